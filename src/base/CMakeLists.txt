@@ -1,0 +1,2 @@
+hy_layer(base m)
+target_sources(hy_base PRIVATE alloc.c error.c)
