@@ -1,0 +1,21 @@
+/* Interactions between listed atoms: bonds, angles, dihedrals, CMAP, 1-4 pairs and restraints. */
+#ifndef HY_MD_BONDED_H
+#define HY_MD_BONDED_H
+
+#include "formats/tpr.h"
+#include "md/state/atoms.h"
+
+typedef struct hy_bonded hy_bonded;
+
+/* Whether this module computes an interaction type of the input. */
+bool hy_bonded_handles(int interaction_type);
+
+/* Marks the energy terms that it will add to. `atoms` must outlive it. */
+hy_status hy_bonded_create(const hy_tpr *tpr, hy_atoms *atoms, bool has_term[HY_TERMS],
+                           hy_bonded **out, hy_error *err);
+void hy_bonded_destroy(hy_bonded *bonded);
+
+/* Reads x and the box; adds to the wide forces and the sums. Queues nothing if there is none. */
+void hy_bonded_compute(hy_bonded *bonded, hy_stream *stream, hy_yield yield);
+
+#endif

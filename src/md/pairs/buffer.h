@@ -1,0 +1,13 @@
+/* How far beyond the cut-off a pair list must reach. */
+#ifndef HY_MD_PAIR_BUFFER_H
+#define HY_MD_PAIR_BUFFER_H
+
+#include "md/pairs/model.h"
+
+/* The radius, in nm, for a list that serves `steps` force evaluations, so that the pairs it misses
+ * stay within the input's tolerances of energy drift and pressure. The list is taken to hold every
+ * pair within the radius and no other. */
+hy_status hy_pair_list_radius(const hy_tpr *tpr, const hy_pair_model *model, int steps,
+                              double *radius, hy_error *err);
+
+#endif

@@ -1,0 +1,114 @@
+/* The short-ranged potential between two atoms.
+ *
+ * Coulomb:  V = qq (1/r - shift - screen(r^2)), where screen is erf(beta r) / r for Ewald and
+ *           c_rf - k_rf r^2 for a reaction field or a plain cut-off. Both are polynomials here.
+ *           An excluded pair keeps only the screening term.
+ * LJ:       V = c12 / r^12 - c6 / r^6, with a shift, a force switch or a potential switch.
+ *
+ * Functions return the force over the distance, so that atom i feels it times (xi - xj). They take
+ * 1/r as zero for an excluded pair, and leave the cut-offs to the caller.
+ *
+ * The arithmetic works on floats or on vectors of them: to use vectors, define HY_PAIR_REAL and
+ * HY_PAIR_POSITIVE_PART before including this file.
+ */
+#ifndef HY_MD_POTENTIAL_H
+#define HY_MD_POTENTIAL_H
+
+#include "device/dialect.h"
+
+#ifndef HY_PAIR_REAL
+#define HY_PAIR_REAL float
+#define HY_PAIR_POSITIVE_PART(x) hy_max(x, 0.0f)
+#endif
+typedef HY_PAIR_REAL hy_pair_real;
+
+enum { HY_LJ_SHIFT, HY_LJ_FORCE_SWITCH, HY_LJ_POTENTIAL_SWITCH };
+enum { HY_SCREEN_TERMS = 24 };
+
+typedef struct {
+    float coulomb_cutoff2; /* nm^2; never below lj_cutoff2 */
+    float lj_cutoff2;
+    float coulomb_factor; /* qq is this times both charges. */
+    float coulomb_shift;
+
+    /* Polynomials in t = r^2 t_scale - 1, lowest power first, zero past their last term:
+     * -screen, and its force over r. */
+    float t_scale;
+    int32_t force_terms; /* 1 for a reaction field */
+    int32_t energy_terms;
+    float screen_force[HY_SCREEN_TERMS];
+    float screen_energy[HY_SCREEN_TERMS];
+
+    int32_t lj_modifier;
+    float lj_switch;        /* Where switching starts, nm. */
+    float inv_switch_width; /* 1/nm */
+    float shift6, shift12;  /* Added to r^-6 and to r^-12. */
+    /* With d = r - lj_switch, a force switch adds p (a d^2 + b d^3) to the force of r^-p. */
+    float a6, b6, a12, b12;
+} hy_pair_potential;
+
+/* `terms` must be a constant where speed matters. */
+HY_INLINE hy_pair_real hy_polynomial(const float *c, int terms, hy_pair_real t)
+{
+    hy_pair_real sum = c[terms - 1] * t + c[terms - 2];
+
+    HY_UNROLL
+    for (int i = terms - 3; i >= 0; i--)
+        sum = sum * t + c[i];
+    return sum;
+}
+
+/* Per unit of qq. */
+HY_INLINE hy_pair_real hy_coulomb_force(const hy_pair_potential *p, int terms, hy_pair_real r2,
+                                        hy_pair_real inv_r)
+{
+    if (terms == 1)
+        return inv_r * inv_r * inv_r + p->screen_force[0];
+    return inv_r * inv_r * inv_r + hy_polynomial(p->screen_force, terms, r2 * p->t_scale - 1.0f);
+}
+
+/* Per unit of qq. `included` is 1, or 0 for an excluded pair. */
+HY_INLINE hy_pair_real hy_coulomb_energy(const hy_pair_potential *p, int terms, hy_pair_real r2,
+                                         hy_pair_real inv_r, hy_pair_real included)
+{
+    return inv_r - included * p->coulomb_shift +
+           hy_polynomial(p->screen_energy, terms, r2 * p->t_scale - 1.0f);
+}
+
+typedef struct {
+    hy_pair_real force, energy;
+} hy_lj_result;
+
+/* f6 is 6 c6 and f12 is 12 c12. The energy of an excluded pair is the caller's to drop. */
+HY_INLINE hy_lj_result hy_lennard_jones(const hy_pair_potential *p, int modifier, hy_pair_real f6,
+                                        hy_pair_real f12, hy_pair_real r2, hy_pair_real inv_r)
+{
+    const hy_pair_real inv_r2 = inv_r * inv_r;
+    const hy_pair_real inv_r6 = inv_r2 * inv_r2 * inv_r2;
+    hy_pair_real v6 = inv_r6 + p->shift6;
+    hy_pair_real v12 = inv_r6 * inv_r6 + p->shift12;
+    hy_lj_result lj;
+
+    lj.force = (f12 * inv_r6 - f6) * inv_r6 * inv_r2;
+    if (modifier == HY_LJ_FORCE_SWITCH) {
+        const hy_pair_real d = HY_PAIR_POSITIVE_PART(r2 * inv_r - p->lj_switch);
+        const hy_pair_real d2 = d * d;
+
+        lj.force += (f12 * (p->a12 + p->b12 * d) - f6 * (p->a6 + p->b6 * d)) * (d2 * inv_r);
+        v6 -= (2.0f * p->a6 + 1.5f * p->b6 * d) * (d2 * d);
+        v12 -= (4.0f * p->a12 + 3.0f * p->b12 * d) * (d2 * d);
+    }
+    lj.energy = f12 * v12 * (1.0f / 12) - f6 * v6 * (1.0f / 6);
+    if (modifier == HY_LJ_POTENTIAL_SWITCH) {
+        const hy_pair_real u =
+            HY_PAIR_POSITIVE_PART(r2 * inv_r - p->lj_switch) * p->inv_switch_width;
+        const hy_pair_real s = 1.0f + u * u * u * (-10.0f + u * (15.0f - 6.0f * u));
+        const hy_pair_real w = u * (1.0f - u);
+
+        lj.force = lj.force * s + lj.energy * (30.0f * p->inv_switch_width) * w * w * inv_r;
+        lj.energy *= s;
+    }
+    return lj;
+}
+
+#endif

@@ -1,0 +1,26 @@
+/* The mesh part of smooth particle-mesh Ewald (Essmann et al., J. Chem. Phys. 103, 8577). */
+#ifndef HY_MD_PME_H
+#define HY_MD_PME_H
+
+#include "md/state/atoms.h"
+
+typedef struct hy_pme hy_pme;
+
+typedef struct {
+    int grid[3];           /* Points along a, b and c. */
+    int order;             /* Of the B-splines. */
+    double beta;           /* 1/nm */
+    double coulomb_factor; /* kJ/mol nm / e^2 */
+    double net_charge;     /* e; a uniform background neutralises it. */
+    double largest_charge; /* e, in magnitude */
+} hy_pme_settings;
+
+/* `atoms` must outlive it. */
+hy_status hy_pme_create(const hy_pme_settings *settings, hy_atoms *atoms, hy_pme **out,
+                        hy_error *err);
+void hy_pme_destroy(hy_pme *pme);
+
+/* Reads sorted_x and the box; adds to the forces, the virial and HY_TERM_COULOMB_RECIPROCAL. */
+void hy_pme_compute(hy_pme *pme, hy_stream *stream, hy_yield yield);
+
+#endif
