@@ -165,7 +165,7 @@ typedef struct hy_mdp {
     double shake_tol, lincs_warnangle;
     int lincs_order, lincs_iter;
 
-    /* Groups. The counts match the topology's, but walls add energy groups of their own. */
+    /* Groups. The counts match the topology's. Each wall is one of the last energy groups. */
     int energy_group_count, acceleration_group_count, freeze_group_count;
     int *energy_group_flags; /* [energy_group_count][energy_group_count] */
     double (*accelerate)[3]; /* Zero for a group that is not accelerated. */

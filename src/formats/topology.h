@@ -124,6 +124,9 @@ static inline int hy_atom_group(const hy_topology *top, hy_group_kind kind, int 
     return top->groups[kind].of_atom ? top->groups[kind].of_atom[atom] : 0;
 }
 
+/* Sets each block's first_residue_number, for a topology built by hand. */
+void hy_topology_number_residues(hy_topology *top);
+
 typedef struct hy_atom_info {
     const hy_atom *atom;
     const char *residue_name;
@@ -145,7 +148,8 @@ hy_status hy_topology_flatten(const hy_topology *top, hy_interaction kind,
                               hy_interaction_list *list, hy_error *err);
 
 /* Moves atoms by box vectors so that no chemical bond, constraint, SETTLE or virtual site spans the
- * boundary. The first atom of each connected piece stays. The rows of box are its vectors; only the
+ * boundary; pieces of a molecule that none of these join are joined by its other interactions.
+ * The first atom of each connected piece stays. The rows of box are its vectors; only the
  * first periodic_dimensions (0, 2 or 3) are used. */
 hy_status hy_make_molecules_whole(const hy_topology *top, const double box[3][3],
                                   int periodic_dimensions, float (*x)[3], hy_error *err);
