@@ -16,6 +16,7 @@ add_compile_definitions(_GNU_SOURCE HY_VERSION="${PROJECT_VERSION}")
 include_directories(include src)
 enable_testing()
 include(cmake/halyard.cmake)
+include(cmake/simd.cmake)
 
 foreach(layer base device formats md blas run compat cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
