@@ -34,11 +34,13 @@ typedef struct {
     bool is_gpu;
     bool has_double;
     bool has_int64_atomics;
-    bool native_subgroups; /* See "Subgroups" in dialect.h. */
-    int nvidia_arch;       /* 90 for compute capability 9.0, through either API; else 0. */
-    int compute_units;     /* Threads, on the host. */
-    int max_group_size;    /* 1 on the host. */
-    size_t local_bytes;    /* Most HY_SHARED memory a kernel may declare. */
+    bool native_subgroups;      /* See "Subgroups" in dialect.h. */
+    bool relax_group_size;      /* Kernels are compiled without their required group size. */
+    bool debug;                 /* HALYARD_DEBUG=1: HY_DEBUG is 1 in kernels. */
+    int nvidia_arch;            /* 90 for compute capability 9.0, through either API; else 0. */
+    int compute_units;          /* Threads, on the host. */
+    int max_group_size;         /* 1 on the host. */
+    size_t local_bytes;         /* Most HY_SHARED memory a kernel may declare. */
     size_t dynamic_local_bytes; /* Most it may have through hy_grid.local_bytes. */
     size_t global_bytes;
 } hy_device_info;
@@ -55,8 +57,10 @@ void hy_device_enumerate(hy_device_list *list);
 /* spec is "cpu", "cuda[:N]" or "opencl[:N]"; NULL picks CUDA, then an OpenCL GPU, then the CPU.
  * host_threads applies to the CPU; 0 picks what the process may use. */
 hy_status hy_device_open(const char *spec, int host_threads, hy_device **out, hy_error *err);
-/* Wrap a caller's cl_context and cl_device_id (both retained), or CUcontext. */
+/* Wrap a caller's cl_context and cl_device_id (both retained), those of its cl_command_queue, or
+ * its CUcontext (NULL for the current one). */
 hy_status hy_device_adopt_opencl(void *context, void *device, hy_device **out, hy_error *err);
+hy_status hy_device_adopt_opencl_queue(void *queue, hy_device **out, hy_error *err);
 hy_status hy_device_adopt_cuda(void *context, hy_device **out, hy_error *err);
 void hy_device_close(hy_device *dev);
 
@@ -75,6 +79,8 @@ hy_status hy_stream_adopt(hy_device *dev, void *native, hy_stream **out, hy_erro
 /* Does not wait for queued work. */
 void hy_stream_destroy(hy_stream *stream);
 hy_device *hy_stream_device(const hy_stream *stream);
+/* The cl_command_queue or the CUstream. */
+void *hy_stream_native(const hy_stream *stream);
 hy_status hy_stream_status(const hy_stream *stream, hy_error *err);
 hy_status hy_stream_wait(hy_stream *stream, hy_error *err);
 /* OpenCL only: a cl_event that completes with the work queued so far. The caller releases it. */
@@ -110,9 +116,13 @@ hy_status hy_mem_alloc(hy_device *dev, hy_mem **mem, size_t count, size_t size, 
 hy_status hy_mem_reserve(hy_device *dev, hy_mem **mem, size_t count, size_t size, hy_error *err);
 /* Uninitialised memory for work on one stream, taken without waiting for the device. */
 hy_status hy_mem_alloc_async(hy_stream *stream, hy_mem **mem, size_t bytes, hy_error *err);
+/* The same, filled from ordinary host memory, which the caller may free on return. */
+hy_status hy_mem_from_async(hy_stream *stream, hy_mem **mem, const void *host, size_t bytes,
+                            hy_error *err);
 /* Gives it back once the work queued so far is done, without waiting for that. */
 void hy_mem_free_async(hy_stream *stream, hy_mem *mem);
-/* Wraps a caller's cl_mem (its size is queried), CUdeviceptr or host pointer, without owning it. */
+/* Wraps a caller's cl_mem, CUdeviceptr or host pointer, without owning it. The size is what the
+ * driver knows, and is unlimited on the host. */
 hy_status hy_mem_adopt(hy_device *dev, void *native, hy_mem **out, hy_error *err);
 void hy_mem_free(hy_mem *mem);
 size_t hy_mem_bytes(const hy_mem *mem);

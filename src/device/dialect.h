@@ -24,11 +24,11 @@
  *              work-item's global writes for the whole device. The host runs groups of one
  *              work-item, so a kernel that is right for any group size is right there.
  * Atomics      hy_atomic_add_int, _uint, _long, hy_atomic_max_int, hy_atomic_min_int,
- *              hy_atomic_or_int on HY_GLOBAL memory; hy_local_atomic_add_int on HY_LOCAL memory.
- *              All return the old value.
+ *              hy_atomic_or_int on HY_GLOBAL memory; hy_local_atomic_add_int and _or_int on
+ *              HY_LOCAL memory. All return the old value.
  * Maths        On floats, to a few ulp: hy_sqrt, hy_rsqrt, hy_exp, hy_log, hy_sin, hy_cos, hy_acos,
- *              hy_atan2, hy_pow, hy_erf, hy_erfc, hy_abs, hy_min, hy_max, hy_floor, hy_rint, hy_fma.
- *              Single instructions where there are such, flushing denormals: hy_fast_rsqrt,
+ *              hy_atan2, hy_pow, hy_erf, hy_erfc, hy_abs, hy_min, hy_max, hy_floor, hy_rint,
+ * hy_fma. Single instructions where there are such, flushing denormals: hy_fast_rsqrt,
  *              hy_fast_recip. On doubles, the standard names: sqrt, exp, log, fabs and so on.
  *              hy_imin, hy_imax, hy_popcount, hy_ctz, hy_mul_hi (uint32_t), hy_is_finite,
  *              hy_round_to_int, hy_round_to_long (to nearest; any value when out of range, and
@@ -42,4 +42,17 @@
  *              native subgroups these use barriers, so the whole group must take part: a kernel
  *              whose subgroups go their own ways is launched there with groups of HY_LANES.
  *              HY_NATIVE_SUBGROUPS is 0 or 1.
+ *
+ * CUDA is C++: there are no compound literals, no designated initialisers, and no implicit
+ * conversions from void * or to an enumeration.
+ * HY_GROUP_SIZE and HY_OCCUPANCY state the exact size of a launch's groups. On the host HY_DEBUG is
+ * a variable, so test it with `if`, not `#if`. hy_min and hy_max may return either argument when
+ * one is not a number. hy_is_finite and hy_round_to_long take doubles too. GPUs flush denormal
+ * floats to zero unless the kernel's defines include HY_KEEP_DENORMALS=1.
  */
+#ifndef HY_DIALECT_H
+#define HY_DIALECT_H
+
+#include "device/prelude/host.h"
+
+#endif

@@ -1,0 +1,227 @@
+/* Finding OpenCL devices, and what each can do. They are numbered across platforms, GPUs first. */
+#include "base/alloc.h"
+#include "device/opencl/opencl.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_DEVICES = 64, LANES = 32, MAX_GROUP_SIZE = 1024 };
+
+static int list_devices(const hy_opencl_api *api, cl_device_id devices[MAX_DEVICES])
+{
+    static const cl_device_type types[] = {CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ACCELERATOR,
+                                           CL_DEVICE_TYPE_CPU};
+    cl_platform_id platforms[16];
+    cl_uint platform_count = 0, count = 0;
+
+    if (api->GetPlatformIDs(HY_COUNT(platforms), platforms, &platform_count) != CL_SUCCESS)
+        return 0;
+    for (size_t t = 0; t < HY_COUNT(types); t++) {
+        for (size_t p = 0; p < HY_MIN(platform_count, HY_COUNT(platforms)); p++) {
+            cl_uint found = 0;
+
+            if (count < MAX_DEVICES &&
+                api->GetDeviceIDs(platforms[p], types[t], MAX_DEVICES - count, devices + count,
+                                  &found) == CL_SUCCESS)
+                count = HY_MIN(count + found, MAX_DEVICES);
+        }
+    }
+    return (int)count;
+}
+
+static hy_status find_device(hy_opencl_api *api, int index, cl_device_id *device, hy_error *err)
+{
+    cl_device_id devices[MAX_DEVICES];
+
+    HY_TRY(hy_opencl_load(api, err));
+    const int count = list_devices(api, devices);
+    if (index >= count)
+        return hy_fail(err, HY_DEVICE, "OpenCL finds %d device%s", count, count == 1 ? "" : "s");
+    *device = devices[index];
+    return HY_OK;
+}
+
+/* A property of 4 or 8 bytes; 0 if the device does not have it. */
+static uint64_t number(const hy_opencl_api *api, cl_device_id device, cl_device_info property)
+{
+    union {
+        uint32_t narrow;
+        uint64_t wide;
+    } value = {0};
+    size_t bytes = 0;
+
+    if (api->GetDeviceInfo(device, property, sizeof value, &value, &bytes) != CL_SUCCESS)
+        return 0;
+    return bytes == sizeof value.wide ? value.wide : value.narrow;
+}
+
+static void copy_text(const hy_opencl_api *api, cl_device_id device, cl_device_info property,
+                      char *text, int capacity)
+{
+    char whole[1024] = "";
+
+    api->GetDeviceInfo(device, property, sizeof whole - 1, whole, NULL);
+    snprintf(text, (size_t)capacity, "%.*s", capacity - 1, whole);
+}
+
+/* Whether the Khronos extensions give subgroups that are certain to be 32 wide. */
+static bool has_subgroups_of_32(const hy_opencl_api *api, cl_device_id device,
+                                const char *extensions)
+{
+    size_t widths[8] = {0};
+
+    if (!strstr(extensions, "cl_khr_subgroup_shuffle") ||
+        !strstr(extensions, "cl_khr_subgroup_ballot"))
+        return false;
+    if (strstr(extensions, "cl_amd_device_attribute_query"))
+        return number(api, device, CL_DEVICE_WAVEFRONT_WIDTH_AMD) == LANES;
+    if (strstr(extensions, "cl_intel_required_subgroup_size"))
+        api->GetDeviceInfo(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof widths, widths, NULL);
+    for (size_t i = 0; i < HY_COUNT(widths); i++)
+        if (widths[i] == LANES)
+            return true;
+    return false;
+}
+
+static size_t subgroup_bytes(const hy_device_info *info)
+{
+    return info->native_subgroups ? 0 : sizeof(uint64_t) * (size_t)info->max_group_size;
+}
+
+static hy_status describe(const hy_opencl_api *api, cl_device_id device, int index,
+                          hy_device_info *info, hy_error *err)
+{
+    char extensions[16384] = "";
+
+    HY_TRY(hy_opencl_check(
+        api->GetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof extensions - 1, extensions, NULL),
+        "clGetDeviceInfo", err));
+    *info = (hy_device_info){
+        .backend = HY_BACKEND_OPENCL,
+        .is_gpu = number(api, device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU,
+        .has_double = strstr(extensions, "cl_khr_fp64"),
+        .has_int64_atomics = strstr(extensions, "cl_khr_int64_base_atomics"),
+        .compute_units = (int)number(api, device, CL_DEVICE_MAX_COMPUTE_UNITS),
+        .max_group_size =
+            (int)HY_MIN(number(api, device, CL_DEVICE_MAX_WORK_GROUP_SIZE), MAX_GROUP_SIZE),
+        .global_bytes = number(api, device, CL_DEVICE_GLOBAL_MEM_SIZE),
+    };
+    snprintf(info->spec, sizeof info->spec, index < 0 ? "opencl" : "opencl:%d", index);
+    copy_text(api, device, CL_DEVICE_NAME, info->name, sizeof info->name);
+    copy_text(api, device, CL_DEVICE_VENDOR, info->vendor, sizeof info->vendor);
+    copy_text(api, device, CL_DRIVER_VERSION, info->driver, sizeof info->driver);
+    if (!number(api, device, CL_DEVICE_AVAILABLE) ||
+        !number(api, device, CL_DEVICE_COMPILER_AVAILABLE))
+        return hy_fail(err, HY_DEVICE, "%s is not available, or has no compiler", info->name);
+
+    if (strstr(extensions, "cl_nv_device_attribute_query"))
+        info->nvidia_arch = (int)(10 * number(api, device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+                                  number(api, device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
+    info->native_subgroups = info->nvidia_arch > 0 || has_subgroups_of_32(api, device, extensions);
+    info->relax_group_size = strstr(info->name, "Adreno");
+
+    const size_t local_bytes = number(api, device, CL_DEVICE_LOCAL_MEM_SIZE);
+    info->local_bytes = local_bytes - HY_MIN(subgroup_bytes(info), local_bytes);
+    info->dynamic_local_bytes = info->local_bytes;
+    return HY_OK;
+}
+
+int hy_opencl_count(hy_error *why)
+{
+    hy_opencl_api api;
+    cl_device_id devices[MAX_DEVICES];
+
+    (void)why; /* Without OpenCL's loader or a platform there is no sign of a GPU. */
+    return hy_opencl_load(&api, NULL) == HY_OK ? list_devices(&api, devices) : 0;
+}
+
+hy_status hy_opencl_describe(int index, hy_device_info *info, hy_error *err)
+{
+    hy_opencl_api api;
+    cl_device_id device = NULL;
+
+    HY_TRY(find_device(&api, index, &device, err));
+    return describe(&api, device, index, info, err);
+}
+
+static void close_device(hy_device *dev)
+{
+    hy_opencl *cl = hy_opencl_of(dev);
+
+    hy_opencl_release_spares(cl);
+    if (cl->context)
+        cl->api.ReleaseContext(cl->context);
+    if (cl->device)
+        cl->api.ReleaseDevice(cl->device);
+}
+
+static hy_status start(hy_device *dev, hy_error *err)
+{
+    dev->state = hy_allocate(1, sizeof(hy_opencl), err);
+    if (!dev->state)
+        return HY_NO_MEMORY;
+    dev->ops.close = close_device;
+    hy_opencl_stream_ops(&dev->ops);
+    hy_opencl_memory_ops(&dev->ops);
+    hy_opencl_kernel_ops(&dev->ops);
+    return HY_OK;
+}
+
+static hy_status take_device(hy_device *dev, cl_device_id device, int index, hy_error *err)
+{
+    hy_opencl *cl = hy_opencl_of(dev);
+
+    HY_TRY(hy_opencl_check(cl->api.RetainDevice(device), "clRetainDevice", err));
+    cl->device = device;
+    HY_TRY(describe(&cl->api, device, index, &dev->info, err));
+    cl->exact_division =
+        number(&cl->api, device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    dev->subgroup_bytes = subgroup_bytes(&dev->info);
+    copy_text(&cl->api, device, CL_DEVICE_VERSION, dev->compiler, sizeof dev->compiler);
+
+    /* PoCL has a disk cache of its own, and to hand out a binary it compiles every kernel an extra
+     * time. It gets ours only when the user names one. */
+    dev->caches_binaries = !strcasestr(dev->compiler, "pocl") || getenv("HALYARD_CACHE_DIR");
+    return HY_OK;
+}
+
+hy_status hy_opencl_open(hy_device *dev, int index, hy_error *err)
+{
+    cl_device_id device = NULL;
+    cl_int code = CL_SUCCESS;
+
+    HY_TRY(start(dev, err));
+    hy_opencl *cl = hy_opencl_of(dev);
+    HY_TRY(find_device(&cl->api, index, &device, err));
+    HY_TRY(take_device(dev, device, index, err));
+
+    const cl_context_properties properties[] = {
+        CL_CONTEXT_PLATFORM, (cl_context_properties)number(&cl->api, device, CL_DEVICE_PLATFORM),
+        0};
+    cl->context = cl->api.CreateContext(properties, 1, &device, NULL, NULL, &code);
+    return hy_opencl_check(code, "clCreateContext", err);
+}
+
+hy_status hy_opencl_adopt(hy_device *dev, void *context, void *device, hy_error *err)
+{
+    HY_TRY(start(dev, err));
+    hy_opencl *cl = hy_opencl_of(dev);
+    HY_TRY(hy_opencl_load(&cl->api, err));
+    HY_TRY(hy_opencl_check(cl->api.RetainContext(context), "clRetainContext", err));
+    cl->context = context;
+    return take_device(dev, device, -1, err);
+}
+
+hy_status hy_opencl_adopt_queue(hy_device *dev, void *queue, hy_error *err)
+{
+    hy_opencl_api api;
+    void *context = NULL, *device = NULL;
+
+    HY_TRY(hy_opencl_load(&api, err));
+    if (!queue ||
+        api.GetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof context, &context, NULL) !=
+            CL_SUCCESS ||
+        api.GetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof device, &device, NULL) != CL_SUCCESS)
+        return hy_fail(err, HY_INVALID, "the OpenCL command queue is not valid");
+    return hy_opencl_adopt(dev, context, device, err);
+}
