@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <string.h>
 
 hy_status hy_bytes_reserve(hy_bytes *bytes, size_t more, hy_error *err)
@@ -22,6 +21,13 @@ hy_status hy_bytes_reserve(hy_bytes *bytes, size_t more, hy_error *err)
     return HY_OK;
 }
 
+hy_status hy_bytes_read_more(hy_bytes *bytes, FILE *file, hy_error *err)
+{
+    HY_TRY(hy_bytes_reserve(bytes, HY_MAX(bytes->size, 1 << 16), err));
+    bytes->size += fread(bytes->data + bytes->size, 1, bytes->capacity - bytes->size, file);
+    return ferror(file) ? hy_fail(err, HY_IO, "cannot read: %s", strerror(errno)) : HY_OK;
+}
+
 hy_status hy_check_signature(const hy_signature *signature, const void *data, size_t size,
                              hy_error *err)
 {
@@ -33,21 +39,6 @@ hy_status hy_check_signature(const hy_signature *signature, const void *data, si
     return HY_OK;
 }
 
-static hy_status read_stream(FILE *file, const hy_signature *signature, hy_bytes *bytes,
-                             hy_error *err)
-{
-    enum { PIECE = 1 << 16 };
-
-    while (!feof(file)) {
-        HY_TRY(hy_bytes_reserve(bytes, PIECE, err));
-        bytes->size += fread(bytes->data + bytes->size, 1, bytes->capacity - bytes->size, file);
-        if (ferror(file))
-            return hy_fail(err, HY_IO, "cannot read: %s", strerror(errno));
-        HY_TRY(hy_check_signature(signature, bytes->data, bytes->size, err));
-    }
-    return HY_OK;
-}
-
 hy_status hy_read_file(const char *path, const hy_signature *signature, hy_bytes *bytes,
                        hy_error *err)
 {
@@ -55,8 +46,13 @@ hy_status hy_read_file(const char *path, const hy_signature *signature, hy_bytes
 
     if (!file)
         return hy_fail(err, HY_IO, "cannot open: %s", strerror(errno));
-    const hy_status status = read_stream(file, signature, bytes, err);
+    hy_status status = HY_OK;
 
+    while (status == HY_OK && !feof(file)) {
+        status = hy_bytes_read_more(bytes, file, err);
+        if (status == HY_OK)
+            status = hy_check_signature(signature, bytes->data, bytes->size, err);
+    }
     (void)fclose(file);
     return status;
 }

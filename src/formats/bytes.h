@@ -5,6 +5,7 @@
 #include "base/error.h"
 
 #include <stddef.h>
+#include <stdio.h>
 
 /* Start from {0}. Set size to 0 to use it again. Release data with free(). */
 typedef struct hy_bytes {
@@ -14,6 +15,9 @@ typedef struct hy_bytes {
 
 /* Makes room for that many more bytes. */
 hy_status hy_bytes_reserve(hy_bytes *bytes, size_t more, hy_error *err);
+
+/* Appends what the file has next: at least as much again as `bytes` holds, or up to its end. */
+hy_status hy_bytes_read_more(hy_bytes *bytes, FILE *file, hy_error *err);
 
 /* Bytes near the start by which a kind of file is known. */
 typedef struct hy_signature {

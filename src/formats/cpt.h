@@ -72,7 +72,7 @@ typedef struct hy_cpt {
     int atom_count, tc_group_count, nh_chain_length, mttk_chain_count;
     int pull_group_count, pull_coord_count;
     unsigned entries; /* Bit e is set for each hy_cpt_entry e that it holds. */
-    /* Whatever it does not hold is zero. Every array but v is there regardless. */
+    /* Whatever it does not hold is zero. Every array is there regardless. */
     float (*x)[3], (*v)[3];
     float box[3][3], box_rel[3][3], box_v[3][3];
     float previous_pressure[3][3], constraint_virial[3][3], force_virial[3][3];
@@ -103,7 +103,8 @@ static inline bool hy_cpt_has(const hy_cpt *cpt, hy_cpt_entry entry)
  * input reads. Scale factors are 1, and all else is zero or empty. */
 hy_status hy_cpt_create(const hy_tpr *tpr, hy_cpt **out, hy_error *err);
 
-/* Appends the whole file to `out`; on failure leaves that as it was. */
+/* Appends the whole file to `out`; on failure leaves that as it was. It fails if a number of the
+ * state is not finite, so that such a checkpoint never replaces a good one. */
 hy_status hy_cpt_encode(const hy_cpt *cpt, hy_bytes *out, hy_error *err);
 
 /* Reads a checkpoint of GROMACS 2018 to 2026, in either precision. Every number of the state is

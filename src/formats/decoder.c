@@ -32,7 +32,7 @@ void hy_damaged(hy_decoder *in, const char *format, ...)
     (void)vsnprintf(cause, sizeof cause, format, args);
     va_end(args);
     hy_refuse(in, HY_INVALID, "the file is damaged: %s (in %s, before byte %zu)", cause, in->part,
-              in->at);
+              in->offset + in->at);
 }
 
 bool hy_have(hy_decoder *in, size_t count, size_t size)

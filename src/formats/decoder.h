@@ -13,6 +13,8 @@
 typedef struct hy_decoder {
     const unsigned char *data;
     size_t size, at;
+    size_t offset;         /* Of the data in its file, for messages. */
+    bool more_may_follow;  /* The data is not known to reach the end of the file. */
     bool double_precision; /* Whether a real takes eight bytes. */
     bool packed;           /* Not XDR: small values and strings are not padded to four bytes. */
     bool finite_only;      /* Refuse a real that is not finite in single precision. */

@@ -90,7 +90,7 @@ typedef struct hy_electric_field {
 /* Bits of hy_mdp.energy_group_flags. */
 enum { HY_ENERGYGRP_EXCLUDED = 1, HY_ENERGYGRP_TABLE = 2 };
 
-enum { HY_MAX_OTHER_METHODS = 16 };
+enum { HY_MAX_OTHER_METHODS = 16, HY_MAX_NH_CHAIN_LENGTH = 1000 };
 
 typedef struct hy_mdp {
     /* Run control */

@@ -49,9 +49,10 @@ static void check_coupling(hy_decoder *in, const hy_mdp *mdp)
 {
     if (mdp->tcoupl != HY_TCOUPL_NO)
         require(in, mdp->nsttcouple > 0, "nsttcouple", mdp->nsttcouple);
-    if (mdp->tcoupl == HY_TCOUPL_NOSE_HOOVER)
-        require(in, mdp->nh_chain_length >= 1 && mdp->nh_chain_length <= 10000, "nh-chain-length",
-                mdp->nh_chain_length);
+    require(in,
+            mdp->nh_chain_length >= (mdp->tcoupl == HY_TCOUPL_NOSE_HOOVER) &&
+                mdp->nh_chain_length <= HY_MAX_NH_CHAIN_LENGTH,
+            "nh-chain-length", mdp->nh_chain_length);
     if (mdp->pcoupl != HY_PCOUPL_NO) {
         require(in, mdp->nstpcouple > 0, "nstpcouple", mdp->nstpcouple);
         require(in, mdp->tau_p > 0, "tau-p", mdp->tau_p);

@@ -1,0 +1,280 @@
+/* What a checkpoint holds for a given run input. */
+#include "base/alloc.h"
+#include "formats/arena.h"
+#include "formats/cpt_layout.h"
+#include "formats/tpr_parts.h"
+
+#include <errno.h>
+#include <md5.h>
+#include <string.h>
+#include <unistd.h>
+
+hy_cpt_item hy_cpt_state_item(const hy_cpt *cpt, int entry)
+{
+    hy_cpt *c = (hy_cpt *)cpt; /* The encoder only reads through the result. */
+    const size_t vectors = 3 * (size_t)c->atom_count;
+    const size_t groups = (size_t)c->tc_group_count;
+    const size_t chains = groups * (size_t)c->nh_chain_length;
+    const size_t mttk = (size_t)c->mttk_chain_count * (size_t)c->nh_chain_length;
+    const hy_cpt_item items[HY_CPT_ENTRIES] = {
+        [HY_CPT_LAMBDA] = {"lambdas", HY_CPT_FLOATS, c->lambda, HY_LAMBDA_KINDS, false},
+        [HY_CPT_BOX] = {"box", HY_CPT_FLOATS, c->box, 9, false},
+        [HY_CPT_BOX_REL] = {"box shape for pressure coupling", HY_CPT_FLOATS, c->box_rel, 9, false},
+        [HY_CPT_BOX_V] = {"box velocity (Parrinello-Rahman)", HY_CPT_FLOATS, c->box_v, 9, false},
+        [HY_CPT_PREVIOUS_PRESSURE] = {"previous pressure", HY_CPT_FLOATS, c->previous_pressure, 9,
+                                      false},
+        [HY_CPT_NOSE_HOOVER_XI] = {"Nose-Hoover variables", HY_CPT_DOUBLES, c->nose_hoover_xi,
+                                   chains, false},
+        [HY_CPT_THERMOSTAT_INTEGRAL] = {"thermostat integral (v-rescale, Berendsen)",
+                                        HY_CPT_DOUBLES, c->thermostat_integral, groups, false},
+        [HY_CPT_X] = {"positions", HY_CPT_FLOATS, c->x, vectors, false},
+        [HY_CPT_V] = {"velocities", HY_CPT_FLOATS, c->v, vectors, false},
+        [HY_CPT_CONSTRAINT_VIRIAL] = {"constraint virial (MTTK)", HY_CPT_FLOATS,
+                                      c->constraint_virial, 9, false},
+        [HY_CPT_NOSE_HOOVER_V] = {"Nose-Hoover velocities", HY_CPT_DOUBLES, c->nose_hoover_v,
+                                  chains, false},
+        [HY_CPT_MTTK_VETA] = {"barostat velocity (MTTK)", HY_CPT_FLOATS, &c->mttk_veta, 1, false},
+        [HY_CPT_MTTK_VOLUME] = {"first volume (MTTK)", HY_CPT_FLOATS, &c->mttk_volume, 1, false},
+        [HY_CPT_MTTK_XI] = {"chain variables (MTTK)", HY_CPT_DOUBLES, c->mttk_xi, mttk, false},
+        [HY_CPT_MTTK_V] = {"chain velocities (MTTK)", HY_CPT_DOUBLES, c->mttk_v, mttk, false},
+        [HY_CPT_FORCE_VIRIAL] = {"force virial (MTTK)", HY_CPT_FLOATS, c->force_virial, 9, false},
+        [HY_CPT_LAMBDA_STATE] = {"lambda state", HY_CPT_INTS, &c->lambda_state, 1, false},
+        [HY_CPT_BAROSTAT_INTEGRAL] = {"barostat integral (c-rescale, Berendsen)", HY_CPT_DOUBLES,
+                                      &c->barostat_integral, 1, false},
+        [HY_CPT_PULL_PREVIOUS_COM] = {"previous centres of pull groups", HY_CPT_DOUBLES,
+                                      c->pull_previous_com, 3 * (size_t)c->pull_group_count, false},
+    };
+
+    return entry < HY_CPT_ENTRIES ? items[entry] : (hy_cpt_item){0};
+}
+
+hy_cpt_item hy_cpt_kinetic_item(const hy_cpt *cpt, int item)
+{
+    hy_cpt *c = (hy_cpt *)cpt;
+    hy_cpt_kinetic *k = &c->kinetic;
+    const size_t groups = (size_t)c->tc_group_count;
+    const char *name = "kinetic energy";
+    const hy_cpt_item items[HY_CPT_KINETIC_ITEMS] = {
+        [HY_CPT_KINETIC_COUNT] = {name, HY_CPT_INTS, &c->tc_group_count, 1, false},
+        [HY_CPT_KINETIC_HALF_STEP] = {name, HY_CPT_FLOATS, k->half_step, 9 * groups, true},
+        [HY_CPT_KINETIC_DLAMBDA] = {name, HY_CPT_FLOATS, &k->dekin_dlambda, 1, false},
+        [HY_CPT_KINETIC_COSINE] = {name, HY_CPT_FLOATS, &k->cosine_momentum, 1, false},
+        [HY_CPT_KINETIC_FULL_STEP] = {name, HY_CPT_FLOATS, k->full_step, 9 * groups, true},
+        [HY_CPT_KINETIC_OLD_HALF_STEP] = {name, HY_CPT_FLOATS, NULL, 9 * groups, true},
+        [HY_CPT_KINETIC_FULL_STEP_SCALE] = {name, HY_CPT_DOUBLES, k->full_step_scale, groups,
+                                            false},
+        [HY_CPT_KINETIC_HALF_STEP_SCALE] = {name, HY_CPT_DOUBLES, k->half_step_scale, groups,
+                                            false},
+        [HY_CPT_KINETIC_VELOCITY_SCALE] = {name, HY_CPT_DOUBLES, k->velocity_scale, groups, false},
+        [HY_CPT_KINETIC_TOTAL] = {name, HY_CPT_FLOATS, NULL, 9, false},
+    };
+
+    return item < HY_CPT_KINETIC_ITEMS ? items[item] : (hy_cpt_item){0};
+}
+
+#define NEW(cpt, pointer, count, err)                                                              \
+    (*(pointer) = hy_arena_allocate(&(cpt)->arena, count, sizeof **(pointer), err))
+
+hy_status hy_cpt_allocate(hy_cpt *cpt, hy_error *err)
+{
+    const size_t atoms = (size_t)cpt->atom_count;
+    const size_t groups = (size_t)cpt->tc_group_count;
+    const size_t chains = groups * (size_t)cpt->nh_chain_length;
+    const size_t mttk = (size_t)cpt->mttk_chain_count * (size_t)cpt->nh_chain_length;
+    hy_cpt_kinetic *kinetic = &cpt->kinetic;
+
+    if (!NEW(cpt, &cpt->x, atoms, err) || !NEW(cpt, &cpt->v, atoms, err) ||
+        !NEW(cpt, &cpt->thermostat_integral, groups, err) ||
+        !NEW(cpt, &cpt->nose_hoover_xi, chains, err) ||
+        !NEW(cpt, &cpt->nose_hoover_v, chains, err) || !NEW(cpt, &cpt->mttk_xi, mttk, err) ||
+        !NEW(cpt, &cpt->mttk_v, mttk, err) ||
+        !NEW(cpt, &cpt->pull_previous_com, 3 * (size_t)cpt->pull_group_count, err) ||
+        !NEW(cpt, &cpt->pull_sums.values, hy_cpt_pull_sum_count(cpt), err) ||
+        !NEW(cpt, &kinetic->half_step, groups, err) ||
+        !NEW(cpt, &kinetic->full_step, groups, err) ||
+        !NEW(cpt, &kinetic->full_step_scale, groups, err) ||
+        !NEW(cpt, &kinetic->half_step_scale, groups, err) ||
+        !NEW(cpt, &kinetic->velocity_scale, groups, err))
+        return HY_NO_MEMORY;
+    for (size_t g = 0; g < groups; g++)
+        kinetic->full_step_scale[g] = kinetic->half_step_scale[g] = kinetic->velocity_scale[g] = 1;
+    return HY_OK;
+}
+
+static bool is_dynamics(hy_integrator integrator)
+{
+    return integrator == HY_INTEGRATOR_MD || integrator == HY_INTEGRATOR_SD ||
+           integrator == HY_INTEGRATOR_BD || integrator == HY_INTEGRATOR_MD_VV ||
+           integrator == HY_INTEGRATOR_MD_VV_AVEK || integrator == HY_INTEGRATOR_MIMIC;
+}
+
+static unsigned barostat_entries(const hy_mdp *mdp)
+{
+    const bool keeps_shape = mdp->pcoupl != HY_PCOUPL_NO && mdp->deform[0][0] == 0 &&
+                             (mdp->pcoupltype == HY_PCOUPLTYPE_ISOTROPIC ||
+                              mdp->pcoupltype == HY_PCOUPLTYPE_SEMIISOTROPIC);
+    unsigned entries = keeps_shape ? 1U << HY_CPT_BOX_REL : 0;
+
+    if (mdp->pcoupl == HY_PCOUPL_BERENDSEN || mdp->pcoupl == HY_PCOUPL_C_RESCALE)
+        entries |= 1U << HY_CPT_BAROSTAT_INTEGRAL;
+    if (mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN || mdp->pcoupl == HY_PCOUPL_MTTK)
+        entries |= 1U << HY_CPT_BOX_V | 1U << HY_CPT_PREVIOUS_PRESSURE;
+    if (mdp->pcoupl == HY_PCOUPL_MTTK)
+        entries |= 1U << HY_CPT_MTTK_XI | 1U << HY_CPT_MTTK_V | 1U << HY_CPT_MTTK_VETA |
+                   1U << HY_CPT_MTTK_VOLUME | 1U << HY_CPT_CONSTRAINT_VIRIAL |
+                   1U << HY_CPT_FORCE_VIRIAL;
+    return entries;
+}
+
+static unsigned entries_for(const hy_mdp *mdp)
+{
+    unsigned entries = 1U << HY_CPT_X;
+
+    if (is_dynamics(mdp->integrator))
+        entries |= 1U << HY_CPT_V;
+    if (mdp->pbc != HY_PBC_NO)
+        entries |= 1U << HY_CPT_BOX | barostat_entries(mdp);
+    if (mdp->tcoupl == HY_TCOUPL_NOSE_HOOVER)
+        entries |= 1U << HY_CPT_NOSE_HOOVER_XI | 1U << HY_CPT_NOSE_HOOVER_V;
+    if (mdp->tcoupl == HY_TCOUPL_V_RESCALE || mdp->tcoupl == HY_TCOUPL_BERENDSEN)
+        entries |= 1U << HY_CPT_THERMOSTAT_INTEGRAL;
+    if (mdp->free_energy != HY_FREE_ENERGY_NO)
+        entries |= 1U << HY_CPT_LAMBDA | 1U << HY_CPT_LAMBDA_STATE;
+    if (mdp->pulling.pbc_ref_prev_step_com)
+        entries |= 1U << HY_CPT_PULL_PREVIOUS_COM;
+    return entries;
+}
+
+/* GROMACS reads checkpoints older than its own, but no newer. */
+static int version_for(const hy_tpr *tpr)
+{
+    if (tpr->version >= HY_TPR_MTS)
+        return HY_CPT_WITH_SIMULATOR_TREE;
+    if (tpr->version >= HY_TPR_PACKED_BODY)
+        return HY_CPT_WITH_MODULE_TREE;
+    return tpr->version >= HY_TPR_PULL_PREVIOUS_COM ? HY_CPT_OF_2019 : HY_CPT_OLDEST;
+}
+
+static void set_first_state(hy_cpt *cpt, const hy_tpr *tpr)
+{
+    const hy_fep_options *fep = &tpr->mdp.fep;
+
+    for (int i = 0; i < 3; i++) {
+        for (int j = 0; j < 3; j++) {
+            cpt->box[i][j] = (float)tpr->box[i][j];
+            cpt->box_rel[i][j] = (float)tpr->box_rel[i][j];
+            cpt->box_v[i][j] = (float)tpr->box_v[i][j];
+        }
+    }
+    if (tpr->mdp.free_energy == HY_FREE_ENERGY_NO)
+        return;
+    cpt->lambda_state = fep->init_lambda_state;
+    for (int kind = 0; kind < HY_LAMBDA_KINDS; kind++)
+        cpt->lambda[kind] =
+            (float)(fep->init_lambda >= 0 ? fep->init_lambda
+                                          : fep->lambdas[kind][fep->init_lambda_state]);
+}
+
+hy_status hy_cpt_create(const hy_tpr *tpr, hy_cpt **out, hy_error *err)
+{
+    const hy_mdp *mdp = &tpr->mdp;
+    hy_cpt *cpt;
+
+    *out = NULL;
+    HY_TRY(HY_NEW(&cpt, 1, err));
+    *cpt = (hy_cpt){.version = version_for(tpr),
+                    .program_version = "Halyard " HY_VERSION,
+                    .program = "halyard mdrun",
+                    .date = "",
+                    .integrator = mdp->integrator,
+                    .simulation_part = mdp->simulation_part,
+                    .atom_count = tpr->topology.atom_count,
+                    .tc_group_count = mdp->tc_group_count,
+                    .nh_chain_length = mdp->nh_chain_length,
+                    .pull_group_count = mdp->pulling.group_count,
+                    .pull_coord_count = mdp->pulling.coord_count,
+                    .entries = entries_for(mdp)};
+    cpt->mttk_chain_count = hy_cpt_has(cpt, HY_CPT_MTTK_XI);
+    set_first_state(cpt, tpr);
+    const hy_status status = hy_cpt_allocate(cpt, err);
+
+    if (status == HY_OK)
+        *out = cpt;
+    else
+        hy_cpt_free(cpt);
+    return status;
+}
+
+static hy_status check_count(const char *what, int in_checkpoint, int in_input, hy_error *err)
+{
+    if (in_checkpoint == in_input)
+        return HY_OK;
+    return hy_fail(err, HY_INVALID, "the checkpoint has %d %s, and the run input %d", in_checkpoint,
+                   what, in_input);
+}
+
+hy_status hy_cpt_check_match(const hy_cpt *cpt, const hy_tpr *tpr, hy_error *err)
+{
+    const hy_mdp *mdp = &tpr->mdp;
+    const unsigned differences = cpt->entries ^ entries_for(mdp);
+    const char *advice = "to change the method, start a new run from it with gmx grompp -t";
+
+    HY_TRY(check_count("atoms", cpt->atom_count, tpr->topology.atom_count, err));
+    HY_TRY(check_count("temperature groups", cpt->tc_group_count, mdp->tc_group_count, err));
+    if (cpt->integrator != mdp->integrator)
+        return hy_fail(
+            err, HY_INVALID, "the checkpoint has integrator %s, and the run input %s; %s",
+            hy_integrator_name(cpt->integrator), hy_integrator_name(mdp->integrator), advice);
+    if (differences != 0) {
+        const int entry = __builtin_ctz(differences);
+        const bool extra = hy_cpt_has(cpt, entry);
+
+        return hy_fail(err, HY_INVALID, "the checkpoint %s the %s, which the run input %s; %s",
+                       extra ? "has" : "lacks", hy_cpt_state_item(cpt, entry).name,
+                       extra ? "has no use for" : "needs", advice);
+    }
+    if (hy_cpt_has(cpt, HY_CPT_NOSE_HOOVER_XI) || hy_cpt_has(cpt, HY_CPT_MTTK_XI))
+        HY_TRY(
+            check_count("thermostats in a chain", cpt->nh_chain_length, mdp->nh_chain_length, err));
+    HY_TRY(check_count("barostat chains", cpt->mttk_chain_count, hy_cpt_has(cpt, HY_CPT_MTTK_XI),
+                       err));
+    const bool has_pull_sums = cpt->pull_sums.x_samples > 0 || cpt->pull_sums.f_samples > 0;
+
+    if (has_pull_sums || hy_cpt_has(cpt, HY_CPT_PULL_PREVIOUS_COM))
+        HY_TRY(check_count("pull groups", cpt->pull_group_count, mdp->pulling.group_count, err));
+    if (has_pull_sums)
+        HY_TRY(
+            check_count("pull coordinates", cpt->pull_coord_count, mdp->pulling.coord_count, err));
+    return HY_OK;
+}
+
+hy_status hy_cpt_checksum_file(int descriptor, hy_cpt_file *file, hy_error *err)
+{
+    enum { COVERED = 1 << 20 };
+    unsigned char piece[1 << 14];
+    MD5_CTX md5;
+
+    file->checksum_size = (int)HY_MIN(file->size, COVERED);
+    MD5Init(&md5);
+    for (int64_t at = file->size - file->checksum_size; at < file->size;) {
+        const ssize_t got =
+            pread(descriptor, piece, HY_MIN(sizeof piece, (size_t)(file->size - at)), at);
+
+        if (got < 0)
+            return hy_fail(err, HY_IO, "%s: cannot read: %s", file->name, strerror(errno));
+        if (got == 0)
+            return hy_fail(err, HY_INVALID, "%s is shorter than %lld bytes", file->name,
+                           (long long)file->size);
+        MD5Update(&md5, piece, (size_t)got);
+        at += got;
+    }
+    MD5Final(file->checksum, &md5);
+    return HY_OK;
+}
+
+void hy_cpt_free(hy_cpt *cpt)
+{
+    if (cpt)
+        hy_arena_free(cpt->arena);
+    free(cpt);
+}

@@ -1,0 +1,70 @@
+/* What the .cpt encoder and decoder share.
+ *
+ * A checkpoint is a header; the state, kinetic state, energy sums and pull sums, each with a word
+ * of flags in the header that says which of its items follow; the output files; two key-value
+ * trees; and a last magic number. Most items are arrays, with their length and type before them. */
+#ifndef HY_FORMATS_CPT_LAYOUT_H
+#define HY_FORMATS_CPT_LAYOUT_H
+
+#include "formats/cpt.h"
+
+enum { HY_CPT_MAGIC = 171817, HY_CPT_END_MAGIC = 171819 };
+
+/* The format versions at which something changed. */
+enum {
+    HY_CPT_OLDEST = 17, /* GROMACS 2018 */
+    HY_CPT_WITH_PULL_FLAGS = 18,
+    HY_CPT_OF_2019 = 20,
+    HY_CPT_WITH_MODULE_TREE = 21,    /* 2020 */
+    HY_CPT_WITH_SIMULATOR_TREE = 22, /* 2021 */
+    HY_CPT_NEWEST = 23               /* It differs only for AWH. */
+};
+
+enum {
+    HY_CPT_KINETIC_COUNT,
+    HY_CPT_KINETIC_HALF_STEP,
+    HY_CPT_KINETIC_DLAMBDA,
+    HY_CPT_KINETIC_COSINE,
+    HY_CPT_KINETIC_FULL_STEP,
+    HY_CPT_KINETIC_OLD_HALF_STEP,
+    HY_CPT_KINETIC_FULL_STEP_SCALE,
+    HY_CPT_KINETIC_HALF_STEP_SCALE,
+    HY_CPT_KINETIC_VELOCITY_SCALE,
+    HY_CPT_KINETIC_TOTAL,
+    HY_CPT_KINETIC_ITEMS
+};
+
+/* The energy flags. GROMACS sets them in these four sets only. */
+enum {
+    HY_CPT_ENERGY_COUNTS = 0x0c1,      /* Terms first; steps and total steps last. */
+    HY_CPT_ENERGY_SINCE_FRAME = 0x00e, /* Squared deviations, sums, samples. */
+    HY_CPT_ENERGY_TOTALS = 0x030,      /* Sums, samples. */
+    HY_CPT_ENERGY_LAMBDA_DIFFERENCES = 0xf00
+};
+
+enum { HY_CPT_PULL_FLAGS = 0xf };
+
+typedef enum hy_cpt_type { HY_CPT_INTS, HY_CPT_FLOATS, HY_CPT_DOUBLES } hy_cpt_type;
+
+/* Where an item lives in a hy_cpt. */
+typedef struct hy_cpt_item {
+    const char *name; /* NULL for an item that we do not know. */
+    hy_cpt_type type;
+    void *values; /* NULL for one that is read and dropped. */
+    size_t count;
+    bool tensors; /* The count of temperature groups comes before it. */
+} hy_cpt_item;
+
+hy_cpt_item hy_cpt_state_item(const hy_cpt *cpt, int entry);
+hy_cpt_item hy_cpt_kinetic_item(const hy_cpt *cpt, int item);
+
+static inline size_t hy_cpt_pull_sum_count(const hy_cpt *cpt)
+{
+    return HY_CPT_PULL_COORD_SUMS * (size_t)cpt->pull_coord_count +
+           HY_CPT_PULL_GROUP_SUMS * (size_t)cpt->pull_group_count;
+}
+
+/* Allocates the arrays of the state and the kinetic state, once the counts are set. */
+hy_status hy_cpt_allocate(hy_cpt *cpt, hy_error *err);
+
+#endif
