@@ -199,7 +199,7 @@ static void put_packed(hy_encoder *xtc, int32_t (*atoms)[3], int count, const hy
 hy_status hy_xtc_encode(const hy_frame *frame, double precision, hy_bytes *out, hy_error *err)
 {
     const int count = frame->atom_count;
-    hy_xtc_bounds bounds;
+    hy_xtc_bounds bounds = {0};
     int32_t(*atoms)[3];
 
     if (count > MAX_ATOMS)
