@@ -1,0 +1,250 @@
+/* The host's Fourier transforms, on a vector of lines at a time. See axis.h and host_work.h. */
+#include "md/pme/host_real.h"
+
+#include "device/dialect.h"
+
+/* A butterfly stays in registers only if its loops are gone. */
+#undef HY_UNROLL
+#define HY_UNROLL _Pragma("GCC unroll 16")
+
+#include "md/pme/host_work.h"
+
+enum { WIDTH = HY_SIMD_WIDTH, QUAD = 4 };
+
+/* A line's points; the stride is in vectors. A real line has no imaginary parts. */
+typedef struct {
+    hy_vf *start;
+    size_t stride;
+} line;
+
+typedef struct {
+    hy_axis axis;
+    const hy_float2 *roots;
+    hy_complex *spare; /* Room for two lines. */
+} transform;
+
+static line packed(hy_complex *points)
+{
+    return (line){&points->re, 2};
+}
+
+HY_SIMD_INLINE void load(line from, int start, int span, int count, bool real, hy_complex *v)
+{
+    HY_UNROLL
+    for (int k = 0; k < count; k++) {
+        const hy_vf *point = from.start + (start + k * span) * from.stride;
+
+        v[k] = hy_make_complex(point[0], real ? hy_vsplat(0) : point[1]);
+    }
+}
+
+HY_SIMD_INLINE void store(line to, int start, int span, int count, bool real, const hy_complex *v)
+{
+    HY_UNROLL
+    for (int k = 0; k < count; k++) {
+        hy_vf *point = to.start + (start + k * span) * to.stride;
+
+        point[0] = v[k].re;
+        if (!real)
+            point[1] = v[k].im;
+    }
+}
+
+/* `fast` means that the radix is a constant. */
+HY_SIMD_INLINE void run_radix(int radix, bool fast, hy_direction direction, bool real,
+                              const transform *t, int span, line from, line to)
+{
+    const int n = t->axis.n;
+    const hy_float2 *roots = t->roots;
+    const int waves = real ? radix / 2 + 1 : radix;
+    const int length = real ? n : t->axis.kept;
+    const int root_step = n / (radix * span);
+    hy_complex registers[HY_MAX_FAST_RADIX];
+    hy_complex *v = fast ? registers : t->spare;
+
+    for (int block = 0; block < length; block += radix * span) {
+        for (int j = 0; j < span; j++) {
+            if (direction == HY_FORWARD) {
+                load(from, block + j, span, radix, real, v);
+            } else {
+                load(from, block + j, span, waves, false, v);
+                hy_clear_waves(waves, radix, v);
+                if (j > 0)
+                    hy_rotate_waves(waves, direction, roots, j * root_step, v);
+            }
+            if (fast)
+                hy_fast_butterfly(radix, direction, v);
+            else
+                hy_slow_butterfly(radix, direction, n, roots, v, v + radix);
+            if (direction == HY_FORWARD) {
+                if (j > 0)
+                    hy_rotate_waves(waves, direction, roots, j * root_step, v);
+                store(to, block + j, span, waves, false, v);
+            } else {
+                store(to, block + j, span, radix, real, v);
+            }
+        }
+    }
+}
+
+#define CASE(radix)                                                                                \
+    case radix:                                                                                    \
+        run_radix(radix, true, direction, real, t, stage.span, from, to);                          \
+        break
+
+HY_SIMD_INLINE void run_stage(hy_direction direction, bool real, const transform *t, hy_stage stage,
+                              line from, line to)
+{
+    switch (stage.radix) {
+        CASE(2);
+        CASE(3);
+        CASE(4);
+        CASE(5);
+        CASE(6);
+        CASE(7);
+        CASE(8);
+        CASE(9);
+        CASE(10);
+        CASE(11);
+        CASE(12);
+        CASE(13);
+        CASE(14);
+        CASE(15);
+        CASE(16);
+    default:
+        run_radix(stage.radix, false, direction, real, t, stage.span, from, to);
+    }
+}
+
+static __attribute__((noinline)) void forward_stage(const transform *t, hy_stage stage, line from,
+                                                    line to)
+{
+    run_stage(HY_FORWARD, false, t, stage, from, to);
+}
+
+static __attribute__((noinline)) void backward_stage(const transform *t, hy_stage stage, line from,
+                                                     line to)
+{
+    run_stage(HY_BACKWARD, false, t, stage, from, to);
+}
+
+static void after_first_stage(const transform *t, line points)
+{
+    if (t->axis.middle > 1)
+        forward_stage(t, hy_middle_stage(t->axis), points, points);
+    if (t->axis.last > 1)
+        forward_stage(t, hy_last_stage(t->axis), points, points);
+}
+
+static void back_to_first_stage(const transform *t, line points)
+{
+    if (t->axis.last > 1)
+        backward_stage(t, hy_last_stage(t->axis), points, points);
+    if (t->axis.middle > 1)
+        backward_stage(t, hy_middle_stage(t->axis), points, points);
+}
+
+static transform transform_along(const hy_host_mesh *mesh, const hy_host_part *part, int d)
+{
+    return (transform){mesh->plan->axis[d], mesh->plan->roots[d],
+                       (hy_complex *)part->line + mesh->line_room};
+}
+
+static hy_complex *spectrum_line(const hy_host_mesh *mesh, int x, int y_vector)
+{
+    return (hy_complex *)mesh->spectrum + x * mesh->spectrum_pitch +
+           (size_t)y_vector * mesh->z_room;
+}
+
+/* Makes the first `count` of the vectors that are the lanes of WIDTH others. */
+static void transpose(const hy_complex *from, int count, hy_complex *to)
+{
+    int32_t rows[WIDTH];
+
+    hy_vstore_int(rows, hy_vlanes() * (int)sizeof *from);
+    for (int first = 0; first < WIDTH && first < count; first += QUAD) {
+        hy_vf re[QUAD];
+        hy_vf im[QUAD];
+
+        hy_vgather4((const float *)&from->re + first, rows, re);
+        hy_vgather4((const float *)&from->im + first, rows, im);
+        HY_UNROLL
+        for (int i = 0; i < QUAD; i++)
+            to[first + i] = hy_make_complex(re[i], im[i]);
+    }
+}
+
+static void forward(const hy_host_mesh *mesh, hy_host_part *part, int x, float *plane)
+{
+    const transform along_y = transform_along(mesh, part, 1);
+    const transform along_z = transform_along(mesh, part, 2);
+    hy_complex *work = (hy_complex *)part->line;
+
+    for (int z = 0; z < along_z.axis.n; z += WIDTH) {
+        const line charges = {(hy_vf *)(plane + z), mesh->pitch / WIDTH};
+
+        run_stage(HY_FORWARD, true, &along_y, hy_first_stage(along_y.axis), charges, packed(work));
+        after_first_stage(&along_y, packed(work));
+        for (int y = 0; y < along_y.axis.kept; y += WIDTH)
+            transpose(work + y, along_z.axis.n - z, spectrum_line(mesh, x, y / WIDTH) + z);
+    }
+    for (int y = 0; y < mesh->y_vectors; y++) {
+        const line waves = packed(spectrum_line(mesh, x, y));
+
+        forward_stage(&along_z, hy_first_stage(along_z.axis), waves, waves);
+        after_first_stage(&along_z, waves);
+    }
+}
+
+static void backward(const hy_host_mesh *mesh, hy_host_part *part, int x, float *plane)
+{
+    const transform along_y = transform_along(mesh, part, 1);
+    const transform along_z = transform_along(mesh, part, 2);
+    hy_complex *work = (hy_complex *)part->line;
+
+    for (int y = 0; y < mesh->y_vectors; y++) {
+        const line waves = packed(spectrum_line(mesh, x, y));
+
+        back_to_first_stage(&along_z, waves);
+        backward_stage(&along_z, hy_first_stage(along_z.axis), waves, waves);
+    }
+    for (int z = 0; z < along_z.axis.n; z += WIDTH) {
+        const line potential = {(hy_vf *)(plane + z), mesh->pitch / WIDTH};
+
+        for (int y = 0; y < along_y.axis.kept; y += WIDTH)
+            transpose(spectrum_line(mesh, x, y / WIDTH) + z, along_y.axis.kept - y, work + y);
+        back_to_first_stage(&along_y, packed(work));
+        run_stage(HY_BACKWARD, true, &along_y, hy_first_stage(along_y.axis), packed(work),
+                  potential);
+    }
+}
+
+static void solve(const hy_host_mesh *mesh, hy_host_part *part, int column, bool summing)
+{
+    const transform along_x = transform_along(mesh, part, 0);
+    const int nz = mesh->plan->axis[2].n;
+    const line waves = {&spectrum_line(mesh, 0, column / nz)[column % nz].re,
+                        2 * mesh->spectrum_pitch};
+    const hy_wave_line shared = ((const hy_wave_line *)mesh->wave_lines)[column];
+    const hy_wave_x *waves_x = mesh->plan->waves_x;
+    const hy_ewald ewald = mesh->plan->ewald;
+    const hy_box box = mesh->box;
+    hy_complex *work = (hy_complex *)part->line;
+    hy_wave_sums sums = hy_no_wave_sums();
+
+    forward_stage(&along_x, hy_first_stage(along_x.axis), waves, packed(work));
+    after_first_stage(&along_x, packed(work));
+    for (int x = 0; x < along_x.axis.n; x++)
+        work[x] = hy_solve_wave(ewald, box, shared, waves_x[x], work[x], summing, &sums);
+    back_to_first_stage(&along_x, packed(work));
+    backward_stage(&along_x, hy_first_stage(along_x.axis), packed(work), waves);
+    if (summing) {
+        hy_vf results[HY_WAVE_RESULTS];
+
+        hy_wave_results(sums, results);
+        for (int i = 0; i < HY_WAVE_RESULTS; i++)
+            part->results[i] += hy_vsum(results[i]);
+    }
+}
+
+const hy_host_wave_loops HY_SIMD_NAME(hy_host_wave_loops) = {forward, solve, backward};

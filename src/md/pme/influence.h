@@ -1,0 +1,107 @@
+/* The Ewald sum in reciprocal space. With S(m) the transform of the mesh's charges, and B(m) the
+ * correction for the splines,
+ *     G(m)      = f B(m) exp(-pi^2 m^2 / beta^2) / (pi V m^2),
+ *     potential = the backward transform of G S,
+ *     energy    = the sum of E(m) = G |S|^2 / 2,
+ *     virial    = the sum of E(m) ((pi^2 / beta^2 + 1 / m^2) m (x) m - 1/2).
+ */
+#ifndef HY_MD_PME_INFLUENCE_H
+#define HY_MD_PME_INFLUENCE_H
+
+#include "md/pme/butterfly.h"
+#include "md/state/box.h"
+#include "md/state/sums.h"
+
+/* Waves damped by more than this exponent weigh nothing; the floor keeps denormals away. */
+#define HY_SMALLEST_EXPONENT (-50.0f)
+
+typedef struct {
+    float damping;    /* pi^2 / beta^2, nm^2 */
+    float strength;   /* f / pi */
+    float background; /* The net charge's energy times the volume. */
+} hy_ewald;
+
+/* What the waves of one line along x share. */
+typedef struct {
+    hy_real y, z;   /* Their frequencies. */
+    hy_real factor; /* B's factors for y and z; doubled if a wave stands for its conjugate too. */
+    hy_real nyquist_sign; /* See hy_wave_x. */
+} hy_wave_line;
+
+/* What the waves at one position along x share. The Nyquist frequency has either sign, which
+ * matters in a skewed box; it is `nyquist` times the line's sign, and then `x` is zero. */
+typedef struct {
+    float x, nyquist, factor, unused;
+} HY_ALIGNED(16) hy_wave_x;
+
+typedef struct {
+    hy_real energy, xx, yy, zz, xy, xz, yz; /* The sums of 2 E, and of its part in m (x) m. */
+} hy_wave_sums;
+
+HY_INLINE hy_wave_sums hy_no_wave_sums(void)
+{
+    const hy_real zero = hy_real_of(0);
+    const hy_wave_sums sums = {zero, zero, zero, zero, zero, zero, zero};
+    return sums;
+}
+
+/* Returns G S, and adds to the sums if `summing`. */
+HY_INLINE hy_complex hy_solve_wave(hy_ewald ewald, hy_box box, hy_wave_line line, hy_wave_x wave,
+                                   hy_complex s, bool summing, hy_wave_sums *sums)
+{
+    const hy_real x = wave.x + wave.nyquist * line.nyquist_sign;
+    const hy_real mx = x * box.inv_ax;
+    const hy_real my = x * box.inv_bx + line.y * box.inv_by;
+    const hy_real mz = x * box.inv_cx + (line.y * box.inv_cy + line.z * box.inv_cz);
+    const hy_real m2 = mx * mx + my * my + mz * mz;
+    const hy_real inv_m2 = hy_real_recip_or_zero(m2);
+    const hy_real exponent = hy_real_max(-ewald.damping * m2, hy_real_of(HY_SMALLEST_EXPONENT));
+    const float strength = ewald.strength * box.inv_ax * box.inv_by * box.inv_cz;
+    const hy_real g = strength * line.factor * wave.factor * hy_real_exp(exponent) * inv_m2;
+
+    if (summing) {
+        const hy_real energy = g * (s.re * s.re + s.im * s.im);
+        const hy_real stress = energy * (ewald.damping + inv_m2);
+
+        sums->energy += energy;
+        sums->xx += stress * mx * mx;
+        sums->yy += stress * my * my;
+        sums->zz += stress * mz * mz;
+        sums->xy += stress * mx * my;
+        sums->xz += stress * mx * mz;
+        sums->yz += stress * my * mz;
+    }
+    return hy_make_complex(g * s.re, g * s.im);
+}
+
+/* The energy, then the virial's nine entries: see hy_wave_result_sum. */
+enum { HY_WAVE_RESULTS = 10 };
+
+HY_INLINE void hy_wave_results(hy_wave_sums s, hy_real *results)
+{
+    results[0] = 0.5f * s.energy;
+    results[1] = 0.5f * s.xx - 0.25f * s.energy;
+    results[5] = 0.5f * s.yy - 0.25f * s.energy;
+    results[9] = 0.5f * s.zz - 0.25f * s.energy;
+    results[2] = results[4] = 0.5f * s.xy;
+    results[3] = results[7] = 0.5f * s.xz;
+    results[6] = results[8] = 0.5f * s.yz;
+}
+
+HY_INLINE int hy_wave_result_sum(int result)
+{
+    return result == 0 ? HY_TERM_COULOMB_RECIPROCAL : HY_SUM_VIRIAL + result - 1;
+}
+
+/* The uniform background that neutralises a net charge. Its virial is GROMACS's, -E / V. */
+HY_INLINE void hy_add_background(hy_ewald ewald, hy_box box, HY_GLOBAL int64_t *sums)
+{
+    const double inv_volume = (double)box.inv_ax * box.inv_by * box.inv_cz;
+    const double energy = ewald.background * inv_volume;
+
+    hy_sum_add(sums, HY_TERM_COULOMB_RECIPROCAL, energy);
+    for (int d = 0; d < 3; d++)
+        hy_sum_add(sums, HY_SUM_VIRIAL + 4 * d, -energy * inv_volume);
+}
+
+#endif

@@ -1,0 +1,52 @@
+#include "md/pme/pme.h"
+
+#include "base/alloc.h"
+#include "md/pme/gpu_mesh.h"
+#include "md/pme/host_mesh.h"
+
+struct hy_pme {
+    hy_pme_plan plan;
+    hy_host_mesh *host; /* One of the two. */
+    hy_gpu_mesh *gpu;
+};
+
+static hy_status init(hy_pme *pme, const hy_pme_settings *settings, hy_atoms *atoms, hy_error *err)
+{
+    HY_TRY(hy_pme_plan_init(&pme->plan, settings, err));
+    if (hy_device_describe(atoms->dev)->backend == HY_BACKEND_HOST)
+        return hy_host_mesh_create(&pme->plan, atoms, &pme->host, err);
+    return hy_gpu_mesh_create(&pme->plan, atoms, &pme->gpu, err);
+}
+
+hy_status hy_pme_create(const hy_pme_settings *settings, hy_atoms *atoms, hy_pme **out,
+                        hy_error *err)
+{
+    HY_TRY(HY_NEW(out, 1, err));
+    const hy_status status = init(*out, settings, atoms, err);
+
+    if (status != HY_OK) {
+        hy_pme_destroy(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+void hy_pme_destroy(hy_pme *pme)
+{
+    if (!pme)
+        return;
+    hy_host_mesh_destroy(pme->host);
+    hy_gpu_mesh_destroy(pme->gpu);
+    hy_pme_plan_release(&pme->plan);
+    free(pme);
+}
+
+void hy_pme_compute(hy_pme *pme, hy_stream *stream, hy_yield yield)
+{
+    const bool summing = yield != HY_YIELD_FORCES;
+
+    if (pme->host)
+        hy_host_mesh_compute(pme->host, summing);
+    else
+        hy_gpu_mesh_compute(pme->gpu, stream, summing);
+}
