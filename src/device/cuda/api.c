@@ -4,7 +4,6 @@
 #include "device/library.h"
 
 #include <dlfcn.h>
-#include <string.h>
 
 #define SYMBOL(name, suffix, ...) {"cu" #name #suffix, offsetof(hy_cuda_api, name)},
 
@@ -15,8 +14,8 @@ hy_status hy_cuda_load(hy_cuda_api *api, hy_error *err)
 
     if (!library)
         return HY_DEVICE;
-    void *optional = dlsym(library, "cuFuncGetParamInfo");
-    memcpy(&api->FuncGetParamInfo, &optional, sizeof optional);
+    *(void **)&api->TensorMapEncodeTiled = dlsym(library, "cuTensorMapEncodeTiled");
+    *(void **)&api->FuncGetParamInfo = dlsym(library, "cuFuncGetParamInfo");
     HY_TRY(HY_CUDA_CALL(api, err, Init, 0));
     return HY_CUDA_CALL(api, err, DriverGetVersion, &api->version);
 }

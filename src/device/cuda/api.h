@@ -28,6 +28,11 @@ enum {
     HY_CU_POINTER_ATTRIBUTE_RANGE_START_ADDR = 11,
     HY_CU_POINTER_ATTRIBUTE_RANGE_SIZE = 12,
     HY_CU_MEMPOOL_ATTR_RELEASE_THRESHOLD = 4,
+    HY_CU_TENSOR_MAP_DATA_TYPE_FLOAT16 = 6,
+    HY_CU_TENSOR_MAP_INTERLEAVE_NONE = 0,
+    HY_CU_TENSOR_MAP_SWIZZLE_128B = 3,
+    HY_CU_TENSOR_MAP_L2_PROMOTION_L2_128B = 2,
+    HY_CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE = 0,
     HY_CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY = 8
 };
 
@@ -100,6 +105,11 @@ typedef struct {
 #define HY_DECLARE(name, suffix, ...) int (*(name))(__VA_ARGS__);
     HY_CUDA_FUNCTIONS(HY_DECLARE)
 #undef HY_DECLARE
+    /* NULL before CUDA 12.0. */
+    int (*TensorMapEncodeTiled)(void *map, int type, uint32_t rank, void *address,
+                                const uint64_t *extent, const uint64_t *strides,
+                                const uint32_t *box, const uint32_t *element_strides,
+                                int interleave, int swizzle, int promotion, int fill);
     /* NULL before CUDA 12.4. */
     int (*FuncGetParamInfo)(void *function, size_t index, size_t *offset, size_t *bytes);
     int version; /* 12040 for 12.4 */
