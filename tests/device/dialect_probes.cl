@@ -68,8 +68,8 @@ HY_KERNEL void probe_fence(HY_GLOBAL volatile int32_t *parts, HY_GLOBAL int32_t 
 
 /* Reverses n values through local memory. */
 HY_KERNEL
-    HY_OCCUPANCY(64, 1) void probe_dynamic_shared(int n,
-                                                  HY_GLOBAL int32_t *values HY_DYNAMIC_SHARED_PARAM)
+HY_OCCUPANCY(64, 1)
+void probe_dynamic_shared(int n, HY_GLOBAL int32_t *values HY_DYNAMIC_SHARED_PARAM)
 {
     HY_DYNAMIC_SHARED(int32_t, tile);
     HY_GLOBAL int32_t *mine = values + hy_group_id() * n;

@@ -1,0 +1,26 @@
+# Settings for everything that the project compiles.
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+add_compile_options(-Wall -Wextra -fno-math-errno)
+add_compile_definitions(_GNU_SOURCE HY_VERSION="${PROJECT_VERSION}")
+include_directories(${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+
+if(HALYARD_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(HALYARD_SANITIZE)
+  set(HY_SANITIZERS -fsanitize=address,undefined)
+  # -O1 compiles several times as fast as -O3 once the checks are in.
+  add_compile_options(${HY_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
+  add_link_options(${HY_SANITIZERS})
+endif()
