@@ -1,0 +1,329 @@
+#include "cli/mdrun_flags.h"
+
+#include "base/alloc.h"
+#include "cli/flags.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MAX_THREADS = 1024, DEFAULT_BACKUPS = 99 };
+
+static const char usage[] =
+    "mdrun [OPTION...]\n\n"
+    "Runs a GROMACS run input, with the options of gmx mdrun, and writes the same files.\n"
+    "For example: halyard mdrun -deffnm md -cpi -maxh 24";
+
+static const char scheduling_heading[] =
+    "Accepted with a note, as they only steer GROMACS's own scheduling:";
+
+/* The values that hy_run_options holds in another form. */
+typedef struct {
+    const char *file[HY_FILES];
+    const char *common_name;
+    hy_words directories;
+    bool append, backup, tune_pme, rerun_vsites;
+    int nonbonded, pin;
+    int64_t threads, threads_each, pin_offset, pin_stride, random_exchanges;
+} typed_values;
+
+static const struct {
+    const char *flag, *default_name;
+    const char *extensions[4]; /* The first is added to a name that has none of them. */
+    const char *refused[6];    /* Formats that GROMACS takes for this file. */
+} files[HY_FILES] = {
+    [HY_FILE_LOG] = {"g", "md", {".log"}, {0}},
+    [HY_FILE_EDR] = {"e", "ener", {".edr"}, {0}},
+    [HY_FILE_TRR] = {"o", "traj", {".trr"}, {".tng", ".cpt", ".h5md"}},
+    [HY_FILE_XTC] = {"x", "traj_comp", {".xtc"}, {".tng", ".h5md"}},
+    [HY_FILE_FINAL] = {"c", "confout", {".gro"}, {".pdb", ".g96", ".brk", ".ent", ".esp"}},
+    [HY_FILE_CHECKPOINT] = {"cpo", "state", {".cpt"}, {0}},
+    [HY_FILE_TPR] = {"s", "topol", {".tpr"}, {0}},
+    [HY_FILE_RESTART] = {"cpi", "state", {".cpt"}, {0}},
+    [HY_FILE_RERUN] = {"rerun",
+                       "rerun",
+                       {".xtc", ".trr", ".gro"},
+                       {".pdb", ".g96", ".tng", ".cpt", ".h5md"}},
+};
+
+static bool is_among(const char *extension, const char *const *list)
+{
+    while (*list && strcasecmp(extension, *list) != 0)
+        list++;
+    return *list != NULL;
+}
+
+static hy_status name_file(hy_path *path, hy_file_role role, const typed_values *typed,
+                           hy_error *err)
+{
+    const char *name = typed->file[role];
+
+    if (!name || !*name) {
+        name = typed->common_name ? typed->common_name : files[role].default_name;
+        return hy_path_format(path, err, "%s%s", name, files[role].extensions[0]);
+    }
+    const char *extension = hy_path_extension(name);
+
+    if (is_among(extension, files[role].refused))
+        return hy_fail(err, HY_UNSUPPORTED,
+                       "-%s %s: %s files are not supported here; use %s, which GROMACS's tools "
+                       "convert",
+                       files[role].flag, name, extension, files[role].extensions[0]);
+    return hy_path_format(path, err, "%s%s", name,
+                          is_among(extension, files[role].extensions) ? ""
+                                                                      : files[role].extensions[0]);
+}
+
+static hy_status name_files(hy_mdrun_request *request, const typed_values *typed, hy_error *err)
+{
+    for (hy_file_role role = 0; role < HY_FILES; role++) {
+        if (role >= HY_FILE_RESTART && !typed->file[role])
+            continue;
+        HY_TRY(name_file(&request->file[role], role, typed, err));
+        request->options.file[role] = request->file[role].text;
+    }
+    return HY_OK;
+}
+
+static void add_note(hy_mdrun_request *request, const char *text, const char *more)
+{
+    const size_t used = strlen(request->notes);
+
+    snprintf(request->notes + used, sizeof request->notes - used, "%s%s", text, more);
+}
+
+static void note_scheduling_flags(hy_mdrun_request *request, const hy_command_line *line)
+{
+    const char *heading = NULL;
+
+    for (const hy_flag *flag = line->flags; flag < line->flags + line->flag_count; flag++) {
+        if (flag->kind == HY_FLAG_HEADING)
+            heading = flag->help;
+        else if (heading == scheduling_heading && flag->given)
+            add_note(request, request->notes[0] ? " -" : "Ignoring -", flag->name);
+    }
+    if (request->notes[0])
+        add_note(request, ": that only steers GROMACS's own scheduling.", "\n");
+}
+
+static void note_idle_flags(hy_mdrun_request *request, const hy_command_line *line,
+                            const typed_values *typed)
+{
+    note_scheduling_flags(request, line);
+    if (hy_flag_given(line, "tunepme") && typed->tune_pme)
+        add_note(request, "Ignoring -tunepme: the input's PME grid and cut-off are used.", "\n");
+    if (!request->options.pin && (typed->pin_offset || typed->pin_stride))
+        add_note(request, "Ignoring -pinoffset and -pinstride without -pin on.", "\n");
+    if (!request->options.exchange_interval &&
+        (hy_flag_given(line, "nex") || hy_flag_given(line, "reseed")))
+        add_note(request, "Ignoring -nex and -reseed without -replex.", "\n");
+}
+
+static hy_status count_backups(const typed_values *typed, int *count, hy_error *err)
+{
+    const char *setting = getenv("GMX_MAXBACKUP");
+    char *end;
+
+    *count = typed->backup ? DEFAULT_BACKUPS : 0;
+    if (!typed->backup || !setting || !*setting)
+        return HY_OK;
+    const long number = strtol(setting, &end, 10);
+
+    if (*end || number > INT_MAX)
+        return hy_fail(err, HY_INVALID, "GMX_MAXBACKUP must be a whole number, not '%s'", setting);
+    *count = (int)HY_MAX(number, 0);
+    return HY_OK;
+}
+
+static hy_status check_combinations(const hy_command_line *line, const typed_values *typed,
+                                    const hy_run_options *options, hy_error *err)
+{
+    if (typed->directories.count > HY_MAX_SIMULATIONS)
+        return hy_fail(err, HY_UNSUPPORTED, "-multidir takes at most %d directories",
+                       HY_MAX_SIMULATIONS);
+    if (options->exchange_interval && typed->directories.count < 2)
+        return hy_fail(err, HY_INVALID, "-replex needs at least two directories after -multidir");
+    if (options->profile && typed->directories.count > 1)
+        return hy_fail(err, HY_INVALID, "-profile times one simulation; leave out -multidir");
+    if (!typed->file[HY_FILE_RERUN])
+        return HY_OK;
+    if (hy_flag_given(line, "rerunvsite") && !typed->rerun_vsites)
+        return hy_fail(err, HY_UNSUPPORTED,
+                       "-norerunvsite is not supported: a rerun always places the virtual sites");
+    if (typed->file[HY_FILE_RESTART] || options->exchange_interval ||
+        options->steps != HY_STEPS_OF_INPUT)
+        return hy_fail(err, HY_INVALID, "-rerun cannot be combined with -cpi, -nsteps or -replex");
+    return HY_OK;
+}
+
+static hy_status interpret(hy_mdrun_request *request, const hy_command_line *line,
+                           const typed_values *typed, hy_error *err)
+{
+    hy_run_options *options = &request->options;
+
+    HY_TRY(check_combinations(line, typed, options, err));
+    HY_TRY(name_files(request, typed, err));
+    HY_TRY(count_backups(typed, &options->max_backups, err));
+    if (hy_flag_given(line, "append"))
+        options->append = typed->append ? HY_APPEND_ALWAYS : HY_APPEND_NEVER;
+    options->device_kind = (hy_device_kind)typed->nonbonded;
+    options->threads = (int)typed->threads;
+    options->threads_each = (int)typed->threads_each;
+    options->pin = typed->pin == 1;
+    options->pin_offset = (int)typed->pin_offset;
+    options->pin_stride = (int)HY_MAX(typed->pin_stride, 1);
+    options->directories = typed->directories.words;
+    options->directory_count = typed->directories.count;
+    options->random_exchanges = (int)typed->random_exchanges;
+    options->notes = request->notes;
+    note_idle_flags(request, line, typed);
+    return HY_OK;
+}
+
+#define FLAG(name_, kind_, value_, argument_, help_)                                               \
+    {                                                                                              \
+        .name = (name_), .kind = HY_FLAG_##kind_, .value = (value_), .argument = (argument_),      \
+        .help = (help_)                                                                            \
+    }
+#define INTEGER(name_, value_, least_, most_, help_)                                               \
+    {                                                                                              \
+        .name = (name_), .kind = HY_FLAG_INTEGER, .value = (value_), .argument = "N",              \
+        .help = (help_), .least = (least_), .most = (most_)                                        \
+    }
+#define HEADING(text) FLAG(NULL, HEADING, NULL, NULL, text)
+#define SWITCH(name, value, help) FLAG(name, SWITCH, value, NULL, help)
+#define FILE_NAME(name, role, help) FLAG(name, OPTIONAL_TEXT, &typed.file[role], "[FILE]", help)
+#define DROPPED(name, kind, choices) FLAG(name, kind, NULL, choices, NULL)
+#define REFUSED(name, feature) FLAG(name, REFUSED, NULL, NULL, feature)
+
+bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_status)
+{
+    *request = (hy_mdrun_request){.options = {.write_final = true,
+                                              .checkpoint_minutes = 15,
+                                              .steps = HY_STEPS_OF_INPUT,
+                                              .reset_step = -1,
+                                              .exchange_seed = -1}};
+    hy_run_options *o = &request->options;
+    typed_values typed = {.backup = true};
+    hy_flag flags[] = {
+        HEADING("Files:"),
+        FLAG("deffnm", TEXT, &typed.common_name, "NAME", "The default name of every file"),
+        FILE_NAME("s", HY_FILE_TPR, "Run input (topol.tpr)"),
+        FILE_NAME("o", HY_FILE_TRR, "Full-precision trajectory (traj.trr)"),
+        FILE_NAME("x", HY_FILE_XTC, "Compressed trajectory (traj_comp.xtc)"),
+        FILE_NAME("c", HY_FILE_FINAL, "Last configuration (confout.gro)"),
+        FILE_NAME("e", HY_FILE_EDR, "Energies (ener.edr)"),
+        FILE_NAME("g", HY_FILE_LOG, "Log (md.log)"),
+        FILE_NAME("rerun", HY_FILE_RERUN, "Compute the energies of this .xtc, .trr or .gro"),
+        SWITCH("confout", &o->write_final, "Write the last configuration and checkpoint (yes)"),
+        SWITCH("backup", &typed.backup, "Keep older outputs as #name.1# (yes)"),
+
+        HEADING("Length and restarts:"),
+        INTEGER("nsteps", &o->steps, HY_STEPS_OF_INPUT, INT64_MAX,
+                "Take this many steps; -1 for no end (as in the input)"),
+        FLAG("maxh", REAL, &o->max_hours, "HOURS", "Stop with a checkpoint at 99% of this time"),
+        FILE_NAME("cpi", HY_FILE_RESTART, "Continue from this checkpoint if it exists (state.cpt)"),
+        FILE_NAME("cpo", HY_FILE_CHECKPOINT, "Write checkpoints here (state.cpt)"),
+        FLAG("cpt", REAL, &o->checkpoint_minutes, "MINUTES", "Time between checkpoints (15)"),
+        SWITCH("cpnum", &o->number_checkpoints, "Keep every checkpoint, named by its step (no)"),
+        SWITCH("append", &typed.append, "Continue the old outputs, or start .part0002 files (yes)"),
+
+        HEADING("Hardware:"),
+        FLAG("device", TEXT, &o->device, "NAME", "cpu, cuda[:N] or opencl[:N] (the best there is)"),
+        FLAG("nb", CHOICE, &typed.nonbonded, "auto|cpu|gpu", "Where the whole step runs (auto)"),
+        FLAG("gpu_id", TEXT, &o->gpu_ids, "LIST", "The GPUs that may be used, such as 0,2"),
+        INTEGER("nt", &typed.threads, 0, MAX_THREADS, "CPU threads in all (every core)"),
+        INTEGER("ntomp", &typed.threads_each, 0, MAX_THREADS, "CPU threads for each simulation"),
+        FLAG("pin", CHOICE, &typed.pin, "auto|on|off", "on: keep each simulation to its own cores"),
+        INTEGER("pinoffset", &typed.pin_offset, 0, INT_MAX, "The first of those cores (0)"),
+        INTEGER("pinstride", &typed.pin_stride, 0, INT_MAX, "The distance between them (1)"),
+
+        HEADING("Ensembles:"),
+        FLAG("multidir", WORDS, &typed.directories, "DIR...",
+             "Run one simulation in each of these"),
+        INTEGER("replex", &o->exchange_interval, 0, INT_MAX,
+                "Try to exchange temperatures every N steps"),
+        INTEGER("nex", &typed.random_exchanges, 0, INT_MAX,
+                "Try N random pairs each time, not neighbours"),
+        INTEGER("reseed", &o->exchange_seed, INT_MIN, INT64_MAX,
+                "Seed of the exchanges (the first input's ld-seed)"),
+
+        HEADING("Reporting:"),
+        SWITCH("v", &request->verbose, "Report progress more often (no)"),
+        SWITCH("quiet", &request->quiet, "Print only notes and errors (no)"),
+        INTEGER("stepout", &o->progress_steps, 0, INT64_MAX, "Report progress every N steps"),
+        SWITCH("resethway", &o->reset_halfway, "Time only the second half of the run (no)"),
+        INTEGER("resetstep", &o->reset_step, -1, INT64_MAX, "Time only what follows N steps"),
+        SWITCH("profile", &o->profile, "Tabulate the time of each kernel; slows the run (no)"),
+        INTEGER("nice", &request->nice, -20, 19, "Change the priority of the process (0)"),
+
+        HEADING("Accepted, with nothing to change (every run is repeatable; none writes an .xvg):"),
+        SWITCH("reprod", NULL, NULL),
+        SWITCH("tunepme", &typed.tune_pme, NULL),
+        SWITCH("rerunvsite", &typed.rerun_vsites, NULL),
+        SWITCH("copyright", NULL, NULL),
+        DROPPED("xvg", CHOICE, "xmgrace|xmgr|none"),
+        DROPPED("dhdl", OPTIONAL_TEXT, NULL),
+        DROPPED("px", OPTIONAL_TEXT, NULL),
+        DROPPED("pf", OPTIONAL_TEXT, NULL),
+
+        HEADING(scheduling_heading),
+        INTEGER("ntmpi", NULL, 0, INT_MAX, NULL),
+        INTEGER("npme", NULL, -1, INT_MAX, NULL),
+        INTEGER("ntomp_pme", NULL, 0, INT_MAX, NULL),
+        INTEGER("nstlist", NULL, 0, INT_MAX, NULL),
+        DROPPED("dd", WORDS, NULL),
+        DROPPED("ddorder", CHOICE, "interleave|pp_pme|cartesian"),
+        DROPPED("ddcheck", SWITCH, NULL),
+        DROPPED("ddbondcomm", SWITCH, NULL),
+        DROPPED("ddcsx", TEXT, NULL),
+        DROPPED("ddcsy", TEXT, NULL),
+        DROPPED("ddcsz", TEXT, NULL),
+        DROPPED("rdd", REAL, NULL),
+        DROPPED("rcon", REAL, NULL),
+        DROPPED("dlb", CHOICE, "auto|no|yes"),
+        DROPPED("dds", REAL, NULL),
+        DROPPED("gputasks", TEXT, NULL),
+        DROPPED("pme", CHOICE, "auto|cpu|gpu"),
+        DROPPED("pmefft", CHOICE, "auto|cpu|gpu"),
+        DROPPED("bonded", CHOICE, "auto|cpu|gpu"),
+        DROPPED("update", CHOICE, "auto|cpu|gpu"),
+        DROPPED("nbfe", CHOICE, "auto|cpu|gpu"),
+
+        HEADING("Not supported:"),
+        REFUSED("plumed", "PLUMED interface"),
+        REFUSED("awh", "accelerated weight histogram method"),
+        REFUSED("table", "tabulated potentials"),
+        REFUSED("tablep", "tabulated potentials"),
+        REFUSED("tableb", "tabulated potentials"),
+        REFUSED("ei", "essential dynamics"),
+        REFUSED("eo", "essential dynamics"),
+        REFUSED("membed", "membrane embedding"),
+        REFUSED("mp", "membrane embedding"),
+        REFUSED("mn", "membrane embedding"),
+        REFUSED("tpi", "test-particle insertion"),
+        REFUSED("tpid", "test-particle insertion"),
+        REFUSED("mtx", "normal-mode analysis"),
+        REFUSED("swap", "ion swapping"),
+        REFUSED("field", "output of the electric field"),
+        REFUSED("ro", "enforced rotation"),
+        REFUSED("ra", "enforced rotation"),
+        REFUSED("rs", "enforced rotation"),
+        REFUSED("rt", "enforced rotation"),
+        REFUSED("if", "interactive MD"),
+        REFUSED("imdport", "interactive MD"),
+        REFUSED("imdwait", "interactive MD"),
+        REFUSED("imdterm", "interactive MD"),
+        REFUSED("imdpull", "interactive MD"),
+        REFUSED("pforce", "listing of large forces"),
+    };
+    const hy_command_line line = {.usage = usage, .flags = flags, .flag_count = HY_COUNT(flags)};
+    hy_error err;
+
+    if (!hy_parse_command_line(&line, argc, argv, exit_status))
+        return false;
+    if (interpret(request, &line, &typed, &err) != HY_OK)
+        *exit_status = hy_cli_fail("%s", err.message);
+    return *exit_status == 0;
+}

@@ -1,0 +1,19 @@
+/* From the command line of `halyard mdrun` to a run's options. */
+#ifndef HY_CLI_MDRUN_FLAGS_H
+#define HY_CLI_MDRUN_FLAGS_H
+
+#include "run/options.h"
+#include "run/path.h"
+
+typedef struct {
+    hy_run_options options; /* Points into this struct, and into argv. */
+    bool verbose, quiet;
+    int64_t nice;
+    hy_path file[HY_FILES];
+    char notes[1024];
+} hy_mdrun_request;
+
+/* As hy_parse_command_line. */
+bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_status);
+
+#endif

@@ -1,0 +1,115 @@
+#include "run/checkpoint.h"
+
+#include "base/alloc.h"
+#include "run/clock.h"
+#include "run/disk.h"
+#include "run/state.h"
+
+#include <inttypes.h>
+
+hy_status hy_path_at_step(hy_path *path, const char *name, int64_t step, hy_error *err)
+{
+    char suffix[32];
+
+    snprintf(suffix, sizeof suffix, "_step%" PRId64, step);
+    return hy_path_with_suffix(path, name, suffix, err);
+}
+
+static hy_status encode(hy_run *run, hy_cpt *cpt, hy_bytes *bytes, hy_error *err)
+{
+    hy_cpt_file files[HY_GROWING_FILES] = {0};
+    hy_cpt filled = *cpt;
+
+    hy_state_to_cpt(&run->state, &run->tpr->mdp, &filled);
+    filled.simulation_part = run->part;
+    if (run->sums.next_step <= filled.step) /* Not so after the engine went back to a good state. */
+        filled.energy = run->sums;
+    filled.files = files;
+    filled.file_count = 0;
+    for (int role = 0; role < HY_GROWING_FILES; role++) {
+        if (!run->output[role].stream)
+            continue;
+        hy_cpt_file *file = &files[filled.file_count++];
+
+        file->name = run->name[role].text;
+        HY_TRY(hy_output_record(&run->output[role], filled.step, file, err));
+    }
+    return hy_cpt_encode(&filled, bytes, err);
+}
+
+static hy_status write_draft(hy_run *run, const char *path, hy_error *err)
+{
+    hy_bytes bytes = {0};
+    hy_cpt *cpt;
+
+    fprintf(run->output[HY_FILE_LOG].stream, "Writing checkpoint, step %" PRId64 " at %s\n\n",
+            run->state.step, hy_date_now().text);
+    HY_TRY(hy_cpt_create(run->tpr, &cpt, err));
+    hy_status status = encode(run, cpt, &bytes, err);
+
+    if (status == HY_OK)
+        status = hy_disk_write_draft(path, &bytes, err);
+    free(bytes.data);
+    hy_cpt_free(cpt);
+    return status;
+}
+
+hy_status hy_checkpoint_commit(hy_run *run, int64_t step, hy_error *err)
+{
+    const char *path = run->path[HY_FILE_CHECKPOINT].text;
+    hy_path other;
+
+    if (run->options->number_checkpoints) {
+        HY_TRY(hy_path_at_step(&other, path, step, err));
+        return hy_disk_commit_draft(path, other.text, NULL, err);
+    }
+    HY_TRY(hy_path_with_suffix(&other, path, "_prev", err));
+    return hy_disk_commit_draft(path, path, other.text, err);
+}
+
+hy_status hy_checkpoint_write(hy_run *run, hy_error *err)
+{
+    const hy_report *all;
+
+    HY_TRY(write_draft(run, run->path[HY_FILE_CHECKPOINT].text, err));
+    if (run->member.team)
+        HY_TRY(hy_team_meet(run->member.team, run->member.index, &(hy_report){0}, &all, err));
+    return hy_checkpoint_commit(run, run->state.step, err);
+}
+
+hy_status hy_checkpoint_write_aside(hy_run *run, hy_path *written, hy_error *err)
+{
+    HY_TRY(hy_path_at_step(written, run->path[HY_FILE_CHECKPOINT].text, run->state.step, err));
+    HY_TRY(write_draft(run, written->text, err));
+    return hy_disk_commit_draft(written->text, written->text, NULL, err);
+}
+
+hy_status hy_checkpoint_catch_up(hy_run *run, hy_error *err)
+{
+    const hy_report mine = {.step = run->restart ? run->restart->step : INT64_MIN};
+    const hy_report *all;
+    int ahead = 0;
+    hy_path draft;
+    hy_cpt *cpt = NULL;
+
+    HY_TRY(hy_team_meet(run->member.team, run->member.index, &mine, &all, err));
+    for (int i = 0; i < run->options->directory_count; i++)
+        if (all[i].step > all[ahead].step)
+            ahead = i;
+    if (mine.step == all[ahead].step)
+        return HY_OK;
+    HY_TRY(hy_disk_draft_name(run->path[HY_FILE_CHECKPOINT].text, &draft, err));
+    if (hy_state_read_cpt(draft.text, run->tpr, &cpt, NULL) != HY_OK ||
+        cpt->step != all[ahead].step) {
+        hy_cpt_free(cpt);
+        return hy_fail(err, HY_INVALID,
+                       "replicas continue from one step, and the checkpoint in %s is at step "
+                       "%" PRId64 ", but %s is %s",
+                       run->options->directories[ahead], all[ahead].step,
+                       run->path[HY_FILE_RESTART].text, run->restart ? "older" : "missing");
+    }
+    hy_cpt_free(run->restart);
+    run->restart = cpt;
+    run->restart_is_draft = true;
+    return HY_OK;
+}

@@ -1,0 +1,168 @@
+#include "run/energy_terms.h"
+
+#include "md/units.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#define ENERGY "kJ/mol"
+#define TERM_NAME(id, name) name,
+
+static const char axes[] = "XYZ";
+
+bool hy_is_minimiser(const hy_mdp *mdp)
+{
+    return mdp->integrator == HY_INTEGRATOR_STEEP || mdp->integrator == HY_INTEGRATOR_CG ||
+           mdp->integrator == HY_INTEGRATOR_LBFGS;
+}
+
+static bool has_off_diagonal(const double matrix[3][3])
+{
+    return matrix[1][0] != 0 || matrix[2][0] != 0 || matrix[2][1] != 0;
+}
+
+static bool has_conserved_energy(const hy_mdp *mdp)
+{
+    const bool newtonian = mdp->integrator == HY_INTEGRATOR_MD ||
+                           mdp->integrator == HY_INTEGRATOR_MD_VV ||
+                           mdp->integrator == HY_INTEGRATOR_MD_VV_AVEK;
+    const bool coupled = mdp->tcoupl != HY_TCOUPL_NO || mdp->pcoupl != HY_PCOUPL_NO;
+    const bool sheared = mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN && has_off_diagonal(mdp->ref_p);
+
+    return newtonian && coupled && !sheared;
+}
+
+HY_PRINTF(4)
+static void add(hy_energy_terms *terms, const double *source, const char *unit, const char *format,
+                ...)
+{
+    const int i = terms->count++;
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(terms->name[i], sizeof terms->name[i], format, args);
+    va_end(args);
+    terms->term[i] = (hy_edr_term){.name = terms->name[i], .unit = unit};
+    terms->source[i] = source;
+}
+
+static void add_totals(hy_energy_terms *terms, const hy_tpr *tpr)
+{
+    const hy_mdp *mdp = &tpr->mdp;
+    const hy_md_energies *measured = &terms->measured;
+
+    if (!hy_is_minimiser(mdp)) {
+        add(terms, &measured->kinetic, ENERGY, "Kinetic En.");
+        add(terms, &terms->total, ENERGY, "Total Energy");
+        if (has_conserved_energy(mdp))
+            add(terms, &measured->conserved, ENERGY, "Conserved En.");
+        add(terms, &measured->temperature, "K", "Temperature");
+    }
+    if (mdp->dispcorr != HY_DISPCORR_NO)
+        add(terms, &measured->dispersion_pressure, "bar", "Pres. DC");
+    add(terms, &terms->pressure, "bar", "Pressure");
+    if (mdp->constraint_algorithm == HY_CONSTRAINT_LINCS &&
+        hy_topology_count(&tpr->topology, HY_F_CONSTRAINTS) > 0)
+        add(terms, &measured->constraint_rmsd, "", "Constr. rmsd");
+}
+
+/* The diagonal, then for a box that can shear the rest of the lower triangle. */
+static void add_triangle(hy_energy_terms *terms, double matrix[3][3], bool shears, const char *unit,
+                         const char *prefix)
+{
+    static const int order[6][2] = {{0, 0}, {1, 1}, {2, 2}, {1, 0}, {2, 0}, {2, 1}};
+
+    for (int i = 0; i < (shears ? 6 : 3); i++) {
+        const int row = order[i][0], column = order[i][1];
+
+        add(terms, &matrix[row][column], unit, "%s%c%c", prefix, axes[row], axes[column]);
+    }
+}
+
+static void add_box(hy_energy_terms *terms, const hy_mdp *mdp, bool rerun)
+{
+    if (has_off_diagonal(mdp->compressibility))
+        add_triangle(terms, terms->measured.box, true, "nm", "Box-");
+    else
+        for (int i = 0; i < 3; i++)
+            add(terms, &terms->measured.box[i][i], "nm", "Box-%c", axes[i]);
+    add(terms, &terms->volume, "nm^3", "Volume");
+    add(terms, &terms->density, "kg/m^3", "Density");
+    if (!rerun && !has_off_diagonal(mdp->ref_p)) {
+        add(terms, &terms->pv, ENERGY, "pV");
+        add(terms, &terms->enthalpy, ENERGY, "Enthalpy");
+    }
+}
+
+static void add_tensor(hy_energy_terms *terms, double tensor[3][3], const char *unit,
+                       const char *prefix)
+{
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            add(terms, &tensor[i][j], unit, "%s%c%c", prefix, axes[i], axes[j]);
+}
+
+static void add_temperature_groups(hy_energy_terms *terms, const hy_tpr *tpr)
+{
+    const hy_groups *groups = &tpr->topology.groups[HY_GROUPS_TEMPERATURE];
+    const hy_md_energies *measured = &terms->measured;
+    const hy_tcoupl thermostat = tpr->mdp.tcoupl;
+
+    for (int g = 0; g < groups->count; g++)
+        add(terms, &measured->group_temperature[g], "K", "T-%s", groups->names[g]);
+    for (int g = 0; g < groups->count; g++) {
+        if (thermostat == HY_TCOUPL_NOSE_HOOVER && tpr->mdp.print_nose_hoover_chain_variables) {
+            add(terms, &measured->nose_hoover_xi[g], "1/ps", "Xi-%s", groups->names[g]);
+            add(terms, &measured->nose_hoover_velocity[g], "1/ps", "vXi-%s", groups->names[g]);
+        }
+        if (thermostat == HY_TCOUPL_BERENDSEN || thermostat == HY_TCOUPL_YES ||
+            thermostat == HY_TCOUPL_V_RESCALE)
+            add(terms, &measured->thermostat_scaling[g], "", "Lamb-%s", groups->names[g]);
+    }
+}
+
+void hy_energy_terms_choose(hy_energy_terms *terms, const hy_tpr *tpr, const hy_md_info *info,
+                            bool rerun)
+{
+    static const char *const potential_names[HY_TERMS] = {HY_FOR_EACH_TERM(TERM_NAME)};
+    const hy_mdp *mdp = &tpr->mdp;
+    hy_md_energies *measured = &terms->measured;
+
+    terms->count = 0;
+    terms->mass = info->total_mass;
+    terms->reference_pressure = (mdp->ref_p[0][0] + mdp->ref_p[1][1] + mdp->ref_p[2][2]) / 3;
+    for (int t = 0; t < HY_TERMS; t++)
+        if (info->has_term[t])
+            add(terms, &measured->term[t], ENERGY, "%s", potential_names[t]);
+    add(terms, &measured->potential, ENERGY, "Potential");
+    if (!rerun)
+        add_totals(terms, tpr);
+    terms->main_count = terms->count;
+    if (mdp->pcoupl != HY_PCOUPL_NO)
+        add_box(terms, mdp, rerun);
+    if (rerun)
+        return;
+    add_tensor(terms, measured->virial, ENERGY, "Vir-");
+    add_tensor(terms, measured->pressure, "bar", "Pres-");
+    add(terms, &terms->surface_tension, "bar nm", "#Surf*SurfTen");
+    if (mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN)
+        add_triangle(terms, measured->box_velocity, has_off_diagonal(mdp->compressibility), "nm/ps",
+                     "Box-Vel-");
+    add_temperature_groups(terms, tpr);
+}
+
+void hy_energy_terms_set(hy_energy_terms *terms, const hy_md_energies *energies)
+{
+    const double(*p)[3] = energies->pressure, (*box)[3] = energies->box;
+
+    terms->measured = *energies;
+    terms->total = energies->potential + energies->kinetic;
+    terms->pressure = (p[0][0] + p[1][1] + p[2][2]) / 3;
+    terms->surface_tension = (p[2][2] - (p[0][0] + p[1][1]) / 2) * box[2][2];
+    terms->volume = box[0][0] * box[1][1] * box[2][2];
+    terms->density = terms->volume > 0 ? terms->mass / terms->volume * HY_KG_PER_M3 : 0;
+    terms->pv = terms->volume * terms->reference_pressure / HY_BAR;
+    terms->enthalpy = terms->total + terms->pv;
+    for (int i = 0; i < terms->count; i++)
+        terms->value[i] = *terms->source[i];
+}

@@ -1,0 +1,290 @@
+#include "run/exchange.h"
+
+#include "base/alloc.h"
+#include "run/state.h"
+#include "run/swaps.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* A state in one piece. Its pointers mean nothing to the receiver. */
+typedef struct {
+    hy_md_state state;
+    float x_then_v[][3];
+} packet;
+
+struct hy_exchange {
+    hy_run *run;
+    hy_swaps swaps;
+    packet *outgoing, *incoming;
+    size_t packet_size;
+};
+
+static void digest(uint64_t *hash, double value)
+{
+    unsigned char bytes[sizeof value];
+
+    memcpy(bytes, &value, sizeof value);
+    for (size_t i = 0; i < sizeof bytes; i++)
+        *hash = (*hash ^ bytes[i]) * 0x100000001b3 + 1;
+}
+
+/* A swap is judged by energies that each replica computes for itself, so they must all have the
+ * same energy function. */
+static uint64_t digest_system(const hy_tpr *tpr)
+{
+    const hy_topology *top = &tpr->topology;
+    const hy_mdp *mdp = &tpr->mdp;
+    const double settings[] = {
+        top->atom_count, mdp->coulombtype,      mdp->rcoulomb,     mdp->epsilon_r, mdp->epsilon_rf,
+        mdp->vdwtype,    mdp->coulomb_modifier, mdp->vdw_modifier, mdp->rvdw,      mdp->dispcorr};
+    uint64_t hash = 0;
+
+    for (size_t i = 0; i < HY_COUNT(settings); i++)
+        digest(&hash, settings[i]);
+    for (int i = 0; i < top->force_field.parameter_count; i++)
+        for (int p = 0; p < HY_MAX_PARAMETERS; p++)
+            digest(&hash, top->force_field.parameters[i].p[p]);
+    for (int i = 0; i < top->atom_count; i++) {
+        const hy_atom *atom = hy_topology_atom(top, i).atom;
+
+        digest(&hash, atom->mass);
+        digest(&hash, atom->charge);
+        digest(&hash, atom->type);
+    }
+    return hash;
+}
+
+static uint64_t digest_protocol(const hy_mdp *mdp)
+{
+    const double settings[] = {mdp->integrator, mdp->tcoupl, mdp->tc_group_count, mdp->pcoupl,
+                               mdp->pcoupltype};
+    uint64_t hash = 0;
+
+    for (size_t i = 0; i < HY_COUNT(settings); i++)
+        digest(&hash, settings[i]);
+    return hash;
+}
+
+static hy_status check_input(const hy_mdp *mdp, hy_error *err)
+{
+    if (mdp->free_energy != HY_FREE_ENERGY_NO)
+        return hy_fail(err, HY_UNSUPPORTED, "replica exchange in lambda is not supported");
+    if (hy_is_minimiser(mdp) || mdp->tc_group_count == 0 ||
+        (mdp->tcoupl == HY_TCOUPL_NO && mdp->integrator != HY_INTEGRATOR_SD))
+        return hy_fail(err, HY_INVALID, "replica exchange needs dynamics with a thermostat");
+    if (mdp->tcoupl == HY_TCOUPL_BERENDSEN || mdp->tcoupl == HY_TCOUPL_YES)
+        return hy_fail(err, HY_INVALID,
+                       "replica exchange needs the right distribution of energies, which tcoupl = "
+                       "berendsen does not give; use v-rescale");
+    for (int g = 0; g < mdp->tc_group_count; g++) {
+        const hy_temperature_group *group = &mdp->tc_groups[g];
+
+        if (group->annealing != HY_ANNEALING_NO || group->ref_t != mdp->tc_groups[0].ref_t ||
+            group->ref_t <= 0)
+            return hy_fail(err, HY_INVALID,
+                           "replica exchange needs one constant, positive ref-t for all groups");
+    }
+    return HY_OK;
+}
+
+/* The mean over the axes that can move. */
+static double reference_pressure(const hy_mdp *mdp)
+{
+    double sum = 0;
+    int axes = 0;
+
+    if (mdp->pcoupltype == HY_PCOUPLTYPE_SURFACE_TENSION)
+        return mdp->ref_p[2][2];
+    for (int i = 0; i < 3; i++)
+        if (mdp->compressibility[i][i] != 0) {
+            sum += mdp->ref_p[i][i];
+            axes++;
+        }
+    return sum / HY_MAX(axes, 1);
+}
+
+/* Every replica reaches the same verdict, so none touches its files if any is unfit. */
+static hy_status check_replicas(const hy_run_options *options, const hy_report *all, hy_error *err)
+{
+    for (int i = 1; i < options->directory_count; i++) {
+        const char *a = options->directories[i - 1], *b = options->directories[i];
+
+        if (all[i].system != all[0].system)
+            return hy_fail(err, HY_UNSUPPORTED,
+                           "%s and %s differ in their atoms, force field or cut-offs; only "
+                           "temperatures can be exchanged",
+                           a, b);
+        if (all[i].protocol != all[0].protocol)
+            return hy_fail(err, HY_INVALID,
+                           "%s and %s differ in their integrator, tcoupl, tc-grps or pcoupl", a, b);
+        if (all[i].step != all[0].step || all[i].last_step != all[0].last_step)
+            return hy_fail(err, HY_INVALID,
+                           "%s runs from step %" PRId64 " to %" PRId64 ", but %s from %" PRId64
+                           " to %" PRId64,
+                           a, all[0].step, all[0].last_step, b, all[i].step, all[i].last_step);
+        if (all[i].temperature <= all[i - 1].temperature)
+            return hy_fail(err, HY_INVALID,
+                           "list the replicas by rising temperature: %s is at %g K, and %s at %g K",
+                           a, all[i - 1].temperature, b, all[i].temperature);
+    }
+    return HY_OK;
+}
+
+static hy_status introduce(hy_exchange *exchange, hy_error *err)
+{
+    const hy_run *run = exchange->run;
+    const hy_run_options *options = run->options;
+    const hy_mdp *mdp = &run->tpr->mdp;
+    const hy_report mine = {.step = run->first_step,
+                            .last_step = run->last_step,
+                            .seed = mdp->ld_seed,
+                            .system = digest_system(run->tpr),
+                            .protocol = digest_protocol(mdp),
+                            .temperature = mdp->tc_groups[0].ref_t,
+                            .pressure = reference_pressure(mdp)};
+    const hy_report *all;
+    hy_swaps *swaps = &exchange->swaps;
+
+    HY_TRY(hy_team_meet(run->member.team, run->member.index, &mine, &all, err));
+    HY_TRY(check_replicas(options, all, err));
+    swaps->count = options->directory_count;
+    swaps->own = run->member.index;
+    swaps->interval = options->exchange_interval;
+    swaps->seed = options->exchange_seed == -1 ? all[0].seed : options->exchange_seed;
+    swaps->random_trials = options->random_exchanges;
+    swaps->constant_pressure = mdp->pcoupl != HY_PCOUPL_NO;
+    for (int i = 0; i < swaps->count; i++) {
+        swaps->temperature[i] = all[i].temperature;
+        swaps->pressure[i] = all[i].pressure;
+    }
+    return HY_OK;
+}
+
+hy_status hy_exchange_create(hy_run *run, hy_exchange **out, hy_error *err)
+{
+    HY_TRY(check_input(&run->tpr->mdp, err));
+    HY_TRY(HY_NEW(out, 1, err));
+    hy_exchange *exchange = *out;
+
+    exchange->run = run;
+    exchange->packet_size =
+        sizeof(packet) + 2 * (size_t)run->tpr->topology.atom_count * sizeof(float[3]);
+    exchange->outgoing = hy_allocate(1, exchange->packet_size, err);
+    exchange->incoming = hy_allocate(1, exchange->packet_size, err);
+    if (!exchange->outgoing || !exchange->incoming)
+        return HY_NO_MEMORY;
+    return introduce(exchange, err);
+}
+
+void hy_exchange_destroy(hy_exchange *exchange)
+{
+    if (!exchange)
+        return;
+    free(exchange->outgoing);
+    free(exchange->incoming);
+    free(exchange);
+}
+
+bool hy_exchange_meets(const hy_exchange *exchange, int64_t step)
+{
+    return hy_is_multiple(step, exchange->swaps.interval) ||
+           hy_is_multiple(step, HY_STEPS_BETWEEN_MEETINGS);
+}
+
+hy_status hy_exchange_agree(hy_exchange *exchange, hy_wishes *wishes, hy_error *err)
+{
+    const hy_member *member = &exchange->run->member;
+    const hy_report *all;
+
+    HY_TRY(hy_team_meet(member->team, member->index, &(hy_report){.wishes = *wishes}, &all, err));
+    for (int i = 0; i < exchange->swaps.count; i++) {
+        wishes->stop |= all[i].wishes.stop;
+        wishes->checkpoint |= all[i].wishes.checkpoint;
+    }
+    return HY_OK;
+}
+
+static void pack(const hy_run *run, packet *to)
+{
+    const size_t atoms = (size_t)run->tpr->topology.atom_count;
+
+    to->state = run->state;
+    memcpy(to->x_then_v, run->state.x, atoms * sizeof *run->state.x);
+    memcpy(to->x_then_v + atoms, run->state.v, atoms * sizeof *run->state.v);
+}
+
+/* Scales what moves from the sender's temperature to this one's. */
+static void unpack(const packet *from, double temperature_ratio, hy_run *run)
+{
+    const size_t atoms = (size_t)run->tpr->topology.atom_count;
+    const float scale = (float)sqrt(temperature_ratio);
+    hy_md_state state = from->state;
+
+    state.x = run->state.x;
+    state.v = run->state.v;
+    memcpy(state.x, from->x_then_v, atoms * sizeof *state.x);
+    for (size_t atom = 0; atom < atoms; atom++)
+        for (int d = 0; d < 3; d++)
+            state.v[atom][d] = scale * from->x_then_v[atoms + atom][d];
+    state.has_kinetic = false;
+    run->state = state;
+}
+
+/* The energy is that of the very positions that move. */
+static hy_status attempt(hy_exchange *exchange, bool *swapped, hy_error *err)
+{
+    hy_run *run = exchange->run;
+    hy_swaps *swaps = &exchange->swaps;
+    const int64_t step = run->state.step;
+    hy_md_energies energies;
+    const hy_report *all;
+
+    HY_TRY(hy_md_evaluate(run->md, &energies, err));
+    const hy_report mine = {.potential = energies.potential,
+                            .volume = energies.box[0][0] * energies.box[1][1] * energies.box[2][2]};
+
+    HY_TRY(hy_team_meet(run->member.team, swaps->own, &mine, &all, err));
+    for (int i = 0; i < swaps->count; i++) {
+        swaps->potential[i] = all[i].potential;
+        swaps->volume[i] = all[i].volume;
+    }
+    hy_swaps_attempt(swaps, step, hy_time_of_step(&run->tpr->mdp, step),
+                     run->output[HY_FILE_LOG].stream);
+    const int source = swaps->source[swaps->own];
+
+    *swapped = source != swaps->own;
+    if (*swapped)
+        pack(run, exchange->outgoing);
+    hy_team_pass(run->member.team, swaps->own, swaps->source, exchange->outgoing,
+                 exchange->incoming, exchange->packet_size);
+    if (*swapped)
+        unpack(exchange->incoming, swaps->temperature[swaps->own] / swaps->temperature[source],
+               run);
+    return HY_OK;
+}
+
+hy_status hy_exchange_step(hy_exchange *exchange, hy_error *err)
+{
+    hy_run *run = exchange->run;
+    const int64_t step = run->state.step;
+    bool swapped = false;
+
+    if (step > 0 && hy_is_multiple(step, exchange->swaps.interval))
+        HY_TRY(attempt(exchange, &swapped, err));
+    /* Between pair searches, going on must be made the same as restarting from here. */
+    if (swapped || !hy_is_multiple(step, hy_md_describe(run->md)->search_interval))
+        return hy_md_restore(run->md, &run->state, err);
+    return HY_OK;
+}
+
+void hy_exchange_log_start(hy_exchange *exchange)
+{
+    hy_swaps_begin(&exchange->swaps, exchange->run->output[HY_FILE_LOG].stream);
+}
+
+void hy_exchange_log_statistics(const hy_exchange *exchange)
+{
+    hy_swaps_log_statistics(&exchange->swaps, exchange->run->output[HY_FILE_LOG].stream);
+}

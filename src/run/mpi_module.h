@@ -1,0 +1,29 @@
+/* What Halyard needs of MPI. It lives in a module that is loaded only under a launcher, so that
+ * nothing else needs an MPI library. A failure inside MPI ends the job, with MPI's message. */
+#ifndef HY_RUN_MPI_MODULE_H
+#define HY_RUN_MPI_MODULE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    void *data;
+    int rank; /* The other side. */
+    int tag;
+    bool sends;
+} hy_transfer;
+
+/* Every rank makes the same calls in the same order; from any thread, but one at a time. */
+typedef struct {
+    /* False if the library does not allow that use of threads. */
+    bool (*start)(int *rank, int *rank_count);
+    void (*finish)(void);
+    /* Sums `count` over the lower ranks of this machine, and over all of its ranks. */
+    void (*count_on_machine)(int count, int *before, int *total);
+    /* Replaces the bytes with their bitwise or over all ranks. */
+    void (*merge)(void *data, size_t size);
+    /* Returns when these, all of one size, are done. At most 2 * HY_MAX_SIMULATIONS. */
+    void (*transfer)(const hy_transfer *transfers, int count, size_t size);
+} hy_mpi_calls;
+
+#endif

@@ -1,0 +1,207 @@
+#include "run/run.h"
+
+#include "base/alloc.h"
+#include "run/checkpoint.h"
+#include "run/clock.h"
+#include "run/disk.h"
+#include "run/exchange.h"
+#include "run/files.h"
+#include "run/frames.h"
+#include "run/log.h"
+#include "run/state.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+
+void hy_run_say(hy_run *run, hy_importance importance, const char *format, ...)
+{
+    const hy_listener *listener = &run->options->listener;
+    FILE *log = run->output[HY_FILE_LOG].stream;
+    char text[2 * sizeof(hy_path) + 256];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    listener->say(listener->context, run->member.index, importance, text);
+    if (log && importance != HY_SAY_DETAIL)
+        fprintf(log, "%s%s\n", importance == HY_SAY_WARNING ? "Note: " : "", text);
+}
+
+void hy_run_report(const hy_run *run, const hy_progress *progress)
+{
+    const hy_listener *listener = &run->options->listener;
+
+    listener->progress(listener->context, run->member.index, progress);
+}
+
+const char *hy_run_reason_to_stop(const hy_run *run)
+{
+    const double limit = 0.99 * 3600 * run->options->max_hours;
+
+    if (*run->options->stop_requests > 0)
+        return "a signal was received";
+    if (limit > 0 && hy_seconds() - run->member.start_time >= limit)
+        return "the time given by -maxh is up";
+    return NULL;
+}
+
+hy_status hy_run_save(hy_run *run, bool with_velocities, hy_error *err)
+{
+    float(*v)[3] = run->state.v;
+
+    HY_TRY(hy_frames_wait(run->frames, err));
+    run->state.v = with_velocities ? v : NULL;
+    const hy_status status = hy_md_save(run->md, &run->state, err);
+
+    run->state.v = v;
+    return status;
+}
+
+hy_status hy_run_write_energies(hy_run *run, int64_t step, double time, hy_error *err)
+{
+    const hy_mdp *mdp = &run->tpr->mdp;
+
+    run->energy_bytes.size = 0;
+    HY_TRY(hy_edr_encode_frame(&run->sums, step, time, hy_is_minimiser(mdp) ? 0 : mdp->dt,
+                               run->terms.value, &run->energy_bytes, err));
+    return hy_output_write(&run->output[HY_FILE_EDR], step, &run->energy_bytes, err);
+}
+
+hy_status hy_run_flush(hy_run *run, hy_error *err)
+{
+    HY_TRY(hy_output_flush(&run->output[HY_FILE_EDR], err));
+    return hy_output_flush(&run->output[HY_FILE_LOG], err);
+}
+
+static hy_status read_inputs(hy_run *run, hy_error *err)
+{
+    const char *input = run->path[HY_FILE_TPR].text, *restart = run->path[HY_FILE_RESTART].text;
+
+    HY_TRY(hy_tpr_read(input, &run->tpr, err));
+    const hy_status status = hy_md_check(run->tpr, err);
+
+    if (status != HY_OK) {
+        hy_error_prefix(err, "%s", input);
+        return status;
+    }
+    if (*run->path[HY_FILE_RERUN].text)
+        return hy_trajectory_open(run->path[HY_FILE_RERUN].text, &run->rerun, err);
+    if (!*restart || !hy_disk_exists(restart))
+        return HY_OK;
+    if (hy_is_minimiser(&run->tpr->mdp))
+        return hy_fail(err, HY_INVALID, "%s: a minimisation cannot continue from a checkpoint",
+                       restart);
+    return hy_state_read_cpt(restart, run->tpr, &run->restart, err);
+}
+
+static int64_t step_after(int64_t step, int64_t steps)
+{
+    int64_t sum;
+
+    return steps < 0 || __builtin_add_overflow(step, steps, &sum) ? INT64_MAX : sum;
+}
+
+/* As in GROMACS, -nsteps counts from the checkpoint. */
+static hy_status choose_steps(hy_run *run, hy_error *err)
+{
+    const hy_mdp *mdp = &run->tpr->mdp;
+    const int64_t start = hy_is_minimiser(mdp) ? 0 : mdp->init_step;
+
+    run->continued = run->restart != NULL;
+    run->first_step = run->restart ? run->restart->step : start;
+    run->last_step = run->options->steps == HY_STEPS_OF_INPUT
+                         ? step_after(start, mdp->nsteps)
+                         : step_after(run->first_step, run->options->steps);
+    if (run->first_step > run->last_step)
+        return hy_fail(err, HY_INVALID,
+                       "%s is at step %" PRId64 ", but %s ends at step %" PRId64
+                       "; extend the run with gmx convert-tpr or -nsteps",
+                       run->path[HY_FILE_RESTART].text, run->first_step,
+                       run->path[HY_FILE_TPR].text, run->last_step);
+    return HY_OK;
+}
+
+static hy_status start_engine(hy_run *run, hy_error *err)
+{
+    const size_t atoms = (size_t)run->tpr->topology.atom_count;
+
+    HY_TRY(hy_placement_device(run->member.placement, run->member.index, &run->dev, err));
+    HY_TRY(hy_md_create(run->dev, run->tpr, &run->md, err));
+    if (run->restart)
+        HY_TRY(hy_state_restore_cpt(run->md, run->restart, err));
+    HY_TRY(HY_NEW(&run->state.x, atoms, err));
+    HY_TRY(HY_NEW(&run->state.v, atoms, err));
+    HY_TRY(HY_NEW(&run->forces, run->tpr->mdp.nstfout > 0 ? atoms : 0, err));
+    hy_energy_terms_choose(&run->terms, run->tpr, hy_md_describe(run->md), run->rerun != NULL);
+    HY_TRY(hy_energy_sums_init(&run->sums, run->terms.count, run->first_step, err));
+    return hy_frames_create(run, &run->frames, err);
+}
+
+/* No file is touched until all else has been checked. */
+static hy_status start(hy_run *run, hy_error *err)
+{
+    HY_TRY(hy_files_name(run, err));
+    HY_TRY(read_inputs(run, err));
+    if (run->member.team)
+        HY_TRY(hy_checkpoint_catch_up(run, err));
+    HY_TRY(choose_steps(run, err));
+    HY_TRY(hy_files_plan(run, err));
+    HY_TRY(start_engine(run, err));
+    if (run->member.team)
+        HY_TRY(hy_exchange_create(run, &run->exchange, err));
+    HY_TRY(hy_files_open(run, err));
+    if (run->restart_is_draft)
+        HY_TRY(hy_checkpoint_commit(run, run->first_step, err));
+    hy_cpt_free(run->restart);
+    run->restart = NULL;
+    return hy_run_flush(run, err);
+}
+
+static hy_status execute(hy_run *run, hy_error *err)
+{
+    HY_TRY(start(run, err));
+    if (run->rerun)
+        HY_TRY(hy_run_rerun(run, err));
+    else if (hy_is_minimiser(&run->tpr->mdp))
+        HY_TRY(hy_run_minimisation(run, err));
+    else
+        HY_TRY(hy_run_dynamics(run, err));
+    for (int role = HY_GROWING_FILES - 1; role >= 0; role--)
+        HY_TRY(hy_output_close(&run->output[role], err));
+    return HY_OK;
+}
+
+static void destroy(hy_run *run)
+{
+    hy_frames_destroy(run->frames);
+    for (int role = HY_GROWING_FILES - 1; role >= 0;
+         role--) /* The log, with the lock, goes last. */
+        hy_output_close(&run->output[role], NULL);
+    free(run->energy_bytes.data);
+    hy_energy_sums_release(&run->sums);
+    hy_exchange_destroy(run->exchange);
+    free(run->forces);
+    free(run->state.x);
+    free(run->state.v);
+    hy_md_destroy(run->md);
+    hy_trajectory_close(run->rerun);
+    hy_cpt_free(run->restart);
+    hy_tpr_free(run->tpr);
+    free(run);
+}
+
+hy_status hy_run_member(const hy_member *member, hy_error *err)
+{
+    hy_run *run;
+
+    HY_TRY(HY_NEW(&run, 1, err));
+    run->member = *member;
+    run->options = member->options;
+    const hy_status status = execute(run, err);
+
+    if (status != HY_OK)
+        hy_log_failure(run, err);
+    destroy(run);
+    return status;
+}

@@ -1,0 +1,35 @@
+/* The Metropolis trials of temperature replica exchange, and their lines in the log. These have
+ * GROMACS's form, which its demux.pl reads. */
+#ifndef HY_RUN_SWAPS_H
+#define HY_RUN_SWAPS_H
+
+#include "run/options.h"
+
+#include <stdio.h>
+
+typedef struct {
+    /* Set these, and call hy_swaps_begin. */
+    int count, own;
+    int64_t interval, seed;
+    int random_trials; /* Below 2, the odd and the even pairs of neighbours take turns. */
+    bool constant_pressure;
+    double temperature[HY_MAX_SIMULATIONS], pressure[HY_MAX_SIMULATIONS]; /* K, bar */
+    /* Set these before each attempt: those of the configuration that each replica holds. */
+    double potential[HY_MAX_SIMULATIONS], volume[HY_MAX_SIMULATIONS]; /* kJ/mol, nm^3 */
+    /* Its result: replica i takes the configuration of replica source[i]. */
+    int source[HY_MAX_SIMULATIONS];
+
+    int origin[HY_MAX_SIMULATIONS]; /* Where each configuration was at hy_swaps_begin. */
+    int64_t attempts[2];            /* In even and odd turns. */
+    /* For the pair i - 1, i. */
+    double probability_sum[HY_MAX_SIMULATIONS];
+    int64_t accepted[HY_MAX_SIMULATIONS];
+} hy_swaps;
+
+void hy_swaps_begin(hy_swaps *swaps, FILE *log);
+/* The random numbers follow from the seed and the step, so every replica reaches the same result.
+ */
+void hy_swaps_attempt(hy_swaps *swaps, int64_t step, double time, FILE *log);
+void hy_swaps_log_statistics(const hy_swaps *swaps, FILE *log);
+
+#endif
