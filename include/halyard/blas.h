@@ -79,8 +79,7 @@ HY_API hy_status hy_blas_copy(hy_blas *blas, hy_precision precision, int64_t n, 
 HY_API hy_status hy_blas_axpy(hy_blas *blas, hy_precision precision, int64_t n, hy_scalar alpha,
                               hy_vector x, hy_vector y, hy_error *err);
 
-/* Reductions write one element. Those of nrm2, asum and sum have a zero imaginary part: sum, like
- * asum, adds real and imaginary parts together. dotc conjugates x. */
+/* Reductions write one element; nrm2 and asum write only its real part. dotc conjugates x. */
 HY_API hy_status hy_blas_dot(hy_blas *blas, hy_precision precision, int64_t n, hy_vector x,
                              hy_vector y, hy_array result, hy_error *err);
 HY_API hy_status hy_blas_dotc(hy_blas *blas, hy_precision precision, int64_t n, hy_vector x,
@@ -104,7 +103,7 @@ typedef enum hy_extreme {
 HY_API hy_status hy_blas_find(hy_blas *blas, hy_precision precision, hy_extreme extreme, int64_t n,
                               hy_vector x, hy_array result, hy_error *err);
 
-/* Plane rotations. rotg, rotmg and rotm take real precisions; `param` has five elements. */
+/* Plane rotations. rotmg and rotm take real precisions only; `param` has five elements. */
 HY_API hy_status hy_blas_rotg(hy_blas *blas, hy_precision precision, hy_array a, hy_array b,
                               hy_array c, hy_array s, hy_error *err);
 HY_API hy_status hy_blas_rotmg(hy_blas *blas, hy_precision precision, hy_array d1, hy_array d2,

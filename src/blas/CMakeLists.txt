@@ -1,4 +1,3 @@
-find_package(Threads REQUIRED)
 hy_layer(blas hy_device Threads::Threads)
 target_sources(hy_blas PRIVATE call.c check.c handle.c)
 

@@ -52,6 +52,8 @@ hy_call hy_call_begin(hy_blas *blas, const char *routine, hy_precision precision
     } else if (hy_is_double(precision) && !call.info->has_double) {
         blas->fault = HY_FAULT_PRECISION;
         call.status = hy_fail(err, HY_UNSUPPORTED, "%s has no double precision", call.info->name);
+    } else if (blas->is_public) {
+        call.status = hy_stream_adopt(blas->device->dev, blas->queue, &blas->stream, err);
     }
     return call;
 }
@@ -64,6 +66,10 @@ hy_status hy_call_end(hy_call *call)
         hy_mem_free(call->adopted[i]);
     if (hy_call_ok(call))
         call->status = hy_stream_status(call->blas->stream, call->err);
+    if (call->blas && call->blas->is_public) {
+        hy_stream_destroy(call->blas->stream);
+        call->blas->stream = NULL;
+    }
     if (!hy_call_ok(call))
         hy_error_prefix(call->err, "%s", call->routine);
     return call->status;
@@ -87,10 +93,30 @@ hy_mem *hy_call_upload(hy_call *call, const void *host, size_t bytes)
 
     assert(call->scratch_count < HY_CALL_MAX_MEMORY);
     if (hy_call_ok(call))
-        call->status = hy_mem_from(call->blas->device->dev, &mem, host, bytes, 1, call->err);
+        call->status = hy_mem_from_async(call->blas->stream, &mem, host, bytes, call->err);
     if (mem)
         call->scratch[call->scratch_count++] = mem;
     return mem;
+}
+
+int hy_power_of_two(int64_t value, int limit)
+{
+    int power = 1;
+
+    while (power < value && power < limit)
+        power *= 2;
+    return power;
+}
+
+int hy_call_group_size(const hy_call *call, int preferred, size_t local_bytes_each)
+{
+    const hy_device_info *info = call->info;
+    int size = info->is_gpu ? preferred : 1;
+
+    while (size > 1 &&
+           (size > info->max_group_size || (size_t)size * local_bytes_each > info->local_bytes))
+        size /= 2;
+    return size;
 }
 
 hy_kernel *hy_call_kernel(hy_call *call, const hy_source *source, const char *name,
@@ -102,7 +128,8 @@ hy_kernel *hy_call_kernel(hy_call *call, const hy_source *source, const char *na
 
     if (!hy_call_ok(call))
         return NULL;
-    const int used = snprintf(text, sizeof text, "PRECISION=%d ", (int)call->precision);
+    const int used =
+        snprintf(text, sizeof text, "HY_KEEP_DENORMALS=1 PRECISION=%d ", (int)call->precision);
     va_start(args, defines);
     vsnprintf(text + used, sizeof text - (size_t)used, defines, args);
     va_end(args);

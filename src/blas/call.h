@@ -78,6 +78,7 @@ bool hy_scalar_is(hy_precision precision, hy_scalar value, double real);
 /* Fails the call with HY_INVALID. */
 void hy_call_reject(hy_call *call, hy_fault fault, const char *format, ...) HY_PRINTF(3);
 
+void hy_check_real(hy_call *call);
 void hy_check_size(hy_call *call, const char *name, int64_t size);
 void hy_check_flag(hy_call *call, const char *name, int value, int first, int last);
 void hy_check_layout(hy_call *call, hy_layout layout);
@@ -94,6 +95,9 @@ int64_t hy_check_offsets(hy_call *call, hy_operand operand, const int64_t *offse
 /* Arithmetic on sizes that stops at INT64_MAX, which no memory holds. */
 int64_t hy_size_sum(int64_t a, int64_t b);
 int64_t hy_size_product(int64_t a, int64_t b);
+
+/* The least power of two that is `value` or more, but at most `limit`, itself a power of two. */
+int hy_power_of_two(int64_t value, int limit);
 
 /* Operands */
 
@@ -128,6 +132,10 @@ bool hy_view_aligned(const hy_call *call, hy_view view, size_t bytes);
 hy_mem *hy_call_scratch(hy_call *call, size_t bytes);
 /* The same, filled from host memory that is not needed after the return. */
 hy_mem *hy_call_upload(hy_call *call, const void *host, size_t bytes);
+
+/* The group size for a kernel that works with any power of two: `preferred`, or less where the
+ * device's limits demand it. On a CPU it is 1, so that a work-item walks contiguous memory. */
+int hy_call_group_size(const hy_call *call, int preferred, size_t local_bytes_each);
 
 /* The defines are formatted as by printf, and PRECISION is added to them. NULL on failure. */
 hy_kernel *hy_call_kernel(hy_call *call, const hy_source *source, const char *name,

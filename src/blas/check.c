@@ -36,6 +36,12 @@ int64_t hy_size_product(int64_t a, int64_t b)
     return __builtin_mul_overflow(a, b, &product) ? INT64_MAX : product;
 }
 
+void hy_check_real(hy_call *call)
+{
+    if (hy_is_complex(call->precision))
+        hy_call_reject(call, HY_FAULT_FLAG, "the precision must be real");
+}
+
 void hy_check_size(hy_call *call, const char *name, int64_t size)
 {
     if (size < 0)

@@ -133,6 +133,12 @@ HY_INLINE bool num_is_zero(hy_number a)
     return num_re(a) == 0 && num_im(a) == 0;
 }
 
+/* alpha a, where a real alpha does not mix the parts of a, of which one may be infinite. */
+HY_INLINE hy_number num_apply(hy_number alpha, hy_number a)
+{
+    return num_im(alpha) == 0 ? num_scale(num_re(alpha), a) : num_mul(alpha, a);
+}
+
 /* Storage. Halves need no cl_khr_fp16, and round to nearest. */
 
 #if HY_IS_HALF
@@ -187,7 +193,7 @@ HY_INLINE void num_store(HY_GLOBAL hy_element *to, hy_number value)
 /* *to = value + beta *to. A beta of zero does not read *to, which may hold a NaN. */
 HY_INLINE void num_update(HY_GLOBAL hy_element *to, hy_number value, hy_number beta)
 {
-    num_store(to, num_is_zero(beta) ? value : num_mad(beta, num_load(to), value));
+    num_store(to, num_is_zero(beta) ? value : num_add(value, num_apply(beta, num_load(to))));
 }
 
 #endif

@@ -41,9 +41,13 @@ typedef enum {
 struct hy_blas {
     hy_blas_device *device;
     hy_stream *stream;
-    bool owns_parts; /* Only in handles from the public functions. */
-    hy_fault fault;  /* Of the latest call. */
+    hy_fault fault; /* Of the latest call. */
     hy_operand faulty_operand;
+    /* A handle from the public functions owns its device, and wraps `queue` anew for each call. So
+     * each call follows all earlier work on an out-of-order queue, and no failure outlasts a call.
+     */
+    bool is_public;
+    void *queue;
 };
 
 /* Within Halyard, a handle is put together from parts that outlive it:

@@ -1,0 +1,123 @@
+/* A x, or with TRANSPOSED A^T x, on a GPU. See product_parts.h.
+ *
+ * A group of GROUP work-items forms teams of `lanes`, a power of two; a team reads neighbouring
+ * elements of one column. With DENSE, the matrix is full, it and a transposed product's x are
+ * aligned to packets, and work-items read whole packets.
+ */
+#include "blas/level2/product_parts.h"
+#include "blas/packet.h"
+
+#define WIDTH (DENSE ? PACKET : 1)
+/* Loads that a work-item issues before it uses the first. */
+#define DEPTH (DENSE || HY_IS_DOUBLE ? 4 : 8)
+
+/* WIDTH elements, or zeros. */
+HY_INLINE packet load_if(bool wanted, HY_GLOBAL const hy_element *from)
+{
+    packet p = empty_packet();
+
+    if (wanted && DENSE)
+        p = aligned_packet(from);
+    else if (wanted)
+        p.element[0] = *from;
+    return p;
+}
+
+/* Within each run of `span` work-items, adds up those that lie `spacing` apart, into the first
+ * ones. Each work-item has `count` sums, GROUP apart. */
+HY_INLINE void fold(HY_LOCAL hy_number *sums, int count, int span, int spacing)
+{
+    const int id = hy_local_id();
+
+    for (int distance = span / 2; distance >= spacing; distance /= 2) {
+        hy_barrier();
+        if ((id & (span - 1)) < distance)
+            for (int k = 0; k < count; k++)
+                sums[k * GROUP + id] =
+                    num_add(sums[k * GROUP + id], sums[k * GROUP + id + distance]);
+    }
+}
+
+#if !TRANSPOSED
+/* Launch: a group for each lanes * WIDTH rows. Its teams take turns at the columns. */
+HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void hy_blas_product(PRODUCT_PARAMETERS)
+{
+    HY_SHARED hy_number sums[WIDTH * GROUP];
+    const int id = hy_local_id(), team = id / lanes, teams = GROUP / lanes;
+    const int64_t top = band.rows.begin + (int64_t)hy_group_id() * lanes * WIDTH;
+    const int64_t i = top + (id & (lanes - 1)) * WIDTH;
+    const hy_range cols = slice_of(hy_band_cols(band, top, top + lanes * WIDTH), 1);
+    hy_number sum[WIDTH];
+
+    HY_UNROLL
+    for (int k = 0; k < WIDTH; k++)
+        sum[k] = num_zero();
+    for (int64_t first = cols.begin + team; i < band.rows.end && first < cols.end;
+         first += DEPTH * teams) {
+        packet ap[DEPTH];
+        hy_number xj[DEPTH];
+
+        HY_UNROLL
+        for (int d = 0; d < DEPTH; d++) {
+            const int64_t j = first + d * teams;
+            const bool held = j < cols.end && (DENSE || hy_band_holds(band, i, j));
+
+            ap[d] = load_if(held,
+                            a + (DENSE ? band.offset + j * band.ld : hy_band_column(band, j)) + i);
+            xj[d] = held ? num_load(x + x_offset + j * x_inc) : num_zero();
+        }
+        HY_UNROLL
+        for (int d = 0; d < DEPTH; d++) {
+            HY_UNROLL
+            for (int k = 0; k < WIDTH; k++)
+                sum[k] =
+                    num_mad(band_value(band, !DENSE && i == first + d * teams, ap[d].element[k]),
+                            xj[d], sum[k]);
+        }
+    }
+
+    HY_UNROLL
+    for (int k = 0; k < WIDTH; k++)
+        sums[k * GROUP + id] = sum[k];
+    fold(sums, WIDTH, GROUP, lanes);
+    if (team == 0 && i < band.rows.end)
+        for (int k = 0; k < WIDTH; k++)
+            DELIVER(band.rows, i + k, sums[k * GROUP + id]);
+}
+#else
+/* Launch: a team for each column. */
+HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void hy_blas_product(PRODUCT_PARAMETERS)
+{
+    HY_SHARED hy_number sums[GROUP];
+    const int id = hy_local_id(), lane = id & (lanes - 1), step = lanes * WIDTH;
+    const int64_t j = band.cols.begin + (int64_t)hy_group_id() * (GROUP / lanes) + id / lanes;
+    const hy_range rows = slice_of(hy_band_rows(band, j, j + 1), WIDTH);
+    const int64_t column = hy_band_column(band, j);
+    hy_number sum = num_zero();
+
+    for (int64_t first = rows.begin + lane * WIDTH; j < band.cols.end && first < rows.end;
+         first += DEPTH * step) {
+        packet ap[DEPTH], xp[DEPTH];
+
+        HY_UNROLL
+        for (int d = 0; d < DEPTH; d++) {
+            const int64_t i = first + d * step;
+
+            ap[d] = load_if(i < rows.end, a + column + i);
+            xp[d] = load_if(i < rows.end, x + x_offset + (DENSE ? i : i * x_inc));
+        }
+        HY_UNROLL
+        for (int d = 0; d < DEPTH; d++) {
+            HY_UNROLL
+            for (int k = 0; k < WIDTH; k++)
+                sum = num_mad(band_value(band, !DENSE && j == first + d * step, ap[d].element[k]),
+                              num_from_element(xp[d].element[k]), sum);
+        }
+    }
+
+    sums[id] = sum;
+    fold(sums, 1, lanes, 1);
+    if (lane == 0 && j < band.cols.end)
+        DELIVER(band.cols, j, sums[id]);
+}
+#endif
