@@ -7,6 +7,7 @@
     X(G96_BONDS, "G96Bond")                                                                        \
     X(MORSE, "Morse")                                                                              \
     X(CUBIC_BONDS, "Cubic Bonds")                                                                  \
+    X(CONNECTIONS, "Connect Bonds")                                                                \
     X(HARMONIC, "Harmonic Pot.")                                                                   \
     X(FENE, "FENE Bonds")                                                                          \
     X(RESTRAINT_BONDS, "Restraint Pot.")                                                           \

@@ -25,9 +25,13 @@ hy_status hy_lincs_create(const hy_lincs_settings *settings, hy_atoms *atoms, hy
 void hy_lincs_destroy(hy_lincs *lincs);
 
 /* Corrects the constrained atoms' `move` ([atoms], nm; w is kept), along the bonds of x, so that
- * x + move has the constraint lengths. Adds inv_dt times the correction to v, unless inv_dt is zero.
- * With `virial`, adds that of the forces mass * correction * inv_dt^2. */
+ * x + move has the constraint lengths. Adds inv_dt times the correction to v, unless inv_dt is
+ * zero. With `virial`, adds that of the forces mass * correction * inv_dt^2. */
 void hy_lincs_apply(hy_lincs *lincs, hy_stream *stream, hy_float4_buffer move, float inv_dt,
                     bool virial);
+
+/* The linear part alone: removes from `move` what would change a length, with one expansion and no
+ * correction for rotation. With `virial`, adds that of the forces mass * correction. */
+void hy_lincs_project(hy_lincs *lincs, hy_stream *stream, hy_float4_buffer move, bool virial);
 
 #endif

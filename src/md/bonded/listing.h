@@ -1,0 +1,32 @@
+/* A topology's listed interactions, restated as chains with the potentials of batch.h. */
+#ifndef HY_MD_BONDED_LISTING_H
+#define HY_MD_BONDED_LISTING_H
+
+#include "formats/tpr.h"
+#include "md/bonded/batch.h"
+#include "md/terms.h"
+
+typedef struct {
+    int16_t potential, term;
+    int32_t atom[HY_MAX_CHAIN];
+    float parameter[HY_MAX_ROWS];
+} hy_listed;
+
+typedef struct {
+    hy_listed *entries; /* Release with free(). */
+    int count;
+} hy_listing;
+
+typedef struct {
+    int atoms, rows;
+} hy_potential_shape;
+
+extern const hy_potential_shape hy_potential_shapes[HY_POTENTIALS];
+
+/* The energy term of an input's interaction type, or HY_TERMS if it has no potential here. */
+hy_term hy_listed_term(hy_interaction type);
+
+/* Lists the whole system, with the parameters of state A. */
+hy_status hy_listing_make(const hy_tpr *tpr, hy_listing *listing, hy_error *err);
+
+#endif

@@ -1,0 +1,315 @@
+/* Energies against textbook.c; forces and the virial against its central differences. */
+#include "bonded/textbook.h"
+#include "md/bonded/bonded.h"
+
+enum { CHAIN = 5, MOLECULES = 150, ATOMS = CHAIN * MOLECULES, CMAP_SIZE = 96 };
+
+typedef struct {
+    hy_term term;
+    hy_parameters parameters;
+    int atoms[CHAIN];
+} sample;
+
+static const sample samples[] = {
+    {HY_TERM_BONDS, {HY_F_BONDS, {0.14, 2e5}}, {0, 1}},
+    {HY_TERM_G96_BONDS, {HY_F_G96_BONDS, {0.02, 7e6}}, {2, 1}},
+    {HY_TERM_MORSE, {HY_F_MORSE, {0.14, 400, 20}}, {2, 3}},
+    {HY_TERM_CUBIC_BONDS, {HY_F_CUBIC_BONDS, {0.14, 1e5, -10}}, {3, 4}},
+    {HY_TERM_HARMONIC, {HY_F_HARMONIC, {0.3, 500}}, {0, 4}},
+    {HY_TERM_FENE, {HY_F_FENE_BONDS, {0.2, 800}}, {0, 1}},
+    {HY_TERM_RESTRAINT_BONDS, {HY_F_RESTRAINT_BONDS, {0.33, 0.38, 0.44, 900}}, {0, 4}},
+    {HY_TERM_ANGLES, {HY_F_ANGLES, {109.5, 400}}, {0, 1, 2}},
+    {HY_TERM_G96_ANGLES, {HY_F_G96_ANGLES, {-0.4, 500}}, {1, 2, 3}},
+    {HY_TERM_RESTRICTED_ANGLES, {HY_F_RESTRICTED_ANGLES, {130, 25}}, {2, 3, 4}},
+    {HY_TERM_LINEAR_ANGLES, {HY_F_LINEAR_ANGLES, {3000, 0.3}}, {0, 1, 2}},
+    {HY_TERM_BOND_CROSS, {HY_F_CROSS_BOND_BOND, {0.13, 0.16, 9000}}, {0, 1, 2}},
+    {HY_TERM_BOND_ANGLE_CROSS, {HY_F_CROSS_BOND_ANGLE, {0.13, 0.14, 0.22, 9000}}, {1, 2, 3}},
+    {HY_TERM_UREY_BRADLEY, {HY_F_UREY_BRADLEY, {112, 350, 0.24, 9000}}, {4, 3, 2}},
+    {HY_TERM_QUARTIC_ANGLES, {HY_F_QUARTIC_ANGLES, {105, 1, -20, 300, -90, 70}}, {0, 1, 2}},
+    {HY_TERM_PROPER_DIHEDRALS, {HY_F_PROPER_DIHEDRALS, {180, 4, 0, 0, 6}}, {0, 1, 2, 3}},
+    {HY_TERM_PROPER_DIHEDRALS, {HY_F_PROPER_DIHEDRALS, {0, 3, 0, 0, 5}}, {3, 2, 1, 0}},
+    {HY_TERM_PROPER_DIHEDRALS, {HY_F_PROPER_DIHEDRALS, {-180, 2, 0, 0, -3}}, {0, 1, 2, 3}},
+    {HY_TERM_PROPER_DIHEDRALS, {HY_F_PROPER_DIHEDRALS, {360, 7, 0, 0, 4}}, {0, 2, 1, 3}},
+    {HY_TERM_PROPER_DIHEDRALS, {HY_F_PROPER_DIHEDRALS, {37, 5, 0, 0, -2}}, {0, 1, 2, 3}},
+    {HY_TERM_PROPER_DIHEDRALS, {HY_F_PROPER_DIHEDRALS, {0, 1, 0, 0, 9}}, {1, 2, 3, 4}},
+    {HY_TERM_RB_DIHEDRALS, {HY_F_RB_DIHEDRALS, {9, 12, -13, -3, 26, -31}}, {0, 1, 2, 3}},
+    {HY_TERM_RESTRICTED_DIHEDRALS, {HY_F_RESTRICTED_DIHEDRALS, {70, 20}}, {0, 1, 2, 3}},
+    {HY_TERM_CBT_DIHEDRALS, {HY_F_CBT_DIHEDRALS, {2, 3, -4, 5, 1.5, -2}}, {1, 2, 3, 4}},
+    {HY_TERM_FOURIER_DIHEDRALS, {HY_F_FOURIER_DIHEDRALS, {3, 1, -2, 4}}, {1, 2, 3, 4}},
+    {HY_TERM_IMPROPER_DIHEDRALS, {HY_F_IMPROPERS, {170, 60}}, {0, 1, 2, 3}},
+    {HY_TERM_PERIODIC_IMPROPERS, {HY_F_PERIODIC_IMPROPERS, {180, 9, 0, 0, 2}}, {0, 1, 2, 3}},
+    {HY_TERM_CMAP, {HY_F_CMAP, {1, 1}}, {0, 1, 2, 3, 4}},
+    {HY_TERM_LJ_14, {HY_F_LJ14, {2e-3, 2e-6}}, {3, 0}},
+    {HY_TERM_LJ_14, {HY_F_LJC14_Q, {0.8, 0.4, -0.7, 1e-4, 1e-8}}, {0, 2}},
+    {HY_TERM_LJ, {HY_F_LJC_PAIRS_NB, {0.3, 0.5, 1e-3, 1e-6}}, {1, 4}},
+    {HY_TERM_ANGLE_RESTRAINTS, {HY_F_ANGLE_RESTRAINTS, {40, 30, 0, 0, 2}}, {0, 1, 4, 3}},
+    {HY_TERM_ANGLE_Z_RESTRAINTS, {HY_F_ANGLE_RESTRAINTS_Z, {75, 30, 0, 0, 3}}, {1, 3}},
+    {HY_TERM_DIHEDRAL_RESTRAINTS, {HY_F_DIHEDRAL_RESTRAINTS, {-120, 35, 80}}, {1, 2, 3, 4}},
+};
+
+static const double charges[CHAIN] = {0.4, -0.3, 0.2, -0.6, 0.3};
+
+/* Bonds of 0.13 to 0.17 nm, angles of 96 to 131 degrees, dihedrals not within 17 of a plane. */
+static void grow_chain(vec *x, uint64_t *seed)
+{
+    x[0] = times(3, random_vec(seed));
+    for (int n = 1; n < CHAIN;) {
+        const vec step = unit(random_vec(seed));
+        const vec last = n > 1 ? unit(minus(x[n - 1], x[n - 2])) : step;
+
+        if (n > 1 && (dot(step, last) < 0.1 || dot(step, last) > 0.65))
+            continue;
+        if (n > 2 && fabs(dot(step, unit(cross(last, minus(x[n - 2], x[n - 3]))))) < 0.3)
+            continue;
+        x[n] = plus(x[n - 1], times(0.15 + 0.02 * random_real(seed), step));
+        n++;
+    }
+}
+
+static double molecule_energy(const sample *list, size_t count, const vec *x)
+{
+    double energy = 0;
+
+    for (const sample *s = list; s < list + count; s++) {
+        vec own[CHAIN];
+
+        for (int a = 0; a < CHAIN; a++)
+            own[a] = x[s->atoms[a]];
+        energy +=
+            textbook_energy(&s->parameters, own, 0.5 * charges[s->atoms[0]] * charges[s->atoms[1]]);
+    }
+    return energy;
+}
+
+static vec textbook_force(const sample *list, size_t count, vec *x, int atom)
+{
+    const double h = 0x1p-24;
+    vec f;
+
+    for (int d = 0; d < 3; d++) {
+        *component(&x[atom], d) -= h;
+        const double before = molecule_energy(list, count, x);
+        *component(&x[atom], d) += 2 * h;
+        *component(&f, d) = (before - molecule_energy(list, count, x)) / (2 * h);
+        *component(&x[atom], d) -= h;
+    }
+    return f;
+}
+
+static sketch input;
+
+static void sketch_chains(const sample *list, size_t count)
+{
+    static double cmap[2][CMAP_SIZE][CMAP_SIZE][4];
+    hy_force_field *ff = &input.tpr.topology.force_field;
+
+    sketch_init(&input, CHAIN, MOLECULES);
+    for (int a = 0; a < CHAIN; a++)
+        input.atoms[a].charge = charges[a];
+    for (size_t n = 0; n < count; n++)
+        sketch_add(&input, list[n].parameters, list[n].atoms, false);
+    for (int i = 0; i < CMAP_SIZE; i++)
+        for (int j = 0; j < CMAP_SIZE; j++)
+            textbook_cmap(360.0 * i / CMAP_SIZE - 180, 360.0 * j / CMAP_SIZE - 180, cmap[1][i][j]);
+    ff->cmap_count = 2;
+    ff->cmap_size = CMAP_SIZE;
+    ff->cmap = &cmap[0][0][0][0];
+}
+
+static bool has_term[HY_TERMS];
+static double sums[HY_SUMS];
+
+static void compute(const hy_test_device *t, vec *x, hy_yield yield, vec *f)
+{
+    rig state = rig_place(t, x, input.tpr.topology.atom_count);
+    rig *r = &state;
+    hy_bonded *bonded = NULL;
+
+    memset(has_term, 0, sizeof has_term);
+    HY_EXPECT_OK(hy_bonded_create(&input.tpr, &r->atoms, has_term, &bonded, &err));
+    hy_bonded_compute(bonded, r->stream, yield);
+    rig_read_forces(r, f);
+    for (int sum = 0; sum < HY_SUMS; sum++)
+        sums[sum] = rig_sum(r, sum);
+    hy_bonded_destroy(bonded);
+    hy_atoms_release(&r->atoms);
+}
+
+static void check(const hy_test_device *t, const sample *list, size_t count, hy_yield yield)
+{
+    const char *name = count > 1 ? "a mixture" : hy_interactions[list->parameters.kind].name;
+    static vec x[ATOMS];
+    static vec f[ATOMS];
+    static vec expected[ATOMS];
+    uint64_t seed = 1;
+    double largest = 0;
+    double virial[9] = {0};
+
+    sketch_chains(list, count);
+    for (int n = 0; n < ATOMS; n += CHAIN)
+        grow_chain(x + n, &seed);
+    compute(t, x, yield, f);
+    for (int n = 0; n < ATOMS; n++) {
+        vec arm = minus(x[n], x[n - n % CHAIN]);
+
+        expected[n] = textbook_force(list, count, x + n - n % CHAIN, n % CHAIN);
+        largest = fmax(largest, length(expected[n]));
+        for (int i = 0; i < 9; i++)
+            virial[i] -= 0.5 * *component(&arm, i / 3) * *component(&expected[n], i % 3);
+    }
+    /* CMAP adds the error of interpolation. */
+    const double tolerance = largest * (list->term == HY_TERM_CMAP ? 3e-5 : 1e-5);
+    assert_true(largest > 1);
+    for (int n = 0; n < ATOMS; n++)
+        expect_vec_near("force", name, f[n], expected[n], tolerance);
+    if (yield == HY_YIELD_FORCES)
+        return;
+
+    double energy[HY_TERMS] = {0};
+    double got[HY_TERMS] = {0};
+    for (size_t s = 0; s < count; s++)
+        for (int n = 0; n < ATOMS; n += CHAIN)
+            energy[list[s].term] += molecule_energy(list + s, 1, x + n);
+    for (int term = 0; term < HY_TERMS; term++) {
+        assert_true(has_term[term] || energy[term] == 0 || term == HY_TERM_LJ);
+        got[term == HY_TERM_COULOMB_14 ? HY_TERM_LJ_14
+            : term == HY_TERM_COULOMB  ? HY_TERM_LJ
+                                       : term] += sums[term];
+    }
+    for (int term = 0; term < HY_TERMS; term++)
+        expect_near("energy", name, got[term], energy[term], 1e-3 + 3e-6 * fabs(energy[term]));
+    for (int i = 0; i < 9; i++)
+        expect_near("virial", name, sums[HY_SUM_VIRIAL + i], virial[i], tolerance);
+}
+
+static void test_each_potential(void **state)
+{
+    const hy_test_device *t = *state;
+    /* Elsewhere each would be a kernel to compile; the mixtures cover them all. */
+    const bool all = t->info->backend == HY_BACKEND_HOST || hy_test_full();
+
+    for (size_t n = 0; n < (all ? HY_COUNT(samples) : 0); n++)
+        check(*state, samples + n, 1, HY_YIELD_ENERGIES);
+    if (!all)
+        skip();
+}
+
+/* Stiff terms apart from soft ones, whose errors they would hide. The soft ones have torsions and a
+ * pair on the same atoms, which are merged. */
+static void test_mixtures(void **state)
+{
+    enum { STIFF = 15 };
+
+    check(*state, samples, STIFF, HY_YIELD_ENERGIES);
+    check(*state, samples + STIFF, HY_COUNT(samples) - STIFF, HY_YIELD_ENERGIES);
+    check(*state, samples + STIFF, HY_COUNT(samples) - STIFF, HY_YIELD_FORCES);
+}
+
+/* Atoms in line, at an angle's minimum: no direction is special, so there is no force. The pair is
+ * between molecules: LJ = 2 / 1^12 - 3 / 1^6, Coulomb = 138.935 * 0.5 * 0.4 * -0.5 / 1. */
+static void test_straight_chain_and_intermolecular_pair(void **state)
+{
+    vec x[8];
+    vec f[8];
+
+    for (int n = 0; n < 8; n++)
+        x[n] = (vec){2.5 + 0.25 * (n % 4) + (n < 4 ? 0 : 0.75), 0, 0};
+    sketch_init(&input, 4, 2);
+    input.atoms[0].charge = 0.4;
+    input.atoms[1].charge = -0.5;
+    sketch_add(&input, (hy_parameters){HY_F_ANGLES, {180, 400}}, (int[]){0, 1, 2}, false);
+    sketch_add(&input, (hy_parameters){HY_F_RB_DIHEDRALS, {0, 5}}, (int[]){0, 1, 2, 3}, false);
+    sketch_add(&input, (hy_parameters){HY_F_LJ14, {3, 2}}, (int[]){0, 5}, true);
+    compute(*state, x, HY_YIELD_ENERGIES, f);
+    for (int n = 0; n < 8; n++) {
+        const double repulsion = 24 - 18 - 13.8935458;
+
+        expect_vec_near("force", "a line", f[n], (vec){repulsion * ((n == 5) - (n == 0)), 0, 0},
+                        2e-5);
+    }
+    expect_near("energy", "angles", sums[HY_TERM_ANGLES], 0, 1e-6);
+    expect_near("energy", "LJ", sums[HY_TERM_LJ_14], -1, 1e-5);
+    expect_near("energy", "Coulomb", sums[HY_TERM_COULOMB_14], -13.8935458, 1e-5);
+    assert_true(has_term[HY_TERM_COULOMB_14] && sums[HY_SUM_INVALID] == 0);
+}
+
+/* Each mode puts the reference at (0.75, 0.3125, 0.5625), which is a/3 + c/4. */
+static void test_position_restraints(void **state)
+{
+    static const struct {
+        hy_refcoord_scaling scaling;
+        float stored[3];
+        vec lever; /* From the point that scales to the reference. */
+    } modes[] = {
+        {HY_REFCOORD_NO, {0.75f, 0.3125f, 0.5625f}, {0.75, 0.3125, 0.5625}},
+        {HY_REFCOORD_ALL, {1.0f / 3, 0, 0.25f}, {0, 0, 0}},
+        {HY_REFCOORD_COM, {-0.75f, 0.3125f, 0.5625f}, {-0.75, 0.3125, 0.5625}},
+    };
+    /* The displacement is (0.3, -0.4, 0.1). */
+    static const struct {
+        hy_parameters parameters;
+        double energy;
+        vec force;
+    } cases[] = {
+        {{HY_F_POSITION_RESTRAINTS, {0, 0, 0, 100, 200, 400}}, 22.5, {-30, 80, -40}},
+        {{HY_F_FLAT_BOTTOM_RESTRAINTS, {HY_FLAT_BOTTOM_CYLINDER_Z, 0, 0, 0, 0.3, 100}},
+         2,
+         {-12, 16, 0}},
+        {{HY_F_FLAT_BOTTOM_RESTRAINTS, {HY_FLAT_BOTTOM_Y, 0, 0, 0, -0.5, 100}}, 0.5, {0, -10, 0}},
+        {{HY_F_FLAT_BOTTOM_RESTRAINTS, {HY_FLAT_BOTTOM_SPHERE, 0, 0, 0, 0.52, 100}}, 0, {0, 0, 0}},
+        {{HY_F_FLAT_BOTTOM_RESTRAINTS, {HY_FLAT_BOTTOM_X, 0, 0, 0, -0.2, 100}}, 0, {0, 0, 0}},
+    };
+
+    for (size_t n = 0; n < HY_COUNT(modes) * HY_COUNT(cases); n++) {
+        const size_t mode = n / HY_COUNT(cases);
+        const hy_parameters parameters = cases[n % HY_COUNT(cases)].parameters;
+        const char *name = hy_interactions[parameters.kind].name;
+        vec expected = cases[n % HY_COUNT(cases)].force;
+        vec lever = plus(modes[mode].lever, (vec){0.3, -0.4, 0.1});
+        vec x = {1.05, -0.0875, 0.6625};
+        vec f;
+        float stored[1][3];
+
+        memcpy(stored, modes[mode].stored, sizeof stored);
+        sketch_init(&input, 1, 1);
+        sketch_add(&input, parameters, (int[]){0}, false);
+        input.block.restraint_x = stored;
+        input.tpr.mdp.refcoord_scaling = modes[mode].scaling;
+        input.tpr.mdp.posres_com_count = modes[mode].scaling == HY_REFCOORD_COM;
+        input.tpr.mdp.posres_com = (double[][3]){{0.5, 0, 0}};
+        compute(*state, &x, HY_YIELD_ENERGIES, &f);
+        expect_vec_near("force", name, f, expected, 3e-4);
+        expect_near("energy", name,
+                    sums[HY_TERM_POSITION_RESTRAINTS] + sums[HY_TERM_FLAT_BOTTOM_RESTRAINTS],
+                    cases[n % HY_COUNT(cases)].energy, 1e-4);
+        for (int i = 0; i < 9; i++)
+            expect_near("virial", name, sums[HY_SUM_VIRIAL + i],
+                        i % 4 ? 0 : -0.5 * *component(&lever, i / 3) * *component(&expected, i / 3),
+                        3e-4);
+    }
+}
+
+/* 1.25 nm along z is past half the box's height, and yet the shortest image. */
+static void test_long_restraint(void **state)
+{
+    vec x[2] = {{1, 1, 0.25}, {1, 1, 1.5}};
+    vec f[2];
+
+    sketch_init(&input, 2, 1);
+    sketch_add(&input, (hy_parameters){HY_F_RESTRAINT_BONDS, {0, 1, 2, 100}}, (int[]){0, 1}, false);
+    compute(*state, x, HY_YIELD_FORCES, f);
+    expect_vec_near("force", "a long restraint", f[0], (vec){0, 0, 25}, 1e-4);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_each_potential),
+        cmocka_unit_test(test_mixtures),
+        cmocka_unit_test(test_straight_chain_and_intermolecular_pair),
+        cmocka_unit_test(test_position_restraints),
+        cmocka_unit_test(test_long_restraint),
+    };
+
+    return hy_test_on_each_device(tests, HY_COUNT(tests));
+}
