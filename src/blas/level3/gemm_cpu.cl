@@ -1,0 +1,242 @@
+/* GEMM for a CPU behind OpenCL: one work-item for each tile of C, and no barriers.
+ *
+ * For each TILE_K steps of k, the work-item packs its lines of A into panels that stay in the
+ * second-level cache. It then packs one panel of B at a time, for the first-level cache, and sums
+ * blocks of ITEM_M x ITEM_N elements in vector registers. Packing also resolves the factors' forms,
+ * turns halves into floats, and parts real from imaginary numbers.
+ *
+ * Layout: local memory holds A's panels, [tile_m / ITEM_M][TILE_K][PARTS][ITEM_M]; B's panel,
+ *         [ITEM_N][B_PITCH]; and, if k > TILE_K, the tile's sums block by block.
+ * Launch: groups of one, [tiles][1][batches] of them. tile_m and tile_n are multiples of the block.
+ */
+#include "blas/level3/gemm_factor.h"
+#include "blas/level3/gemm_task.h"
+
+#define PARTS (HY_IS_COMPLEX ? 2 : 1)
+/* The padding keeps B's lines in different sets of the cache. */
+#define B_PITCH (TILE_K + 16)
+
+/* A block is two vectors high. */
+#define JOIN_(a, b) a##b
+#define JOIN(a, b) JOIN_(a, b)
+#if HY_IS_DOUBLE
+typedef JOIN(double, WIDTH) lanes;
+#else
+typedef JOIN(float, WIDTH) lanes;
+#endif
+
+typedef struct {
+    lanes at[ITEM_N][PARTS][2];
+} block;
+
+typedef struct {
+    const hy_gemm_factor *factor;
+    const hy_gemm_window *window;
+    HY_GLOBAL const hy_element *from;
+} source;
+
+/* Whether the `count` lines from `line` can be read directly. */
+HY_INLINE bool is_plain(source in, int line, int count, int line_count)
+{
+    return in.factor->form == HY_FORM_GENERAL && line + count <= line_count;
+}
+
+HY_INLINE hy_number plain_element(source in, HY_GLOBAL const hy_element *HY_RESTRICT from)
+{
+    return num_conj_if(in.factor->conjugate, num_load(from));
+}
+
+HY_INLINE hy_number any_element(source in, int line, int line_count, int l)
+{
+    return line < line_count ? factor_element(in.factor, in.window, in.from, line, l) : num_zero();
+}
+
+HY_INLINE void put_a(HY_LOCAL hy_real *HY_RESTRICT panel, int i, int l, hy_number value)
+{
+    panel[l * PARTS * ITEM_M + i] = num_re(value);
+    if (HY_IS_COMPLEX)
+        panel[l * PARTS * ITEM_M + ITEM_M + i] = num_im(value);
+}
+
+HY_INLINE void pack_a(source in, int row, int rows, int m, int first_l, int depth,
+                      HY_LOCAL hy_real *HY_RESTRICT panels)
+{
+    const int plain_rows = in.factor->form == HY_FORM_GENERAL ? rows / ITEM_M * ITEM_M : 0;
+    const int64_t ld = in.factor->ld;
+
+    if (in.factor->along_k) {
+        for (int r = 0; r < plain_rows; r += 2) {
+            HY_GLOBAL const hy_element *from = in.from + (row + r) * ld + first_l;
+            HY_LOCAL hy_real *panel = panels + r / ITEM_M * ITEM_M * PARTS * TILE_K;
+
+            for (int l = 0; l < depth; l++) {
+                put_a(panel, r % ITEM_M, l, plain_element(in, from + l));
+                put_a(panel, r % ITEM_M + 1, l, plain_element(in, from + ld + l));
+            }
+        }
+    } else {
+        for (int l = 0; l < depth; l++) {
+            HY_GLOBAL const hy_element *from = in.from + (first_l + l) * ld + row;
+
+            for (int r = 0; r < plain_rows; r += ITEM_M) {
+                hy_number values[ITEM_M];
+
+                HY_UNROLL
+                for (int i = 0; i < ITEM_M; i++)
+                    values[i] = plain_element(in, from + r + i);
+                HY_UNROLL
+                for (int i = 0; i < ITEM_M; i++)
+                    put_a(panels + r * PARTS * TILE_K, i, l, values[i]);
+            }
+        }
+    }
+    for (int r = plain_rows; r < rows; r += ITEM_M) {
+        for (int l = 0; l < depth; l++) {
+            HY_NO_UNROLL
+            for (int i = 0; i < ITEM_M; i++)
+                put_a(panels + r * PARTS * TILE_K, i, l,
+                      any_element(in, row + r + i, m, first_l + l));
+        }
+    }
+}
+
+HY_INLINE void pack_b(source in, int col, int n, int first_l, int depth,
+                      HY_LOCAL hy_number *HY_RESTRICT panel)
+{
+    const int64_t ld = in.factor->ld;
+
+    if (!is_plain(in, col, ITEM_N, n)) {
+        HY_NO_UNROLL
+        for (int j = 0; j < ITEM_N; j++) {
+            for (int l = 0; l < depth; l++)
+                panel[j * B_PITCH + l] = any_element(in, col + j, n, first_l + l);
+        }
+    } else if (in.factor->along_k) {
+        HY_NO_UNROLL
+        for (int j = 0; j < ITEM_N; j++) {
+            HY_GLOBAL const hy_element *from = in.from + (col + j) * ld + first_l;
+
+            for (int l = 0; l < depth; l++)
+                panel[j * B_PITCH + l] = plain_element(in, from + l);
+        }
+    } else {
+        for (int l = 0; l < depth; l++) {
+            HY_UNROLL
+            for (int j = 0; j < ITEM_N; j++)
+                panel[j * B_PITCH + l] = plain_element(in, in.from + (first_l + l) * ld + col + j);
+        }
+    }
+}
+
+/* *to = A's panel times B's panel, plus *earlier unless that is null. */
+HY_INLINE void multiply_panels(HY_LOCAL const lanes *a, HY_LOCAL const hy_number *b, int depth,
+                               HY_LOCAL const block *earlier, HY_LOCAL block *to)
+{
+    lanes sums[ITEM_N * PARTS * 2];
+
+    HY_UNROLL
+    for (int s = 0; s < ITEM_N * PARTS * 2; s++)
+        sums[s] = 0;
+    for (int l = 0; l < depth; l++, a += 2 * PARTS) {
+        HY_UNROLL
+        for (int j = 0; j < ITEM_N; j++) {
+            const hy_number factor = b[j * B_PITCH + l];
+            lanes *column = sums + j * PARTS * 2;
+
+            HY_UNROLL
+            for (int i = 0; i < 2; i++) {
+                column[i] += a[i] * num_re(factor);
+#if HY_IS_COMPLEX
+                column[i] -= a[2 + i] * num_im(factor);
+                column[2 + i] += a[2 + i] * num_re(factor);
+                column[2 + i] += a[i] * num_im(factor);
+#endif
+            }
+        }
+    }
+    if (earlier) {
+        HY_UNROLL
+        for (int s = 0; s < ITEM_N * PARTS * 2; s++)
+            sums[s] += ((HY_LOCAL const lanes *)earlier)[s];
+    }
+    HY_UNROLL
+    for (int s = 0; s < ITEM_N * PARTS * 2; s++)
+        ((HY_LOCAL lanes *)to)[s] = sums[s];
+}
+
+HY_INLINE hy_number sum_at(HY_LOCAL const block *sums, int i, int j)
+{
+    HY_LOCAL const hy_real *column = (HY_LOCAL const hy_real *)sums->at[j];
+
+    return num_make(column[i], HY_IS_COMPLEX ? column[ITEM_M + i] : 0);
+}
+
+HY_INLINE void store_block(const hy_gemm_args *args, const gemm_output *out, int row, int col,
+                           HY_LOCAL const block *sums)
+{
+    const bool interior = is_interior(args, row, col, ITEM_M, ITEM_N);
+
+    HY_NO_UNROLL
+    for (int j = 0; j < ITEM_N; j++) {
+        HY_GLOBAL c_element *to = out->c + (col + j) * args->ldc + row;
+        hy_number values[ITEM_M];
+
+        if (!interior) {
+            const int end = hy_imin(ITEM_M, end_row(args, col + j) - row);
+
+            for (int i = hy_imax(0, first_row(args, col + j) - row); i < end; i++)
+                store_element(args, out, row + i, col + j, sum_at(sums, i, j));
+            continue;
+        }
+        HY_UNROLL
+        for (int i = 0; i < ITEM_M; i++)
+            values[i] = num_mul(out->alpha, sum_at(sums, i, j));
+        if (!num_is_zero(out->beta)) {
+            HY_UNROLL
+            for (int i = 0; i < ITEM_M; i++)
+                values[i] = num_mad(out->beta, c_to_number(to[i]), values[i]);
+        }
+        HY_UNROLL
+        for (int i = 0; i < ITEM_M; i++)
+            to[i] = c_from_number(values[i]);
+    }
+}
+
+HY_KERNEL void gemm_cpu(GEMM_PARAMETERS, HY_GLOBAL const hy_element *a,
+                        HY_GLOBAL const hy_element *b, const hy_gemm_window window,
+                        const int tile_m, const int tile_n HY_DYNAMIC_SHARED_PARAM)
+{
+    HY_DYNAMIC_SHARED(lanes, memory);
+    const int batch = hy_group_id_z();
+    const gemm_task task = find_task(&args, alpha, list, tile_m, tile_n, hy_group_id(), 0, batch);
+    const gemm_output out = find_output(&args, alpha, beta, list, c, 0, batch);
+    const source a_in = {&args.a, &window, a + task.a_offset};
+    const source b_in = {&args.b, &window, b + task.b_offset};
+    const int rows = hy_imin(tile_m, args.m - task.row), cols = hy_imin(tile_n, args.n - task.col);
+    HY_LOCAL hy_real *a_panels = (HY_LOCAL hy_real *)memory;
+    HY_LOCAL hy_number *b_panel = (HY_LOCAL hy_number *)(a_panels + tile_m * PARTS * TILE_K);
+    HY_LOCAL block *finished = (HY_LOCAL block *)(b_panel + ITEM_N * B_PITCH);
+    int l = 0;
+
+    do {
+        const int depth = hy_imin(TILE_K, task.depth - l);
+        const bool last = l + depth == task.depth;
+        HY_LOCAL block *kept = finished + 1;
+
+        pack_a(a_in, task.row, rows, args.m, l, depth, a_panels);
+        for (int col = task.col; col < task.col + cols; col += ITEM_N) {
+            pack_b(b_in, col, args.n, l, depth, b_panel);
+            for (int r = 0; r < rows; r += ITEM_M, kept++) {
+                const int row = task.row + r;
+
+                if (is_outside(&args, row, col, ITEM_M, ITEM_N))
+                    continue;
+                multiply_panels((HY_LOCAL const lanes *)(a_panels + r * PARTS * TILE_K), b_panel,
+                                depth, l > 0 ? kept : 0, last ? finished : kept);
+                if (last)
+                    store_block(&args, &out, row, col, finished);
+            }
+        }
+        l += TILE_K;
+    } while (l < task.depth);
+}

@@ -1,0 +1,1 @@
+target_sources(hy_blas PRIVATE tuning.c defaults.c file.c sample.c trial.c)
