@@ -118,7 +118,8 @@ static void fill_square(const level3_case *c, operand *a, double scale, uint64_t
     /* A dominant diagonal keeps solutions within the range of halves. */
     fill_triangle(a, c->triangle, 1, c->routine == TRSM ? scale / sqrt(c->k) : scale, seed);
     for (int i = 0; i < c->k && c->diagonal == HY_NON_UNIT; i++)
-        operand_set(a, operand_index(a, 0, i, i), scale * ((i % 2 ? 1.5 : -1.25) + (i % 5) * I / 2));
+        operand_set(a, operand_index(a, 0, i, i),
+                    scale * ((i % 2 ? 1.5 : -1.25) + (i % 5) * I / 2));
 }
 
 static operands make_operands(const level3_case *c, uint64_t *seed)
@@ -262,8 +263,8 @@ static void expect_product(const level3_case *c, operands *x)
         const size_t out = operand_index(&x->c, batch, 0, 0);
         const double complex alpha = alpha_of(c, batch), beta = beta_of(c, batch);
 
-        call_openblas(
-            c, x, (oracle_data){alpha, beta, x->a.value + a, x->b.value + b, x->c.value + out});
+        call_openblas(c, x,
+                      (oracle_data){alpha, beta, x->a.value + a, x->b.value + b, x->c.value + out});
         call_openblas(c, x,
                       (oracle_data){size_of(alpha), size_of(beta), x->a.size + a, x->b.size + b,
                                     x->c.size + out});
@@ -323,7 +324,8 @@ void check_case(hy_blas *blas, level3_case c, uint64_t *seed)
     operands x = make_operands(&c, seed);
     hy_error error;
 
-    if (call_halyard(blas, &c, &x, &error) != HY_OK || hy_stream_wait(blas->stream, &error) != HY_OK)
+    if (call_halyard(blas, &c, &x, &error) != HY_OK ||
+        hy_stream_wait(blas->stream, &error) != HY_OK)
         HY_TEST_FAIL("%s: %s", label, error.message);
 
     double complex *got = operand_download(&x.c, label);

@@ -4,10 +4,10 @@
 #include <math.h>
 
 enum {
-    SKINNY = 32,         /* A side of C up to this has variants of its own. */
-    DEEP_SIDE = 128,     /* So has a C up to this on both sides, */
-    DEEP_K = 2048,       /* from this k on. */
-    MIN_SPLIT_K = 512,   /* Below this, a second launch costs more than splitting gains. */
+    SKINNY = 32,       /* A side of C up to this has variants of its own. */
+    DEEP_SIDE = 128,   /* So has a C up to this on both sides, */
+    DEEP_K = 2048,     /* from this k on. */
+    MIN_SPLIT_K = 512, /* Below this, a second launch costs more than splitting gains. */
     MIN_SLICE_DEPTH = 128
 };
 
@@ -66,9 +66,9 @@ static hy_gemm_plan plan_for_cpu(const hy_call *call, hy_gemm_variant v, const h
                               (product->mask == HY_KEEP_ALL && groups % cores == 0) ||
                               (double)v.tile_m * v.tile_n * (double)product->k < least_work;
 
-        if (balanced && hy_gemm_cpu_local_bytes(&v, call->precision, v.tile_m, v.tile_n,
-                                                product->k > v.tile_k) <=
-                            call->info->dynamic_local_bytes)
+        if (balanced &&
+            hy_gemm_cpu_local_bytes(&v, call->precision, v.tile_m, v.tile_n,
+                                    product->k > v.tile_k) <= call->info->dynamic_local_bytes)
             break;
         if (v.tile_n == v.item_n || (v.tile_m > v.tile_n && v.tile_m > v.item_m))
             v.tile_m = even_part(product->m, v.tile_m - v.item_m, v.item_m);

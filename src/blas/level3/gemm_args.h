@@ -29,7 +29,7 @@ typedef struct {
 
 /* One axis of a convolution. */
 typedef struct {
-    int64_t size, kernel, pad, stride, dilation, outputs;
+    int64_t size, taps, pad, stride, dilation, outputs;
 } hy_gemm_axis;
 
 typedef struct {

@@ -9,7 +9,7 @@
 HY_INLINE int64_t image_position(const hy_gemm_axis *axis, bool flipped, int output, int tap)
 {
     const int64_t position =
-        output * axis->stride + (flipped ? axis->kernel - 1 - tap : tap) * axis->dilation - axis->pad;
+        output * axis->stride + (flipped ? axis->taps - 1 - tap : tap) * axis->dilation - axis->pad;
 
     return position < axis->size ? position : -1;
 }
@@ -18,8 +18,9 @@ HY_INLINE int64_t image_position(const hy_gemm_axis *axis, bool flipped, int out
 HY_INLINE hy_number patch_element(const hy_gemm_window *window, HY_GLOBAL const hy_element *image,
                                   uint32_t output, uint32_t l)
 {
-    const uint32_t width = window->x.outputs, taps_x = window->x.kernel, taps_y = window->y.kernel;
-    const int64_t y = image_position(&window->y, window->flipped, output / width, l / taps_x % taps_y);
+    const uint32_t width = window->x.outputs, taps_x = window->x.taps, taps_y = window->y.taps;
+    const int64_t y =
+        image_position(&window->y, window->flipped, output / width, l / taps_x % taps_y);
     const int64_t x = image_position(&window->x, window->flipped, output % width, l % taps_x);
 
     if (y < 0 || x < 0)

@@ -21,6 +21,7 @@
 #define A_STAGE STAGE(TILE_M, A_ALONG_K)
 #define B_STAGE STAGE(TILE_N, B_ALONG_K)
 #define STAGE_TRANSPOSES 0
+#define STAGE_PERIOD (HY_IS_HALF ? 8 : 1)
 #define STAGE_ASYNC 1
 
 typedef hy_element staged;
@@ -62,7 +63,8 @@ HY_INLINE void read_blocks(HY_LOCAL const staged *stage, int lines, bool along_k
                            uint32_t to[4])
 {
     const int row = own_lane() & 7;
-    const int index = stage_index(lines, along_k, line | (along_k ? row : 0), l | (along_k ? 0 : row));
+    const int index =
+        stage_index(lines, along_k, line | (along_k ? row : 0), l | (along_k ? 0 : row));
 
     if (along_k)
         LOAD_MATRICES("");
@@ -150,9 +152,10 @@ HY_INLINE void add_step(const fragments *from, hy_number sums[SUM_COLS][SUM_ROWS
 
 #include "blas/level3/gemm_pipeline.h"
 
-HY_KERNEL HY_OCCUPANCY(GROUP_SIZE, OCCUPANCY) void gemm_mma(
-    GEMM_PARAMETERS, HY_GLOBAL const hy_element *a,
-    HY_GLOBAL const hy_element *b HY_DYNAMIC_SHARED_PARAM)
+HY_KERNEL
+HY_OCCUPANCY(GROUP_SIZE,
+             OCCUPANCY) void gemm_mma(GEMM_PARAMETERS, HY_GLOBAL const hy_element *a,
+                                      HY_GLOBAL const hy_element *b HY_DYNAMIC_SHARED_PARAM)
 {
     HY_DYNAMIC_SHARED(staged, stages);
     const int slice = hy_group_id_y(), batch = hy_group_id_z();

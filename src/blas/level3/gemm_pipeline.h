@@ -50,7 +50,8 @@ HY_INLINE void multiply_tile(const hy_gemm_args *args, const gemm_task *task,
                              HY_LOCAL staged *stages, hy_number sums[SUM_COLS][SUM_ROWS])
 {
     const bool inside = task->row + TILE_M <= args->m && task->col + TILE_N <= args->n;
-    int reading = 0, writing = (STAGES - 1) * STAGE_SIZE;
+    HY_LOCAL staged *reading = stages, *writing = stages + (STAGES - 1) * STAGE_SIZE;
+    int turn = 0;
     fragments held[2];
     copier copy;
 
@@ -72,20 +73,21 @@ HY_INLINE void multiply_tile(const hy_gemm_args *args, const gemm_task *task,
     HY_NO_UNROLL
     while (copy.depth_left > -(STAGES - 1) * TILE_K) {
         if (STAGE_ASYNC && inside && copy.depth_left >= TILE_K)
-            start_both(&copy, true, stages + writing);
+            start_both(&copy, true, writing);
         else if (copy.depth_left > 0)
-            start_both(&copy, false, stages + writing);
+            start_both(&copy, false, writing);
         copy.depth_left -= TILE_K;
         HY_UNROLL
         for (int step = 0; step < STEPS - 1; step++) {
-            read_step(stages + reading, step + 1, &held[(step + 1) % 2]);
+            read_step(reading, step + 1, &held[(step + 1) % 2]);
             add_step(&held[step % 2], sums);
         }
-        finish_both(&copy, stages + writing);
+        finish_both(&copy, writing);
         await_stage();
         writing = reading;
-        reading = reading == (STAGES - 1) * STAGE_SIZE ? 0 : reading + STAGE_SIZE;
-        read_step(stages + reading, 0, &held[0]);
+        turn = turn == STAGES - 1 ? 0 : turn + 1;
+        reading += turn ? STAGE_SIZE : -(STAGES - 1) * STAGE_SIZE;
+        read_step(reading, 0, &held[0]);
         add_step(&held[1], sums);
     }
 }

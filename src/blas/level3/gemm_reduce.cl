@@ -7,8 +7,10 @@
  */
 #include "blas/level3/gemm_task.h"
 
-HY_KERNEL HY_GROUP_SIZE(LANES *SHARES, 1, 1) void gemm_reduce(
-    GEMM_PARAMETERS, HY_GLOBAL const hy_number *HY_RESTRICT sums, const int slices, const int ld)
+HY_KERNEL HY_GROUP_SIZE(LANES *SHARES, 1,
+                        1) void gemm_reduce(GEMM_PARAMETERS,
+                                            HY_GLOBAL const hy_number *HY_RESTRICT sums,
+                                            const int slices, const int ld)
 {
     HY_SHARED hy_number shares[SHARES][LANES];
     const int lane = hy_local_id() % LANES, share = hy_local_id() / LANES;

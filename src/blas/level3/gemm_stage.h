@@ -2,7 +2,7 @@
  * zeros past the factor's edges.
  *
  * NVIDIA's GPUs from sm_80 copy in the background; others go through registers. The including file
- * defines GROUP_SIZE, STAGE_ASYNC, the type `staged`, and stage_index().
+ * defines GROUP_SIZE, STAGE_ASYNC, STAGE_PERIOD, the type `staged`, and stage_index().
  */
 #ifndef HY_BLAS_GEMM_STAGE_H
 #define HY_BLAS_GEMM_STAGE_H
@@ -39,8 +39,8 @@ HY_INLINE copy_shape make_copy_shape(int lines, bool along_k, bool aligned, bool
 
     /* Side by side, work-items read 128 bytes; 32 if more would collide in the stage's banks. */
     const int side_by_side = (transposing ? 32 : 128) / (shape.run * sizeof(staged));
-    const int wanted = side_by_side * shape.outer < GROUP_SIZE ? GROUP_SIZE / shape.outer
-                                                               : side_by_side;
+    const int wanted =
+        side_by_side * shape.outer < GROUP_SIZE ? GROUP_SIZE / shape.outer : side_by_side;
     const int most = shape.inner / shape.run < GROUP_SIZE ? shape.inner / shape.run : GROUP_SIZE;
 
     shape.across = wanted < most ? wanted : most;
@@ -91,13 +91,21 @@ HY_INLINE bool makes_copy(copy_shape shape, int copy)
            (shape.down <= shape.outer || own_outer(shape) < shape.outer);
 }
 
-HY_INLINE int copy_target(copy_shape shape, int copy)
+HY_INLINE int place_in_stage(copy_shape shape, int inner, int outer)
 {
-    const int inner = own_inner(shape) + copy_inner(shape, copy);
-    const int outer = own_outer(shape) + copy_outer(shape, copy);
-
     return shape.along_k ? stage_index(shape.lines, true, outer, inner)
                          : stage_index(shape.lines, false, inner, outer);
+}
+
+/* A stage's pattern repeats every STAGE_PERIOD rows, so the second term is a constant that the
+ * instruction can hold. */
+HY_INLINE HY_LOCAL staged *copy_target(copy_shape shape, HY_LOCAL staged *stage, int copy)
+{
+    const int outer = copy_outer(shape, copy), within = outer % STAGE_PERIOD;
+    HY_LOCAL staged *own =
+        stage + place_in_stage(shape, own_inner(shape), own_outer(shape) + within);
+
+    return own + place_in_stage(shape, copy_inner(shape, copy), outer - within);
 }
 
 #if STAGE_ASYNC
@@ -149,7 +157,7 @@ HY_INLINE void finish_stage(copy_shape shape, HY_LOCAL staged *stage, const stag
     HY_UNROLL
     for (int copy = 0; copy < STAGE_COPIES(shape.lines); copy++) {
         if (makes_copy(shape, copy))
-            stage[copy_target(shape, copy)] = held[copy];
+            *copy_target(shape, stage, copy) = held[copy];
     }
 }
 
@@ -179,7 +187,7 @@ HY_INLINE void start_stage(copy_shape shape, copy_source *source, int depth_left
 
         if (makes_copy(shape, copy))
             start_copy(shape.run, count, source->from + outer * source->ld + inner,
-                       stage + copy_target(shape, copy), held + copy);
+                       copy_target(shape, stage, copy), held + copy);
     }
     source->from += shape.along_k ? TILE_K : TILE_K * source->ld;
 }

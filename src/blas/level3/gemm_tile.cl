@@ -26,6 +26,7 @@
 #define A_STAGE (TILE_K * (TILE_M + PAD))
 #define B_STAGE (TILE_K * (TILE_N + PAD))
 #define STAGE_TRANSPOSES 1
+#define STAGE_PERIOD 1
 #define STAGE_ASYNC (HY_NVIDIA_ARCH >= 80 && !HY_IS_HALF)
 
 typedef hy_number staged;
@@ -64,8 +65,7 @@ HY_INLINE int own_col(void)
 {
     const uint32_t id = hy_local_id();
 
-    return COL_RUN *
-           (IN_BLOCKS ? id % 2 + id / 16 % 2 * 2 + id / 32 / BLOCKS_M * 4 : id / ITEMS_M);
+    return COL_RUN * (IN_BLOCKS ? id % 2 + id / 16 % 2 * 2 + id / 32 / BLOCKS_M * 4 : id / ITEMS_M);
 }
 
 HY_INLINE void read_step(HY_LOCAL const staged *stage, int l, fragments *to)
@@ -101,9 +101,10 @@ HY_INLINE void add_step(const fragments *from, hy_number sums[SUM_COLS][SUM_ROWS
 
 #include "blas/level3/gemm_pipeline.h"
 
-HY_KERNEL HY_OCCUPANCY(GROUP_SIZE, OCCUPANCY) void gemm_tile(
-    GEMM_PARAMETERS, HY_GLOBAL const hy_element *a,
-    HY_GLOBAL const hy_element *b HY_DYNAMIC_SHARED_PARAM)
+HY_KERNEL
+HY_OCCUPANCY(GROUP_SIZE,
+             OCCUPANCY) void gemm_tile(GEMM_PARAMETERS, HY_GLOBAL const hy_element *a,
+                                       HY_GLOBAL const hy_element *b HY_DYNAMIC_SHARED_PARAM)
 {
     HY_DYNAMIC_SHARED(staged, stages);
     const int slice = hy_group_id_y(), batch = hy_group_id_z();

@@ -89,12 +89,13 @@ HY_INLINE void free_stage(ring at)
 }
 
 #define COPY_BOX(multicast, receivers)                                                             \
-    asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"     \
-                 multicast " [%0], [%1, {%2, %3, %4}], [%5]" receivers ";"                         \
-                 :                                                                                 \
-                 : "r"(stage_address(at) + box * BOX_BYTES), "l"(map), "r"(along_k ? l : line),    \
-                   "r"(along_k ? line : l), "r"(batch), "r"(full_barrier(at)), "h"((uint16_t)3)    \
-                 : "memory")
+    asm volatile(                                                                                  \
+        "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes" multicast    \
+        " [%0], [%1, {%2, %3, %4}], [%5]" receivers ";"                                            \
+        :                                                                                          \
+        : "r"(stage_address(at) + box * BOX_BYTES), "l"(map), "r"(along_k ? l : line),             \
+          "r"(along_k ? line : l), "r"(batch), "r"(full_barrier(at)), "h"((uint16_t)3)             \
+        : "memory")
 
 HY_INLINE void copy_box(const tensor_map *map, bool along_k, int line, int l, int batch, ring at,
                         int box, bool to_both)
@@ -131,7 +132,8 @@ HY_INLINE ring copy_stages(const hy_gemm_args *args, const gemm_task *task, cons
 }
 
 /* wgmma's descriptor of 16 steps of k in a row of boxes. Its fields, in units of 16 bytes: the
- * start, the distance between boxes, and that between groups of eight stored rows; then the swizzle.
+ * start, the distance between boxes, and that between groups of eight stored rows; then the
+ * swizzle.
  */
 HY_INLINE uint64_t describe(uint32_t boxes, bool along_k, int step)
 {
@@ -143,15 +145,15 @@ HY_INLINE uint64_t describe(uint32_t boxes, bool along_k, int step)
 #define SUMS_4(i) "+f"(sums[0][i]), "+f"(sums[0][i + 1]), "+f"(sums[1][i]), "+f"(sums[1][i + 1])
 #define SUMS_16(i) SUMS_4(i), SUMS_4(i + 2), SUMS_4(i + 4), SUMS_4(i + 6)
 #define SUMS_64(i) SUMS_16(i), SUMS_16(i + 8), SUMS_16(i + 16), SUMS_16(i + 24)
-#define FIRST_64 \
-    "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, " \
-    "%19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, " \
-    "%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, " \
+#define FIRST_64                                                                                   \
+    "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, "        \
+    "%19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, "        \
+    "%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, "        \
     "%53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-#define SECOND_64 \
-    "%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, " \
-    "%81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, " \
-    "%98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, " \
+#define SECOND_64                                                                                  \
+    "%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, "        \
+    "%81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, "        \
+    "%98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, "     \
     "%113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
 
 HY_INLINE void start_step(uint64_t a, uint64_t b, hy_number sums[SUM_COLS][SUM_ROWS])
@@ -207,9 +209,11 @@ HY_INLINE ring sum_stages(int depth, int warpgroup, ring at, hy_number sums[SUM_
     return at;
 }
 
-HY_KERNEL HY_OCCUPANCY(384, 1) __cluster_dims__(CLUSTER, 1, 1) void gemm_wgmma(
-    GEMM_PARAMETERS, const __grid_constant__ tensor_map a, const __grid_constant__ tensor_map b,
-    const int slices HY_DYNAMIC_SHARED_PARAM)
+HY_KERNEL HY_OCCUPANCY(384, 1)
+    __cluster_dims__(CLUSTER, 1, 1) void gemm_wgmma(GEMM_PARAMETERS,
+                                                    const __grid_constant__ tensor_map a,
+                                                    const __grid_constant__ tensor_map b,
+                                                    const int slices HY_DYNAMIC_SHARED_PARAM)
 {
     HY_DYNAMIC_SHARED(uint8_t, memory);
     const int tiles = ceil_div(args.m, TILE_M) * ceil_div(args.n, TILE_N);

@@ -1,5 +1,6 @@
 /* Starts the kernels of one planned product. */
 #include "blas/level3/plan.h"
+#include "device/tensor_map.h"
 
 HY_SOURCE(gemm_tile);
 HY_SOURCE(gemm_mma);
@@ -99,23 +100,22 @@ static hy_gemm_args args_of(const hy_call *call, const hy_gemm_plan *plan,
     const int64_t far = 2 * (int64_t)HY_GEMM_MAX_SIZE; /* No i - j comes near it. */
     const int32_t diagonal = (int32_t)HY_MAX(-far, HY_MIN(far, product->diagonal));
 
-    return (hy_gemm_args){
-        .a = product->a.at,
-        .b = product->b.at,
-        .c_offset = product->c.offset,
-        .ldc = product->c.step,
-        .c_batch_stride = product->c_batch_stride,
-        .m = (int32_t)product->m,
-        .n = (int32_t)product->n,
-        .k = (int32_t)product->k,
-        .slice_depth = plan->slice_depth,
-        .lowest = product->mask == HY_KEEP_LOWER ? diagonal : (int32_t)-far,
-        .highest = product->mask == HY_KEEP_UPPER ? diagonal : (int32_t)far,
-        .real_diagonal = product->hermitian ? diagonal : (int32_t)far,
-        .c_aligned =
-            hy_gemm_is_aligned(call, product->c, product->c_batch_stride | product->c_listed_bits),
-        .first_entry = (int32_t)product->first_entry,
-        .batches = (int32_t)product->batches};
+    return (hy_gemm_args){.a = product->a.at,
+                          .b = product->b.at,
+                          .c_offset = product->c.offset,
+                          .ldc = product->c.step,
+                          .c_batch_stride = product->c_batch_stride,
+                          .m = (int32_t)product->m,
+                          .n = (int32_t)product->n,
+                          .k = (int32_t)product->k,
+                          .slice_depth = plan->slice_depth,
+                          .lowest = product->mask == HY_KEEP_LOWER ? diagonal : (int32_t)-far,
+                          .highest = product->mask == HY_KEEP_UPPER ? diagonal : (int32_t)far,
+                          .real_diagonal = product->hermitian ? diagonal : (int32_t)far,
+                          .c_aligned = hy_gemm_is_aligned(
+                              call, product->c, product->c_batch_stride | product->c_listed_bits),
+                          .first_entry = (int32_t)product->first_entry,
+                          .batches = (int32_t)product->batches};
 }
 
 static void launch_cpu(hy_call *call, const hy_gemm_plan *plan, const hy_product *product)

@@ -78,13 +78,13 @@ static void apply_block(const triangle_job *job, int64_t first, int64_t size, hy
         const hy_grid grid = {.groups = {(size_t)HY_CEIL_DIV(count, job->width)},
                               .group_size = {job->group_size}};
 
-        HY_CALL_LAUNCH(
-            job->call, job->kernel, grid, HY_INT(job->solve), HY_INT((int32_t)size), HY_INT(count),
-            HY_SCALAR(job->call, alpha), HY_MEM(job->t.mem), HY_LONG(t.offset),
-            HY_LONG(way * (t.along_k ? t.ld : 1)), HY_LONG(way * (t.along_k ? 1 : t.ld)),
-            HY_INT(t.conjugate), HY_INT(job->unit), HY_MEM(job->b.mem),
-            HY_LONG(vectors_from(job, corner).offset + done * vector_step(job)),
-            HY_LONG(way * element_step(job)), HY_LONG(vector_step(job)));
+        HY_CALL_LAUNCH(job->call, job->kernel, grid, HY_INT(job->solve), HY_INT((int32_t)size),
+                       HY_INT(count), HY_SCALAR(job->call, alpha), HY_MEM(job->t.mem),
+                       HY_LONG(t.offset), HY_LONG(way * (t.along_k ? t.ld : 1)),
+                       HY_LONG(way * (t.along_k ? 1 : t.ld)), HY_INT(t.conjugate),
+                       HY_INT(job->unit), HY_MEM(job->b.mem),
+                       HY_LONG(vectors_from(job, corner).offset + done * vector_step(job)),
+                       HY_LONG(way * element_step(job)), HY_LONG(vector_step(job)));
     }
 }
 
@@ -152,15 +152,15 @@ static hy_status apply(hy_call call, bool solve, hy_layout layout, hy_side side,
 
     const hy_view av = hy_take_matrix(&call, HY_OPERAND_A, a, layout, whole.size, whole.size);
     const hy_view bv = hy_take_matrix(&call, HY_OPERAND_B, b, layout, m, n);
-    triangle_job job = {
-        .call = &call,
-        .solve = solve,
-        .lower = ((triangle == HY_LOWER) == (trans == HY_NO_TRANS)) == left,
-        .unit = diagonal == HY_UNIT,
-        .t = left ? hy_factor_by_rows(av, layout, trans) : hy_factor_by_cols(av, layout, trans),
-        .b = bv,
-        .layout = (layout == HY_COL_MAJOR) == left ? HY_COL_MAJOR : HY_ROW_MAJOR,
-        .vectors = left ? n : m};
+    triangle_job job = {.call = &call,
+                        .solve = solve,
+                        .lower = ((triangle == HY_LOWER) == (trans == HY_NO_TRANS)) == left,
+                        .unit = diagonal == HY_UNIT,
+                        .t = left ? hy_factor_by_rows(av, layout, trans)
+                                  : hy_factor_by_cols(av, layout, trans),
+                        .b = bv,
+                        .layout = (layout == HY_COL_MAJOR) == left ? HY_COL_MAJOR : HY_ROW_MAJOR,
+                        .vectors = left ? n : m};
 
     if (!hy_call_ok(&call) || m == 0 || n == 0)
         return hy_call_end(&call);

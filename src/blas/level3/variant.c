@@ -82,9 +82,9 @@ static bool has_valid_sizes(const hy_gemm_variant *v, hy_precision precision)
                is_power_of_two_in(v->tile_k, 2, 64);
     case HY_GEMM_MMA:
         return divides_into_items(v, 16, 32 * most_sums) &&
-               (precision == HY_HALF ? HY_MIN(v->tile_m, v->tile_n) >= 32 &&
-                                           is_power_of_two_in(v->tile_k, 32, 128)
-                                     : is_power_of_two_in(v->tile_k, 8, 64));
+               (precision == HY_HALF
+                    ? HY_MIN(v->tile_m, v->tile_n) >= 32 && is_power_of_two_in(v->tile_k, 32, 128)
+                    : is_power_of_two_in(v->tile_k, 8, 64));
     case HY_GEMM_WGMMA:
         return is_power_of_two_in(v->tile_m, 128, 256) && is_power_of_two_in(v->tile_n, 128, 256) &&
                v->tile_k == 64 && v->item_m == v->tile_m && v->item_n == 128 &&

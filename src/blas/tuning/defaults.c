@@ -4,10 +4,22 @@
 
 #include <string.h>
 
-#define TILE(...) {HY_GEMM_TILE, __VA_ARGS__}
-#define MMA(...) {HY_GEMM_MMA, __VA_ARGS__}
-#define WGMMA(...) {HY_GEMM_WGMMA, __VA_ARGS__}
-#define CPU(...) {HY_GEMM_CPU, __VA_ARGS__, 1, 1}
+#define TILE(...)                                                                                  \
+    {                                                                                              \
+        HY_GEMM_TILE, __VA_ARGS__                                                                  \
+    }
+#define MMA(...)                                                                                   \
+    {                                                                                              \
+        HY_GEMM_MMA, __VA_ARGS__                                                                   \
+    }
+#define WGMMA(...)                                                                                 \
+    {                                                                                              \
+        HY_GEMM_WGMMA, __VA_ARGS__                                                                 \
+    }
+#define CPU(...)                                                                                   \
+    {                                                                                              \
+        HY_GEMM_CPU, __VA_ARGS__, 1, 1                                                             \
+    }
 
 /* A variant for each shape: tile m, n and k; item m and n; stages; occupancy. */
 typedef hy_gemm_variant variant_row[HY_SHAPES];

@@ -237,7 +237,8 @@ hy_status hy_tuning_read(const char *path, const hy_device_info *info, hy_tuning
     if (status == HY_OK)
         *tuning = overlaid;
     else
-        hy_error_prefix(err, "damaged tuning file (delete it, or run 'halyard tune -restart') %s:%d",
+        hy_error_prefix(err,
+                        "damaged tuning file (delete it, or run 'halyard tune -restart') %s:%d",
                         path, in.line_number);
     return status;
 }

@@ -54,7 +54,8 @@ double complex hy_element_get(hy_precision precision, const void *elements, size
     const union {
         double part[2];
         double complex value;
-    } z = {{get_real(precision, elements, 2 * index), get_real(precision, elements, 2 * index + 1)}};
+    } z = {
+        {get_real(precision, elements, 2 * index), get_real(precision, elements, 2 * index + 1)}};
 
     return z.value;
 }
