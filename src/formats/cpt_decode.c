@@ -3,7 +3,9 @@
 #include "formats/cpt_layout.h"
 #include "formats/tree.h"
 
+#include <float.h>
 #include <limits.h>
+#include <math.h>
 #include <string.h>
 
 enum { MAX_TC_GROUPS = 256 /* A run input numbers them in a byte. */ };
@@ -126,22 +128,39 @@ static int peek_count(hy_decoder *in)
     return count;
 }
 
+/* Only the array's length tells the count of groups. GROMACS stores 0 / 0 for the empty group 0. */
+static void get_pull_centres(hy_decoder *in, hy_cpt *cpt)
+{
+    cpt->pull_group_count = peek_count(in) / 3;
+    const size_t count = 3 * (size_t)cpt->pull_group_count;
+
+    if (!HY_MAKE(in, &cpt->pull_previous_com, count))
+        return;
+    in->finite_only = false;
+    get_array(in, HY_CPT_DOUBLES, cpt->pull_previous_com, count);
+    in->finite_only = true;
+    for (size_t i = 0; i < count; i++) {
+        if (i < 3)
+            cpt->pull_previous_com[i] = 0;
+        if (!(fabs(cpt->pull_previous_com[i]) <= FLT_MAX))
+            hy_damaged(in, "the centre of a pull group is not finite");
+    }
+}
+
 static void get_state(hy_decoder *in, hy_cpt *cpt)
 {
     in->part = "the state";
     for (int entry = 0; entry < 32; entry++) {
         if (!(cpt->entries >> entry & 1))
             continue;
-        if (entry == HY_CPT_PULL_PREVIOUS_COM) { /* Only its length tells the count of groups. */
-            cpt->pull_group_count = peek_count(in) / 3;
-            if (!HY_MAKE(in, &cpt->pull_previous_com, 3 * (size_t)cpt->pull_group_count))
-                return;
-        }
         const hy_cpt_item item = hy_cpt_state_item(cpt, entry);
 
         if (!item.name)
             refuse_unknown(in, "state", cpt->entries);
-        get_array(in, item.type, item.values, item.count);
+        else if (entry == HY_CPT_PULL_PREVIOUS_COM)
+            get_pull_centres(in, cpt);
+        else
+            get_array(in, item.type, item.values, item.count);
     }
 }
 

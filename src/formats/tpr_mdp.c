@@ -1,6 +1,8 @@
 /* The run parameters of a .tpr, in the order that it holds them. */
 #include "formats/tpr_parts.h"
 
+#include <string.h>
+
 int hy_tpr_get_choice(hy_decoder *in, const char *(*name)(int), const char *option)
 {
     const int value = hy_get_int(in);
@@ -253,17 +255,19 @@ static void skip_old_qmmm(hy_decoder *in, hy_mdp *mdp)
 /* Files from before GROMACS 2023 do not state it. */
 static void infer_ensemble_temperature(hy_mdp *mdp)
 {
-    bool annealing = false;
+    bool varies = false;
 
+    for (int i = 0; i < mdp->other_method_count; i++)
+        varies = varies || strcmp(mdp->other_methods[i], "simulated-tempering") == 0;
     for (int i = 0; i < mdp->tc_group_count; i++)
-        annealing = annealing || mdp->tc_groups[i].annealing != HY_ANNEALING_NO;
+        varies = varies || mdp->tc_groups[i].annealing != HY_ANNEALING_NO;
     const bool heat_bath = mdp->tcoupl != HY_TCOUPL_NO || mdp->integrator == HY_INTEGRATOR_SD ||
                            mdp->integrator == HY_INTEGRATOR_BD ||
                            mdp->integrator == HY_INTEGRATOR_TPI ||
                            mdp->integrator == HY_INTEGRATOR_TPIC;
 
     mdp->ensemble_temperature = -1;
-    if (annealing) {
+    if (varies) {
         mdp->ensemble_temperature_setting = HY_ENSEMBLE_TEMPERATURE_VARIABLE;
     } else if (heat_bath && mdp->tc_group_count > 0) {
         mdp->ensemble_temperature_setting = HY_ENSEMBLE_TEMPERATURE_CONSTANT;
