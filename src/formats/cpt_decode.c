@@ -228,6 +228,11 @@ static void get_pull_sums(hy_decoder *in, unsigned has, hy_cpt *cpt)
     in->part = "the pull sums";
     if (has != HY_CPT_PULL_FLAGS)
         refuse_unknown(in, "pull", has);
+    /* Until early in the 2022 series this count was an array of one int, under the same version. */
+    const size_t start = in->at;
+
+    if (hy_get_int(in) != 1 || hy_get_int(in) != HY_CPT_INTS)
+        in->at = start;
     cpt->pull_coord_count = hy_get_count(in, 16 * (size_t)HY_CPT_PULL_COORD_SUMS);
     const int groups = hy_get_count(in, 16 * (size_t)HY_CPT_PULL_GROUP_SUMS);
 

@@ -127,7 +127,10 @@ static void put_energy_sums(hy_encoder *out, const hy_energy_sums *sums, int64_t
 
 static void put_pull_sums(hy_encoder *out, const hy_cpt *cpt)
 {
-    hy_put_int(out, cpt->pull_coord_count);
+    if (cpt->version < HY_CPT_WITH_SIMULATOR_TREE)
+        put_array(out, HY_CPT_INTS, &cpt->pull_coord_count, 1);
+    else
+        hy_put_int(out, cpt->pull_coord_count);
     hy_put_int(out, cpt->pull_group_count);
     hy_put_int(out, cpt->pull_sums.x_samples);
     hy_put_int(out, cpt->pull_sums.f_samples);

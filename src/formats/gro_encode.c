@@ -1,4 +1,4 @@
-/* Writes .gro files. Numbers are formatted here: printf takes ten times as long, and heeds the
+/* Writes .gro files. Numbers are formatted here: printf is slower, and heeds the
  * locale. */
 #include "base/alloc.h"
 #include "formats/encoder.h"

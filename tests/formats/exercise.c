@@ -1,0 +1,186 @@
+#include "exercise.h"
+
+#include "base/alloc.h"
+#include "formats/cpt.h"
+#include "formats/frame_decoders.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static void require(bool holds, const char *promise)
+{
+    if (holds)
+        return;
+    (void)fprintf(stderr, "broken promise: %s\n", promise);
+    abort();
+}
+
+static bool passed(hy_status status, const hy_error *err)
+{
+    require(status == HY_OK || (err->status == status && err->message[0]), "a failure says why");
+    return status == HY_OK;
+}
+
+static void use_lists(const hy_topology *top)
+{
+    for (int kind = 0; kind < HY_F_COUNT; kind++) {
+        hy_interaction_list list;
+
+        if (hy_topology_flatten(top, kind, &list, NULL) != HY_OK)
+            continue;
+        const int *entry = list.entries;
+
+        for (int i = 0; i < list.count; i++) {
+            require((int)top->force_field.parameters[*entry++].kind == kind, "parameters match");
+            for (int a = 0; a < hy_interactions[kind].atoms; a++, entry++)
+                require(*entry >= 0 && *entry < top->atom_count, "atoms exist");
+        }
+        free(list.entries);
+    }
+}
+
+static void use_atom(const hy_tpr *tpr, int atom)
+{
+    const hy_topology *top = &tpr->topology;
+    const hy_atom_info info = hy_topology_atom(top, atom);
+    const hy_molecule_type *mol = info.molecule_type;
+    const int within = atom - info.molecule_first_atom;
+    double sum = hy_pair_parameters(&top->force_field, info.atom->type, info.atom->type_b)->p[0];
+
+    for (int e = mol->exclusion_start[within]; e < mol->exclusion_start[within + 1]; e++)
+        sum += mol->atoms[mol->exclusions[e]].charge;
+    if (mol->lists[HY_F_POSITION_RESTRAINTS].count > 0)
+        sum += info.block->restraint_x_b[atom - info.block->first_atom][2];
+    sum += tpr->mdp.tc_groups[hy_atom_group(top, HY_GROUPS_TEMPERATURE, atom)].ref_t;
+    sum += tpr->mdp.accelerate[hy_atom_group(top, HY_GROUPS_ACCELERATION, atom)][2];
+    sum += tpr->mdp.freezedim[hy_atom_group(top, HY_GROUPS_FREEZE, atom)][2];
+    require(isfinite(sum + tpr->x[atom][0] + tpr->v[atom][0]), "numbers are finite");
+}
+
+static void encode_and_decode(const hy_cpt *cpt)
+{
+    hy_bytes file = {0};
+    hy_cpt *again = NULL;
+
+    if (hy_cpt_encode(cpt, &file, NULL) == HY_OK)
+        require(hy_cpt_decode(file.data, file.size, &again, NULL) == HY_OK,
+                "we read what we write");
+    hy_cpt_free(again);
+    free(file.data);
+}
+
+bool exercise_tpr(const unsigned char *data, size_t size)
+{
+    hy_error err = {0};
+    hy_bytes gro = {0};
+    hy_tpr *tpr;
+    hy_cpt *cpt;
+
+    if (!passed(hy_tpr_decode(data, size, &tpr, &err), &err))
+        return false;
+    const hy_frame frame = {.atom_count = tpr->topology.atom_count, .x = tpr->x, .v = tpr->v};
+
+    use_lists(&tpr->topology);
+    for (int atom = 0; atom < frame.atom_count; atom++)
+        use_atom(tpr, atom);
+    if (tpr->mdp.pbc == HY_PBC_XYZ)
+        passed(hy_make_molecules_whole(&tpr->topology, tpr->box, 3, tpr->x, &err), &err);
+    passed(hy_gro_encode(&frame, &tpr->topology, tpr->topology.name, &gro, &err), &err);
+    if (passed(hy_cpt_create(tpr, &cpt, &err), &err))
+        encode_and_decode(cpt);
+    hy_cpt_free(cpt);
+    hy_tpr_free(tpr);
+    free(gro.data);
+    return true;
+}
+
+bool exercise_cpt(const unsigned char *data, size_t size)
+{
+    hy_error err = {0};
+    hy_cpt *cpt;
+
+    if (!passed(hy_cpt_decode(data, size, &cpt, &err), &err))
+        return false;
+    const hy_tpr input = {.topology.atom_count = cpt->atom_count,
+                          .mdp.tc_group_count = cpt->tc_group_count};
+
+    passed(hy_cpt_check_match(cpt, &input, &err), &err);
+    encode_and_decode(cpt);
+    hy_cpt_free(cpt);
+    return true;
+}
+
+/* Whatever positions a file held make a test of the .xtc encoder. */
+static void compress_and_compare(const hy_frame *frame, hy_arena **arena)
+{
+    hy_bytes file = {0};
+
+    if (hy_xtc_encode(frame, 1000, &file, NULL) == HY_OK) {
+        hy_decoder in = {.data = file.data, .size = file.size, .part = "", .arena = arena};
+        hy_frame again = {0};
+
+        hy_xtc_decode(&in, &again);
+        require(hy_decoding(&in) && in.at == in.size, "we read what we write");
+        for (int i = 0; i < frame->atom_count; i++)
+            for (int d = 0; d < 3; d++)
+                require(fabsf(again.x[i][d] - frame->x[i][d]) <=
+                            0.00051 + 4e-7 * fabsf(frame->x[i][d]),
+                        "positions are only rounded");
+    }
+    free(file.data);
+}
+
+static bool exercise_frames(hy_frame_decoder *decode, const unsigned char *data, size_t size)
+{
+    hy_error err = {0};
+    hy_arena *arena = NULL;
+    hy_decoder in = {.data = data, .size = size, .part = "a frame", .arena = &arena, .err = &err};
+
+    do {
+        hy_frame frame = {0};
+
+        decode(&in, &frame);
+        in.double_precision = false;
+        if (hy_decoding(&in) && frame.x)
+            compress_and_compare(&frame, &arena);
+    } while (hy_decoding(&in) && in.at < size);
+    hy_arena_free(arena);
+    return passed(in.status, &err);
+}
+
+bool exercise_xtc(const unsigned char *data, size_t size)
+{
+    return exercise_frames(hy_xtc_decode, data, size);
+}
+
+bool exercise_trr(const unsigned char *data, size_t size)
+{
+    return exercise_frames(hy_trr_decode, data, size);
+}
+
+bool exercise_gro(const unsigned char *data, size_t size)
+{
+    return exercise_frames(hy_gro_decode, data, size);
+}
+
+bool exercise_edr(const unsigned char *data, size_t size)
+{
+    const int descriptor = memfd_create("edr", MFD_CLOEXEC);
+    const hy_edr_frame *frame = NULL;
+    hy_error err = {0};
+    char path[32];
+    hy_edr *edr;
+
+    require(descriptor >= 0 && write(descriptor, data, size) == (ssize_t)size, "a scratch file");
+    (void)snprintf(path, sizeof path, "/dev/fd/%d", descriptor);
+    hy_status status = hy_edr_open(path, &edr, &err);
+
+    while (status == HY_OK && (status = hy_edr_next(edr, &frame, &err)) == HY_OK && frame)
+        require(frame->samples >= 1 && isfinite(frame->time), "a frame has samples and a time");
+    hy_edr_close(edr);
+    close(descriptor);
+    return passed(status, &err);
+}
