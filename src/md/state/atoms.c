@@ -52,3 +52,9 @@ hy_status hy_atoms_set_box(hy_atoms *atoms, hy_box box, hy_error *err)
     HY_TRY(HY_UPLOAD(&atoms->box, &box, 1, err));
     return HY_UPLOAD(&atoms->images, images, HY_IMAGES, err);
 }
+
+hy_box hy_box_of(const double edges[3][3])
+{
+    return hy_make_box((float)edges[0][0], (float)edges[1][0], (float)edges[1][1],
+                       (float)edges[2][0], (float)edges[2][1], (float)edges[2][2]);
+}

@@ -20,6 +20,8 @@ typedef HY_BUFFER(hy_int4) hy_int4_buffer;
 /* What a force evaluation yields; each level includes those before it. Yielding more is allowed. */
 typedef enum { HY_YIELD_FORCES, HY_YIELD_VIRIAL, HY_YIELD_ENERGIES, HY_YIELDS } hy_yield;
 
+enum { HY_GPU_LANES = 32 }; /* HY_LANES as GPU kernels see it. */
+
 typedef struct {
     hy_device *dev;
     hy_layout layout;
@@ -47,5 +49,8 @@ hy_status hy_atoms_init(hy_atoms *atoms, hy_device *dev, int count, hy_cells cel
                         float narrow_scale, hy_error *err);
 void hy_atoms_release(hy_atoms *atoms);
 hy_status hy_atoms_set_box(hy_atoms *atoms, hy_box box, hy_error *err);
+
+/* The rows of `edges` are a, b and c. */
+hy_box hy_box_of(const double edges[3][3]);
 
 #endif

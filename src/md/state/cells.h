@@ -9,7 +9,7 @@
 #ifndef HY_MD_CELLS_H
 #define HY_MD_CELLS_H
 
-#include "device/dialect.h"
+#include "md/state/box.h"
 
 typedef struct {
     int32_t columns_x, columns_y, bins;
@@ -24,5 +24,13 @@ HY_INLINE int hy_cell_of(float fraction, int cells)
 {
     return (int)hy_min(hy_max(fraction * (float)cells, 0.0f), (float)(cells - 1));
 }
+
+HY_INLINE int hy_column_of(hy_cells cells, hy_box box, hy_vec3 x)
+{
+    return hy_cell_of(x.x * box.inv_ax, cells.columns_x) * cells.columns_y +
+           hy_cell_of(x.y * box.inv_by, cells.columns_y);
+}
+
+enum { HY_SCAN_GROUP = 256 }; /* Work-items that add up the columns' sizes. */
 
 #endif

@@ -1,0 +1,160 @@
+#include "md/pairs/gpu/gpu_pairs.h"
+
+#include "base/alloc.h"
+#include "md/pairs/gpu/list.h"
+
+#include <stdio.h>
+
+HY_SOURCE(pair_search);
+HY_SOURCE(pair_forces);
+
+struct hy_gpu_pairs {
+    hy_atoms *atoms;
+    hy_pair_potential potential;
+    int32_t types;
+    float radius;
+    int subgroups; /* In a group. */
+    hy_kernel *search, *forces[HY_YIELDS];
+    hy_float2_buffer lj_table;
+    hy_int_buffer first_excluded, excluded;
+
+    hy_list_room room;
+    HY_BUFFER(hy_list_room) needed;
+    hy_list_room *needed_here; /* Pinned. */
+    HY_BUFFER(hy_list_head) heads;
+    hy_uint_buffer entries;
+    HY_BUFFER(uint16_t) masks;
+};
+
+static int tune(const char *name, int usual) { const char *s = getenv(name); return s ? atoi(s) : usual; } // TUNE
+
+static size_t clusters(const hy_gpu_pairs *pairs)
+{
+    return (size_t)pairs->atoms->layout.slots / HY_CLUSTER;
+}
+
+static hy_status build_kernels(hy_gpu_pairs *pairs, hy_error *err)
+{
+    const hy_pair_potential *p = &pairs->potential;
+    hy_device *dev = pairs->atoms->dev;
+    char defines[200];
+
+    snprintf(defines, sizeof defines, "SUBGROUPS=%d", pairs->subgroups);
+    HY_TRY(hy_kernel_get(dev, &hy_source_pair_search, "hy_pair_search", defines, &pairs->search, err));
+    for (hy_yield yield = HY_YIELD_FORCES; yield < HY_YIELDS; yield++) {
+        /* Steps that need only the virial are too few to be worth compiling a kernel for. */
+        const int built = yield == HY_YIELD_FORCES ? HY_YIELD_FORCES : HY_YIELD_ENERGIES;
+
+        snprintf(defines, sizeof defines,
+                 "SUBGROUPS=%d MIN_GROUPS=%d YIELD=%d FORCE_TERMS=%d ENERGY_TERMS=%d LJ_MODIFIER=%d "
+                 "TWO_CUTOFFS=%d VARIANT=%d",
+                 pairs->subgroups, (yield == HY_YIELD_FORCES ? tune("HY_WARPS", 20) : 16) / pairs->subgroups, built,
+                 p->force_terms, p->energy_terms, p->lj_modifier, p->lj_cutoff2 < p->coulomb_cutoff2, tune("HY_VARIANT", 0));
+        HY_TRY(hy_kernel_get(dev, &hy_source_pair_forces, "hy_pair_forces", defines,
+                             &pairs->forces[yield], err));
+    }
+    return HY_OK;
+}
+
+static hy_status set_up(hy_gpu_pairs *pairs, const hy_pair_model *model, hy_error *err)
+{
+    hy_device *dev = pairs->atoms->dev;
+
+    if (pairs->atoms->layout.slots >= 1 << HY_SLOT_BITS)
+        return hy_fail(err, HY_UNSUPPORTED, "too many atoms for a pair list");
+    HY_TRY(HY_ALLOC_FROM(dev, &pairs->lj_table, model->lj, (size_t)model->types * model->types, err));
+    HY_TRY(HY_ALLOC_FROM(dev, &pairs->first_excluded, model->first_excluded, model->atoms + 1, err));
+    HY_TRY(HY_ALLOC_FROM(dev, &pairs->excluded, model->excluded, model->first_excluded[model->atoms], err));
+    HY_TRY(HY_ALLOC(dev, &pairs->needed, 1, err));
+    HY_TRY(HY_NEW_PINNED(dev, &pairs->needed_here, 1, err));
+    HY_TRY(HY_ALLOC(dev, &pairs->heads, clusters(pairs), err));
+    HY_TRY(HY_ALLOC(dev, &pairs->entries, 0, err));
+    HY_TRY(HY_ALLOC(dev, &pairs->masks, 0, err));
+    return build_kernels(pairs, err);
+}
+
+hy_status hy_gpu_pairs_create(const hy_pair_model *model, hy_atoms *atoms, double radius,
+                              hy_gpu_pairs **out, hy_error *err)
+{
+    HY_TRY(HY_NEW(out, 1, err));
+    **out = (hy_gpu_pairs){
+        .atoms = atoms,
+        .potential = model->potential,
+        .types = model->types,
+        .radius = (float)radius,
+        .subgroups = hy_device_describe(atoms->dev)->native_subgroups ? tune("HY_SUBGROUPS", 2) : 1,
+    };
+    const hy_status status = set_up(*out, model, err);
+
+    if (status != HY_OK) {
+        hy_gpu_pairs_destroy(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+void hy_gpu_pairs_destroy(hy_gpu_pairs *pairs)
+{
+    if (!pairs)
+        return;
+    HY_FREE(&pairs->lj_table);
+    HY_FREE(&pairs->first_excluded);
+    HY_FREE(&pairs->excluded);
+    HY_FREE(&pairs->needed);
+    hy_pinned_free(pairs->atoms->dev, pairs->needed_here);
+    HY_FREE(&pairs->heads);
+    HY_FREE(&pairs->entries);
+    HY_FREE(&pairs->masks);
+    free(pairs);
+}
+
+static hy_grid by_cluster(const hy_gpu_pairs *pairs)
+{
+    return (hy_grid){.groups = {HY_CEIL_DIV(clusters(pairs), pairs->subgroups)},
+                     .group_size = {pairs->subgroups * HY_GPU_LANES}};
+}
+
+void hy_gpu_pairs_search(hy_gpu_pairs *pairs, hy_stream *stream)
+{
+    const hy_atoms *a = pairs->atoms;
+
+    HY_LAUNCH(stream, pairs->search, by_cluster(pairs), HY_VAL(a->layout), HY_VAL(a->cells),
+              HY_VAL(pairs->room), HY_VAL(pairs->radius), HY_BUF(a->box), HY_BUF(a->cell_start),
+              HY_BUF(a->sorted_x), HY_BUF(a->sorted_type), HY_BUF(a->atom_of), HY_BUF(a->slot_of),
+              HY_BUF(pairs->first_excluded), HY_BUF(pairs->excluded), HY_BUF(pairs->heads),
+              HY_BUF(pairs->entries), HY_BUF(pairs->masks), HY_BUF(pairs->needed));
+}
+
+void hy_gpu_pairs_compute(hy_gpu_pairs *pairs, hy_stream *stream, hy_yield yield)
+{
+    const hy_atoms *a = pairs->atoms;
+
+    HY_LAUNCH(stream, pairs->forces[yield], by_cluster(pairs), HY_VAL(pairs->potential),
+              HY_VAL(a->layout), HY_VAL(pairs->room), HY_VAL(pairs->types), HY_BUF(pairs->heads),
+              HY_BUF(pairs->entries), HY_BUF(pairs->masks), HY_BUF(a->sorted_x),
+              HY_BUF(a->sorted_type), HY_BUF(a->atom_of), HY_BUF(pairs->lj_table),
+              HY_BUF(a->images), HY_BUF(a->narrow_force), HY_BUF(a->wide_force), HY_BUF(a->sums));
+}
+
+static int with_slack(int room, int needed)
+{
+    return needed > room ? HY_ROUND_UP(needed + needed / 5 + 16, HY_GPU_LANES) : room;
+}
+
+hy_status hy_gpu_pairs_fit(hy_gpu_pairs *pairs, hy_stream *stream, bool *grew, hy_error *err)
+{
+    hy_device *dev = pairs->atoms->dev;
+    hy_list_room *room = &pairs->room;
+    const hy_list_room *needed = pairs->needed_here;
+
+    HY_DOWNLOAD_ASYNC(stream, &pairs->needed, 0, pairs->needed_here, 1);
+    HY_TRY(hy_stream_wait(stream, err));
+    *grew = needed->masked_room > room->masked_room || needed->plain_room > room->plain_room;
+    if (!*grew)
+        return HY_OK;
+    room->masked_room = with_slack(room->masked_room, needed->masked_room);
+    room->plain_room = with_slack(room->plain_room, needed->plain_room);
+    HY_TRY(HY_ALLOC(dev, &pairs->heads, clusters(pairs), err));
+    HY_TRY(HY_ALLOC(dev, &pairs->masks, clusters(pairs) * room->masked_room, err));
+    return HY_ALLOC(dev, &pairs->entries, clusters(pairs) * (room->masked_room + room->plain_room), err);
+}

@@ -1,0 +1,39 @@
+/* The pair list of a GPU: for each cluster of eight slots, the single atoms near any of its own.
+ *
+ * A subgroup takes a cluster, and each lane one listed atom at a time. Against tiles of two
+ * clusters, far fewer of the pairs computed lie beyond the cut-off. Each pair is listed once.
+ *
+ * A cluster's atoms are ranked with those that have Lennard-Jones interactions first. Its row of
+ * `entries` has masked_room + plain_room places. Entries that need a mask end at masked_room, and
+ * the others start there. An entry is a slot and, above it, a periodic image. Each masked entry has
+ * a mask at the same place in a row of masked_room: bit k is set if the pair with the atom of rank
+ * k is excluded, and bit 8 + k if it is not to be computed at all.
+ */
+#ifndef HY_MD_GPU_LIST_H
+#define HY_MD_GPU_LIST_H
+
+#include "device/dialect.h"
+
+enum { HY_CLUSTER = 8, HY_SLOT_BITS = 25, HY_RANK_BITS = 3 };
+
+typedef struct {
+    int32_t masked_room, plain_room;
+} hy_list_room;
+
+typedef struct HY_ALIGNED(16) {
+    int32_t masked, plain; /* Entries; none masked only in a cluster of fillers. */
+    int32_t ranks;         /* Of each slot in turn. */
+    int32_t lj_atoms;
+} hy_list_head;
+
+HY_INLINE int hy_entry_slot(uint32_t entry)
+{
+    return (int)(entry & ((1U << HY_SLOT_BITS) - 1));
+}
+
+HY_INLINE int hy_rank_of(int ranks, int place)
+{
+    return ranks >> (HY_RANK_BITS * place) & (HY_CLUSTER - 1);
+}
+
+#endif

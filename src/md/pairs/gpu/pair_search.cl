@@ -1,0 +1,253 @@
+/* Builds the pair list (list.h) from freshly sorted atoms.
+ *
+ * Of two columns, the parity of their indices says which lists the other, so each cluster gets
+ * about half of its neighbours. Within a column, lower clusters list higher ones.
+ *
+ * Defines: SUBGROUPS in a group.
+ * Launch:  a subgroup for each cluster.
+ */
+#include "md/pairs/gpu/list.h"
+#include "md/state/cells.h"
+#include "md/state/forces.h"
+
+enum { FILTER_WORDS = 2 * HY_LANES };
+
+typedef struct {
+    int first_slot, column;
+    hy_vec3 centre, half_size;
+    hy_float4 atom[HY_CLUSTER]; /* For r from the centre: -2 r, and r^2. */
+    /* A bit for each slot, modulo the filter's size: set if it may need a mask. */
+    HY_LOCAL const int32_t *filter;
+    HY_GLOBAL uint32_t *middle; /* Of the cluster's row of entries. */
+    hy_list_room room;
+    int masked, plain;
+} cluster;
+
+HY_INLINE int count_below(uint32_t ballot)
+{
+    return hy_popcount(ballot & ((1U << hy_lane()) - 1));
+}
+
+/* Lists those of the slots [begin, end) whose image is within the radius of one of the atoms. */
+HY_INLINE void list_run(hy_subgroup sg, cluster *c, HY_GLOBAL const hy_float4 *sorted_x, int begin,
+                        int end, int image, hy_vec3 centre, float radius)
+{
+    for (int slot = begin + hy_lane(); slot - hy_lane() < end; slot += HY_LANES) {
+        const hy_vec3 r = hy_sub(hy_xyz(sorted_x[hy_imin(slot, end - 1)]), centre);
+        float nearest = 1e30f;
+
+        HY_UNROLL
+        for (int k = 0; k < HY_CLUSTER; k++) {
+            const hy_float4 a = c->atom[k];
+
+            nearest = hy_min(nearest, hy_fma(a.x, r.x, hy_fma(a.y, r.y, hy_fma(a.z, r.z, a.w))));
+        }
+        const bool near = slot < end && nearest + hy_norm2(r) < radius * radius;
+        const bool marked = c->filter[slot >> 5 & (FILTER_WORDS - 1)] >> (slot & 31) & 1;
+        const uint32_t masked = hy_ballot(sg, near && marked);
+        const uint32_t plain = hy_ballot(sg, near && !marked);
+        const int place =
+            marked ? -1 - c->masked - count_below(masked) : c->plain + count_below(plain);
+
+        if (near && place >= -c->room.masked_room && place < c->room.plain_room)
+            c->middle[place] = (uint32_t)slot | (uint32_t)image << HY_SLOT_BITS;
+        c->masked += hy_popcount(masked);
+        c->plain += hy_popcount(plain);
+    }
+}
+
+/* How far a point lies outside a cell along one axis, less `reach`; zero if that is negative. */
+HY_INLINE float gap(float point, float reach, int cell, float width)
+{
+    return hy_max(hy_abs(((float)cell + 0.5f) * width - point) - 0.5f * width - reach, 0.0f);
+}
+
+/* Lists the neighbours in one periodic image. Each lane finds the run of slots in one column. */
+HY_INLINE void list_image(hy_subgroup sg, cluster *c, hy_cells cells, hy_box box,
+                          HY_GLOBAL const int32_t *cell_start, HY_GLOBAL const hy_float4 *sorted_x,
+                          int image, hy_vec3 centre, float radius)
+{
+    const hy_vec3 reach = hy_add(c->half_size, hy_v3(radius, radius, 0));
+    const int x0 = hy_cell_of((centre.x - reach.x) * box.inv_ax, cells.columns_x);
+    const int y0 = hy_cell_of((centre.y - reach.y) * box.inv_by, cells.columns_y);
+    const int nx = hy_cell_of((centre.x + reach.x) * box.inv_ax, cells.columns_x) - x0 + 1;
+    const int ny = hy_cell_of((centre.y + reach.y) * box.inv_by, cells.columns_y) - y0 + 1;
+
+    for (int i = hy_lane(); i - hy_lane() < nx * ny; i += HY_LANES) {
+        const int cx = x0 + i / ny;
+        const int cy = y0 + i % ny;
+        const int column = cx * cells.columns_y + cy;
+        const float dx = gap(centre.x, c->half_size.x, cx, box.ax / (float)cells.columns_x);
+        const float dy = gap(centre.y, c->half_size.y, cy, box.by / (float)cells.columns_y);
+        const float dz2 = radius * radius - dx * dx - dy * dy;
+        const bool ours = ((column ^ c->column) & 1) ? column > c->column : column <= c->column;
+        int begin = 0;
+        int end = 0;
+
+        if (i < nx * ny && dz2 > 0 && ours) {
+            const float dz = hy_sqrt(dz2) + c->half_size.z;
+            HY_GLOBAL const int32_t *start = cell_start + column * (cells.bins + 1);
+
+            if (centre.z + dz > 0 && centre.z - dz < box.cz) {
+                begin = start[hy_cell_of((centre.z - dz) * box.inv_cz, cells.bins)];
+                end = start[hy_cell_of((centre.z + dz) * box.inv_cz, cells.bins) + 1];
+            }
+            if (column == c->column)
+                begin = hy_imax(begin, c->first_slot + (image < HY_CENTRAL_IMAGE ? HY_CLUSTER : 0));
+        }
+        for (uint32_t runs = hy_ballot(sg, begin < end); runs; runs &= runs - 1) {
+            const int from = hy_shuffle_int(sg, begin, hy_ctz(runs));
+            const int to = hy_shuffle_int(sg, end, hy_ctz(runs));
+
+            list_run(sg, c, sorted_x, from, to, image, centre, radius);
+        }
+    }
+}
+
+HY_INLINE void list_images(hy_subgroup sg, cluster *c, hy_cells cells, hy_box box,
+                           HY_GLOBAL const int32_t *cell_start, HY_GLOBAL const hy_float4 *sorted_x,
+                           float radius)
+{
+    /* Each lane tries one image, and sees the cluster from within it. */
+    for (int image = hy_lane(); image - hy_lane() < HY_IMAGES; image += HY_LANES) {
+        const hy_vec3 centre = hy_sub(c->centre, hy_image_shift(box, image));
+        const hy_vec3 outside = hy_v3(gap(centre.x, c->half_size.x, 0, box.ax),
+                                      gap(centre.y, c->half_size.y, 0, box.by),
+                                      gap(centre.z, c->half_size.z, 0, box.cz));
+        const bool near = image < HY_IMAGES && hy_norm2(outside) < radius * radius;
+
+        for (uint32_t left = hy_ballot(sg, near); left; left &= left - 1) {
+            const int lane = hy_ctz(left);
+            const float x = hy_shuffle(sg, centre.x, lane);
+            const float y = hy_shuffle(sg, centre.y, lane);
+            const float z = hy_shuffle(sg, centre.z, lane);
+
+            list_image(sg, c, cells, box, cell_start, sorted_x, image - hy_lane() + lane,
+                       hy_v3(x, y, z), radius);
+        }
+    }
+}
+
+/* Fills in the cluster's geometry. Fillers stand in the place of its first atom. */
+HY_INLINE void measure_cluster(cluster *c, HY_GLOBAL const hy_float4 *sorted_x, int atoms)
+{
+    hy_vec3 low = hy_xyz(sorted_x[c->first_slot]);
+    hy_vec3 high = low;
+
+    HY_UNROLL
+    for (int k = 0; k < HY_CLUSTER; k++) {
+        const hy_float4 x = sorted_x[c->first_slot + (k < atoms ? k : 0)];
+
+        c->atom[k] = x;
+        low = hy_v3(hy_min(low.x, x.x), hy_min(low.y, x.y), hy_min(low.z, x.z));
+        high = hy_v3(hy_max(high.x, x.x), hy_max(high.y, x.y), hy_max(high.z, x.z));
+    }
+    c->centre = hy_scale(0.5f, hy_add(low, high));
+    c->half_size = hy_scale(0.5f, hy_sub(high, low));
+    HY_UNROLL
+    for (int k = 0; k < HY_CLUSTER; k++) {
+        const hy_vec3 r = hy_sub(hy_xyz(c->atom[k]), c->centre);
+
+        c->atom[k] = hy_with_w(hy_scale(-2.0f, r), hy_norm2(r));
+    }
+}
+
+HY_INLINE int rank_atoms(uint32_t with_lj)
+{
+    int next_with = 0;
+    int next_without = hy_popcount(with_lj);
+    int ranks = 0;
+
+    HY_UNROLL
+    for (int k = 0; k < HY_CLUSTER; k++)
+        ranks |= (with_lj >> k & 1 ? next_with++ : next_without++) << (HY_RANK_BITS * k);
+    return ranks;
+}
+
+HY_INLINE void mark(HY_LOCAL int32_t *filter, int slot)
+{
+    hy_local_atomic_or_int(filter + (slot >> 5 & (FILTER_WORDS - 1)), (int)(1U << (slot & 31)));
+}
+
+/* `needed` grows to the room that the fullest rows need. */
+HY_KERNEL HY_GROUP_SIZE(SUBGROUPS *HY_LANES, 1, 1) void hy_pair_search(
+    hy_layout layout, hy_cells cells, hy_list_room room, float radius,
+    HY_GLOBAL const hy_box *HY_RESTRICT box_now, HY_GLOBAL const int32_t *HY_RESTRICT cell_start,
+    HY_GLOBAL const hy_float4 *HY_RESTRICT sorted_x,
+    HY_GLOBAL const int32_t *HY_RESTRICT sorted_type, HY_GLOBAL const int32_t *HY_RESTRICT atom_of,
+    HY_GLOBAL const int32_t *HY_RESTRICT slot_of,
+    HY_GLOBAL const int32_t *HY_RESTRICT first_excluded,
+    HY_GLOBAL const int32_t *HY_RESTRICT excluded, HY_GLOBAL hy_list_head *heads,
+    HY_GLOBAL uint32_t *entries, HY_GLOBAL uint16_t *masks, HY_GLOBAL hy_list_room *needed)
+{
+    HY_SUBGROUP(sg);
+    HY_SHARED int32_t filters[SUBGROUPS][FILTER_WORDS];
+    HY_LOCAL int32_t *filter = filters[hy_local_id() / HY_LANES];
+    const int index = hy_global_id() / HY_LANES;
+    const int lane = hy_lane();
+    const hy_box box = *box_now;
+    hy_list_head head = {0, 0, 0, 0};
+    cluster c;
+
+    c.first_slot = index * HY_CLUSTER;
+    if (c.first_slot >= layout.slots)
+        return;
+    const int own_slot = c.first_slot + lane % HY_CLUSTER;
+    const int atom = atom_of[own_slot];
+    const int atoms = hy_popcount(hy_ballot(sg, lane < HY_CLUSTER && atom >= 0));
+    const uint32_t with_lj = hy_ballot(sg, lane < HY_CLUSTER && sorted_type[own_slot] != 0);
+
+    if (atoms == 0) {
+        if (lane == 0)
+            heads[index] = head;
+        return;
+    }
+    for (int word = lane; word < FILTER_WORDS; word += HY_LANES)
+        filter[word] = 0;
+    hy_subgroup_barrier(sg);
+    if (atom >= 0) {
+        mark(filter, own_slot);
+        for (int e = first_excluded[atom] + lane / HY_CLUSTER; e < first_excluded[atom + 1];
+             e += HY_LANES / HY_CLUSTER)
+            mark(filter, slot_of[excluded[e]]);
+    }
+    hy_subgroup_barrier(sg);
+
+    c.column = hy_column_of(cells, box, hy_xyz(sorted_x[c.first_slot]));
+    c.filter = filter;
+    c.middle = entries + (int64_t)index * (room.masked_room + room.plain_room) + room.masked_room;
+    c.room = room;
+    c.masked = c.plain = 0;
+    measure_cluster(&c, sorted_x, atoms);
+    list_images(sg, &c, cells, box, cell_start, sorted_x, radius);
+
+    head.masked = hy_imin(c.masked, room.masked_room);
+    head.plain = hy_imin(c.plain, room.plain_room);
+    head.ranks = rank_atoms(with_lj);
+    head.lj_atoms = hy_popcount(with_lj);
+    if (lane == 0) {
+        heads[index] = head;
+        if (c.masked > room.masked_room)
+            hy_atomic_max_int(&needed->masked_room, c.masked);
+        if (c.plain > room.plain_room)
+            hy_atomic_max_int(&needed->plain_room, c.plain);
+    }
+    hy_fence();
+    hy_subgroup_barrier(sg);
+
+    for (int place = -1 - lane; place >= -head.masked; place -= HY_LANES) {
+        const uint32_t entry = c.middle[place];
+        const int other = atom_of[hy_entry_slot(entry)];
+        const uint32_t own = (uint32_t)(hy_entry_slot(entry) - c.first_slot);
+        int mask = 0;
+
+        if (own < HY_CLUSTER && entry >> HY_SLOT_BITS == HY_CENTRAL_IMAGE)
+            mask = 0xff00 << hy_rank_of(head.ranks, (int)own);
+        for (int e = first_excluded[other]; e < first_excluded[other + 1]; e++) {
+            const uint32_t k = (uint32_t)(slot_of[excluded[e]] - c.first_slot);
+
+            mask |= k < HY_CLUSTER ? 1 << hy_rank_of(head.ranks, (int)k) : 0;
+        }
+        masks[(int64_t)(index + 1) * room.masked_room + place] = (uint16_t)mask;
+    }
+}

@@ -1,0 +1,17 @@
+/* The screening polynomials of potential.h. Each function needs coulomb_cutoff2 to be set. */
+#ifndef HY_MD_SCREENING_H
+#define HY_MD_SCREENING_H
+
+#include "base/error.h"
+#include "md/pairs/potential.h"
+
+/* The beta for which erfc(beta cutoff) = tolerance. */
+double hy_ewald_beta(double cutoff, double tolerance);
+
+/* screen = erf(beta r) / r, with as few terms as keep its error near that of rounding. */
+hy_status hy_screen_ewald(hy_pair_potential *p, double beta, hy_error *err);
+
+/* screen = c - k r^2 */
+void hy_screen_reaction_field(hy_pair_potential *p, double k, double c);
+
+#endif
