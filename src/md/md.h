@@ -4,9 +4,9 @@
 
 #include "device/device.h"
 #include "formats/tpr.h"
-#include "md/terms.h"
+#include "md/energies.h"
 
-enum { HY_MD_MAX_ATOMS = 25000000, HY_MD_MAX_GROUPS = 32 /* For coupling, of each kind. */ };
+enum { HY_MD_MAX_ATOMS = 25000000 };
 
 typedef struct hy_md hy_md;
 
@@ -29,25 +29,6 @@ typedef struct {
     bool has_kinetic;
     float half_step_kinetic[HY_MD_MAX_GROUPS][3][3];
 } hy_md_state;
-
-/* What was measured at one step, in kJ/mol, K, bar and nm. */
-typedef struct {
-    int64_t step;
-    double term[HY_TERMS];
-    double potential;
-    double kinetic;
-    double conserved; /* The total energy, less the work of thermostat and barostat. */
-    double temperature;
-    double dispersion_pressure;
-    double virial[3][3];
-    double pressure[3][3];
-    double box[3][3]; /* That of this step's forces. */
-    double box_velocity[3][3];
-    double group_temperature[HY_MD_MAX_GROUPS];
-    double largest_force; /* In a minimisation: kJ/mol/nm, and its atom, and the RMS force. */
-    int largest_force_atom;
-    double rms_force;
-} hy_md_energies;
 
 /* Receives every step for which energies were computed, in order. A failure stops the run. */
 typedef hy_status hy_md_observer(void *context, const hy_md_energies *energies, hy_error *err);

@@ -41,6 +41,24 @@ HY_INLINE double hy_box_volume(hy_box box)
     return (double)box.ax * box.by * box.cz;
 }
 
+/* Twice the longest cut-off at which no atom meets two images of another. */
+HY_INLINE float hy_box_width(hy_box box)
+{
+    const float b = hy_sqrt(box.bx * box.bx + box.by * box.by);
+    const float c = hy_sqrt(box.cx * box.cx + box.cy * box.cy + box.cz * box.cz);
+
+    return hy_min(hy_min(box.ax, hy_min(b, c)), 2.0f * hy_min(box.by - hy_abs(box.cy), box.cz));
+}
+
+/* Whether the images above are all that can lie within `radius` of the box. */
+HY_INLINE bool hy_images_suffice(hy_box box, float radius)
+{
+    const float a = radius + HY_REACH_B * hy_abs(box.bx) + hy_abs(box.cx);
+
+    return radius <= HY_REACH_C * box.cz && radius + hy_abs(box.cy) <= HY_REACH_B * box.by &&
+           a <= HY_REACH_A * box.ax;
+}
+
 /* na a + nb b + nc c */
 HY_INLINE hy_vec3 hy_lattice_vector(hy_box box, float na, float nb, float nc)
 {

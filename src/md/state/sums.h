@@ -7,14 +7,17 @@
 #ifndef HY_MD_SUMS_H
 #define HY_MD_SUMS_H
 
+#include "md/energies.h"
 #include "md/state/vec3.h"
-#include "md/terms.h"
 
 /* Sums below HY_TERMS are energies, in kJ/mol. */
 enum {
     HY_SUM_VIRIAL = HY_TERMS,           /* [3][3], kJ/mol: -1/2 sum of r (x) f */
     HY_SUM_INVALID = HY_SUM_VIRIAL + 9, /* How many contributions were not finite, or too large. */
-    HY_SUMS,
+    HY_SUM_SQUARES,                     /* For a root mean square. */
+    HY_SUM_KINETIC,                     /* [group][xx yy zz xy xz yz], kJ/mol */
+    HY_SUM_MOMENTUM = HY_SUM_KINETIC + 6 * HY_MD_MAX_GROUPS, /* [group][3], u nm/ps */
+    HY_SUMS = HY_SUM_MOMENTUM + 3 * HY_MD_MAX_GROUPS,
     HY_SUM_COPIES = 16,
     HY_SUM_WORDS = 2 * HY_SUM_COPIES
 };

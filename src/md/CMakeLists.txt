@@ -1,0 +1,15 @@
+hy_layer(md hy_formats hy_device)
+target_sources(hy_md PRIVATE
+  advance.c check.c failure.c md.c minimise.c state.c step.c
+  state/atoms.c
+  pairs/buffer.c pairs/dispersion.c pairs/model.c pairs/pairs.c pairs/screening.c pairs/sort.c
+  pairs/gpu/gpu_pairs.c
+  integrate/coupling.c integrate/mover.c integrate/units.c)
+hy_kernels(hy_md pairs/gpu/pair_search.cl pairs/gpu/pair_forces.cl)
+hy_portable_kernels(hy_md pairs/sort.cl integrate/coupling.cl integrate/per_atom.cl integrate/update.cl)
+
+foreach(part pairs/host pme bonded constraints vsites)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()

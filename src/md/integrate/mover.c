@@ -1,0 +1,209 @@
+#include "md/integrate/mover.h"
+
+#include "base/alloc.h"
+#include "md/integrate/units.h"
+
+#include <math.h>
+
+HY_SOURCE(update);
+HY_SOURCE(per_atom);
+
+/* A unit's work is one long chain, so small groups spread it over the whole device. */
+enum { UNIT_GROUP = 64, ATOM_GROUP = 256 };
+
+struct hy_mover {
+    hy_atoms *atoms;
+    hy_coupling *coupling;
+    hy_update_settings settings;
+    hy_lincs *lincs; /* NULL without a network. */
+    hy_kernel *update, *update_network, *constrain_moves;
+    hy_kernel *combine, *copy_forces, *measure_constraints;
+    hy_int4_buffer unit_atoms, constraints;
+    hy_float4_buffer shapes, move;
+    int constraint_count;
+};
+
+static hy_status upload_constraints(hy_mover *m, const hy_units *units, hy_error *err)
+{
+    hy_int4 *entries = NULL;
+
+    m->constraint_count = units->constraint_count;
+    HY_TRY(HY_NEW(&entries, units->constraint_count, err));
+    for (int i = 0; i < units->constraint_count; i++) {
+        const hy_constraint c = units->constraints[i];
+
+        entries[i] = (hy_int4){c.atom[0], c.atom[1], hy_float_bits(c.length), 0};
+    }
+    const hy_status status = HY_ALLOC_FROM(m->atoms->dev, &m->constraints, entries, units->constraint_count, err);
+
+    free(entries);
+    return status;
+}
+
+static hy_status get_kernels(hy_mover *m, hy_error *err)
+{
+    hy_device *dev = m->atoms->dev;
+    const char *defines = m->settings.langevin ? "LANGEVIN=1" : "LANGEVIN=0";
+
+    HY_TRY(hy_kernel_get(dev, &hy_source_update, "hy_update", defines, &m->update, err));
+    HY_TRY(hy_kernel_get(dev, &hy_source_update, "hy_update_network", defines, &m->update_network, err));
+    HY_TRY(hy_kernel_get(dev, &hy_source_update, "hy_constrain_moves", defines, &m->constrain_moves, err));
+    HY_TRY(hy_kernel_get(dev, &hy_source_per_atom, "hy_combine", NULL, &m->combine, err));
+    HY_TRY(hy_kernel_get(dev, &hy_source_per_atom, "hy_copy_forces", NULL, &m->copy_forces, err));
+    return hy_kernel_get(dev, &hy_source_per_atom, "hy_measure_constraints", NULL, &m->measure_constraints, err);
+}
+
+static hy_status set_up(hy_mover *m, const hy_mdp *mdp, const hy_units *units, const float *inv_mass,
+                        hy_error *err)
+{
+    hy_device *dev = m->atoms->dev;
+    const hy_lincs_settings network = {units->constraints, units->network_count, inv_mass,
+                                       mdp->lincs_order, mdp->lincs_iter};
+
+    m->settings = (hy_update_settings){
+        .seed = mdp->ld_seed,
+        .units = units->ranges,
+        .dt = (float)mdp->dt,
+        .longest_move = (float)(0.5 * fmax(mdp->rcoulomb, mdp->rvdw)),
+        .lincs_order = mdp->lincs_order,
+        .lincs_iterations = mdp->lincs_iter,
+        .langevin = mdp->integrator == HY_INTEGRATOR_SD,
+        .parrinello_rahman = mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN,
+    };
+    HY_TRY(HY_ALLOC_FROM(dev, &m->unit_atoms, units->atoms, units->ranges.end, err));
+    HY_TRY(HY_ALLOC_FROM(dev, &m->shapes, units->shapes, units->ranges.waters_end, err));
+    HY_TRY(HY_ALLOC(dev, &m->move, m->atoms->layout.atoms, err));
+    HY_TRY(upload_constraints(m, units, err));
+    if (network.count > 0)
+        HY_TRY(hy_lincs_create(&network, m->atoms, &m->lincs, err));
+    return get_kernels(m, err);
+}
+
+hy_status hy_mover_create(const hy_tpr *tpr, const float *inv_mass, hy_atoms *atoms,
+                          hy_coupling *coupling, hy_mover **out, hy_error *err)
+{
+    const bool dynamics = tpr->mdp.integrator != HY_INTEGRATOR_STEEP;
+    hy_units units;
+
+    HY_TRY(HY_NEW(out, 1, err));
+    **out = (hy_mover){.atoms = atoms, .coupling = coupling};
+
+    hy_status status = hy_units_init(&units, &tpr->topology, inv_mass, dynamics, err);
+
+    if (status == HY_OK)
+        status = set_up(*out, &tpr->mdp, &units, inv_mass, err);
+    hy_units_release(&units);
+    if (status != HY_OK) {
+        hy_mover_destroy(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+void hy_mover_destroy(hy_mover *m)
+{
+    if (!m)
+        return;
+    hy_lincs_destroy(m->lincs);
+    HY_FREE(&m->unit_atoms);
+    HY_FREE(&m->constraints);
+    HY_FREE(&m->shapes);
+    HY_FREE(&m->move);
+    free(m);
+}
+
+/* The arguments that every kernel of update.cl starts with. */
+#define SYSTEM_VIEW(m, flags, offset, move)                                                        \
+    HY_VAL((m)->settings), HY_VAL((m)->atoms->layout), HY_INT(flags), HY_INT(offset),              \
+        HY_BUF((m)->atoms->box), HY_BUF((m)->unit_atoms), HY_BUF((m)->shapes),                     \
+        HY_BUF((m)->atoms->slot_of), HY_BUF((m)->coupling->groups),                                \
+        HY_BUF((m)->coupling->factors), HY_BUF((m)->atoms->x), HY_BUF((m)->atoms->v),              \
+        HY_BUF((m)->atoms->sorted_x), HY_BUF(move), HY_BUF((m)->atoms->narrow_force),              \
+        HY_BUF((m)->atoms->wide_force), HY_BUF((m)->coupling->progress)
+
+static hy_grid by_unit(const hy_mover *m, int units)
+{
+    return hy_grid_for(m->atoms->dev, units, UNIT_GROUP);
+}
+
+static hy_grid by_atom(const hy_mover *m)
+{
+    return hy_grid_for(m->atoms->dev, m->atoms->layout.atoms, ATOM_GROUP);
+}
+
+void hy_mover_step(hy_mover *m, hy_stream *stream, int flags, int offset)
+{
+    const hy_unit_ranges *units = &m->settings.units;
+    const hy_grid network = by_unit(m, units->end - units->free_end);
+
+    HY_LAUNCH(stream, m->update, by_unit(m, units->end), SYSTEM_VIEW(m, flags, offset, m->move),
+              HY_BUF(m->atoms->sums));
+    if (!m->lincs)
+        return;
+    hy_lincs_apply(m->lincs, stream, m->move, 1 / m->settings.dt, flags & HY_STEP_PRESSURE);
+    if (m->settings.langevin) {
+        HY_LAUNCH(stream, m->update_network, network, SYSTEM_VIEW(m, flags, offset, m->move), HY_INT(true));
+        hy_lincs_apply(m->lincs, stream, m->move, 2 / m->settings.dt, false);
+    }
+    HY_LAUNCH(stream, m->update_network, network, SYSTEM_VIEW(m, flags, offset, m->move), HY_INT(false));
+}
+
+void hy_mover_measure_constraints(hy_mover *m, hy_stream *stream)
+{
+    const hy_atoms *a = m->atoms;
+
+    if (m->constraint_count > 0)
+        HY_LAUNCH(stream, m->measure_constraints, hy_grid_for(a->dev, m->constraint_count, ATOM_GROUP),
+                  HY_INT(m->constraint_count), HY_BUF(m->constraints), HY_BUF(a->box), HY_BUF(a->x),
+                  HY_BUF(a->sums));
+}
+
+static void combine(hy_mover *m, hy_stream *stream, float keep, hy_float4_buffer to, float scale,
+                    hy_float4_buffer from)
+{
+    HY_LAUNCH(stream, m->combine, by_atom(m), HY_INT(m->atoms->layout.atoms), HY_FLOAT(keep),
+              HY_BUF(to), HY_FLOAT(scale), HY_BUF(from));
+}
+
+static void constrain_units(hy_mover *m, hy_stream *stream, hy_float4_buffer move, bool project,
+                            float inv_dt)
+{
+    if (m->settings.units.waters_end > 0)
+        HY_LAUNCH(stream, m->constrain_moves, by_unit(m, m->settings.units.waters_end),
+                  SYSTEM_VIEW(m, 0, 0, move), HY_BUF(m->atoms->sums), HY_INT(project), HY_FLOAT(inv_dt));
+}
+
+static void constrain_moves(hy_mover *m, hy_stream *stream, float inv_dt)
+{
+    constrain_units(m, stream, m->move, false, inv_dt);
+    if (m->lincs)
+        hy_lincs_apply(m->lincs, stream, m->move, inv_dt, false);
+}
+
+void hy_mover_displace(hy_mover *m, hy_stream *stream, float scale, hy_float4_buffer direction)
+{
+    combine(m, stream, 0, m->move, scale, direction);
+    constrain_moves(m, stream, 0);
+    combine(m, stream, 1, m->atoms->x, 1, m->move);
+}
+
+void hy_mover_constrain_velocities(hy_mover *m, hy_stream *stream)
+{
+    combine(m, stream, 0, m->move, -m->settings.dt, m->atoms->v);
+    constrain_moves(m, stream, -1 / m->settings.dt);
+}
+
+void hy_mover_project_forces(hy_mover *m, hy_stream *stream, hy_float4_buffer forces)
+{
+    constrain_units(m, stream, forces, true, 0);
+    if (m->lincs)
+        hy_lincs_project(m->lincs, stream, forces, true);
+}
+
+void hy_mover_copy_forces(hy_mover *m, hy_stream *stream, hy_float4_buffer forces, bool clear)
+{
+    const hy_atoms *a = m->atoms;
+
+    HY_LAUNCH(stream, m->copy_forces, by_atom(m), HY_VAL(a->layout), HY_INT(clear), HY_BUF(a->slot_of),
+              HY_BUF(a->narrow_force), HY_BUF(a->wide_force), HY_BUF(forces));
+}

@@ -1,0 +1,32 @@
+/* Moves and constrains the atoms: the host side of update.cl and of the passes of per_atom.cl that
+ * change or copy them. */
+#ifndef HY_MD_MOVER_H
+#define HY_MD_MOVER_H
+
+#include "md/integrate/coupling.h"
+
+typedef struct hy_mover hy_mover;
+
+/* `atoms` and `coupling` must outlive it. */
+hy_status hy_mover_create(const hy_tpr *tpr, const float *inv_mass, hy_atoms *atoms,
+                          hy_coupling *coupling, hy_mover **out, hy_error *err);
+void hy_mover_destroy(hy_mover *mover);
+
+/* One step of dynamics from the summed forces, which it clears. */
+void hy_mover_step(hy_mover *mover, hy_stream *stream, int flags, int offset);
+
+/* Adds the squared errors of the constraints to HY_SUM_SQUARES. */
+void hy_mover_measure_constraints(hy_mover *mover, hy_stream *stream);
+
+/* x += scale direction, constrained. With a scale of zero, only the constraints act. */
+void hy_mover_displace(hy_mover *mover, hy_stream *stream, float scale, hy_float4_buffer direction);
+
+/* Corrects the velocities so that the positions one step earlier obey the constraints. */
+void hy_mover_constrain_velocities(hy_mover *mover, hy_stream *stream);
+
+/* Takes from the forces, and from the virial, what the constraints bear. For minimisation. */
+void hy_mover_project_forces(hy_mover *mover, hy_stream *stream, hy_float4_buffer forces);
+
+void hy_mover_copy_forces(hy_mover *mover, hy_stream *stream, hy_float4_buffer forces, bool clear);
+
+#endif

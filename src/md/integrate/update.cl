@@ -1,0 +1,309 @@
+/* Moves the atoms by one step: sums and clears the forces, kicks, constrains and drifts.
+ *
+ *     v(t + dt/2) = v(t - dt/2) + dt f(t) / m, with the coupling of shared.h
+ *     x(t + dt)   = x(t) + dt v(t + dt/2)
+ *
+ * A constraint's correction to a move, over dt, is added to the velocity. Langevin dynamics
+ * (Goga et al., J. Chem. Theory Comput. 8, 3637) applies friction and noise halfway through the
+ * drift, and constrains again.
+ *
+ * Units:   x nm, v nm/ps, f kJ/mol/nm, dt ps.
+ * Layout:  unit_atoms and shapes as in units.h; move is [atoms]; the rest as in state/atoms.h.
+ * Defines: LANGEVIN.
+ * Launch:  any grid, in whole subgroups.
+ */
+#include "md/constraints/cluster.h"
+#include "md/constraints/settle.h"
+#include "md/integrate/random.h"
+#include "md/integrate/shared.h"
+#include "md/state/box.h"
+#include "md/state/forces.h"
+#include "md/state/sums.h"
+
+/* A unit's kind is its number of places. */
+enum { SINGLE = 1, WATER = 3, CLUSTER = 4 };
+
+typedef struct {
+    int atom[CLUSTER]; /* An empty place repeats the first. */
+    int slot[CLUSTER], group[CLUSTER];
+    float charge[CLUSTER], inv_mass[CLUSTER];
+    hy_vec3 x[CLUSTER], v[CLUSTER], move[CLUSTER];
+    hy_vec3 arm[HY_ARMS];
+    hy_float4 shape;
+} unit;
+
+typedef struct {
+    hy_update_settings settings;
+    hy_layout layout;
+    hy_box box;
+    int flags, offset;
+    HY_GLOBAL const hy_int4 *unit_atoms;
+    HY_GLOBAL const hy_float4 *shapes;
+    HY_GLOBAL const int32_t *slot_of;
+    HY_GLOBAL const hy_atom_groups *groups;
+    HY_GLOBAL const hy_coupling_factors *factors;
+    HY_GLOBAL hy_float4 *x, *v, *sorted_x, *move;
+    HY_GLOBAL int32_t *narrow;
+    HY_GLOBAL int64_t *wide;
+    HY_GLOBAL hy_progress *progress;
+} system_view;
+
+HY_INLINE bool is_present(const unit *u, int kind, int k)
+{
+    return kind != CLUSTER || k < 2 || u->atom[k] != u->atom[0];
+}
+
+HY_INLINE void load(const system_view *s, int index, int kind, unit *u)
+{
+    const hy_int4 listed = s->unit_atoms[index];
+    const int atoms[CLUSTER] = {listed.x, listed.y, listed.z, listed.w};
+
+    if (kind != SINGLE)
+        u->shape = s->shapes[index];
+    HY_UNROLL
+    for (int k = 0; k < kind; k++) {
+        const int atom = kind == CLUSTER && atoms[k] < 0 ? atoms[0] : atoms[k];
+        const hy_float4 x = s->x[atom];
+        const hy_float4 v = s->v[atom];
+
+        u->atom[k] = atom;
+        u->slot[k] = s->slot_of[atom];
+        u->group[k] = HY_TEMPERATURE_GROUP(s->groups[atom]);
+        u->x[k] = hy_xyz(x);
+        u->charge[k] = x.w;
+        u->v[k] = hy_xyz(v);
+        u->inv_mass[k] = v.w;
+        if (k > 0)
+            u->arm[k - 1] = hy_separation(s->box, u->x[k], u->x[0]);
+    }
+}
+
+HY_INLINE void kick(const system_view *s, int kind, bool langevin, unit *u)
+{
+    const float dt = s->settings.dt;
+    hy_vec3 change[CLUSTER];
+
+    HY_UNROLL
+    for (int k = 0; k < kind; k++)
+        change[k] = hy_scale(dt * u->inv_mass[k],
+                             hy_total_force(s->layout, s->narrow, s->wide, u->atom[k], u->slot[k]));
+    HY_UNROLL
+    for (int k = 0; k < kind; k++) {
+        if (is_present(u, kind, k))
+            hy_clear_force(s->layout, s->narrow, s->wide, u->atom[k], u->slot[k]);
+        if (s->settings.parrinello_rahman && (s->flags & HY_STEP_BAROSTAT))
+            change[k] = hy_sub(change[k], hy_each_times(s->factors->box_drag, u->v[k]));
+        if (!langevin && (s->flags & HY_STEP_THERMOSTAT)) {
+            u->v[k] = hy_scale(s->factors->keep[u->group[k]], u->v[k]);
+            change[k] = hy_scale(s->factors->gain[u->group[k]], change[k]);
+        }
+        u->v[k] = hy_add(u->v[k], change[k]);
+        u->move[k] = hy_scale(dt, u->v[k]);
+    }
+}
+
+HY_INLINE void add_friction_and_noise(const system_view *s, int kind, unit *u)
+{
+    const int64_t step = s->progress->first_step + s->progress->elapsed + s->offset;
+
+    HY_UNROLL
+    for (int k = 0; k < kind; k++) {
+        const hy_vec3 noise = hy_normals(hy_draw(s->settings.seed, step, HY_FOR_LANGEVIN, u->atom[k], 0));
+        const hy_vec3 v = hy_add_scaled(hy_scale(s->factors->keep[u->group[k]], u->v[k]),
+                                        s->factors->gain[u->group[k]] * hy_sqrt(u->inv_mass[k]), noise);
+
+        u->move[k] = hy_add_scaled(u->move[k], 0.5f * s->settings.dt, hy_sub(v, u->v[k]));
+        u->v[k] = v;
+    }
+}
+
+/* Corrects the moves, and the velocities by inv_dt times as much. With `virial`, adds r (x) f for
+ * the forces that would do that. */
+HY_INLINE void constrain(const system_view *s, int kind, bool project, float inv_dt, bool virial,
+                         unit *u, hy_tensor *r_f)
+{
+    hy_vec3 fix[HY_ARMS];
+    hy_vec3 centre = hy_v3(0, 0, 0);
+
+    if (kind == SINGLE)
+        return;
+    if (kind == CLUSTER)
+        hy_constrain_cluster(u->shape, u->inv_mass, u->arm, u->move, s->settings.lincs_order,
+                             s->settings.lincs_iterations, fix);
+    else if (project)
+        hy_settle_project(u->shape, u->arm, u->move, fix);
+    else
+        hy_settle(u->shape, u->arm, u->move, fix);
+    HY_UNROLL
+    for (int k = 1; k < kind; k++) {
+        const hy_vec3 impulse = hy_scale(hy_fast_recip(u->inv_mass[k]), fix[k - 1]);
+
+        centre = hy_add_scaled(centre, -u->inv_mass[0], impulse);
+        u->move[k] = hy_add(u->move[k], fix[k - 1]);
+        u->v[k] = hy_add_scaled(u->v[k], inv_dt, fix[k - 1]);
+        if (virial)
+            hy_tensor_add_outer(r_f, u->arm[k - 1], hy_scale(inv_dt * inv_dt, impulse));
+    }
+    u->move[0] = hy_add(u->move[0], centre);
+    u->v[0] = hy_add_scaled(u->v[0], inv_dt, centre);
+}
+
+HY_INLINE void report_blow_up(const system_view *s, int atom)
+{
+    const int now = s->progress->elapsed + s->offset;
+
+    if (hy_atomic_min_int(&s->progress->failed_after, now) >= now)
+        hy_atomic_max_int(&s->progress->failed_atom, atom);
+}
+
+/* An atom that blew up stays where it is, so that the steps already queued do no harm. */
+HY_INLINE void drift(const system_view *s, int kind, const unit *u)
+{
+    HY_UNROLL
+    for (int k = 0; k < kind; k++) {
+        const hy_float4 x = hy_with_w(hy_add(u->x[k], u->move[k]), u->charge[k]);
+
+        if (!is_present(u, kind, k))
+            continue;
+        if (hy_norm2(u->move[k]) < s->settings.longest_move * s->settings.longest_move) {
+            s->x[u->atom[k]] = x;
+            s->sorted_x[u->slot[k]] = x;
+            s->v[u->atom[k]] = hy_with_w(u->v[k], u->inv_mass[k]);
+        } else {
+            report_blow_up(s, u->atom[k]);
+        }
+    }
+}
+
+HY_INLINE void store_moves(const system_view *s, int kind, const unit *u)
+{
+    HY_UNROLL
+    for (int k = 0; k < kind; k++) {
+        if (is_present(u, kind, k)) {
+            s->move[u->atom[k]] = hy_with_w(u->move[k], 0);
+            s->v[u->atom[k]] = hy_with_w(u->v[k], u->inv_mass[k]);
+        }
+    }
+}
+
+HY_INLINE void step_unit(const system_view *s, int index, int kind, hy_tensor *r_f)
+{
+    const bool langevin = HY_FIXED(LANGEVIN, s->settings.langevin);
+    const float inv_dt = 1.0f / s->settings.dt;
+    unit u;
+
+    load(s, index, kind, &u);
+    kick(s, kind, langevin, &u);
+    if (kind == SINGLE && index >= s->settings.units.free_end) {
+        store_moves(s, kind, &u);
+        return;
+    }
+    constrain(s, kind, false, inv_dt, s->flags & HY_STEP_PRESSURE, &u, r_f);
+    if (langevin) {
+        add_friction_and_noise(s, kind, &u);
+        constrain(s, kind, false, 2.0f * inv_dt, false, &u, r_f);
+    }
+    drift(s, kind, &u);
+}
+
+/* Every kernel here starts with these parameters. */
+#define SYSTEM_VIEW                                                                                \
+    {                                                                                              \
+        settings, layout, *box, flags, offset, unit_atoms, shapes, slot_of, groups, factors, x, v, \
+            sorted_x, move, narrow, wide, progress                                                 \
+    }
+
+/* The whole step for most atoms; for those in a network, only the kick. */
+HY_KERNEL void hy_update(hy_update_settings settings, hy_layout layout, int flags, int offset,
+    HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_int4 *unit_atoms,
+    HY_GLOBAL const hy_float4 *shapes, HY_GLOBAL const int32_t *slot_of,
+    HY_GLOBAL const hy_atom_groups *groups, HY_GLOBAL const hy_coupling_factors *factors,
+    HY_GLOBAL hy_float4 *x, HY_GLOBAL hy_float4 *v, HY_GLOBAL hy_float4 *sorted_x,
+    HY_GLOBAL hy_float4 *move, HY_GLOBAL int32_t *narrow, HY_GLOBAL int64_t *wide,
+    HY_GLOBAL hy_progress *progress, HY_GLOBAL int64_t *sums)
+{
+    HY_SUBGROUP(sg);
+    const system_view s = SYSTEM_VIEW;
+    hy_tensor r_f = {{0}};
+
+    HY_FOR_EACH(index, settings.units.end)
+    {
+        if (index < settings.units.clusters_end)
+            step_unit(&s, index, CLUSTER, &r_f);
+        else if (index < settings.units.waters_end)
+            step_unit(&s, index, WATER, &r_f);
+        else
+            step_unit(&s, index, SINGLE, &r_f);
+    }
+    if (flags & HY_STEP_PRESSURE)
+        hy_virial_add_lanes(sg, sums, &r_f);
+}
+
+/* The rest of the step for atoms in a network, after LINCS: friction and noise, or the drift. */
+HY_KERNEL void hy_update_network(hy_update_settings settings, hy_layout layout, int flags, int offset,
+    HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_int4 *unit_atoms,
+    HY_GLOBAL const hy_float4 *shapes, HY_GLOBAL const int32_t *slot_of,
+    HY_GLOBAL const hy_atom_groups *groups, HY_GLOBAL const hy_coupling_factors *factors,
+    HY_GLOBAL hy_float4 *x, HY_GLOBAL hy_float4 *v, HY_GLOBAL hy_float4 *sorted_x,
+    HY_GLOBAL hy_float4 *move, HY_GLOBAL int32_t *narrow, HY_GLOBAL int64_t *wide,
+    HY_GLOBAL hy_progress *progress, int friction)
+{
+    const system_view s = SYSTEM_VIEW;
+
+    HY_FOR_EACH(i, settings.units.end - settings.units.free_end)
+    {
+        unit u;
+
+        load(&s, settings.units.free_end + i, SINGLE, &u);
+        u.move[0] = hy_xyz(move[u.atom[0]]);
+        if (HY_FIXED(LANGEVIN, settings.langevin) && friction) {
+            add_friction_and_noise(&s, SINGLE, &u);
+            store_moves(&s, SINGLE, &u);
+        } else {
+            drift(&s, SINGLE, &u);
+        }
+    }
+}
+
+HY_INLINE void constrain_unit(const system_view *s, int index, int kind, bool project, float inv_dt,
+                              hy_tensor *r_f)
+{
+    unit u;
+
+    load(s, index, kind, &u);
+    HY_UNROLL
+    for (int k = 0; k < kind; k++)
+        u.move[k] = hy_xyz(s->move[u.atom[k]]);
+    const unit before = u;
+
+    constrain(s, kind, project, project ? 1.0f : inv_dt, project, &u, r_f);
+    HY_UNROLL
+    for (int k = 0; k < kind && project; k++)
+        u.v[k] = before.v[k];
+    store_moves(s, kind, &u);
+}
+
+/* Constrains given moves, outside the dynamics. With `project` they are forces, whose virial is
+ * corrected too, and there must be no clusters. */
+HY_KERNEL void hy_constrain_moves(hy_update_settings settings, hy_layout layout, int flags, int offset,
+    HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_int4 *unit_atoms,
+    HY_GLOBAL const hy_float4 *shapes, HY_GLOBAL const int32_t *slot_of,
+    HY_GLOBAL const hy_atom_groups *groups, HY_GLOBAL const hy_coupling_factors *factors,
+    HY_GLOBAL hy_float4 *x, HY_GLOBAL hy_float4 *v, HY_GLOBAL hy_float4 *sorted_x,
+    HY_GLOBAL hy_float4 *move, HY_GLOBAL int32_t *narrow, HY_GLOBAL int64_t *wide,
+    HY_GLOBAL hy_progress *progress, HY_GLOBAL int64_t *sums, int project, float inv_dt)
+{
+    HY_SUBGROUP(sg);
+    const system_view s = SYSTEM_VIEW;
+    hy_tensor r_f = {{0}};
+
+    HY_FOR_EACH(index, settings.units.waters_end)
+    {
+        if (index < settings.units.clusters_end)
+            constrain_unit(&s, index, CLUSTER, false, inv_dt, &r_f);
+        else
+            constrain_unit(&s, index, WATER, project, inv_dt, &r_f);
+    }
+    if (project)
+        hy_virial_add_lanes(sg, sums, &r_f);
+}

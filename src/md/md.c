@@ -1,0 +1,200 @@
+/* Builds a simulation from a run input, and takes it apart. */
+#include "base/alloc.h"
+#include "md/simulation.h"
+
+#include <math.h>
+
+static void note_terms(hy_md *md)
+{
+    bool *has = md->info.has_term;
+
+    has[HY_TERM_LJ] = has[HY_TERM_COULOMB] = true;
+    has[HY_TERM_COULOMB_RECIPROCAL] = md->model.ewald_beta > 0;
+    has[HY_TERM_DISPERSION_CORRECTION] = md->tpr->mdp.dispcorr != HY_DISPCORR_NO;
+}
+
+static void read_masses(hy_md *md, float *inv_mass)
+{
+    const hy_topology *top = &md->tpr->topology;
+    int atom = 0;
+
+    for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++) {
+        const hy_molecule_type *molecule = &top->molecule_types[b->type];
+
+        for (int i = 0; i < b->molecule_count * molecule->atom_count; i++) {
+            const hy_atom *a = &molecule->atoms[i % molecule->atom_count];
+
+            inv_mass[atom++] = a->particle == HY_PARTICLE_VSITE ? 0 : (float)(1 / a->mass);
+            md->info.total_mass += a->mass;
+        }
+    }
+}
+
+/* Sets the w of each element. */
+static hy_status upload_scalars(hy_float4_buffer buffer, const float *values, int count, hy_error *err)
+{
+    hy_float4 *all = NULL;
+
+    HY_TRY(HY_NEW(&all, count, err));
+    for (int i = 0; i < count; i++)
+        all[i].w = values[i];
+
+    const hy_status status = HY_UPLOAD(&buffer, all, count, err);
+
+    free(all);
+    return status;
+}
+
+static float largest_charge(const hy_pair_model *model)
+{
+    float largest = 0;
+
+    for (int i = 0; i < model->atoms; i++)
+        largest = fmaxf(largest, fabsf(model->charge[i]));
+    return largest;
+}
+
+/* The narrow force sums resolve 1e-4 kJ/mol/nm where charges make forces of some 1000, and 2e-6
+ * where there are only Lennard-Jones forces. Any force is right with either; large ones cost more. */
+static float narrow_scale(const hy_pair_model *model)
+{
+    const float charge = largest_charge(model);
+    const float strength = model->potential.coulomb_factor * charge * charge;
+
+    return strength > 20 ? 8192 : strength > 0 ? 16384 : 65536;
+}
+
+static hy_status create_pme(hy_md *md, hy_error *err)
+{
+    const hy_mdp *mdp = &md->tpr->mdp;
+    hy_pme_settings settings = {
+        .grid = {mdp->fourier_n[0], mdp->fourier_n[1], mdp->fourier_n[2]},
+        .order = mdp->pme_order,
+        .beta = md->model.ewald_beta,
+        .coulomb_factor = md->model.potential.coulomb_factor,
+        .largest_charge = largest_charge(&md->model),
+    };
+
+    if (settings.beta == 0 || settings.largest_charge == 0)
+        return HY_OK;
+    for (int i = 0; i < md->model.atoms; i++)
+        settings.net_charge += md->model.charge[i];
+    return hy_pme_create(&settings, &md->atoms, &md->pme, err);
+}
+
+static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, hy_error *err)
+{
+    const hy_tpr *tpr = md->tpr;
+    const int atoms = tpr->topology.atom_count;
+    hy_search_plan plan;
+
+    HY_TRY(hy_pair_model_init(&md->model, tpr, err));
+    HY_TRY(hy_plan_search(dev, tpr, &md->model, &plan, err));
+    md->info.search_interval = plan.interval;
+    md->info.list_radius = plan.radius;
+    note_terms(md);
+
+    HY_TRY(hy_atoms_init(&md->atoms, dev, atoms, plan.cells, narrow_scale(&md->model), err));
+    HY_TRY(hy_atoms_set_box(&md->atoms, hy_box_of(tpr->box), err));
+    HY_TRY(upload_scalars(md->atoms.x, md->model.charge, atoms, err));
+    HY_TRY(upload_scalars(md->atoms.v, inv_mass, atoms, err));
+    HY_TRY(hy_streams_create(dev, &md->streams, err));
+    HY_TRY(hy_pairs_create(tpr, &md->model, &plan, &md->atoms, &md->pairs, err));
+    HY_TRY(create_pme(md, err));
+    HY_TRY(hy_bonded_create(tpr, &md->atoms, md->info.has_term, &md->bonded, err));
+    HY_TRY(hy_vsites_create(tpr, &md->atoms, &md->vsites, err));
+    HY_TRY(hy_coupling_init(&md->coupling, tpr, &md->model, inv_mass, plan.radius, &md->atoms, err));
+    HY_TRY(hy_mover_create(tpr, inv_mass, &md->atoms, &md->coupling, &md->mover, err));
+    HY_TRY(HY_ALLOC(dev, &md->kept_forces, atoms, err));
+    HY_TRY(HY_NEW_PINNED(dev, &md->progress, 2, err));
+    HY_TRY(HY_NEW_PINNED(dev, &md->records, HY_MAX_RECORDS, err));
+    return hy_snapshot_init(md, err);
+}
+
+/* Takes the input's state, and unless it continues a run, makes it obey the constraints and stops
+ * the centres of mass. */
+static hy_status start(hy_md *md, hy_error *err)
+{
+    const hy_tpr *tpr = md->tpr;
+    hy_stream *stream = md->streams.main;
+    hy_md_state state = {.step = tpr->mdp.init_step, .x = tpr->x, .v = tpr->v};
+
+    for (int i = 0; i < 3; i++) {
+        for (int d = 0; d < 3; d++) {
+            state.box[i][d] = (float)tpr->box[i][d];
+            state.box_relative[i][d] = (float)tpr->box_rel[i][d];
+            state.box_velocity[i][d] = (float)tpr->box_v[i][d];
+        }
+    }
+    HY_TRY(hy_md_restore(md, &state, err));
+    if (!tpr->mdp.continuation) {
+        hy_mover_displace(md->mover, stream, 0, md->kept_forces);
+        hy_vsites_construct(md->vsites, stream);
+    }
+    if (!tpr->mdp.continuation && tpr->mdp.integrator != HY_INTEGRATOR_STEEP) {
+        hy_mover_constrain_velocities(md->mover, stream);
+        hy_begin_batch(md);
+        hy_coupling_after_move(&md->coupling, stream, HY_STEP_STOP_DRIFT, 0);
+    }
+    return hy_stream_wait(stream, err);
+}
+
+hy_status hy_md_create(hy_device *dev, const hy_tpr *tpr, hy_md **out, hy_error *err)
+{
+    const hy_device_info *device = hy_device_describe(dev);
+    hy_md *md = NULL;
+    float *inv_mass = NULL;
+
+    *out = NULL;
+    HY_TRY(hy_md_check(tpr, err));
+    if (!device->has_double || !device->has_int64_atomics)
+        return hy_fail(err, HY_UNSUPPORTED, "%s lacks double precision or 64-bit atomic operations", device->name);
+    HY_TRY(HY_NEW(&md, 1, err));
+    md->tpr = tpr;
+
+    hy_status status = HY_NEW(&inv_mass, tpr->topology.atom_count, err);
+
+    if (status == HY_OK) {
+        read_masses(md, inv_mass);
+        status = create_parts(md, dev, inv_mass, err);
+    }
+    if (status == HY_OK)
+        status = start(md, err);
+    free(inv_mass);
+    if (status == HY_OK)
+        *out = md;
+    else
+        hy_md_destroy(md);
+    return status;
+}
+
+void hy_md_destroy(hy_md *md)
+{
+    if (!md)
+        return;
+    if (md->streams.main)
+        (void)hy_stream_wait(md->streams.main, NULL);
+    hy_forget_recordings(md);
+    hy_snapshot_release(&md->snapshot);
+    if (md->atoms.dev) {
+        hy_pinned_free(md->atoms.dev, md->progress);
+        hy_pinned_free(md->atoms.dev, md->records);
+    }
+    HY_FREE(&md->kept_forces);
+    HY_FREE(&md->minimiser.trial_forces);
+    hy_mover_destroy(md->mover);
+    hy_coupling_release(&md->coupling);
+    hy_vsites_destroy(md->vsites);
+    hy_bonded_destroy(md->bonded);
+    hy_pme_destroy(md->pme);
+    hy_pairs_destroy(md->pairs);
+    hy_streams_destroy(&md->streams);
+    hy_atoms_release(&md->atoms);
+    hy_pair_model_release(&md->model);
+    free(md);
+}
+
+const hy_md_info *hy_md_describe(const hy_md *md)
+{
+    return &md->info;
+}

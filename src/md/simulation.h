@@ -1,0 +1,101 @@
+/* The inside of an hy_md, for the files of this folder. */
+#ifndef HY_MD_SIMULATION_H
+#define HY_MD_SIMULATION_H
+
+#include "md/bonded/bonded.h"
+#include "md/integrate/mover.h"
+#include "md/md.h"
+#include "md/pairs/pairs.h"
+#include "md/pme/pme.h"
+#include "md/vsites/vsites.h"
+
+/* The mesh forces and the bonded ones run beside the pair forces, which are on the main stream. */
+typedef struct {
+    hy_stream *main, *mesh, *side;
+    hy_event *fork, *mesh_done, *side_done;
+} hy_streams;
+
+/* A state to go back to: when a pair list overflowed, a run blew up, or a trial was rejected. */
+typedef struct {
+    int64_t step;
+    hy_float4_buffer x, v, images;
+    HY_BUFFER(hy_box) box;
+    HY_BUFFER(hy_coupling_state) coupling;
+} hy_snapshot;
+
+enum { HY_LONGEST_BLOCK = 100, HY_RECORDED_BLOCKS = 12 };
+
+/* Steps from one search to the next, or some of them. */
+typedef struct {
+    hy_md *md;
+    int steps;
+    int flags[HY_LONGEST_BLOCK];
+    hy_sequence *sequence; /* If it was recorded. */
+} hy_block;
+
+struct hy_md {
+    const hy_tpr *tpr;
+    hy_md_info info;
+    hy_streams streams;
+    hy_atoms atoms;
+    hy_pair_model model;
+    hy_pairs *pairs;
+    hy_pme *pme; /* NULL without one. */
+    hy_bonded *bonded;
+    hy_vsites *vsites;
+    hy_coupling coupling;
+    hy_mover *mover;
+    hy_float4_buffer kept_forces;
+
+    int64_t step;
+    int64_t start_step;  /* Where the state was last set. */
+    bool start_kinetic;  /* Whether that gave the kinetic energy too. */
+    bool list_has_room;  /* Whether a search has been tried since. */
+    hy_snapshot snapshot;
+    uint8_t wants[HY_MAX_RECORDS]; /* Of each step since the snapshot. */
+    hy_block recorded[HY_RECORDED_BLOCKS];
+    hy_progress *progress;   /* Pinned: [2], one to send and one received. */
+    hy_md_energies *records; /* Pinned. */
+
+    struct {
+        int64_t trials;
+        double step_size; /* nm */
+        double potential, largest_force;
+        hy_float4_buffer trial_forces;
+    } minimiser;
+};
+
+/* step.c: what a step consists of. */
+
+hy_status hy_streams_create(hy_device *dev, hy_streams *streams, hy_error *err);
+void hy_streams_destroy(hy_streams *streams);
+/* A function of the input, the step, and where the run started. */
+int hy_step_flags(const hy_md *md, int64_t step, unsigned wants);
+/* Whether every run of this input measures the kinetic energy in this step. */
+bool hy_step_measures_kinetic(const hy_md *md, int64_t step);
+void hy_queue_search(hy_md *md);
+/* Ends with the total force on each real atom in the accumulators. */
+void hy_queue_forces(hy_md *md, int flags, int offset);
+void hy_queue_block(void *block);
+
+/* state.c: setting and copying the state. */
+
+hy_status hy_snapshot_init(hy_md *md, hy_error *err);
+void hy_snapshot_release(hy_snapshot *snapshot);
+void hy_snapshot_take(hy_md *md);
+void hy_snapshot_return(hy_md *md);
+
+/* advance.c: running steps. */
+
+/* Sets the device's step count, and clears its failures and records. */
+void hy_begin_batch(hy_md *md);
+/* Waits for the device, and fetches its progress and up to `records` records. See hy_pairs_verify. */
+hy_status hy_end_batch(hy_md *md, int records, bool *void_work, hy_error *err);
+void hy_forget_recordings(hy_md *md);
+
+/* failure.c */
+
+/* The error for a failure that the device reported at `step`. */
+hy_status hy_explain_failure(const hy_md *md, const hy_progress *progress, int64_t step, hy_error *err);
+
+#endif
