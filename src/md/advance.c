@@ -19,7 +19,8 @@ void hy_forget_recordings(hy_md *md)
 
 void hy_begin_batch(hy_md *md)
 {
-    md->progress[0] = (hy_progress){.first_step = md->step, .failed_after = HY_NO_FAILURE, .failed_atom = -1};
+    md->progress[0] =
+        (hy_progress){.first_step = md->step, .failed_after = HY_NO_FAILURE, .failed_atom = -1};
     HY_UPLOAD_ASYNC(md->streams.main, &md->coupling.progress, 0, &md->progress[0], 1);
 }
 
@@ -49,7 +50,8 @@ static hy_status run_block(hy_md *md, hy_block *block, hy_error *err)
         if (memcmp(kept->flags, block->flags, sizeof block->flags) != 0)
             continue;
         if (!kept->sequence)
-            HY_TRY(hy_sequence_create(md->streams.main, hy_queue_block, kept, &kept->sequence, err));
+            HY_TRY(
+                hy_sequence_create(md->streams.main, hy_queue_block, kept, &kept->sequence, err));
         hy_sequence_replay(kept->sequence, md->streams.main);
         return HY_OK;
     }
@@ -72,7 +74,8 @@ static hy_status run_batch(hy_md *md, int64_t end, bool *void_work, hy_error *er
 
             block.flags[block.steps++] = flags;
             records += (flags & HY_STEP_ENERGIES) != 0;
-        } while (md->step < end && md->step % md->info.search_interval != 0 && block.steps < HY_LONGEST_BLOCK);
+        } while (md->step < end && md->step % md->info.search_interval != 0 &&
+                 block.steps < HY_LONGEST_BLOCK);
         HY_TRY(run_block(md, &block, err));
     }
     return hy_end_batch(md, records, void_work, err);
@@ -124,7 +127,8 @@ hy_status hy_md_advance(hy_md *md, int64_t steps, unsigned wants, hy_md_observer
         return hy_fail(err, HY_INVALID, "the input is for a minimisation, not for dynamics");
     if (steps < 0 || md->step > INT64_MAX - steps)
         return hy_fail(err, HY_INVALID, "cannot take %lld steps", (long long)steps);
-    for (const int64_t end = md->step + steps; md->step < end && failure.status == HY_OK; wants = 0) {
+    for (const int64_t end = md->step + steps; md->step < end && failure.status == HY_OK;
+         wants = 0) {
         const int64_t first = md->step;
         const int64_t phase = (first % interval + interval) % interval;
 

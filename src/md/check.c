@@ -20,7 +20,8 @@ static void refuse(refusals *r, bool asked, const char *option, const char *valu
 }
 
 /* `allowed` has a bit for each value that is implemented. */
-static void allow(refusals *r, const char *option, int value, const char *(*name)(int), unsigned allowed)
+static void allow(refusals *r, const char *option, int value, const char *(*name)(int),
+                  unsigned allowed)
 {
     refuse(r, !(allowed >> value & 1), option, name(value));
 }
@@ -37,7 +38,8 @@ static bool any_nonzero(const double *values, int count)
 
 static bool off_diagonal(const double m[3][3])
 {
-    return m[0][1] != 0 || m[0][2] != 0 || m[1][0] != 0 || m[1][2] != 0 || m[2][0] != 0 || m[2][1] != 0;
+    return m[0][1] != 0 || m[0][2] != 0 || m[1][0] != 0 || m[1][2] != 0 || m[2][0] != 0 ||
+           m[2][1] != 0;
 }
 
 static void check_interactions(refusals *r, const hy_mdp *mdp)
@@ -47,7 +49,8 @@ static void check_interactions(refusals *r, const hy_mdp *mdp)
     allow(r, "cutoff-scheme", mdp->cutoff_scheme, hy_cutoff_scheme_name, BIT(HY_SCHEME_VERLET));
     allow(r, "pbc", mdp->pbc, hy_pbc_name, BIT(HY_PBC_XYZ));
     allow(r, "coulombtype", mdp->coulombtype, hy_coulomb_type_name,
-          BIT(HY_COULOMB_CUTOFF) | BIT(HY_COULOMB_REACTION_FIELD) | BIT(HY_COULOMB_RF_ZERO) | BIT(HY_COULOMB_PME));
+          BIT(HY_COULOMB_CUTOFF) | BIT(HY_COULOMB_REACTION_FIELD) | BIT(HY_COULOMB_RF_ZERO) |
+              BIT(HY_COULOMB_PME));
     allow(r, "coulomb-modifier", mdp->coulomb_modifier, hy_modifier_name, plain);
     allow(r, "vdwtype", mdp->vdwtype, hy_vdw_type_name, BIT(HY_VDW_CUTOFF));
     allow(r, "vdw-modifier", mdp->vdw_modifier, hy_modifier_name,
@@ -57,7 +60,9 @@ static void check_interactions(refusals *r, const hy_mdp *mdp)
         allow(r, "ewald-geometry", mdp->ewald_geometry, hy_ewald_geometry_name, BIT(HY_EWALD_3D));
         refuse(r, mdp->epsilon_surface != 0, "epsilon-surface", NULL);
     }
-    refuse(r, mdp->verlet_buffer_tolerance <= 0 && mdp->integrator != HY_INTEGRATOR_STEEP && mdp->nstlist > HY_MAX_RECORDS,
+    refuse(r,
+           mdp->verlet_buffer_tolerance <= 0 && mdp->integrator != HY_INTEGRATOR_STEEP &&
+               mdp->nstlist > HY_MAX_RECORDS,
            "nstlist above 500 with a fixed rlist", NULL);
 }
 
@@ -66,21 +71,29 @@ static void check_dynamics(refusals *r, const hy_tpr *tpr)
     const hy_mdp *mdp = &tpr->mdp;
 
     allow(r, "tcoupl", mdp->tcoupl, hy_tcoupl_name,
-          BIT(HY_TCOUPL_NO) | BIT(HY_TCOUPL_BERENDSEN) | BIT(HY_TCOUPL_NOSE_HOOVER) | BIT(HY_TCOUPL_V_RESCALE));
+          BIT(HY_TCOUPL_NO) | BIT(HY_TCOUPL_BERENDSEN) | BIT(HY_TCOUPL_NOSE_HOOVER) |
+              BIT(HY_TCOUPL_V_RESCALE));
     allow(r, "pcoupl", mdp->pcoupl, hy_pcoupl_name,
-          BIT(HY_PCOUPL_NO) | BIT(HY_PCOUPL_BERENDSEN) | BIT(HY_PCOUPL_PARRINELLO_RAHMAN) | BIT(HY_PCOUPL_C_RESCALE));
+          BIT(HY_PCOUPL_NO) | BIT(HY_PCOUPL_BERENDSEN) | BIT(HY_PCOUPL_PARRINELLO_RAHMAN) |
+              BIT(HY_PCOUPL_C_RESCALE));
     if (mdp->pcoupl != HY_PCOUPL_NO) {
         refuse(r, off_diagonal(mdp->compressibility), "compressibility off the diagonal", NULL);
-        refuse(r, mdp->pcoupl == HY_PCOUPL_C_RESCALE && mdp->pcoupltype == HY_PCOUPLTYPE_ANISOTROPIC,
+        refuse(r,
+               mdp->pcoupl == HY_PCOUPL_C_RESCALE && mdp->pcoupltype == HY_PCOUPLTYPE_ANISOTROPIC,
                "pcoupltype = anisotropic with pcoupl", "c-rescale");
     }
     if (mdp->nstcomm > 0)
-        allow(r, "comm-mode", mdp->comm_mode, hy_comm_mode_name, BIT(HY_COMM_LINEAR) | BIT(HY_COMM_NONE));
+        allow(r, "comm-mode", mdp->comm_mode, hy_comm_mode_name,
+              BIT(HY_COMM_LINEAR) | BIT(HY_COMM_NONE));
     refuse(r, mdp->tc_group_count > HY_MD_MAX_GROUPS, "more than 32 tc-grps", NULL);
-    refuse(r, tpr->topology.groups[HY_GROUPS_COM_REMOVAL].count > HY_MD_MAX_GROUPS, "more than 32 comm-grps", NULL);
+    refuse(r, tpr->topology.groups[HY_GROUPS_COM_REMOVAL].count > HY_MD_MAX_GROUPS,
+           "more than 32 comm-grps", NULL);
     refuse(r, mdp->mts_level_count > 0, "mts", "yes");
     refuse(r, mdp->cos_acceleration != 0, "cos-acceleration", NULL);
-    refuse(r, any_nonzero(mdp->deform[0], 3) || any_nonzero(mdp->deform[1], 3) || any_nonzero(mdp->deform[2], 3), "deform", NULL);
+    refuse(r,
+           any_nonzero(mdp->deform[0], 3) || any_nonzero(mdp->deform[1], 3) ||
+               any_nonzero(mdp->deform[2], 3),
+           "deform", NULL);
 }
 
 static void check_methods(refusals *r, const hy_tpr *tpr)
@@ -102,7 +115,8 @@ static void check_methods(refusals *r, const hy_tpr *tpr)
     refuse(r, field, "electric-field", NULL);
     refuse(r, mdp->nwall > 0, "nwall", NULL);
     refuse(r, tpr->topology.groups[HY_GROUPS_ENERGY].count > 1, "energygrps", NULL);
-    refuse(r, mdp->energy_group_count > 0 && mdp->energy_group_flags[0] != 0, "energygrp-excl or energygrp-table", NULL);
+    refuse(r, mdp->energy_group_count > 0 && mdp->energy_group_flags[0] != 0,
+           "energygrp-excl or energygrp-table", NULL);
     refuse(r, mdp->pull, "pull", "yes");
     allow(r, "free-energy", mdp->free_energy, hy_free_energy_mode_name, BIT(HY_FREE_ENERGY_NO));
     for (int i = 0; i < mdp->other_method_count; i++)
@@ -121,10 +135,13 @@ static void check_topology(refusals *r, const hy_tpr *tpr)
 
         if (hy_topology_count(top, kind) == 0)
             continue;
-        refuse(r, !constraint && kind != HY_F_SETTLE && !hy_bonded_handles(kind) && !hy_vsites_handles(kind),
+        refuse(r,
+               !constraint && kind != HY_F_SETTLE && !hy_bonded_handles(kind) &&
+                   !hy_vsites_handles(kind),
                hy_interactions[kind].name, NULL);
         if (constraint)
-            allow(r, "constraint-algorithm", tpr->mdp.constraint_algorithm, hy_constraint_algorithm_name, BIT(HY_CONSTRAINT_LINCS));
+            allow(r, "constraint-algorithm", tpr->mdp.constraint_algorithm,
+                  hy_constraint_algorithm_name, BIT(HY_CONSTRAINT_LINCS));
     }
     for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++) {
         const hy_molecule_type *molecule = &top->molecule_types[b->type];
@@ -136,7 +153,8 @@ static void check_topology(refusals *r, const hy_tpr *tpr)
     }
     refuse(r, shells, "shell particles", NULL);
     refuse(r, massless, "atoms without mass that are not virtual sites", NULL);
-    refuse(r, ff->type_count > 0 && ff->parameters[0].kind != HY_F_LJ, "the Buckingham potential", NULL);
+    refuse(r, ff->type_count > 0 && ff->parameters[0].kind != HY_F_LJ, "the Buckingham potential",
+           NULL);
     refuse(r, ff->repulsion_power != 12, "a repulsion power other than 12", NULL);
     refuse(r, top->excluded_group_size > 0, "QM/MM exclusions", NULL);
 }
@@ -145,14 +163,16 @@ static void check_topology(refusals *r, const hy_tpr *tpr)
 static const char *invalid_option(const hy_mdp *mdp)
 {
     const bool dynamics = mdp->integrator != HY_INTEGRATOR_STEEP;
-    const bool switched = mdp->vdw_modifier == HY_MODIFIER_FORCE_SWITCH || mdp->vdw_modifier == HY_MODIFIER_POTENTIAL_SWITCH;
+    const bool switched = mdp->vdw_modifier == HY_MODIFIER_FORCE_SWITCH ||
+                          mdp->vdw_modifier == HY_MODIFIER_POTENTIAL_SWITCH;
     const struct {
         bool valid;
         const char *name;
     } options[] = {
         {mdp->rvdw > 0 && mdp->rcoulomb < 1e3, "rvdw or rcoulomb"},
         {!switched || (mdp->rvdw_switch >= 0 && mdp->rvdw_switch < mdp->rvdw), "rvdw-switch"},
-        {mdp->coulombtype != HY_COULOMB_PME || (mdp->ewald_rtol > 0 && mdp->ewald_rtol < 1), "ewald-rtol"},
+        {mdp->coulombtype != HY_COULOMB_PME || (mdp->ewald_rtol > 0 && mdp->ewald_rtol < 1),
+         "ewald-rtol"},
         {mdp->epsilon_r >= 0 && mdp->epsilon_rf >= 0, "epsilon-r or epsilon-rf"},
         {mdp->lincs_order >= 0 && mdp->lincs_order <= 1000, "lincs-order"},
         {mdp->lincs_iter >= 0 && mdp->lincs_iter <= 1000, "lincs-iter"},
@@ -183,7 +203,8 @@ hy_status hy_md_check(const hy_tpr *tpr, hy_error *err)
     if (r.text[0])
         return hy_fail(err, HY_UNSUPPORTED, "not implemented: %s", r.text);
     if (atoms < 1 || atoms > HY_MD_MAX_ATOMS)
-        return hy_fail(err, HY_UNSUPPORTED, "%d atoms; there must be 1 to %d", atoms, HY_MD_MAX_ATOMS);
+        return hy_fail(err, HY_UNSUPPORTED, "%d atoms; there must be 1 to %d", atoms,
+                       HY_MD_MAX_ATOMS);
     if (invalid_option(mdp))
         return hy_fail(err, HY_INVALID, "%s is out of range", invalid_option(mdp));
     return HY_OK;

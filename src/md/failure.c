@@ -24,7 +24,8 @@ static hy_status explain_move(const hy_md *md, int atom, long long step, hy_erro
                    info.molecule_type->name, likely_cause(md, step));
 }
 
-hy_status hy_explain_failure(const hy_md *md, const hy_progress *progress, int64_t step, hy_error *err)
+hy_status hy_explain_failure(const hy_md *md, const hy_progress *progress, int64_t step,
+                             hy_error *err)
 {
     const long long at = step;
 
@@ -32,19 +33,25 @@ hy_status hy_explain_failure(const hy_md *md, const hy_progress *progress, int64
         return explain_move(md, progress->failed_atom, at, err);
     switch (progress->failure) {
     case HY_FAILED_SMALL_BOX:
-        return hy_fail(err, HY_UNSTABLE,
-                       "at step %lld the box shrank to a width of %.4f nm, less than twice the cut-off "
-                       "of %.4g nm. Use a larger system", at, progress->limiting_width,
-                       md->coupling.settings.cutoff);
+        return hy_fail(
+            err, HY_UNSTABLE,
+            "at step %lld the box shrank to a width of %.4f nm, less than twice the cut-off "
+            "of %.4g nm. Use a larger system",
+            at, progress->limiting_width, md->coupling.settings.cutoff);
     case HY_FAILED_SKEWED_BOX:
-        return hy_fail(err, HY_UNSTABLE, "at step %lld the box became too thin or too skewed for a pair list of %.3f nm",
-                       at, md->info.list_radius);
+        return hy_fail(
+            err, HY_UNSTABLE,
+            "at step %lld the box became too thin or too skewed for a pair list of %.3f nm", at,
+            md->info.list_radius);
     case HY_FAILED_SCALING:
-        return hy_fail(err, HY_UNSTABLE,
-                       "the simulation blew up at step %lld: the barostat would change the volume by "
-                       "30%% or more at once. Equilibrate at constant volume first, or raise tau-p", at);
+        return hy_fail(
+            err, HY_UNSTABLE,
+            "the simulation blew up at step %lld: the barostat would change the volume by "
+            "30%% or more at once. Equilibrate at constant volume first, or raise tau-p",
+            at);
     default:
-        return hy_fail(err, HY_UNSTABLE, "the simulation blew up at step %lld: the energy is not finite. %s",
-                       at, likely_cause(md, step));
+        return hy_fail(err, HY_UNSTABLE,
+                       "the simulation blew up at step %lld: the energy is not finite. %s", at,
+                       likely_cause(md, step));
     }
 }

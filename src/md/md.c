@@ -31,7 +31,8 @@ static void read_masses(hy_md *md, float *inv_mass)
 }
 
 /* Sets the w of each element. */
-static hy_status upload_scalars(hy_float4_buffer buffer, const float *values, int count, hy_error *err)
+static hy_status upload_scalars(hy_float4_buffer buffer, const float *values, int count,
+                                hy_error *err)
 {
     hy_float4 *all = NULL;
 
@@ -55,7 +56,8 @@ static float largest_charge(const hy_pair_model *model)
 }
 
 /* The narrow force sums resolve 1e-4 kJ/mol/nm where charges make forces of some 1000, and 2e-6
- * where there are only Lennard-Jones forces. Any force is right with either; large ones cost more. */
+ * where there are only Lennard-Jones forces. Any force is right with either; large ones cost more.
+ */
 static float narrow_scale(const hy_pair_model *model)
 {
     const float charge = largest_charge(model);
@@ -103,7 +105,8 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     HY_TRY(create_pme(md, err));
     HY_TRY(hy_bonded_create(tpr, &md->atoms, md->info.has_term, &md->bonded, err));
     HY_TRY(hy_vsites_create(tpr, &md->atoms, &md->vsites, err));
-    HY_TRY(hy_coupling_init(&md->coupling, tpr, &md->model, inv_mass, plan.radius, &md->atoms, err));
+    HY_TRY(
+        hy_coupling_init(&md->coupling, tpr, &md->model, inv_mass, plan.radius, &md->atoms, err));
     HY_TRY(hy_mover_create(tpr, inv_mass, &md->atoms, &md->coupling, &md->mover, err));
     HY_TRY(HY_ALLOC(dev, &md->kept_forces, atoms, err));
     HY_TRY(HY_NEW_PINNED(dev, &md->progress, 2, err));
@@ -148,7 +151,8 @@ hy_status hy_md_create(hy_device *dev, const hy_tpr *tpr, hy_md **out, hy_error 
     *out = NULL;
     HY_TRY(hy_md_check(tpr, err));
     if (!device->has_double || !device->has_int64_atomics)
-        return hy_fail(err, HY_UNSUPPORTED, "%s lacks double precision or 64-bit atomic operations", device->name);
+        return hy_fail(err, HY_UNSUPPORTED, "%s lacks double precision or 64-bit atomic operations",
+                       device->name);
     HY_TRY(HY_NEW(&md, 1, err));
     md->tpr = tpr;
 

@@ -64,7 +64,8 @@ int64_t hy_md_step(const hy_md *md);
 hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err);
 hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err);
 
-/* The forces, in kJ/mol/nm, of the latest step that wanted them, evaluation or minimisation step. */
+/* The forces, in kJ/mol/nm, of the latest step that wanted them, evaluation or minimisation step.
+ */
 hy_status hy_md_forces(hy_md *md, float (*f)[3], hy_error *err);
 
 /* Forces and potential energies of the present positions, which stay as they are but for virtual

@@ -8,9 +8,9 @@ HY_SOURCE(per_atom);
 
 enum { GROUP = 256, ATOMS_PER_ITEM = 8 };
 
-static const double growth = 1.2;     /* Of the step, after a trial that is accepted. */
-static const double shrinkage = 0.5;  /* And after one that is not. */
-static const double shortest = 1e-6;  /* nm */
+static const double growth = 1.2;    /* Of the step, after a trial that is accepted. */
+static const double shrinkage = 0.5; /* And after one that is not. */
+static const double shortest = 1e-6; /* nm */
 
 static hy_status queue_force_norms(hy_md *md, hy_float4_buffer forces, hy_error *err)
 {
@@ -20,14 +20,14 @@ static hy_status queue_force_norms(hy_md *md, hy_float4_buffer forces, hy_error 
 
     HY_TRY(hy_kernel_get(a->dev, &hy_source_per_atom, "hy_measure_forces", NULL, &kernel, err));
     for (int pass = 0; pass < 2; pass++)
-        HY_LAUNCH(md->streams.main, kernel, grid, HY_INT(a->layout.atoms), HY_INT(pass), HY_BUF(forces),
-                  HY_BUF(md->coupling.progress), HY_BUF(a->sums));
+        HY_LAUNCH(md->streams.main, kernel, grid, HY_INT(a->layout.atoms), HY_INT(pass),
+                  HY_BUF(forces), HY_BUF(md->coupling.progress), HY_BUF(a->sums));
     return HY_OK;
 }
 
 /* The potential is infinite where it cannot be represented. */
-static hy_status evaluate(hy_md *md, hy_float4_buffer forces, bool project, hy_md_energies *energies,
-                          hy_error *err)
+static hy_status evaluate(hy_md *md, hy_float4_buffer forces, bool project,
+                          hy_md_energies *energies, hy_error *err)
 {
     const int flags = HY_STEP_SEARCH | HY_STEP_ENERGIES | HY_STEP_PRESSURE;
     const hy_progress *progress = &md->progress[1];
@@ -47,7 +47,8 @@ static hy_status evaluate(hy_md *md, hy_float4_buffer forces, bool project, hy_m
     *energies = md->records[0];
     energies->largest_force = sqrtf(hy_bits_float(progress->largest_force));
     energies->largest_force_atom = progress->largest_force_atom;
-    energies->rms_force = 1e-3 * energies->largest_force * sqrt(energies->rms_force / md->atoms.layout.atoms);
+    energies->rms_force =
+        1e-3 * energies->largest_force * sqrt(energies->rms_force / md->atoms.layout.atoms);
     energies->constraint_rmsd = 0;
     if (progress->failed_after != HY_NO_FAILURE)
         energies->potential = INFINITY;
@@ -60,10 +61,11 @@ static hy_status refuse_overlap(const hy_md *md, const hy_md_energies *energies,
 
     if (isfinite(energies->potential))
         return HY_OK;
-    return hy_fail(err, HY_UNSTABLE,
-                   "the energy is not finite. The largest force is on atom %d (%s in residue %s %d), "
-                   "which probably overlaps another", energies->largest_force_atom + 1, info.atom->name,
-                   info.residue_name, info.residue_number);
+    return hy_fail(
+        err, HY_UNSTABLE,
+        "the energy is not finite. The largest force is on atom %d (%s in residue %s %d), "
+        "which probably overlaps another",
+        energies->largest_force_atom + 1, info.atom->name, info.residue_name, info.residue_number);
 }
 
 hy_status hy_md_evaluate(hy_md *md, hy_md_energies *energies, hy_error *err)
@@ -75,7 +77,8 @@ hy_status hy_md_evaluate(hy_md *md, hy_md_energies *energies, hy_error *err)
     return refuse_overlap(md, energies, err);
 }
 
-hy_status hy_md_minimise(hy_md *md, hy_md_energies *energies, hy_minimise_outcome *outcome, hy_error *err)
+hy_status hy_md_minimise(hy_md *md, hy_md_energies *energies, hy_minimise_outcome *outcome,
+                         hy_error *err)
 {
     const hy_mdp *mdp = &md->tpr->mdp;
     const bool first = md->minimiser.trials == 0;
@@ -87,7 +90,8 @@ hy_status hy_md_minimise(hy_md *md, hy_md_energies *energies, hy_minimise_outcom
         md->minimiser.step_size = mdp->emstep;
         HY_TRY(HY_ALLOC(md->atoms.dev, &md->minimiser.trial_forces, md->atoms.layout.atoms, err));
     } else if (md->minimiser.largest_force > 0) {
-        hy_mover_displace(md->mover, stream, (float)(md->minimiser.step_size / md->minimiser.largest_force),
+        hy_mover_displace(md->mover, stream,
+                          (float)(md->minimiser.step_size / md->minimiser.largest_force),
                           md->kept_forces);
     }
     HY_TRY(evaluate(md, md->minimiser.trial_forces, true, energies, err));
@@ -98,9 +102,11 @@ hy_status hy_md_minimise(hy_md *md, hy_md_energies *energies, hy_minimise_outcom
         md->minimiser.potential = energies->potential;
         md->minimiser.largest_force = energies->largest_force;
         md->minimiser.step_size *= first ? 1 : growth;
-        HY_COPY_ASYNC(stream, &md->kept_forces, &md->minimiser.trial_forces, md->atoms.layout.atoms);
+        HY_COPY_ASYNC(stream, &md->kept_forces, &md->minimiser.trial_forces,
+                      md->atoms.layout.atoms);
         hy_snapshot_take(md);
-        *outcome = energies->largest_force < mdp->emtol ? HY_MINIMISE_CONVERGED : HY_MINIMISE_ACCEPTED;
+        *outcome =
+            energies->largest_force < mdp->emtol ? HY_MINIMISE_CONVERGED : HY_MINIMISE_ACCEPTED;
     } else {
         md->minimiser.step_size *= shrinkage;
         hy_snapshot_return(md);

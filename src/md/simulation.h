@@ -48,9 +48,9 @@ struct hy_md {
     hy_float4_buffer kept_forces;
 
     int64_t step;
-    int64_t start_step;  /* Where the state was last set. */
-    bool start_kinetic;  /* Whether that gave the kinetic energy too. */
-    bool list_has_room;  /* Whether a search has been tried since. */
+    int64_t start_step; /* Where the state was last set. */
+    bool start_kinetic; /* Whether that gave the kinetic energy too. */
+    bool list_has_room; /* Whether a search has been tried since. */
     hy_snapshot snapshot;
     uint8_t wants[HY_MAX_RECORDS]; /* Of each step since the snapshot. */
     hy_block recorded[HY_RECORDED_BLOCKS];
@@ -89,13 +89,15 @@ void hy_snapshot_return(hy_md *md);
 
 /* Sets the device's step count, and clears its failures and records. */
 void hy_begin_batch(hy_md *md);
-/* Waits for the device, and fetches its progress and up to `records` records. See hy_pairs_verify. */
+/* Waits for the device, and fetches its progress and up to `records` records. See hy_pairs_verify.
+ */
 hy_status hy_end_batch(hy_md *md, int records, bool *void_work, hy_error *err);
 void hy_forget_recordings(hy_md *md);
 
 /* failure.c */
 
 /* The error for a failure that the device reported at `step`. */
-hy_status hy_explain_failure(const hy_md *md, const hy_progress *progress, int64_t step, hy_error *err);
+hy_status hy_explain_failure(const hy_md *md, const hy_progress *progress, int64_t step,
+                             hy_error *err);
 
 #endif

@@ -37,7 +37,8 @@ static void copy_snapshot(hy_md *md, bool back)
     };
 
     for (size_t i = 0; i < HY_COUNT(pairs); i++)
-        hy_mem_copy_async(md->streams.main, pairs[i][back], 0, pairs[i][!back], 0, hy_mem_bytes(pairs[i][0]), 1);
+        hy_mem_copy_async(md->streams.main, pairs[i][back], 0, pairs[i][!back], 0,
+                          hy_mem_bytes(pairs[i][0]), 1);
 }
 
 void hy_snapshot_take(hy_md *md)
@@ -53,7 +54,8 @@ void hy_snapshot_return(hy_md *md)
 }
 
 /* Copies x, y and z between the host and the device, where w stays as it is. */
-static hy_status transfer(hy_md *md, hy_float4_buffer buffer, float (*host)[3], bool to_device, hy_error *err)
+static hy_status transfer(hy_md *md, hy_float4_buffer buffer, float (*host)[3], bool to_device,
+                          hy_error *err)
 {
     const int atoms = md->atoms.layout.atoms;
     hy_float4 *all = NULL;
@@ -65,7 +67,8 @@ static hy_status transfer(hy_md *md, hy_float4_buffer buffer, float (*host)[3], 
     hy_status status = HY_DOWNLOAD(&buffer, all, atoms, err);
 
     for (int i = 0; i < atoms; i++)
-        memcpy(to_device ? (void *)&all[i] : host[i], to_device ? (void *)host[i] : &all[i], sizeof host[i]);
+        memcpy(to_device ? (void *)&all[i] : host[i], to_device ? (void *)host[i] : &all[i],
+               sizeof host[i]);
     if (status == HY_OK && to_device)
         status = HY_UPLOAD(&buffer, all, atoms, err);
     free(all);
@@ -77,7 +80,8 @@ hy_status hy_md_forces(hy_md *md, float (*f)[3], hy_error *err)
     return transfer(md, md->kept_forces, f, false, err);
 }
 
-#define COPY(to, from) ((void)sizeof(char[sizeof(to) == sizeof(from) ? 1 : -1]), memcpy(&(to), &(from), sizeof(to)))
+#define COPY(to, from)                                                                             \
+    ((void)sizeof(char[sizeof(to) == sizeof(from) ? 1 : -1]), memcpy(&(to), &(from), sizeof(to)))
 
 hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err)
 {
@@ -111,12 +115,15 @@ static hy_status check_box(const hy_md *md, const float edges[3][3], hy_box box,
 
     if (edges[0][1] != 0 || edges[0][2] != 0 || edges[1][2] != 0 ||
         !(box.ax > 0 && box.by > 0 && box.cz > 0) || !isfinite(hy_box_volume(box)))
-        return hy_fail(err, HY_INVALID, "the box must be lower triangular, with a positive diagonal");
+        return hy_fail(err, HY_INVALID,
+                       "the box must be lower triangular, with a positive diagonal");
     if (!(hy_box_width(box) >= (float)(2 * cutoff)))
-        return hy_fail(err, HY_INVALID, "the box is %.4f nm wide, less than twice the cut-off of %.4g nm",
+        return hy_fail(err, HY_INVALID,
+                       "the box is %.4f nm wide, less than twice the cut-off of %.4g nm",
                        hy_box_width(box), cutoff);
     if (!hy_images_suffice(box, (float)md->info.list_radius))
-        return hy_fail(err, HY_INVALID, "the box is too thin or too skewed for a pair list of %.3f nm",
+        return hy_fail(err, HY_INVALID,
+                       "the box is too thin or too skewed for a pair list of %.3f nm",
                        md->info.list_radius);
     return HY_OK;
 }
@@ -127,7 +134,8 @@ static hy_status check_vectors(const hy_md *md, const char *what, float (*a)[3],
 
     for (int i = 0; a && i < md->atoms.layout.atoms; i++)
         if (!(fabsf(a[i][0]) < limit && fabsf(a[i][1]) < limit && fabsf(a[i][2]) < limit))
-            return hy_fail(err, HY_INVALID, "the %s of atom %d is not a number below %.0f", what, i + 1, limit);
+            return hy_fail(err, HY_INVALID, "the %s of atom %d is not a number below %.0f", what,
+                           i + 1, limit);
     return HY_OK;
 }
 

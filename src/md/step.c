@@ -59,7 +59,8 @@ static int scheduled_flags(const hy_md *md, int64_t step)
 
 bool hy_step_measures_kinetic(const hy_md *md, int64_t step)
 {
-    return (scheduled_flags(md, step) & HY_STEP_KINETIC) && (step >= md->start_step || md->start_kinetic);
+    return (scheduled_flags(md, step) & HY_STEP_KINETIC) &&
+           (step >= md->start_step || md->start_kinetic);
 }
 
 int hy_step_flags(const hy_md *md, int64_t step, unsigned wants)
@@ -70,10 +71,12 @@ int hy_step_flags(const hy_md *md, int64_t step, unsigned wants)
         flags |= HY_STEP_ENERGIES | HY_STEP_PRESSURE | HY_STEP_KINETIC;
     if (wants & HY_MD_WANT_FORCES)
         flags |= HY_STEP_KEEP_FORCES;
-    if ((flags & (HY_STEP_PRESSURE | HY_STEP_THERMOSTAT)) && !hy_step_measures_kinetic(md, step - 1))
+    if ((flags & (HY_STEP_PRESSURE | HY_STEP_THERMOSTAT)) &&
+        !hy_step_measures_kinetic(md, step - 1))
         flags |= HY_STEP_OLD_KINETIC;
     if (step == md->start_step)
-        flags |= HY_STEP_SEARCH | (md->coupling.settings.thermostat == HY_LANGEVIN ? HY_STEP_THERMOSTAT : 0);
+        flags |= HY_STEP_SEARCH |
+                 (md->coupling.settings.thermostat == HY_LANGEVIN ? HY_STEP_THERMOSTAT : 0);
     return flags;
 }
 

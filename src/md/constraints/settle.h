@@ -62,9 +62,9 @@ HY_INLINE void hy_settle_project(hy_float4 shape, const hy_vec3 *arm, const hy_v
     const hy_vec3 b = hy_unit(arm[0]);
     const hy_vec3 c = hy_unit(arm[1]);
     const hy_vec3 h = hy_unit(hy_sub(arm[1], arm[0]));
-    const hy_vec3 stretch = hy_v3(hy_dot(b, hy_sub(move[1], move[0])),
-                                  hy_dot(c, hy_sub(move[2], move[0])),
-                                  hy_dot(h, hy_sub(move[2], move[1])));
+    const hy_vec3 stretch =
+        hy_v3(hy_dot(b, hy_sub(move[1], move[0])), hy_dot(c, hy_sub(move[2], move[0])),
+              hy_dot(h, hy_sub(move[2], move[1])));
     /* The rows of the symmetric matrix that gives the stretches from tensions along b, c and h. */
     const hy_vec3 row_b = hy_v3(1.0f + w, w * hy_dot(b, c), -hy_dot(b, h));
     const hy_vec3 row_c = hy_v3(row_b.y, 1.0f + w, hy_dot(c, h));
@@ -72,8 +72,10 @@ HY_INLINE void hy_settle_project(hy_float4 shape, const hy_vec3 *arm, const hy_v
     const float scale = -1.0f / hy_dot(row_b, hy_cross(row_c, row_h));
     const float along_h = scale * hy_dot(stretch, hy_cross(row_b, row_c));
 
-    fix[0] = hy_add_scaled(hy_scale(-along_h, h), scale * hy_dot(stretch, hy_cross(row_c, row_h)), b);
-    fix[1] = hy_add_scaled(hy_scale(along_h, h), scale * hy_dot(stretch, hy_cross(row_h, row_b)), c);
+    fix[0] =
+        hy_add_scaled(hy_scale(-along_h, h), scale * hy_dot(stretch, hy_cross(row_c, row_h)), b);
+    fix[1] =
+        hy_add_scaled(hy_scale(along_h, h), scale * hy_dot(stretch, hy_cross(row_h, row_b)), c);
 }
 
 #endif

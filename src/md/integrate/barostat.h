@@ -43,7 +43,8 @@ HY_INLINE double hy_excess_pressure(HY_GLOBAL const hy_coupling_settings *s, con
         return (2 * lateral + p->m[2][2]) / 3 - wanted;
     if (s->geometry == HY_ANISOTROPIC || axis == 2)
         return p->m[axis][axis] - wanted;
-    return s->geometry == HY_SURFACE_TENSION ? lateral - (z_pressure - wanted / height) : lateral - wanted;
+    return s->geometry == HY_SURFACE_TENSION ? lateral - (z_pressure - wanted / height)
+                                             : lateral - wanted;
 }
 
 /* Berendsen et al., J. Chem. Phys. 81, 3684. */
@@ -54,8 +55,9 @@ HY_INLINE void hy_berendsen_strain(HY_GLOBAL const hy_coupling_settings *s, hy_b
     const double z_excess = s->compressibility[2][2] != 0 ? p->m[2][2] - s->pressure[2][2] : 0;
 
     for (int d = 0; d < 3; d++) {
-        const double excess = hy_excess_pressure(s, p, d, box.cz + box.cz * s->compressibility[2][2] * rate * z_excess,
-                                                 p->m[2][2] - rate * z_excess);
+        const double excess = hy_excess_pressure(
+            s, p, d, box.cz + box.cz * s->compressibility[2][2] * rate * z_excess,
+            p->m[2][2] - rate * z_excess);
         const int shared_by = s->geometry != HY_SURFACE_TENSION ? 3 : d < 2 ? 2 : 1;
 
         strain[d] = s->compressibility[d][d] * rate * excess / shared_by;
@@ -73,9 +75,11 @@ HY_INLINE void hy_c_rescale_strain(HY_GLOBAL const hy_coupling_settings *s, hy_b
     for (int d = 0; d < 3; d++) {
         const double mobility = s->compressibility[d][d] * s->barostat_dt / (3 * s->tau_p);
         const int together = s->geometry == HY_ISOTROPIC ? 3 : d < 2 ? 2 : 1;
-        const double noise = sqrt(heat * mobility / together) * (together > 1 ? normal.x : normal.y);
+        const double noise =
+            sqrt(heat * mobility / together) * (together > 1 ? normal.x : normal.y);
 
-        strain[d] = expm1(mobility * hy_excess_pressure(s, p, d, box.cz, s->pressure[2][2]) + noise);
+        strain[d] =
+            expm1(mobility * hy_excess_pressure(s, p, d, box.cz, s->pressure[2][2]) + noise);
     }
 }
 
@@ -104,7 +108,8 @@ HY_INLINE void hy_accelerate_box(HY_GLOBAL const hy_coupling_settings *s, hy_box
         velocity.m[i / 3][i % 3] = state->box_velocity[i / 3][i % 3];
     }
     /* The diagonal of the transposed inverse of the box, times the excess pressure tensor. */
-    const double inverse[3][3] = {{box.inv_ax, 0, 0}, {box.inv_bx, box.inv_by, 0}, {box.inv_cx, box.inv_cy, box.inv_cz}};
+    const double inverse[3][3] = {
+        {box.inv_ax, 0, 0}, {box.inv_bx, box.inv_by, 0}, {box.inv_cx, box.inv_cy, box.inv_cz}};
 
     for (int d = 0; d < 3; d++) {
         const bool tension = s->geometry == HY_SURFACE_TENSION && d < 2;

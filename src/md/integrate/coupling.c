@@ -53,7 +53,8 @@ static void read_barostat(hy_coupling_settings *s, const hy_mdp *mdp)
     memcpy(s->compressibility, mdp->compressibility, sizeof s->compressibility);
     memcpy(s->pressure, mdp->ref_p, sizeof s->pressure);
     s->ensemble_temperature = mdp->ensemble_temperature_setting == HY_ENSEMBLE_TEMPERATURE_CONSTANT
-                                  ? mdp->ensemble_temperature : -1;
+                                  ? mdp->ensemble_temperature
+                                  : -1;
 }
 
 static hy_status upload_annealing(hy_coupling *c, const hy_mdp *mdp, hy_error *err)
@@ -67,8 +68,8 @@ static hy_status upload_annealing(hy_coupling *c, const hy_mdp *mdp, hy_error *e
     HY_TRY(HY_NEW(&points, count, err));
     for (int g = 0; g < c->settings.baths; g++)
         for (int i = 0; i < baths[g].points; i++)
-            points[baths[g].first_point + i] =
-                (hy_double2){mdp->tc_groups[g].annealing_time[i], mdp->tc_groups[g].annealing_temp[i]};
+            points[baths[g].first_point + i] = (hy_double2){mdp->tc_groups[g].annealing_time[i],
+                                                            mdp->tc_groups[g].annealing_temp[i]};
 
     const hy_status status = HY_ALLOC_FROM(c->atoms->dev, &c->annealing, points, count, err);
 
@@ -76,13 +77,15 @@ static hy_status upload_annealing(hy_coupling *c, const hy_mdp *mdp, hy_error *e
     return status;
 }
 
-static hy_status upload_groups(hy_coupling *c, const hy_topology *top, const float *inv_mass, hy_error *err)
+static hy_status upload_groups(hy_coupling *c, const hy_topology *top, const float *inv_mass,
+                               hy_error *err)
 {
     hy_atom_groups *groups = NULL;
 
     HY_TRY(HY_NEW(&groups, top->atom_count, err));
     for (int i = 0; i < top->atom_count; i++) {
-        const int drift = HY_MIN(hy_atom_group(top, HY_GROUPS_COM_REMOVAL, i), c->settings.drift_groups);
+        const int drift =
+            HY_MIN(hy_atom_group(top, HY_GROUPS_COM_REMOVAL, i), c->settings.drift_groups);
 
         groups[i] = (hy_atom_groups)(hy_atom_group(top, HY_GROUPS_TEMPERATURE, i) | drift << 8);
         if (drift < c->settings.drift_groups && inv_mass[i] > 0)
@@ -101,12 +104,14 @@ static hy_status get_kernels(hy_coupling *c, hy_error *err)
     HY_TRY(hy_kernel_get(dev, &hy_source_coupling, "hy_count_steps", NULL, &c->count_steps, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_coupling, "hy_prepare_step", NULL, &c->prepare, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_coupling, "hy_finish_step", NULL, &c->finish, err));
-    HY_TRY(hy_kernel_get(dev, &hy_source_per_atom, "hy_measure_motion", NULL, &c->measure_motion, err));
+    HY_TRY(hy_kernel_get(dev, &hy_source_per_atom, "hy_measure_motion", NULL, &c->measure_motion,
+                         err));
     return hy_kernel_get(dev, &hy_source_per_atom, "hy_apply_coupling", NULL, &c->apply, err);
 }
 
 hy_status hy_coupling_init(hy_coupling *c, const hy_tpr *tpr, const hy_pair_model *model,
-                           const float *inv_mass, double list_radius, hy_atoms *atoms, hy_error *err)
+                           const float *inv_mass, double list_radius, hy_atoms *atoms,
+                           hy_error *err)
 {
     const hy_mdp *mdp = &tpr->mdp;
     const hy_topology *top = &tpr->topology;
@@ -121,7 +126,8 @@ hy_status hy_coupling_init(hy_coupling *c, const hy_tpr *tpr, const hy_pair_mode
         .dt = mdp->dt,
         .cutoff = fmax(mdp->rcoulomb, mdp->rvdw),
         .list_radius = list_radius,
-        .constraints = (int)(hy_topology_count(top, HY_F_CONSTRAINTS) + hy_topology_count(top, HY_F_CONSTRAINTS_NC)),
+        .constraints = (int)(hy_topology_count(top, HY_F_CONSTRAINTS) +
+                             hy_topology_count(top, HY_F_CONSTRAINTS_NC)),
         .self_energy = model->self_energy,
         .dispersion_energy = dispersion.energy,
         .dispersion_energy_volume = dispersion.energy_volume,
@@ -163,7 +169,8 @@ static void measure_motion(hy_coupling *c, hy_stream *stream, int flags)
 {
     const hy_atoms *a = c->atoms;
 
-    HY_LAUNCH(stream, c->measure_motion, hy_grid_for(a->dev, HY_CEIL_DIV(a->layout.atoms, ATOMS_PER_ITEM), GROUP),
+    HY_LAUNCH(stream, c->measure_motion,
+              hy_grid_for(a->dev, HY_CEIL_DIV(a->layout.atoms, ATOMS_PER_ITEM), GROUP),
               HY_INT(a->layout.atoms), HY_INT(flags & HY_STEP_KINETIC ? c->settings.baths : 0),
               HY_INT(flags & HY_STEP_STOP_DRIFT ? c->settings.drift_groups : 0), HY_BUF(a->v),
               HY_BUF(c->groups), HY_BUF(a->sums));
@@ -182,7 +189,8 @@ void hy_coupling_before_move(hy_coupling *c, hy_stream *stream, int flags, int o
     if (hy_coupling_prepares(c, flags))
         HY_LAUNCH(stream, c->prepare, one_group(c), HY_INT(flags), HY_INT(offset),
                   HY_BUF(c->device_settings), HY_BUF(c->annealing), HY_BUF(c->progress),
-                  HY_BUF(c->atoms->box), HY_BUF(c->atoms->sums), HY_BUF(c->state), HY_BUF(c->factors));
+                  HY_BUF(c->atoms->box), HY_BUF(c->atoms->sums), HY_BUF(c->state),
+                  HY_BUF(c->factors));
 }
 
 void hy_coupling_after_move(hy_coupling *c, hy_stream *stream, int flags, int offset)
@@ -195,12 +203,13 @@ void hy_coupling_after_move(hy_coupling *c, hy_stream *stream, int flags, int of
         measure_motion(c, stream, flags);
     if (measures || changes || (flags & HY_STEP_PRESSURE))
         HY_LAUNCH(stream, c->finish, one_group(c), HY_INT(flags), HY_INT(offset),
-                  HY_BUF(c->device_settings), HY_BUF(c->annealing), HY_BUF(c->progress), HY_BUF(a->box),
-                  HY_BUF(a->sums), HY_BUF(c->state), HY_BUF(c->factors), HY_BUF(a->images), HY_BUF(c->records));
+                  HY_BUF(c->device_settings), HY_BUF(c->annealing), HY_BUF(c->progress),
+                  HY_BUF(a->box), HY_BUF(a->sums), HY_BUF(c->state), HY_BUF(c->factors),
+                  HY_BUF(a->images), HY_BUF(c->records));
     if (changes)
-        HY_LAUNCH(stream, c->apply, hy_grid_for(a->dev, a->layout.atoms, GROUP), HY_INT(a->layout.atoms),
-                  HY_INT(flags), HY_BUF(c->factors), HY_BUF(c->groups), HY_BUF(a->slot_of), HY_BUF(a->x),
-                  HY_BUF(a->v), HY_BUF(a->sorted_x));
+        HY_LAUNCH(stream, c->apply, hy_grid_for(a->dev, a->layout.atoms, GROUP),
+                  HY_INT(a->layout.atoms), HY_INT(flags), HY_BUF(c->factors), HY_BUF(c->groups),
+                  HY_BUF(a->slot_of), HY_BUF(a->x), HY_BUF(a->v), HY_BUF(a->sorted_x));
 }
 
 void hy_coupling_count_steps(hy_coupling *c, hy_stream *stream, int steps)

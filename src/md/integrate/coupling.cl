@@ -54,8 +54,9 @@ HY_KERNEL void hy_prepare_step(int flags, int offset, HY_GLOBAL const hy_couplin
 }
 
 /* Stores the new half step's kinetic energy. The step's own is the mean of that and the last. */
-HY_INLINE hy_matrix take_kinetic(HY_GLOBAL const hy_coupling_settings *s, HY_LOCAL const double *sum,
-                                 HY_GLOBAL hy_coupling_state *state, HY_GLOBAL hy_md_energies *e)
+HY_INLINE hy_matrix take_kinetic(HY_GLOBAL const hy_coupling_settings *s,
+                                 HY_LOCAL const double *sum, HY_GLOBAL hy_coupling_state *state,
+                                 HY_GLOBAL hy_md_energies *e)
 {
     hy_matrix total = {{{0}}};
     double freedom = 0;
@@ -73,7 +74,8 @@ HY_INLINE hy_matrix take_kinetic(HY_GLOBAL const hy_coupling_settings *s, HY_LOC
             total.m[i / 3][i % 3] += own_freedom > 0 ? mean : 0;
             trace += i % 4 == 0 ? mean : 0;
         }
-        e->group_temperature[group] = own_freedom > 0 ? 2 * trace / (own_freedom * HY_BOLTZMANN) : 0;
+        e->group_temperature[group] =
+            own_freedom > 0 ? 2 * trace / (own_freedom * HY_BOLTZMANN) : 0;
         freedom += own_freedom;
     }
     e->kinetic = total.m[0][0] + total.m[1][1] + total.m[2][2];
@@ -81,8 +83,9 @@ HY_INLINE hy_matrix take_kinetic(HY_GLOBAL const hy_coupling_settings *s, HY_LOC
     return total;
 }
 
-HY_INLINE hy_matrix take_pressure(HY_GLOBAL const hy_coupling_settings *s, HY_LOCAL const double *sum,
-                                  hy_box box, const hy_matrix *kinetic, HY_GLOBAL hy_md_energies *e)
+HY_INLINE hy_matrix take_pressure(HY_GLOBAL const hy_coupling_settings *s,
+                                  HY_LOCAL const double *sum, hy_box box, const hy_matrix *kinetic,
+                                  HY_GLOBAL hy_md_energies *e)
 {
     const double inv_volume = 1 / hy_box_volume(box);
     const double dispersion = s->dispersion_virial_volume * inv_volume;
@@ -101,9 +104,10 @@ HY_INLINE hy_matrix take_pressure(HY_GLOBAL const hy_coupling_settings *s, HY_LO
 }
 
 /* Returns the new box, and sets the factors that take the atoms along. */
-HY_INLINE hy_box change_box(HY_GLOBAL const hy_coupling_settings *s, hy_box box, const hy_matrix *pressure,
-                            int64_t step, double temperature, HY_GLOBAL const hy_md_energies *e,
-                            HY_GLOBAL hy_coupling_state *state, HY_GLOBAL hy_coupling_factors *factors)
+HY_INLINE hy_box change_box(HY_GLOBAL const hy_coupling_settings *s, hy_box box,
+                            const hy_matrix *pressure, int64_t step, double temperature,
+                            HY_GLOBAL const hy_md_energies *e, HY_GLOBAL hy_coupling_state *state,
+                            HY_GLOBAL hy_coupling_factors *factors)
 {
     const bool inertial = s->barostat == HY_PARRINELLO_RAHMAN;
     hy_matrix edges = hy_box_edges(box);
@@ -122,7 +126,8 @@ HY_INLINE hy_box change_box(HY_GLOBAL const hy_coupling_settings *s, hy_box box,
             edges.m[row][d] += inertial ? s->barostat_dt * state->box_velocity[row][d]
                                         : strain[d] * edges.m[row][d];
         factors->strain[d] = (float)strain[d];
-        factors->velocity_strain[d] = s->barostat == HY_C_RESCALE ? (float)(-strain[d] / (1 + strain[d])) : 0.0f;
+        factors->velocity_strain[d] =
+            s->barostat == HY_C_RESCALE ? (float)(-strain[d] / (1 + strain[d])) : 0.0f;
     }
     hy_keep_shape(s, state, &edges);
     return hy_make_box((float)edges.m[0][0], (float)edges.m[1][0], (float)edges.m[1][1],
@@ -133,7 +138,8 @@ HY_INLINE hy_box change_box(HY_GLOBAL const hy_coupling_settings *s, hy_box box,
 HY_INLINE bool accept_box(HY_GLOBAL const hy_coupling_settings *s, hy_box box, int offset,
                           HY_GLOBAL hy_coupling_factors *factors, HY_GLOBAL hy_progress *progress)
 {
-    const float strain = hy_abs(factors->strain[0]) + hy_abs(factors->strain[1]) + hy_abs(factors->strain[2]);
+    const float strain =
+        hy_abs(factors->strain[0]) + hy_abs(factors->strain[1]) + hy_abs(factors->strain[2]);
 
     if (!(strain < 0.3f))
         fail(progress, offset, HY_FAILED_SCALING, 0);
@@ -148,14 +154,15 @@ HY_INLINE bool accept_box(HY_GLOBAL const hy_coupling_settings *s, hy_box box, i
     return false;
 }
 
-HY_INLINE void take_potential(HY_GLOBAL const hy_coupling_settings *s, HY_LOCAL double *sum, hy_box box,
-                              HY_GLOBAL hy_md_energies *e)
+HY_INLINE void take_potential(HY_GLOBAL const hy_coupling_settings *s, HY_LOCAL double *sum,
+                              hy_box box, HY_GLOBAL hy_md_energies *e)
 {
     const hy_matrix edges = hy_box_edges(box);
     double potential = 0;
 
     sum[HY_TERM_COULOMB] += s->self_energy;
-    sum[HY_TERM_DISPERSION_CORRECTION] += s->dispersion_energy + s->dispersion_energy_volume / hy_box_volume(box);
+    sum[HY_TERM_DISPERSION_CORRECTION] +=
+        s->dispersion_energy + s->dispersion_energy_volume / hy_box_volume(box);
     for (int term = 0; term < HY_TERMS; term++) {
         e->term[term] = sum[term];
         potential += sum[term];
@@ -166,9 +173,11 @@ HY_INLINE void take_potential(HY_GLOBAL const hy_coupling_settings *s, HY_LOCAL 
         e->box[i / 3][i % 3] = edges.m[i / 3][i % 3];
 }
 
-HY_INLINE void record_coupling(HY_GLOBAL const hy_coupling_settings *s, HY_GLOBAL const hy_double2 *annealing,
-                               int flags, hy_box box, HY_GLOBAL const hy_coupling_state *state,
-                               HY_GLOBAL const hy_coupling_factors *factors, HY_GLOBAL hy_md_energies *e)
+HY_INLINE void record_coupling(HY_GLOBAL const hy_coupling_settings *s,
+                               HY_GLOBAL const hy_double2 *annealing, int flags, hy_box box,
+                               HY_GLOBAL const hy_coupling_state *state,
+                               HY_GLOBAL const hy_coupling_factors *factors,
+                               HY_GLOBAL hy_md_energies *e)
 {
     const bool scaled = (flags & HY_STEP_THERMOSTAT) &&
                         (s->thermostat == HY_V_RESCALE || s->thermostat == HY_BERENDSEN_THERMOSTAT);
@@ -187,10 +196,11 @@ HY_INLINE void record_coupling(HY_GLOBAL const hy_coupling_settings *s, HY_GLOBA
 
 /* After the move. The record after the last serves as scratch space. */
 HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling_settings *s,
-                              HY_GLOBAL const hy_double2 *annealing, HY_GLOBAL hy_progress *progress,
-                              HY_GLOBAL hy_box *box_now, HY_GLOBAL int64_t *sums,
-                              HY_GLOBAL hy_coupling_state *state, HY_GLOBAL hy_coupling_factors *factors,
-                              HY_GLOBAL hy_float4 *images, HY_GLOBAL hy_md_energies *records)
+                              HY_GLOBAL const hy_double2 *annealing,
+                              HY_GLOBAL hy_progress *progress, HY_GLOBAL hy_box *box_now,
+                              HY_GLOBAL int64_t *sums, HY_GLOBAL hy_coupling_state *state,
+                              HY_GLOBAL hy_coupling_factors *factors, HY_GLOBAL hy_float4 *images,
+                              HY_GLOBAL hy_md_energies *records)
 {
     HY_SHARED double sum[HY_SUMS];
     const int kinetic_end = HY_SUM_KINETIC + 6 * s->baths;
@@ -223,24 +233,30 @@ HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling
         if (flags & HY_STEP_ENERGIES)
             take_potential(s, sum, box, e);
         if (flags & HY_STEP_BAROSTAT) {
-            const double temperature = s->ensemble_temperature >= 0 ? s->ensemble_temperature
-                                                                    : hy_bath_temperature(s, 0, annealing, step);
-            const hy_box changed = change_box(s, box, &pressure, step, temperature, e, state, factors);
+            const double temperature = s->ensemble_temperature >= 0
+                                           ? s->ensemble_temperature
+                                           : hy_bath_temperature(s, 0, annealing, step);
+            const hy_box changed =
+                change_box(s, box, &pressure, step, temperature, e, state, factors);
 
             if (accept_box(s, changed, offset, factors, progress))
                 *box_now = box = changed;
         }
         for (int i = 0; i < 3 * s->drift_groups; i++)
-            factors->drift[i / 3][i % 3] = s->drift_mass[i / 3] > 0 ? (float)(sum[HY_SUM_MOMENTUM + i] / s->drift_mass[i / 3]) : 0.0f;
+            factors->drift[i / 3][i % 3] =
+                s->drift_mass[i / 3] > 0 ? (float)(sum[HY_SUM_MOMENTUM + i] / s->drift_mass[i / 3])
+                                         : 0.0f;
         if (flags & HY_STEP_ENERGIES) {
             e->step = step;
             e->rms_force = sum[HY_SUM_SQUARES];
-            e->constraint_rmsd = s->constraints > 0 ? 1e-6 * sqrt(sum[HY_SUM_SQUARES] / s->constraints) : 0;
+            e->constraint_rmsd =
+                s->constraints > 0 ? 1e-6 * sqrt(sum[HY_SUM_SQUARES] / s->constraints) : 0;
             record_coupling(s, annealing, flags, box, state, factors, e);
             progress->records++;
         }
     }
     hy_barrier();
-    for (int i = hy_local_id(); i < (flags & HY_STEP_BAROSTAT ? HY_IMAGES : 0); i += hy_local_size())
+    for (int i = hy_local_id(); i < (flags & HY_STEP_BAROSTAT ? HY_IMAGES : 0);
+         i += hy_local_size())
         images[i] = hy_with_w(hy_image_shift(*box_now, i), 0);
 }

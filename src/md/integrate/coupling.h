@@ -25,7 +25,8 @@ typedef struct {
 
 /* `atoms` must outlive it. */
 hy_status hy_coupling_init(hy_coupling *coupling, const hy_tpr *tpr, const hy_pair_model *model,
-                           const float *inv_mass, double list_radius, hy_atoms *atoms, hy_error *err);
+                           const float *inv_mass, double list_radius, hy_atoms *atoms,
+                           hy_error *err);
 void hy_coupling_release(hy_coupling *coupling);
 
 /* Whether a step with these flags has anything for hy_coupling_before_move to do. */

@@ -34,7 +34,8 @@ static hy_status upload_constraints(hy_mover *m, const hy_units *units, hy_error
 
         entries[i] = (hy_int4){c.atom[0], c.atom[1], hy_float_bits(c.length), 0};
     }
-    const hy_status status = HY_ALLOC_FROM(m->atoms->dev, &m->constraints, entries, units->constraint_count, err);
+    const hy_status status =
+        HY_ALLOC_FROM(m->atoms->dev, &m->constraints, entries, units->constraint_count, err);
 
     free(entries);
     return status;
@@ -46,15 +47,18 @@ static hy_status get_kernels(hy_mover *m, hy_error *err)
     const char *defines = m->settings.langevin ? "LANGEVIN=1" : "LANGEVIN=0";
 
     HY_TRY(hy_kernel_get(dev, &hy_source_update, "hy_update", defines, &m->update, err));
-    HY_TRY(hy_kernel_get(dev, &hy_source_update, "hy_update_network", defines, &m->update_network, err));
-    HY_TRY(hy_kernel_get(dev, &hy_source_update, "hy_constrain_moves", defines, &m->constrain_moves, err));
+    HY_TRY(hy_kernel_get(dev, &hy_source_update, "hy_update_network", defines, &m->update_network,
+                         err));
+    HY_TRY(hy_kernel_get(dev, &hy_source_update, "hy_constrain_moves", defines, &m->constrain_moves,
+                         err));
     HY_TRY(hy_kernel_get(dev, &hy_source_per_atom, "hy_combine", NULL, &m->combine, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_per_atom, "hy_copy_forces", NULL, &m->copy_forces, err));
-    return hy_kernel_get(dev, &hy_source_per_atom, "hy_measure_constraints", NULL, &m->measure_constraints, err);
+    return hy_kernel_get(dev, &hy_source_per_atom, "hy_measure_constraints", NULL,
+                         &m->measure_constraints, err);
 }
 
-static hy_status set_up(hy_mover *m, const hy_mdp *mdp, const hy_units *units, const float *inv_mass,
-                        hy_error *err)
+static hy_status set_up(hy_mover *m, const hy_mdp *mdp, const hy_units *units,
+                        const float *inv_mass, hy_error *err)
 {
     hy_device *dev = m->atoms->dev;
     const hy_lincs_settings network = {units->constraints, units->network_count, inv_mass,
@@ -142,10 +146,12 @@ void hy_mover_step(hy_mover *m, hy_stream *stream, int flags, int offset)
         return;
     hy_lincs_apply(m->lincs, stream, m->move, 1 / m->settings.dt, flags & HY_STEP_PRESSURE);
     if (m->settings.langevin) {
-        HY_LAUNCH(stream, m->update_network, network, SYSTEM_VIEW(m, flags, offset, m->move), HY_INT(true));
+        HY_LAUNCH(stream, m->update_network, network, SYSTEM_VIEW(m, flags, offset, m->move),
+                  HY_INT(true));
         hy_lincs_apply(m->lincs, stream, m->move, 2 / m->settings.dt, false);
     }
-    HY_LAUNCH(stream, m->update_network, network, SYSTEM_VIEW(m, flags, offset, m->move), HY_INT(false));
+    HY_LAUNCH(stream, m->update_network, network, SYSTEM_VIEW(m, flags, offset, m->move),
+              HY_INT(false));
 }
 
 void hy_mover_measure_constraints(hy_mover *m, hy_stream *stream)
@@ -153,9 +159,9 @@ void hy_mover_measure_constraints(hy_mover *m, hy_stream *stream)
     const hy_atoms *a = m->atoms;
 
     if (m->constraint_count > 0)
-        HY_LAUNCH(stream, m->measure_constraints, hy_grid_for(a->dev, m->constraint_count, ATOM_GROUP),
-                  HY_INT(m->constraint_count), HY_BUF(m->constraints), HY_BUF(a->box), HY_BUF(a->x),
-                  HY_BUF(a->sums));
+        HY_LAUNCH(stream, m->measure_constraints,
+                  hy_grid_for(a->dev, m->constraint_count, ATOM_GROUP), HY_INT(m->constraint_count),
+                  HY_BUF(m->constraints), HY_BUF(a->box), HY_BUF(a->x), HY_BUF(a->sums));
 }
 
 static void combine(hy_mover *m, hy_stream *stream, float keep, hy_float4_buffer to, float scale,
@@ -170,7 +176,8 @@ static void constrain_units(hy_mover *m, hy_stream *stream, hy_float4_buffer mov
 {
     if (m->settings.units.waters_end > 0)
         HY_LAUNCH(stream, m->constrain_moves, by_unit(m, m->settings.units.waters_end),
-                  SYSTEM_VIEW(m, 0, 0, move), HY_BUF(m->atoms->sums), HY_INT(project), HY_FLOAT(inv_dt));
+                  SYSTEM_VIEW(m, 0, 0, move), HY_BUF(m->atoms->sums), HY_INT(project),
+                  HY_FLOAT(inv_dt));
 }
 
 static void constrain_moves(hy_mover *m, hy_stream *stream, float inv_dt)
@@ -204,6 +211,6 @@ void hy_mover_copy_forces(hy_mover *m, hy_stream *stream, hy_float4_buffer force
 {
     const hy_atoms *a = m->atoms;
 
-    HY_LAUNCH(stream, m->copy_forces, by_atom(m), HY_VAL(a->layout), HY_INT(clear), HY_BUF(a->slot_of),
-              HY_BUF(a->narrow_force), HY_BUF(a->wide_force), HY_BUF(forces));
+    HY_LAUNCH(stream, m->copy_forces, by_atom(m), HY_VAL(a->layout), HY_INT(clear),
+              HY_BUF(a->slot_of), HY_BUF(a->narrow_force), HY_BUF(a->wide_force), HY_BUF(forces));
 }

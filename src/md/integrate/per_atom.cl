@@ -19,8 +19,7 @@ HY_KERNEL void hy_measure_motion(int atoms, int temperature_groups, int drift_gr
     for (int g = 0; g < hy_imax(temperature_groups, drift_groups); g++) {
         hy_partial sum[9] = {0};
 
-        HY_FOR_EACH(atom, atoms)
-        {
+        HY_FOR_EACH(atom, atoms) {
             const hy_float4 u = v[atom];
             const float mass = u.w > 0 ? 1.0f / u.w : 0.0f;
             const float half_mass = HY_TEMPERATURE_GROUP(groups[atom]) == g ? 0.5f * mass : 0.0f;
@@ -41,7 +40,9 @@ HY_KERNEL void hy_measure_motion(int atoms, int temperature_groups, int drift_gr
             const double total = hy_subgroup_sum_double(sg, sum[i]);
 
             if (hy_lane() == 0 && g < (i < 6 ? temperature_groups : drift_groups))
-                hy_sum_add(sums, i < 6 ? HY_SUM_KINETIC + 6 * g + i : HY_SUM_MOMENTUM + 3 * g + i - 6, total);
+                hy_sum_add(sums,
+                           i < 6 ? HY_SUM_KINETIC + 6 * g + i : HY_SUM_MOMENTUM + 3 * g + i - 6,
+                           total);
         }
     }
 }
@@ -55,8 +56,7 @@ HY_KERNEL void hy_measure_constraints(int count, HY_GLOBAL const hy_int4 *constr
     HY_SUBGROUP(sg);
     hy_partial squares = 0;
 
-    HY_FOR_EACH(i, count)
-    {
+    HY_FOR_EACH(i, count) {
         const hy_int4 c = constraints[i];
         const float length = hy_sqrt(hy_norm2(hy_separation(*box, hy_xyz(x[c.x]), hy_xyz(x[c.y]))));
         const float error = 1e6f * (length / hy_bits_float(c.z) - 1.0f);
@@ -77,8 +77,7 @@ HY_KERNEL void hy_apply_coupling(int atoms, int flags, HY_GLOBAL const hy_coupli
                                  HY_GLOBAL const int32_t *slot_of, HY_GLOBAL hy_float4 *x,
                                  HY_GLOBAL hy_float4 *v, HY_GLOBAL hy_float4 *sorted_x)
 {
-    HY_FOR_EACH(atom, atoms)
-    {
+    HY_FOR_EACH(atom, atoms) {
         hy_float4 u = v[atom];
 
         if ((flags & HY_STEP_STOP_DRIFT) && u.w > 0) {
@@ -101,12 +100,12 @@ HY_KERNEL void hy_apply_coupling(int atoms, int flags, HY_GLOBAL const hy_coupli
 HY_KERNEL void hy_combine(int atoms, float keep, HY_GLOBAL hy_float4 *to, float scale,
                           HY_GLOBAL const hy_float4 *from)
 {
-    HY_FOR_EACH(atom, atoms)
-    {
+    HY_FOR_EACH(atom, atoms) {
         const hy_float4 old = to[atom];
         const hy_vec3 kept = keep != 0 ? hy_scale(keep, hy_xyz(old)) : hy_v3(0, 0, 0);
 
-        to[atom] = hy_with_w(scale != 0 ? hy_add_scaled(kept, scale, hy_xyz(from[atom])) : kept, old.w);
+        to[atom] =
+            hy_with_w(scale != 0 ? hy_add_scaled(kept, scale, hy_xyz(from[atom])) : kept, old.w);
     }
 }
 
@@ -114,16 +113,15 @@ HY_KERNEL void hy_copy_forces(hy_layout layout, int clear, HY_GLOBAL const int32
                               HY_GLOBAL int32_t *narrow, HY_GLOBAL int64_t *wide,
                               HY_GLOBAL hy_float4 *forces)
 {
-    HY_FOR_EACH(atom, layout.atoms)
-    {
+    HY_FOR_EACH(atom, layout.atoms) {
         forces[atom] = hy_with_w(hy_total_force(layout, narrow, wide, atom, slot_of[atom]), 0);
         if (clear)
             hy_clear_force(layout, narrow, wide, atom, slot_of[atom]);
     }
 }
 
-/* In pass 0, finds the largest force; in pass 1, its atom, and the sum of all squares in thousandths
- * of it. */
+/* In pass 0, finds the largest force; in pass 1, its atom, and the sum of all squares in
+ * thousandths of it. */
 HY_KERNEL void hy_measure_forces(int atoms, int pass, HY_GLOBAL const hy_float4 *forces,
                                  HY_GLOBAL hy_progress *progress, HY_GLOBAL int64_t *sums)
 {
@@ -132,8 +130,7 @@ HY_KERNEL void hy_measure_forces(int atoms, int pass, HY_GLOBAL const hy_float4 
     int mine = 0;
     double squares = 0;
 
-    HY_FOR_EACH(atom, atoms)
-    {
+    HY_FOR_EACH(atom, atoms) {
         const float square = hy_norm2(hy_xyz(forces[atom]));
 
         mine = hy_imax(mine, hy_float_bits(square));
@@ -143,5 +140,6 @@ HY_KERNEL void hy_measure_forces(int atoms, int pass, HY_GLOBAL const hy_float4 
     }
     if (pass == 0)
         hy_atomic_max_int(&progress->largest_force, mine);
-    hy_sum_add_lanes(sg, sums, HY_SUM_SQUARES, largest > 0 ? 1e6 * squares / hy_bits_float(largest) : 0);
+    hy_sum_add_lanes(sg, sums, HY_SUM_SQUARES,
+                     largest > 0 ? 1e6 * squares / hy_bits_float(largest) : 0);
 }

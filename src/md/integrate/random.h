@@ -20,7 +20,8 @@ HY_INLINE hy_random_bits hy_philox(uint64_t key, hy_random_bits counter)
     for (int i = 0; i < 10; i++) {
         const uint32_t *w = counter.word;
         const hy_random_bits next = {{hy_mul_hi(0xCD9E8D57U, w[2]) ^ w[1] ^ k0, 0xCD9E8D57U * w[2],
-                                      hy_mul_hi(0xD2511F53U, w[0]) ^ w[3] ^ k1, 0xD2511F53U * w[0]}};
+                                      hy_mul_hi(0xD2511F53U, w[0]) ^ w[3] ^ k1,
+                                      0xD2511F53U * w[0]}};
 
         counter = next;
         k0 += 0x9E3779B9U;
@@ -49,11 +50,14 @@ HY_INLINE hy_float2 hy_random_direction(uint32_t bits)
 {
     const float a = (hy_uniform(bits << 2) - 0.5f) * 1.57079633f;
     const float a2 = a * a;
-    const float s = a + a * a2 * (-1.0f / 6 + a2 * (1.0f / 120 + a2 * (-1.0f / 5040 + a2 * (1.0f / 362880))));
-    const float c = 1.0f + a2 * (-0.5f + a2 * (1.0f / 24 + a2 * (-1.0f / 720 + a2 * (1.0f / 40320))));
+    const float s =
+        a + a * a2 * (-1.0f / 6 + a2 * (1.0f / 120 + a2 * (-1.0f / 5040 + a2 * (1.0f / 362880))));
+    const float c =
+        1.0f + a2 * (-0.5f + a2 * (1.0f / 24 + a2 * (-1.0f / 720 + a2 * (1.0f / 40320))));
     const float sign = bits >> 31 ? -1.0f : 1.0f;
 
-    return bits >> 30 & 1 ? hy_make_float2(-sign * s, sign * c) : hy_make_float2(sign * c, sign * s);
+    return bits >> 30 & 1 ? hy_make_float2(-sign * s, sign * c)
+                          : hy_make_float2(sign * c, sign * s);
 }
 
 /* Three independent normal deviates, by the Box-Muller transform. */

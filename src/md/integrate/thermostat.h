@@ -54,8 +54,8 @@ HY_INLINE double hy_v_rescale(HY_GLOBAL const hy_coupling_settings *s, int group
     const double normal = hy_normals(hy_draw(s->seed, step, HY_FOR_THERMOSTAT, group, 0)).x;
     const double along = sqrt(memory * kinetic) + normal * sqrt(fresh);
 
-    return along * along +
-           fresh * hy_chi_squared(s->bath[group].freedom - 1, s->seed, step, HY_FOR_THERMOSTAT, group);
+    return along * along + fresh * hy_chi_squared(s->bath[group].freedom - 1, s->seed, step,
+                                                  HY_FOR_THERMOSTAT, group);
 }
 
 /* Advances the group's thermostat, and sets its factors. */

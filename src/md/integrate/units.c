@@ -79,7 +79,8 @@ static hy_status add_water(hy_units *units, atom_ties *ties, const hy_topology *
     const double share = inv_mass[entry[1]] / (2.0 * inv_mass[entry[1]] + inv_mass[entry[2]]);
     const double height = sqrt(p[0] * p[0] - p[1] * p[1] / 4);
 
-    if (inv_mass[entry[2]] != inv_mass[entry[3]] || !(share > 0 && share < 0.5 && height > 0 && p[1] > 0))
+    if (inv_mass[entry[2]] != inv_mass[entry[3]] ||
+        !(share > 0 && share < 0.5 && height > 0 && p[1] > 0))
         return hy_fail(err, HY_INVALID,
                        "SETTLE at atom %d needs a triangle with two outer atoms of equal mass",
                        entry[1] + 1);
@@ -89,8 +90,9 @@ static hy_status add_water(hy_units *units, atom_ties *ties, const hy_topology *
                            entry[k] + 1);
         ties[entry[k]].taken = true;
     }
-    units->shapes[units->ranges.end] = (hy_float4){
-        (float)(2 * share * height), (float)((1 - 2 * share) * height), (float)(p[1] / 2), (float)share};
+    units->shapes[units->ranges.end] =
+        (hy_float4){(float)(2 * share * height), (float)((1 - 2 * share) * height),
+                    (float)(p[1] / 2), (float)share};
     units->atoms[units->ranges.end++] = (hy_int4){entry[1], entry[2], entry[3], -1};
     return HY_OK;
 }
@@ -113,8 +115,9 @@ static hy_status check_constraints(const hy_units *units, const float *inv_mass,
                            "flexible constraints (length 0, atoms %d and %d) are not implemented",
                            c.atom[0] + 1, c.atom[1] + 1);
         if (c.atom[0] == c.atom[1] || inv_mass[c.atom[0]] == 0 || inv_mass[c.atom[1]] == 0)
-            return hy_fail(err, HY_INVALID, "the constraint between atoms %d and %d needs two masses",
-                           c.atom[0] + 1, c.atom[1] + 1);
+            return hy_fail(err, HY_INVALID,
+                           "the constraint between atoms %d and %d needs two masses", c.atom[0] + 1,
+                           c.atom[1] + 1);
     }
     return HY_OK;
 }

@@ -108,9 +108,11 @@ HY_INLINE void add_friction_and_noise(const system_view *s, int kind, unit *u)
 
     HY_UNROLL
     for (int k = 0; k < kind; k++) {
-        const hy_vec3 noise = hy_normals(hy_draw(s->settings.seed, step, HY_FOR_LANGEVIN, u->atom[k], 0));
-        const hy_vec3 v = hy_add_scaled(hy_scale(s->factors->keep[u->group[k]], u->v[k]),
-                                        s->factors->gain[u->group[k]] * hy_sqrt(u->inv_mass[k]), noise);
+        const hy_vec3 noise =
+            hy_normals(hy_draw(s->settings.seed, step, HY_FOR_LANGEVIN, u->atom[k], 0));
+        const hy_vec3 v =
+            hy_add_scaled(hy_scale(s->factors->keep[u->group[k]], u->v[k]),
+                          s->factors->gain[u->group[k]] * hy_sqrt(u->inv_mass[k]), noise);
 
         u->move[k] = hy_add_scaled(u->move[k], 0.5f * s->settings.dt, hy_sub(v, u->v[k]));
         u->v[k] = v;
@@ -215,19 +217,20 @@ HY_INLINE void step_unit(const system_view *s, int index, int kind, hy_tensor *r
 
 /* The whole step for most atoms; for those in a network, only the kick. */
 HY_KERNEL void hy_update(hy_update_settings settings, hy_layout layout, int flags, int offset,
-    HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_int4 *unit_atoms,
-    HY_GLOBAL const hy_float4 *shapes, HY_GLOBAL const int32_t *slot_of,
-    HY_GLOBAL const hy_atom_groups *groups, HY_GLOBAL const hy_coupling_factors *factors,
-    HY_GLOBAL hy_float4 *x, HY_GLOBAL hy_float4 *v, HY_GLOBAL hy_float4 *sorted_x,
-    HY_GLOBAL hy_float4 *move, HY_GLOBAL int32_t *narrow, HY_GLOBAL int64_t *wide,
-    HY_GLOBAL hy_progress *progress, HY_GLOBAL int64_t *sums)
+                         HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_int4 *unit_atoms,
+                         HY_GLOBAL const hy_float4 *shapes, HY_GLOBAL const int32_t *slot_of,
+                         HY_GLOBAL const hy_atom_groups *groups,
+                         HY_GLOBAL const hy_coupling_factors *factors, HY_GLOBAL hy_float4 *x,
+                         HY_GLOBAL hy_float4 *v, HY_GLOBAL hy_float4 *sorted_x,
+                         HY_GLOBAL hy_float4 *move, HY_GLOBAL int32_t *narrow,
+                         HY_GLOBAL int64_t *wide, HY_GLOBAL hy_progress *progress,
+                         HY_GLOBAL int64_t *sums)
 {
     HY_SUBGROUP(sg);
     const system_view s = SYSTEM_VIEW;
     hy_tensor r_f = {{0}};
 
-    HY_FOR_EACH(index, settings.units.end)
-    {
+    HY_FOR_EACH(index, settings.units.end) {
         if (index < settings.units.clusters_end)
             step_unit(&s, index, CLUSTER, &r_f);
         else if (index < settings.units.waters_end)
@@ -240,18 +243,19 @@ HY_KERNEL void hy_update(hy_update_settings settings, hy_layout layout, int flag
 }
 
 /* The rest of the step for atoms in a network, after LINCS: friction and noise, or the drift. */
-HY_KERNEL void hy_update_network(hy_update_settings settings, hy_layout layout, int flags, int offset,
-    HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_int4 *unit_atoms,
-    HY_GLOBAL const hy_float4 *shapes, HY_GLOBAL const int32_t *slot_of,
-    HY_GLOBAL const hy_atom_groups *groups, HY_GLOBAL const hy_coupling_factors *factors,
-    HY_GLOBAL hy_float4 *x, HY_GLOBAL hy_float4 *v, HY_GLOBAL hy_float4 *sorted_x,
-    HY_GLOBAL hy_float4 *move, HY_GLOBAL int32_t *narrow, HY_GLOBAL int64_t *wide,
-    HY_GLOBAL hy_progress *progress, int friction)
+HY_KERNEL void
+hy_update_network(hy_update_settings settings, hy_layout layout, int flags, int offset,
+                  HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_int4 *unit_atoms,
+                  HY_GLOBAL const hy_float4 *shapes, HY_GLOBAL const int32_t *slot_of,
+                  HY_GLOBAL const hy_atom_groups *groups,
+                  HY_GLOBAL const hy_coupling_factors *factors, HY_GLOBAL hy_float4 *x,
+                  HY_GLOBAL hy_float4 *v, HY_GLOBAL hy_float4 *sorted_x, HY_GLOBAL hy_float4 *move,
+                  HY_GLOBAL int32_t *narrow, HY_GLOBAL int64_t *wide,
+                  HY_GLOBAL hy_progress *progress, int friction)
 {
     const system_view s = SYSTEM_VIEW;
 
-    HY_FOR_EACH(i, settings.units.end - settings.units.free_end)
-    {
+    HY_FOR_EACH(i, settings.units.end - settings.units.free_end) {
         unit u;
 
         load(&s, settings.units.free_end + i, SINGLE, &u);
@@ -285,7 +289,8 @@ HY_INLINE void constrain_unit(const system_view *s, int index, int kind, bool pr
 
 /* Constrains given moves, outside the dynamics. With `project` they are forces, whose virial is
  * corrected too, and there must be no clusters. */
-HY_KERNEL void hy_constrain_moves(hy_update_settings settings, hy_layout layout, int flags, int offset,
+HY_KERNEL void hy_constrain_moves(
+    hy_update_settings settings, hy_layout layout, int flags, int offset,
     HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_int4 *unit_atoms,
     HY_GLOBAL const hy_float4 *shapes, HY_GLOBAL const int32_t *slot_of,
     HY_GLOBAL const hy_atom_groups *groups, HY_GLOBAL const hy_coupling_factors *factors,
@@ -297,8 +302,7 @@ HY_KERNEL void hy_constrain_moves(hy_update_settings settings, hy_layout layout,
     const system_view s = SYSTEM_VIEW;
     hy_tensor r_f = {{0}};
 
-    HY_FOR_EACH(index, settings.units.waters_end)
-    {
+    HY_FOR_EACH(index, settings.units.waters_end) {
         if (index < settings.units.clusters_end)
             constrain_unit(&s, index, CLUSTER, false, inv_dt, &r_f);
         else

@@ -105,7 +105,8 @@ static void place_site(double *variance, hy_interaction kind, const int *entry, 
     double sigma = 0;
 
     if (kind == HY_F_VSITE2 || kind == HY_F_VSITE3) {
-        sigma = fabs(1 - p[0] - p[1]) * sqrt(variance[from[0]]) + fabs(p[0]) * sqrt(variance[from[1]]);
+        sigma =
+            fabs(1 - p[0] - p[1]) * sqrt(variance[from[0]]) + fabs(p[0]) * sqrt(variance[from[1]]);
         if (kind == HY_F_VSITE3)
             sigma += fabs(p[1]) * sqrt(variance[from[2]]);
     } else {
@@ -266,8 +267,9 @@ static bool tolerable(const census *c, const hy_mdp *mdp, int steps, double radi
     for (int age = 0; age < AGES; age++)
         pressure += miss(c, (age + 0.5) / AGES, radius).r_force * c->density / 3 * HY_BAR / AGES;
     /* Inputs from before GROMACS 2024 have no such tolerance; they get its default. */
-    return pressure <=
-           (mdp->verlet_buffer_pressure_tolerance > 0 ? mdp->verlet_buffer_pressure_tolerance : 0.5);
+    return pressure <= (mdp->verlet_buffer_pressure_tolerance > 0
+                            ? mdp->verlet_buffer_pressure_tolerance
+                            : 0.5);
 }
 
 hy_status hy_pair_list_radius(const hy_tpr *tpr, const hy_pair_model *model, int steps,

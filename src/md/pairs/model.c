@@ -82,7 +82,8 @@ static void fill_atoms(hy_pair_model *model, const hy_topology *top, const int *
             for (int a = 0; a < molecule->atom_count; a++, atom++) {
                 model->charge[atom] = (float)molecule->atoms[a].charge;
                 model->type[atom] = merged[molecule->atoms[a].type];
-                for (int e = molecule->exclusion_start[a]; e < molecule->exclusion_start[a + 1]; e++)
+                for (int e = molecule->exclusion_start[a]; e < molecule->exclusion_start[a + 1];
+                     e++)
                     if (molecule->exclusions[e] != a)
                         model->excluded[exclusions++] = first + molecule->exclusions[e];
                 model->first_excluded[atom + 1] = exclusions;

@@ -60,11 +60,15 @@ hy_status hy_plan_search(const hy_device *dev, const hy_tpr *tpr, const hy_pair_
 {
     const hy_mdp *mdp = &tpr->mdp;
     const hy_pair_shape shape =
-        on_host(dev) ? hy_host_pairs_shape() : (hy_pair_shape){HY_CLUSTER, HY_CLUSTER, getenv("HY_INTERVAL") ? atoi(getenv("HY_INTERVAL")) : 0}; // TUNE
+        on_host(dev)
+            ? hy_host_pairs_shape()
+            : (hy_pair_shape){HY_CLUSTER, HY_CLUSTER,
+                              getenv("HY_INTERVAL") ? atoi(getenv("HY_INTERVAL")) : 0}; // TUNE
     double density = 0;
 
     HY_TRY(hy_local_density(tpr, &density, err));
-    plan->cells = hy_choose_cells(hy_box_of(tpr->box), model->atoms, density, shape.cluster, shape.cube_atoms);
+    plan->cells = hy_choose_cells(hy_box_of(tpr->box), model->atoms, density, shape.cluster,
+                                  shape.cube_atoms);
     if (mdp->integrator == HY_INTEGRATOR_STEEP)
         plan->interval = 1;
     else if (mdp->verlet_buffer_tolerance <= 0 || mdp->nstlist == 1)
@@ -84,7 +88,8 @@ hy_status hy_pairs_create(const hy_tpr *tpr, const hy_pair_model *model, const h
     hy_status status = hy_sort_create(model, atoms, &pairs->sort, err);
 
     if (status == HY_OK && on_host(atoms->dev))
-        status = hy_host_pairs_create(tpr, model, atoms, plan->interval, plan->radius, &pairs->host, err);
+        status = hy_host_pairs_create(tpr, model, atoms, plan->interval, plan->radius, &pairs->host,
+                                      err);
     else if (status == HY_OK)
         status = hy_gpu_pairs_create(model, atoms, plan->radius, &pairs->gpu, err);
     if (status == HY_OK)

@@ -44,7 +44,8 @@ static hy_status set_up(hy_sort *sort, const hy_pair_model *model, hy_error *err
     HY_TRY(HY_ALLOC(dev, &sort->unsorted, atoms->layout.slots, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_sort, "hy_sort_count", NULL, &sort->count, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_sort, "hy_sort_scan_bins", NULL, &sort->scan_bins, err));
-    HY_TRY(hy_kernel_get(dev, &hy_source_sort, "hy_sort_scan_columns", NULL, &sort->scan_columns, err));
+    HY_TRY(hy_kernel_get(dev, &hy_source_sort, "hy_sort_scan_columns", NULL, &sort->scan_columns,
+                         err));
     HY_TRY(hy_kernel_get(dev, &hy_source_sort, "hy_sort_gather", NULL, &sort->gather, err));
     return hy_kernel_get(dev, &hy_source_sort, "hy_sort_place", NULL, &sort->place, err);
 }

@@ -21,8 +21,7 @@ HY_KERNEL void hy_sort_count(hy_layout layout, hy_cells cells, HY_GLOBAL const h
 {
     const hy_box box = *box_now;
 
-    HY_FOR_EACH(atom, layout.atoms)
-    {
+    HY_FOR_EACH(atom, layout.atoms) {
         const hy_float4 old = x[atom];
         const hy_vec3 inside = hy_wrap(box, hy_xyz(old));
 
@@ -112,16 +111,14 @@ HY_KERNEL void hy_sort_gather(hy_layout layout, hy_cells cells, HY_GLOBAL const 
 {
     const hy_box box = *box_now;
 
-    HY_FOR_EACH(atom, layout.atoms)
-    {
+    HY_FOR_EACH(atom, layout.atoms) {
         const hy_vec3 at = hy_xyz(x[atom]);
         const int start =
             column_start[hy_column_of(cells, box, at)] + local_start[cell_of(cells, box, at)];
 
         unsorted[start + arrival[atom]] = hy_make_int2(hy_float_bits(hy_max(at.z, 0.0f)), atom);
     }
-    HY_FOR_EACH(slot, layout.slots)
-    {
+    HY_FOR_EACH(slot, layout.slots) {
         sorted_x[slot] =
             hy_make_float4(HY_FILLER_POSITION, HY_FILLER_POSITION, HY_FILLER_POSITION, 0);
         sorted_type[slot] = 0;
@@ -139,8 +136,7 @@ HY_KERNEL void hy_sort_place(hy_layout layout, hy_cells cells, HY_GLOBAL const h
 {
     const hy_box box = *box_now;
 
-    HY_FOR_EACH(atom, layout.atoms)
-    {
+    HY_FOR_EACH(atom, layout.atoms) {
         const hy_float4 at = x[atom];
         const int base = column_start[hy_column_of(cells, box, hy_xyz(at))];
         const int cell = cell_of(cells, box, hy_xyz(at));
@@ -159,8 +155,7 @@ HY_KERNEL void hy_sort_place(hy_layout layout, hy_cells cells, HY_GLOBAL const h
         atom_of[slot] = atom;
         slot_of[atom] = slot;
     }
-    HY_FOR_EACH(cell, cells.columns_x * cells.columns_y * (cells.bins + 1))
-    {
+    HY_FOR_EACH(cell, cells.columns_x * cells.columns_y * (cells.bins + 1)) {
         cell_start[cell] = column_start[cell / (cells.bins + 1)] + local_start[cell];
     }
 }

@@ -26,7 +26,11 @@ struct hy_gpu_pairs {
     HY_BUFFER(uint16_t) masks;
 };
 
-static int tune(const char *name, int usual) { const char *s = getenv(name); return s ? atoi(s) : usual; } // TUNE
+static int tune(const char *name, int usual)
+{
+    const char *s = getenv(name);
+    return s ? atoi(s) : usual;
+} // TUNE
 
 static size_t clusters(const hy_gpu_pairs *pairs)
 {
@@ -40,16 +44,20 @@ static hy_status build_kernels(hy_gpu_pairs *pairs, hy_error *err)
     char defines[200];
 
     snprintf(defines, sizeof defines, "SUBGROUPS=%d", pairs->subgroups);
-    HY_TRY(hy_kernel_get(dev, &hy_source_pair_search, "hy_pair_search", defines, &pairs->search, err));
+    HY_TRY(
+        hy_kernel_get(dev, &hy_source_pair_search, "hy_pair_search", defines, &pairs->search, err));
     for (hy_yield yield = HY_YIELD_FORCES; yield < HY_YIELDS; yield++) {
         /* Steps that need only the virial are too few to be worth compiling a kernel for. */
         const int built = yield == HY_YIELD_FORCES ? HY_YIELD_FORCES : HY_YIELD_ENERGIES;
 
-        snprintf(defines, sizeof defines,
-                 "SUBGROUPS=%d MIN_GROUPS=%d YIELD=%d FORCE_TERMS=%d ENERGY_TERMS=%d LJ_MODIFIER=%d "
-                 "TWO_CUTOFFS=%d VARIANT=%d",
-                 pairs->subgroups, (yield == HY_YIELD_FORCES ? tune("HY_WARPS", 20) : 16) / pairs->subgroups, built,
-                 p->force_terms, p->energy_terms, p->lj_modifier, p->lj_cutoff2 < p->coulomb_cutoff2, tune("HY_VARIANT", 0));
+        snprintf(
+            defines, sizeof defines,
+            "SUBGROUPS=%d MIN_GROUPS=%d YIELD=%d FORCE_TERMS=%d ENERGY_TERMS=%d LJ_MODIFIER=%d "
+            "TWO_CUTOFFS=%d VARIANT=%d",
+            pairs->subgroups,
+            (yield == HY_YIELD_FORCES ? tune("HY_WARPS", 20) : 16) / pairs->subgroups, built,
+            p->force_terms, p->energy_terms, p->lj_modifier, p->lj_cutoff2 < p->coulomb_cutoff2,
+            tune("HY_VARIANT", 0));
         HY_TRY(hy_kernel_get(dev, &hy_source_pair_forces, "hy_pair_forces", defines,
                              &pairs->forces[yield], err));
     }
@@ -62,9 +70,12 @@ static hy_status set_up(hy_gpu_pairs *pairs, const hy_pair_model *model, hy_erro
 
     if (pairs->atoms->layout.slots >= 1 << HY_SLOT_BITS)
         return hy_fail(err, HY_UNSUPPORTED, "too many atoms for a pair list");
-    HY_TRY(HY_ALLOC_FROM(dev, &pairs->lj_table, model->lj, (size_t)model->types * model->types, err));
-    HY_TRY(HY_ALLOC_FROM(dev, &pairs->first_excluded, model->first_excluded, model->atoms + 1, err));
-    HY_TRY(HY_ALLOC_FROM(dev, &pairs->excluded, model->excluded, model->first_excluded[model->atoms], err));
+    HY_TRY(
+        HY_ALLOC_FROM(dev, &pairs->lj_table, model->lj, (size_t)model->types * model->types, err));
+    HY_TRY(
+        HY_ALLOC_FROM(dev, &pairs->first_excluded, model->first_excluded, model->atoms + 1, err));
+    HY_TRY(HY_ALLOC_FROM(dev, &pairs->excluded, model->excluded,
+                         model->first_excluded[model->atoms], err));
     HY_TRY(HY_ALLOC(dev, &pairs->needed, 1, err));
     HY_TRY(HY_NEW_PINNED(dev, &pairs->needed_here, 1, err));
     HY_TRY(HY_ALLOC(dev, &pairs->heads, clusters(pairs), err));
@@ -156,5 +167,6 @@ hy_status hy_gpu_pairs_fit(hy_gpu_pairs *pairs, hy_stream *stream, bool *grew, h
     room->plain_room = with_slack(room->plain_room, needed->plain_room);
     HY_TRY(HY_ALLOC(dev, &pairs->heads, clusters(pairs), err));
     HY_TRY(HY_ALLOC(dev, &pairs->masks, clusters(pairs) * room->masked_room, err));
-    return HY_ALLOC(dev, &pairs->entries, clusters(pairs) * (room->masked_room + room->plain_room), err);
+    return HY_ALLOC(dev, &pairs->entries, clusters(pairs) * (room->masked_room + room->plain_room),
+                    err);
 }

@@ -71,7 +71,8 @@ HY_INLINE hy_vec3 interact(const hy_pair_potential *p, HY_LOCAL const tile *t, n
         float force = qq * hy_coulomb_force(p, FORCE_TERMS, r2, inv_r);
 
         if (WITH_ENERGIES) {
-            const float energy = hy_coulomb_energy(p, ENERGY_TERMS, r2, inv_r, excluded ? 0.0f : 1.0f);
+            const float energy =
+                hy_coulomb_energy(p, ENERGY_TERMS, r2, inv_r, excluded ? 0.0f : 1.0f);
 
             sum->coulomb += within ? qq * energy : 0.0f;
         }
