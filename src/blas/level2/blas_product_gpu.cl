@@ -39,6 +39,12 @@ HY_INLINE void fold(HY_LOCAL hy_number *sums, int count, int span, int spacing)
 }
 
 #if !TRANSPOSED
+/* A distance in columns, as far as one round of loads can tell. */
+HY_INLINE int clamped(int64_t distance)
+{
+    return distance < 0 ? 0 : distance > DEPTH * GROUP ? DEPTH * GROUP : (int)distance;
+}
+
 /* Launch: a group for each lanes * WIDTH rows. Its teams take turns at the columns. */
 HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void hy_blas_product(PRODUCT_PARAMETERS)
 {
@@ -47,32 +53,41 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void hy_blas_product(PRODUCT_PARAMETERS)
     const int64_t top = band.rows.begin + (int64_t)hy_group_id() * lanes * WIDTH;
     const int64_t i = top + (id & (lanes - 1)) * WIDTH;
     const hy_range cols = slice_of(hy_band_cols(band, top, top + lanes * WIDTH), 1);
+    /* A team keeps in step along its columns, though a band gives its rows different ones. */
+    const hy_range held = DENSE ? cols : hy_range_within(cols, i - band.below, i + band.above + 1);
+    int64_t j = cols.begin + team;
+    int64_t stride = hy_band_column(band, j + teams) - hy_band_column(band, j);
+    const int bend = DENSE ? 0 : (int)band.curve * teams * teams;
     hy_number sum[WIDTH];
 
+    a += hy_band_column(band, j) + i;
+    x += x_offset + j * x_inc;
     HY_UNROLL
     for (int k = 0; k < WIDTH; k++)
         sum[k] = num_zero();
-    for (int64_t first = cols.begin + team; i < band.rows.end && first < cols.end;
-         first += DEPTH * teams) {
+    HY_NO_UNROLL
+    for (; i < band.rows.end && j < held.end; j += DEPTH * teams) {
+        const int from = DENSE ? 0 : clamped(held.begin - j), to = clamped(held.end - j);
         packet ap[DEPTH];
         hy_number xj[DEPTH];
 
         HY_UNROLL
         for (int d = 0; d < DEPTH; d++) {
-            const int64_t j = first + d * teams;
-            const bool held = j < cols.end && (DENSE || hy_band_holds(band, i, j));
+            const bool wanted = d * teams >= from && d * teams < to;
 
-            ap[d] = load_if(held,
-                            a + (DENSE ? band.offset + j * band.ld : hy_band_column(band, j)) + i);
-            xj[d] = held ? num_load(x + x_offset + j * x_inc) : num_zero();
+            ap[d] = load_if(wanted, a);
+            xj[d] = wanted ? num_load(x) : num_zero();
+            a += stride;
+            stride += bend;
+            x += teams * x_inc;
         }
         HY_UNROLL
         for (int d = 0; d < DEPTH; d++) {
+            const bool on_diagonal = !DENSE && i - j == d * teams;
+
             HY_UNROLL
             for (int k = 0; k < WIDTH; k++)
-                sum[k] =
-                    num_mad(band_value(band, !DENSE && i == first + d * teams, ap[d].element[k]),
-                            xj[d], sum[k]);
+                sum[k] = num_mad(band_value(band, on_diagonal, ap[d].element[k]), xj[d], sum[k]);
         }
     }
 

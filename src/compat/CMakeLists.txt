@@ -1,0 +1,2 @@
+add_subdirectory(cblas)
+add_subdirectory(clblast)
