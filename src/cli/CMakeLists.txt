@@ -1,6 +1,3 @@
-if(NOT TARGET hy_run)
-  return()
-endif()
 add_executable(halyard_cli console.c devices.c flags.c main.c mdrun.c mdrun_flags.c)
 target_link_libraries(halyard_cli PRIVATE hy_run)
 # The run path is for the MPI module.

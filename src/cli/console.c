@@ -1,7 +1,7 @@
 #include "cli/console.h"
 
 #include "base/alloc.h"
-#include "run/clock.h"
+#include "base/clock.h"
 
 #include <inttypes.h>
 #include <math.h>

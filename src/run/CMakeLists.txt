@@ -1,13 +1,17 @@
-if(NOT TARGET hy_md OR NOT EXISTS ${PROJECT_SOURCE_DIR}/src/md/energies.h)
-  return()
-endif()
 hy_layer(run hy_md hy_formats hy_device Threads::Threads ${CMAKE_DL_LIBS})
 target_sources(hy_run PRIVATE
   checkpoint.c disk.c dynamics.c energy_terms.c ensemble.c exchange.c files.c frames.c log.c
-  minimisation.c output.c path.c placement.c ranks.c rerun.c run.c state.c swaps.c team.c)
+  minimisation.c output.c path.c placement.c ranks.c rerun.c run.c simulation.c state.c
+  swaps.c team.c)
 
-option(HALYARD_MPI "Spread ensembles over MPI ranks, if an MPI library is found" ON)
+option(HALYARD_MPI "Spread ensembles over MPI ranks, if mpicc works" ON)
 if(HALYARD_MPI)
+  # Debian's gromacs brings an mpicc without headers, which FindMPI takes for a fatal error.
+  find_program(MPI_C_COMPILER mpicc)
+  execute_process(COMMAND ${MPI_C_COMPILER} -E -include mpi.h -x c /dev/null
+                  RESULT_VARIABLE mpicc_status OUTPUT_QUIET ERROR_QUIET)
+endif()
+if(mpicc_status STREQUAL "0")
   find_package(MPI COMPONENTS C)
 endif()
 if(MPI_C_FOUND)

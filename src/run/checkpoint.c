@@ -1,7 +1,7 @@
 #include "run/checkpoint.h"
 
 #include "base/alloc.h"
-#include "run/clock.h"
+#include "base/clock.h"
 #include "run/disk.h"
 #include "run/state.h"
 
@@ -15,43 +15,25 @@ hy_status hy_path_at_step(hy_path *path, const char *name, int64_t step, hy_erro
     return hy_path_with_suffix(path, name, suffix, err);
 }
 
-static hy_status encode(hy_run *run, hy_cpt *cpt, hy_bytes *bytes, hy_error *err)
+static hy_status write_draft(hy_run *run, const char *path, hy_error *err)
 {
+    const int64_t step = run->state.step;
     hy_cpt_file files[HY_GROWING_FILES] = {0};
-    hy_cpt filled = *cpt;
+    hy_cpt_history history = {.part = run->part, .files = files};
 
-    hy_state_to_cpt(&run->state, &run->tpr->mdp, &filled);
-    filled.simulation_part = run->part;
-    if (run->sums.next_step <= filled.step) /* Not so after the engine went back to a good state. */
-        filled.energy = run->sums;
-    filled.files = files;
-    filled.file_count = 0;
+    if (run->sums.next_step <= step) /* Not so after the engine went back to a good state. */
+        history.sums = &run->sums;
+    fprintf(run->output[HY_FILE_LOG].stream, "Writing checkpoint, step %" PRId64 " at %s\n\n", step,
+            hy_date_now().text);
     for (int role = 0; role < HY_GROWING_FILES; role++) {
         if (!run->output[role].stream)
             continue;
-        hy_cpt_file *file = &files[filled.file_count++];
+        hy_cpt_file *file = &files[history.file_count++];
 
         file->name = run->name[role].text;
-        HY_TRY(hy_output_record(&run->output[role], filled.step, file, err));
+        HY_TRY(hy_output_record(&run->output[role], step, file, err));
     }
-    return hy_cpt_encode(&filled, bytes, err);
-}
-
-static hy_status write_draft(hy_run *run, const char *path, hy_error *err)
-{
-    hy_bytes bytes = {0};
-    hy_cpt *cpt;
-
-    fprintf(run->output[HY_FILE_LOG].stream, "Writing checkpoint, step %" PRId64 " at %s\n\n",
-            run->state.step, hy_date_now().text);
-    HY_TRY(hy_cpt_create(run->tpr, &cpt, err));
-    hy_status status = encode(run, cpt, &bytes, err);
-
-    if (status == HY_OK)
-        status = hy_disk_write_draft(path, &bytes, err);
-    free(bytes.data);
-    hy_cpt_free(cpt);
-    return status;
+    return hy_state_write_draft(&run->state, run->tpr, &history, path, err);
 }
 
 hy_status hy_checkpoint_commit(hy_run *run, int64_t step, hy_error *err)

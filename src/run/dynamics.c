@@ -3,8 +3,8 @@
  * At such a step the order is: checkpoint, replica exchange, frames, the step itself. So a restart
  * redoes exactly what followed its checkpoint. */
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "run/checkpoint.h"
-#include "run/clock.h"
 #include "run/exchange.h"
 #include "run/frames.h"
 #include "run/log.h"

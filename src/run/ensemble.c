@@ -1,7 +1,7 @@
 #include "run/ensemble.h"
 
 #include "base/alloc.h"
-#include "run/clock.h"
+#include "base/clock.h"
 #include "run/disk.h"
 #include "run/run.h"
 

@@ -1,7 +1,7 @@
 #include "run/log.h"
 
 #include "base/alloc.h"
-#include "run/clock.h"
+#include "base/clock.h"
 #include "run/state.h"
 
 #include <inttypes.h>

@@ -2,31 +2,31 @@
 #include "run/frames.h"
 #include "run/log.h"
 #include "run/run.h"
+#include "run/state.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-static hy_status load_frame(hy_run *run, const hy_frame *frame, int64_t step, hy_error *err)
+static hy_status load_frame(hy_run *run, const hy_frame *frame, hy_error *err)
 {
     const int atoms = run->tpr->topology.atom_count;
 
     if (frame->atom_count != atoms)
         return hy_fail(err, HY_INVALID, "it has %d atoms, and %s has %d", frame->atom_count,
                        run->path[HY_FILE_TPR].text, atoms);
-    if (run->tpr->mdp.pbc != HY_PBC_NO && frame->box[0][0] == 0)
-        return hy_fail(err, HY_INVALID, "it has no box");
     HY_TRY(hy_frames_wait(run->frames, err));
-    run->state.step = step;
-    memcpy(run->state.box, frame->box, sizeof frame->box);
+    HY_TRY(hy_state_set_box(&run->state, &run->tpr->mdp, frame->box, err));
+    run->state.step = frame->step;
     memcpy(run->state.x, frame->x, (size_t)atoms * sizeof *frame->x);
     if (frame->v)
         memcpy(run->state.v, frame->v, (size_t)atoms * sizeof *frame->v);
     return hy_md_restore(run->md, &run->state, err);
 }
 
-static hy_status write_results(hy_run *run, const hy_frame *frame, int64_t step,
-                               const hy_md_energies *energies, hy_error *err)
+static hy_status write_results(hy_run *run, const hy_frame *frame, const hy_md_energies *energies,
+                               hy_error *err)
 {
+    const int64_t step = frame->step;
     unsigned parts = hy_frames_due(&run->tpr->mdp, step);
 
     if (!frame->v)
@@ -48,7 +48,7 @@ static hy_status write_results(hy_run *run, const hy_frame *frame, int64_t step,
 static hy_status evaluate_frame(hy_run *run, const hy_frame *frame, int64_t index, hy_error *err)
 {
     hy_md_energies energies;
-    hy_status status = load_frame(run, frame, frame->step, err);
+    hy_status status = load_frame(run, frame, err);
 
     if (status == HY_OK)
         status = hy_md_evaluate(run->md, &energies, err);
@@ -57,7 +57,7 @@ static hy_status evaluate_frame(hy_run *run, const hy_frame *frame, int64_t inde
                         frame->time);
         return status;
     }
-    return write_results(run, frame, frame->step, &energies, err);
+    return write_results(run, frame, &energies, err);
 }
 
 hy_status hy_run_rerun(hy_run *run, hy_error *err)

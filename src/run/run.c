@@ -1,8 +1,8 @@
 #include "run/run.h"
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "run/checkpoint.h"
-#include "run/clock.h"
 #include "run/disk.h"
 #include "run/exchange.h"
 #include "run/files.h"
@@ -76,15 +76,9 @@ hy_status hy_run_flush(hy_run *run, hy_error *err)
 
 static hy_status read_inputs(hy_run *run, hy_error *err)
 {
-    const char *input = run->path[HY_FILE_TPR].text, *restart = run->path[HY_FILE_RESTART].text;
+    const char *restart = run->path[HY_FILE_RESTART].text;
 
-    HY_TRY(hy_tpr_read(input, &run->tpr, err));
-    const hy_status status = hy_md_check(run->tpr, err);
-
-    if (status != HY_OK) {
-        hy_error_prefix(err, "%s", input);
-        return status;
-    }
+    HY_TRY(hy_read_run_input(run->path[HY_FILE_TPR].text, &run->tpr, err));
     if (*run->path[HY_FILE_RERUN].text)
         return hy_trajectory_open(run->path[HY_FILE_RERUN].text, &run->rerun, err);
     if (!*restart || !hy_disk_exists(restart))

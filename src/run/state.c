@@ -1,8 +1,41 @@
 #include "run/state.h"
 
+#include "run/disk.h"
+
+#include <stdlib.h>
 #include <string.h>
 
-void hy_state_to_cpt(const hy_md_state *state, const hy_mdp *mdp, hy_cpt *cpt)
+hy_status hy_read_run_input(const char *path, hy_tpr **out, hy_error *err)
+{
+    HY_TRY(hy_tpr_read(path, out, err));
+    const hy_status status = hy_md_check(*out, err);
+
+    if (status != HY_OK)
+        hy_error_prefix(err, "%s", path);
+    return status;
+}
+
+hy_status hy_state_set_box(hy_md_state *state, const hy_mdp *mdp, const float box[3][3],
+                           hy_error *err)
+{
+    const int scaled_with_x = mdp->pcoupltype == HY_PCOUPLTYPE_SEMIISOTROPIC ? 2 : 3;
+
+    memcpy(state->box, box, sizeof state->box);
+    if (mdp->pbc == HY_PBC_NO)
+        return HY_OK;
+    if (box[0][0] <= 0 || box[1][1] <= 0 || box[2][2] <= 0)
+        return hy_fail(err, HY_INVALID, "the box is missing, or has no volume");
+    if (box[0][1] != 0 || box[0][2] != 0 || box[1][2] != 0)
+        return hy_fail(err, HY_INVALID,
+                       "the first box vector must lie along x, and the second in the xy plane");
+    for (int i = 1; i < 3; i++)
+        for (int j = 0; j < scaled_with_x; j++)
+            state->box_relative[i][j] = box[i][j] / box[0][0];
+    return HY_OK;
+}
+
+/* The checkpoint then shares the state's x and v. */
+static void put_state(const hy_md_state *state, const hy_mdp *mdp, hy_cpt *cpt)
 {
     cpt->step = state->step;
     cpt->time = hy_time_of_step(mdp, state->step);
@@ -22,6 +55,30 @@ void hy_state_to_cpt(const hy_md_state *state, const hy_mdp *mdp, hy_cpt *cpt)
         }
         memcpy(cpt->kinetic.half_step[g], state->half_step_kinetic[g], sizeof(float[3][3]));
     }
+}
+
+hy_status hy_state_write_draft(const hy_md_state *state, const hy_tpr *tpr,
+                               const hy_cpt_history *history, const char *path, hy_error *err)
+{
+    hy_bytes bytes = {0};
+    hy_cpt *cpt;
+
+    HY_TRY(hy_cpt_create(tpr, &cpt, err));
+    put_state(state, &tpr->mdp, cpt);
+    cpt->simulation_part = history->part;
+    cpt->files = history->files;
+    cpt->file_count = history->file_count;
+    if (history->sums)
+        cpt->energy = *history->sums;
+    hy_status status = hy_cpt_encode(cpt, &bytes, err);
+
+    if (status == HY_OK)
+        status = hy_disk_write_draft(path, &bytes, err);
+    else
+        hy_error_prefix(err, "%s", path);
+    free(bytes.data);
+    hy_cpt_free(cpt);
+    return status;
 }
 
 hy_status hy_state_read_cpt(const char *path, const hy_tpr *tpr, hy_cpt **out, hy_error *err)

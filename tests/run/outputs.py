@@ -1,0 +1,77 @@
+"""Reads what the tests need of single-precision output files, independently of Halyard."""
+
+import struct
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+class Cursor:
+    def __init__(self, path: Path) -> None:
+        self.data = path.read_bytes()
+        self.offset = 0
+
+    def more(self) -> bool:
+        return self.offset < len(self.data)
+
+    def take(self, layout: str) -> tuple[Any, ...]:
+        values = struct.unpack_from(">" + layout, self.data, self.offset)
+        self.offset += struct.calcsize(">" + layout)
+        return values
+
+    def padded(self) -> bytes:
+        (size,) = self.take("i")
+        return bytes(self.take(f"{size}s{-size % 4}x")[0])
+
+
+@dataclass
+class Energies:
+    units: dict[str, str]
+    frames: dict[int, dict[str, float]]  # By step.
+    steps: list[int]  # With any repeats.
+
+    def series(self, term: str) -> list[float]:
+        return [frame[term] for frame in self.frames.values()]
+
+
+def read_edr(path: Path) -> Energies:
+    cursor = Cursor(path)
+    _, _, count = cursor.take("3i")
+    units = {cursor.padded().decode(): cursor.padded().decode() for _ in range(count)}
+    energies = Energies(units, {}, [])
+    while cursor.more():
+        step, samples = cursor.take("20xqi40x")
+        stride = 3 if samples > 0 else 1
+        values = cursor.take(f"{count * stride}f")[::stride]
+        energies.frames[step] = dict(zip(units, values, strict=True))
+        energies.steps.append(step)
+    return energies
+
+
+def read_xtc(path: Path) -> list[tuple[int, int]]:
+    """The step and the atom count of each frame."""
+    cursor, frames = Cursor(path), []
+    while cursor.more():
+        atoms, step = cursor.take("4xii76x")
+        cursor.padded()
+        frames.append((step, atoms))
+    return frames
+
+
+def read_trr(path: Path) -> list[tuple[int, dict[str, tuple[float, ...]]]]:
+    """The step of each frame, and whichever of box, x, v and f it has."""
+    cursor, frames = Cursor(path), []
+    while cursor.more():
+        *sizes, step = cursor.take("32xi16xiii4xi12x")
+        named = zip(("box", "x", "v", "f"), sizes, strict=True)
+        frames.append((step, {name: cursor.take(f"{size // 4}f") for name, size in named if size}))
+    return frames
+
+
+def read_gro(path: Path) -> tuple[list[tuple[int, tuple[float, ...]]], list[float]]:
+    """The residue number and the position of each atom, and the box."""
+    _, _, *atoms, box = path.read_text().splitlines()
+    return (
+        [(int(a[:5]), tuple(float(a[i : i + 8]) for i in (20, 28, 36))) for a in atoms],
+        [float(word) for word in box.split()],
+    )
