@@ -13,6 +13,7 @@ static const struct {
 } commands[] = {
     {"mdrun", hy_cli_mdrun, "Run a GROMACS .tpr: dynamics, minimisation or a rerun"},
     {"devices", hy_cli_devices, "List the devices that Halyard can use"},
+    {"tune", hy_cli_tune, "Find the fastest BLAS kernels for a device"},
 };
 
 static void print_usage(FILE *to)

@@ -80,6 +80,40 @@ static void test_triangle_has_no_zeros(void **state)
     operand_destroy(&b);
 }
 
+/* Columns 2^30 elements apart, in a buffer of which only a few pages are ever touched. Each column
+ * holds A's and C's. A is all ones, so A A is all threes. */
+static void test_far_elements(void **state)
+{
+    enum { SIDE = 3, ONE = 0x3c00, THREE = 0x4200 };
+    fixture *f = *state;
+    const int64_t ld = (1 << 30) + 8 + f->index;
+    const uint16_t column[SIDE] = {ONE, ONE, ONE};
+    hy_mem *mem = NULL;
+
+    if (f->device.info.global_bytes < 6 * (size_t)ld ||
+        hy_mem_alloc_async(f->blas.stream, &mem, 2 * (2 * (size_t)ld + 32), NULL) != HY_OK)
+        skip();
+    HY_EXPECT_OK(hy_stream_wait(f->blas.stream, &err));
+    for (int j = 0; j < SIDE; j++)
+        HY_EXPECT_OK(hy_mem_write(mem, (size_t)(j * ld), column, SIDE, sizeof *column, &err));
+
+    const hy_matrix a = {hy_mem_native(mem), 0, ld}, c = {hy_mem_native(mem), 16, ld};
+
+    HY_EXPECT_OK(hy_blas_gemm(&f->blas, HY_HALF, HY_COL_MAJOR, HY_NO_TRANS, HY_NO_TRANS, SIDE, SIDE,
+                              SIDE, (hy_scalar){1, 0}, a, a, (hy_scalar){0, 0}, c, &err));
+    /* Solving with the lower triangle of ones leaves the differences: 3, 0, 0. */
+    HY_EXPECT_OK(hy_blas_trsm(&f->blas, HY_HALF, HY_COL_MAJOR, HY_LEFT, HY_LOWER, HY_NO_TRANS,
+                              HY_NON_UNIT, SIDE, SIDE, (hy_scalar){1, 0}, a, c, &err));
+    HY_EXPECT_OK(hy_stream_wait(f->blas.stream, &err));
+    for (int j = 0; j < SIDE; j++) {
+        uint16_t got[SIDE];
+
+        HY_EXPECT_OK(hy_mem_read(mem, (size_t)(16 + j * ld), got, SIDE, sizeof *got, &err));
+        assert_memory_equal(got, ((const uint16_t[]){THREE, 0, 0}), sizeof got);
+    }
+    hy_mem_free_async(f->blas.stream, mem);
+}
+
 static void test_bad_arguments(void **state)
 {
     fixture *f = *state;
@@ -129,6 +163,7 @@ int main(int argc, char **argv)
         {"empty", test_empty, 1},
         {"many_batches", test_many_batches, 1},
         {"triangle_has_no_zeros", test_triangle_has_no_zeros, 2},
+        {"far_elements", test_far_elements, 2},
         {"bad_arguments", test_bad_arguments, 1},
     };
 

@@ -202,9 +202,13 @@ HY_INLINE void store_block(const hy_gemm_args *args, const gemm_output *out, int
     }
 }
 
-HY_KERNEL void gemm_cpu(GEMM_PARAMETERS, HY_GLOBAL const hy_element *a,
-                        HY_GLOBAL const hy_element *b, const hy_gemm_window window,
-                        const int tile_m, const int tile_n HY_DYNAMIC_SHARED_PARAM)
+/* Unless told, clang cuts 512-bit vectors in two, and then runs out of registers. */
+#ifdef __clang__
+__attribute__((min_vector_width(8 * sizeof(lanes))))
+#endif
+HY_KERNEL void
+gemm_cpu(GEMM_PARAMETERS, HY_GLOBAL const hy_element *a, HY_GLOBAL const hy_element *b,
+         const hy_gemm_window window, const int tile_m, const int tile_n HY_DYNAMIC_SHARED_PARAM)
 {
     HY_DYNAMIC_SHARED(lanes, memory);
     const int batch = hy_group_id_z();

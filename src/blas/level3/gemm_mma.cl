@@ -55,16 +55,18 @@ typedef struct {
 #define LOAD_MATRICES(transpose)                                                                   \
     asm volatile("ldmatrix.sync.aligned.m8n8.x4" transpose ".shared.b16 {%0, %1, %2, %3}, [%4];"   \
                  : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])                              \
-                 : "r"(local_address(stage) + 2 * index)                                           \
+                 : "r"(local_address(stage + own) + 2 * fixed)                                     \
                  : "memory")
 
-/* (line, l) is the corner of the block for which this lane supplies one row's address. */
-HY_INLINE void read_blocks(HY_LOCAL const staged *stage, int lines, bool along_k, int line, int l,
-                           uint32_t to[4])
+/* Reads the 16 x 16 elements at (`line` past the warp's first, `l`). Each lane supplies the address
+ * of one row of the block that starts `block_line` and `block_l` further on. */
+HY_INLINE void read_blocks(HY_LOCAL const staged *stage, int lines, bool along_k, int warp_line,
+                           int line, int l, int block_line, int block_l, uint32_t to[4])
 {
-    const int row = own_lane() & 7;
-    const int index =
-        stage_index(lines, along_k, line | (along_k ? row : 0), l | (along_k ? 0 : row));
+    const int row = own_lane() & 7, own_line = warp_line + block_line;
+    const int own = along_k ? stage_index(lines, true, own_line + row, l + block_l)
+                            : stage_index(lines, false, own_line + line, block_l + row);
+    const int fixed = stage_index(lines, along_k, along_k ? line : 0, along_k ? 0 : l);
 
     if (along_k)
         LOAD_MATRICES("");
@@ -78,12 +80,12 @@ HY_INLINE void read_step(HY_LOCAL const staged *stage, int step, fragments *to)
 
     HY_UNROLL
     for (int i = 0; i < WARP_M / 16; i++)
-        read_blocks(stage, TILE_M, A_ALONG_K, warp_row() + 16 * i + major, 16 * step + minor,
+        read_blocks(stage, TILE_M, A_ALONG_K, warp_row(), 16 * i, 16 * step, major, minor,
                     to->a[i]);
     HY_UNROLL
     for (int j = 0; j < WARP_N / 16; j++)
-        read_blocks(stage + A_STAGE, TILE_N, B_ALONG_K, warp_col() + 16 * j + minor,
-                    16 * step + major, to->b[j]);
+        read_blocks(stage + A_STAGE, TILE_N, B_ALONG_K, warp_col(), 16 * j, 16 * step, minor, major,
+                    to->b[j]);
 }
 
 /* Adds to rows i, i + 1 and columns j, j + 1 of the lane's sums. */
@@ -105,14 +107,16 @@ typedef struct {
 
 HY_INLINE void read_step(HY_LOCAL const staged *stage, int step, fragments *to)
 {
-    const int line = own_lane() >> 2, l = 4 * step + (own_lane() & 3);
+    const int line = own_lane() >> 2, l = own_lane() & 3;
+    HY_LOCAL const staged *a = stage + stage_index(TILE_M, A_ALONG_K, warp_row() + line, l);
+    HY_LOCAL const staged *b = stage + stage_index(TILE_N, B_ALONG_K, warp_col() + line, l);
 
     HY_UNROLL
     for (int i = 0; i < WARP_M / 8; i++)
-        to->a[i] = stage[stage_index(TILE_M, A_ALONG_K, warp_row() + 8 * i + line, l)];
+        to->a[i] = a[stage_index(TILE_M, A_ALONG_K, 8 * i, 4 * step)];
     HY_UNROLL
     for (int j = 0; j < WARP_N / 8; j++)
-        to->b[j] = stage[A_STAGE + stage_index(TILE_N, B_ALONG_K, warp_col() + 8 * j + line, l)];
+        to->b[j] = b[A_STAGE + stage_index(TILE_N, B_ALONG_K, 8 * j, 4 * step)];
 }
 
 /* Adds to `part` of rows i, i + 1 and columns j, j + 1 of the lane's sums. */
@@ -153,9 +157,9 @@ HY_INLINE void add_step(const fragments *from, hy_number sums[SUM_COLS][SUM_ROWS
 #include "blas/level3/gemm_pipeline.h"
 
 HY_KERNEL
-HY_OCCUPANCY(GROUP_SIZE,
-             OCCUPANCY) void gemm_mma(GEMM_PARAMETERS, HY_GLOBAL const hy_element *a,
-                                      HY_GLOBAL const hy_element *b HY_DYNAMIC_SHARED_PARAM)
+HY_OCCUPANCY(GROUP_SIZE, OCCUPANCY)
+void gemm_mma(GEMM_PARAMETERS, HY_GLOBAL const hy_element *a,
+              HY_GLOBAL const hy_element *b HY_DYNAMIC_SHARED_PARAM)
 {
     HY_DYNAMIC_SHARED(staged, stages);
     const int slice = hy_group_id_y(), batch = hy_group_id_z();

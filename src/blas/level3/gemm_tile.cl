@@ -70,15 +70,16 @@ HY_INLINE int own_col(void)
 
 HY_INLINE void read_step(HY_LOCAL const staged *stage, int l, fragments *to)
 {
-    HY_LOCAL const staged *a = stage + stage_index(TILE_M, false, own_row(), l);
-    HY_LOCAL const staged *b = stage + A_STAGE + stage_index(TILE_N, false, own_col(), l);
+    HY_LOCAL const staged *a = stage + own_row();
+    HY_LOCAL const staged *b = stage + own_col();
 
     HY_UNROLL
     for (int i = 0; i < ITEM_M / ROW_RUN; i++)
-        to->a[i] = *(HY_LOCAL const a_run *)(a + i * ROW_STEP);
+        to->a[i] = *(HY_LOCAL const a_run *)(a + stage_index(TILE_M, false, i * ROW_STEP, l));
     HY_UNROLL
     for (int j = 0; j < ITEM_N / COL_RUN; j++)
-        to->b[j] = *(HY_LOCAL const b_run *)(b + j * COL_STEP);
+        to->b[j] =
+            *(HY_LOCAL const b_run *)(b + A_STAGE + stage_index(TILE_N, false, j * COL_STEP, l));
 }
 
 /* Goes down one column and up the next, so that each product shares a factor with the one before,
@@ -102,9 +103,9 @@ HY_INLINE void add_step(const fragments *from, hy_number sums[SUM_COLS][SUM_ROWS
 #include "blas/level3/gemm_pipeline.h"
 
 HY_KERNEL
-HY_OCCUPANCY(GROUP_SIZE,
-             OCCUPANCY) void gemm_tile(GEMM_PARAMETERS, HY_GLOBAL const hy_element *a,
-                                       HY_GLOBAL const hy_element *b HY_DYNAMIC_SHARED_PARAM)
+HY_OCCUPANCY(GROUP_SIZE, OCCUPANCY)
+void gemm_tile(GEMM_PARAMETERS, HY_GLOBAL const hy_element *a,
+               HY_GLOBAL const hy_element *b HY_DYNAMIC_SHARED_PARAM)
 {
     HY_DYNAMIC_SHARED(staged, stages);
     const int slice = hy_group_id_y(), batch = hy_group_id_z();

@@ -20,7 +20,9 @@ bool hy_gemm_is_aligned(const hy_call *call, hy_view view, int64_t other_offsets
 {
     const int64_t unit = 16 / (int64_t)hy_element_bytes(call->precision);
 
-    return (view.step | other_offsets) % unit == 0 && hy_view_aligned(call, view, 16);
+    /* A CPU's buffer may be the caller's own memory, wherever that starts. */
+    return call->info->is_gpu && (view.step | other_offsets) % unit == 0 &&
+           hy_view_aligned(call, view, 16);
 }
 
 /* Unlike hy_call_scratch, this is given back before the call ends, for its next part to use. */
