@@ -1,4 +1,4 @@
-hy_layer(md hy_formats hy_device)
+hy_layer(md hy_formats hy_device OpenMP::OpenMP_C)
 target_sources(hy_md PRIVATE
   advance.c check.c failure.c md.c minimise.c state.c step.c
   state/atoms.c

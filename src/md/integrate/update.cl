@@ -238,7 +238,8 @@ HY_KERNEL void hy_update(hy_update_settings settings, hy_layout layout, int flag
         else
             step_unit(&s, index, SINGLE, &r_f);
     }
-    if (flags & HY_STEP_PRESSURE)
+    /* PoCL mistranslates barriers under a condition, so there the zeros are summed as well. */
+    if ((flags & HY_STEP_PRESSURE) || !HY_NATIVE_SUBGROUPS)
         hy_virial_add_lanes(sg, sums, &r_f);
 }
 
@@ -308,6 +309,5 @@ HY_KERNEL void hy_constrain_moves(
         else
             constrain_unit(&s, index, WATER, project, inv_dt, &r_f);
     }
-    if (project)
-        hy_virial_add_lanes(sg, sums, &r_f);
+    hy_virial_add_lanes(sg, sums, &r_f);
 }
