@@ -275,6 +275,24 @@ static void test_subgroups(void **state)
         check_lane(&out[i], in, i, group_size(t, 32));
 }
 
+static void test_subgroups_under_conditions(void **state)
+{
+    enum { N = 192, SUM = N * (N - 1) / 2 };
+    const hy_test_device *t = *state;
+    const hy_grid grid = {.groups = {N / group_size(t, 64)}, .group_size = {64}};
+    hy_int_buffer buffer = {0};
+    int32_t totals[2];
+
+    for (int rounds = 0; rounds < 4; rounds++) {
+        HY_EXPECT_OK(HY_ALLOC(t->dev, &buffer, 2, &err));
+        HY_LAUNCH(t->stream, probe(t, "probe_conditional_sums"), grid, HY_INT(rounds),
+                  HY_BUF(buffer));
+        COLLECT(t, &buffer, totals);
+        assert_int_equal(totals[0], rounds * SUM);
+        assert_int_equal(totals[1], rounds % 2 * SUM);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -286,6 +304,7 @@ int main(void)
         cmocka_unit_test(test_most_dynamic_local_memory),
         cmocka_unit_test(test_maths),
         cmocka_unit_test(test_subgroups),
+        cmocka_unit_test(test_subgroups_under_conditions),
     };
 
     return hy_test_on_each_device(tests, HY_COUNT(tests));

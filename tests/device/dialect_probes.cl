@@ -148,3 +148,23 @@ HY_KERNEL HY_GROUP_SIZE(64, 1, 1) void probe_subgroups(HY_GLOBAL const float *in
     seen.neighbour = board[hy_local_id() ^ (1 % HY_LANES)];
     out[i] = seen;
 }
+
+/* One lane acts on a sum that is taken under a condition, or in a loop. */
+HY_KERNEL void probe_conditional_sums(int rounds, HY_GLOBAL int32_t *totals)
+{
+    HY_SUBGROUP(sg);
+
+    for (int round = 0; round < rounds; round++) {
+        const int32_t sum = hy_subgroup_sum_int(sg, hy_global_id());
+
+        if (hy_lane() == 0)
+            hy_atomic_add_int(&totals[0], sum);
+    }
+    if (rounds % 2 == 1) {
+        const int32_t sum = hy_subgroup_sum_int(sg, hy_global_id());
+
+        if (hy_lane() == 0)
+            hy_atomic_add_int(&totals[1], sum);
+        hy_subgroup_barrier(sg); /* See dialect.h. */
+    }
+}
