@@ -13,8 +13,10 @@ static void note_terms(hy_md *md)
     has[HY_TERM_DISPERSION_CORRECTION] = md->tpr->mdp.dispcorr != HY_DISPCORR_NO;
 }
 
+/* A minimiser moves every atom alike, so its constraints see masses of one. */
 static void read_masses(hy_md *md, float *inv_mass)
 {
+    const bool dynamics = md->tpr->mdp.integrator != HY_INTEGRATOR_STEEP;
     const hy_topology *top = &md->tpr->topology;
     int atom = 0;
 
@@ -24,7 +26,7 @@ static void read_masses(hy_md *md, float *inv_mass)
         for (int i = 0; i < b->molecule_count * molecule->atom_count; i++) {
             const hy_atom *a = &molecule->atoms[i % molecule->atom_count];
 
-            inv_mass[atom++] = a->particle == HY_PARTICLE_VSITE ? 0 : (float)(1 / a->mass);
+            inv_mass[atom++] = a->particle == HY_PARTICLE_VSITE ? 0 : dynamics ? (float)(1 / a->mass) : 1;
             md->info.total_mass += a->mass;
         }
     }

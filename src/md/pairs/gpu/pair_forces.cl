@@ -63,10 +63,10 @@ HY_INLINE hy_vec3 interact(const hy_pair_potential *p, HY_LOCAL const tile *t, n
     for (int k = 0; k < HY_CLUSTER; k++) {
         const hy_float4 xi = t->x[k];
         const hy_vec3 d = hy_sub(hy_xyz(xi), hy_xyz(j.x));
-        const float r2 = hy_norm2(d);
+        const float r2 = hy_fma(d.x, d.x, hy_fma(d.y, d.y, hy_fma(d.z, d.z, HY_TINY_R2)));
         const bool excluded = masked && (mask >> k & 1);
         const bool within = r2 < p->coulomb_cutoff2 && !(masked && (mask >> (8 + k) & 1));
-        const float inv_r = excluded ? 0.0f : hy_fast_rsqrt(r2);
+        const float inv_r = excluded ? 0.0f : hy_fast_rsqrt(WITH_ENERGIES ? hy_max(r2, HY_SMALLEST_R2) : r2);
         const float qq = xi.w * j.x.w;
         float force = qq * hy_coulomb_force(p, FORCE_TERMS, r2, inv_r);
 
