@@ -32,7 +32,7 @@ static void say(void *context, int simulation, hy_importance importance, const c
     funlockfile(stderr);
 }
 
-static void describe_dynamics(const hy_progress *progress, FILE *to)
+static void describe_dynamics(const hy_run_progress *progress, FILE *to)
 {
     fprintf(to, "step %" PRId64, progress->step);
     if (progress->last_step != INT64_MAX)
@@ -48,7 +48,7 @@ static void describe_dynamics(const hy_progress *progress, FILE *to)
     }
 }
 
-static void describe(const hy_progress *progress, char *line, size_t size)
+static void describe(const hy_run_progress *progress, char *line, size_t size)
 {
     FILE *to = fmemopen(line, size, "w");
 
@@ -63,7 +63,7 @@ static void describe(const hy_progress *progress, char *line, size_t size)
     fclose(to);
 }
 
-static void show_progress(void *context, int simulation, const hy_progress *progress)
+static void show_progress(void *context, int simulation, const hy_run_progress *progress)
 {
     hy_console *console = context;
     const int64_t every = console->options->progress_steps;
@@ -100,7 +100,8 @@ void hy_console_attach(hy_console *console, hy_run_options *options, bool verbos
         console->interval = 0.1;
     else
         console->interval = verbose || on_terminal ? 5 : 60;
-    for (size_t i = 0; i < HY_COUNT(console->last_shown); i++)
-        console->last_shown[i] = hy_seconds();
+    for (size_t i = 0; i < HY_COUNT(console->last_shown);
+         i++) /* The first comes within a second. */
+        console->last_shown[i] = hy_seconds() - fmax(console->interval - 1, 0);
     options->listener = (hy_listener){.context = console, .say = say, .progress = show_progress};
 }

@@ -51,11 +51,11 @@ hy_status hy_checkpoint_commit(hy_run *run, int64_t step, hy_error *err)
 
 hy_status hy_checkpoint_write(hy_run *run, hy_error *err)
 {
-    const hy_report *all;
+    const hy_team_report *all;
 
     HY_TRY(write_draft(run, run->path[HY_FILE_CHECKPOINT].text, err));
     if (run->member.team)
-        HY_TRY(hy_team_meet(run->member.team, run->member.index, &(hy_report){0}, &all, err));
+        HY_TRY(hy_team_meet(run->member.team, run->member.index, &(hy_team_report){0}, &all, err));
     return hy_checkpoint_commit(run, run->state.step, err);
 }
 
@@ -68,8 +68,8 @@ hy_status hy_checkpoint_write_aside(hy_run *run, hy_path *written, hy_error *err
 
 hy_status hy_checkpoint_catch_up(hy_run *run, hy_error *err)
 {
-    const hy_report mine = {.step = run->restart ? run->restart->step : INT64_MIN};
-    const hy_report *all;
+    const hy_team_report mine = {.step = run->restart ? run->restart->step : INT64_MIN};
+    const hy_team_report *all;
     int ahead = 0;
     hy_path draft;
     hy_cpt *cpt = NULL;

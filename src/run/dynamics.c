@@ -145,11 +145,11 @@ static void note_speed(dynamics *d, int64_t steps, double seconds)
     const hy_run *run = d->run;
     const double latest = HY_MAX(seconds / (double)steps, 1e-7);
     const double weight = HY_MIN(seconds / 2, 1); /* Averages over about two seconds. */
-    hy_progress progress = {.kind = HY_PROGRESS_DYNAMICS,
-                            .step = d->step,
-                            .last_step = run->last_step,
-                            .temperature = run->terms.measured.temperature,
-                            .seconds_left = -1};
+    hy_run_progress progress = {.kind = HY_PROGRESS_DYNAMICS,
+                                .step = d->step,
+                                .last_step = run->last_step,
+                                .temperature = run->terms.measured.temperature,
+                                .seconds_left = -1};
 
     d->stride = (int64_t)HY_MAX(1, HY_MIN(seconds_between_looks / latest, 4 * (double)d->stride));
     if (hy_seconds() - run->stopwatch.wall < 2 || d->seconds_per_step == 0)

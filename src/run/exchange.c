@@ -106,7 +106,8 @@ static double reference_pressure(const hy_mdp *mdp)
 }
 
 /* Every replica reaches the same verdict, so none touches its files if any is unfit. */
-static hy_status check_replicas(const hy_run_options *options, const hy_report *all, hy_error *err)
+static hy_status check_replicas(const hy_run_options *options, const hy_team_report *all,
+                                hy_error *err)
 {
     for (int i = 1; i < options->directory_count; i++) {
         const char *a = options->directories[i - 1], *b = options->directories[i];
@@ -137,14 +138,14 @@ static hy_status introduce(hy_exchange *exchange, hy_error *err)
     const hy_run *run = exchange->run;
     const hy_run_options *options = run->options;
     const hy_mdp *mdp = &run->tpr->mdp;
-    const hy_report mine = {.step = run->first_step,
-                            .last_step = run->last_step,
-                            .seed = mdp->ld_seed,
-                            .system = digest_system(run->tpr),
-                            .protocol = digest_protocol(mdp),
-                            .temperature = mdp->tc_groups[0].ref_t,
-                            .pressure = reference_pressure(mdp)};
-    const hy_report *all;
+    const hy_team_report mine = {.step = run->first_step,
+                                 .last_step = run->last_step,
+                                 .seed = mdp->ld_seed,
+                                 .system = digest_system(run->tpr),
+                                 .protocol = digest_protocol(mdp),
+                                 .temperature = mdp->tc_groups[0].ref_t,
+                                 .pressure = reference_pressure(mdp)};
+    const hy_team_report *all;
     hy_swaps *swaps = &exchange->swaps;
 
     HY_TRY(hy_team_meet(run->member.team, run->member.index, &mine, &all, err));
@@ -196,9 +197,10 @@ bool hy_exchange_meets(const hy_exchange *exchange, int64_t step)
 hy_status hy_exchange_agree(hy_exchange *exchange, hy_wishes *wishes, hy_error *err)
 {
     const hy_member *member = &exchange->run->member;
-    const hy_report *all;
+    const hy_team_report *all;
 
-    HY_TRY(hy_team_meet(member->team, member->index, &(hy_report){.wishes = *wishes}, &all, err));
+    HY_TRY(
+        hy_team_meet(member->team, member->index, &(hy_team_report){.wishes = *wishes}, &all, err));
     for (int i = 0; i < exchange->swaps.count; i++) {
         wishes->stop |= all[i].wishes.stop;
         wishes->checkpoint |= all[i].wishes.checkpoint;
@@ -239,11 +241,12 @@ static hy_status attempt(hy_exchange *exchange, bool *swapped, hy_error *err)
     hy_swaps *swaps = &exchange->swaps;
     const int64_t step = run->state.step;
     hy_md_energies energies;
-    const hy_report *all;
+    const hy_team_report *all;
 
     HY_TRY(hy_md_evaluate(run->md, &energies, err));
-    const hy_report mine = {.potential = energies.potential,
-                            .volume = energies.box[0][0] * energies.box[1][1] * energies.box[2][2]};
+    const hy_team_report mine = {.potential = energies.potential,
+                                 .volume =
+                                     energies.box[0][0] * energies.box[1][1] * energies.box[2][2]};
 
     HY_TRY(hy_team_meet(run->member.team, swaps->own, &mine, &all, err));
     for (int i = 0; i < swaps->count; i++) {

@@ -64,7 +64,7 @@ static void describe_start(hy_run *run)
                    restart, run->first_step, hy_time_of_step(&run->tpr->mdp, run->first_step),
                    run->appending ? "appending to its files" : "in new files");
     else if (*restart)
-        hy_run_say(run, HY_SAY_NEWS, "There is no %s, so the run starts from the beginning",
+        hy_run_say(run, HY_SAY_WARNING, "There is no %s, so the run starts from the beginning",
                    restart);
 }
 

@@ -44,10 +44,10 @@ static hy_status accept(hy_run *run, minimisation *m, int64_t step, hy_error *er
                        step, err));
     hy_run_say(run, HY_SAY_DETAIL, "Step=%5" PRId64 ", Epot= %12.5e Fmax= %11.5e, atom= %d", step,
                best->potential, best->largest_force, best->largest_force_atom + 1);
-    hy_run_report(run, &(hy_progress){.kind = HY_PROGRESS_MINIMISATION,
-                                      .step = step,
-                                      .potential = best->potential,
-                                      .largest_force = best->largest_force});
+    hy_run_report(run, &(hy_run_progress){.kind = HY_PROGRESS_MINIMISATION,
+                                          .step = step,
+                                          .potential = best->potential,
+                                          .largest_force = best->largest_force});
     return hy_run_flush(run, err);
 }
 

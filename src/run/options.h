@@ -35,7 +35,7 @@ typedef struct {
     double ns_per_day, temperature;
     double seconds_left; /* Negative if unknown. */
     double largest_force;
-} hy_progress;
+} hy_run_progress;
 
 typedef enum { HY_SAY_DETAIL, HY_SAY_NEWS, HY_SAY_WARNING, HY_SAY_ERROR } hy_importance;
 
@@ -44,7 +44,7 @@ typedef enum { HY_SAY_DETAIL, HY_SAY_NEWS, HY_SAY_WARNING, HY_SAY_ERROR } hy_imp
 typedef struct {
     void *context;
     void (*say)(void *context, int simulation, hy_importance importance, const char *text);
-    void (*progress)(void *context, int simulation, const hy_progress *progress);
+    void (*progress)(void *context, int simulation, const hy_run_progress *progress);
 } hy_listener;
 
 typedef struct {

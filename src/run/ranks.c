@@ -5,7 +5,8 @@
 #include <dlfcn.h>
 #include <limits.h>
 
-int hy_launched_processes(void)
+/* How many processes mpirun or srun started; 1 without them. */
+static int launched_processes(void)
 {
     static const char *const variables[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE",
                                             "SLURM_STEP_NUM_TASKS"};
@@ -56,7 +57,7 @@ static hy_status start_mpi(hy_ranks *ranks, int launched, hy_error *err)
 
 hy_status hy_ranks_start(hy_ranks *ranks, int simulations, bool may_spread, hy_error *err)
 {
-    const int launched = may_spread ? hy_launched_processes() : 1;
+    const int launched = may_spread ? launched_processes() : 1;
 
     *ranks = (hy_ranks){.rank_count = 1, .total = simulations};
     if (launched > simulations)

@@ -19,7 +19,4 @@ hy_status hy_ranks_start(hy_ranks *ranks, int simulations, bool may_spread, hy_e
 void hy_ranks_finish(const hy_ranks *ranks);
 int hy_ranks_owner(const hy_ranks *ranks, int simulation);
 
-/* How many processes mpirun or srun started; 1 without them. */
-int hy_launched_processes(void);
-
 #endif

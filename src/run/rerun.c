@@ -39,9 +39,9 @@ static hy_status write_results(hy_run *run, const hy_frame *frame, const hy_md_e
     hy_log_step(run, step, frame->time);
     HY_TRY(hy_run_write_energies(run, step, frame->time, err));
     HY_TRY(hy_frames_write(run->frames, parts, step, frame->time, err));
-    hy_run_report(
-        run,
-        &(hy_progress){.kind = HY_PROGRESS_RERUN, .step = step, .potential = energies->potential});
+    hy_run_report(run, &(hy_run_progress){.kind = HY_PROGRESS_RERUN,
+                                          .step = step,
+                                          .potential = energies->potential});
     return hy_run_flush(run, err);
 }
 

@@ -28,7 +28,7 @@ void hy_run_say(hy_run *run, hy_importance importance, const char *format, ...)
         fprintf(log, "%s%s\n", importance == HY_SAY_WARNING ? "Note: " : "", text);
 }
 
-void hy_run_report(const hy_run *run, const hy_progress *progress)
+void hy_run_report(const hy_run *run, const hy_run_progress *progress)
 {
     const hy_listener *listener = &run->options->listener;
 

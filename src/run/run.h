@@ -60,7 +60,7 @@ hy_status hy_run_member(const hy_member *member, hy_error *err);
 
 /* To the listener, and to the log once that is open. */
 void hy_run_say(hy_run *run, hy_importance importance, const char *format, ...) HY_PRINTF(3);
-void hy_run_report(const hy_run *run, const hy_progress *progress);
+void hy_run_report(const hy_run *run, const hy_run_progress *progress);
 /* Why the run should stop early, or NULL. */
 const char *hy_run_reason_to_stop(const hy_run *run);
 

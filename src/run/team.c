@@ -10,10 +10,10 @@ struct hy_team {
     const hy_ranks *ranks;
     pthread_barrier_t barrier;
     /* Each member writes its own element of these. */
-    hy_report posted[HY_MAX_SIMULATIONS];
+    hy_team_report posted[HY_MAX_SIMULATIONS];
     void *outgoing[HY_MAX_SIMULATIONS], *incoming[HY_MAX_SIMULATIONS];
     /* One thread writes these, between two barriers. */
-    hy_report all[HY_MAX_SIMULATIONS];
+    hy_team_report all[HY_MAX_SIMULATIONS];
     int first_failure; /* Or -1. */
     hy_transfer transfers[2 * HY_MAX_SIMULATIONS];
 };
@@ -47,8 +47,8 @@ static void gather_reports(hy_team *team)
             team->first_failure = member;
 }
 
-hy_status hy_team_meet(hy_team *team, int member, const hy_report *mine, const hy_report **all,
-                       hy_error *err)
+hy_status hy_team_meet(hy_team *team, int member, const hy_team_report *mine,
+                       const hy_team_report **all, hy_error *err)
 {
     team->posted[member] = *mine;
     pthread_barrier_wait(&team->barrier);
@@ -101,8 +101,8 @@ void hy_team_pass(hy_team *team, int member, const int *source, void *outgoing, 
 
 void hy_team_leave(hy_team *team, int member, bool failed)
 {
-    const hy_report *all;
+    const hy_team_report *all;
 
     if (team->first_failure < 0)
-        hy_team_meet(team, member, &(hy_report){.failed = failed}, &all, NULL);
+        hy_team_meet(team, member, &(hy_team_report){.failed = failed}, &all, NULL);
 }

@@ -21,14 +21,14 @@ typedef struct {
     int64_t step, last_step, seed;
     uint64_t system, protocol; /* Digests of what must be the same for all. */
     double temperature, pressure, potential, volume;
-} hy_report;
+} hy_team_report;
 
 hy_status hy_team_create(const hy_ranks *ranks, hy_team **out, hy_error *err);
 void hy_team_destroy(hy_team *team);
 
 /* *all has every member's report, until this member's next call. Fails if another has failed. */
-hy_status hy_team_meet(hy_team *team, int member, const hy_report *mine, const hy_report **all,
-                       hy_error *err);
+hy_status hy_team_meet(hy_team *team, int member, const hy_team_report *mine,
+                       const hy_team_report **all, hy_error *err);
 /* Directly after a meeting: each member m receives the packet of source[m], unless that is m. */
 void hy_team_pass(hy_team *team, int member, const int *source, void *outgoing, void *incoming,
                   size_t size);

@@ -42,7 +42,7 @@ class WithGromacs(Case):
         for args, frames in (("-f md.xtc", 11), ("-f md.trr", 5)):
             self.assertRegex(gmx(self.folder, "check", *args.split()), rf"\nCoords +{frames} ")
         self.assertIn("Found 8 frames", gmx(self.folder, "check", "-e", "md.edr"))
-        self.assertIn("Coordinates found", gmx(self.folder, "check", "-c", "md.gro"))
+        self.assertIn("883 atoms in file", gmx(self.folder, "check", "-c", "md.gro"))
 
         table = gmx(self.folder, "energy", "-f", "md.edr", typed="Density\n\n")
         self.assertIn("All statistics are over 21 points", table)
