@@ -230,8 +230,10 @@ static void get_pull_sums(hy_decoder *in, unsigned has, hy_cpt *cpt)
         refuse_unknown(in, "pull", has);
     /* Until early in the 2022 series this count was an array of one int, under the same version. */
     const size_t start = in->at;
+    const int length = hy_get_int(in);
+    const int type = hy_get_int(in);
 
-    if (hy_get_int(in) != 1 || hy_get_int(in) != HY_CPT_INTS)
+    if (length != 1 || type != HY_CPT_INTS)
         in->at = start;
     cpt->pull_coord_count = hy_get_count(in, 16 * (size_t)HY_CPT_PULL_COORD_SUMS);
     const int groups = hy_get_count(in, 16 * (size_t)HY_CPT_PULL_GROUP_SUMS);

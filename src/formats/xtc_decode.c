@@ -28,6 +28,7 @@ static void get_triple(bit_reader *in, const uint32_t size[3], int bits, uint32_
     for (int done = 0; done < bits; done += 8)
         triple |= (hy_xtc_triple)get_bits(in, bits - done < 8 ? bits - done : 8) << done;
     for (int d = 2; d > 0; d--) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): get_packed refuses empty bounds. */
         const hy_xtc_triple rest = triple >> 64 ? triple / size[d] : (uint64_t)triple / size[d];
 
         value[d] = (uint32_t)(triple - rest * size[d]);
