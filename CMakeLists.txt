@@ -16,7 +16,7 @@ if(HALYARD_TESTS)
   enable_testing()
 endif()
 
-foreach(layer base device formats md blas run compat cli)
+foreach(layer base device formats report md blas run compat cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
     add_subdirectory(src/${layer})
   endif()

@@ -5,5 +5,6 @@
 int hy_cli_mdrun(int argc, char **argv);
 int hy_cli_devices(int argc, char **argv);
 int hy_cli_tune(int argc, char **argv);
+int hy_cli_report(int argc, char **argv);
 
 #endif

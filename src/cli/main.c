@@ -14,6 +14,7 @@ static const struct {
     {"mdrun", hy_cli_mdrun, "Run a GROMACS .tpr: dynamics, minimisation or a rerun"},
     {"devices", hy_cli_devices, "List the devices that Halyard can use"},
     {"tune", hy_cli_tune, "Find the fastest BLAS kernels for a device"},
+    {"report", hy_cli_report, "Turn an energy file (.edr) into a page of plots and averages"},
 };
 
 static void print_usage(FILE *to)

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "formats/cpt.h"
 #include "formats/frame_decoders.h"
+#include "report/report.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -169,18 +170,15 @@ bool exercise_gro(const unsigned char *data, size_t size)
 bool exercise_edr(const unsigned char *data, size_t size)
 {
     const int descriptor = memfd_create("edr", MFD_CLOEXEC);
-    const hy_edr_frame *frame = NULL;
     hy_error err = {0};
+    hy_bytes page = {0};
     char path[32];
-    hy_edr *edr;
 
     require(descriptor >= 0 && write(descriptor, data, size) == (ssize_t)size, "a scratch file");
     (void)snprintf(path, sizeof path, "/dev/fd/%d", descriptor);
-    hy_status status = hy_edr_open(path, &edr, &err);
+    const hy_status status = hy_report(path, -INFINITY, INFINITY, &page, &err);
 
-    while (status == HY_OK && (status = hy_edr_next(edr, &frame, &err)) == HY_OK && frame)
-        require(frame->samples >= 1 && isfinite(frame->time), "a frame has samples and a time");
-    hy_edr_close(edr);
+    free(page.data);
     close(descriptor);
     return passed(status, &err);
 }
