@@ -4,6 +4,8 @@
 
 #include "base/alloc.h"
 
+#include <limits.h>
+
 static void require(hy_decoder *in, bool holds, const char *option, double value)
 {
     if (!holds)
@@ -26,6 +28,8 @@ static void check_steps(hy_decoder *in, const hy_mdp *mdp)
     require(in, mdp->nsteps < limit, "nsteps", (double)mdp->nsteps);
     require(in, mdp->init_step > -limit && mdp->init_step < limit, "init-step",
             (double)mdp->init_step);
+    require(in, mdp->simulation_part >= 0 && mdp->simulation_part < INT_MAX, "simulation-part",
+            mdp->simulation_part);
     require(in, mdp->dt >= 0, "dt", mdp->dt);
 }
 
@@ -57,6 +61,7 @@ static void check_coupling(hy_decoder *in, const hy_mdp *mdp)
         require(in, mdp->nstpcouple > 0, "nstpcouple", mdp->nstpcouple);
         require(in, mdp->tau_p > 0, "tau-p", mdp->tau_p);
     }
+    require(in, mdp->tc_group_count <= UCHAR_MAX + 1, "the count of tc-grps", mdp->tc_group_count);
     for (int i = 0; i < mdp->tc_group_count; i++) {
         const hy_temperature_group *group = &mdp->tc_groups[i];
 

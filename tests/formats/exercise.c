@@ -65,10 +65,11 @@ static void encode_and_decode(const hy_cpt *cpt)
 {
     hy_bytes file = {0};
     hy_cpt *again = NULL;
+    hy_error err;
 
+    /* We read what we write. */
     if (hy_cpt_encode(cpt, &file, NULL) == HY_OK)
-        require(hy_cpt_decode(file.data, file.size, &again, NULL) == HY_OK,
-                "we read what we write");
+        require(hy_cpt_decode(file.data, file.size, &again, &err) == HY_OK, err.message);
     hy_cpt_free(again);
     free(file.data);
 }
