@@ -1,7 +1,7 @@
 target_sources(hy_md PRIVATE columns.c host_pairs.c)
 hy_simd_sources(hy_md exchange.c search.c)
-# GCC interleaves the loop's four long dependency chains only when asked to schedule.
+# These keep GCC from undoing the interleaving of the loop's dependency chains.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-  set(scheduling -fschedule-insns -fsched-pressure)
+  set(scheduling -fno-tree-ter -fno-schedule-insns2)
 endif()
 hy_simd_sources(hy_md loop.c OPTIONS ${scheduling})

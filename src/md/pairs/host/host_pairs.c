@@ -99,6 +99,7 @@ void hy_host_pairs_destroy(hy_host_pairs *pairs)
 
         free(part->clusters.at);
         free(part->lists.at);
+        free(part->details.at);
         free(part->strips.at);
         free(part->first_strip);
         free(part->type.at);

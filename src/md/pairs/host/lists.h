@@ -28,8 +28,8 @@ enum { HY_KIND_COMMON = 1 << HY_CLUSTER, HY_KIND_GENERAL = 2 << HY_CLUSTER };
  * shifted left by i: the pair has no direct interaction; it is not to be counted here at all. */
 enum { HY_DETAIL_EXCLUDED = 1 << 20, HY_DETAIL_SKIPPED = HY_DETAIL_EXCLUDED << HY_CLUSTER };
 
-/* A list is whole vectors of byte offsets into the local atoms, in three runs, and then the details
- * of the second run. */
+/* A list is whole vectors of byte offsets into the local atoms, in three runs. Atoms of the
+ * second run have details. */
 typedef struct {
     int32_t atom[HY_CLUSTER]; /* Local atoms: */
     int16_t lj_atoms;         /* this many at the start have Lennard-Jones interactions, */
@@ -75,7 +75,8 @@ typedef struct {
     hy_status status; /* Of the latest search. */
 
     HY_GROWING(hy_cluster) clusters;
-    HY_GROWING(int32_t) lists; /* One after another. */
+    HY_GROWING(int32_t) lists; /* One after another, with a vector of padding at each end. */
+    HY_GROWING(int32_t) details;
 
     HY_GROWING(hy_strip) strips;
     int32_t *first_strip;     /* [columns], or -1 */

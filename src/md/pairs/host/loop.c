@@ -33,124 +33,154 @@ typedef struct {
     hy_float4 *f;
     int types;
 
+    const int32_t *list, *details; /* The next vector of each. */
+    hy_vf next[4];                 /* Its atoms. */
+    hy_vf pending[3];              /* Forces on the vector before, not yet added. */
+
     /* The current cluster. */
-    hy_float4 atom[HY_CLUSTER]; /* The charge includes the Coulomb factor. */
+    hy_vf atom[HY_CLUSTER][4]; /* The charge includes the Coulomb factor. */
     const hy_float2 *lj_row[HY_CLUSTER];
     hy_float2 lj_common[HY_CLUSTER];
     hy_vf reaction[HY_CLUSTER][3]; /* The forces that it exerts. */
     hy_vf lj_energy, coulomb_energy;
 } loop_state;
 
-/* The force over the distance between atom i of the cluster and a vector of atoms. */
-HY_SIMD_INLINE hy_vf interact(loop_state *s, variant v, sweep_shape shape, int i, hy_vf r2,
-                              hy_vf charge, hy_vi details, const hy_vf lj_parameters[2])
+/* Stages go across the cluster's atoms, so that their long chains of dependent operations overlap. */
+#define FOR_ATOMS(i, first, end) _Pragma("GCC unroll 4") for (int i = (first); i < (end); i++)
+
+/* hy_coulomb_force, for each atom from `first` on: its first term, plus the rest of the polynomial. */
+HY_SIMD_INLINE void coulomb_forces(const hy_pair_potential *p, int terms, int first,
+                                   const hy_vf r2[HY_CLUSTER], const hy_vf inv_r[HY_CLUSTER], hy_vf force[HY_CLUSTER])
 {
-    const hy_pair_potential *p = &s->potential;
-    hy_vmask within = hy_vless(r2, hy_vsplat(p->coulomb_cutoff2));
-    hy_vf inv_r = hy_vrsqrt(v.energies ? hy_vmax(r2, hy_vsplat(ENERGY_R2_FLOOR)) : r2);
-    const hy_vmask included = hy_vno_bit(details, HY_DETAIL_EXCLUDED << i);
-    hy_vf force = {0};
+    hy_vf t[HY_CLUSTER];
+    hy_vf rest[HY_CLUSTER];
 
-    if (shape.general) {
-        within &= hy_vno_bit(details, HY_DETAIL_SKIPPED << i);
-        inv_r = hy_vkeep(included, inv_r);
+    FOR_ATOMS(i, first, HY_CLUSTER) {
+        t[i] = r2[i] * p->t_scale - 1.0f;
+        rest[i] = hy_vsplat(p->screen_force[terms - 1]);
     }
-    if (i >= shape.first_charged) {
-        const hy_vf qq = s->atom[i].w * charge;
-
-        force = hy_vkeep(within, qq * hy_coulomb_force(p, v.terms, r2, inv_r));
-        if (v.energies)
-            s->coulomb_energy +=
-                hy_vkeep(within, qq * hy_coulomb_energy(p, v.terms, r2, inv_r,
-                                                        hy_vkeep(included, hy_vsplat(1))));
+#pragma GCC unroll 16
+    for (int k = terms - 2; k > 0; k--) {
+        FOR_ATOMS(i, first, HY_CLUSTER)
+            rest[i] = rest[i] * t[i] + p->screen_force[k];
     }
-    if (i < shape.lj_atoms) {
-        const hy_vmask near = hy_vless(r2, hy_vsplat(p->lj_cutoff2));
-        const hy_lj_result lj =
-            hy_lennard_jones(p, v.modifier, lj_parameters[0], lj_parameters[1], r2, inv_r);
-
-        force =
-            i >= shape.first_charged ? force + hy_vkeep(near, lj.force) : hy_vkeep(near, lj.force);
-        if (v.energies)
-            s->lj_energy += hy_vkeep(near & included, lj.energy);
+    FOR_ATOMS(i, first, HY_CLUSTER) {
+        force[i] = hy_coulomb_force(p, 1, r2[i], inv_r[i]);
+        if (terms > 1)
+            force[i] += rest[i] * t[i];
     }
-    return force;
 }
 
-HY_SIMD_INLINE void sweep(loop_state *s, variant v, sweep_shape shape, const int32_t *list,
-                          const int32_t *details, int vectors)
+/* The force over the distance between each atom of the cluster and a vector of atoms. */
+HY_SIMD_INLINE void interact(loop_state *s, variant v, sweep_shape shape, const hy_vf r2[HY_CLUSTER],
+                             hy_vf charge, hy_vi details, hy_vf lj_parameters[HY_CLUSTER][2], hy_vf force[HY_CLUSTER])
 {
-    for (size_t at = 0; at < (size_t)vectors * W; at += W) {
-        const hy_vi detail = shape.general ? hy_vload_int(details + at) : (hy_vi){0};
-        hy_vf lj[HY_CLUSTER][2];
-        hy_vf other[4];
-        /* Negative zero, which the compiler may drop from a sum. */
-        hy_vf force[3] = {hy_vsplat(-0.0f), hy_vsplat(-0.0f), hy_vsplat(-0.0f)};
+    const hy_pair_potential *p = &s->potential;
+    const int end = shape.first_charged < HY_CLUSTER ? HY_CLUSTER : shape.lj_atoms;
+    hy_vf inv_r[HY_CLUSTER];
 
-#pragma GCC unroll 4
-        for (int i = 0; i < shape.lj_atoms; i++) {
+    FOR_ATOMS(i, shape.lj_atoms ? 0 : shape.first_charged, end) {
+        inv_r[i] = hy_vrsqrt(v.energies ? hy_vmax(r2[i], hy_vsplat(ENERGY_R2_FLOOR)) : r2[i]);
+        if (shape.general)
+            inv_r[i] = hy_vkeep(hy_vno_bit(details, HY_DETAIL_EXCLUDED << i), inv_r[i]);
+    }
+    coulomb_forces(p, v.terms, shape.first_charged, r2, inv_r, force);
+    FOR_ATOMS(i, shape.first_charged, HY_CLUSTER) {
+        const hy_vf qq = s->atom[i][3] * charge;
+        hy_vmask within = hy_vless(r2[i], hy_vsplat(p->coulomb_cutoff2));
+
+        if (shape.general)
+            within &= hy_vno_bit(details, HY_DETAIL_SKIPPED << i);
+        force[i] = hy_vkeep(within, qq * force[i]);
+        if (v.energies) {
+            const hy_vf included = hy_vkeep(hy_vno_bit(details, HY_DETAIL_EXCLUDED << i), hy_vsplat(1));
+
+            s->coulomb_energy += hy_vkeep(within, qq * hy_coulomb_energy(p, v.terms, r2[i], inv_r[i], included));
+        }
+    }
+    FOR_ATOMS(i, 0, shape.lj_atoms) {
+        const hy_vmask near = hy_vless(r2[i], hy_vsplat(p->lj_cutoff2));
+        const hy_lj_result lj = hy_lennard_jones(p, v.modifier, lj_parameters[i][0], lj_parameters[i][1], r2[i], inv_r[i]);
+
+        force[i] = i >= shape.first_charged ? force[i] + hy_vkeep(near, lj.force) : hy_vkeep(near, lj.force);
+        if (v.energies)
+            s->lj_energy += hy_vkeep(near & hy_vno_bit(details, HY_DETAIL_EXCLUDED << i), lj.energy);
+    }
+}
+
+/* A software pipeline, which runs on across sweeps and clusters: while one vector is computed, the
+ * forces of the one before are scattered and the one after is gathered. */
+HY_SIMD_INLINE void sweep(loop_state *s, variant v, sweep_shape shape, int vectors)
+{
+    const int first = shape.lj_atoms ? 0 : shape.first_charged;
+    const int end = shape.first_charged < HY_CLUSTER ? HY_CLUSTER : shape.lj_atoms;
+
+    for (; vectors > 0; vectors--, s->list += W) {
+        const hy_vi details = shape.general ? hy_vload_int(s->details) : (hy_vi){0};
+        const hy_vf charge = s->next[3];
+        hy_vf lj[HY_CLUSTER][2];
+        hy_vf d[3][HY_CLUSTER];
+        hy_vf r2[HY_CLUSTER];
+        hy_vf scale[HY_CLUSTER];
+
+        s->details += shape.general ? W : 0;
+        FOR_ATOMS(i, 0, shape.lj_atoms) {
             lj[i][0] = hy_vsplat(s->lj_common[i].x);
             lj[i][1] = hy_vsplat(s->lj_common[i].y);
             if (shape.general)
-                hy_vlookup2(&s->lj_row[i]->x, s->types, detail & (HY_DETAIL_EXCLUDED - 1), lj[i]);
+                hy_vlookup2(&s->lj_row[i]->x, s->types, details & (HY_DETAIL_EXCLUDED - 1), lj[i]);
         }
-        hy_vgather4(s->x, list + at, other);
-#pragma GCC unroll 4
-        for (int i = 0; i < HY_CLUSTER; i++) {
-            if (i >= shape.lj_atoms && i < shape.first_charged)
-                continue;
-            const hy_vf d[3] = {other[0] - s->atom[i].x, other[1] - s->atom[i].y,
-                                other[2] - s->atom[i].z};
-            const hy_vf r2 = TINY_R2 + d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
-            const hy_vf scale = interact(s, v, shape, i, r2, other[3], detail, lj[i]);
-
 #pragma GCC unroll 3
-            for (int c = 0; c < 3; c++) {
-                force[c] += scale * d[c];
-                s->reaction[i][c] += scale * d[c];
+        for (int c = 0; c < 3; c++) {
+            FOR_ATOMS(i, first, end) {
+                d[c][i] = s->next[c] - s->atom[i][c];
+                r2[i] = (c ? r2[i] : hy_vsplat(TINY_R2)) + d[c][i] * d[c][i];
             }
         }
-        hy_vscatter_add3(s->f, list + at, force);
+        hy_vscatter_add3(s->f, s->list - W, s->pending);
+        interact(s, v, shape, r2, charge, details, lj, scale);
+        hy_vgather4(s->x, s->list + W, s->next);
+        FOR_ATOMS(i, first, end) {
+#pragma GCC unroll 3
+            for (int c = 0; c < 3; c++) {
+                s->pending[c] = (i == first ? hy_vsplat(-0.0f) : s->pending[c]) + scale[i] * d[c][i];
+                s->reaction[i][c] += scale[i] * d[c][i];
+            }
+        }
     }
 }
 
 /* A sweep with Lennard-Jones terms, for as few atoms as there is a version for. */
-HY_SIMD_INLINE void sweep_lj(loop_state *s, variant v, sweep_shape shape, const int32_t *list,
-                             const int32_t *details, int vectors)
+HY_SIMD_INLINE void sweep_lj(loop_state *s, variant v, sweep_shape shape, int vectors)
 {
     if (v.specialised && shape.lj_atoms <= 1)
-        sweep(s, v, (sweep_shape){1, shape.first_charged, shape.general}, list, details, vectors);
+        sweep(s, v, (sweep_shape){1, shape.first_charged, shape.general}, vectors);
     else if (v.specialised && shape.lj_atoms == 2)
-        sweep(s, v, (sweep_shape){2, shape.first_charged, shape.general}, list, details, vectors);
+        sweep(s, v, (sweep_shape){2, shape.first_charged, shape.general}, vectors);
     else
-        sweep(s, v, (sweep_shape){HY_CLUSTER, shape.first_charged, shape.general}, list, details,
-              vectors);
+        sweep(s, v, (sweep_shape){HY_CLUSTER, shape.first_charged, shape.general}, vectors);
 }
 
 HY_SIMD_INLINE void sweep_list(loop_state *s, variant v, const hy_cluster *cluster,
-                               const int32_t *common, bool common_is_charged)
+                               bool common_is_charged)
 {
-    const int32_t *general = common + (size_t)cluster->common * W;
-    const int32_t *plain = general + (size_t)cluster->general * W;
-    const int32_t *details = plain + (size_t)cluster->plain * W;
     const int lj_atoms = cluster->lj_atoms;
 
     if (v.specialised && !common_is_charged)
-        sweep_lj(s, v, (sweep_shape){lj_atoms, HY_CLUSTER, false}, common, NULL,
-                 lj_atoms ? cluster->common : 0);
+        sweep_lj(s, v, (sweep_shape){lj_atoms, HY_CLUSTER, false}, cluster->common);
     else if (v.specialised && lj_atoms == 0)
-        sweep(s, v, (sweep_shape){0, 0, false}, common, NULL, cluster->common);
+        sweep(s, v, (sweep_shape){0, 0, false}, cluster->common);
     else
-        sweep_lj(s, v, (sweep_shape){lj_atoms, 0, false}, common, NULL, cluster->common);
+        sweep_lj(s, v, (sweep_shape){lj_atoms, 0, false}, cluster->common);
 
-    sweep_lj(s, v, (sweep_shape){lj_atoms, 0, true}, general, details, cluster->general);
+    sweep_lj(s, v, (sweep_shape){lj_atoms, 0, true}, cluster->general);
 
     if (v.specialised && cluster->uncharged >= 2)
-        sweep(s, v, (sweep_shape){0, 2, false}, plain, NULL, cluster->plain);
+        sweep(s, v, (sweep_shape){0, 2, false}, cluster->plain);
     else if (v.specialised && cluster->uncharged == 1)
-        sweep(s, v, (sweep_shape){0, 1, false}, plain, NULL, cluster->plain);
+        sweep(s, v, (sweep_shape){0, 1, false}, cluster->plain);
     else
-        sweep(s, v, (sweep_shape){0, 0, false}, plain, NULL, cluster->plain);
+        sweep(s, v, (sweep_shape){0, 0, false}, cluster->plain);
 }
 
 HY_SIMD_INLINE void run(const hy_host_pairs *pairs, hy_pair_part *part, variant v)
@@ -159,24 +189,29 @@ HY_SIMD_INLINE void run(const hy_host_pairs *pairs, hy_pair_part *part, variant 
                     .x = part->x.at,
                     .f = part->f.at,
                     .types = pairs->model->types};
-    const int32_t *list = part->lists.at;
     double lj_energy = 0;
     double coulomb_energy = 0;
 
+    s.list = part->lists.at + W;
+    s.details = part->details.at;
+    hy_vgather4(s.x, s.list, s.next);
     for (size_t c = 0; c < part->clusters.count; c++) {
         const hy_cluster *cluster = &part->clusters.at[c];
 
 #pragma GCC unroll 4
         for (int i = 0; i < HY_CLUSTER; i++) {
-            s.atom[i] = s.x[cluster->atom[i]];
-            s.atom[i].w *= s.potential.coulomb_factor;
+            const hy_float4 *atom = &s.x[cluster->atom[i]];
+
+            s.atom[i][0] = hy_vsplat(atom->x);
+            s.atom[i][1] = hy_vsplat(atom->y);
+            s.atom[i][2] = hy_vsplat(atom->z);
+            s.atom[i][3] = hy_vsplat(atom->w * s.potential.coulomb_factor);
             s.lj_row[i] = pairs->lj + (size_t)part->type.at[cluster->atom[i]] * pairs->lj_stride;
             s.lj_common[i] = s.lj_row[i][pairs->common_type];
             s.reaction[i][0] = s.reaction[i][1] = s.reaction[i][2] = hy_vsplat(0);
         }
         s.lj_energy = s.coulomb_energy = hy_vsplat(0);
-        sweep_list(&s, v, cluster, list, pairs->common_is_charged);
-        list += (size_t)(cluster->common + 2 * cluster->general + cluster->plain) * W;
+        sweep_list(&s, v, cluster, pairs->common_is_charged);
 #pragma GCC unroll 4
         for (int i = 0; i < HY_CLUSTER; i++) {
             const hy_vf *r = s.reaction[i];
@@ -188,6 +223,7 @@ HY_SIMD_INLINE void run(const hy_host_pairs *pairs, hy_pair_part *part, variant 
             coulomb_energy += hy_vsum(s.coulomb_energy);
         }
     }
+    hy_vscatter_add3(s.f, s.list - W, s.pending);
     if (v.energies) {
         hy_sum_add(HY_HOST(&pairs->atoms->sums), HY_TERM_LJ, lj_energy);
         hy_sum_add(HY_HOST(&pairs->atoms->sums), HY_TERM_COULOMB, coulomb_energy);

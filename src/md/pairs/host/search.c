@@ -311,9 +311,11 @@ static void write_list(const column_search *search, const cluster_atoms *atoms, 
         generals += hy_vcompress(general + generals, is_general, hit);
         plains += hy_vcompress(plain + plains, hy_vno_bit(hit, HIT_UNIT - 1), offsets_of(hit));
     }
-    const int total = hits + own;
+    plains = hits + own - commons - generals;
+    if (cluster->lj_atoms == 0 && !search->pairs->common_is_charged)
+        commons = 0;
+    const int total = commons + generals + plains;
 
-    plains = total - commons - generals;
     for (int i = 0; i < generals; i += W)
         hy_vstore_int(list + commons + i, offsets_of(hy_vload_int(general + i)));
     for (int i = 0; i < plains; i += W)
@@ -329,7 +331,7 @@ static void write_list(const column_search *search, const cluster_atoms *atoms, 
     const int32_t *run = list + (size_t)cluster->common * W;
     const int32_t *type = part->type.at;
     const int length = cluster->general * W;
-    int32_t *details = list + (size_t)vectors * W;
+    int32_t *details = part->details.at + part->details.count;
     int32_t *marked = details + commons % W;
 
     for (int i = 0; i < length; i++)
@@ -339,7 +341,8 @@ static void write_list(const column_search *search, const cluster_atoms *atoms, 
     /* Atom i + 1 of the cluster pairs only with those before it. */
     for (int i = 0; i < own; i++)
         marked[i] |= (MARKS << (i + 1) & MARKS) * (HY_DETAIL_EXCLUDED | HY_DETAIL_SKIPPED);
-    part->lists.count += (size_t)(vectors + cluster->general) * W;
+    part->lists.count += (size_t)vectors * W;
+    part->details.count += length;
 }
 
 static hy_status search_cluster(const column_search *search, int first, int count)
@@ -350,8 +353,8 @@ static hy_status search_cluster(const column_search *search, int first, int coun
 
     mark_exclusions(search, &atoms, true);
     const int hits = test_chunks(search, &atoms, cut_chunks(search, &atoms, first + HY_CLUSTER));
-    const bool fits =
-        HY_ROOM_FOR(&part->lists, part->lists.count + 2 * ((size_t)hits + 4 * (size_t)W));
+    const size_t room = (size_t)hits + (size_t)4 * W;
+    const bool fits = HY_ROOM_FOR(&part->lists, part->lists.count + room) && HY_ROOM_FOR(&part->details, part->details.count + room);
 
     if (fits)
         write_list(search, &atoms, hits, cluster);
@@ -362,12 +365,14 @@ static hy_status search_cluster(const column_search *search, int first, int coun
 static hy_status reset(const hy_host_pairs *pairs, hy_pair_part *part)
 {
     part->clusters.count = 0;
-    part->lists.count = 0;
+    part->lists.count = W;
+    part->details.count = 0;
     part->strips.count = 0;
     memset(part->first_strip, -1, pairs->columns * sizeof *part->first_strip);
     if (!HY_ROOM_FOR(&part->clusters, (part->end_slot - part->first_slot) / HY_CLUSTER) ||
-        !HY_ROOM_FOR(&part->type, HY_FIRST_LOCAL))
+        !HY_ROOM_FOR(&part->type, HY_FIRST_LOCAL) || !HY_ROOM_FOR(&part->lists, (size_t)2 * W))
         return HY_NO_MEMORY;
+    hy_vstore_int(part->lists.at, hy_vlanes() * ATOM_BYTES);
     part->type.count = HY_FIRST_LOCAL;
     memset(part->type.at, 0, HY_FIRST_LOCAL * sizeof *part->type.at);
     return HY_OK;
@@ -396,6 +401,7 @@ hy_status HY_SIMD_NAME(hy_search_part)(const hy_host_pairs *pairs, hy_pair_part 
         for (int slot = first; slot < end; slot += HY_CLUSTER)
             HY_TRY(search_cluster(&search, slot, HY_MIN(HY_CLUSTER, end - slot)));
     }
+    hy_vstore_int(part->lists.at + part->lists.count, hy_vlanes() * ATOM_BYTES);
     if (!HY_ROOM_FOR(&part->x, part->type.count) || !HY_ROOM_FOR(&part->f, part->type.count))
         return HY_NO_MEMORY;
     return HY_OK;
