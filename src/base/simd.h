@@ -34,7 +34,12 @@
 #include <stdint.h>
 #include <string.h>
 
+/* With the sanitizers' checks in, forced inlining takes minutes to compile. */
+#ifdef __SANITIZE_ADDRESS__
+#define HY_SIMD_INLINE static inline
+#else
 #define HY_SIMD_INLINE static inline __attribute__((always_inline))
+#endif
 
 /* Four floats, at any level. It may point at any floats. */
 typedef float hy_quad __attribute__((vector_size(16), aligned(4), may_alias));

@@ -45,12 +45,13 @@ typedef struct {
     hy_vf lj_energy, coulomb_energy;
 } loop_state;
 
-/* Stages go across the cluster's atoms, so that their long chains of dependent operations overlap. */
+/* Each stage goes across the cluster's atoms, so that their long dependency chains overlap. */
 #define FOR_ATOMS(i, first, end) _Pragma("GCC unroll 4") for (int i = (first); i < (end); i++)
 
-/* hy_coulomb_force, for each atom from `first` on: its first term, plus the rest of the polynomial. */
+/* hy_coulomb_force, for the atoms from `first` on: its first term, plus the others. */
 HY_SIMD_INLINE void coulomb_forces(const hy_pair_potential *p, int terms, int first,
-                                   const hy_vf r2[HY_CLUSTER], const hy_vf inv_r[HY_CLUSTER], hy_vf force[HY_CLUSTER])
+                                   const hy_vf r2[HY_CLUSTER], const hy_vf inv_r[HY_CLUSTER],
+                                   hy_vf force[HY_CLUSTER])
 {
     hy_vf t[HY_CLUSTER];
     hy_vf rest[HY_CLUSTER];
@@ -72,8 +73,9 @@ HY_SIMD_INLINE void coulomb_forces(const hy_pair_potential *p, int terms, int fi
 }
 
 /* The force over the distance between each atom of the cluster and a vector of atoms. */
-HY_SIMD_INLINE void interact(loop_state *s, variant v, sweep_shape shape, const hy_vf r2[HY_CLUSTER],
-                             hy_vf charge, hy_vi details, hy_vf lj_parameters[HY_CLUSTER][2], hy_vf force[HY_CLUSTER])
+HY_SIMD_INLINE void interact(loop_state *s, variant v, sweep_shape shape,
+                             const hy_vf r2[HY_CLUSTER], hy_vf charge, hy_vi details,
+                             hy_vf lj_parameters[HY_CLUSTER][2], hy_vf force[HY_CLUSTER])
 {
     const hy_pair_potential *p = &s->potential;
     const int end = shape.first_charged < HY_CLUSTER ? HY_CLUSTER : shape.lj_atoms;
@@ -93,18 +95,23 @@ HY_SIMD_INLINE void interact(loop_state *s, variant v, sweep_shape shape, const 
             within &= hy_vno_bit(details, HY_DETAIL_SKIPPED << i);
         force[i] = hy_vkeep(within, qq * force[i]);
         if (v.energies) {
-            const hy_vf included = hy_vkeep(hy_vno_bit(details, HY_DETAIL_EXCLUDED << i), hy_vsplat(1));
+            const hy_vf included =
+                hy_vkeep(hy_vno_bit(details, HY_DETAIL_EXCLUDED << i), hy_vsplat(1));
 
-            s->coulomb_energy += hy_vkeep(within, qq * hy_coulomb_energy(p, v.terms, r2[i], inv_r[i], included));
+            s->coulomb_energy +=
+                hy_vkeep(within, qq * hy_coulomb_energy(p, v.terms, r2[i], inv_r[i], included));
         }
     }
     FOR_ATOMS(i, 0, shape.lj_atoms) {
         const hy_vmask near = hy_vless(r2[i], hy_vsplat(p->lj_cutoff2));
-        const hy_lj_result lj = hy_lennard_jones(p, v.modifier, lj_parameters[i][0], lj_parameters[i][1], r2[i], inv_r[i]);
+        const hy_lj_result lj = hy_lennard_jones(p, v.modifier, lj_parameters[i][0],
+                                                 lj_parameters[i][1], r2[i], inv_r[i]);
 
-        force[i] = i >= shape.first_charged ? force[i] + hy_vkeep(near, lj.force) : hy_vkeep(near, lj.force);
+        force[i] = i >= shape.first_charged ? force[i] + hy_vkeep(near, lj.force)
+                                            : hy_vkeep(near, lj.force);
         if (v.energies)
-            s->lj_energy += hy_vkeep(near & hy_vno_bit(details, HY_DETAIL_EXCLUDED << i), lj.energy);
+            s->lj_energy +=
+                hy_vkeep(near & hy_vno_bit(details, HY_DETAIL_EXCLUDED << i), lj.energy);
     }
 }
 
@@ -143,7 +150,8 @@ HY_SIMD_INLINE void sweep(loop_state *s, variant v, sweep_shape shape, int vecto
         FOR_ATOMS(i, first, end) {
 #pragma GCC unroll 3
             for (int c = 0; c < 3; c++) {
-                s->pending[c] = (i == first ? hy_vsplat(-0.0f) : s->pending[c]) + scale[i] * d[c][i];
+                s->pending[c] =
+                    (i == first ? hy_vsplat(-0.0f) : s->pending[c]) + scale[i] * d[c][i];
                 s->reaction[i][c] += scale[i] * d[c][i];
             }
         }

@@ -354,7 +354,8 @@ static hy_status search_cluster(const column_search *search, int first, int coun
     mark_exclusions(search, &atoms, true);
     const int hits = test_chunks(search, &atoms, cut_chunks(search, &atoms, first + HY_CLUSTER));
     const size_t room = (size_t)hits + (size_t)4 * W;
-    const bool fits = HY_ROOM_FOR(&part->lists, part->lists.count + room) && HY_ROOM_FOR(&part->details, part->details.count + room);
+    const bool fits = HY_ROOM_FOR(&part->lists, part->lists.count + room) &&
+                      HY_ROOM_FOR(&part->details, part->details.count + room);
 
     if (fits)
         write_list(search, &atoms, hits, cluster);
