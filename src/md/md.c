@@ -103,7 +103,7 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     HY_TRY(upload_scalars(md->atoms.x, md->model.charge, atoms, err));
     HY_TRY(upload_scalars(md->atoms.v, inv_mass, atoms, err));
     HY_TRY(hy_streams_create(dev, &md->streams, err));
-    HY_TRY(hy_pairs_create(tpr, &md->model, &plan, &md->atoms, &md->pairs, err));
+    HY_TRY(hy_pairs_create(&md->model, &plan, &md->atoms, &md->pairs, err));
     HY_TRY(create_pme(md, err));
     HY_TRY(hy_bonded_create(tpr, &md->atoms, md->info.has_term, &md->bonded, err));
     HY_TRY(hy_vsites_create(tpr, &md->atoms, &md->vsites, err));

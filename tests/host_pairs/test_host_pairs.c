@@ -79,7 +79,7 @@ static void start(engine *e, const test_system *s, int threads, double cube_atom
     HY_EXPECT_OK(hy_atoms_init(&e->atoms, e->dev, count, cells, NARROW_SCALE, &err));
     HY_EXPECT_OK(hy_atoms_set_box(&e->atoms, s->box, &err));
     HY_EXPECT_OK(hy_sort_create(&s->model, &e->atoms, &e->sort, &err));
-    HY_EXPECT_OK(hy_host_pairs_create(NULL, &s->model, &e->atoms, 0, radius, &e->pairs, &err));
+    HY_EXPECT_OK(hy_host_pairs_create(&s->model, &e->atoms, radius, &e->pairs, &err));
 }
 
 static void stop(engine *e)

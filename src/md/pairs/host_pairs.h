@@ -17,9 +17,8 @@ typedef struct {
 hy_pair_shape hy_host_pairs_shape(void);
 
 /* Lists reach to `radius` (nm). `model` and `atoms` must outlive it. */
-hy_status hy_host_pairs_create(const hy_tpr *tpr, const hy_pair_model *model, hy_atoms *atoms,
-                               int search_interval, double radius, hy_host_pairs **out,
-                               hy_error *err);
+hy_status hy_host_pairs_create(const hy_pair_model *model, hy_atoms *atoms, double radius,
+                               hy_host_pairs **out, hy_error *err);
 void hy_host_pairs_destroy(hy_host_pairs *pairs);
 
 /* Builds the lists from freshly sorted atoms. */

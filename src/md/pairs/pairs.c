@@ -78,8 +78,8 @@ hy_status hy_plan_search(const hy_device *dev, const hy_tpr *tpr, const hy_pair_
     return hy_pair_list_radius(tpr, model, plan->interval, &plan->radius, err);
 }
 
-hy_status hy_pairs_create(const hy_tpr *tpr, const hy_pair_model *model, const hy_search_plan *plan,
-                          hy_atoms *atoms, hy_pairs **out, hy_error *err)
+hy_status hy_pairs_create(const hy_pair_model *model, const hy_search_plan *plan, hy_atoms *atoms,
+                          hy_pairs **out, hy_error *err)
 {
     hy_pairs *pairs = NULL;
 
@@ -88,8 +88,7 @@ hy_status hy_pairs_create(const hy_tpr *tpr, const hy_pair_model *model, const h
     hy_status status = hy_sort_create(model, atoms, &pairs->sort, err);
 
     if (status == HY_OK && on_host(atoms->dev))
-        status = hy_host_pairs_create(tpr, model, atoms, plan->interval, plan->radius, &pairs->host,
-                                      err);
+        status = hy_host_pairs_create(model, atoms, plan->radius, &pairs->host, err);
     else if (status == HY_OK)
         status = hy_gpu_pairs_create(model, atoms, plan->radius, &pairs->gpu, err);
     if (status == HY_OK)

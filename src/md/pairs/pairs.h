@@ -19,8 +19,8 @@ hy_status hy_plan_search(const hy_device *dev, const hy_tpr *tpr, const hy_pair_
                          hy_search_plan *plan, hy_error *err);
 
 /* `model` and `atoms` must outlive it. */
-hy_status hy_pairs_create(const hy_tpr *tpr, const hy_pair_model *model, const hy_search_plan *plan,
-                          hy_atoms *atoms, hy_pairs **out, hy_error *err);
+hy_status hy_pairs_create(const hy_pair_model *model, const hy_search_plan *plan, hy_atoms *atoms,
+                          hy_pairs **out, hy_error *err);
 void hy_pairs_destroy(hy_pairs *pairs);
 
 /* Puts the atoms in the box and in spatial order. The forces must be zero. */

@@ -1,9 +1,7 @@
 /* Sets up the host's pair lists, and runs their phases on the threads. */
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "md/pairs/host/lists.h"
-
-#include <math.h>
-#include <omp.h>
 
 /* Parts outnumber the threads where they would hold more than this. */
 enum { PART_ATOMS = HY_MOST_LOCAL / 16 };
@@ -60,14 +58,12 @@ static hy_status allocate(hy_host_pairs *pairs, hy_error *err)
     return HY_OK;
 }
 
-hy_status hy_host_pairs_create(const hy_tpr *tpr, const hy_pair_model *model, hy_atoms *atoms,
-                               int search_interval, double radius, hy_host_pairs **out,
-                               hy_error *err)
+hy_status hy_host_pairs_create(const hy_pair_model *model, hy_atoms *atoms, double radius,
+                               hy_host_pairs **out, hy_error *err)
 {
     const int threads = hy_device_describe(atoms->dev)->compute_units;
     hy_host_pairs *pairs;
 
-    (void)tpr, (void)search_interval;
     *out = NULL;
     HY_TRY(HY_NEW(&pairs, 1, err));
     *pairs = (hy_host_pairs){
@@ -150,23 +146,13 @@ static void survey_columns(hy_host_pairs *pairs, int p)
     }
 }
 
-/* Whether the images that a list may refer to hold every pair within the radius. */
-static bool images_suffice(hy_box box, float radius)
-{
-    const float reach_b = radius + fabsf(box.cy);
-    const float reach_a = radius + fabsf(box.cx) + ceilf(reach_b / box.by) * fabsf(box.bx);
-
-    return radius < HY_REACH_C * box.cz && reach_b < HY_REACH_B * box.by &&
-           reach_a < HY_REACH_A * box.ax;
-}
-
 hy_status hy_host_pairs_search(hy_host_pairs *pairs, hy_error *err)
 {
-    const double start = omp_get_wtime();
+    const double start = hy_seconds();
     hy_search_part_fn *search = HY_SIMD_PICK(pairs->level, hy_search_part);
 
     pairs->box = *HY_HOST(&pairs->atoms->box);
-    if (!images_suffice(pairs->box, pairs->radius))
+    if (!hy_images_suffice(pairs->box, pairs->radius))
         return hy_fail(err, HY_UNSTABLE,
                        "the box is too small or too skewed for pair lists that reach %g nm",
                        pairs->radius);
@@ -181,7 +167,7 @@ hy_status hy_host_pairs_search(hy_host_pairs *pairs, hy_error *err)
         for (int p = 0; p < pairs->parts; p++)
             pairs->part[p].status = search(pairs, &pairs->part[p]);
     }
-    hy_profile_add(pairs->atoms->dev, "pair search", omp_get_wtime() - start);
+    hy_profile_add(pairs->atoms->dev, "pair search", hy_seconds() - start);
 
     for (int p = 0; p < pairs->parts; p++) {
         if (pairs->part[p].status == HY_NO_MEMORY)
@@ -196,7 +182,7 @@ hy_status hy_host_pairs_search(hy_host_pairs *pairs, hy_error *err)
 
 void hy_host_pairs_compute(hy_host_pairs *pairs, hy_yield yield)
 {
-    const double start = omp_get_wtime();
+    const double start = hy_seconds();
     const hy_simd_level level = pairs->level;
     double computed = start;
 
@@ -212,11 +198,11 @@ void hy_host_pairs_compute(hy_host_pairs *pairs, hy_yield yield)
                 HY_SIMD_PICK(level, hy_export_virial)(pairs, part);
         }
 #pragma omp master
-        computed = omp_get_wtime();
+        computed = hy_seconds();
 #pragma omp for schedule(static) nowait
         for (int p = 0; p < pairs->parts; p++)
             HY_SIMD_PICK(level, hy_export_forces)(pairs, &pairs->part[p]);
     }
     hy_profile_add(pairs->atoms->dev, "pair loop", computed - start);
-    hy_profile_add(pairs->atoms->dev, "pair force sum", omp_get_wtime() - computed);
+    hy_profile_add(pairs->atoms->dev, "pair force sum", hy_seconds() - computed);
 }
