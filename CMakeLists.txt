@@ -17,11 +17,10 @@ if(HALYARD_TESTS)
 endif()
 
 foreach(layer base device formats report md blas run compat cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
-    add_subdirectory(src/${layer})
-  endif()
+  add_subdirectory(src/${layer})
 endforeach()
 include(cmake/library.cmake)
+add_subdirectory(packaging)
 
 if(HALYARD_TESTS)
   add_subdirectory(tools)

@@ -5,11 +5,9 @@ include(GNUInstallDirs)
 
 add_library(halyard_library SHARED)
 add_library(Halyard::halyard ALIAS halyard_library)
-foreach(layer hy_base hy_md hy_blas hy_run)
-  if(TARGET ${layer})
-    target_sources(halyard_library PRIVATE $<TARGET_OBJECTS:${layer}>)
-    target_link_libraries(halyard_library PRIVATE ${layer})
-  endif()
+foreach(layer hy_blas hy_run)
+  target_sources(halyard_library PRIVATE $<TARGET_OBJECTS:${layer}>)
+  target_link_libraries(halyard_library PRIVATE ${layer})
 endforeach()
 target_include_directories(halyard_library INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

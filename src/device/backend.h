@@ -130,9 +130,10 @@ struct hy_kernel {
     hy_program *program;
     char *name;
     void *native;
-    size_t local_bytes;                       /* Declared with HY_SHARED. */
-    int parameter_count;                      /* Negative if the driver cannot tell. */
-    pthread_mutex_t lock;                     /* OpenCL, whose kernels hold their arguments. */
+    size_t local_bytes;   /* Declared with HY_SHARED. */
+    int parameter_count;  /* Negative if the driver cannot tell. */
+    pthread_mutex_t lock; /* OpenCL, whose kernels hold their arguments. */
+    bool may_take_local;  /* OpenCL: its last parameter may be HY_DYNAMIC_SHARED_PARAM. */
     size_t parameter_bytes[HY_MAX_ARGUMENTS]; /* CUDA */
     atomic_bool allowed_large_local;          /* CUDA */
 };

@@ -38,9 +38,15 @@ static void test_kernels_are_kept_and_errors_name_their_place(void **state)
     HY_EXPECT_ERROR(hy_kernel_get(t->dev, &hy_source_affine, "absent", NULL, &kernel, &err),
                     "kernel absent of affine.cl");
     assert_null(kernel);
-    if (t->info->backend != HY_BACKEND_HOST)
-        HY_EXPECT_ERROR(hy_kernel_get(t->dev, &hy_source_affine, "affine", "BROKEN", &kernel, &err),
-                        t->info->backend == HY_BACKEND_CUDA ? "affine.cl(5)" : "affine.cl:5");
+    if (t->info->backend == HY_BACKEND_HOST)
+        return;
+
+    /* NVIDIA's OpenCL ignores #line. */
+    const char *place = t->info->backend == HY_BACKEND_CUDA ? "affine.cl(5)"
+                        : t->info->nvidia_arch              ? "a_name_that_is_not_declared"
+                                                            : "affine.cl:5";
+    HY_EXPECT_ERROR(hy_kernel_get(t->dev, &hy_source_affine, "affine", "BROKEN", &kernel, &err),
+                    place);
 }
 
 static void test_debug_switch_and_argument_checks(void **state)

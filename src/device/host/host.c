@@ -178,6 +178,7 @@ static void run_group(const launch_plan *plan, size_t index, int thread)
         .alone = plan->alone};
     hy_host_debug = plan->debug;
     plan->entry(plan->arguments);
+    hy_this_group.alone = false; /* Host code outside kernels uses the atomics too. */
 }
 
 /* The team is always whole: OpenMP run-times end and restart threads when its size changes. */

@@ -122,8 +122,7 @@ static hy_status describe(const hy_opencl_api *api, cl_device_id device, int ind
 
     const size_t local_bytes = number(api, device, CL_DEVICE_LOCAL_MEM_SIZE);
     info->local_bytes = local_bytes - HY_MIN(subgroup_bytes(info), local_bytes);
-    /* NVIDIA reports 48 KB, but on Hopper a launch may ask for nearly all that CUDA allows. */
-    info->dynamic_local_bytes = info->nvidia_arch == 90 ? 226 << 10 : info->local_bytes;
+    info->dynamic_local_bytes = info->local_bytes;
     return HY_OK;
 }
 

@@ -3,6 +3,7 @@
 #include "device/opencl/opencl.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static void program_destroy(hy_program *program)
 {
@@ -111,6 +112,7 @@ static hy_status kernel_create(hy_kernel *kernel, hy_error *err)
                                           sizeof local_bytes, &local_bytes, NULL);
     HY_TRY(hy_opencl_check(code, "clGetKernelWorkGroupInfo", err));
     kernel->parameter_count = (int)parameters;
+    kernel->may_take_local = strstr(kernel->program->source->text, "HY_DYNAMIC_SHARED_PARAM");
     /* NVIDIA counts a few bytes of its own. */
     kernel->local_bytes = local_bytes / 32 * 32;
     return HY_OK;
@@ -124,9 +126,8 @@ static void kernel_destroy(hy_kernel *kernel)
 static hy_status set_arguments(const hy_opencl *cl, hy_kernel *kernel, size_t local_bytes,
                                const hy_arg *args, int count, hy_error *err)
 {
-    /* One parameter more is HY_DYNAMIC_SHARED_PARAM. No other kind takes 16 bytes and no value. */
     if (count != kernel->parameter_count &&
-        (count + 1 != kernel->parameter_count ||
+        (count + 1 != kernel->parameter_count || !kernel->may_take_local ||
          cl->api.SetKernelArg(kernel->native, (cl_uint)count, HY_MAX(local_bytes, 16), NULL) !=
              CL_SUCCESS))
         return hy_fail(err, HY_INVALID, "%d arguments for %d parameters", count,
