@@ -120,8 +120,8 @@ static void check_converged(const hy_test_device *t, float inv_dt)
         add_triangle(times(3, random_vec(&seed)));
         add_atom(random_vec(&seed), 40);
     }
-    add_polymer(700, &seed);  /* More than a work-item each. */
-    add_polymer(3000, &seed); /* More than a work-group. */
+    add_polymer(200, &seed);  /* A piece to itself. */
+    add_polymer(2000, &seed); /* Many pieces. */
     for (int n = 0; n < net.atoms; n++)
         expected[n] = net.move[n] = times(0.004, random_vec(&seed));
     solve(t, 24, 4, inv_dt);
@@ -146,26 +146,41 @@ static void test_projection(void **state)
     check_converged(*state, 0);
 }
 
-/* Equal masses. An equilateral triangle that swells has A = -1/2 for that mode, and two constraints
- * in line that both stretch have A = +1/2. So after n terms the part of the move that is left is
- * A^(n + 1), and triangles get twice the order. */
-static void test_truncation(void **state)
+/* With equal masses, an equilateral triangle that swells is a mode of A with the eigenvalue -1/2.
+ * After n terms the part of the move that is left is A^(n + 1); triangles get twice the order. */
+static void test_truncation_in_a_triangle(void **state)
 {
     for (int order = 0; order < 4; order++) {
         net.atoms = net.count = 0;
         add_triangle((vec){1, 1, 1});
-        for (int n = 0; n < 3; n++) {
+        for (int n = 0; n < 3; n++)
             net.move[n] = times(0.1, minus(net.x[n], (vec){1.125, 1 + 0.125 / sqrt(3), 1}));
-            net.move[3 + n] = (vec){0, 0, 0.01 * (n - 1)};
-            add_atom((vec){2, 2, 0.25 * (n - 1)}, 1);
-        }
-        constrain(3, 4);
-        constrain(4, 5);
         solve(*state, order, 0, 1);
-        for (int n = 0; n < 6; n++)
-            expect_vec_near(
-                "move", n < 3 ? "a triangle" : "a line", net.corrected[n],
-                times(n < 3 ? pow(-0.5, 2 * order + 1) : pow(0.5, order + 1), net.move[n]), 1e-6);
+        for (int n = 0; n < 3; n++)
+            expect_vec_near("move", "a triangle", net.corrected[n],
+                            times(pow(-0.5, 2 * order + 1), net.move[n]), 1e-6);
+    }
+}
+
+/* A standing wave of wave number k along a line has the eigenvalue cos k. The line is cut into
+ * pieces, and at the highest order takes several launches. */
+static void test_truncation_in_a_line(void **state)
+{
+    enum { LENGTH = 1200 };
+    static const int orders[] = {0, 1, 4, 300};
+    const double k = 25 * M_PI / LENGTH;
+
+    for (size_t o = 0; o < HY_COUNT(orders); o++) {
+        net.atoms = net.count = 0;
+        for (int n = 0; n < LENGTH; n++) {
+            net.move[add_atom((vec){0.25 * n, 1, 1}, 1)] = (vec){0.01 * cos(k * (n + 0.5)), 0, 0};
+            if (n > 0)
+                constrain(n - 1, n);
+        }
+        solve(*state, orders[o], 0, 1);
+        for (int n = 0; n < LENGTH; n++)
+            expect_vec_near("move", "a line", net.corrected[n],
+                            times(pow(cos(k), orders[o] + 1), net.move[n]), 1e-7);
     }
 }
 
@@ -173,7 +188,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_converges_to_shake),
                                        cmocka_unit_test(test_projection),
-                                       cmocka_unit_test(test_truncation)};
+                                       cmocka_unit_test(test_truncation_in_a_triangle),
+                                       cmocka_unit_test(test_truncation_in_a_line)};
 
     return hy_test_on_each_device(tests, HY_COUNT(tests));
 }

@@ -1,136 +1,200 @@
 /* LINCS, in terms of the multipliers. With unit vectors B along the old bonds, reduced masses m and
- * couplings w (lincs_network.h), atom i of a constraint moves by -lambda B / mass and atom j by the
+ * couplings w (lincs_piece.h), atom i of a constraint moves by -lambda B / mass and atom j by the
  * opposite. A residual r gives lambda += (1 + A + A^2 + ...) m r, where A_bn = m_b w_bn B_b . B_n.
  * The first residual is B . p - length for the new bond p; later ones allow for its rotation:
  * length - sqrt(2 length^2 - p^2). The series has `order` terms; when `terms` is twice that, the
  * further ones run over triangles only, whose series converges slowly.
  *
  * Units:  nm, ps, u.
- * Layout: direction and bond are [count]; series and lambda are [2][count], used in turn so that no
- *         phase writes what another work-item reads; matrix is like couplings.
- * Launch: a group for each piece, of a multiple of HY_LANES. If a network spans pieces, one phase
- *         for each launch.
+ * Layout: state holds each constraint's latest term and lambda between launches.
+ * Launch: a group for each piece, of a multiple of HY_LANES.
  */
-#include "md/constraints/lincs_network.h"
+#include "md/constraints/lincs_piece.h"
 #include "md/state/box.h"
 #include "md/state/sums.h"
 
+/* A piece. Its two arrays of terms, and of lambdas, are used in turn, so that no phase writes what
+ * another work-item reads. */
+typedef struct {
+    hy_vec3 direction[HY_PIECE_BONDS];
+    uint32_t row[HY_PIECE_BONDS]; /* first, and above it end */
+    float term[2][HY_PIECE_BONDS];
+    float lambda[2][HY_PIECE_BONDS];
+    hy_lincs_coupling matrix[HY_PIECE_COUPLINGS]; /* With A in place of w. */
+} workspace;
+
+#define FOR_EACH_BOND(b, count) for (int b = hy_local_id(); b < (count); b += hy_local_size())
+
+HY_INLINE hy_vec3 difference(HY_GLOBAL const hy_float4 *a, hy_lincs_bond c)
+{
+    return hy_sub(hy_xyz(a[c.i]), hy_xyz(a[c.j]));
+}
+
+HY_INLINE hy_vec3 old_bond(HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_float4 *x,
+                           hy_lincs_bond c)
+{
+    return hy_separation(*box, hy_xyz(x[c.i]), hy_xyz(x[c.j]));
+}
+
+HY_INLINE void fill_row(HY_LOCAL workspace *w, HY_GLOBAL const hy_lincs_coupling *couplings, int b,
+                        hy_lincs_bond c)
+{
+    w->row[b] = (uint32_t)(c.first | c.end << 16);
+    for (int n = c.first; n < c.end; n += HY_ROW_MULTIPLE) {
+        HY_UNROLL
+        for (int k = n; k < n + HY_ROW_MULTIPLE; k++) {
+            hy_lincs_coupling entry = couplings[k];
+
+            entry.weight *=
+                c.reduced_mass * hy_dot(w->direction[b], w->direction[entry.other >> 1]);
+            w->matrix[k] = entry;
+        }
+    }
+}
+
+/* A row of A times the last term. */
+HY_INLINE float next_term(HY_LOCAL const workspace *w, int b, int last, bool triangles_only)
+{
+    const int end = (int)(w->row[b] >> 16);
+    float sum = 0;
+
+    HY_NO_UNROLL
+    for (int n = (int)(w->row[b] & 0xffff); n < end; n += HY_ROW_MULTIPLE) {
+        HY_UNROLL
+        for (int k = 0; k < HY_ROW_MULTIPLE; k++) {
+            const hy_lincs_coupling entry = w->matrix[n + k];
+            const float weight = triangles_only && !(entry.other & 1) ? 0 : entry.weight;
+
+            sum += weight * w->term[last][entry.other >> 1];
+        }
+    }
+    return sum;
+}
+
 /* The sum of w lambda B over some couplings. */
-HY_INLINE hy_vec3 coupled_move(HY_GLOBAL const hy_lincs_coupling *couplings, int first, int end,
-                               HY_GLOBAL const hy_float4 *direction, HY_GLOBAL const float *lambda)
+HY_INLINE hy_vec3 coupled_move(HY_LOCAL const workspace *w, int last,
+                               HY_GLOBAL const hy_lincs_coupling *couplings, int first, int end)
 {
     hy_vec3 sum = hy_v3(0, 0, 0);
 
+    HY_NO_UNROLL
     for (int n = first; n < end; n++) {
-        const int other = couplings[n].other >> 1;
+        const hy_lincs_coupling entry = couplings[n];
 
-        sum = hy_add_scaled(sum, couplings[n].weight * lambda[other], hy_xyz(direction[other]));
+        sum = hy_add_scaled(sum, entry.weight * w->lambda[last][entry.other >> 1],
+                            w->direction[entry.other >> 1]);
     }
     return sum;
+}
+
+/* `unconstrained` is the new bond before any correction. */
+HY_INLINE float rotation_residual(HY_LOCAL const workspace *w, int last,
+                                  HY_GLOBAL const hy_lincs_coupling *couplings, int b,
+                                  hy_lincs_bond c, hy_vec3 unconstrained)
+{
+    const hy_vec3 own =
+        hy_scale(-(c.inv_mass_i + c.inv_mass_j) * w->lambda[last][b], w->direction[b]);
+    const hy_vec3 p =
+        hy_add(unconstrained, hy_add(own, coupled_move(w, last, couplings, c.first, c.end)));
+
+    return c.length - hy_sqrt(hy_max(2 * c.length * c.length - hy_norm2(p), 0.0f));
 }
 
 HY_INLINE void correct_atom(int atom, hy_vec3 correction, float inv_dt, HY_GLOBAL hy_float4 *move,
                             HY_GLOBAL hy_float4 *v)
 {
-    move[atom] = hy_with_w(hy_add(hy_xyz(move[atom]), correction), move[atom].w);
+    const hy_float4 old_move = move[atom];
+    const hy_float4 old_v = v[atom];
+
+    move[atom] = hy_with_w(hy_add(hy_xyz(old_move), correction), old_move.w);
     if (inv_dt != 0)
-        v[atom] = hy_with_w(hy_add_scaled(hy_xyz(v[atom]), inv_dt, correction), v[atom].w);
+        v[atom] = hy_with_w(hy_add_scaled(hy_xyz(old_v), inv_dt, correction), old_v.w);
 }
 
-#define FOR_EACH_BOND(b)                                                                           \
-    for (int b = piece.first + hy_local_id(); b < piece.end; b += hy_local_size())
-
 HY_KERNEL void hy_lincs_solve(hy_lincs_job job, HY_GLOBAL const hy_lincs_piece *pieces,
-                              HY_GLOBAL const hy_lincs_bond *bonds,
-                              HY_GLOBAL const hy_lincs_coupling *couplings,
-                              HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_float4 *x,
-                              HY_GLOBAL hy_float4 *direction, HY_GLOBAL hy_float4 *bond,
-                              HY_GLOBAL float *matrix, HY_GLOBAL float *series,
-                              HY_GLOBAL float *lambdas, HY_GLOBAL hy_float4 *move,
-                              HY_GLOBAL hy_float4 *v, HY_GLOBAL int64_t *sums)
+                              HY_GLOBAL const hy_lincs_bond *HY_RESTRICT bonds,
+                              HY_GLOBAL const hy_lincs_coupling *HY_RESTRICT couplings,
+                              HY_GLOBAL const hy_box *HY_RESTRICT box,
+                              HY_GLOBAL const hy_float4 *HY_RESTRICT x, HY_GLOBAL hy_float2 *state,
+                              HY_GLOBAL hy_float4 *move, HY_GLOBAL hy_float4 *v,
+                              HY_GLOBAL int64_t *sums)
 {
     HY_SUBGROUP(sg);
-    const hy_lincs_piece piece = pieces[job.first_piece + hy_group_id()];
+    HY_SHARED workspace w;
+    const hy_lincs_piece piece = pieces[hy_group_id()];
+    const int last_phase = hy_lincs_last_phase(job.terms, job.iterations);
+    const int start = hy_imax(job.first_phase, 1);
+    int power = (start - 1) % (1 + job.terms); /* Of the phase before. */
+    int terms_at = 0;
+    int lambdas_at = 0;
     hy_tensor r_f = {{0}};
 
-    for (int phase = job.first_phase; phase < job.end_phase; phase++) {
-        const int round = phase / (1 + job.terms);
-        const int power = phase % (1 + job.terms);
-        HY_GLOBAL float *term = series + (phase & 1) * job.count;
-        HY_GLOBAL const float *last_term = series + (~phase & 1) * job.count;
-        HY_GLOBAL float *lambda = lambdas + (round & 1) * job.count;
-        HY_GLOBAL const float *last_lambda = lambdas + (~round & 1) * job.count;
+    bonds += piece.first_bond;
+    couplings += piece.first_coupling;
+    FOR_EACH_BOND(b, piece.count) {
+        const hy_lincs_bond c = bonds[b];
+        const hy_vec3 old = old_bond(box, x, c);
+        const hy_vec3 unit = hy_unit(old);
 
-        if (phase == 0) {
-            FOR_EACH_BOND(b)
-            {
-                const hy_lincs_bond c = bonds[b];
-                const hy_vec3 old = hy_separation(*box, hy_xyz(x[c.i]), hy_xyz(x[c.j]));
-                const hy_vec3 change = hy_sub(hy_xyz(move[c.i]), hy_xyz(move[c.j]));
-                const hy_vec3 unit = hy_unit(old);
-                const float error = job.linear ? 0 : hy_sqrt(hy_norm2(old)) - c.length;
+        w.direction[b] = unit;
+        if (job.first_phase == 0) {
+            const float error = job.linear ? 0 : hy_sqrt(hy_norm2(old)) - c.length;
 
-                direction[b] = hy_with_w(unit, 0);
-                bond[b] = hy_with_w(hy_add(old, change), 0);
-                lambda[b] = term[b] = c.reduced_mass * (hy_dot(unit, change) + error);
-            }
-        } else if (power > 0) {
-            FOR_EACH_BOND(b)
-            {
-                const hy_lincs_bond c = bonds[b];
-                float sum = 0;
-
-                for (int n = c.first; n < c.end; n++) {
-                    const int other = couplings[n].other;
-
-                    if (phase == 1)
-                        matrix[n] = c.reduced_mass * couplings[n].weight *
-                                    hy_dot(hy_xyz(direction[b]), hy_xyz(direction[other >> 1]));
-                    if (power <= job.order || (other & 1))
-                        sum += matrix[n] * last_term[other >> 1];
-                }
-                term[b] = sum;
-                lambda[b] += sum;
-            }
-        } else if (round <= job.iterations) {
-            FOR_EACH_BOND(b)
-            {
-                const hy_lincs_bond c = bonds[b];
-                const hy_vec3 p = hy_add(
-                    hy_add_scaled(hy_xyz(bond[b]), -(c.inv_mass_i + c.inv_mass_j) * last_lambda[b],
-                                  hy_xyz(direction[b])),
-                    coupled_move(couplings, c.first, c.end, direction, last_lambda));
-                const float projection2 = 2 * c.length * c.length - hy_norm2(p);
-
-                term[b] = c.reduced_mass * (c.length - hy_sqrt(hy_max(projection2, 0.0f)));
-                lambda[b] = last_lambda[b] + term[b];
-            }
+            w.lambda[0][b] = w.term[0][b] =
+                c.reduced_mass * (hy_dot(unit, difference(move, c)) + error);
         } else {
-            FOR_EACH_BOND(b)
-            {
-                const hy_lincs_bond c = bonds[b];
-                const hy_vec3 pull = hy_scale(last_lambda[b], hy_xyz(direction[b]));
-
-                if (c.moves & HY_LINCS_MOVES_I) {
-                    const hy_vec3 others =
-                        coupled_move(couplings, c.first, c.middle, direction, last_lambda);
-
-                    correct_atom(c.i, hy_add_scaled(others, -c.inv_mass_i, pull), job.inv_dt, move,
-                                 v);
-                }
-                if (c.moves & HY_LINCS_MOVES_J) {
-                    const hy_vec3 others =
-                        coupled_move(couplings, c.middle, c.end, direction, last_lambda);
-
-                    correct_atom(c.j, hy_sub(hy_scale(c.inv_mass_j, pull), others), job.inv_dt,
-                                 move, v);
-                }
-                if (job.virial_factor != 0)
-                    hy_tensor_add_outer(&r_f, hy_scale(c.length, hy_xyz(direction[b])),
-                                        hy_scale(-job.virial_factor, pull));
-            }
+            w.term[0][b] = state[job.read_state + c.index].x;
+            w.lambda[0][b] = state[job.read_state + c.index].y;
         }
+    }
+    hy_barrier();
+    FOR_EACH_BOND(b, start < last_phase ? piece.count : 0)
+        fill_row(&w, couplings, b, bonds[b]);
+
+    for (int phase = start; phase < hy_imin(job.end_phase, last_phase); phase++) {
+        power = power == job.terms ? 0 : power + 1;
+        FOR_EACH_BOND(b, piece.count) {
+            float term;
+
+            if (power > 0) {
+                term = next_term(&w, b, terms_at, power > job.order);
+            } else {
+                const hy_lincs_bond c = bonds[b];
+
+                term = c.reduced_mass *
+                       rotation_residual(&w, lambdas_at, couplings, b, c,
+                                         hy_add(old_bond(box, x, c), difference(move, c)));
+            }
+            w.term[!terms_at][b] = term;
+            w.lambda[lambdas_at ^ (power == 0)][b] = w.lambda[lambdas_at][b] + term;
+        }
+        terms_at = !terms_at;
+        lambdas_at ^= power == 0;
         hy_barrier();
+    }
+
+    FOR_EACH_BOND(b, piece.owned) {
+        const hy_lincs_bond c = bonds[b];
+        const hy_vec3 pull = hy_scale(w.lambda[lambdas_at][b], w.direction[b]);
+
+        if (job.end_phase <= last_phase) {
+            state[job.write_state + c.index] =
+                hy_make_float2(w.term[terms_at][b], w.lambda[lambdas_at][b]);
+            continue;
+        }
+        if (c.moves & HY_LINCS_MOVES_I)
+            correct_atom(c.i,
+                         hy_add_scaled(coupled_move(&w, lambdas_at, couplings, c.first, c.middle),
+                                       -c.inv_mass_i, pull),
+                         job.inv_dt, move, v);
+        if (c.moves & HY_LINCS_MOVES_J)
+            correct_atom(c.j,
+                         hy_sub(hy_scale(c.inv_mass_j, pull),
+                                coupled_move(&w, lambdas_at, couplings, c.middle, c.end)),
+                         job.inv_dt, move, v);
+        if (job.virial_factor != 0)
+            hy_tensor_add_outer(&r_f, hy_scale(c.length, w.direction[b]),
+                                hy_scale(-job.virial_factor, pull));
     }
     /* PoCL miscompiles a reduction under a condition; adding zeros is harmless. */
     if (job.virial_factor != 0 || !HY_NATIVE_SUBGROUPS)

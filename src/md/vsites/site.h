@@ -34,15 +34,25 @@ typedef struct {
     hy_vec3 j, k, l;
 } hy_arms;
 
+/* On a CPU it pays to test first whether the atoms are on the same side of the box. */
+HY_INLINE hy_vec3 hy_near_separation(hy_box box, hy_vec3 a, hy_vec3 b)
+{
+    const float safe = 0.49f * hy_min(box.ax, hy_min(box.by, box.cz));
+
+    if (HY_ON_HOST && hy_norm2(hy_sub(a, b)) < safe * safe)
+        return hy_sub(a, b);
+    return hy_separation(box, a, b);
+}
+
 HY_INLINE hy_arms hy_site_arms(hy_site s, hy_box box, HY_GLOBAL const hy_float4 *x)
 {
     const hy_vec3 origin = hy_xyz(x[s.i]);
     const hy_vec3 zero = hy_v3(0, 0, 0);
     hy_arms arms;
 
-    arms.j = hy_separation(box, hy_xyz(x[s.j]), origin);
-    arms.k = hy_separation(box, hy_xyz(x[s.k]), origin);
-    arms.l = s.l == s.i ? zero : hy_separation(box, hy_xyz(x[s.l]), origin);
+    arms.j = hy_near_separation(box, hy_xyz(x[s.j]), origin);
+    arms.k = hy_near_separation(box, hy_xyz(x[s.k]), origin);
+    arms.l = s.l == s.i ? zero : hy_near_separation(box, hy_xyz(x[s.l]), origin);
     return arms;
 }
 

@@ -37,14 +37,14 @@ HY_KERNEL void hy_vsites_place(int first, int count, HY_GLOBAL const hy_site *si
         if (s.kind == HY_SITE_CENTRE) {
             for (int m = s.j; m < s.k; m++)
                 offset = hy_add_scaled(offset, members[m].weight,
-                                       hy_separation(box, hy_xyz(x[members[m].atom]), origin));
+                                       hy_near_separation(box, hy_xyz(x[members[m].atom]), origin));
         } else {
             offset = hy_site_offset(s, hy_site_arms(s, box, x));
         }
         const hy_vec3 place = hy_add(origin, offset);
         /* Exactly zero unless the site was in another image. */
         const hy_vec3 shift =
-            hy_sub(hy_separation(box, place, hy_xyz(old)), hy_sub(place, hy_xyz(old)));
+            hy_sub(hy_near_separation(box, place, hy_xyz(old)), hy_sub(place, hy_xyz(old)));
         const hy_float4 placed = hy_with_w(hy_add(place, shift), old.w);
 
         x[s.atom] = placed;
