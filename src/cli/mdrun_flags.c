@@ -24,7 +24,7 @@ typedef struct {
     const char *common_name;
     hy_words directories;
     bool append, backup, tune_pme, rerun_vsites;
-    int nonbonded, pin;
+    int nonbonded, pin, table_style;
     int64_t threads, threads_each, pin_offset, pin_stride, random_exchanges;
 } typed_values;
 
@@ -37,6 +37,8 @@ static const struct {
     [HY_FILE_EDR] = {"e", "ener", {".edr"}, {0}},
     [HY_FILE_TRR] = {"o", "traj", {".trr"}, {".tng", ".cpt", ".h5md"}},
     [HY_FILE_XTC] = {"x", "traj_comp", {".xtc"}, {".tng", ".h5md"}},
+    [HY_FILE_PULL_X] = {"px", "pullx", {".xvg"}, {0}},
+    [HY_FILE_PULL_F] = {"pf", "pullf", {".xvg"}, {0}},
     [HY_FILE_FINAL] = {"c", "confout", {".gro"}, {".pdb", ".g96", ".brk", ".ent", ".esp"}},
     [HY_FILE_CHECKPOINT] = {"cpo", "state", {".cpt"}, {0}},
     [HY_FILE_TPR] = {"s", "topol", {".tpr"}, {0}},
@@ -59,6 +61,9 @@ static hy_status name_file(hy_path *path, hy_file_role role, const typed_values 
 {
     const char *name = typed->file[role];
 
+    if ((!name || !*name) && typed->common_name &&
+        (role == HY_FILE_PULL_X || role == HY_FILE_PULL_F))
+        return hy_path_format(path, err, "%s_%s.xvg", typed->common_name, files[role].default_name);
     if (!name || !*name) {
         name = typed->common_name ? typed->common_name : files[role].default_name;
         return hy_path_format(path, err, "%s%s", name, files[role].extensions[0]);
@@ -171,6 +176,7 @@ static hy_status interpret(hy_mdrun_request *request, const hy_command_line *lin
     options->threads = (int)typed->threads;
     options->threads_each = (int)typed->threads_each;
     options->pin = typed->pin == 1;
+    options->bare_tables = typed->table_style == 2;
     options->pin_offset = (int)typed->pin_offset;
     options->pin_stride = (int)HY_MAX(typed->pin_stride, 1);
     options->directories = typed->directories.words;
@@ -215,6 +221,10 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
         FILE_NAME("c", HY_FILE_FINAL, "Last configuration (confout.gro)"),
         FILE_NAME("e", HY_FILE_EDR, "Energies (ener.edr)"),
         FILE_NAME("g", HY_FILE_LOG, "Log (md.log)"),
+        FILE_NAME("px", HY_FILE_PULL_X, "Pull coordinates (pullx.xvg)"),
+        FILE_NAME("pf", HY_FILE_PULL_F, "Pull forces (pullf.xvg)"),
+        FLAG("xvg", CHOICE, &typed.table_style, "xmgrace|xmgr|none",
+             "none: .xvg files without headers"),
         FILE_NAME("rerun", HY_FILE_RERUN, "Compute the energies of this .xtc, .trr or .gro"),
         SWITCH("confout", &o->write_final, "Write the last configuration and checkpoint (yes)"),
         SWITCH("backup", &typed.backup, "Keep older outputs as #name.1# (yes)"),
@@ -258,15 +268,12 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
         SWITCH("profile", &o->profile, "Tabulate the time of each kernel; slows the run (no)"),
         INTEGER("nice", &request->nice, -20, 19, "Change the priority of the process (0)"),
 
-        HEADING("Accepted, with nothing to change (every run is repeatable; none writes an .xvg):"),
+        HEADING("Accepted, with nothing to change (every run is repeatable):"),
         SWITCH("reprod", NULL, NULL),
         SWITCH("tunepme", &typed.tune_pme, NULL),
         SWITCH("rerunvsite", &typed.rerun_vsites, NULL),
         SWITCH("copyright", NULL, NULL),
-        DROPPED("xvg", CHOICE, "xmgrace|xmgr|none"),
         DROPPED("dhdl", OPTIONAL_TEXT, NULL),
-        DROPPED("px", OPTIONAL_TEXT, NULL),
-        DROPPED("pf", OPTIONAL_TEXT, NULL),
 
         HEADING(scheduling_heading),
         INTEGER("ntmpi", NULL, 0, INT_MAX, NULL),

@@ -78,6 +78,7 @@ static hy_status run_batch(hy_md *md, int64_t end, bool *void_work, hy_error *er
                  block.steps < HY_LONGEST_BLOCK);
         HY_TRY(run_block(md, &block, err));
     }
+    hy_pull_fetch(md->pull, md->streams.main, (int)(end - md->progress[0].first_step));
     return hy_end_batch(md, records, void_work, err);
 }
 
@@ -143,6 +144,9 @@ hy_status hy_md_advance(hy_md *md, int64_t steps, unsigned wants, hy_md_observer
         for (int i = 0; observer && i < md->progress[1].records; i++)
             if (md->records[i].step >= first)
                 HY_TRY(observer(context, &md->records[i], err));
+        for (int64_t step = first; md->pull_observer && step < md->step; step++)
+            md->pull_observer(md->pull_context, step,
+                              hy_pull_samples(md->pull, (int)(step - md->progress[1].first_step)));
     }
     if (failure.status != HY_OK)
         return hy_fail(err, failure.status, "%s", failure.message);

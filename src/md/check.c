@@ -101,23 +101,24 @@ static void check_methods(refusals *r, const hy_tpr *tpr)
     const hy_mdp *mdp = &tpr->mdp;
     bool frozen = false;
     bool accelerated = false;
-    bool field = false;
 
     for (int d = 0; d < 3; d++) {
         for (int g = 0; g < mdp->freeze_group_count; g++)
             frozen |= mdp->freezedim[g][d];
         for (int g = 0; g < mdp->acceleration_group_count; g++)
             accelerated |= mdp->accelerate[g][d] != 0;
-        field |= mdp->electric_field[d].e0 != 0;
     }
     refuse(r, frozen, "freezegrps", NULL);
     refuse(r, accelerated, "acc-grps", NULL);
-    refuse(r, field, "electric-field", NULL);
     refuse(r, mdp->nwall > 0, "nwall", NULL);
     refuse(r, tpr->topology.groups[HY_GROUPS_ENERGY].count > 1, "energygrps", NULL);
     refuse(r, mdp->energy_group_count > 0 && mdp->energy_group_flags[0] != 0,
            "energygrp-excl or energygrp-table", NULL);
-    refuse(r, mdp->pull, "pull", "yes");
+    refuse(r, hy_pull_unsupported(mdp) != NULL, hy_pull_unsupported(mdp), NULL);
+    if (hy_topology_count(&tpr->topology, HY_F_DISTANCE_RESTRAINTS) > 0) {
+        refuse(r, mdp->disre == HY_DISRE_ENSEMBLE, "disre", "ensemble");
+        refuse(r, mdp->disre_tau != 0 && mdp->integrator != HY_INTEGRATOR_STEEP, "disre-tau", NULL);
+    }
     allow(r, "free-energy", mdp->free_energy, hy_free_energy_mode_name, BIT(HY_FREE_ENERGY_NO));
     for (int i = 0; i < mdp->other_method_count; i++)
         refuse(r, true, mdp->other_methods[i], NULL);

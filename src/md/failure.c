@@ -29,9 +29,11 @@ hy_status hy_explain_failure(const hy_md *md, const hy_progress *progress, int64
 {
     const long long at = step;
 
-    if (progress->failed_atom >= 0)
+    if (progress->failed_atom >= 0 && progress->failure != HY_FAILED_PULL)
         return explain_move(md, progress->failed_atom, at, err);
     switch (progress->failure) {
+    case HY_FAILED_PULL:
+        return hy_pull_explain_failure(md->pull, progress->failed_after, step, err);
     case HY_FAILED_SMALL_BOX:
         return hy_fail(
             err, HY_UNSTABLE,

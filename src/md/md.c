@@ -9,6 +9,7 @@ static void note_terms(hy_md *md)
     bool *has = md->info.has_term;
 
     has[HY_TERM_LJ] = has[HY_TERM_COULOMB] = true;
+    has[HY_TERM_PULL] = md->tpr->mdp.pull;
     has[HY_TERM_COULOMB_RECIPROCAL] = md->model.ewald_beta > 0;
     has[HY_TERM_DISPERSION_CORRECTION] = md->tpr->mdp.dispcorr != HY_DISPCORR_NO;
 }
@@ -110,6 +111,9 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     HY_TRY(
         hy_coupling_init(&md->coupling, tpr, &md->model, inv_mass, plan.radius, &md->atoms, err));
     HY_TRY(hy_mover_create(tpr, inv_mass, &md->atoms, &md->coupling, &md->mover, err));
+    HY_TRY(hy_field_init(&md->field, &tpr->mdp, &md->atoms, md->coupling.progress.mem, err));
+    HY_TRY(
+        hy_pull_create(tpr, &md->atoms, md->coupling.progress.mem, HY_MAX_RECORDS, &md->pull, err));
     HY_TRY(HY_ALLOC(dev, &md->kept_forces, atoms, err));
     HY_TRY(HY_NEW_PINNED(dev, &md->progress, 2, err));
     HY_TRY(HY_NEW_PINNED(dev, &md->records, HY_MAX_RECORDS, err));
@@ -132,13 +136,15 @@ static hy_status start(hy_md *md, hy_error *err)
         }
     }
     HY_TRY(hy_md_restore(md, &state, err));
+    hy_begin_batch(md);
     if (!tpr->mdp.continuation) {
         hy_mover_displace(md->mover, stream, 0, md->kept_forces);
+        hy_pull_constrain_start(md->pull, stream, false);
         hy_vsites_construct(md->vsites, stream);
     }
     if (!tpr->mdp.continuation && tpr->mdp.integrator != HY_INTEGRATOR_STEEP) {
         hy_mover_constrain_velocities(md->mover, stream);
-        hy_begin_batch(md);
+        hy_pull_constrain_start(md->pull, stream, true);
         hy_coupling_after_move(&md->coupling, stream, HY_STEP_STOP_DRIFT, 0);
     }
     return hy_stream_wait(stream, err);
@@ -188,6 +194,7 @@ void hy_md_destroy(hy_md *md)
     }
     HY_FREE(&md->kept_forces);
     HY_FREE(&md->minimiser.trial_forces);
+    hy_pull_destroy(md->pull);
     hy_mover_destroy(md->mover);
     hy_coupling_release(&md->coupling);
     hy_vsites_destroy(md->vsites);
@@ -198,6 +205,17 @@ void hy_md_destroy(hy_md *md)
     hy_atoms_release(&md->atoms);
     hy_pair_model_release(&md->model);
     free(md);
+}
+
+void hy_md_watch_pull(hy_md *md, hy_md_pull_observer *observer, void *context)
+{
+    md->pull_observer = md->pull ? observer : NULL;
+    md->pull_context = context;
+}
+
+const hy_pull_sample *hy_md_evaluated_pull(const hy_md *md)
+{
+    return hy_pull_samples(md->pull, 0);
 }
 
 const hy_md_info *hy_md_describe(const hy_md *md)

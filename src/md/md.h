@@ -5,6 +5,7 @@
 #include "device/device.h"
 #include "formats/tpr.h"
 #include "md/energies.h"
+#include "md/pull/sample.h"
 
 enum { HY_MD_MAX_ATOMS = 25000000 };
 
@@ -28,6 +29,7 @@ typedef struct {
      * measured. Without it, hy_md_restore measures it from v. */
     bool has_kinetic;
     float half_step_kinetic[HY_MD_MAX_GROUPS][3][3];
+    hy_pull_state pull; /* Forget it when x is replaced. */
 } hy_md_state;
 
 /* Receives every step for which energies were computed, in order. A failure stops the run. */
@@ -60,6 +62,10 @@ hy_status hy_md_advance(hy_md *md, int64_t steps, unsigned wants, hy_md_observer
                         void *context, hy_error *err);
 int64_t hy_md_step(const hy_md *md);
 
+/* Receives, for every step that hy_md_advance takes, a sample of each pull coordinate. */
+typedef void hy_md_pull_observer(void *context, int64_t step, const hy_pull_sample *samples);
+void hy_md_watch_pull(hy_md *md, hy_md_pull_observer *observer, void *context);
+
 /* Fills in the state. x and v may be NULL. */
 hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err);
 hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err);
@@ -71,6 +77,8 @@ hy_status hy_md_forces(hy_md *md, float (*f)[3], hy_error *err);
 /* Forces and potential energies of the present positions, which stay as they are but for virtual
  * sites and periodic images. */
 hy_status hy_md_evaluate(hy_md *md, hy_md_energies *energies, hy_error *err);
+/* Right after that: a sample of each pull coordinate, or NULL. */
+const hy_pull_sample *hy_md_evaluated_pull(const hy_md *md);
 
 typedef enum {
     HY_MINIMISE_ACCEPTED,  /* The state moved to the trial positions. */

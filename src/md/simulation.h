@@ -3,10 +3,12 @@
 #define HY_MD_SIMULATION_H
 
 #include "md/bonded/bonded.h"
+#include "md/field/field.h"
 #include "md/integrate/mover.h"
 #include "md/md.h"
 #include "md/pairs/pairs.h"
 #include "md/pme/pme.h"
+#include "md/pull/pull.h"
 #include "md/vsites/vsites.h"
 
 /* The mesh forces and the bonded ones run beside the pair forces, which are on the main stream. */
@@ -43,6 +45,10 @@ struct hy_md {
     hy_pme *pme; /* NULL without one. */
     hy_bonded *bonded;
     hy_vsites *vsites;
+    hy_field field;
+    hy_pull *pull; /* NULL without pulling. */
+    hy_md_pull_observer *pull_observer;
+    void *pull_context;
     hy_coupling coupling;
     hy_mover *mover;
     hy_float4_buffer kept_forces;

@@ -39,6 +39,7 @@ static void copy_snapshot(hy_md *md, bool back)
     for (size_t i = 0; i < HY_COUNT(pairs); i++)
         hy_mem_copy_async(md->streams.main, pairs[i][back], 0, pairs[i][!back], 0,
                           hy_mem_bytes(pairs[i][0]), 1);
+    hy_pull_snapshot(md->pull, md->streams.main, back);
 }
 
 void hy_snapshot_take(hy_md *md)
@@ -105,6 +106,7 @@ hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err)
     COPY(state->nose_hoover_xi, c.nose_hoover_xi);
     COPY(state->nose_hoover_velocity, c.nose_hoover_velocity);
     COPY(state->half_step_kinetic, c.kinetic);
+    HY_TRY(hy_pull_save(md->pull, &state->pull, err));
     HY_TRY(transfer(md, md->atoms.x, state->x, false, err));
     return transfer(md, md->atoms.v, state->v, false, err);
 }
@@ -162,6 +164,7 @@ hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err)
     HY_TRY(transfer(md, md->atoms.x, state->x, true, err));
     HY_TRY(transfer(md, md->atoms.v, state->v, true, err));
     hy_vsites_construct(md->vsites, md->streams.main);
+    HY_TRY(hy_pull_restore(md->pull, md->streams.main, &state->pull, err));
     md->step = md->start_step = state->step;
     md->start_kinetic = state->has_kinetic;
     md->minimiser.trials = 0;

@@ -108,6 +108,8 @@ void hy_queue_forces(hy_md *md, int flags, int offset)
     }
     hy_stream_await(s->side, s->fork);
     hy_bonded_compute(md->bonded, s->side, yield);
+    hy_pull_compute(md->pull, s->side, yield, offset);
+    hy_field_compute(&md->field, s->side, offset);
     hy_coupling_before_move(&md->coupling, s->side, flags, offset);
     hy_event_record(s->side_done, s->side);
 
@@ -129,6 +131,7 @@ static void queue_step(hy_md *md, int flags, int offset)
     if (flags & HY_STEP_KEEP_FORCES)
         hy_mover_copy_forces(md->mover, stream, md->kept_forces, false);
     hy_mover_step(md->mover, stream, flags, offset);
+    hy_pull_constrain(md->pull, stream, flags & HY_STEP_PRESSURE, offset);
     if (flags & HY_STEP_ENERGIES)
         hy_mover_measure_constraints(md->mover, stream);
     hy_coupling_after_move(&md->coupling, stream, flags, offset);

@@ -1,4 +1,5 @@
-/* The terms of the potential energy, in the order of an .edr file. */
+/* The terms of the potential energy, in the order of an .edr file. The sum of distance
+ * violations is listed among them, but is no energy. */
 #ifndef HY_MD_TERMS_H
 #define HY_MD_TERMS_H
 
@@ -37,6 +38,7 @@
     X(POSITION_RESTRAINTS, "Position Rest.")                                                       \
     X(FLAT_BOTTOM_RESTRAINTS, "Flat-b. P-R.")                                                      \
     X(DISTANCE_RESTRAINTS, "Dis. Rest.")                                                           \
+    X(DISTANCE_VIOLATIONS, "D.R.Viol. (nm)")                                                       \
     X(ANGLE_RESTRAINTS, "Angle Rest.")                                                             \
     X(ANGLE_Z_RESTRAINTS, "Angle Rest. Z")                                                         \
     X(DIHEDRAL_RESTRAINTS, "Dih. Rest.")                                                           \

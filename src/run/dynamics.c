@@ -8,6 +8,7 @@
 #include "run/exchange.h"
 #include "run/frames.h"
 #include "run/log.h"
+#include "run/pull_tables.h"
 #include "run/run.h"
 #include "run/state.h"
 
@@ -72,6 +73,13 @@ static hy_status observe(void *context, const hy_md_energies *energies, hy_error
     if (logs_step(d, step))
         hy_log_step(run, step, time);
     return writes_energies(d, step) ? hy_run_write_energies(run, step, time, err) : HY_OK;
+}
+
+static void observe_pull(void *context, int64_t step, const hy_pull_sample *samples)
+{
+    hy_run *run = context;
+
+    hy_pull_tables_add(run, step, hy_time_of_step(&run->tpr->mdp, step), samples);
 }
 
 static bool checkpoint_is_due(const dynamics *d)
@@ -306,6 +314,7 @@ hy_status hy_run_dynamics(hy_run *run, hy_error *err)
     hy_status status = HY_OK;
     hy_error second;
 
+    hy_md_watch_pull(run->md, observe_pull, run);
     begin(&d);
     while (status == HY_OK && !d.is_last)
         status = take_steps(&d, err);

@@ -133,7 +133,8 @@ void hy_energy_terms_choose(hy_energy_terms *terms, const hy_tpr *tpr, const hy_
     terms->reference_pressure = (mdp->ref_p[0][0] + mdp->ref_p[1][1] + mdp->ref_p[2][2]) / 3;
     for (int t = 0; t < HY_TERMS; t++)
         if (info->has_term[t])
-            add(terms, &measured->term[t], ENERGY, "%s", potential_names[t]);
+            add(terms, &measured->term[t], t == HY_TERM_DISTANCE_VIOLATIONS ? "nm" : ENERGY, "%s",
+                potential_names[t]);
     add(terms, &measured->potential, ENERGY, "Potential");
     if (!rerun)
         add_totals(terms, tpr);

@@ -2,6 +2,7 @@
 
 #include "run/disk.h"
 #include "run/log.h"
+#include "run/pull_tables.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -41,6 +42,10 @@ static bool is_written(const hy_run *run, hy_file_role role)
         return minimising || mdp->nstxout > 0 || mdp->nstvout > 0 || mdp->nstfout > 0;
     case HY_FILE_XTC:
         return !hy_is_minimiser(mdp) && mdp->nstxout_compressed > 0;
+    case HY_FILE_PULL_X:
+        return !minimising && mdp->pull && mdp->pulling.nstxout > 0;
+    case HY_FILE_PULL_F:
+        return !minimising && mdp->pull && mdp->pulling.nstfout > 0;
     case HY_FILE_FINAL:
         return !run->rerun && run->options->write_final;
     case HY_FILE_CHECKPOINT:
@@ -138,6 +143,13 @@ typedef struct {
     hy_path backup[HY_GROWING_FILES];              /* For those that are moved aside. */
 } fates;
 
+/* The two tables share an extension, and are told apart by their order. */
+static bool can_be(const hy_run *run, const fates *fate, const char *name, hy_file_role role)
+{
+    return !fate->recorded[role] && (role < HY_FILE_PULL_X || is_written(run, role)) &&
+           strcasecmp(hy_path_extension(name), hy_path_extension(run->name[role].text)) == 0;
+}
+
 /* Files are matched by kind and known by their checksums, so a run may be moved or renamed. */
 static hy_status verify_recorded_files(hy_run *run, fates *fate, hy_error *err)
 {
@@ -147,10 +159,9 @@ static hy_status verify_recorded_files(hy_run *run, fates *fate, hy_error *err)
          file++) {
         hy_file_role role = 0;
 
-        while (role <= HY_FILE_XTC && strcasecmp(hy_path_extension(file->name),
-                                                 hy_path_extension(run->name[role].text)) != 0)
+        while (role < HY_GROWING_FILES && !can_be(run, fate, file->name, role))
             role++;
-        if (role > HY_FILE_XTC || fate->recorded[role])
+        if (role == HY_GROWING_FILES)
             return hy_fail(err, HY_UNSUPPORTED,
                            "its run also wrote %s, which Halyard cannot extend", file->name);
         if (!hy_disk_exists(run->path[role].text))
@@ -208,7 +219,7 @@ static hy_status open_afresh(hy_run *run, hy_file_role role, const char *backup,
 
 static hy_status carry_out(hy_run *run, const fates *fate, hy_error *err)
 {
-    for (hy_file_role role = 0; role <= HY_FILE_XTC; role++) {
+    for (hy_file_role role = 0; role < HY_GROWING_FILES; role++) {
         if (fate->recorded[role])
             HY_TRY(hy_output_cut(&run->output[role], fate->recorded[role]->size, err));
         else if (is_written(run, role))
@@ -230,10 +241,13 @@ hy_status hy_files_open(hy_run *run, hy_error *err)
         return status;
     }
     hy_log_start(run);
-    for (hy_file_role role = 0; role <= HY_FILE_XTC; role++)
+    for (hy_file_role role = 0; role < HY_GROWING_FILES; role++)
         if (*fate.backup[role].text)
             hy_run_say(run, HY_SAY_NEWS, "Backed up %s to %s", run->path[role].text,
                        fate.backup[role].text);
+    for (hy_file_role role = HY_FILE_PULL_X; role <= HY_FILE_PULL_F; role++)
+        if (run->output[role].stream && !fate.recorded[role])
+            hy_pull_table_begin(run, role);
     if (fate.recorded[HY_FILE_EDR])
         return HY_OK;
     HY_TRY(hy_edr_encode_header(run->terms.term, run->terms.count, &run->energy_bytes, err));

@@ -7,11 +7,13 @@
 #include <stdint.h>
 
 typedef enum {
-    /* These four grow during a run, and a checkpoint records their lengths. */
+    /* These six grow during a run, and a checkpoint records their lengths. */
     HY_FILE_LOG,
     HY_FILE_EDR,
     HY_FILE_TRR,
     HY_FILE_XTC,
+    HY_FILE_PULL_X,
+    HY_FILE_PULL_F,
     HY_FILE_FINAL, /* The last configuration. */
     HY_FILE_CHECKPOINT,
     HY_FILE_TPR,
@@ -20,7 +22,7 @@ typedef enum {
     HY_FILES
 } hy_file_role;
 
-enum { HY_GROWING_FILES = HY_FILE_XTC + 1 };
+enum { HY_GROWING_FILES = HY_FILE_PULL_F + 1 };
 
 typedef enum { HY_APPEND_IF_POSSIBLE, HY_APPEND_ALWAYS, HY_APPEND_NEVER } hy_append;
 typedef enum { HY_ANY_DEVICE, HY_ONLY_CPU, HY_ONLY_GPU } hy_device_kind;
@@ -53,6 +55,7 @@ typedef struct {
     hy_append append;
     int max_backups; /* Of each file; with 0, files are overwritten. */
     bool write_final;
+    bool bare_tables; /* .xvg files get no headers. */
     bool number_checkpoints;
     double checkpoint_minutes; /* Negative for none. */
 

@@ -1,6 +1,7 @@
 /* Energies and forces for the frames of a trajectory. */
 #include "run/frames.h"
 #include "run/log.h"
+#include "run/pull_tables.h"
 #include "run/run.h"
 #include "run/state.h"
 
@@ -20,6 +21,7 @@ static hy_status load_frame(hy_run *run, const hy_frame *frame, hy_error *err)
     memcpy(run->state.x, frame->x, (size_t)atoms * sizeof *frame->x);
     if (frame->v)
         memcpy(run->state.v, frame->v, (size_t)atoms * sizeof *frame->v);
+    run->state.pull.known = false;
     return hy_md_restore(run->md, &run->state, err);
 }
 
@@ -38,6 +40,7 @@ static hy_status write_results(hy_run *run, const hy_frame *frame, const hy_md_e
     hy_energy_sums_add(&run->sums, step, run->terms.value);
     hy_log_step(run, step, frame->time);
     HY_TRY(hy_run_write_energies(run, step, frame->time, err));
+    hy_pull_tables_add(run, frame->step, frame->time, hy_md_evaluated_pull(run->md));
     HY_TRY(hy_frames_write(run->frames, parts, step, frame->time, err));
     hy_run_report(run, &(hy_run_progress){.kind = HY_PROGRESS_RERUN,
                                           .step = step,

@@ -71,6 +71,8 @@ hy_status hy_run_write_energies(hy_run *run, int64_t step, double time, hy_error
 hy_status hy_run_flush(hy_run *run, hy_error *err)
 {
     HY_TRY(hy_output_flush(&run->output[HY_FILE_EDR], err));
+    HY_TRY(hy_output_flush(&run->output[HY_FILE_PULL_X], err));
+    HY_TRY(hy_output_flush(&run->output[HY_FILE_PULL_F], err));
     return hy_output_flush(&run->output[HY_FILE_LOG], err);
 }
 
@@ -145,6 +147,11 @@ static hy_status start(hy_run *run, hy_error *err)
     if (run->member.team)
         HY_TRY(hy_exchange_create(run, &run->exchange, err));
     HY_TRY(hy_files_open(run, err));
+    if (run->tpr->mdp.nstdisreout > 0 &&
+        hy_topology_count(&run->tpr->topology, HY_F_DISTANCE_RESTRAINTS) > 0)
+        hy_run_say(run, HY_SAY_WARNING,
+                   "Ignoring nstdisreout: the .edr file gets no pair distances. gmx disre computes "
+                   "them from a trajectory.");
     if (run->restart_is_draft)
         HY_TRY(hy_checkpoint_commit(run, run->first_step, err));
     hy_cpt_free(run->restart);

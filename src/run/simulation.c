@@ -154,6 +154,7 @@ hy_status hy_simulation_set_state(hy_simulation *simulation, const float *positi
         state->has_kinetic = false;
     }
     forget_results(simulation);
+    state->pull.known = state->pull.known && !positions;
     return hy_md_restore(simulation->md, state, err);
 }
 

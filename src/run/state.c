@@ -47,6 +47,11 @@ static void put_state(const hy_md_state *state, const hy_mdp *mdp, hy_cpt *cpt)
     memcpy(cpt->previous_pressure, state->previous_pressure, sizeof cpt->previous_pressure);
     cpt->barostat_integral = state->barostat_integral;
     cpt->kinetic.present = state->has_kinetic;
+    for (size_t g = 0; state->pull.known && g < (size_t)cpt->pull_group_count; g++) {
+        cpt->pull_previous_com[3 * g] = state->pull.centre[g].x;
+        cpt->pull_previous_com[3 * g + 1] = state->pull.centre[g].y;
+        cpt->pull_previous_com[3 * g + 2] = state->pull.centre[g].z;
+    }
     for (size_t g = 0; g < (size_t)cpt->tc_group_count; g++) {
         cpt->thermostat_integral[g] = state->thermostat_integral[g];
         if (hy_cpt_has(cpt, HY_CPT_NOSE_HOOVER_XI)) {
@@ -114,6 +119,13 @@ hy_status hy_state_restore_cpt(hy_md *md, const hy_cpt *cpt, hy_error *err)
         }
         if (cpt->kinetic.present)
             memcpy(state.half_step_kinetic[g], cpt->kinetic.half_step[g], sizeof(float[3][3]));
+    }
+    state.pull.known =
+        hy_cpt_has(cpt, HY_CPT_PULL_PREVIOUS_COM) && cpt->pull_group_count <= HY_PULL_MAX_FOLLOWED;
+    for (size_t g = 1; state.pull.known && g < (size_t)cpt->pull_group_count; g++) {
+        const double *centre = cpt->pull_previous_com + 3 * g;
+
+        state.pull.centre[g] = hy_v3((float)centre[0], (float)centre[1], (float)centre[2]);
     }
     return hy_md_restore(md, &state, err);
 }

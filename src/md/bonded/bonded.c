@@ -1,9 +1,10 @@
 #include "md/bonded/bonded.h"
 
 #include "base/alloc.h"
+#include "base/clock.h"
+#include "md/bonded/distances.h"
 #include "md/bonded/host_bonded.h"
 
-#include <omp.h>
 #include <stdio.h>
 
 HY_SOURCE(bonded);
@@ -13,6 +14,7 @@ enum { BATCHES_IN_GROUP = 4 };
 struct hy_bonded {
     hy_atoms *atoms;
     hy_float4_buffer cmap;
+    hy_distances *distances;
     hy_packing packing; /* Kept only for the host. */
     hy_host_bonded_fn *compute_block;
 
@@ -25,7 +27,8 @@ struct hy_bonded {
 
 bool hy_bonded_handles(int interaction_type)
 {
-    return interaction_type == HY_F_CONNECTIONS || hy_listed_term(interaction_type) != HY_TERMS;
+    return interaction_type == HY_F_CONNECTIONS || interaction_type == HY_F_DISTANCE_RESTRAINTS ||
+           hy_listed_term(interaction_type) != HY_TERMS;
 }
 
 static void mark_terms(const hy_topology *top, bool has_term[HY_TERMS])
@@ -41,6 +44,8 @@ static void mark_terms(const hy_topology *top, bool has_term[HY_TERMS])
     }
     if (hy_topology_count(top, HY_F_CONNECTIONS) > 0)
         has_term[HY_TERM_CONNECTIONS] = true;
+    if (hy_topology_count(top, HY_F_DISTANCE_RESTRAINTS) > 0)
+        has_term[HY_TERM_DISTANCE_RESTRAINTS] = has_term[HY_TERM_DISTANCE_VIOLATIONS] = true;
 }
 
 static hy_status upload_cmap(hy_bonded *bonded, const hy_force_field *ff, hy_error *err)
@@ -94,6 +99,7 @@ static hy_status set_up(hy_bonded *bonded, const hy_tpr *tpr, hy_error *err)
     HY_TRY(hy_simd_select(&level, err));
     bonded->compute_block = HY_SIMD_PICK(level, hy_host_bonded);
     HY_TRY(upload_cmap(bonded, &tpr->topology.force_field, err));
+    HY_TRY(hy_distances_create(tpr, bonded->atoms, &bonded->distances, err));
     HY_TRY(hy_listing_make(tpr, &listing, err));
     const hy_status packed = hy_pack(&listing, tpr->topology.atom_count, on_host, BATCHES_IN_GROUP,
                                      &bonded->packing, err);
@@ -122,6 +128,7 @@ void hy_bonded_destroy(hy_bonded *bonded)
     if (!bonded)
         return;
     hy_packing_release(&bonded->packing);
+    hy_distances_destroy(bonded->distances);
     HY_FREE(&bonded->cmap);
     HY_FREE(&bonded->batches);
     HY_FREE(&bonded->chains);
@@ -133,19 +140,20 @@ static void compute_on_host(hy_bonded *bonded, hy_yield yield)
 {
     const int blocks = bonded->packing.block_count;
     const int threads = hy_device_describe(bonded->atoms->dev)->compute_units;
-    const double start = omp_get_wtime();
+    const double start = hy_seconds();
 
 #pragma omp parallel for schedule(static) num_threads(threads) if (blocks > 1)
     for (int block = 0; block < blocks; block++)
         bonded->compute_block(&bonded->packing, block, HY_HOST(&bonded->cmap), bonded->atoms,
                               yield);
-    hy_profile_add(bonded->atoms->dev, "hy_host_bonded", omp_get_wtime() - start);
+    hy_profile_add(bonded->atoms->dev, "hy_host_bonded", hy_seconds() - start);
 }
 
 void hy_bonded_compute(hy_bonded *bonded, hy_stream *stream, hy_yield yield)
 {
     hy_atoms *atoms = bonded->atoms;
 
+    hy_distances_compute(bonded->distances, stream, yield);
     if (bonded->packing.block_count > 0)
         compute_on_host(bonded, yield);
     if (bonded->groups > 0) {

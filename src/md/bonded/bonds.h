@@ -82,18 +82,29 @@ HY_INLINE hy_gradient hy_fene_bond(const hy_chain *c)
     return hy_along_bond(c, -0.5f * k * limit2 * hy_log(slack), k / slack);
 }
 
-/* Harmonic below low, zero up to up1, harmonic up to up2, then linear;  low up1 up2 k */
+typedef struct {
+    float excess; /* Beyond the flat part; negative below it. */
+    float energy, tension;
+} hy_restrained;
+
+/* Harmonic below low, zero up to up1, harmonic up to up2, then linear. */
+HY_INLINE hy_restrained hy_restrain_distance(float r, float low, float up1, float up2, float k)
+{
+    const float excess = r < low ? r - low : hy_max(r - up1, 0.0f);
+    const float capped = excess > 0 && r > up2 ? up2 - up1 : excess;
+    const hy_restrained v = {excess, k * capped * (excess - 0.5f * capped), k * capped};
+
+    return v;
+}
+
+/* That potential;  low up1 up2 k */
 HY_INLINE hy_gradient hy_bond_restraint(const hy_chain *c)
 {
     const hy_length length = hy_measure_length(c->b0);
-    const float low = hy_parameter(c, 0);
-    const float up1 = hy_parameter(c, 1);
-    const float up2 = hy_parameter(c, 2);
-    const float k = hy_parameter(c, 3);
-    const float excess = length.r < low ? length.r - low : hy_max(length.r - up1, 0.0f);
-    const float capped = excess > 0 && length.r > up2 ? up2 - up1 : excess;
+    const hy_restrained v = hy_restrain_distance(length.r, hy_parameter(c, 0), hy_parameter(c, 1),
+                                                 hy_parameter(c, 2), hy_parameter(c, 3));
 
-    return hy_along_bond(c, k * capped * (excess - 0.5f * capped), k * capped * length.inverse);
+    return hy_along_bond(c, v.energy, v.tension * length.inverse);
 }
 
 /* c12 / r^12 - c6 / r^6 + qq / r;  c6 c12 qq, from `row` on. Sets the energies; returns dV/db. */

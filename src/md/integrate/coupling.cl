@@ -165,7 +165,7 @@ HY_INLINE void take_potential(HY_GLOBAL const hy_coupling_settings *s, HY_LOCAL 
         s->dispersion_energy + s->dispersion_energy_volume / hy_box_volume(box);
     for (int term = 0; term < HY_TERMS; term++) {
         e->term[term] = sum[term];
-        potential += sum[term];
+        potential += term == HY_TERM_DISTANCE_VIOLATIONS ? 0 : sum[term];
     }
     e->potential = potential;
     HY_UNROLL

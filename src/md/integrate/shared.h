@@ -24,7 +24,8 @@ typedef enum {
     HY_FAILED_ENERGY, /* An energy or the virial was not finite. */
     HY_FAILED_SCALING,
     HY_FAILED_SMALL_BOX,
-    HY_FAILED_SKEWED_BOX
+    HY_FAILED_SKEWED_BOX,
+    HY_FAILED_PULL
 } hy_failure;
 
 #define HY_NO_FAILURE 0x7fffffff

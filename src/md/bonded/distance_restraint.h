@@ -1,0 +1,13 @@
+/* A distance restraint, as its kernel reads it. */
+#ifndef HY_MD_BONDED_DISTANCE_RESTRAINT_H
+#define HY_MD_BONDED_DISTANCE_RESTRAINT_H
+
+#include "device/dialect.h"
+
+typedef struct {
+    int32_t first, end; /* Its pairs of atoms. */
+    float low, up1, up2, k;
+    int32_t conservative; /* Else its pairs share the force equally. */
+} hy_distance_restraint;
+
+#endif

@@ -1,0 +1,2 @@
+target_sources(hy_md PRIVATE plan.c pull.c)
+hy_portable_kernels(hy_md pull.cl pull_constraints.cl)
