@@ -22,7 +22,7 @@ typedef enum {
     HY_FILES
 } hy_file_role;
 
-enum { HY_GROWING_FILES = HY_FILE_PULL_F + 1 };
+#define HY_GROWING_FILES (HY_FILE_PULL_F + 1)
 
 typedef enum { HY_APPEND_IF_POSSIBLE, HY_APPEND_ALWAYS, HY_APPEND_NEVER } hy_append;
 typedef enum { HY_ANY_DEVICE, HY_ONLY_CPU, HY_ONLY_GPU } hy_device_kind;
