@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* A signal handler can reach nothing but a global. */
@@ -65,6 +66,17 @@ static char *quote_command_line(int argc, char **argv)
     return text;
 }
 
+/* Each simulation keeps several files open, and the usual soft limit is 1,024. */
+static void allow_many_files(void)
+{
+    struct rlimit files;
+
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
 static void print_notes(const char *notes)
 {
     for (const char *end; (end = strchr(notes, '\n')); notes = end + 1)
@@ -81,6 +93,7 @@ int hy_cli_mdrun(int argc, char **argv)
     if (!hy_mdrun_parse(&request, argc, argv, &exit_status))
         return exit_status;
     catch_signals();
+    allow_many_files();
     errno = 0;
     if (request.nice != 0 && nice((int)request.nice) == -1 && errno != 0)
         return hy_cli_fail("-nice: %s", strerror(errno));

@@ -36,8 +36,8 @@ hy_status hy_disk_check_writable(const char *path, hy_error *err)
     HY_TRY(hy_path_directory(&directory, path, err));
     if (access(directory.text, W_OK | X_OK) != 0)
         return hy_fail_io(err, path, "write");
-    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-        return hy_fail(err, HY_IO, "%s: cannot write: it is a directory", path);
+    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))
+        return hy_fail(err, HY_IO, "%s: cannot write: it is not an ordinary file", path);
     return HY_OK;
 }
 

@@ -11,7 +11,7 @@ void hy_disk_error(hy_error *err, const char *path, const char *action);
 
 bool hy_disk_exists(const char *path);
 bool hy_disk_same_file(const char *a, const char *b);
-/* Whether a file of this name could be made. */
+/* Whether a file of this name could be made, in place of nothing but a file or a link. */
 hy_status hy_disk_check_writable(const char *path, hy_error *err);
 hy_status hy_disk_sync(int descriptor, const char *path, hy_error *err);
 

@@ -5,6 +5,7 @@
 #include "run/state.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -59,13 +60,20 @@ static void describe_start(hy_run *run)
 {
     const char *restart = run->path[HY_FILE_RESTART].text;
 
-    if (run->continued)
-        hy_run_say(run, HY_SAY_NEWS, "Continuing from %s at step %" PRId64 " (%.10g ps), %s",
-                   restart, run->first_step, hy_time_of_step(&run->tpr->mdp, run->first_step),
-                   run->appending ? "appending to its files" : "in new files");
-    else if (*restart)
-        hy_run_say(run, HY_SAY_WARNING, "There is no %s, so the run starts from the beginning",
-                   restart);
+    if (!run->continued) {
+        if (*restart)
+            hy_run_say(run, HY_SAY_WARNING, "There is no %s, so the run starts from the beginning.",
+                       restart);
+        return;
+    }
+    const double time = hy_time_of_step(&run->tpr->mdp, run->first_step);
+
+    hy_run_say(run, HY_SAY_NEWS, "Continuing from %s at step %" PRId64 " (%.10g ps), %s", restart,
+               run->first_step, time, run->appending ? "appending to its files" : "in new files");
+    if (fabs(time - run->restart->time) > 1e-6 * fabs(time))
+        hy_run_say(run, HY_SAY_WARNING,
+                   "The checkpoint was written at %.10g ps: its run had another dt or tinit.",
+                   run->restart->time);
 }
 
 void hy_log_start(hy_run *run)

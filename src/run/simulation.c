@@ -231,6 +231,7 @@ hy_status hy_simulation_save(hy_simulation *simulation, const char *cpt_path, hy
     const hy_cpt_history history = {.part = 1, .files = &log, .file_count = 1};
 
     HY_TRY(check_dynamics(simulation, err));
+    HY_TRY(hy_disk_check_writable(cpt_path, err));
     HY_TRY(hy_md_save(simulation->md, &simulation->state, err));
     HY_TRY(hy_state_write_draft(&simulation->state, simulation->tpr, &history, cpt_path, err));
     return hy_disk_commit_draft(cpt_path, cpt_path, NULL, err);

@@ -149,6 +149,9 @@ void hy_swaps_attempt(hy_swaps *swaps, int64_t step, double time, FILE *log)
         try_neighbours(swaps, turn, &random, log);
     fputc('\n', log);
     swaps->attempts[turn]++;
+    if (swaps->count <= HY_MAX_TABULATED_REPLICAS)
+        for (int i = 0; i < swaps->count; i++)
+            swaps->moves[i][swaps->source[i]]++;
 }
 
 void hy_swaps_begin(hy_swaps *swaps, FILE *log)
@@ -168,15 +171,10 @@ void hy_swaps_begin(hy_swaps *swaps, FILE *log)
             swaps->interval, swaps->seed);
 }
 
-void hy_swaps_log_statistics(const hy_swaps *swaps, FILE *log)
+static void print_neighbour_statistics(const hy_swaps *swaps, FILE *log)
 {
     double probability[HY_MAX_SIMULATIONS], acceptance[HY_MAX_SIMULATIONS];
 
-    fprintf(log, "Replica exchange statistics\n");
-    fprintf(log, "Repl  %" PRId64 " attempts, %" PRId64 " odd, %" PRId64 " even\n",
-            swaps->attempts[0] + swaps->attempts[1], swaps->attempts[1], swaps->attempts[0]);
-    if (swaps->random_trials > 1)
-        return;
     for (int i = 1; i < swaps->count; i++) {
         const double attempts = fmax((double)swaps->attempts[i % 2], 1);
 
@@ -194,4 +192,34 @@ void hy_swaps_log_statistics(const hy_swaps *swaps, FILE *log)
     fputs("\nRepl  average number of exchanges:\n", log);
     print_indices(log, "", swaps->count, NULL);
     print_fractions(log, "", swaps->count, acceptance);
+}
+
+/* Made symmetric, as it is in equilibrium. */
+static void print_transitions(const hy_swaps *swaps, int64_t attempts, FILE *log)
+{
+    fprintf(log, "\nRepl%*sEmpirical Transition Matrix\nRepl", 4 * swaps->count, "");
+    for (int i = 0; i < swaps->count; i++)
+        fprintf(log, "%8d", i + 1);
+    for (int i = 0; i < swaps->count; i++) {
+        fputs("\nRepl", log);
+        for (int j = 0; j < swaps->count; j++)
+            fprintf(log, "%8.4f",
+                    (double)(swaps->moves[i][j] + swaps->moves[j][i]) / 2 / (double)attempts);
+        fprintf(log, "%3d", i);
+    }
+    fputc('\n', log);
+}
+
+void hy_swaps_log_statistics(const hy_swaps *swaps, FILE *log)
+{
+    const int64_t attempts = swaps->attempts[0] + swaps->attempts[1];
+
+    fprintf(log,
+            "Replica exchange statistics\n"
+            "Repl  %" PRId64 " attempts, %" PRId64 " odd, %" PRId64 " even\n",
+            attempts, swaps->attempts[1], swaps->attempts[0]);
+    if (swaps->random_trials <= 1)
+        print_neighbour_statistics(swaps, log);
+    if (attempts > 0 && swaps->count <= HY_MAX_TABULATED_REPLICAS)
+        print_transitions(swaps, attempts, log);
 }

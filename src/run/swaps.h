@@ -7,6 +7,9 @@
 
 #include <stdio.h>
 
+/* The log has a matrix of transitions for at most this many replicas. */
+enum { HY_MAX_TABULATED_REPLICAS = 128 };
+
 typedef struct {
     /* Set these, and call hy_swaps_begin. */
     int count, own;
@@ -24,6 +27,7 @@ typedef struct {
     /* For the pair i - 1, i. */
     double probability_sum[HY_MAX_SIMULATIONS];
     int64_t accepted[HY_MAX_SIMULATIONS];
+    int64_t moves[HY_MAX_TABULATED_REPLICAS][HY_MAX_TABULATED_REPLICAS]; /* [to][from] */
 } hy_swaps;
 
 void hy_swaps_begin(hy_swaps *swaps, FILE *log);

@@ -53,6 +53,11 @@ class Failures(Case):
         self.assertIn("md.cpt: cannot write", self.mdrun("-deffnm md -cpi", status=1))
         self.assertEqual(self.contents()["md.cpt"], good)
 
+    def test_only_ordinary_files_are_replaced(self) -> None:
+        self.place("argon-120")
+        os.mkfifo(self.folder / "md.gro")
+        self.refuses("-deffnm md", "md.gro", "not an ordinary file")
+
     def test_damaged_inputs(self) -> None:
         self.place("peptide")
         os.truncate(self.folder / "md.tpr", 5000)
