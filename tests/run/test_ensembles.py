@@ -117,7 +117,9 @@ class Exchange(EnsembleCase):
         self.wait_until(process, lambda: self.size("r141/md.xtc") > 3000)
         process.terminate()
         self.assertEqual(process.wait(PATIENCE), 0)
-        stops = [re.findall(r"Stopped at step \d+", self.text(f"r{t}/md.log")) for t in TEMPERATURES]
+        stops = [
+            re.findall(r"Stopped at step \d+", self.text(f"r{t}/md.log")) for t in TEMPERATURES
+        ]
         self.assertEqual(len(stops[0]), 1)
         self.assertEqual(stops, 3 * stops[:1])
 
@@ -160,7 +162,10 @@ class Exchange(EnsembleCase):
         self.mdrun(self.replicas("alone") + " -nsteps 400000")
         self.mdrun(self.replicas("r") + " -nsteps 400000 -replex 100")
         alone, exchanged = (
-            [read_edr(self.folder / f"{name}{t}/md.edr").series("Potential")[200:] for t in TEMPERATURES]
+            [
+                read_edr(self.folder / f"{name}{t}/md.edr").series("Potential")[200:]
+                for t in TEMPERATURES
+            ]
             for name in ("alone", "r")
         )
         for a, b in zip(map(mean_and_error, alone), map(mean_and_error, exchanged), strict=True):
@@ -171,7 +176,7 @@ class Exchange(EnsembleCase):
             gap = (1 / TEMPERATURES[i] - 1 / TEMPERATURES[i + 1]) / BOLTZMANN
             pairs = zip(alone[i], alone[i + 1], strict=True)
             overlap = mean_and_error([min(1, math.exp(gap * (a - b))) for a, b in pairs])
-            tried = self.exchanges("r120")[i :: 2]
+            tried = self.exchanges("r120")[i::2]
             accepted = mean_and_error([float(f"{i} x  {i + 1}" in line) for line in tried])
             print(f"acceptance: {accepted[0]:.3f} +- {accepted[1]:.3f}, expected {overlap[0]:.3f}")
             self.assertAlmostEqual(

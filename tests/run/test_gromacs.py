@@ -34,7 +34,9 @@ class WithGromacs(Case):
         """Two programs agree this well over a few dozen steps from one state."""
         first, second = (read_edr(self.folder / f"{name}.edr").frames[step] for name in (a, b))
         for term in terms:
-            self.assertAlmostEqual(first[term], second[term], delta=3e-4 * abs(first[term]), msg=term)
+            self.assertAlmostEqual(
+                first[term], second[term], delta=3e-4 * abs(first[term]), msg=term
+            )
 
     def test_tools_read_the_outputs(self) -> None:
         self.place("peptide")
@@ -102,7 +104,10 @@ class WithGromacs(Case):
         gmx(self.folder, "convert-tpr", "-s", "md", "-extend", "0.2", "-o", "longer")
         self.mdrun("-deffnm md -s longer -cpi")
 
-        last, first = read_trr(self.folder / "npt.trr")[-1][1], read_trr(self.folder / "md.trr")[0][1]
+        last, first = (
+            read_trr(self.folder / "npt.trr")[-1][1],
+            read_trr(self.folder / "md.trr")[0][1],
+        )
         self.assertLess(math.dist(last["v"], first["v"]), 1e-3)
         self.assertIn("Position Rest.", read_edr(self.folder / "npt.edr").units)
         production = read_edr(self.folder / "md.edr")

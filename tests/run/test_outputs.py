@@ -46,7 +46,9 @@ class Outputs(Case):
     def test_how_a_run_is_watched_does_not_change_it(self) -> None:
         self.place("peptide")
         self.mdrun("-s md -deffnm plain -nsteps 120")
-        shown = self.mdrun("-s md -deffnm watched -nsteps 120 -stepout 7 -cpt 0 -resethway -profile")
+        shown = self.mdrun(
+            "-s md -deffnm watched -nsteps 120 -stepout 7 -cpt 0 -resethway -profile"
+        )
         self.assert_same_outputs("plain", "watched")
         self.assertIn("step 60: resetting", self.text("watched.log"))
         self.assertRegex(shown, r"Kernel or phase.*\n\S.* \d+ +[\d.]+ +[\d.]+ +[\d.]+\n")
