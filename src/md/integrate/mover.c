@@ -1,6 +1,8 @@
 #include "md/integrate/mover.h"
 
 #include "base/alloc.h"
+#include "base/clock.h"
+#include "md/integrate/host_update.h"
 #include "md/integrate/units.h"
 
 #include <math.h>
@@ -21,6 +23,8 @@ struct hy_mover {
     hy_int4_buffer unit_atoms, constraints;
     hy_float4_buffer shapes, move;
     int constraint_count;
+    hy_host_update host;
+    hy_host_update_fn *host_step; /* Takes the place of `update`, unless it is NULL. */
 };
 
 static hy_status upload_constraints(hy_mover *m, const hy_units *units, hy_error *err)
@@ -57,6 +61,35 @@ static hy_status get_kernels(hy_mover *m, hy_error *err)
                          &m->measure_constraints, err);
 }
 
+static hy_status set_up_host(hy_mover *m, const hy_units *units, hy_error *err)
+{
+    const hy_device_info *info = hy_device_describe(m->atoms->dev);
+    const hy_layout layout = m->atoms->layout;
+    hy_host_update *host = &m->host;
+    hy_simd_level level;
+
+    if (info->backend != HY_BACKEND_HOST || !hy_host_update_serves(m->settings))
+        return HY_OK;
+    *host = (hy_host_update){.settings = m->settings,
+                             .atoms = m->atoms,
+                             .unit_atoms = HY_HOST(&m->unit_atoms),
+                             .shapes = HY_HOST(&m->shapes),
+                             .groups = HY_HOST(&m->coupling->groups),
+                             .factors = HY_HOST(&m->coupling->factors),
+                             .progress = HY_HOST(&m->coupling->progress),
+                             .parts = info->compute_units};
+    HY_TRY(hy_simd_select(&level, err));
+    HY_TRY(HY_NEW(&host->unit_of, layout.atoms, err));
+    HY_TRY(HY_NEW(&host->order, layout.slots, err));
+    HY_TRY(HY_NEW(&host->part, host->parts, err));
+    for (int atom = 0; atom < layout.atoms; atom++)
+        host->unit_of[atom] = -1;
+    for (int index = 0; index < units->ranges.end; index++)
+        host->unit_of[units->atoms[index].x] = index;
+    m->host_step = HY_SIMD_PICK(level, hy_host_update_step);
+    return HY_OK;
+}
+
 static hy_status set_up(hy_mover *m, const hy_mdp *mdp, const hy_units *units,
                         const float *inv_mass, hy_error *err)
 {
@@ -80,6 +113,7 @@ static hy_status set_up(hy_mover *m, const hy_mdp *mdp, const hy_units *units,
     HY_TRY(upload_constraints(m, units, err));
     if (network.count > 0)
         HY_TRY(hy_lincs_create(&network, m->atoms, &m->lincs, err));
+    HY_TRY(set_up_host(m, units, err));
     return get_kernels(m, err);
 }
 
@@ -113,6 +147,9 @@ void hy_mover_destroy(hy_mover *m)
     HY_FREE(&m->constraints);
     HY_FREE(&m->shapes);
     HY_FREE(&m->move);
+    free(m->host.unit_of);
+    free(m->host.order);
+    free(m->host.part);
     free(m);
 }
 
@@ -140,6 +177,13 @@ void hy_mover_step(hy_mover *m, hy_stream *stream, int flags, int offset)
     const hy_unit_ranges *units = &m->settings.units;
     const hy_grid network = by_unit(m, units->end - units->free_end);
 
+    if (m->host_step) {
+        const double start = hy_seconds();
+
+        m->host_step(&m->host, flags, offset);
+        hy_profile_add(m->atoms->dev, "update", hy_seconds() - start);
+        return;
+    }
     HY_LAUNCH(stream, m->update, by_unit(m, units->end), SYSTEM_VIEW(m, flags, offset, m->move),
               HY_BUF(m->atoms->sums));
     if (!m->lincs)

@@ -12,25 +12,10 @@
  * Defines: LANGEVIN.
  * Launch:  any grid, in whole subgroups.
  */
-#include "md/constraints/cluster.h"
-#include "md/constraints/settle.h"
+#include "md/integrate/motion.h"
 #include "md/integrate/random.h"
-#include "md/integrate/shared.h"
-#include "md/state/box.h"
 #include "md/state/forces.h"
 #include "md/state/sums.h"
-
-/* A unit's kind is its number of places. */
-enum { SINGLE = 1, WATER = 3, CLUSTER = 4 };
-
-typedef struct {
-    int atom[CLUSTER]; /* An empty place repeats the first. */
-    int slot[CLUSTER], group[CLUSTER];
-    float charge[CLUSTER], inv_mass[CLUSTER];
-    hy_vec3 x[CLUSTER], v[CLUSTER], move[CLUSTER];
-    hy_vec3 arm[HY_ARMS];
-    hy_float4 shape;
-} unit;
 
 typedef struct {
     hy_update_settings settings;
@@ -47,11 +32,6 @@ typedef struct {
     HY_GLOBAL int64_t *wide;
     HY_GLOBAL hy_progress *progress;
 } system_view;
-
-HY_INLINE bool is_present(const unit *u, int kind, int k)
-{
-    return kind != CLUSTER || k < 2 || u->atom[k] != u->atom[0];
-}
 
 HY_INLINE void load(const system_view *s, int index, int kind, unit *u)
 {
@@ -73,32 +53,26 @@ HY_INLINE void load(const system_view *s, int index, int kind, unit *u)
         u->charge[k] = x.w;
         u->v[k] = hy_xyz(v);
         u->inv_mass[k] = v.w;
-        if (k > 0)
-            u->arm[k - 1] = hy_separation(s->box, u->x[k], u->x[0]);
     }
+    find_arms(s->box, kind, u);
 }
 
 HY_INLINE void kick(const system_view *s, int kind, bool langevin, unit *u)
 {
-    const float dt = s->settings.dt;
-    hy_vec3 change[CLUSTER];
+    const bool scaled = !langevin && (s->flags & HY_STEP_THERMOSTAT);
+    const hy_vec3 drag = box_drag(s->settings, s->flags, s->factors);
+    hy_vec3 force[CLUSTER];
 
     HY_UNROLL
     for (int k = 0; k < kind; k++)
-        change[k] = hy_scale(dt * u->inv_mass[k],
-                             hy_total_force(s->layout, s->narrow, s->wide, u->atom[k], u->slot[k]));
+        force[k] = hy_total_force(s->layout, s->narrow, s->wide, u->atom[k], u->slot[k]);
     HY_UNROLL
     for (int k = 0; k < kind; k++) {
         if (is_present(u, kind, k))
             hy_clear_force(s->layout, s->narrow, s->wide, u->atom[k], u->slot[k]);
-        if (s->settings.parrinello_rahman && (s->flags & HY_STEP_BAROSTAT))
-            change[k] = hy_sub(change[k], hy_each_times(s->factors->box_drag, u->v[k]));
-        if (!langevin && (s->flags & HY_STEP_THERMOSTAT)) {
-            u->v[k] = hy_scale(s->factors->keep[u->group[k]], u->v[k]);
-            change[k] = hy_scale(s->factors->gain[u->group[k]], change[k]);
-        }
-        u->v[k] = hy_add(u->v[k], change[k]);
-        u->move[k] = hy_scale(dt, u->v[k]);
+        kick_atom(u, k, s->settings.dt, force[k], drag,
+                  scaled ? s->factors->keep[u->group[k]] : 1.0f,
+                  scaled ? s->factors->gain[u->group[k]] : 1.0f);
     }
 }
 
@@ -119,45 +93,6 @@ HY_INLINE void add_friction_and_noise(const system_view *s, int kind, unit *u)
     }
 }
 
-/* Corrects the moves, and the velocities by inv_dt times as much. With `virial`, adds r (x) f for
- * the forces that would do that. */
-HY_INLINE void constrain(const system_view *s, int kind, bool project, float inv_dt, bool virial,
-                         unit *u, hy_tensor *r_f)
-{
-    hy_vec3 fix[HY_ARMS];
-    hy_vec3 centre = hy_v3(0, 0, 0);
-
-    if (kind == SINGLE)
-        return;
-    if (kind == CLUSTER)
-        hy_constrain_cluster(u->shape, u->inv_mass, u->arm, u->move, s->settings.lincs_order,
-                             s->settings.lincs_iterations, fix);
-    else if (project)
-        hy_settle_project(u->shape, u->arm, u->move, fix);
-    else
-        hy_settle(u->shape, u->arm, u->move, fix);
-    HY_UNROLL
-    for (int k = 1; k < kind; k++) {
-        const hy_vec3 impulse = hy_scale(hy_fast_recip(u->inv_mass[k]), fix[k - 1]);
-
-        centre = hy_add_scaled(centre, -u->inv_mass[0], impulse);
-        u->move[k] = hy_add(u->move[k], fix[k - 1]);
-        u->v[k] = hy_add_scaled(u->v[k], inv_dt, fix[k - 1]);
-        if (virial)
-            hy_tensor_add_outer(r_f, u->arm[k - 1], hy_scale(inv_dt * inv_dt, impulse));
-    }
-    u->move[0] = hy_add(u->move[0], centre);
-    u->v[0] = hy_add_scaled(u->v[0], inv_dt, centre);
-}
-
-HY_INLINE void report_blow_up(const system_view *s, int atom)
-{
-    const int now = s->progress->elapsed + s->offset;
-
-    if (hy_atomic_min_int(&s->progress->failed_after, now) >= now)
-        hy_atomic_max_int(&s->progress->failed_atom, atom);
-}
-
 /* An atom that blew up stays where it is, so that the steps already queued do no harm. */
 HY_INLINE void drift(const system_view *s, int kind, const unit *u)
 {
@@ -172,7 +107,7 @@ HY_INLINE void drift(const system_view *s, int kind, const unit *u)
             s->sorted_x[u->slot[k]] = x;
             s->v[u->atom[k]] = hy_with_w(u->v[k], u->inv_mass[k]);
         } else {
-            report_blow_up(s, u->atom[k]);
+            report_blow_up(s->progress, s->offset, u->atom[k]);
         }
     }
 }
@@ -200,10 +135,12 @@ HY_INLINE void step_unit(const system_view *s, int index, int kind, hy_tensor *r
         store_moves(s, kind, &u);
         return;
     }
-    constrain(s, kind, false, inv_dt, s->flags & HY_STEP_PRESSURE, &u, r_f);
+    constrain(s->settings.lincs_order, s->settings.lincs_iterations, kind, false, inv_dt,
+              s->flags & HY_STEP_PRESSURE, &u, r_f);
     if (langevin) {
         add_friction_and_noise(s, kind, &u);
-        constrain(s, kind, false, 2.0f * inv_dt, false, &u, r_f);
+        constrain(s->settings.lincs_order, s->settings.lincs_iterations, kind, false, 2.0f * inv_dt,
+                  false, &u, r_f);
     }
     drift(s, kind, &u);
 }
@@ -281,7 +218,8 @@ HY_INLINE void constrain_unit(const system_view *s, int index, int kind, bool pr
         u.move[k] = hy_xyz(s->move[u.atom[k]]);
     const unit before = u;
 
-    constrain(s, kind, project, project ? 1.0f : inv_dt, project, &u, r_f);
+    constrain(s->settings.lincs_order, s->settings.lincs_iterations, kind, project,
+              project ? 1.0f : inv_dt, project, &u, r_f);
     HY_UNROLL
     for (int k = 0; k < kind && project; k++)
         u.v[k] = before.v[k];

@@ -32,7 +32,7 @@ void HY_SIMD_NAME(hy_import_positions)(const hy_host_pairs *pairs, hy_pair_part 
 
 /* The local forces sum to zero, so any origin serves; their rounding errors count least from the
  * middle of the strips. The sums are in double precision. */
-void HY_SIMD_NAME(hy_export_virial)(const hy_host_pairs *pairs, hy_pair_part *part)
+void HY_SIMD_NAME(hy_sum_virial)(hy_pair_part *part)
 {
     typedef double row __attribute__((vector_size(4 * sizeof(double))));
     const hy_quad *x = quads(part->x.at);
@@ -42,8 +42,6 @@ void HY_SIMD_NAME(hy_export_virial)(const hy_host_pairs *pairs, hy_pair_part *pa
     row total = {0};
     row middle = {0};
 
-    if (count == HY_FIRST_LOCAL)
-        return;
     for (size_t i = HY_FIRST_LOCAL; i < count; i++) {
         const row r = __builtin_convertvector(x[i], row);
         const row force = __builtin_convertvector(f[i], row);
@@ -53,11 +51,10 @@ void HY_SIMD_NAME(hy_export_virial)(const hy_host_pairs *pairs, hy_pair_part *pa
         total += force;
         middle += r;
     }
-    middle /= (double)(count - HY_FIRST_LOCAL);
+    middle /= (double)HY_MAX(count - HY_FIRST_LOCAL, 1);
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++)
-            hy_sum_add(HY_HOST(&pairs->atoms->sums), HY_SUM_VIRIAL + 3 * i + j,
-                       -0.5 * (r_f[i][j] - middle[i] * total[j]));
+            part->virial[3 * i + j] = -0.5 * (r_f[i][j] - middle[i] * total[j]);
 }
 
 /* Adds the forces that a part has on `slots`, which lie in one column, to sum. */

@@ -180,6 +180,20 @@ hy_status hy_host_pairs_search(hy_host_pairs *pairs, hy_error *err)
     return HY_OK;
 }
 
+static void add_sums(const hy_host_pairs *pairs, hy_yield yield)
+{
+    int64_t *sums = HY_HOST(&pairs->atoms->sums);
+
+    for (const hy_pair_part *part = pairs->part; part < pairs->part + pairs->parts; part++) {
+        for (int i = 0; i < 9; i++)
+            hy_sum_add(sums, HY_SUM_VIRIAL + i, part->virial[i]);
+        if (yield >= HY_YIELD_ENERGIES) {
+            hy_sum_add(sums, HY_TERM_LJ, part->lj_energy);
+            hy_sum_add(sums, HY_TERM_COULOMB, part->coulomb_energy);
+        }
+    }
+}
+
 void hy_host_pairs_compute(hy_host_pairs *pairs, hy_yield yield)
 {
     const double start = hy_seconds();
@@ -195,7 +209,7 @@ void hy_host_pairs_compute(hy_host_pairs *pairs, hy_yield yield)
             HY_SIMD_PICK(level, hy_import_positions)(pairs, part);
             HY_SIMD_PICK(level, hy_pair_loop)(pairs, part, yield >= HY_YIELD_ENERGIES);
             if (yield >= HY_YIELD_VIRIAL)
-                HY_SIMD_PICK(level, hy_export_virial)(pairs, part);
+                HY_SIMD_PICK(level, hy_sum_virial)(part);
         }
 #pragma omp master
         computed = hy_seconds();
@@ -203,6 +217,8 @@ void hy_host_pairs_compute(hy_host_pairs *pairs, hy_yield yield)
         for (int p = 0; p < pairs->parts; p++)
             HY_SIMD_PICK(level, hy_export_forces)(pairs, &pairs->part[p]);
     }
+    if (yield >= HY_YIELD_VIRIAL)
+        add_sums(pairs, yield);
     hy_profile_add(pairs->atoms->dev, "pair loop", computed - start);
     hy_profile_add(pairs->atoms->dev, "pair force sum", hy_seconds() - computed);
 }

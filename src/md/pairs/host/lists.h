@@ -84,6 +84,10 @@ typedef struct {
     HY_GROWING(hy_float4) x;  /* With the charge. */
     HY_GROWING(hy_float4) f;  /* w is unused. */
 
+    /* The latest results. One thread adds them to the sums, which are for kernels to share. */
+    double lj_energy, coulomb_energy;
+    double virial[9];
+
     /* The search's working memory. */
     hy_neighbours neighbours;
     uint8_t *marks; /* [slots] Bit i: atom i of the current cluster excludes this slot. */
@@ -149,7 +153,7 @@ void hy_divide_columns(hy_host_pairs *pairs);
 typedef hy_status hy_search_part_fn(const hy_host_pairs *pairs, hy_pair_part *part);
 HY_SIMD_DECLARE(hy_search_part_fn, hy_search_part);
 
-/* loop.c: adds a part's pairs to its local forces, and to the energies. */
+/* loop.c: adds a part's pairs to its local forces, and sets its energies. */
 typedef void hy_pair_loop_fn(const hy_host_pairs *pairs, hy_pair_part *part, bool energies);
 HY_SIMD_DECLARE(hy_pair_loop_fn, hy_pair_loop);
 
@@ -157,8 +161,9 @@ HY_SIMD_DECLARE(hy_pair_loop_fn, hy_pair_loop);
 typedef void hy_exchange_fn(const hy_host_pairs *pairs, hy_pair_part *part);
 /* Copies positions to the local atoms, and clears their forces. */
 HY_SIMD_DECLARE(hy_exchange_fn, hy_import_positions);
-HY_SIMD_DECLARE(hy_exchange_fn, hy_export_virial);
 /* Adds every part's forces on this part's own slots to the accumulators. */
 HY_SIMD_DECLARE(hy_exchange_fn, hy_export_forces);
+typedef void hy_sum_virial_fn(hy_pair_part *part);
+HY_SIMD_DECLARE(hy_sum_virial_fn, hy_sum_virial);
 
 #endif

@@ -232,10 +232,8 @@ HY_SIMD_INLINE void run(const hy_host_pairs *pairs, hy_pair_part *part, variant 
         }
     }
     hy_vscatter_add3(s.f, s.list - W, s.pending);
-    if (v.energies) {
-        hy_sum_add(HY_HOST(&pairs->atoms->sums), HY_TERM_LJ, lj_energy);
-        hy_sum_add(HY_HOST(&pairs->atoms->sums), HY_TERM_COULOMB, coulomb_energy);
-    }
+    part->lj_energy = lj_energy;
+    part->coulomb_energy = coulomb_energy;
 }
 
 /* Ewald sums take USUAL_TERMS at GROMACS's default tolerance, and MANY_TERMS at a hundredth of it.
