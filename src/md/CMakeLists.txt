@@ -5,9 +5,7 @@ target_sources(hy_md PRIVATE
   pairs/buffer.c pairs/dispersion.c pairs/model.c pairs/pairs.c pairs/screening.c pairs/sort.c
   pairs/gpu/gpu_pairs.c
   integrate/coupling.c integrate/mover.c integrate/units.c)
-# GCC must unroll the whole of LINCS before it can vectorise across clusters.
-hy_simd_sources(hy_md integrate/host_update.c OPTIONS -fno-trapping-math
-                $<$<C_COMPILER_ID:GNU>:--param=max-completely-peeled-insns=1000>)
+hy_simd_sources(hy_md integrate/host_update.c OPTIONS -fno-trapping-math)
 hy_kernels(hy_md pairs/gpu/pair_search.cl pairs/gpu/pair_forces.cl)
 hy_portable_kernels(hy_md pairs/sort.cl integrate/coupling.cl integrate/per_atom.cl integrate/update.cl)
 

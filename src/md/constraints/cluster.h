@@ -25,6 +25,21 @@ HY_INLINE void hy_cluster_expand(hy_vec3 a, int order, float *x)
     }
 }
 
+/* Adds to the tensions and sets the outer atoms' corrections from them; returns the centre's. */
+HY_INLINE hy_vec3 hy_cluster_pull(const float *inv_mass, const hy_vec3 *along, const float *more,
+                                  float *tension, hy_vec3 *fix)
+{
+    hy_vec3 centre = hy_v3(0, 0, 0);
+
+    HY_UNROLL
+    for (int k = 0; k < HY_ARMS; k++) {
+        tension[k] += more[k];
+        fix[k] = hy_scale(-inv_mass[k + 1] * tension[k], along[k]);
+        centre = hy_add_scaled(centre, inv_mass[0] * tension[k], along[k]);
+    }
+    return centre;
+}
+
 /* Sets the corrections to the outer atoms' moves. */
 HY_INLINE void hy_constrain_cluster(hy_float4 lengths, const float *inv_mass, const hy_vec3 *arm,
                                     const hy_vec3 *move, int order, int iterations, hy_vec3 *fix)
@@ -49,18 +64,10 @@ HY_INLINE void hy_constrain_cluster(hy_float4 lengths, const float *inv_mass, co
         hy_scale(-inv_mass[0], hy_v3(hy_dot(along[1], along[2]), hy_dot(along[0], along[2]),
                                      hy_dot(along[0], along[1])));
 
-    for (int pass = 0;; pass++) {
-        hy_vec3 centre = hy_v3(0, 0, 0);
+    hy_cluster_expand(coupling, order, excess);
+    hy_vec3 centre = hy_cluster_pull(inv_mass, along, excess, tension, fix);
 
-        hy_cluster_expand(coupling, order, excess);
-        HY_UNROLL
-        for (int k = 0; k < HY_ARMS; k++) {
-            tension[k] += excess[k];
-            fix[k] = hy_scale(-inv_mass[k + 1] * tension[k], along[k]);
-            centre = hy_add_scaled(centre, inv_mass[0] * tension[k], along[k]);
-        }
-        if (pass == iterations)
-            break;
+    for (int pass = 0; pass < iterations; pass++) {
         /* A bond that turned is too long: aim short by as much. */
         HY_UNROLL
         for (int k = 0; k < HY_ARMS; k++) {
@@ -69,6 +76,8 @@ HY_INLINE void hy_constrain_cluster(hy_float4 lengths, const float *inv_mass, co
 
             excess[k] = root_mass[k] * (length[k] - aim);
         }
+        hy_cluster_expand(coupling, order, excess);
+        centre = hy_cluster_pull(inv_mass, along, excess, tension, fix);
     }
 }
 

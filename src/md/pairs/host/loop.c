@@ -7,11 +7,6 @@
 
 enum { W = HY_SIMD_WIDTH };
 
-/* Added to r^2, in nm^2, so that atoms which coincide but do not interact give no infinity. It is
- * below the rounding of any real distance. r^-12 needs the larger floor. */
-#define TINY_R2 1e-12f
-#define ENERGY_R2_FLOOR 4e-7f
-
 /* What the whole loop is compiled for. */
 typedef struct {
     int terms; /* Of the screening force. */
@@ -82,7 +77,7 @@ HY_SIMD_INLINE void interact(loop_state *s, variant v, sweep_shape shape,
     hy_vf inv_r[HY_CLUSTER];
 
     FOR_ATOMS(i, shape.lj_atoms ? 0 : shape.first_charged, end) {
-        inv_r[i] = hy_vrsqrt(v.energies ? hy_vmax(r2[i], hy_vsplat(ENERGY_R2_FLOOR)) : r2[i]);
+        inv_r[i] = hy_vrsqrt(v.energies ? hy_vmax(r2[i], hy_vsplat(HY_SMALLEST_R2)) : r2[i]);
         if (shape.general)
             inv_r[i] = hy_vkeep(hy_vno_bit(details, HY_DETAIL_EXCLUDED << i), inv_r[i]);
     }
@@ -141,7 +136,7 @@ HY_SIMD_INLINE void sweep(loop_state *s, variant v, sweep_shape shape, int vecto
         for (int c = 0; c < 3; c++) {
             FOR_ATOMS(i, first, end) {
                 d[c][i] = s->next[c] - s->atom[i][c];
-                r2[i] = (c ? r2[i] : hy_vsplat(TINY_R2)) + d[c][i] * d[c][i];
+                r2[i] = (c ? r2[i] : hy_vsplat(HY_TINY_R2)) + d[c][i] * d[c][i];
             }
         }
         hy_vscatter_add3(s->f, s->list - W, s->pending);
@@ -247,31 +242,32 @@ enum { USUAL_TERMS = 12, MANY_TERMS = 16 };
     }
 #define ANY_MODIFIER pairs->model->potential.lj_modifier
 
-DEFINE_LOOP(ewald_shift, USUAL_TERMS, HY_LJ_SHIFT, .energies = false, .specialised = true)
-DEFINE_LOOP(ewald_force_switch, USUAL_TERMS, HY_LJ_FORCE_SWITCH, .energies = false,
-            .specialised = true)
+/* The plain level is not worth the time that it takes to compile these. */
+#ifndef HY_SIMD_FOR_PLAIN
+DEFINE_LOOP(ewald_shift, USUAL_TERMS, HY_LJ_SHIFT, .specialised = true)
+DEFINE_LOOP(ewald_force_switch, USUAL_TERMS, HY_LJ_FORCE_SWITCH, .specialised = true)
+#endif
 DEFINE_LOOP(reaction_field, 1, ANY_MODIFIER, .energies = false)
 DEFINE_LOOP(many_terms, MANY_TERMS, ANY_MODIFIER, .energies = false)
 DEFINE_LOOP(many_terms_energies, MANY_TERMS, ANY_MODIFIER, .energies = true)
 DEFINE_LOOP(all_terms_energies, HY_SCREEN_TERMS, ANY_MODIFIER, .energies = true)
-DEFINE_LOOP(all_terms, HY_SCREEN_TERMS, ANY_MODIFIER, .energies = false)
 
 void HY_SIMD_NAME(hy_pair_loop)(const hy_host_pairs *pairs, hy_pair_part *part, bool energies)
 {
     const hy_pair_potential *p = &pairs->model->potential;
 
-    if (energies && p->force_terms <= MANY_TERMS && p->energy_terms <= MANY_TERMS)
-        many_terms_energies(pairs, part);
-    else if (energies)
+    if (p->force_terms > MANY_TERMS || (energies && p->energy_terms > MANY_TERMS))
         all_terms_energies(pairs, part);
+    else if (energies)
+        many_terms_energies(pairs, part);
     else if (p->force_terms == 1)
         reaction_field(pairs, part);
+#ifndef HY_SIMD_FOR_PLAIN
     else if (p->force_terms <= USUAL_TERMS && p->lj_modifier == HY_LJ_SHIFT)
         ewald_shift(pairs, part);
     else if (p->force_terms <= USUAL_TERMS && p->lj_modifier == HY_LJ_FORCE_SWITCH)
         ewald_force_switch(pairs, part);
-    else if (p->force_terms <= MANY_TERMS)
-        many_terms(pairs, part);
+#endif
     else
-        all_terms(pairs, part);
+        many_terms(pairs, part);
 }
