@@ -137,6 +137,13 @@ hy_mem *hy_call_upload(hy_call *call, const void *host, size_t bytes);
  * device's limits demand it. On a CPU it is 1, so that a work-item walks contiguous memory. */
 int hy_call_group_size(const hy_call *call, int preferred, size_t local_bytes_each);
 
+/* For kernels that gain from large groups. NVIDIA's GPUs run any kernel in groups of 512; others
+ * may allow a kernel less than they state. */
+static inline int hy_large_group(const hy_call *call)
+{
+    return call->info->nvidia_arch ? 512 : 256;
+}
+
 /* The defines are formatted as by printf, and PRECISION is added to them. NULL on failure. */
 hy_kernel *hy_call_kernel(hy_call *call, const hy_source *source, const char *name,
                           const char *defines, ...) HY_PRINTF(4);

@@ -38,14 +38,17 @@ netlib() {
     echo "netlib: $passes pass lines"
 }
 
-# The programs take helpers from the original library, so ours is preloaded. A routine that bound to
-# the original would test nothing.
+# The programs take helpers from the original library, so both are preloaded, ours first. A routine
+# that bound to the original would test nothing.
 clblast() {
+    local original
+    original=$(dpkg -L libclblast1 | grep '/libclblast.so.1$')
     for program in /usr/bin/clblast_test_x*; do
         local name=${program##*/}
         rm -f bindings.*
-        LD_PRELOAD=$lib/libclblast.so.1 LD_BIND_NOW=1 LD_DEBUG=bindings LD_DEBUG_OUTPUT=bindings \
-            "$program" >"$name.log" 2>&1 || fail "$name: $(tail -n 40 "$name.log")"
+        LD_PRELOAD=$lib/libclblast.so.1:$original LD_BIND_NOW=1 LD_DEBUG=bindings \
+            LD_DEBUG_OUTPUT=bindings "$program" >"$name.log" 2>&1 ||
+            fail "$name: $(tail -n 40 "$name.log")"
         grep -h "binding file $program " bindings.* | c++filt |
             grep "symbol .clblast::StatusCode clblast::" >routines || fail "$name binds no routine"
         if grep -v " to $lib/" routines; then
@@ -58,7 +61,7 @@ clblast() {
                      <(sed 's/\x1b\[[0-9;]*m//g' "$name.log"))
         read -r passed skipped failed <<<"$counts"
         echo "$name: $passed passed, $skipped skipped, $failed failed"
-        [ "$passed" -gt 0 ] && [ "$skipped" = 0 ] && [ "$failed" = 0 ] || fail "$name"
+        ((passed > 0 && skipped == 0 && failed == 0)) || fail "$name"
     done
     echo "clblast-tests: $(sort -u bound | wc -l) routine symbols, all bound to $lib"
 }

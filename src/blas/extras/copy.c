@@ -4,7 +4,7 @@
 
 HY_SOURCE(blas_matrix_copy);
 
-enum { GROUP = 256, MAX_SIDE = 64 };
+enum { MAX_SIDE = 64 };
 
 /* Column-major. `kept` is the part of B that comes from A, in B's rows and columns. */
 typedef struct {
@@ -30,7 +30,8 @@ static void launch(hy_call *call, const copy *c, bool transposed)
         patches.shape.patches_down = (int32_t)HY_CEIL_DIV(c->b_rows, side);
         patches.grid.groups[0] =
             (size_t)(patches.shape.patches_down * HY_CEIL_DIV(c->b_cols, side));
-        patches.grid.group_size[0] = hy_call_group_size(call, HY_MIN(GROUP, side * side), 0);
+        patches.grid.group_size[0] =
+            hy_call_group_size(call, hy_power_of_two(side * side / 8, hy_large_group(call)), 0);
     }
     hy_kernel *kernel = hy_call_kernel(call, &hy_source_blas_matrix_copy, "hy_blas_matrix_copy",
                                        "GROUP=%d SIDE=%d", patches.grid.group_size[0], side);

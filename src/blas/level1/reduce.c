@@ -8,7 +8,7 @@ HY_SOURCE(blas_reduce);
 
 enum {
     GROUP = 256,
-    MAX_GROUPS = 2048,
+    MAX_GROUPS = 4096,
     LEAST_TILES = 4,         /* For each of several groups. */
     SINGLE_GROUP_TILES = 16, /* Up to here, a second launch costs more than it saves. */
     CPU_CHUNK = 8192

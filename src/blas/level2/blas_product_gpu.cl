@@ -38,13 +38,15 @@ HY_INLINE void fold(HY_LOCAL hy_number *sums, int count, int span, int spacing)
     }
 }
 
-#if !TRANSPOSED
-/* A distance in columns, as far as one round of loads can tell. */
+/* A distance, as far as one round of loads can tell. */
 HY_INLINE int clamped(int64_t distance)
 {
-    return distance < 0 ? 0 : distance > DEPTH * GROUP ? DEPTH * GROUP : (int)distance;
+    return distance < 0                       ? 0
+           : distance > DEPTH * WIDTH * GROUP ? DEPTH * WIDTH * GROUP
+                                              : (int)distance;
 }
 
+#if !TRANSPOSED
 /* Launch: a group for each lanes * WIDTH rows. Its teams take turns at the columns. */
 HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void hy_blas_product(PRODUCT_PARAMETERS)
 {
@@ -107,25 +109,31 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void hy_blas_product(PRODUCT_PARAMETERS)
     const int id = hy_local_id(), lane = id & (lanes - 1), step = lanes * WIDTH;
     const int64_t j = band.cols.begin + (int64_t)hy_group_id() * (GROUP / lanes) + id / lanes;
     const hy_range rows = slice_of(hy_band_rows(band, j, j + 1), WIDTH);
-    const int64_t column = hy_band_column(band, j);
+    const int64_t inc = DENSE ? 1 : x_inc;
+    int64_t i = rows.begin + lane * WIDTH;
     hy_number sum = num_zero();
 
-    for (int64_t first = rows.begin + lane * WIDTH; j < band.cols.end && first < rows.end;
-         first += DEPTH * step) {
+    a += hy_band_column(band, j) + i;
+    x += x_offset + i * inc;
+    HY_NO_UNROLL
+    for (; j < band.cols.end && i < rows.end; i += DEPTH * step) {
+        const int left = clamped(rows.end - i);
         packet ap[DEPTH], xp[DEPTH];
 
         HY_UNROLL
         for (int d = 0; d < DEPTH; d++) {
-            const int64_t i = first + d * step;
-
-            ap[d] = load_if(i < rows.end, a + column + i);
-            xp[d] = load_if(i < rows.end, x + x_offset + (DENSE ? i : i * x_inc));
+            ap[d] = load_if(d * step < left, a);
+            xp[d] = load_if(d * step < left, x);
+            a += step;
+            x += step * inc;
         }
         HY_UNROLL
         for (int d = 0; d < DEPTH; d++) {
+            const bool on_diagonal = !DENSE && j - i == d * step;
+
             HY_UNROLL
             for (int k = 0; k < WIDTH; k++)
-                sum = num_mad(band_value(band, !DENSE && j == first + d * step, ap[d].element[k]),
+                sum = num_mad(band_value(band, on_diagonal, ap[d].element[k]),
                               num_from_element(xp[d].element[k]), sum);
         }
     }

@@ -41,20 +41,24 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1,
         const int size = hy_imin(BLOCK, n - first);
 
         /* The diagonal block, read along the stored columns. */
-        for (int e = id; e < size * BLOCK; e += GROUP) {
-            const int r = transposed ? e / BLOCK : e % BLOCK,
-                      c = transposed ? e % BLOCK : e / BLOCK;
+#pragma unroll 8
+        for (int step = 0; step < (BLOCK * BLOCK + GROUP - 1) / GROUP; step++) {
+            const int along = (step * GROUP + id) % BLOCK, across = (step * GROUP + id) / BLOCK;
+            const int r = transposed ? across : along, c = transposed ? along : across;
+            const bool held = r < size && r - c >= unit && r - c <= width;
+            const hy_number value = held ? entry(t, a, first + r, first + c) : num_zero();
 
-            if (r < size && r - c >= unit && r - c <= width)
-                block[c][r] = entry(t, a, first + r, first + c);
+            if (across < BLOCK)
+                block[c][r] = value;
         }
         for (int r = id; r < size; r += GROUP) {
             const int64_t i = position(t, first + r);
             hy_number sum = num_zero();
 
+#pragma unroll 8
             for (int line = 0; line < lines; line++)
                 sum = num_add(sum, partials[line * n + i - band.rows.begin]);
-#pragma unroll 4
+#pragma unroll 8
             for (int c = hy_imax(first + r - width, 0); c < first; c++)
                 sum = num_mad(entry(t, a, first + r, c), num_load(x + position(t, c) * x_inc), sum);
             rest[r] = num_sub(num_load(x + i * x_inc), sum);

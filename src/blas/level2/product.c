@@ -10,8 +10,8 @@ HY_SOURCE(blas_product_sum);
 enum {
     GROUP = 256,
     MAX_SLICES = 256,
-    GPU_GROUPS_PER_UNIT = 4, /* Fewer leave the memory idle, so the sum is sliced. */
-    GPU_LEAST_STEPS = 32,    /* For a work-item of a sliced product. */
+    GPU_ITEMS_PER_UNIT = 1024, /* Fewer leave the memory idle, so the sum is sliced. */
+    GPU_LEAST_STEPS = 32,      /* For a work-item of a sliced product. */
     CPU_STRIP = 1024,
     CPU_LEAST_WORK = 1 << 16 /* Elements, for a group. */
 };
@@ -59,16 +59,19 @@ static plan plan_cpu(hy_call *call, const hy_stored *a, int max_slices)
     return p;
 }
 
+static bool is_full(const hy_band *band)
+{
+    return hy_band_holds(*band, band->rows.end - 1, band->cols.begin) &&
+           hy_band_holds(*band, band->rows.begin, band->cols.end - 1);
+}
+
 static bool is_dense(const hy_call *call, const hy_stored *a, hy_view x, int packet)
 {
     const hy_band *band = &a->band;
     const hy_view first = {a->mem, band->offset + band->rows.begin, 1};
-    const bool full = band->curve == 0 &&
-                      hy_band_holds(*band, band->rows.end - 1, band->cols.begin) &&
-                      hy_band_holds(*band, band->rows.begin, band->cols.end - 1);
 
     x.offset += band->rows.begin;
-    return full && !band->real_diagonal && band->ld % packet == 0 &&
+    return is_full(band) && band->curve == 0 && !band->real_diagonal && band->ld % packet == 0 &&
            length(band->rows) % packet == 0 && hy_vector_has_packets(call, first) &&
            (!a->transposed || hy_vector_has_packets(call, x));
 }
@@ -79,16 +82,17 @@ static plan plan_gpu(hy_call *call, const hy_stored *a, hy_view x, int max_slice
     const bool dense = is_dense(call, a, x, packet);
     const int width = dense ? packet : 1;
     const int group =
-        hy_call_group_size(call, GROUP, (size_t)width * hy_number_bytes(call->precision));
+        hy_call_group_size(call, dense && !a->transposed ? hy_large_group(call) : GROUP,
+                           (size_t)width * hy_number_bytes(call->precision));
     const int64_t outputs = output_count(a), terms = HY_MAX(depth(a), 1);
-    const int64_t wanted = (int64_t)GPU_GROUPS_PER_UNIT * call->info->compute_units;
+    const int64_t wanted = (int64_t)GPU_ITEMS_PER_UNIT * call->info->compute_units / group;
     int64_t groups, steps;
     plan p;
 
     if (a->transposed) {
         /* A team as wide as keeps its work-items busy, or wider while the device has room. */
         const int64_t loads = HY_CEIL_DIV(terms, width);
-        const int64_t busy = HY_MAX(loads / 16, HY_MIN(loads, 8));
+        const int64_t busy = HY_MAX(loads / (dense ? 16 : 64), HY_MIN(loads, dense ? 8 : 32));
 
         p.lanes = hy_power_of_two(HY_MAX(busy, HY_MIN(loads, wanted * group / outputs)), group);
         groups = HY_CEIL_DIV(outputs, group / p.lanes);
@@ -96,16 +100,17 @@ static plan plan_gpu(hy_call *call, const hy_stored *a, hy_view x, int max_slice
     } else {
         /* Narrow teams make more groups; few columns leave work for few teams. */
         const int64_t loads = HY_CEIL_DIV(outputs, width);
-        const int64_t wide = HY_MAX(HY_MAX(loads / wanted, dense ? 8 : 32), group / terms);
+        const int64_t wide = HY_MAX(HY_MAX(loads / wanted, dense ? 4 : 32), group / terms);
 
         p.lanes = hy_power_of_two(HY_MIN(HY_MIN(wide, HY_MAX(terms, 32)), loads), group);
         groups = HY_CEIL_DIV(loads, p.lanes);
         steps = terms / (group / p.lanes);
     }
-    p.grid = (hy_grid){
-        {(size_t)groups, slice_count(groups, wanted, HY_MIN(steps / GPU_LEAST_STEPS, max_slices))},
-        {group},
-        0};
+    /* The groups of a triangle have unequal work, which evens out when there are more of them. */
+    const size_t slices = slice_count(groups, is_full(&a->band) ? wanted : 4 * wanted,
+                                      HY_MIN(steps / GPU_LEAST_STEPS, max_slices));
+
+    p.grid = (hy_grid){{(size_t)groups, slices}, {group}, 0};
     p.kernel = hy_call_kernel(call, &hy_source_blas_product_gpu, "hy_blas_product",
                               "GROUP=%d DENSE=%d TRANSPOSED=%d", group, dense, a->transposed);
     return p;

@@ -211,6 +211,12 @@ HY_API void cblas_zdscal(int n, double alpha, void *x, int incx)
     scal(HY_ENTRY(z, dscal), n, hy_real_scalar(alpha), x, incx);
 }
 
+/* netlib's CBLAS tester calls this one routine by its Fortran name. */
+HY_API void cscal_(const int *n, const void *alpha, void *x, const int *incx)
+{
+    cblas_cscal(*n, alpha, x, *incx);
+}
+
 HY_API double cblas_dsdot(int n, const float *x, int incx, const float *y, int incy)
 {
     return wide_dot(HY_CBLAS(dsdot, HY_DOUBLE), n, x, incx, y, incy);
