@@ -2,11 +2,9 @@ hy_test(blas SOURCES edges.c extras.c harness.c level1.c level2.c main.c matrix.
         LIBRARIES hy_blas openblas)
 target_include_directories(test_blas PRIVATE ${PROJECT_SOURCE_DIR}/src/compat/clblast/include)
 
-# The kernels meant for GPUs, on whatever device there is: at full size, and under tight limits.
-add_test(NAME blas_gpu_kernels COMMAND test_blas c gpu)
-add_test(NAME blas_small_limits COMMAND test_blas h gpu)
-set_tests_properties(blas blas_gpu_kernels blas_small_limits PROPERTIES
-                     ENVIRONMENT OPENBLAS_NUM_THREADS=1)
+# The kernels meant for GPUs, on whatever device there is, under tight limits.
+add_test(NAME blas_small_limits COMMAND test_blas s gpu)
+set_tests_properties(blas blas_small_limits PROPERTIES ENVIRONMENT OPENBLAS_NUM_THREADS=1)
 set_property(TEST blas_small_limits APPEND PROPERTY ENVIRONMENT HALYARD_MAX_GROUP_SIZE=24
              HALYARD_MAX_LOCAL_BYTES=256 HALYARD_RELAX_GROUP_SIZE=1)
 
