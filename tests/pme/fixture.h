@@ -13,7 +13,7 @@ void load_atoms(hy_atoms *atoms, hy_device *dev, const charges *system, double c
 /* Uploads new positions and a new box, and keeps the order. */
 void move_atoms(hy_atoms *atoms, const charges *system);
 
-/* Also clears the forces and the sums. */
+/* Also clears the forces and the sums. The energy is not a number if any sum was invalid. */
 outcome take_outcome(hy_atoms *atoms, hy_stream *stream);
 
 #endif

@@ -15,8 +15,9 @@ typedef struct {
 } shape;
 
 /* About 0.12 nm between points, and at most 100 atoms in 1 nm^3. */
-static charges charges_for(shape s, double spacing, int most_atoms)
+static charges charges_for(shape s, int most_atoms)
 {
+    const double spacing = 0.12;
     const float a = (float)fmax(spacing * s.grid[0], 0.5);
     const float b = (float)fmax(spacing * s.grid[1], 0.5);
     const float c = (float)fmax(spacing * s.grid[2], 0.5);
@@ -82,7 +83,7 @@ static outcome compute(rig *r, hy_yield yield)
 
 static void check_shape(const hy_test_device *t, shape s)
 {
-    charges system = charges_for(s, 0.12, 3000);
+    charges system = charges_for(s, 3000);
     rig r;
 
     open_rig(&r, t, &system);
@@ -91,29 +92,28 @@ static void check_shape(const hy_test_device *t, shape s)
     free(system.x);
 }
 
-/* The shape of the tests that are not about shapes, so that they share their kernels. */
+/* Most tests use these two, so that they share their kernels. */
 static const shape usual = {{28, 24, 26}, 4, true};
+static const shape in_strips = {{6, 125, 108}, 6, false}; /* Too large a plane for local memory. */
 
 static void test_shapes(void **state)
 {
-    static const shape shapes[] = {
-        {{17, 19, 23}, 5, true},   /* Primes. */
-        {{6, 125, 108}, 6, false}, /* A plane that local memory does not hold. */
-    };
+    const shape primes = {{17, 19, 23}, 5, true};
 
     check_shape(*state, usual);
-    for (size_t i = 0; i < HY_COUNT(shapes); i++)
-        check_shape(*state, shapes[i]);
+    check_shape(*state, in_strips);
+    check_shape(*state, primes);
 }
 
 /* Each shape costs a compilation, except on the host. */
 static void test_more_shapes(void **state)
 {
     static const shape shapes[] = {
-        {{1, 2, 3}, 4, false},    {{5, 4, 7}, 3, true},     {{9, 11, 10}, 12, false},
-        {{52, 52, 52}, 4, false}, {{48, 44, 42}, 5, true},  {{45, 75, 15}, 8, false},
-        {{343, 6, 13}, 4, false}, {{5, 512, 14}, 4, true},  {{4, 49, 375}, 4, false},
-        {{34, 58, 37}, 7, true},  {{3, 257, 46}, 4, false}, {{169, 121, 16}, 4, false},
+        {{1, 2, 3}, 4, false},    {{5, 4, 7}, 3, true},       {{9, 11, 10}, 12, false},
+        {{52, 52, 52}, 4, false}, {{48, 44, 42}, 5, true},    {{45, 75, 15}, 8, false},
+        {{343, 6, 13}, 4, false}, {{5, 512, 14}, 4, true},    {{4, 49, 375}, 4, false},
+        {{34, 58, 37}, 7, true},  {{3, 257, 46}, 4, false},   {{3, 1024, 13}, 12, false},
+        {{3, 200, 97}, 5, true},  {{169, 121, 16}, 4, false},
     };
     const hy_test_device *t = *state;
 
@@ -126,10 +126,12 @@ static void test_more_shapes(void **state)
 /* Checks the reference's conventions too: a fine mesh of a high order converges on Ewald's sum. */
 static void test_converges_on_ewald(void **state)
 {
-    charges system = charges_for((shape){{6, 125, 108}, 6, false}, 0.012, 40);
+    charges system = charges_for(in_strips, 40);
     rig r;
 
     system.box = hy_make_box(0.15f, 0.05f, 1.5f, -0.04f, 0.6f, 1.3f);
+    for (int i = 0; i < system.count; i++)
+        system.x[i] = hy_with_w(hy_wrap(system.box, hy_xyz(system.x[i])), system.x[i].w);
     open_rig(&r, *state, &system);
     expect_close(&system, compute(&r, HY_YIELD_ENERGIES), reference_ewald(&system, 9), 1e-5);
     close_rig(&r);
@@ -147,7 +149,7 @@ static void record_step(void *context)
 static void test_replay_follows_box_and_atoms(void **state)
 {
     static const double strays[] = {0.05, 0.3, 5};
-    charges system = charges_for(usual, 0.12, 3000);
+    charges system = charges_for(usual, 3000);
     uint64_t seed = 3;
     hy_sequence *sequence;
     rig r;
@@ -175,21 +177,20 @@ static void test_replay_follows_box_and_atoms(void **state)
 
 static void test_repeats_exactly(void **state)
 {
-    charges system = charges_for(usual, 0.12, 3000);
+    charges system = charges_for(usual, 3000);
     rig r;
 
     open_rig(&r, *state, &system);
     const outcome first = compute(&r, HY_YIELD_ENERGIES);
-    for (hy_yield yield = 0; yield < HY_YIELDS; yield++) {
-        const outcome again = compute(&r, yield);
+    for (int yield = 0; yield < HY_YIELDS; yield++) {
+        const outcome again = compute(&r, (hy_yield)yield);
 
         assert_memory_equal(again.force, first.force, system.count * sizeof *first.force);
-        if (yield == HY_YIELD_FORCES)
-            assert_true(again.energy == 0);
-        else
-            expect_close(&system, again, compute(&r, yield), 0);
-        if (yield == HY_YIELD_FORCES)
-            free(again.force);
+        free(again.force);
+        if (yield >= HY_YIELD_VIRIAL)
+            assert_memory_equal(again.virial, first.virial, sizeof first.virial);
+        if (yield >= HY_YIELD_ENERGIES)
+            assert_memory_equal(&again.energy, &first.energy, sizeof first.energy);
     }
     free(first.force);
     close_rig(&r);
@@ -199,28 +200,52 @@ static void test_repeats_exactly(void **state)
 /* The forces are too large for the narrow sums, and many like charges meet at one point. */
 static void test_large_charges(void **state)
 {
-    charges system = charges_for(usual, 0.12, 200);
+    enum { HEAP = 12 };
+    charges system = charges_for(usual, 3000);
+    const hy_vec3 spot = hy_xyz(system.x[0]);
     const float charge = 40;
     rig r;
 
-    for (int i = 0; i < 12; i++) {
-        system.settings.net_charge += charge - system.x[i].w;
-        system.x[i] = hy_with_w(hy_xyz(system.x[0]), charge);
+    for (int i = 0; i <= HEAP; i++) {
+        system.settings.net_charge -= system.x[i].w;
+        system.x[i] = i < HEAP ? hy_with_w(spot, charge)
+                               : hy_with_w(hy_add(spot, hy_v3(0.2f, 0, 0)), -charge);
+        system.settings.net_charge += system.x[i].w;
     }
     system.settings.largest_charge = charge;
-    system.x[12] = hy_with_w(hy_add(hy_xyz(system.x[0]), hy_v3(0.2f, 0, 0)), system.x[12].w);
-    system.settings.net_charge -= charge + system.x[12].w;
-    system.x[12].w = -charge;
     open_rig(&r, *state, &system);
     expect_close(&system, compute(&r, HY_YIELD_ENERGIES), reference_mesh(&system), mesh_tolerance);
     close_rig(&r);
     free(system.x);
 }
 
+/* Most atoms lie in a few planes, and in one strip of them: a GPU's bins overflow. */
+static void test_crowded_planes(void **state)
+{
+    const shape shapes[] = {usual, in_strips};
+
+    for (size_t s = 0; s < HY_COUNT(shapes); s++) {
+        charges system = charges_for(shapes[s], 3000);
+        rig r;
+
+        open_rig(&r, *state, &system);
+        for (int i = system.count / 10; i < system.count; i++) {
+            system.x[i].x *= 0.3f / (float)shapes[s].grid[0];
+            system.x[i].z *= -0.1f;
+        }
+        move_atoms(&r.atoms, &system);
+        for (int step = 0; step < 2; step++)
+            expect_close(&system, compute(&r, HY_YIELD_ENERGIES), reference_mesh(&system),
+                         mesh_tolerance);
+        close_rig(&r);
+        free(system.x);
+    }
+}
+
 /* A run that blows up must not write out of bounds, nor spoil later steps. */
 static void test_survives_wild_positions(void **state)
 {
-    charges system = charges_for(usual, 0.12, 3000);
+    charges system = charges_for(usual, 3000);
     const hy_float4 wild[] = {{NAN, 0, 0, 1}, {0, INFINITY, 0, 1}, {-3e30f, 1e12f, 4e8f, 1}};
     hy_float4 tame[HY_COUNT(wild)];
     rig r;
@@ -234,6 +259,35 @@ static void test_survives_wild_positions(void **state)
     move_atoms(&r.atoms, &system);
     expect_close(&system, compute(&r, HY_YIELD_ENERGIES), reference_mesh(&system), mesh_tolerance);
     close_rig(&r);
+    free(system.x);
+}
+
+/* An atom without charge has no effect on the mesh, so only the check can notice it. */
+static void test_debug_switch_finds_bad_atoms(void **state)
+{
+    hy_test_device t = *(hy_test_device *)*state;
+    charges system = charges_for(usual, 3000);
+    rig r;
+
+    if (t.info->backend != HY_BACKEND_HOST && !hy_test_full()) {
+        free(system.x);
+        skip();
+    }
+    setenv("HALYARD_DEBUG", "1", 1);
+    HY_EXPECT_OK(hy_device_open(t.spec, 1, &t.dev, &err));
+    unsetenv("HALYARD_DEBUG");
+    HY_EXPECT_OK(hy_stream_create(t.dev, false, &t.stream, &err));
+    open_rig(&r, &t, &system);
+    expect_close(&system, compute(&r, HY_YIELD_ENERGIES), reference_mesh(&system), mesh_tolerance);
+
+    system.x[0] = hy_make_float4(0, NAN, 0, 0);
+    move_atoms(&r.atoms, &system);
+    const outcome flagged = compute(&r, HY_YIELD_FORCES);
+    free(flagged.force);
+    assert_true(isnan(flagged.energy));
+    close_rig(&r);
+    hy_stream_destroy(t.stream);
+    hy_device_close(t.dev);
     free(system.x);
 }
 
@@ -271,7 +325,9 @@ int main(void)
         cmocka_unit_test(test_replay_follows_box_and_atoms),
         cmocka_unit_test(test_repeats_exactly),
         cmocka_unit_test(test_large_charges),
+        cmocka_unit_test(test_crowded_planes),
         cmocka_unit_test(test_survives_wild_positions),
+        cmocka_unit_test(test_debug_switch_finds_bad_atoms),
         cmocka_unit_test(test_refuses_bad_settings),
     };
 

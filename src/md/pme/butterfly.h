@@ -192,14 +192,13 @@ HY_INLINE void hy_split_butterfly(int rows, int columns, hy_direction direction,
 /* v[k] = sum of v[j] exp(2 pi i j k / radix) forwards; the exponent changes sign backwards. */
 HY_INLINE void hy_fast_butterfly(int radix, hy_direction direction, hy_complex *v)
 {
-    if (radix > 4 && radix % 4 == 0)
-        hy_split_butterfly(4, radix / 4, direction, v);
-    else if (radix > 4 && radix % 2 == 0)
-        hy_split_butterfly(2, radix / 2, direction, v);
-    else if (radix > 4 && radix % 3 == 0)
-        hy_split_butterfly(3, radix / 3, direction, v);
-    else
-        hy_plain_butterfly(radix, direction, v);
+    const int rows = radix <= 4       ? 1
+                     : radix % 4 == 0 ? 4
+                     : radix % 2 == 0 ? 2
+                     : radix % 3 == 0 ? 3
+                                      : 1;
+
+    hy_split_butterfly(rows, radix / rows, direction, v);
 }
 
 /* The same for any radix that divides n, term by term. `spare` has room for radix numbers. */

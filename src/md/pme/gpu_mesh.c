@@ -1,22 +1,27 @@
 #include "md/pme/gpu_mesh.h"
 
 #include "base/alloc.h"
-#include "md/pme/gpu_waves.h"
+#include "md/pme/gpu_shape.h"
 
 #include <math.h>
-#include <stdio.h>
 
 HY_SOURCE(pme_atoms);
-
-enum { GROUP = 128 };
+HY_SOURCE(pme_waves);
 
 struct hy_gpu_mesh {
+    const hy_pme_plan *plan;
     hy_atoms *atoms;
-    hy_gpu_waves waves;
-    hy_kernel *spread, *gather;
-    hy_grid spread_grid, gather_grid;
-    float scale;           /* Units of `charges` in one e; a power of two. */
-    hy_int_buffer charges; /* Zero between steps. */
+    hy_mesh_shape shape;
+    float scale; /* The mesh's fixed-point units in one e; a power of two. */
+    hy_kernel *bin, *spread, *forward_z, *solve, *backward_z, *backward, *gather;
+
+    hy_float2_buffer roots; /* Of x, y and z in turn. */
+    hy_float4_buffer wave_lines;
+    HY_BUFFER(hy_wave_x) waves_x;
+
+    hy_int_buffer counts, overflow_bins; /* See bins.h. */
+    hy_int4_buffer entries;
+    hy_float2_buffer spectrum;
     hy_float_buffer potential;
 };
 
@@ -36,41 +41,106 @@ static float charge_scale(const hy_pme_settings *settings, int atoms, hy_box box
     return ldexpf(1, 31 - exponent);
 }
 
+static hy_status allocate(hy_gpu_mesh *mesh, hy_error *err)
+{
+    hy_device *dev = mesh->atoms->dev;
+    const hy_mesh_shape *shape = &mesh->shape;
+    const int *n = mesh->plan->settings.grid;
+    const size_t bins = (size_t)n[0] * shape->strips;
+    /* The last strip may be a narrow one. */
+    const int strips_touched =
+        HY_CEIL_DIV(mesh->plan->settings.order - 2, shape->pass[1].lines) + 2;
+    const size_t overflow =
+        (size_t)mesh->atoms->layout.atoms * HY_MIN(strips_touched, shape->strips);
+
+    HY_TRY(HY_ALLOC(dev, &mesh->counts, (bins + 1) * shape->count_pitch, err));
+    HY_TRY(HY_ALLOC(dev, &mesh->overflow_bins, overflow, err));
+    HY_TRY(HY_ALLOC(dev, &mesh->entries, bins * shape->capacity + overflow, err));
+    HY_TRY(HY_ALLOC(dev, &mesh->spectrum, (size_t)n[0] * mesh->plan->axis[1].kept * n[2], err));
+    return HY_ALLOC(dev, &mesh->potential, (size_t)n[0] * n[1] * n[2], err);
+}
+
+/* In the spectrum's order: see pme_waves.cl. */
+static hy_status upload_wave_lines(hy_gpu_mesh *mesh, hy_error *err)
+{
+    const int kept = mesh->plan->axis[1].kept;
+    const hy_axis z = mesh->plan->axis[2];
+    const int rows = mesh->shape.pass[2].lines;
+    hy_float4 *lines;
+    size_t count = 0;
+
+    HY_TRY(HY_NEW(&lines, (size_t)kept * z.n, err));
+    for (int first_row = 0; first_row < kept; first_row += rows)
+        for (int k = 0; k < z.last; k++)
+            for (int start = 0; start < z.n; start += z.last)
+                for (int y = first_row; y < HY_MIN(first_row + rows, kept); y++)
+                    lines[count++] = hy_pme_wave_line(mesh->plan, y, start + k);
+
+    const hy_status status = HY_ALLOC_FROM(mesh->atoms->dev, &mesh->wave_lines, lines, count, err);
+    free(lines);
+    return status;
+}
+
+static hy_status upload_tables(hy_gpu_mesh *mesh, hy_error *err)
+{
+    hy_device *dev = mesh->atoms->dev;
+    const hy_pme_plan *plan = mesh->plan;
+    const int *n = plan->settings.grid;
+
+    HY_TRY(HY_ALLOC(dev, &mesh->roots, n[0] + n[1] + n[2], err));
+    for (int d = 0, offset = 0; d < 3; offset += n[d++])
+        HY_TRY(hy_mem_write(mesh->roots.mem, offset, plan->roots[d], n[d], sizeof(hy_float2), err));
+    HY_TRY(HY_ALLOC_FROM(dev, &mesh->waves_x, plan->waves_x, n[0], err));
+    return upload_wave_lines(mesh, err);
+}
+
+static hy_status get_kernels(hy_gpu_mesh *mesh, hy_error *err)
+{
+    hy_device *dev = mesh->atoms->dev;
+    const hy_source *by_atom = &hy_source_pme_atoms;
+    const hy_source *by_line = &hy_source_pme_waves;
+    char defines[512];
+
+    hy_mesh_defines(&mesh->shape, mesh->plan, defines, sizeof defines);
+    HY_TRY(hy_kernel_get(dev, by_atom, "pme_bin", defines, &mesh->bin, err));
+    HY_TRY(hy_kernel_get(dev, by_atom, "pme_gather", defines, &mesh->gather, err));
+    HY_TRY(hy_kernel_get(dev, by_line, "pme_spread", defines, &mesh->spread, err));
+    HY_TRY(hy_kernel_get(dev, by_line, "pme_solve", defines, &mesh->solve, err));
+    HY_TRY(hy_kernel_get(dev, by_line, "pme_backward", defines, &mesh->backward, err));
+    if (mesh->shape.strips == 1)
+        return HY_OK;
+    HY_TRY(hy_kernel_get(dev, by_line, "pme_forward_z", defines, &mesh->forward_z, err));
+    return hy_kernel_get(dev, by_line, "pme_backward_z", defines, &mesh->backward_z, err);
+}
+
 hy_status hy_gpu_mesh_create(const hy_pme_plan *plan, hy_atoms *atoms, hy_gpu_mesh **out,
                              hy_error *err)
 {
-    hy_device *dev = atoms->dev;
-    const int *n = plan->settings.grid;
-    const int order = plan->settings.order;
-    const size_t points = (size_t)n[0] * n[1] * n[2];
-    const size_t slots = atoms->layout.slots;
-    const int group = HY_MIN(GROUP, hy_device_describe(dev)->max_group_size);
-    char defines[256];
     hy_box box;
 
     HY_TRY(HY_DOWNLOAD(&atoms->box, &box, 1, err));
     HY_TRY(HY_NEW(out, 1, err));
     hy_gpu_mesh *mesh = *out;
+    mesh->plan = plan;
     mesh->atoms = atoms;
+    mesh->shape = hy_choose_mesh_shape(hy_device_describe(atoms->dev), plan, atoms->layout, box);
     mesh->scale = charge_scale(&plan->settings, atoms->layout.atoms, box);
-    mesh->spread_grid = (hy_grid){{HY_CEIL_DIV(slots * order, group)}, {group}, 0};
-    mesh->gather_grid = (hy_grid){{HY_CEIL_DIV(slots, group)}, {group}, 0};
-    HY_TRY(HY_ALLOC(dev, &mesh->charges, points, err));
-    HY_TRY(HY_ALLOC(dev, &mesh->potential, points, err));
-
-    snprintf(defines, sizeof defines, "NX=%d NY=%d NZ=%d ORDER=%d GROUP=%d", n[0], n[1], n[2],
-             order, group);
-    HY_TRY(hy_kernel_get(dev, &hy_source_pme_atoms, "pme_spread", defines, &mesh->spread, err));
-    HY_TRY(hy_kernel_get(dev, &hy_source_pme_atoms, "pme_gather", defines, &mesh->gather, err));
-    return hy_gpu_waves_init(&mesh->waves, dev, plan, err);
+    HY_TRY(allocate(mesh, err));
+    HY_TRY(upload_tables(mesh, err));
+    return get_kernels(mesh, err);
 }
 
 void hy_gpu_mesh_destroy(hy_gpu_mesh *mesh)
 {
     if (!mesh)
         return;
-    hy_gpu_waves_release(&mesh->waves);
-    HY_FREE(&mesh->charges);
+    HY_FREE(&mesh->roots);
+    HY_FREE(&mesh->wave_lines);
+    HY_FREE(&mesh->waves_x);
+    HY_FREE(&mesh->counts);
+    HY_FREE(&mesh->overflow_bins);
+    HY_FREE(&mesh->entries);
+    HY_FREE(&mesh->spectrum);
     HY_FREE(&mesh->potential);
     free(mesh);
 }
@@ -78,13 +148,26 @@ void hy_gpu_mesh_destroy(hy_gpu_mesh *mesh)
 void hy_gpu_mesh_compute(hy_gpu_mesh *mesh, hy_stream *stream, bool summing)
 {
     const hy_atoms *atoms = mesh->atoms;
+    const hy_mesh_pass *pass = mesh->shape.pass;
+    const hy_arg roots = HY_BUF(mesh->roots);
+    const hy_arg spectrum = HY_BUF(mesh->spectrum);
 
-    HY_LAUNCH(stream, mesh->spread, mesh->spread_grid, HY_VAL(atoms->layout.slots),
+    HY_LAUNCH(stream, mesh->bin, mesh->shape.bin_grid, HY_VAL(atoms->layout.slots),
               HY_BUF(atoms->sorted_x), HY_BUF(atoms->box), HY_VAL(mesh->scale),
-              HY_BUF(mesh->charges));
-    hy_gpu_waves_solve(&mesh->waves, stream, atoms, mesh->charges, 1 / mesh->scale, mesh->potential,
-                       summing);
-    HY_LAUNCH(stream, mesh->gather, mesh->gather_grid, HY_VAL(atoms->layout),
+              HY_BUF(mesh->counts), HY_BUF(mesh->entries), HY_BUF(mesh->overflow_bins),
+              HY_BUF(atoms->sums));
+    HY_LAUNCH(stream, mesh->spread, pass[1].grid, roots, spectrum, HY_BUF(mesh->counts),
+              HY_BUF(mesh->entries), HY_BUF(mesh->overflow_bins), HY_FLOAT(1 / mesh->scale));
+    if (mesh->forward_z)
+        HY_LAUNCH(stream, mesh->forward_z, pass[2].grid, roots, spectrum);
+    HY_LAUNCH(stream, mesh->solve, pass[0].grid, roots, spectrum, HY_BUF(mesh->wave_lines),
+              HY_BUF(mesh->waves_x), HY_BUF(atoms->box), HY_VAL(mesh->plan->ewald), HY_INT(summing),
+              HY_BUF(atoms->sums));
+    if (mesh->backward_z)
+        HY_LAUNCH(stream, mesh->backward_z, pass[2].grid, roots, spectrum);
+    HY_LAUNCH(stream, mesh->backward, pass[1].grid, roots, spectrum, HY_BUF(mesh->potential));
+    HY_LAUNCH(stream, mesh->gather, mesh->shape.gather_grid, HY_VAL(atoms->layout),
               HY_BUF(atoms->sorted_x), HY_BUF(atoms->box), HY_BUF(mesh->potential),
-              HY_BUF(atoms->atom_of), HY_BUF(atoms->narrow_force), HY_BUF(atoms->wide_force));
+              HY_BUF(atoms->atom_of), HY_BUF(atoms->narrow_force), HY_BUF(atoms->wide_force),
+              HY_BUF(mesh->counts));
 }

@@ -1,6 +1,7 @@
 /* Each thread owns a run of planes. It spreads every atom that touches them, so that no two threads
  * write to one point, and transforms each plane while it is still in the cache. */
 #include "base/alloc.h"
+#include "md/pme/check.h"
 #include "md/pme/host_work.h"
 #include "md/pme/spline.h"
 
@@ -137,11 +138,6 @@ static void make_copies(const hy_host_mesh *mesh, int x)
         memcpy(mesh->potential + copy * mesh->plane_size, plane, mesh->plane_size * sizeof *plane);
 }
 
-static void sort_part(const hy_host_mesh *mesh, int p)
-{
-    mesh->atom_loops->sort(mesh, &mesh->parts[p]);
-}
-
 static void spread_part(const hy_host_mesh *mesh, int p)
 {
     const int nx = mesh->plan->axis[0].n;
@@ -195,7 +191,7 @@ typedef enum { SORT, SPREAD, SOLVE, TRANSFORM_BACK, GATHER, PHASES } phase;
 static void run_phase(const hy_host_mesh *mesh, phase which, int p, bool summing)
 {
     if (which == SORT)
-        sort_part(mesh, p);
+        mesh->atom_loops->sort(mesh, &mesh->parts[p]);
     else if (which == SPREAD)
         spread_part(mesh, p);
     else if (which == SOLVE)
@@ -220,9 +216,13 @@ void hy_host_mesh_compute(hy_host_mesh *mesh, bool summing)
 {
     static const char *const names[PHASES] = {"pme_sort", "pme_spread_and_forward", "pme_solve",
                                               "pme_backward", "pme_gather"};
+    const hy_atoms *atoms = mesh->atoms;
     double clock[PHASES + 1] = {omp_get_wtime()};
 
-    mesh->box = *HY_HOST(&mesh->atoms->box);
+    if (hy_device_describe(atoms->dev)->debug)
+        for (int slot = 0; slot < atoms->layout.slots; slot++)
+            hy_count_if_not_finite(HY_HOST(&atoms->sorted_x)[slot], HY_HOST(&atoms->sums));
+    mesh->box = *HY_HOST(&atoms->box);
 #pragma omp parallel num_threads(mesh->part_count)
     for (phase which = SORT; which < PHASES; which++) {
         for (int p = omp_get_thread_num(); p < mesh->part_count; p += omp_get_num_threads())
@@ -237,5 +237,5 @@ void hy_host_mesh_compute(hy_host_mesh *mesh, bool summing)
     if (summing)
         add_results(mesh);
     for (phase which = SORT; which < PHASES; which++)
-        hy_profile_add(mesh->atoms->dev, names[which], clock[which + 1] - clock[which]);
+        hy_profile_add(atoms->dev, names[which], clock[which + 1] - clock[which]);
 }

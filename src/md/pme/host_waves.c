@@ -11,10 +11,14 @@
 
 enum { WIDTH = HY_SIMD_WIDTH, QUAD = 4 };
 
-/* A line's points; the stride is in vectors. A real line has no imaginary parts. */
+/* The real or the imaginary parts of a line's points. */
 typedef struct {
     hy_vf *start;
     size_t stride;
+} parts;
+
+typedef struct {
+    parts re, im;
 } line;
 
 typedef struct {
@@ -23,65 +27,44 @@ typedef struct {
     hy_complex *spare; /* Room for two lines. */
 } transform;
 
-static line packed(hy_complex *points)
+static line complex_line(hy_complex *points, size_t stride)
 {
-    return (line){&points->re, 2};
+    return (line){{&points->re, 2 * stride}, {&points->im, 2 * stride}};
 }
 
-HY_SIMD_INLINE void load(line from, int start, int span, int count, bool real, hy_complex *v)
+/* `fast` means that the radix is a constant. The butterflies always run forwards. */
+HY_SIMD_INLINE void run_radix(int radix, bool fast, bool rotate_first, const transform *t, int span,
+                              line from, line to)
 {
-    HY_UNROLL
-    for (int k = 0; k < count; k++) {
-        const hy_vf *point = from.start + (start + k * span) * from.stride;
-
-        v[k] = hy_make_complex(point[0], real ? hy_vsplat(0) : point[1]);
-    }
-}
-
-HY_SIMD_INLINE void store(line to, int start, int span, int count, bool real, const hy_complex *v)
-{
-    HY_UNROLL
-    for (int k = 0; k < count; k++) {
-        hy_vf *point = to.start + (start + k * span) * to.stride;
-
-        point[0] = v[k].re;
-        if (!real)
-            point[1] = v[k].im;
-    }
-}
-
-/* `fast` means that the radix is a constant. */
-HY_SIMD_INLINE void run_radix(int radix, bool fast, hy_direction direction, bool real,
-                              const transform *t, int span, line from, line to)
-{
-    const int n = t->axis.n;
+    const int root_step = t->axis.n / (radix * span);
     const hy_float2 *roots = t->roots;
-    const int waves = real ? radix / 2 + 1 : radix;
-    const int length = real ? n : t->axis.kept;
-    const int root_step = n / (radix * span);
+    const size_t length = t->axis.kept;
     hy_complex registers[HY_MAX_FAST_RADIX];
     hy_complex *v = fast ? registers : t->spare;
 
-    for (int block = 0; block < length; block += radix * span) {
+    for (size_t block = 0; block < length; block += (size_t)radix * span) {
         for (int j = 0; j < span; j++) {
-            if (direction == HY_FORWARD) {
-                load(from, block + j, span, radix, real, v);
-            } else {
-                load(from, block + j, span, waves, false, v);
-                hy_clear_waves(waves, radix, v);
-                if (j > 0)
-                    hy_rotate_waves(waves, direction, roots, j * root_step, v);
-            }
+            const hy_vf *re_in = from.re.start + (block + j) * from.re.stride;
+            const hy_vf *im_in = from.im.start + (block + j) * from.im.stride;
+            hy_vf *re_out = to.re.start + (block + j) * to.re.stride;
+            hy_vf *im_out = to.im.start + (block + j) * to.im.stride;
+
+            HY_UNROLL
+            for (int k = 0; k < radix; k++)
+                v[k] = hy_make_complex(re_in[from.re.stride * span * k],
+                                       im_in[from.im.stride * span * k]);
+            if (j > 0 && rotate_first)
+                hy_rotate_waves(radix, HY_FORWARD, roots, j * root_step, v);
             if (fast)
-                hy_fast_butterfly(radix, direction, v);
+                hy_fast_butterfly(radix, HY_FORWARD, v);
             else
-                hy_slow_butterfly(radix, direction, n, roots, v, v + radix);
-            if (direction == HY_FORWARD) {
-                if (j > 0)
-                    hy_rotate_waves(waves, direction, roots, j * root_step, v);
-                store(to, block + j, span, waves, false, v);
-            } else {
-                store(to, block + j, span, radix, real, v);
+                hy_slow_butterfly(radix, HY_FORWARD, t->axis.n, roots, v, v + radix);
+            if (j > 0 && !rotate_first)
+                hy_rotate_waves(radix, HY_FORWARD, roots, j * root_step, v);
+            HY_UNROLL
+            for (int k = 0; k < radix; k++) {
+                re_out[to.re.stride * span * k] = v[k].re;
+                im_out[to.im.stride * span * k] = v[k].im;
             }
         }
     }
@@ -89,11 +72,11 @@ HY_SIMD_INLINE void run_radix(int radix, bool fast, hy_direction direction, bool
 
 #define CASE(radix)                                                                                \
     case radix:                                                                                    \
-        run_radix(radix, true, direction, real, t, stage.span, from, to);                          \
+        run_radix(radix, true, rotate_first, t, stage.span, from, to);                             \
         break
 
-HY_SIMD_INLINE void run_stage(hy_direction direction, bool real, const transform *t, hy_stage stage,
-                              line from, line to)
+static __attribute__((noinline)) void run_stage(bool rotate_first, const transform *t,
+                                                hy_stage stage, line from, line to)
 {
     switch (stage.radix) {
         CASE(2);
@@ -112,20 +95,19 @@ HY_SIMD_INLINE void run_stage(hy_direction direction, bool real, const transform
         CASE(15);
         CASE(16);
     default:
-        run_radix(stage.radix, false, direction, real, t, stage.span, from, to);
+        run_radix(stage.radix, false, rotate_first, t, stage.span, from, to);
     }
 }
 
-static __attribute__((noinline)) void forward_stage(const transform *t, hy_stage stage, line from,
-                                                    line to)
+static void forward_stage(const transform *t, hy_stage stage, line from, line to)
 {
-    run_stage(HY_FORWARD, false, t, stage, from, to);
+    run_stage(false, t, stage, from, to);
 }
 
-static __attribute__((noinline)) void backward_stage(const transform *t, hy_stage stage, line from,
-                                                     line to)
+/* Exchanging the real and the imaginary parts reverses a transform's direction. */
+static void backward_stage(const transform *t, hy_stage stage, line from, line to)
 {
-    run_stage(HY_BACKWARD, false, t, stage, from, to);
+    run_stage(true, t, stage, (line){from.im, from.re}, (line){to.im, to.re});
 }
 
 static void after_first_stage(const transform *t, line points)
@@ -181,15 +163,16 @@ static void forward(const hy_host_mesh *mesh, hy_host_part *part, int x, float *
     hy_complex *work = (hy_complex *)part->line;
 
     for (int z = 0; z < along_z.axis.n; z += WIDTH) {
-        const line charges = {(hy_vf *)(plane + z), mesh->pitch / WIDTH};
+        hy_vf zero = hy_vsplat(0);
+        const line charges = {{(hy_vf *)(plane + z), mesh->pitch / WIDTH}, {&zero, 0}};
 
-        run_stage(HY_FORWARD, true, &along_y, hy_first_stage(along_y.axis), charges, packed(work));
-        after_first_stage(&along_y, packed(work));
+        forward_stage(&along_y, hy_first_stage(along_y.axis), charges, complex_line(work, 1));
+        after_first_stage(&along_y, complex_line(work, 1));
         for (int y = 0; y < along_y.axis.kept; y += WIDTH)
             transpose(work + y, along_z.axis.n - z, spectrum_line(mesh, x, y / WIDTH) + z);
     }
     for (int y = 0; y < mesh->y_vectors; y++) {
-        const line waves = packed(spectrum_line(mesh, x, y));
+        const line waves = complex_line(spectrum_line(mesh, x, y), 1);
 
         forward_stage(&along_z, hy_first_stage(along_z.axis), waves, waves);
         after_first_stage(&along_z, waves);
@@ -203,19 +186,20 @@ static void backward(const hy_host_mesh *mesh, hy_host_part *part, int x, float 
     hy_complex *work = (hy_complex *)part->line;
 
     for (int y = 0; y < mesh->y_vectors; y++) {
-        const line waves = packed(spectrum_line(mesh, x, y));
+        const line waves = complex_line(spectrum_line(mesh, x, y), 1);
 
         back_to_first_stage(&along_z, waves);
         backward_stage(&along_z, hy_first_stage(along_z.axis), waves, waves);
     }
     for (int z = 0; z < along_z.axis.n; z += WIDTH) {
-        const line potential = {(hy_vf *)(plane + z), mesh->pitch / WIDTH};
+        hy_vf unwanted;
+        const line potential = {{(hy_vf *)(plane + z), mesh->pitch / WIDTH}, {&unwanted, 0}};
 
         for (int y = 0; y < along_y.axis.kept; y += WIDTH)
             transpose(spectrum_line(mesh, x, y / WIDTH) + z, along_y.axis.kept - y, work + y);
-        back_to_first_stage(&along_y, packed(work));
-        run_stage(HY_BACKWARD, true, &along_y, hy_first_stage(along_y.axis), packed(work),
-                  potential);
+        back_to_first_stage(&along_y, complex_line(work, 1));
+        memset(work + along_y.axis.kept, 0, (along_y.axis.n - along_y.axis.kept) * sizeof *work);
+        backward_stage(&along_y, hy_first_stage(along_y.axis), complex_line(work, 1), potential);
     }
 }
 
@@ -223,8 +207,8 @@ static void solve(const hy_host_mesh *mesh, hy_host_part *part, int column, bool
 {
     const transform along_x = transform_along(mesh, part, 0);
     const int nz = mesh->plan->axis[2].n;
-    const line waves = {&spectrum_line(mesh, 0, column / nz)[column % nz].re,
-                        2 * mesh->spectrum_pitch};
+    const line waves =
+        complex_line(spectrum_line(mesh, 0, column / nz) + column % nz, mesh->spectrum_pitch);
     const hy_wave_line shared = ((const hy_wave_line *)mesh->wave_lines)[column];
     const hy_wave_x *waves_x = mesh->plan->waves_x;
     const hy_ewald ewald = mesh->plan->ewald;
@@ -232,12 +216,12 @@ static void solve(const hy_host_mesh *mesh, hy_host_part *part, int column, bool
     hy_complex *work = (hy_complex *)part->line;
     hy_wave_sums sums = hy_no_wave_sums();
 
-    forward_stage(&along_x, hy_first_stage(along_x.axis), waves, packed(work));
-    after_first_stage(&along_x, packed(work));
+    forward_stage(&along_x, hy_first_stage(along_x.axis), waves, complex_line(work, 1));
+    after_first_stage(&along_x, complex_line(work, 1));
     for (int x = 0; x < along_x.axis.n; x++)
         work[x] = hy_solve_wave(ewald, box, shared, waves_x[x], work[x], summing, &sums);
-    back_to_first_stage(&along_x, packed(work));
-    backward_stage(&along_x, hy_first_stage(along_x.axis), packed(work), waves);
+    back_to_first_stage(&along_x, complex_line(work, 1));
+    backward_stage(&along_x, hy_first_stage(along_x.axis), complex_line(work, 1), waves);
     if (summing) {
         hy_vf results[HY_WAVE_RESULTS];
 

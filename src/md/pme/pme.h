@@ -15,7 +15,8 @@ typedef struct {
     double largest_charge; /* e, in magnitude */
 } hy_pme_settings;
 
-/* `atoms` must outlive it. */
+/* `atoms` must outlive it. Its box must be set: later ones may differ, but sizes are chosen for it.
+ */
 hy_status hy_pme_create(const hy_pme_settings *settings, hy_atoms *atoms, hy_pme **out,
                         hy_error *err);
 void hy_pme_destroy(hy_pme *pme);

@@ -1,128 +1,138 @@
-/* Between the atoms and the mesh: spreading the charges, and gathering the forces.
+/* The mesh's first and last kernels, which go by atom.
  *
- * Layout: charges (fixed point) and potential (kJ/mol/e) are [NX][NY][NZ].
- * Defines: NX, NY, NZ, ORDER, GROUP.
+ * Layout: the potential (kJ/mol/e) is [NX][NY][NZ].
+ * Defines: those of bins.h, GROUP, and GATHER_LANES, a power of two.
  */
-#include "md/pme/spline.h"
+#include "md/pme/bins.h"
+#include "md/pme/check.h"
 #include "md/state/forces.h"
 
-HY_INLINE int wrap(int point, int n)
+HY_INLINE void add_entry(int bin, hy_int4 entry, HY_GLOBAL int32_t *counts,
+                         HY_GLOBAL hy_int4 *entries, HY_GLOBAL int32_t *overflow_bins)
 {
-    const int rest = point % n;
+    int place = hy_atomic_add_int(counts + bin * COUNT_PITCH, 1);
 
-    return rest < 0 ? rest + n : rest;
+    if (place >= CAPACITY) {
+        place = hy_atomic_add_int(counts + BINS * COUNT_PITCH, 1);
+        overflow_bins[place] = bin;
+        bin = BINS;
+    }
+    entries[bin * CAPACITY + place] = entry;
 }
 
-/* For a point that is wrapped already. */
-HY_INLINE int step_from(int point, int steps, int n)
+/* `scale` turns a charge into the mesh's fixed-point units.
+ * Launch: a work-item for each slot. */
+HY_KERNEL HY_GROUP_SIZE(GROUP, 1,
+                        1) void pme_bin(int slots, HY_GLOBAL const hy_float4 *HY_RESTRICT sorted_x,
+                                        HY_GLOBAL const hy_box *HY_RESTRICT boxes, float scale,
+                                        HY_GLOBAL int32_t *HY_RESTRICT counts,
+                                        HY_GLOBAL hy_int4 *HY_RESTRICT entries,
+                                        HY_GLOBAL int32_t *HY_RESTRICT overflow_bins,
+                                        HY_GLOBAL int64_t *sums)
 {
-    if (n < ORDER)
-        return (point + steps) % n;
-    return point + steps < n ? point + steps : point + steps - n;
-}
-
-typedef struct {
-    int point[3];
-    float weight[3][ORDER];
-    float slope[3][ORDER];
-} stencil;
-
-HY_INLINE void find_stencil(hy_mesh_frame frame, hy_float4 atom, stencil *s)
-{
+    const hy_float4 atom = sorted_x[hy_imin(hy_global_id(), slots - 1)];
     float whole[3];
     float rest[3];
 
+    hy_mesh_locate(hy_make_mesh_frame(boxes[0], NX, NY, NZ), atom.x, atom.y, atom.z, whole, rest);
+    const hy_int4 entry =
+        hy_make_int4(pack_coordinate(whole[0], rest[0], NX), pack_coordinate(whole[1], rest[1], NY),
+                     pack_coordinate(whole[2], rest[2], NZ), hy_float_bits(scale * atom.w));
+    const int first_strip = point_of(entry.z) / STRIP;
+    const int last_strip = step_from(point_of(entry.z), hy_imin(ORDER, NZ) - 1, NZ) / STRIP;
+    /* The points may go all the way round, and end in the strip where they began. */
+    const bool wraps = point_of(entry.z) + hy_imin(ORDER, NZ) > NZ;
+    const int strips = hy_imin(last_strip - first_strip + 1 + (wraps ? STRIPS : 0), STRIPS);
+
+    if (HY_DEBUG)
+        hy_count_if_not_finite(atom, sums);
+    if (hy_global_id() >= slots || atom.w == 0)
+        return;
+    HY_NO_UNROLL
+    for (int i = 0; i < (STRIPS > 1 ? strips : 1); i++)
+        add_entry(point_of(entry.x) * STRIPS + (int)((uint32_t)(first_strip + i) % STRIPS), entry,
+                  counts, entries, overflow_bins);
+}
+
+/* One lane's share of the potential's gradient at an atom, in mesh coordinates. */
+HY_INLINE void interpolate(hy_mesh_frame frame, hy_float4 atom, int lane,
+                           HY_GLOBAL const float *potential, float *gradient)
+{
+    float whole[3];
+    float rest[3];
+    float weight[3][ORDER];
+    float slope[3][ORDER];
+
     hy_mesh_locate(frame, atom.x, atom.y, atom.z, whole, rest);
     HY_UNROLL
-    for (int d = 0; d < 3; d++) {
-        s->point[d] = wrap(hy_round_to_int(whole[d]), d == 0 ? NX : d == 1 ? NY : NZ);
-        hy_spline(ORDER, rest[d], s->weight[d], s->slope[d]);
-    }
-}
+    for (int d = 0; d < 3; d++)
+        hy_spline(ORDER, rest[d], weight[d], slope[d]);
 
-HY_INLINE float pick(const float *values, int index)
-{
-    float value = values[0];
-
+    const int x = wrap(hy_round_to_int(whole[0]), NX);
+    const int y = wrap(hy_round_to_int(whole[1]), NY);
+    const int z = wrap(hy_round_to_int(whole[2]), NZ);
+#if ORDER == 4
     HY_UNROLL
-    for (int i = 1; i < ORDER; i++)
-        value = index == i ? values[i] : value;
-    return value;
-}
+#else
+    HY_NO_UNROLL
+#endif
+    for (int first = 0; first < ORDER; first += GATHER_LANES) {
+        const int k = first + lane;
+        const int column = step_from(z, hy_imin(k, ORDER - 1), NZ);
+        float value = 0;
+        float by_x = 0;
+        float by_y = 0;
 
-/* Launch: ORDER work-items for each slot, side by side along z. */
-HY_KERNEL HY_GROUP_SIZE(GROUP, 1,
-                        1) void pme_spread(int slots,
-                                           HY_GLOBAL const hy_float4 *HY_RESTRICT sorted_x,
-                                           HY_GLOBAL const hy_box *HY_RESTRICT boxes, float scale,
-                                           HY_GLOBAL int32_t *charges)
-{
-    const int slot = hy_global_id() / ORDER;
-    const int k = hy_global_id() % ORDER;
-    const hy_mesh_frame frame = hy_make_mesh_frame(boxes[0], NX, NY, NZ);
-    stencil s;
-
-    if (slot >= slots)
-        return;
-    const hy_float4 atom = sorted_x[slot];
-    if (atom.w == 0)
-        return;
-    find_stencil(frame, atom, &s);
-
-    const float along_z = scale * atom.w * pick(s.weight[2], k);
-    const int z = step_from(s.point[2], k, NZ);
-    HY_UNROLL
-    for (int i = 0; i < ORDER; i++) {
         HY_UNROLL
-        for (int j = 0; j < ORDER; j++) {
-            const int row = step_from(s.point[0], i, NX) * NY + step_from(s.point[1], j, NY);
+        for (int i = 0; i < ORDER; i++) {
+            const uint32_t plane = step_from(x, i, NX) * NY * NZ + column;
+            float row_value = 0;
+            float row_by_y = 0;
 
-            hy_atomic_add_int(charges + row * NZ + z,
-                              hy_round_to_int(along_z * s.weight[0][i] * s.weight[1][j]));
+            HY_UNROLL
+            for (int j = 0; j < ORDER; j++) {
+                const float point = potential[plane + (uint32_t)(step_from(y, j, NY) * NZ)];
+
+                row_value += weight[1][j] * point;
+                row_by_y += slope[1][j] * point;
+            }
+            value += weight[0][i] * row_value;
+            by_x += slope[0][i] * row_value;
+            by_y += weight[0][i] * row_by_y;
         }
+        gradient[0] += pick(weight[2], k) * by_x;
+        gradient[1] += pick(weight[2], k) * by_y;
+        gradient[2] += pick(slope[2], k) * value;
     }
 }
 
-/* Launch: a work-item for each slot. */
-HY_KERNEL HY_GROUP_SIZE(GROUP, 1,
-                        1) void pme_gather(hy_layout layout,
-                                           HY_GLOBAL const hy_float4 *HY_RESTRICT sorted_x,
-                                           HY_GLOBAL const hy_box *HY_RESTRICT boxes,
-                                           HY_GLOBAL const float *HY_RESTRICT potential,
-                                           HY_GLOBAL const int32_t *HY_RESTRICT atom_of,
-                                           HY_GLOBAL int32_t *narrow, HY_GLOBAL int64_t *wide)
+/* Also empties the bins.
+ * Launch: GATHER_LANES work-items for each slot, side by side along z. */
+HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void pme_gather(
+    hy_layout layout, HY_GLOBAL const hy_float4 *HY_RESTRICT sorted_x,
+    HY_GLOBAL const hy_box *HY_RESTRICT boxes, HY_GLOBAL const float *HY_RESTRICT potential,
+    HY_GLOBAL const int32_t *HY_RESTRICT atom_of, HY_GLOBAL int32_t *narrow,
+    HY_GLOBAL int64_t *wide, HY_GLOBAL int32_t *HY_RESTRICT counts)
 {
-    const int slot = hy_global_id();
+    HY_SUBGROUP(sg);
+    const int slot = (int)((uint32_t)hy_global_id() / GATHER_LANES);
+    const int lane = (int)((uint32_t)hy_global_id() % GATHER_LANES);
+    const hy_float4 atom = sorted_x[hy_imin(slot, layout.slots - 1)];
     const hy_mesh_frame frame = hy_make_mesh_frame(boxes[0], NX, NY, NZ);
     float gradient[3] = {0, 0, 0};
     float f[3];
-    stencil s;
 
-    if (slot >= layout.slots)
-        return;
-    const hy_float4 atom = sorted_x[slot];
-    if (atom.w == 0)
-        return;
-    find_stencil(frame, atom, &s);
-
-    for (int i = 0; i < ORDER; i++) {
-        for (int j = 0; j < ORDER; j++) {
-            const int row = step_from(s.point[0], i, NX) * NY + step_from(s.point[1], j, NY);
-            float value = 0;
-            float by_z = 0;
-
-            HY_UNROLL
-            for (int k = 0; k < ORDER; k++) {
-                const float point = potential[row * NZ + step_from(s.point[2], k, NZ)];
-
-                value += s.weight[2][k] * point;
-                by_z += s.slope[2][k] * point;
-            }
-            gradient[0] += s.slope[0][i] * s.weight[1][j] * value;
-            gradient[1] += s.weight[0][i] * s.slope[1][j] * value;
-            gradient[2] += s.weight[0][i] * s.weight[1][j] * by_z;
-        }
+    interpolate(frame, atom, lane, potential, gradient);
+    HY_UNROLL
+    for (int mask = 1; mask < GATHER_LANES; mask *= 2) {
+        HY_UNROLL
+        for (int d = 0; d < 3; d++)
+            gradient[d] += hy_shuffle_xor(sg, gradient[d], mask);
     }
     hy_mesh_force(frame, atom.w, gradient, f);
-    hy_add_slot_force(layout, narrow, wide, atom_of, slot, hy_v3(f[0], f[1], f[2]));
+    if (lane == 0 && slot < layout.slots && atom.w != 0)
+        hy_add_slot_force(layout, narrow, wide, atom_of, slot, hy_v3(f[0], f[1], f[2]));
+    HY_NO_UNROLL
+    for (int bin = hy_global_id(); bin <= BINS; bin += hy_global_size())
+        counts[bin * COUNT_PITCH] = 0;
 }

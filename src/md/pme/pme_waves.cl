@@ -1,217 +1,83 @@
-/* The mesh's Fourier transforms, and the solver between them. See axis.h.
+/* From the binned charges to the potential: spreading, the Fourier transforms (axis.h), and the
+ * solver between them.
  *
- * Layout: charges and potential are [NX][NY][NZ]. The spectrum is [NX][KEPT_Y * NZ]. Within each
- * run of ROWS positions along y, it holds [last z radix][z butterfly][row], which is the order in
- * which work-items produce it; the table of wave lines follows that order.
+ * Layout: the potential is [NX][NY][NZ], and the spectrum [NX][KEPT_Y * NZ]. Within each run of
+ * ROWS positions along y, that holds [last z radix][z butterfly][row], which is the order in which
+ * work-items produce it; the table of wave lines follows that order.
  *
- * With WHOLE_PLANES, a group transforms all of one x in local memory, and there are three kernels.
- * Otherwise y and z have kernels of their own, and the spectrum is [NX][KEPT_Y][NZ] between them.
+ * If one strip (bins.h) is the whole plane, its group transforms it along y and z at once.
+ * Otherwise z has kernels of its own, and between the two the spectrum is [NX][KEPT_Y][NZ].
  *
- * Defines: NX, FIRST_X, LAST_X and so on; the groups' sizes; how many lines each group takes.
+ * Defines: those of bins.h and stages.h; FIRST_X, LAST_X, GROUP_X and so on; LINES_X and ROWS.
  */
-#if SLOW_RADIX
-#define HY_UNROLL_POINTS
-#endif
+#include "md/pme/stages.h"
 
 #include "md/pme/influence.h"
+#include "md/pme/spread.h"
 
 #define AXIS_X hy_make_axis(NX, FIRST_X, LAST_X, false)
 #define AXIS_Y hy_make_axis(NY, FIRST_Y, LAST_Y, true)
 #define AXIS_Z hy_make_axis(NZ, FIRST_Z, LAST_Z, false)
 #define WAVES_Y (FIRST_Y / 2 + 1)
-#define KEPT_Y (WAVES_Y * (NY / FIRST_Y))
+#define SPAN_Y (NY / FIRST_Y)
+#define KEPT_Y (WAVES_Y * SPAN_Y)
 #define PLANE_WAVES (KEPT_Y * NZ)
 #define ROOTS_Y(roots) ((roots) + NX)
 #define ROOTS_Z(roots) ((roots) + NX + NY)
 #define ROW_PITCH (NZ | 1) /* Odd, so that work-items on different rows use different banks. */
-#define MAX_RADIX (SLOW_RADIX ? SLOW_RADIX : HY_MAX_FAST_RADIX)
+#define STRIP_WAVES (KEPT_Y * STRIP_PITCH)
 
-/* Lines in local memory. Neighbouring work-items take neighbouring lines. */
-typedef struct {
-    HY_LOCAL hy_float2 *start;
-    int count, line_stride, point_stride;
-    int group_size;
-} tile;
-
-HY_INLINE tile make_tile(HY_LOCAL hy_float2 *start, int count, int line_stride, int point_stride,
-                         int group_size)
+/* The real stage along y, from the strip's charges to its waves in the same memory. */
+HY_INLINE void forward_real_stage(tile lines, float charge_unit, HY_GLOBAL const hy_float2 *roots)
 {
-    const tile lines = {start, count, line_stride, point_stride, group_size};
-    return lines;
-}
-
-/* Visits every butterfly of every line. */
-#define HY_FOR_ITEMS(item, lines, butterflies)                                                     \
-    HY_NO_UNROLL                                                                                   \
-    for (int item = hy_local_id(); item < (lines).count * (butterflies); item += (lines).group_size)
-
-HY_INLINE int line_of(tile lines, int item)
-{
-    return (int)((uint32_t)item % (uint32_t)lines.count);
-}
-
-HY_INLINE int butterfly_of(tile lines, int item)
-{
-    return (int)((uint32_t)item / (uint32_t)lines.count);
-}
-
-HY_INLINE HY_LOCAL hy_float2 *first_point(tile lines, hy_stage stage, int item)
-{
-    return lines.start + line_of(lines, item) * lines.line_stride +
-           hy_stage_start(stage, butterfly_of(lines, item)) * lines.point_stride;
-}
-
-HY_INLINE void load_local(tile lines, hy_stage stage, int item, int count, hy_complex *v)
-{
-    HY_LOCAL const hy_float2 *from = first_point(lines, stage, item);
+    enum { ITEMS = STRIP * SPAN_Y, ROUNDS = (ITEMS + GROUP_Y - 1) / GROUP_Y };
+    const hy_stage stage = hy_first_stage(AXIS_Y);
+    int32_t charges[ROUNDS][FIRST_Y];
 
     HY_UNROLL_POINTS
-    for (int k = 0; k < count; k++) {
-        const hy_float2 point = from[k * stage.span * lines.point_stride];
+    for (int round = 0; round < ROUNDS; round++) {
+        const int item = hy_imin(round * GROUP_Y + hy_local_id(), ITEMS - 1);
 
-        v[k] = hy_make_complex(point.x, point.y);
+        HY_UNROLL_POINTS
+        for (int k = 0; k < FIRST_Y; k++)
+            charges[round][k] =
+                strip_charge((HY_LOCAL const int32_t *)lines.start, k * SPAN_Y,
+                             k * SPAN_Y + butterfly_of(lines, item), line_of(lines, item));
     }
-}
-
-HY_INLINE void store_local(tile lines, hy_stage stage, int item, int count, const hy_complex *v)
-{
-    HY_LOCAL hy_float2 *to = first_point(lines, stage, item);
-
+    hy_barrier();
     HY_UNROLL_POINTS
-    for (int k = 0; k < count; k++)
-        to[k * stage.span * lines.point_stride] = hy_make_float2(v[k].re, v[k].im);
-}
-
-HY_INLINE void load_global(HY_GLOBAL const hy_float2 *from, int stride, int count, hy_complex *v)
-{
-    HY_UNROLL_POINTS
-    for (int k = 0; k < count; k++) {
-        const hy_float2 point = from[k * stride];
-
-        v[k] = hy_make_complex(point.x, point.y);
-    }
-}
-
-HY_INLINE void store_global(HY_GLOBAL hy_float2 *to, int stride, int count, const hy_complex *v)
-{
-    HY_UNROLL_POINTS
-    for (int k = 0; k < count; k++)
-        to[k * stride] = hy_make_float2(v[k].re, v[k].im);
-}
-
-/* One butterfly with its rotations. `waves` is the radix, or less in a real stage. */
-HY_INLINE void butterfly(hy_direction direction, hy_axis axis, hy_stage stage, int index, int waves,
-                         HY_GLOBAL const hy_float2 *roots, hy_complex *v)
-{
-    const int step = hy_stage_root_step(stage, axis.n, index);
-
-    if (direction == HY_BACKWARD && stage.span > 1)
-        hy_rotate_waves(waves, direction, roots, step, v);
-    if (direction == HY_BACKWARD)
-        hy_clear_waves(waves, stage.radix, v);
-    if (stage.radix > HY_MAX_FAST_RADIX) {
-        hy_complex spare[MAX_RADIX];
-
-        hy_slow_butterfly(stage.radix, direction, axis.n, roots, v, spare);
-    } else {
-        hy_fast_butterfly(stage.radix, direction, v);
-    }
-    if (direction == HY_FORWARD && stage.span > 1)
-        hy_rotate_waves(waves, direction, roots, step, v);
-}
-
-/* A stage within local memory, and the barrier after it. */
-HY_INLINE void local_stage(hy_direction direction, hy_axis axis, hy_stage stage, tile lines,
-                           HY_GLOBAL const hy_float2 *roots)
-{
-    if (stage.radix == 1)
-        return;
-    HY_FOR_ITEMS(item, lines, axis.kept / stage.radix) {
+    for (int round = 0; round < ROUNDS; round++) {
+        const int item = round * GROUP_Y + hy_local_id();
         hy_complex v[MAX_RADIX];
 
-        load_local(lines, stage, item, stage.radix, v);
-        butterfly(direction, axis, stage, butterfly_of(lines, item), stage.radix, roots, v);
-        store_local(lines, stage, item, stage.radix, v);
+        if (item < ITEMS) {
+            HY_UNROLL_POINTS
+            for (int k = 0; k < FIRST_Y; k++)
+                v[k] = hy_make_complex(charge_unit * (float)charges[round][k], 0);
+            butterfly(HY_FORWARD, AXIS_Y, stage, butterfly_of(lines, item), WAVES_Y, roots, v);
+            store_local(lines, stage, item, WAVES_Y, v);
+        }
     }
     hy_barrier();
 }
 
-/* A stage between local memory and the spectrum, in which the butterfly's points lie `stride` apart
- * from `start`. */
-HY_INLINE void butterfly_in(hy_direction direction, hy_axis axis, hy_stage stage, tile lines,
-                            int item, HY_GLOBAL const hy_float2 *roots,
-                            HY_GLOBAL const hy_float2 *start, int stride)
-{
-    hy_complex v[MAX_RADIX];
-
-    load_global(start, stride, stage.radix, v);
-    butterfly(direction, axis, stage, butterfly_of(lines, item), stage.radix, roots, v);
-    store_local(lines, stage, item, stage.radix, v);
-}
-
-HY_INLINE void butterfly_out(hy_direction direction, hy_axis axis, hy_stage stage, tile lines,
-                             int item, HY_GLOBAL const hy_float2 *roots, HY_GLOBAL hy_float2 *start,
-                             int stride)
-{
-    hy_complex v[MAX_RADIX];
-
-    load_local(lines, stage, item, stage.radix, v);
-    butterfly(direction, axis, stage, butterfly_of(lines, item), stage.radix, roots, v);
-    store_global(start, stride, stage.radix, v);
-}
-
-/* Along y. The lines of the mesh are numbered x * NZ + z, and the tile's start at `first_line`. */
-
-HY_INLINE int y_offset(int line, int length, int position)
-{
-    return (line / NZ * length + position) * NZ + line % NZ;
-}
-
-/* All but the last stage. Leaves the charges zero, for the next step to spread on. */
-HY_INLINE void start_y(tile lines, int first_line, HY_GLOBAL int32_t *charges, float charge_unit,
-                       HY_GLOBAL const hy_float2 *roots)
+/* To the first `used` lines of the potential's strip. */
+HY_INLINE void backward_real_stage(tile lines, int used, HY_GLOBAL float *potential,
+                                   HY_GLOBAL const hy_float2 *roots)
 {
     const hy_stage stage = hy_first_stage(AXIS_Y);
 
-    HY_FOR_ITEMS(item, lines, stage.span) {
-        const int line = first_line + line_of(lines, item);
-        HY_GLOBAL int32_t *from = charges + y_offset(line, NY, butterfly_of(lines, item));
+    HY_FOR_ITEMS(item, lines, SPAN_Y) {
+        HY_GLOBAL float *to = potential + butterfly_of(lines, item) * NZ + line_of(lines, item);
         hy_complex v[MAX_RADIX];
 
-        if (line >= NX * NZ)
-            continue;
-        HY_UNROLL_POINTS
-        for (int k = 0; k < stage.radix; k++)
-            v[k] = hy_make_complex(charge_unit * (float)from[k * stage.span * NZ], 0);
-        butterfly(HY_FORWARD, AXIS_Y, stage, butterfly_of(lines, item), WAVES_Y, roots, v);
-        store_local(lines, stage, item, WAVES_Y, v);
-        HY_UNROLL_POINTS
-        for (int k = 0; k < stage.radix; k++)
-            from[k * stage.span * NZ] = 0;
-    }
-    hy_barrier();
-    local_stage(HY_FORWARD, AXIS_Y, hy_middle_stage(AXIS_Y), lines, roots);
-}
-
-/* The reverse. */
-HY_INLINE void finish_y(tile lines, int first_line, HY_GLOBAL float *potential,
-                        HY_GLOBAL const hy_float2 *roots)
-{
-    const hy_stage stage = hy_first_stage(AXIS_Y);
-
-    local_stage(HY_BACKWARD, AXIS_Y, hy_middle_stage(AXIS_Y), lines, roots);
-    HY_FOR_ITEMS(item, lines, stage.span) {
-        const int line = first_line + line_of(lines, item);
-        HY_GLOBAL float *to = potential + y_offset(line, NY, butterfly_of(lines, item));
-        hy_complex v[MAX_RADIX];
-
-        if (line >= NX * NZ)
+        if (line_of(lines, item) >= used)
             continue;
         load_local(lines, stage, item, WAVES_Y, v);
         butterfly(HY_BACKWARD, AXIS_Y, stage, butterfly_of(lines, item), WAVES_Y, roots, v);
         HY_UNROLL_POINTS
-        for (int k = 0; k < stage.radix; k++)
-            to[k * stage.span * NZ] = v[k].re;
+        for (int k = 0; k < FIRST_Y; k++)
+            to[k * SPAN_Y * NZ] = v[k].re;
     }
 }
 
@@ -243,83 +109,62 @@ HY_INLINE void backward_z(tile rows, int used, HY_GLOBAL const hy_float2 *waves,
     local_stage(HY_BACKWARD, AXIS_Z, hy_first_stage(AXIS_Z), rows, roots);
 }
 
-#if WHOLE_PLANES
-
-/* Launch: a group for each x. */
-HY_KERNEL HY_GROUP_SIZE(GROUP_Z, 1,
-                        1) void pme_forward_yz(HY_GLOBAL const hy_float2 *HY_RESTRICT roots,
-                                               HY_GLOBAL hy_float2 *HY_RESTRICT spectrum,
-                                               HY_GLOBAL int32_t *HY_RESTRICT charges,
-                                               float charge_unit)
+/* Launch: a group for each strip of a plane, by one for each x. */
+HY_KERNEL HY_GROUP_SIZE(GROUP_Y, 1, 1) void pme_spread(
+    HY_GLOBAL const hy_float2 *HY_RESTRICT roots, HY_GLOBAL hy_float2 *HY_RESTRICT spectrum,
+    HY_GLOBAL const int32_t *HY_RESTRICT counts, HY_GLOBAL const hy_int4 *HY_RESTRICT entries,
+    HY_GLOBAL const int32_t *HY_RESTRICT overflow_bins, float charge_unit)
 {
-    HY_SHARED hy_float2 plane[KEPT_Y * ROW_PITCH];
-    const tile lines = make_tile(plane, NZ, 1, ROW_PITCH, GROUP_Z);
-    const int x = hy_group_id();
+    HY_SHARED hy_float2 points[2 * STRIP_WAVES > STRIP_POINTS ? STRIP_WAVES : STRIP_POINTS / 2 + 1];
+    const tile lines = make_tile(points, STRIP, 1, STRIP_PITCH, GROUP_Y);
+    const strip_sources sources = {hy_group_id_y(), hy_group_id(), {0}, 0, entries, overflow_bins};
+    HY_GLOBAL hy_float2 *waves = spectrum + hy_group_id_y() * PLANE_WAVES + hy_group_id() * STRIP;
 
-    start_y(lines, 0, charges + x * NY * NZ, charge_unit, ROOTS_Y(roots));
+    spread_strip((HY_LOCAL int32_t *)points, GROUP_Y, sources, counts);
+    forward_real_stage(lines, charge_unit, ROOTS_Y(roots));
+    local_stage(HY_FORWARD, AXIS_Y, hy_middle_stage(AXIS_Y), lines, ROOTS_Y(roots));
+#if STRIPS == 1
     local_stage(HY_FORWARD, AXIS_Y, hy_last_stage(AXIS_Y), lines, ROOTS_Y(roots));
-    forward_z(make_tile(plane, KEPT_Y, ROW_PITCH, 1, GROUP_Z), KEPT_Y, spectrum + x * PLANE_WAVES,
-              ROOTS_Z(roots));
-}
-
-HY_KERNEL HY_GROUP_SIZE(GROUP_Z, 1,
-                        1) void pme_backward_yz(HY_GLOBAL const hy_float2 *HY_RESTRICT roots,
-                                                HY_GLOBAL const hy_float2 *HY_RESTRICT spectrum,
-                                                HY_GLOBAL float *HY_RESTRICT potential)
-{
-    HY_SHARED hy_float2 plane[KEPT_Y * ROW_PITCH];
-    const tile lines = make_tile(plane, NZ, 1, ROW_PITCH, GROUP_Z);
-    const int x = hy_group_id();
-
-    backward_z(make_tile(plane, KEPT_Y, ROW_PITCH, 1, GROUP_Z), KEPT_Y, spectrum + x * PLANE_WAVES,
-               ROOTS_Z(roots));
-    local_stage(HY_BACKWARD, AXIS_Y, hy_last_stage(AXIS_Y), lines, ROOTS_Y(roots));
-    finish_y(lines, 0, potential + x * NY * NZ, ROOTS_Y(roots));
-}
-
+    forward_z(make_tile(points, KEPT_Y, ROW_PITCH, 1, GROUP_Y), KEPT_Y, waves, ROOTS_Z(roots));
 #else
-
-/* Launch: a group for each LINES_Y lines. */
-HY_KERNEL HY_GROUP_SIZE(GROUP_Y, 1,
-                        1) void pme_forward_y(HY_GLOBAL const hy_float2 *HY_RESTRICT roots,
-                                              HY_GLOBAL hy_float2 *HY_RESTRICT spectrum,
-                                              HY_GLOBAL int32_t *HY_RESTRICT charges,
-                                              float charge_unit)
-{
-    HY_SHARED hy_float2 points[KEPT_Y * LINES_Y];
-    const tile lines = make_tile(points, LINES_Y, 1, LINES_Y, GROUP_Y);
-    const int first_line = hy_group_id() * LINES_Y;
-
-    start_y(lines, first_line, charges, charge_unit, ROOTS_Y(roots));
     HY_FOR_ITEMS(item, lines, KEPT_Y / LAST_Y) {
-        const int line = first_line + line_of(lines, item);
-
-        if (line < NX * NZ)
+        if (hy_group_id() * STRIP + line_of(lines, item) < NZ)
             butterfly_out(HY_FORWARD, AXIS_Y, hy_last_stage(AXIS_Y), lines, item, ROOTS_Y(roots),
-                          spectrum + y_offset(line, KEPT_Y, butterfly_of(lines, item) * LAST_Y),
+                          waves + butterfly_of(lines, item) * LAST_Y * NZ + line_of(lines, item),
                           NZ);
     }
+#endif
 }
 
+/* Launch: the same. */
 HY_KERNEL HY_GROUP_SIZE(GROUP_Y, 1,
-                        1) void pme_backward_y(HY_GLOBAL const hy_float2 *HY_RESTRICT roots,
-                                               HY_GLOBAL const hy_float2 *HY_RESTRICT spectrum,
-                                               HY_GLOBAL float *HY_RESTRICT potential)
+                        1) void pme_backward(HY_GLOBAL const hy_float2 *HY_RESTRICT roots,
+                                             HY_GLOBAL const hy_float2 *HY_RESTRICT spectrum,
+                                             HY_GLOBAL float *HY_RESTRICT potential)
 {
-    HY_SHARED hy_float2 points[KEPT_Y * LINES_Y];
-    const tile lines = make_tile(points, LINES_Y, 1, LINES_Y, GROUP_Y);
-    const int first_line = hy_group_id() * LINES_Y;
+    HY_SHARED hy_float2 points[STRIP_WAVES];
+    const tile lines = make_tile(points, STRIP, 1, STRIP_PITCH, GROUP_Y);
+    const int first_z = hy_group_id() * STRIP;
+    HY_GLOBAL const hy_float2 *waves = spectrum + hy_group_id_y() * PLANE_WAVES + first_z;
 
+#if STRIPS == 1
+    backward_z(make_tile(points, KEPT_Y, ROW_PITCH, 1, GROUP_Y), KEPT_Y, waves, ROOTS_Z(roots));
+    local_stage(HY_BACKWARD, AXIS_Y, hy_last_stage(AXIS_Y), lines, ROOTS_Y(roots));
+#else
     HY_FOR_ITEMS(item, lines, KEPT_Y / LAST_Y) {
-        const int line = first_line + line_of(lines, item);
-
-        if (line < NX * NZ)
+        if (first_z + line_of(lines, item) < NZ)
             butterfly_in(HY_BACKWARD, AXIS_Y, hy_last_stage(AXIS_Y), lines, item, ROOTS_Y(roots),
-                         spectrum + y_offset(line, KEPT_Y, butterfly_of(lines, item) * LAST_Y), NZ);
+                         waves + butterfly_of(lines, item) * LAST_Y * NZ + line_of(lines, item),
+                         NZ);
     }
     hy_barrier();
-    finish_y(lines, first_line, potential, ROOTS_Y(roots));
+#endif
+    local_stage(HY_BACKWARD, AXIS_Y, hy_middle_stage(AXIS_Y), lines, ROOTS_Y(roots));
+    backward_real_stage(lines, NZ - first_z, potential + hy_group_id_y() * NY * NZ + first_z,
+                        ROOTS_Y(roots));
 }
+
+#if STRIPS > 1
 
 /* Launch: a group for each ROWS rows of a plane, by one for each x. */
 HY_KERNEL HY_GROUP_SIZE(GROUP_Z, 1,
