@@ -47,7 +47,7 @@ static void check_interactions(refusals *r, const hy_mdp *mdp)
     const unsigned plain = BIT(HY_MODIFIER_NONE) | BIT(HY_MODIFIER_POTENTIAL_SHIFT);
 
     allow(r, "cutoff-scheme", mdp->cutoff_scheme, hy_cutoff_scheme_name, BIT(HY_SCHEME_VERLET));
-    allow(r, "pbc", mdp->pbc, hy_pbc_name, BIT(HY_PBC_XYZ));
+    allow(r, "pbc", mdp->pbc, hy_pbc_name, BIT(HY_PBC_XYZ) | BIT(HY_PBC_XY));
     allow(r, "coulombtype", mdp->coulombtype, hy_coulomb_type_name,
           BIT(HY_COULOMB_CUTOFF) | BIT(HY_COULOMB_REACTION_FIELD) | BIT(HY_COULOMB_RF_ZERO) |
               BIT(HY_COULOMB_PME));
@@ -56,10 +56,8 @@ static void check_interactions(refusals *r, const hy_mdp *mdp)
     allow(r, "vdw-modifier", mdp->vdw_modifier, hy_modifier_name,
           plain | BIT(HY_MODIFIER_FORCE_SWITCH) | BIT(HY_MODIFIER_POTENTIAL_SWITCH));
     refuse(r, mdp->rvdw > mdp->rcoulomb, "rvdw above rcoulomb", NULL);
-    if (mdp->coulombtype == HY_COULOMB_PME) {
-        allow(r, "ewald-geometry", mdp->ewald_geometry, hy_ewald_geometry_name, BIT(HY_EWALD_3D));
-        refuse(r, mdp->epsilon_surface != 0, "epsilon-surface", NULL);
-    }
+    refuse(r, mdp->coulombtype == HY_COULOMB_PME && mdp->epsilon_surface != 0, "epsilon-surface",
+           NULL);
     refuse(r,
            mdp->verlet_buffer_tolerance <= 0 && mdp->integrator != HY_INTEGRATOR_STEEP &&
                mdp->nstlist > HY_MAX_RECORDS,
@@ -101,6 +99,10 @@ static void check_methods(refusals *r, const hy_tpr *tpr)
     const hy_mdp *mdp = &tpr->mdp;
     bool frozen = false;
     bool accelerated = false;
+    bool excluded = false;
+
+    for (int g = 0; g < mdp->energy_group_count; g++)
+        excluded |= mdp->energy_group_flags[g] != 0;
 
     for (int d = 0; d < 3; d++) {
         for (int g = 0; g < mdp->freeze_group_count; g++)
@@ -110,10 +112,9 @@ static void check_methods(refusals *r, const hy_tpr *tpr)
     }
     refuse(r, frozen, "freezegrps", NULL);
     refuse(r, accelerated, "acc-grps", NULL);
-    refuse(r, mdp->nwall > 0, "nwall", NULL);
-    refuse(r, tpr->topology.groups[HY_GROUPS_ENERGY].count > 1, "energygrps", NULL);
-    refuse(r, mdp->energy_group_count > 0 && mdp->energy_group_flags[0] != 0,
-           "energygrp-excl or energygrp-table", NULL);
+    refuse(r, hy_slab_unsupported(tpr) != NULL, hy_slab_unsupported(tpr), NULL);
+    refuse(r, tpr->topology.groups[HY_GROUPS_ENERGY].count - 1 > mdp->nwall, "energygrps", NULL);
+    refuse(r, excluded, "energygrp-excl or energygrp-table", NULL);
     refuse(r, hy_pull_unsupported(mdp) != NULL, hy_pull_unsupported(mdp), NULL);
     if (hy_topology_count(&tpr->topology, HY_F_DISTANCE_RESTRAINTS) > 0) {
         refuse(r, mdp->disre == HY_DISRE_ENSEMBLE, "disre", "ensemble");

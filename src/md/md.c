@@ -27,7 +27,9 @@ static void read_masses(hy_md *md, float *inv_mass)
         for (int i = 0; i < b->molecule_count * molecule->atom_count; i++) {
             const hy_atom *a = &molecule->atoms[i % molecule->atom_count];
 
-            inv_mass[atom++] = a->particle == HY_PARTICLE_VSITE ? 0 : dynamics ? (float)(1 / a->mass) : 1;
+            inv_mass[atom++] = a->particle == HY_PARTICLE_VSITE ? 0
+                               : dynamics                       ? (float)(1 / a->mass)
+                                                                : 1;
             md->info.total_mass += a->mass;
         }
     }
@@ -111,6 +113,7 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     HY_TRY(
         hy_coupling_init(&md->coupling, tpr, &md->model, inv_mass, plan.radius, &md->atoms, err));
     HY_TRY(hy_mover_create(tpr, inv_mass, &md->atoms, &md->coupling, &md->mover, err));
+    HY_TRY(hy_slab_create(tpr, &md->atoms, &md->slab, err));
     HY_TRY(hy_field_init(&md->field, &tpr->mdp, &md->atoms, md->coupling.progress.mem, err));
     HY_TRY(
         hy_pull_create(tpr, &md->atoms, md->coupling.progress.mem, HY_MAX_RECORDS, &md->pull, err));
@@ -122,9 +125,8 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
 
 /* Takes the input's state, and unless it continues a run, makes it obey the constraints and stops
  * the centres of mass. */
-static hy_status start(hy_md *md, hy_error *err)
+static hy_status start(hy_md *md, const hy_tpr *tpr, hy_error *err)
 {
-    const hy_tpr *tpr = md->tpr;
     hy_stream *stream = md->streams.main;
     hy_md_state state = {.step = tpr->mdp.init_step, .x = tpr->x, .v = tpr->v};
 
@@ -163,6 +165,11 @@ hy_status hy_md_create(hy_device *dev, const hy_tpr *tpr, hy_md **out, hy_error 
                        device->name);
     HY_TRY(HY_NEW(&md, 1, err));
     md->tpr = tpr;
+    if (tpr->mdp.nwall > 0) {
+        md->stretched = *tpr;
+        md->stretched.box[2][2] *= hy_slab_stretch(&tpr->mdp);
+        md->tpr = &md->stretched;
+    }
 
     hy_status status = HY_NEW(&inv_mass, tpr->topology.atom_count, err);
 
@@ -171,7 +178,7 @@ hy_status hy_md_create(hy_device *dev, const hy_tpr *tpr, hy_md **out, hy_error 
         status = create_parts(md, dev, inv_mass, err);
     }
     if (status == HY_OK)
-        status = start(md, err);
+        status = start(md, tpr, err);
     free(inv_mass);
     if (status == HY_OK)
         *out = md;
@@ -195,6 +202,7 @@ void hy_md_destroy(hy_md *md)
     HY_FREE(&md->kept_forces);
     HY_FREE(&md->minimiser.trial_forces);
     hy_pull_destroy(md->pull);
+    hy_slab_destroy(md->slab);
     hy_mover_destroy(md->mover);
     hy_coupling_release(&md->coupling);
     hy_vsites_destroy(md->vsites);

@@ -9,6 +9,7 @@
 #include "md/pairs/pairs.h"
 #include "md/pme/pme.h"
 #include "md/pull/pull.h"
+#include "md/slab/slab.h"
 #include "md/vsites/vsites.h"
 
 /* The mesh forces and the bonded ones run beside the pair forces, which are on the main stream. */
@@ -36,7 +37,9 @@ typedef struct {
 } hy_block;
 
 struct hy_md {
-    const hy_tpr *tpr;
+    const hy_tpr *tpr; /* With walls it is `stretched`, the caller's in a taller box. */
+    hy_tpr stretched;
+    float height; /* Of the real box between walls, nm. */
     hy_md_info info;
     hy_streams streams;
     hy_atoms atoms;
@@ -46,6 +49,7 @@ struct hy_md {
     hy_bonded *bonded;
     hy_vsites *vsites;
     hy_field field;
+    hy_slab *slab;
     hy_pull *pull; /* NULL without pulling. */
     hy_md_pull_observer *pull_observer;
     void *pull_context;

@@ -84,6 +84,15 @@ hy_status hy_md_forces(hy_md *md, float (*f)[3], hy_error *err)
 #define COPY(to, from)                                                                             \
     ((void)sizeof(char[sizeof(to) == sizeof(from) ? 1 : -1]), memcpy(&(to), &(from), sizeof(to)))
 
+static void undo_stretch(const hy_md *md, float cz, hy_md_state *state)
+{
+    const float stretch = hy_slab_stretch(&md->tpr->mdp);
+
+    state->box[2][2] = md->height;
+    for (int i = 0; state->x && i < md->atoms.layout.atoms; i++)
+        state->x[i][2] = hy_slab_z(state->x[i][2], cz, stretch);
+}
+
 hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err)
 {
     hy_coupling_state c;
@@ -108,6 +117,8 @@ hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err)
     COPY(state->half_step_kinetic, c.kinetic);
     HY_TRY(hy_pull_save(md->pull, &state->pull, err));
     HY_TRY(transfer(md, md->atoms.x, state->x, false, err));
+    if (md->tpr->mdp.nwall > 0)
+        undo_stretch(md, box.cz, state);
     return transfer(md, md->atoms.v, state->v, false, err);
 }
 
@@ -144,7 +155,8 @@ static hy_status check_vectors(const hy_md *md, const char *what, float (*a)[3],
 hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err)
 {
     const float(*b)[3] = state->box;
-    const hy_box box = hy_make_box(b[0][0], b[1][0], b[1][1], b[2][0], b[2][1], b[2][2]);
+    const hy_box box = hy_make_box(b[0][0], b[1][0], b[1][1], b[2][0], b[2][1],
+                                   b[2][2] * hy_slab_stretch(&md->tpr->mdp));
     hy_coupling_state c = {0};
 
     HY_TRY(check_box(md, b, box, err));
@@ -167,6 +179,7 @@ hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err)
     HY_TRY(hy_pull_restore(md->pull, md->streams.main, &state->pull, err));
     md->step = md->start_step = state->step;
     md->start_kinetic = state->has_kinetic;
+    md->height = b[2][2];
     md->minimiser.trials = 0;
     return HY_OK;
 }

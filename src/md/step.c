@@ -110,6 +110,7 @@ void hy_queue_forces(hy_md *md, int flags, int offset)
     hy_bonded_compute(md->bonded, s->side, yield);
     hy_pull_compute(md->pull, s->side, yield, offset);
     hy_field_compute(&md->field, s->side, offset);
+    hy_slab_compute(md->slab, s->side, yield);
     hy_coupling_before_move(&md->coupling, s->side, flags, offset);
     hy_event_record(s->side_done, s->side);
 

@@ -1,5 +1,4 @@
-/* The terms of the potential energy, in the order of an .edr file. The sum of distance
- * violations is listed among them, but is no energy. */
+/* The terms of the potential energy, in the order of an .edr file. */
 #ifndef HY_MD_TERMS_H
 #define HY_MD_TERMS_H
 
@@ -42,9 +41,15 @@
     X(ANGLE_RESTRAINTS, "Angle Rest.")                                                             \
     X(ANGLE_Z_RESTRAINTS, "Angle Rest. Z")                                                         \
     X(DIHEDRAL_RESTRAINTS, "Dih. Rest.")                                                           \
-    X(PULL, "COM Pull En.")
+    X(PULL, "COM Pull En.")                                                                        \
+    X(LOWER_WALL, "Lower wall")                                                                    \
+    X(UPPER_WALL, "Upper wall")
 
 #define HY_TERM_ENUMERATOR(id, name) HY_TERM_##id,
 typedef enum { HY_FOR_EACH_TERM(HY_TERM_ENUMERATOR) HY_TERMS } hy_term;
+
+/* The distance violations are no energy, and the walls' energies are also part of HY_TERM_LJ. */
+#define HY_ADDS_TO_POTENTIAL(term)                                                                 \
+    ((term) != HY_TERM_DISTANCE_VIOLATIONS && (term) < HY_TERM_LOWER_WALL)
 
 #endif

@@ -102,6 +102,33 @@ static void add_tensor(hy_energy_terms *terms, double tensor[3][3], const char *
             add(terms, &tensor[i][j], unit, "%s%c%c", prefix, axes[i], axes[j]);
 }
 
+/* Walls are energy groups, so GROMACS lists each pair of the atoms' one group and the two walls. */
+static void add_wall_groups(hy_energy_terms *terms, const hy_tpr *tpr, const hy_md_info *info)
+{
+    const hy_groups *groups = &tpr->topology.groups[HY_GROUPS_ENERGY];
+    const double *term = terms->measured.term;
+    const struct {
+        const char *name;
+        const double *with_atoms[3];
+    } kinds[] = {
+        {"Coul-SR", {&term[HY_TERM_COULOMB]}},
+        {"LJ-SR", {&terms->lj_without_walls, &term[HY_TERM_LOWER_WALL], &term[HY_TERM_UPPER_WALL]}},
+        {"Coul-14", {&term[HY_TERM_COULOMB_14]}},
+        {"LJ-14", {&term[HY_TERM_LJ_14]}},
+    };
+
+    for (int i = 0; i < groups->count && groups->count == 3; i++) {
+        for (int j = i; j < groups->count; j++) {
+            for (int k = 0; k < (info->has_term[HY_TERM_LJ_14] ? 4 : 2); k++) {
+                const double *source = i == 0 ? kinds[k].with_atoms[j] : NULL;
+
+                add(terms, source ? source : &terms->zero, ENERGY, "%s:%s-%s", kinds[k].name,
+                    groups->names[i], groups->names[j]);
+            }
+        }
+    }
+}
+
 static void add_temperature_groups(hy_energy_terms *terms, const hy_tpr *tpr)
 {
     const hy_groups *groups = &tpr->topology.groups[HY_GROUPS_TEMPERATURE];
@@ -141,14 +168,17 @@ void hy_energy_terms_choose(hy_energy_terms *terms, const hy_tpr *tpr, const hy_
     terms->main_count = terms->count;
     if (mdp->pcoupl != HY_PCOUPL_NO)
         add_box(terms, mdp, rerun);
-    if (rerun)
+    if (rerun) {
+        add_wall_groups(terms, tpr, info);
         return;
+    }
     add_tensor(terms, measured->virial, ENERGY, "Vir-");
     add_tensor(terms, measured->pressure, "bar", "Pres-");
     add(terms, &terms->surface_tension, "bar nm", "#Surf*SurfTen");
     if (mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN)
         add_triangle(terms, measured->box_velocity, has_off_diagonal(mdp->compressibility), "nm/ps",
                      "Box-Vel-");
+    add_wall_groups(terms, tpr, info);
     add_temperature_groups(terms, tpr);
 }
 
@@ -162,6 +192,8 @@ void hy_energy_terms_set(hy_energy_terms *terms, const hy_md_energies *energies)
     terms->surface_tension = (p[2][2] - (p[0][0] + p[1][1]) / 2) * box[2][2];
     terms->volume = box[0][0] * box[1][1] * box[2][2];
     terms->density = terms->volume > 0 ? terms->mass / terms->volume * HY_KG_PER_M3 : 0;
+    terms->lj_without_walls = energies->term[HY_TERM_LJ] - energies->term[HY_TERM_LOWER_WALL] -
+                              energies->term[HY_TERM_UPPER_WALL];
     terms->pv = terms->volume * terms->reference_pressure / HY_BAR;
     terms->enthalpy = terms->total + terms->pv;
     for (int i = 0; i < terms->count; i++)

@@ -6,7 +6,7 @@
 #include "formats/edr.h"
 #include "md/md.h"
 
-enum { HY_MAX_ENERGY_TERMS = HY_TERMS + 48 + 3 * HY_MD_MAX_GROUPS };
+enum { HY_MAX_ENERGY_TERMS = HY_TERMS + 72 + 3 * HY_MD_MAX_GROUPS };
 
 /* It points into itself, so it must stay where it was set up. */
 typedef struct {
@@ -20,6 +20,7 @@ typedef struct {
     const double *source[HY_MAX_ENERGY_TERMS]; /* Into what follows. */
     hy_md_energies measured;
     double total, pressure, volume, density, pv, enthalpy, surface_tension;
+    double lj_without_walls, zero;
     double mass, reference_pressure;
 } hy_energy_terms;
 

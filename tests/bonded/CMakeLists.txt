@@ -4,7 +4,7 @@ hy_test(lincs SOURCES test_lincs.c rig.c LIBRARIES hy_md)
 hy_compile_test(bonded bonded "")
 hy_compile_test(vsites vsites "FLAT=0")
 hy_compile_test(lincs lincs "")
-foreach(kernels distances field pull pull_constraints)
+foreach(kernels distances field pull pull_constraints slab)
   hy_compile_test(${kernels} ${kernels} "")
 endforeach()
 

@@ -1,4 +1,4 @@
-"""Pulling, electric fields and distance restraints, against GROMACS on the same run input."""
+"""Pulling, electric fields, walls and distance restraints, against GROMACS on the same input."""
 
 import itertools
 import random
@@ -93,16 +93,16 @@ def pulling(coordinates: list[str]) -> str:
 
 @unittest.skipUnless(shutil.which(GMX), "GROMACS is not installed")
 class Methods(Case):
-    def prepare(self, options: str, directives: str = "") -> None:
+    def prepare(self, options: str, directives: str = "", box: str = BOX) -> None:
         """Makes md.tpr: charged Lennard-Jones beads near a lattice, all in one molecule."""
         jitter = random.Random(1)
         atoms, lines = [], []
         for n, site in enumerate(itertools.product(range(SIDE), repeat=3), 1):
-            atoms.append(f"{n} B 1 M B {n} {(n % 3 - 1) * 0.1 * (n > 1)} {20 + 7 * (n % 5)}")
+            atoms.append(f"{n} B 1 M B {n} {(n % 3 - 1) * 0.1 * (n < 343)} {20 + 7 * (n % 5)}")
             place = "".join(f"{0.4 * i + 0.2 + jitter.uniform(-0.03, 0.03):8.3f}" for i in site)
             lines.append(f"    1M        B{n:5d}{place}")
         files = {
-            "conf.gro": ["Beads", str(len(lines)), *lines, BOX],
+            "conf.gro": ["Beads", str(len(lines)), *lines, box],
             "topol.top": [
                 "[ defaults ]\n1 2\n[ atomtypes ]\nB 20 0 A 0.3 0.5\n[ moleculetype ]\nM 0",
                 "[ atoms ]",
@@ -113,11 +113,11 @@ class Methods(Case):
             "index.ndx": [
                 f"[ G{g} ]\n" + "\n".join(map(str, group)) for g, group in enumerate(GROUPS, 1)
             ],
-            "grompp.mdp": [SETTINGS, options],
+            "grompp.mdp": [*(s for s in SETTINGS.splitlines() if s.split("=")[0] not in options), options],
         }
         for name, parts in files.items():
             (self.folder / name).write_text("\n".join([*parts, ""]))
-        gmx(self.folder, "grompp", "-n", "-o", "md", "-maxwarn", "5")
+        gmx(self.folder, "grompp", "-n", "-r", "conf", "-o", "md", "-maxwarn", "5")
 
     def assert_tables_agree(self, suffix: str, tolerance: float) -> None:
         """The tolerance is absolute, beside one for the six digits that are printed."""
@@ -179,6 +179,22 @@ class Methods(Case):
     def test_refusal(self) -> None:
         self.prepare(pulling(POTENTIALS) + "\npull-fout-average = yes")
         self.refuses("-deffnm md", "pull-fout-average")
+
+    def test_walls(self) -> None:
+        """Under the soft walls, the field drives atoms out of the box."""
+        walls = "pbc = xy\nnwall = 2\nwall-atomtype = B B\ncomm-mode = linear\nnstcomm = 5\n"
+        restraint = "[ position_restraints ]\n5 1 100 200 300\n90 1 0 0 500"
+        for options in (
+            "wall-type = 10-4\nwall-density = 3 5\nrefcoord-scaling = com\ndispcorr = enerpres",
+            "wall-type = 12-6\nwall-r-linpot = 0.31\nelectric-field-z = 300 0 0 0",
+            "wall-density = 9 30\ncoulombtype = pme\newald-geometry = 3dc\nwall-ewald-zfac = 2.5",
+        ):
+            self.prepare(walls + options, restraint, "2.8 2.8 2.8")
+            self.compare("LJ-SR:rest-rest LJ-SR:rest-wall0 LJ-SR:rest-wall1 Pres-ZZ", 0.02)
+            ours, theirs = (self.text(f"{n}.gro").splitlines()[2:] for n in ("md", "gmx"))
+            self.assertEqual(ours[-1], theirs[-1])
+            for a, b in zip(ours[:-1], theirs[:-1], strict=True):
+                self.assertAlmostEqual(float(a[36:44]), float(b[36:44]), delta=0.0011)
 
     def test_field_and_distance_restraints(self) -> None:
         field = "electric-field-x = 9 40 0 0\nelectric-field-z = 20 60 0.58 0.03\ndisre = simple\n"

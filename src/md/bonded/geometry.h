@@ -103,7 +103,7 @@ HY_INLINE hy_vec3 hy_far_separation(hy_box box, hy_vec3 a, hy_vec3 b)
     HY_NO_UNROLL
     for (int image = 0; image < 9; image++) {
         const int nb = image % 3 - 1;
-        const int nc = box.inv_cz == 0 ? 0 : image / 3 - 1;
+        const int nc = image / 3 - 1;
         hy_vec3 d = hy_add(first, hy_lattice_vector(box, 0, (float)nb, (float)nc));
 
         d.x -= hy_rint(d.x * box.inv_ax) * box.ax;

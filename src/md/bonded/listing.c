@@ -314,6 +314,11 @@ static void set_reference(const hy_tpr *tpr, const hy_molecule_block *block, hy_
         if (mdp->refcoord_scaling == HY_REFCOORD_COM && group < mdp->posres_com_count)
             entry->parameter[d] = (float)mdp->posres_com[group][d];
     }
+    /* Between walls z is stored as it is, and is no lever of the virial. The box is fixed there. */
+    if (mdp->pbc == HY_PBC_XY) {
+        entry->parameter[2] = (float)(stored[2] / tpr->box[2][2]);
+        entry->parameter[5] = 0;
+    }
 }
 
 static void append_block(const hy_tpr *tpr, const hy_molecule_block *block,

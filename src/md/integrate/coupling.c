@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "md/pairs/dispersion.h"
+#include "md/slab/slab.h"
 
 #include <math.h>
 #include <string.h>
@@ -126,6 +127,8 @@ hy_status hy_coupling_init(hy_coupling *c, const hy_tpr *tpr, const hy_pair_mode
         .dt = mdp->dt,
         .cutoff = fmax(mdp->rcoulomb, mdp->rvdw),
         .list_radius = list_radius,
+        .stretch = hy_slab_stretch(mdp),
+        .drift_dimensions = mdp->nwall > 0 ? 2 : 3,
         .constraints = (int)(hy_topology_count(top, HY_F_CONSTRAINTS) +
                              hy_topology_count(top, HY_F_CONSTRAINTS_NC)),
         .self_energy = model->self_energy,

@@ -87,7 +87,7 @@ HY_INLINE hy_matrix take_pressure(HY_GLOBAL const hy_coupling_settings *s,
                                   HY_LOCAL const double *sum, hy_box box, const hy_matrix *kinetic,
                                   HY_GLOBAL hy_md_energies *e)
 {
-    const double inv_volume = 1 / hy_box_volume(box);
+    const double inv_volume = s->stretch / hy_box_volume(box);
     const double dispersion = s->dispersion_virial_volume * inv_volume;
     hy_matrix pressure;
 
@@ -162,15 +162,16 @@ HY_INLINE void take_potential(HY_GLOBAL const hy_coupling_settings *s, HY_LOCAL 
 
     sum[HY_TERM_COULOMB] += s->self_energy;
     sum[HY_TERM_DISPERSION_CORRECTION] +=
-        s->dispersion_energy + s->dispersion_energy_volume / hy_box_volume(box);
+        s->dispersion_energy + s->dispersion_energy_volume * s->stretch / hy_box_volume(box);
     for (int term = 0; term < HY_TERMS; term++) {
         e->term[term] = sum[term];
-        potential += term == HY_TERM_DISTANCE_VIOLATIONS ? 0 : sum[term];
+        potential += HY_ADDS_TO_POTENTIAL(term) ? sum[term] : 0;
     }
     e->potential = potential;
     HY_UNROLL
     for (int i = 0; i < 9; i++)
         e->box[i / 3][i % 3] = edges.m[i / 3][i % 3];
+    e->box[2][2] /= s->stretch;
 }
 
 HY_INLINE void record_coupling(HY_GLOBAL const hy_coupling_settings *s,
@@ -244,8 +245,9 @@ HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling
         }
         for (int i = 0; i < 3 * s->drift_groups; i++)
             factors->drift[i / 3][i % 3] =
-                s->drift_mass[i / 3] > 0 ? (float)(sum[HY_SUM_MOMENTUM + i] / s->drift_mass[i / 3])
-                                         : 0.0f;
+                s->drift_mass[i / 3] > 0 && i % 3 < s->drift_dimensions
+                    ? (float)(sum[HY_SUM_MOMENTUM + i] / s->drift_mass[i / 3])
+                    : 0.0f;
         if (flags & HY_STEP_ENERGIES) {
             e->step = step;
             e->rms_force = sum[HY_SUM_SQUARES];

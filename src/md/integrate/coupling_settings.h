@@ -31,7 +31,10 @@ typedef struct {
     double ensemble_temperature;                  /* K; negative to follow the first bath. */
     double cutoff, list_radius;                   /* nm; the box must have room for both. */
 
+    double stretch; /* The engine's box over the real one; see slab/slab.h. */
+
     int32_t drift_groups, constraints;
+    int32_t drift_dimensions, unused;
     double drift_mass[HY_MD_MAX_GROUPS]; /* u */
 
     /* Parts of the potential that no force kernel adds; see pairs/dispersion.h. */

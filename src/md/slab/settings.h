@@ -1,0 +1,23 @@
+/* A slab's walls and dipole correction, as the kernels read them. */
+#ifndef HY_MD_SLAB_SETTINGS_H
+#define HY_MD_SLAB_SETTINGS_H
+
+#include "device/dialect.h"
+
+enum { HY_DIPOLE_PARTS = 256 };
+
+typedef struct {
+    float stretch;      /* See slab.h. */
+    float linear_below; /* nm; nearer than this, a wall's force is constant. */
+    int32_t repulsion_power, attraction_power; /* Zero without walls. */
+    float dipole_factor;                       /* 2 pi / (4 pi eps); zero without the correction. */
+} hy_slab_settings;
+
+/* The z of an atom that the search has put in a stretched box of height cz: the vacuum's upper half
+ * stands for what lies below zero. */
+HY_INLINE float hy_slab_z(float z, float cz, float stretch)
+{
+    return stretch > 1 && z > 0.5f * (cz + cz / stretch) ? z - cz : z;
+}
+
+#endif
