@@ -101,6 +101,8 @@ class Methods(Case):
             atoms.append(f"{n} B 1 M B {n} {(n % 3 - 1) * 0.1 * (n < 343)} {20 + 7 * (n % 5)}")
             place = "".join(f"{0.4 * i + 0.2 + jitter.uniform(-0.03, 0.03):8.3f}" for i in site)
             lines.append(f"    1M        B{n:5d}{place}")
+        changed = {line.split(" =")[0] for line in options.splitlines()}
+        kept = [line for line in SETTINGS.splitlines() if line.split(" =")[0] not in changed]
         files = {
             "conf.gro": ["Beads", str(len(lines)), *lines, box],
             "topol.top": [
@@ -113,7 +115,7 @@ class Methods(Case):
             "index.ndx": [
                 f"[ G{g} ]\n" + "\n".join(map(str, group)) for g, group in enumerate(GROUPS, 1)
             ],
-            "grompp.mdp": [*(s for s in SETTINGS.splitlines() if s.split("=")[0] not in options), options],
+            "grompp.mdp": [*kept, options],
         }
         for name, parts in files.items():
             (self.folder / name).write_text("\n".join([*parts, ""]))
@@ -185,8 +187,8 @@ class Methods(Case):
         walls = "pbc = xy\nnwall = 2\nwall-atomtype = B B\ncomm-mode = linear\nnstcomm = 5\n"
         restraint = "[ position_restraints ]\n5 1 100 200 300\n90 1 0 0 500"
         for options in (
-            "wall-type = 10-4\nwall-density = 3 5\nrefcoord-scaling = com\ndispcorr = enerpres",
-            "wall-type = 12-6\nwall-r-linpot = 0.31\nelectric-field-z = 300 0 0 0",
+            "wall-type = 10-4\nwall-density = 0.3 0.5\nrefcoord-scaling = com\ndispcorr = enerpres",
+            "wall-type = 12-6\nwall-r-linpot = 0.31\nelectric-field-z = 40 0 0 0",
             "wall-density = 9 30\ncoulombtype = pme\newald-geometry = 3dc\nwall-ewald-zfac = 2.5",
         ):
             self.prepare(walls + options, restraint, "2.8 2.8 2.8")

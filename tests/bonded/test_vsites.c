@@ -129,6 +129,7 @@ static void check(const hy_test_device *t, size_t count)
     HY_EXPECT_OK(hy_vsites_create(&input.tpr, &r->atoms, &vsites, &err));
     hy_vsites_construct(vsites, r->stream);
     rig_read_vectors(r, r->atoms.x, got);
+    hy_vsites_construct(vsites, r->stream); /* A restart does this, and must change no bit. */
     rig_read_vectors(r, r->atoms.sorted_x, f);
     for (int n = 0; n < ATOMS; n += SIZE) {
         vec before[SIZE];

@@ -42,9 +42,11 @@ HY_KERNEL void hy_vsites_place(int first, int count, HY_GLOBAL const hy_site *si
             offset = hy_site_offset(s, hy_site_arms(s, box, x));
         }
         const hy_vec3 place = hy_add(origin, offset);
-        /* Exactly zero unless the site was in another image. */
+        /* Whole box vectors, so that the result does not depend on the digits of the old place. */
+        const hy_vec3 edges = hy_fractions(
+            box, hy_sub(hy_near_separation(box, place, hy_xyz(old)), hy_sub(place, hy_xyz(old))));
         const hy_vec3 shift =
-            hy_sub(hy_near_separation(box, place, hy_xyz(old)), hy_sub(place, hy_xyz(old)));
+            hy_lattice_vector(box, hy_rint(edges.x), hy_rint(edges.y), hy_rint(edges.z));
         const hy_float4 placed = hy_with_w(hy_add(place, shift), old.w);
 
         x[s.atom] = placed;
