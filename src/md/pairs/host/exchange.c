@@ -5,6 +5,9 @@
 
 enum { W = HY_SIMD_WIDTH, BATCH = 256 /* slots */ };
 
+/* An atom's whole pair force is one addition, so it may take half the room of a narrow sum. */
+#define LARGEST_TOTAL (64 * HY_NARROW_LARGEST)
+
 static hy_quad *quads(hy_float4 *array)
 {
     return (hy_quad *)array;
@@ -87,7 +90,7 @@ static void deposit(const hy_atoms *atoms, hy_slot_range slots, const hy_float4 
         hy_vgather4(sum, offsets, f);
         const hy_vf size = (hy_vabs(f[0]) + hy_vabs(f[1]) + hy_vabs(f[2])) * layout.narrow_scale;
 
-        if (slot + W <= slots.end && !hy_vany(~hy_vless(size, hy_vsplat(HY_NARROW_LARGEST)))) {
+        if (slot + W <= slots.end && !hy_vany(~hy_vless(size, hy_vsplat(LARGEST_TOTAL)))) {
             for (int d = 0; d < 3; d++) {
                 int32_t *to = narrow + (size_t)d * layout.slots + slot;
 

@@ -103,6 +103,7 @@ void hy_host_pairs_destroy(hy_host_pairs *pairs)
         free(part->f.at);
         free(part->neighbours.at);
         free(part->marks);
+        free(part->marked.at);
         free(part->scratch.at);
     }
     free(pairs->part);

@@ -91,6 +91,7 @@ typedef struct {
     /* The search's working memory. */
     hy_neighbours neighbours;
     uint8_t *marks; /* [slots] Bit i: atom i of the current cluster excludes this slot. */
+    HY_GROWING(int32_t) marked; /* The slots that have marks. */
     HY_GROWING(char) scratch;
 } hy_pair_part;
 

@@ -133,24 +133,60 @@ static cluster_atoms order_atoms(const column_search *search, int first, int cou
     return atoms;
 }
 
-/* Sets the marks of the slots that the cluster excludes, or clears them again. */
-HY_SIMD_INLINE void mark_exclusions(const column_search *search, const cluster_atoms *atoms,
-                                    bool set)
+/* Marks the slots that the cluster excludes, and lists them in the part's `marked`. */
+static bool mark_exclusions(const column_search *search, const cluster_atoms *atoms)
 {
     const int32_t *first = search->pairs->model->first_excluded;
     const int32_t *excluded = search->pairs->model->excluded;
     const int32_t *slot_of = search->slot_of;
-    uint8_t *marks = search->part->marks;
+    hy_pair_part *part = search->part;
+    uint8_t *marks = part->marks;
+    int atom[HY_CLUSTER];
+    size_t count = 0;
 
     for (int i = 0; i < atoms->count; i++) {
-        const int atom = search->atom_of[atoms->slot[i]];
-        const int end = first[atom + 1];
+        atom[i] = search->atom_of[atoms->slot[i]];
+        count += first[atom[i] + 1] - first[atom[i]];
+    }
+    if (!HY_ROOM_FOR(&part->marked, count))
+        return false;
+    part->marked.count = count;
+    int32_t *marked = part->marked.at;
 
-        for (int e = first[atom]; e < end; e++) {
-            uint8_t *mark = &marks[slot_of[excluded[e]]];
+    for (int i = 0; i < atoms->count; i++) {
+        const int end = first[atom[i] + 1];
 
-            *mark = set ? (uint8_t)(*mark | 1 << i) : 0;
+        for (int e = first[atom[i]]; e < end; e++) {
+            *marked = slot_of[excluded[e]];
+            marks[*marked++] |= (uint8_t)(1 << i);
         }
+    }
+    return true;
+}
+
+static void clear_marks(hy_pair_part *part)
+{
+    const int32_t *marked = part->marked.at;
+    uint8_t *marks = part->marks;
+
+    for (size_t i = part->marked.count; i > 0; i--)
+        marks[marked[i - 1]] = 0;
+}
+
+/* The atoms of a cluster are scattered over the input's order, so their exclusions come from
+ * memory. Asks for those of the next cluster, and for where those of the one after it are. */
+static void prefetch_exclusions(const column_search *search, int slot)
+{
+    const hy_pair_model *model = search->pairs->model;
+
+    if (slot + 3 * HY_CLUSTER > search->pairs->atoms->layout.slots)
+        return;
+    for (int i = slot + HY_CLUSTER; i < slot + 2 * HY_CLUSTER; i++) {
+        const int next = HY_MAX(search->atom_of[i], 0);
+
+        __builtin_prefetch(model->excluded + model->first_excluded[next]);
+        __builtin_prefetch(search->slot_of + next);
+        __builtin_prefetch(model->first_excluded + HY_MAX(search->atom_of[i + HY_CLUSTER], 0));
     }
 }
 
@@ -351,7 +387,9 @@ static hy_status search_cluster(const column_search *search, int first, int coun
     hy_cluster *cluster = &part->clusters.at[part->clusters.count++];
     const cluster_atoms atoms = order_atoms(search, first, count, cluster);
 
-    mark_exclusions(search, &atoms, true);
+    prefetch_exclusions(search, first);
+    if (!mark_exclusions(search, &atoms))
+        return HY_NO_MEMORY;
     const int hits = test_chunks(search, &atoms, cut_chunks(search, &atoms, first + HY_CLUSTER));
     const size_t room = (size_t)hits + (size_t)4 * W;
     const bool fits = HY_ROOM_FOR(&part->lists, part->lists.count + room) &&
@@ -359,7 +397,7 @@ static hy_status search_cluster(const column_search *search, int first, int coun
 
     if (fits)
         write_list(search, &atoms, hits, cluster);
-    mark_exclusions(search, &atoms, false);
+    clear_marks(part);
     return fits ? HY_OK : HY_NO_MEMORY;
 }
 
