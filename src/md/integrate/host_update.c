@@ -193,6 +193,29 @@ static void store_place(const step_view *s, const place *p, const place *first, 
     }
 }
 
+/* Units in spatial order are scattered over the arrays that go by atom. Asks for the atoms of the
+ * vector of units at the start of `units`, and for the entries of the vector after it. */
+HY_SIMD_INLINE void prefetch(const step_view *s, const int32_t *units, int count, int last_place)
+{
+    for (int i = 0; i < HY_MIN(count, W); i++) {
+        const size_t atom = (size_t)s->update.unit_atoms[units[i]].x;
+        const size_t last = HY_MIN(atom + last_place, (size_t)s->layout.atoms);
+
+        __builtin_prefetch(s->slot_of + atom);
+        __builtin_prefetch(s->x + atom, 1);
+        __builtin_prefetch(s->x + last, 1);
+        __builtin_prefetch(s->v + atom, 1);
+        __builtin_prefetch(s->v + last, 1);
+        for (size_t d = 0; d < 3; d++)
+            __builtin_prefetch(s->wide + atom + d * s->layout.atom_stride);
+    }
+    for (int i = W; i < HY_MIN(count, 2 * W); i++) {
+        __builtin_prefetch(s->update.unit_atoms + units[i]);
+        if (last_place > 0)
+            __builtin_prefetch(s->update.shapes + units[i]);
+    }
+}
+
 HY_SIMD_INLINE void step_units(const step_view *s, int kind, const int32_t *units, int count,
                                double r_f[9])
 {
@@ -202,6 +225,7 @@ HY_SIMD_INLINE void step_units(const step_view *s, int kind, const int32_t *unit
     for (int first = 0; first < count; first += W) {
         b.lanes = HY_MIN(W, count - first);
         load(s, kind, units + first, &b);
+        prefetch(s, units + first + b.lanes, count - first - b.lanes, kind - 1);
         move(s, kind, &b);
         for (int k = 0; k < kind; k++)
             store_place(s, &b.place[k], &b.place[0], b.lanes);
