@@ -10,8 +10,7 @@
 HY_SOURCE(update);
 HY_SOURCE(per_atom);
 
-/* A unit's work is one long chain, so small groups spread it over the whole device. */
-enum { UNIT_GROUP = 64, ATOM_GROUP = 256 };
+enum { ATOM_GROUP = 256 };
 
 struct hy_mover {
     hy_atoms *atoms;
@@ -164,7 +163,7 @@ void hy_mover_destroy(hy_mover *m)
 
 static hy_grid by_unit(const hy_mover *m, int units)
 {
-    return hy_grid_for(m->atoms->dev, units, UNIT_GROUP);
+    return hy_grid_for(m->atoms->dev, units, HY_UNIT_GROUP);
 }
 
 static hy_grid by_atom(const hy_mover *m)

@@ -77,6 +77,9 @@ typedef uint16_t hy_atom_groups;
 #define HY_TEMPERATURE_GROUP(groups) ((groups)&0xff)
 #define HY_DRIFT_GROUP(groups) ((groups) >> 8)
 
+/* A unit's work is one long chain, so small groups spread it over the whole device. */
+#define HY_UNIT_GROUP 64
+
 /* One work-item moves one unit: up to four atoms. They come in this order of kinds. */
 typedef struct {
     int32_t clusters_end; /* constraints/cluster.h */

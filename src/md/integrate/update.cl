@@ -61,15 +61,27 @@ HY_INLINE void kick(const system_view *s, int kind, bool langevin, unit *u)
 {
     const bool scaled = !langevin && (s->flags & HY_STEP_THERMOSTAT);
     const hy_vec3 drag = box_drag(s->settings, s->flags, s->factors);
+    const int stride = s->layout.atom_stride;
     hy_vec3 force[CLUSTER];
+    bool wide[CLUSTER];
 
     HY_UNROLL
-    for (int k = 0; k < kind; k++)
-        force[k] = hy_total_force(s->layout, s->narrow, s->wide, u->atom[k], u->slot[k]);
+    for (int k = 0; k < kind; k++) {
+        const int atom = u->atom[k];
+
+        force[k] = hy_total_force(s->layout, s->narrow, s->wide, atom, u->slot[k]);
+        wide[k] = (s->wide[atom] | s->wide[atom + stride] | s->wide[atom + 2 * stride]) != 0;
+    }
     HY_UNROLL
     for (int k = 0; k < kind; k++) {
-        if (is_present(u, kind, k))
-            hy_clear_force(s->layout, s->narrow, s->wide, u->atom[k], u->slot[k]);
+        /* A water's wide sums are nearly always zero already, and stores are what this costs. */
+        HY_UNROLL
+        for (int d = 0; d < 3; d++) {
+            if (is_present(u, kind, k))
+                s->narrow[u->slot[k] + d * s->layout.slots] = 0;
+            if (wide[k])
+                s->wide[u->atom[k] + d * stride] = 0;
+        }
         kick_atom(u, k, s->settings.dt, force[k], drag,
                   scaled ? s->factors->keep[u->group[k]] : 1.0f,
                   scaled ? s->factors->gain[u->group[k]] : 1.0f);
@@ -153,15 +165,14 @@ HY_INLINE void step_unit(const system_view *s, int index, int kind, hy_tensor *r
     }
 
 /* The whole step for most atoms; for those in a network, only the kick. */
-HY_KERNEL void hy_update(hy_update_settings settings, hy_layout layout, int flags, int offset,
-                         HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_int4 *unit_atoms,
-                         HY_GLOBAL const hy_float4 *shapes, HY_GLOBAL const int32_t *slot_of,
-                         HY_GLOBAL const hy_atom_groups *groups,
-                         HY_GLOBAL const hy_coupling_factors *factors, HY_GLOBAL hy_float4 *x,
-                         HY_GLOBAL hy_float4 *v, HY_GLOBAL hy_float4 *sorted_x,
-                         HY_GLOBAL hy_float4 *move, HY_GLOBAL int32_t *narrow,
-                         HY_GLOBAL int64_t *wide, HY_GLOBAL hy_progress *progress,
-                         HY_GLOBAL int64_t *sums)
+HY_KERNEL HY_OCCUPANCY(HY_UNIT_GROUP, 8) void hy_update(
+    hy_update_settings settings, hy_layout layout, int flags, int offset,
+    HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_int4 *unit_atoms,
+    HY_GLOBAL const hy_float4 *shapes, HY_GLOBAL const int32_t *slot_of,
+    HY_GLOBAL const hy_atom_groups *groups, HY_GLOBAL const hy_coupling_factors *factors,
+    HY_GLOBAL hy_float4 *x, HY_GLOBAL hy_float4 *v, HY_GLOBAL hy_float4 *sorted_x,
+    HY_GLOBAL hy_float4 *move, HY_GLOBAL int32_t *narrow, HY_GLOBAL int64_t *wide,
+    HY_GLOBAL hy_progress *progress, HY_GLOBAL int64_t *sums)
 {
     HY_SUBGROUP(sg);
     const system_view s = SYSTEM_VIEW;

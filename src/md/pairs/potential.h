@@ -23,8 +23,9 @@
 typedef HY_PAIR_REAL hy_pair_real;
 
 /* Atoms that are not excluded may coincide, as a virtual site does with its atom. A loop for forces
- * adds HY_TINY_R2 to r^2, which keeps r^-6 finite and changes no other distance. A loop for energies
- * takes r^2 as at least HY_SMALLEST_R2, as GROMACS does, which keeps r^-12 finite. In nm^2. */
+ * adds HY_TINY_R2 to r^2, which keeps r^-6 finite and changes no other distance. A loop for
+ * energies takes r^2 as at least HY_SMALLEST_R2, as GROMACS does, which keeps r^-12 finite. In
+ * nm^2. */
 #define HY_TINY_R2 1e-12f
 #define HY_SMALLEST_R2 3.82e-7f
 

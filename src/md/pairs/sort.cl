@@ -8,6 +8,7 @@
 #include "md/state/box.h"
 #include "md/state/cells.h"
 #include "md/state/forces.h"
+#include "md/state/scan.h"
 
 HY_INLINE int cell_of(hy_cells cells, hy_box box, hy_vec3 x)
 {
@@ -30,18 +31,6 @@ HY_KERNEL void hy_sort_count(hy_layout layout, hy_cells cells, HY_GLOBAL const h
     }
 }
 
-/* The sum of `value` over the lanes up to and including this one. */
-HY_INLINE int running_sum(hy_subgroup sg, int value)
-{
-    HY_UNROLL
-    for (int distance = 1; distance < HY_LANES; distance *= 2) {
-        const int below = hy_shuffle_int(sg, value, hy_imax(hy_lane() - distance, 0));
-
-        value += hy_lane() >= distance ? below : 0;
-    }
-    return value;
-}
-
 /* Finds where each bin starts within its column, and the column's size; resets the counts.
  * Launch: a group of one subgroup for each column, or fewer. */
 HY_KERNEL void hy_sort_scan_bins(hy_cells cells, HY_GLOBAL int32_t *cell_count,
@@ -57,7 +46,7 @@ HY_KERNEL void hy_sort_scan_bins(hy_cells cells, HY_GLOBAL int32_t *cell_count,
         for (int base = 0; base <= cells.bins; base += HY_LANES) {
             const int bin = base + hy_lane();
             const int count = bin < cells.bins ? cell_count[first + bin] : 0;
-            const int sum = running_sum(sg, count);
+            const int sum = hy_running_sum(sg, count);
 
             if (bin <= cells.bins) {
                 local_start[first + bin] = total + sum - count;
@@ -84,7 +73,7 @@ HY_KERNEL void hy_sort_scan_columns(hy_cells cells, HY_GLOBAL int32_t *column_st
 
     for (int column = begin; column < end; column++)
         mine += column_start[column];
-    int start = running_sum(sg, mine);
+    int start = hy_running_sum(sg, mine);
 
     if (hy_lane() == HY_LANES - 1)
         subgroup_total[hy_local_id() / HY_LANES] = start;

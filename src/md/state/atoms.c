@@ -24,7 +24,7 @@ hy_status hy_atoms_init(hy_atoms *atoms, hy_device *dev, int count, hy_cells cel
     HY_TRY(HY_ALLOC(dev, &atoms->narrow_force, (size_t)3 * slots, err));
     HY_TRY(HY_ALLOC(dev, &atoms->sums, (size_t)HY_SUMS * HY_SUM_WORDS, err));
     HY_TRY(HY_ALLOC(dev, &atoms->box, 1, err));
-    return HY_ALLOC(dev, &atoms->images, HY_IMAGES, err);
+    return HY_ALLOC(dev, &atoms->images, HY_IMAGES + 1, err);
 }
 
 void hy_atoms_release(hy_atoms *atoms)
@@ -45,12 +45,12 @@ void hy_atoms_release(hy_atoms *atoms)
 
 hy_status hy_atoms_set_box(hy_atoms *atoms, hy_box box, hy_error *err)
 {
-    hy_float4 images[HY_IMAGES];
+    hy_float4 images[HY_IMAGES + 1] = {[HY_DISTANT_IMAGE] = {-HY_FILLER_POSITION, 0, 0, 0}};
 
     for (int i = 0; i < HY_IMAGES; i++)
         images[i] = hy_with_w(hy_image_shift(box, i), 0);
     HY_TRY(HY_UPLOAD(&atoms->box, &box, 1, err));
-    return HY_UPLOAD(&atoms->images, images, HY_IMAGES, err);
+    return HY_UPLOAD(&atoms->images, images, HY_COUNT(images), err);
 }
 
 hy_box hy_box_of(const double edges[3][3])

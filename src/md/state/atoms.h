@@ -41,7 +41,7 @@ typedef struct {
     hy_long_buffer sums; /* See sums.h. */
 
     HY_BUFFER(hy_box) box;   /* [1] */
-    hy_float4_buffer images; /* [HY_IMAGES] hy_image_shift of that box */
+    hy_float4_buffer images; /* [HY_IMAGES + 1] hy_image_shift of that box */
 } hy_atoms;
 
 /* Allocates everything, zeroed. narrow_scale is as in forces.h. */

@@ -13,7 +13,8 @@ enum {
     HY_IMAGES_A = 2 * HY_REACH_A + 1,
     HY_IMAGES_B = 2 * HY_REACH_B + 1,
     HY_IMAGES = HY_IMAGES_A * HY_IMAGES_B * (2 * HY_REACH_C + 1),
-    HY_CENTRAL_IMAGE = HY_IMAGES / 2
+    HY_CENTRAL_IMAGE = HY_IMAGES / 2,
+    HY_DISTANT_IMAGE = HY_IMAGES /* In tables of shifts: one that is near nothing. */
 };
 
 typedef struct {

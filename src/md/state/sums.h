@@ -49,6 +49,7 @@ HY_INLINE void hy_sum_add_lanes(hy_subgroup sg, HY_GLOBAL int64_t *sums, int sum
     value = hy_subgroup_sum_double(sg, value);
     if (hy_lane() == 0)
         hy_sum_add(sums, sum, value);
+    hy_subgroup_barrier(sg); /* Without it, PoCL lets every lane add if the call is conditional. */
 }
 
 /* Returns a sum and resets it. */

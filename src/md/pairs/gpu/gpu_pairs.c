@@ -4,6 +4,7 @@
 #include "md/pairs/gpu/list.h"
 
 #include <stdio.h>
+#include <string.h>
 
 HY_SOURCE(pair_search);
 HY_SOURCE(pair_forces);
@@ -37,11 +38,24 @@ static size_t clusters(const hy_gpu_pairs *pairs)
     return (size_t)pairs->atoms->layout.slots / HY_CLUSTER;
 }
 
+/* As constants in the instructions, the coefficients take no registers. */
+static void define_potential(const hy_pair_potential *p, char *defines, size_t size)
+{
+    int32_t words[sizeof *p / sizeof(int32_t)];
+
+    memcpy(words, p, sizeof words);
+    for (size_t i = 0; i < HY_COUNT(words); i++) {
+        const size_t used = strlen(defines);
+
+        snprintf(defines + used, size - used, "%s%d", i == 0 ? " POTENTIAL_WORDS=" : ",", words[i]);
+    }
+}
+
 static hy_status build_kernels(hy_gpu_pairs *pairs, hy_error *err)
 {
     const hy_pair_potential *p = &pairs->potential;
     hy_device *dev = pairs->atoms->dev;
-    char defines[200];
+    char defines[1200];
 
     snprintf(defines, sizeof defines, "SUBGROUPS=%d", pairs->subgroups);
     HY_TRY(
@@ -58,6 +72,8 @@ static hy_status build_kernels(hy_gpu_pairs *pairs, hy_error *err)
             (yield == HY_YIELD_FORCES ? tune("HY_WARPS", 20) : 16) / pairs->subgroups, built,
             p->force_terms, p->energy_terms, p->lj_modifier, p->lj_cutoff2 < p->coulomb_cutoff2,
             tune("HY_VARIANT", 0));
+        if (hy_device_describe(dev)->is_gpu && !tune("HY_NOFIX", 0))
+            define_potential(p, defines, sizeof defines);
         HY_TRY(hy_kernel_get(dev, &hy_source_pair_forces, "hy_pair_forces", defines,
                              &pairs->forces[yield], err));
     }
@@ -130,10 +146,11 @@ void hy_gpu_pairs_search(hy_gpu_pairs *pairs, hy_stream *stream)
     const hy_atoms *a = pairs->atoms;
 
     HY_LAUNCH(stream, pairs->search, by_cluster(pairs), HY_VAL(a->layout), HY_VAL(a->cells),
-              HY_VAL(pairs->room), HY_VAL(pairs->radius), HY_BUF(a->box), HY_BUF(a->cell_start),
-              HY_BUF(a->sorted_x), HY_BUF(a->sorted_type), HY_BUF(a->atom_of), HY_BUF(a->slot_of),
-              HY_BUF(pairs->first_excluded), HY_BUF(pairs->excluded), HY_BUF(pairs->heads),
-              HY_BUF(pairs->entries), HY_BUF(pairs->masks), HY_BUF(pairs->needed));
+              HY_VAL(pairs->room), HY_VAL(pairs->radius), HY_BUF(a->box), HY_BUF(a->images),
+              HY_BUF(a->cell_start), HY_BUF(a->sorted_x), HY_BUF(a->sorted_type),
+              HY_BUF(a->atom_of), HY_BUF(a->slot_of), HY_BUF(pairs->first_excluded),
+              HY_BUF(pairs->excluded), HY_BUF(pairs->heads), HY_BUF(pairs->entries),
+              HY_BUF(pairs->masks), HY_BUF(pairs->needed));
 }
 
 void hy_gpu_pairs_compute(hy_gpu_pairs *pairs, hy_stream *stream, hy_yield yield)
@@ -167,6 +184,6 @@ hy_status hy_gpu_pairs_fit(hy_gpu_pairs *pairs, hy_stream *stream, bool *grew, h
     room->plain_room = with_slack(room->plain_room, needed->plain_room);
     HY_TRY(HY_ALLOC(dev, &pairs->heads, clusters(pairs), err));
     HY_TRY(HY_ALLOC(dev, &pairs->masks, clusters(pairs) * room->masked_room, err));
-    return HY_ALLOC(dev, &pairs->entries, clusters(pairs) * (room->masked_room + room->plain_room),
-                    err);
+    return HY_ALLOC(dev, &pairs->entries,
+                    clusters(pairs) * (room->masked_room + room->plain_room) + HY_GPU_LANES, err);
 }

@@ -8,11 +8,14 @@
  * the others start there. An entry is a slot and, above it, a periodic image. Each masked entry has
  * a mask at the same place in a row of masked_room: bit k is set if the pair with the atom of rank
  * k is excluded, and bit 8 + k if it is not to be computed at all.
+ *
+ * Entries in HY_DISTANT_IMAGE fill the list up to whole subgroups, and the last row is followed by
+ * a subgroup's worth of places that may be read.
  */
 #ifndef HY_MD_GPU_LIST_H
 #define HY_MD_GPU_LIST_H
 
-#include "device/dialect.h"
+#include "md/state/box.h"
 
 enum { HY_CLUSTER = 8, HY_SLOT_BITS = 25, HY_RANK_BITS = 3 };
 
@@ -21,14 +24,25 @@ typedef struct {
 } hy_list_room;
 
 typedef struct HY_ALIGNED(16) {
-    int32_t masked, plain; /* Entries; none masked only in a cluster of fillers. */
+    int32_t masked, plain; /* Entries; none masked only for fillers, or if the row is too short. */
     int32_t ranks;         /* Of each slot in turn. */
     int32_t lj_atoms;
 } hy_list_head;
 
+/* Where a cluster's plain entries start. */
+HY_INLINE int64_t hy_list_middle(hy_list_room room, int cluster)
+{
+    return (int64_t)cluster * (room.masked_room + room.plain_room) + room.masked_room;
+}
+
 HY_INLINE int hy_entry_slot(uint32_t entry)
 {
     return (int)(entry & ((1U << HY_SLOT_BITS) - 1));
+}
+
+HY_INLINE uint32_t hy_distant_entry(int slot)
+{
+    return (uint32_t)slot | (uint32_t)HY_DISTANT_IMAGE << HY_SLOT_BITS;
 }
 
 HY_INLINE int hy_rank_of(int ranks, int place)

@@ -5,8 +5,8 @@
  *
  * Defines: SUBGROUPS in a group; MIN_GROUPS that a multiprocessor should hold; YIELD, an hy_yield;
  *          FORCE_TERMS, ENERGY_TERMS and LJ_MODIFIER as in the potential; TWO_CUTOFFS if they
- *          differ.
- * Launch:  a subgroup for each cluster.
+ *          differ; POTENTIAL_WORDS, optionally, to make the potential's numbers constants of the
+ * code. Launch:  a subgroup for each cluster.
  */
 #include "md/pairs/gpu/list.h"
 #include "md/pairs/potential.h"
@@ -16,6 +16,11 @@
 
 #define WITH_VIRIAL (YIELD >= 1)
 #define WITH_ENERGIES (YIELD >= 2)
+
+typedef union {
+    int32_t words[sizeof(hy_pair_potential) / sizeof(int32_t)];
+    hy_pair_potential potential;
+} potential_words;
 
 /* The cluster's atoms, by rank. */
 typedef struct {
@@ -27,46 +32,68 @@ typedef struct {
 typedef struct {
     hy_vec3 force[HY_CLUSTER];
     float coulomb, lj;
+    hy_tensor r_f; /* With r from the first atom, so that the virial keeps its digits. */
 } totals;
 
-/* A listed atom. Lanes past the end of the list get one that is far from everything. */
 typedef struct {
     hy_float4 x;
-    int slot, type;
+    uint32_t slot, type;
 } neighbour;
 
-#define NO_ENTRY 0xffffffffU
+/* What the loops over a cluster's list share. */
+typedef struct {
+    const hy_pair_potential *potential;
+    hy_layout layout;
+    HY_LOCAL const tile *tile;
+    HY_GLOBAL const hy_float4 *sorted_x, *images;
+    HY_GLOBAL const int32_t *sorted_type, *atom_of;
+    HY_GLOBAL const hy_float2 *lj_table;
+    HY_GLOBAL int32_t *narrow;
+    HY_GLOBAL int64_t *wide;
+    HY_GLOBAL const uint32_t *next; /* This lane's next entry, */
+    uint32_t entry;                 /* and the one before, fetched ahead. */
+} walk;
 
-HY_INLINE neighbour load_neighbour(uint32_t entry, HY_GLOBAL const hy_float4 *HY_RESTRICT sorted_x,
-                                   HY_GLOBAL const int32_t *HY_RESTRICT sorted_type,
-                                   HY_GLOBAL const hy_float4 *HY_RESTRICT images)
+HY_INLINE neighbour next_neighbour(walk *w)
 {
-    neighbour j = {hy_make_float4(1e5f, 0, 0, 0), -1, 0};
+    const hy_float4 shift = w->images[w->entry >> HY_SLOT_BITS];
+    neighbour j;
 
-    if (entry != NO_ENTRY) {
-        j.slot = hy_entry_slot(entry);
-        j.type = sorted_type[j.slot];
-        j.x = sorted_x[j.slot];
-        j.x = hy_with_w(hy_add(hy_xyz(j.x), hy_xyz(images[entry >> HY_SLOT_BITS])), j.x.w);
-    }
+    j.slot = (uint32_t)hy_entry_slot(w->entry);
+    j.type = (uint32_t)w->sorted_type[j.slot];
+    j.x = w->sorted_x[j.slot];
+    j.x = hy_with_w(hy_add(hy_xyz(j.x), hy_xyz(shift)), j.x.w);
+    w->entry = *w->next;
+    w->next += HY_LANES;
     return j;
 }
 
-/* Returns the force on j. `masked` and `lj_atoms` are constants, so each use is its own loop. */
-HY_INLINE hy_vec3 interact(const hy_pair_potential *p, HY_LOCAL const tile *t, neighbour j,
-                           HY_GLOBAL const hy_float2 *HY_RESTRICT lj_table, bool masked, int mask,
-                           int lj_atoms, totals *sum)
+HY_INLINE void add_force(const walk *w, int slot, hy_float4 x, hy_vec3 force, totals *sum)
 {
+    if (hy_abs(force.x) + hy_abs(force.y) + hy_abs(force.z) == 0)
+        return;
+    hy_add_slot_force(w->layout, w->narrow, w->wide, w->atom_of, slot, force);
+    if (WITH_VIRIAL)
+        hy_tensor_add_outer(&sum->r_f, hy_sub(hy_xyz(x), hy_xyz(w->tile->x[0])), force);
+}
+
+/* The next entry of each lane. `masked` and `lj_atoms` are constants, so each use is its own code.
+ */
+HY_INLINE void interact(walk *w, bool masked, int mask, int lj_atoms, totals *sum)
+{
+    const hy_pair_potential *p = w->potential;
+    const neighbour j = next_neighbour(w);
     hy_vec3 force_j = hy_v3(0, 0, 0);
 
     HY_UNROLL
     for (int k = 0; k < HY_CLUSTER; k++) {
-        const hy_float4 xi = t->x[k];
+        const hy_float4 xi = w->tile->x[k];
         const hy_vec3 d = hy_sub(hy_xyz(xi), hy_xyz(j.x));
         const float r2 = hy_fma(d.x, d.x, hy_fma(d.y, d.y, hy_fma(d.z, d.z, HY_TINY_R2)));
         const bool excluded = masked && (mask >> k & 1);
         const bool within = r2 < p->coulomb_cutoff2 && !(masked && (mask >> (8 + k) & 1));
-        const float inv_r = excluded ? 0.0f : hy_fast_rsqrt(WITH_ENERGIES ? hy_max(r2, HY_SMALLEST_R2) : r2);
+        const float inv_r =
+            excluded ? 0.0f : hy_fast_rsqrt(WITH_ENERGIES ? hy_max(r2, HY_SMALLEST_R2) : r2);
         const float qq = xi.w * j.x.w;
         float force = qq * hy_coulomb_force(p, FORCE_TERMS, r2, inv_r);
 
@@ -77,7 +104,7 @@ HY_INLINE hy_vec3 interact(const hy_pair_potential *p, HY_LOCAL const tile *t, n
             sum->coulomb += within ? qq * energy : 0.0f;
         }
         if (k < lj_atoms) {
-            const hy_float2 f = lj_table[(uint32_t)(t->lj_row[k] + j.type)];
+            const hy_float2 f = w->lj_table[(uint32_t)w->tile->lj_row[k] + j.type];
             const hy_lj_result lj = hy_lennard_jones(p, LJ_MODIFIER, f.x, f.y, r2, inv_r);
             const bool reaches = !TWO_CUTOFFS || r2 < p->lj_cutoff2;
 
@@ -90,7 +117,7 @@ HY_INLINE hy_vec3 interact(const hy_pair_potential *p, HY_LOCAL const tile *t, n
             force_j = hy_add_scaled(force_j, -force, d);
         }
     }
-    return force_j;
+    add_force(w, (int)j.slot, j.x, force_j, sum);
 }
 
 /* Lanes with the bit keep `high` and the others `low`, each adding that of its partner. */
@@ -150,46 +177,43 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, MIN_GROUPS) void hy_pair_forces(
     }
     hy_subgroup_barrier(sg);
 
-    HY_GLOBAL const uint32_t *row =
-        entries + (int64_t)index * (room.masked_room + room.plain_room) + room.masked_room;
+#ifdef POTENTIAL_WORDS
+    const potential_words fixed = {{POTENTIAL_WORDS}};
+    const hy_pair_potential *p = &fixed.potential;
+#else
+    const hy_pair_potential *p = &potential;
+#endif
+    HY_GLOBAL const uint32_t *first = entries + hy_list_middle(room, index) - head.masked + lane;
     HY_GLOBAL const uint16_t *mask_row = masks + (int64_t)(index + 1) * room.masked_room;
-    const hy_vec3 origin = hy_xyz(t->x[0]); /* Near the atoms, so the virial keeps its digits. */
-    hy_tensor r_f = {{0}};
-    totals sum = {{{0, 0, 0}}, 0, 0};
-    int place = lane - head.masked;
-    uint32_t entry = place < head.plain ? row[place] : NO_ENTRY;
+    walk w = {p,       layout,   t,      sorted_x, images,           sorted_type,
+              atom_of, lj_table, narrow, wide,     first + HY_LANES, *first};
+    totals sum = {{{0, 0, 0}}, 0, 0, {{0}}};
+    int place = -head.masked;
 
-    for (int base = -head.masked; base < head.plain; base += HY_LANES) {
-        const neighbour j = load_neighbour(entry, sorted_x, sorted_type, images);
-        const int mask = place < 0 ? mask_row[place] : 0;
-        hy_vec3 force;
-
-        place += HY_LANES;
-        entry = place < head.plain ? row[place] : NO_ENTRY;
-        if (base < 0)
-            force = interact(&potential, t, j, lj_table, true, mask, HY_CLUSTER, &sum);
-        else if (head.lj_atoms <= 3 && !WITH_VIRIAL)
-            force = interact(&potential, t, j, lj_table, false, 0, 3, &sum);
-        else if (head.lj_atoms <= 5 && !WITH_VIRIAL)
-            force = interact(&potential, t, j, lj_table, false, 0, 5, &sum);
-        else
-            force = interact(&potential, t, j, lj_table, false, 0, HY_CLUSTER, &sum);
-        if (force.x != 0 || force.y != 0 || force.z != 0) {
-            hy_add_slot_force(layout, narrow, wide, atom_of, j.slot, force);
-            if (WITH_VIRIAL)
-                hy_tensor_add_outer(&r_f, hy_sub(hy_xyz(j.x), origin), force);
-        }
+    HY_NO_UNROLL
+    for (; place < 0; place += HY_LANES)
+        interact(&w, true, place + lane < 0 ? mask_row[place + lane] : 0, HY_CLUSTER, &sum);
+    /* In water, a cluster has two to four oxygens. */
+    if (!WITH_VIRIAL && head.lj_atoms <= 3) {
+        HY_NO_UNROLL
+        for (; place < head.plain; place += HY_LANES)
+            interact(&w, false, 0, 3, &sum);
+    } else if (!WITH_VIRIAL && head.lj_atoms <= 5) {
+        HY_NO_UNROLL
+        for (; place < head.plain; place += HY_LANES)
+            interact(&w, false, 0, 5, &sum);
+    } else {
+        HY_NO_UNROLL
+        for (; place < head.plain; place += HY_LANES)
+            interact(&w, false, 0, HY_CLUSTER, &sum);
     }
 
     const hy_vec3 force = reduce_forces(sg, sum.force);
 
-    if (lane < HY_CLUSTER && (force.x != 0 || force.y != 0 || force.z != 0)) {
-        hy_add_slot_force(layout, narrow, wide, atom_of, t->slot[lane], force);
-        if (WITH_VIRIAL)
-            hy_tensor_add_outer(&r_f, hy_sub(hy_xyz(t->x[lane]), origin), force);
-    }
+    if (lane < HY_CLUSTER)
+        add_force(&w, t->slot[lane], t->x[lane], force, &sum);
     if (WITH_VIRIAL)
-        hy_virial_add_lanes(sg, sums, &r_f);
+        hy_virial_add_lanes(sg, sums, &sum.r_f);
     if (WITH_ENERGIES) {
         hy_sum_add_lanes(sg, sums, HY_TERM_COULOMB, sum.coulomb);
         hy_sum_add_lanes(sg, sums, HY_TERM_LJ, sum.lj);

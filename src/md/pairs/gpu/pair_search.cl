@@ -9,18 +9,26 @@
 #include "md/pairs/gpu/list.h"
 #include "md/state/cells.h"
 #include "md/state/forces.h"
+#include "md/state/scan.h"
 
-enum { FILTER_WORDS = 2 * HY_LANES };
+/* Candidates wait in a queue, in pieces of consecutive slots, so that short runs fill the lanes. */
+enum { FILTER_WORDS = 2 * HY_LANES, PIECE = 4, QUEUE = 256 };
+
+typedef struct {
+    hy_float4 atom[HY_CLUSTER]; /* For r from the centre: -2 r, and r^2. */
+    /* A bit for each slot, modulo the filter's size: set if it may need a mask. */
+    int32_t filter[FILTER_WORDS];
+    uint32_t queue[QUEUE + 2 * HY_LANES / PIECE]; /* The entry of each piece's first slot. */
+} workspace;
 
 typedef struct {
     int first_slot, column;
     hy_vec3 centre, half_size;
-    hy_float4 atom[HY_CLUSTER]; /* For r from the centre: -2 r, and r^2. */
-    /* A bit for each slot, modulo the filter's size: set if it may need a mask. */
-    HY_LOCAL const int32_t *filter;
+    HY_LOCAL workspace *own;
+    HY_GLOBAL const hy_float4 *sorted_x, *images;
     HY_GLOBAL uint32_t *middle; /* Of the cluster's row of entries. */
     hy_list_room room;
-    int masked, plain;
+    int queued, masked, plain;
 } cluster;
 
 HY_INLINE int count_below(uint32_t ballot)
@@ -28,31 +36,77 @@ HY_INLINE int count_below(uint32_t ballot)
     return hy_popcount(ballot & ((1U << hy_lane()) - 1));
 }
 
-/* Lists those of the slots [begin, end) whose image is within the radius of one of the atoms. */
-HY_INLINE void list_run(hy_subgroup sg, cluster *c, HY_GLOBAL const hy_float4 *sorted_x, int begin,
-                        int end, int image, hy_vec3 centre, float radius)
+/* Lists a slot's atom if, at r from the centre, it is within the radius of one of the cluster's. */
+HY_INLINE void consider(hy_subgroup sg, cluster *c, uint32_t entry, hy_vec3 r, float radius)
 {
-    for (int slot = begin + hy_lane(); slot - hy_lane() < end; slot += HY_LANES) {
-        const hy_vec3 r = hy_sub(hy_xyz(sorted_x[hy_imin(slot, end - 1)]), centre);
-        float nearest = 1e30f;
+    const int slot = hy_entry_slot(entry);
+    float nearest = 1e30f;
 
-        HY_UNROLL
-        for (int k = 0; k < HY_CLUSTER; k++) {
-            const hy_float4 a = c->atom[k];
+    HY_UNROLL
+    for (int k = 0; k < HY_CLUSTER; k++) {
+        const hy_float4 a = c->own->atom[k];
 
-            nearest = hy_min(nearest, hy_fma(a.x, r.x, hy_fma(a.y, r.y, hy_fma(a.z, r.z, a.w))));
-        }
-        const bool near = slot < end && nearest + hy_norm2(r) < radius * radius;
-        const bool marked = c->filter[slot >> 5 & (FILTER_WORDS - 1)] >> (slot & 31) & 1;
-        const uint32_t masked = hy_ballot(sg, near && marked);
-        const uint32_t plain = hy_ballot(sg, near && !marked);
-        const int place =
-            marked ? -1 - c->masked - count_below(masked) : c->plain + count_below(plain);
+        nearest = hy_min(nearest, hy_fma(a.x, r.x, hy_fma(a.y, r.y, hy_fma(a.z, r.z, a.w))));
+    }
+    const bool near = nearest + hy_norm2(r) < radius * radius;
+    const bool marked = c->own->filter[slot >> 5 & (FILTER_WORDS - 1)] >> (slot & 31) & 1;
+    const uint32_t masked = hy_ballot(sg, near && marked);
+    const uint32_t plain = hy_ballot(sg, near && !marked);
+    const int rank = count_below(marked ? masked : plain);
+    const int place = marked ? -1 - c->masked - rank : c->plain + rank;
 
-        if (near && place >= -c->room.masked_room && place < c->room.plain_room)
-            c->middle[place] = (uint32_t)slot | (uint32_t)image << HY_SLOT_BITS;
-        c->masked += hy_popcount(masked);
-        c->plain += hy_popcount(plain);
+    if (near && place >= -c->room.masked_room && place < c->room.plain_room)
+        c->middle[place] = entry;
+    c->masked += hy_popcount(masked);
+    c->plain += hy_popcount(plain);
+}
+
+/* Considers the queued pieces, as many at a time as fill the lanes, and empties the queue. */
+HY_INLINE void drain(hy_subgroup sg, cluster *c, float radius)
+{
+    const int per_round = HY_LANES / PIECE;
+
+    if (hy_lane() < 2 * per_round)
+        c->own->queue[c->queued + hy_lane()] = hy_distant_entry(0);
+    hy_subgroup_barrier(sg);
+
+    HY_LOCAL const uint32_t *piece = c->own->queue + hy_lane() / PIECE;
+    uint32_t entry = *piece + hy_lane() % PIECE;
+    hy_float4 x = c->sorted_x[hy_entry_slot(entry)];
+
+    HY_NO_UNROLL
+    for (int done = 0; done < c->queued; done += per_round) {
+        const uint32_t present = entry;
+        const hy_vec3 r =
+            hy_add(hy_xyz(x), hy_sub(hy_xyz(c->images[entry >> HY_SLOT_BITS]), c->centre));
+
+        piece += per_round;
+        entry = *piece + hy_lane() % PIECE;
+        x = c->sorted_x[hy_entry_slot(entry)];
+        consider(sg, c, present, r, radius);
+    }
+    hy_subgroup_barrier(sg);
+    c->queued = 0;
+}
+
+/* Queues each lane's run of slots, rounded out to whole pieces. */
+HY_INLINE void enqueue(hy_subgroup sg, cluster *c, int begin, int end, int image, float radius)
+{
+    const int pieces = begin < end ? (end + PIECE - 1) / PIECE - begin / PIECE : 0;
+    const uint32_t first = (uint32_t)(begin / PIECE * PIECE) | (uint32_t)image << HY_SLOT_BITS;
+    const int after = hy_running_sum(sg, pieces);
+    const int total = hy_shuffle_int(sg, after, HY_LANES - 1);
+
+    for (int done = 0; done < total;) {
+        const int taken = hy_imin(total - done, QUEUE - c->queued);
+
+        HY_NO_UNROLL
+        for (int i = hy_imax(after - pieces, done); i < hy_imin(after, done + taken); i++)
+            c->own->queue[c->queued + i - done] = first + (uint32_t)((i - after + pieces) * PIECE);
+        c->queued += taken;
+        done += taken;
+        if (c->queued == QUEUE)
+            drain(sg, c, radius);
     }
 }
 
@@ -64,8 +118,8 @@ HY_INLINE float gap(float point, float reach, int cell, float width)
 
 /* Lists the neighbours in one periodic image. Each lane finds the run of slots in one column. */
 HY_INLINE void list_image(hy_subgroup sg, cluster *c, hy_cells cells, hy_box box,
-                          HY_GLOBAL const int32_t *cell_start, HY_GLOBAL const hy_float4 *sorted_x,
-                          int image, hy_vec3 centre, float radius)
+                          HY_GLOBAL const int32_t *cell_start, int image, hy_vec3 centre,
+                          float radius)
 {
     const hy_vec3 reach = hy_add(c->half_size, hy_v3(radius, radius, 0));
     const int x0 = hy_cell_of((centre.x - reach.x) * box.inv_ax, cells.columns_x);
@@ -95,26 +149,21 @@ HY_INLINE void list_image(hy_subgroup sg, cluster *c, hy_cells cells, hy_box box
             if (column == c->column)
                 begin = hy_imax(begin, c->first_slot + (image < HY_CENTRAL_IMAGE ? HY_CLUSTER : 0));
         }
-        for (uint32_t runs = hy_ballot(sg, begin < end); runs; runs &= runs - 1) {
-            const int from = hy_shuffle_int(sg, begin, hy_ctz(runs));
-            const int to = hy_shuffle_int(sg, end, hy_ctz(runs));
-
-            list_run(sg, c, sorted_x, from, to, image, centre, radius);
-        }
+        enqueue(sg, c, begin, end, image, radius);
     }
 }
 
 HY_INLINE void list_images(hy_subgroup sg, cluster *c, hy_cells cells, hy_box box,
-                           HY_GLOBAL const int32_t *cell_start, HY_GLOBAL const hy_float4 *sorted_x,
-                           float radius)
+                           HY_GLOBAL const int32_t *cell_start, float radius)
 {
     /* Each lane tries one image, and sees the cluster from within it. */
     for (int image = hy_lane(); image - hy_lane() < HY_IMAGES; image += HY_LANES) {
-        const hy_vec3 centre = hy_sub(c->centre, hy_image_shift(box, image));
+        const hy_vec3 centre =
+            hy_sub(c->centre, hy_xyz(c->images[hy_imin(image, HY_DISTANT_IMAGE)]));
         const hy_vec3 outside = hy_v3(gap(centre.x, c->half_size.x, 0, box.ax),
                                       gap(centre.y, c->half_size.y, 0, box.by),
                                       gap(centre.z, c->half_size.z, 0, box.cz));
-        const bool near = image < HY_IMAGES && hy_norm2(outside) < radius * radius;
+        const bool near = hy_norm2(outside) < radius * radius;
 
         for (uint32_t left = hy_ballot(sg, near); left; left &= left - 1) {
             const int lane = hy_ctz(left);
@@ -122,34 +171,30 @@ HY_INLINE void list_images(hy_subgroup sg, cluster *c, hy_cells cells, hy_box bo
             const float y = hy_shuffle(sg, centre.y, lane);
             const float z = hy_shuffle(sg, centre.z, lane);
 
-            list_image(sg, c, cells, box, cell_start, sorted_x, image - hy_lane() + lane,
-                       hy_v3(x, y, z), radius);
+            list_image(sg, c, cells, box, cell_start, image - hy_lane() + lane, hy_v3(x, y, z),
+                       radius);
         }
     }
 }
 
-/* Fills in the cluster's geometry. Fillers stand in the place of its first atom. */
-HY_INLINE void measure_cluster(cluster *c, HY_GLOBAL const hy_float4 *sorted_x, int atoms)
+/* Each lane has the position of one of the cluster's atoms. */
+HY_INLINE void measure_cluster(hy_subgroup sg, cluster *c, hy_vec3 x)
 {
-    hy_vec3 low = hy_xyz(sorted_x[c->first_slot]);
-    hy_vec3 high = low;
+    float low[3] = {x.x, x.y, x.z};
+    float high[3] = {x.x, x.y, x.z};
 
     HY_UNROLL
-    for (int k = 0; k < HY_CLUSTER; k++) {
-        const hy_float4 x = sorted_x[c->first_slot + (k < atoms ? k : 0)];
-
-        c->atom[k] = x;
-        low = hy_v3(hy_min(low.x, x.x), hy_min(low.y, x.y), hy_min(low.z, x.z));
-        high = hy_v3(hy_max(high.x, x.x), hy_max(high.y, x.y), hy_max(high.z, x.z));
+    for (int i = 0; i < 9; i++) {
+        low[i % 3] = hy_min(low[i % 3], hy_shuffle_xor(sg, low[i % 3], 1 << i / 3));
+        high[i % 3] = hy_max(high[i % 3], hy_shuffle_xor(sg, high[i % 3], 1 << i / 3));
     }
-    c->centre = hy_scale(0.5f, hy_add(low, high));
-    c->half_size = hy_scale(0.5f, hy_sub(high, low));
-    HY_UNROLL
-    for (int k = 0; k < HY_CLUSTER; k++) {
-        const hy_vec3 r = hy_sub(hy_xyz(c->atom[k]), c->centre);
+    c->half_size = hy_scale(0.5f, hy_v3(high[0] - low[0], high[1] - low[1], high[2] - low[2]));
+    c->centre = hy_add(hy_v3(low[0], low[1], low[2]), c->half_size);
 
-        c->atom[k] = hy_with_w(hy_scale(-2.0f, r), hy_norm2(r));
-    }
+    const hy_vec3 r = hy_sub(x, c->centre);
+
+    if (hy_lane() < HY_CLUSTER)
+        c->own->atom[hy_lane()] = hy_with_w(hy_scale(-2.0f, r), hy_norm2(r));
 }
 
 HY_INLINE int rank_atoms(uint32_t with_lj)
@@ -170,9 +215,10 @@ HY_INLINE void mark(HY_LOCAL int32_t *filter, int slot)
 }
 
 /* `needed` grows to the room that the fullest rows need. */
-HY_KERNEL HY_GROUP_SIZE(SUBGROUPS *HY_LANES, 1, 1) void hy_pair_search(
+HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, 32 / SUBGROUPS) void hy_pair_search(
     hy_layout layout, hy_cells cells, hy_list_room room, float radius,
-    HY_GLOBAL const hy_box *HY_RESTRICT box_now, HY_GLOBAL const int32_t *HY_RESTRICT cell_start,
+    HY_GLOBAL const hy_box *HY_RESTRICT box_now, HY_GLOBAL const hy_float4 *HY_RESTRICT images,
+    HY_GLOBAL const int32_t *HY_RESTRICT cell_start,
     HY_GLOBAL const hy_float4 *HY_RESTRICT sorted_x,
     HY_GLOBAL const int32_t *HY_RESTRICT sorted_type, HY_GLOBAL const int32_t *HY_RESTRICT atom_of,
     HY_GLOBAL const int32_t *HY_RESTRICT slot_of,
@@ -181,8 +227,9 @@ HY_KERNEL HY_GROUP_SIZE(SUBGROUPS *HY_LANES, 1, 1) void hy_pair_search(
     HY_GLOBAL uint32_t *entries, HY_GLOBAL uint16_t *masks, HY_GLOBAL hy_list_room *needed)
 {
     HY_SUBGROUP(sg);
-    HY_SHARED int32_t filters[SUBGROUPS][FILTER_WORDS];
-    HY_LOCAL int32_t *filter = filters[hy_local_id() / HY_LANES];
+    HY_SHARED workspace workspaces[SUBGROUPS];
+    HY_LOCAL workspace *own_space = &workspaces[hy_local_id() / HY_LANES];
+    HY_LOCAL int32_t *filter = own_space->filter;
     const int index = hy_global_id() / HY_LANES;
     const int lane = hy_lane();
     const hy_box box = *box_now;
@@ -213,25 +260,36 @@ HY_KERNEL HY_GROUP_SIZE(SUBGROUPS *HY_LANES, 1, 1) void hy_pair_search(
     }
     hy_subgroup_barrier(sg);
 
-    c.column = hy_column_of(cells, box, hy_xyz(sorted_x[c.first_slot]));
-    c.filter = filter;
-    c.middle = entries + (int64_t)index * (room.masked_room + room.plain_room) + room.masked_room;
-    c.room = room;
-    c.masked = c.plain = 0;
-    measure_cluster(&c, sorted_x, atoms);
-    list_images(sg, &c, cells, box, cell_start, sorted_x, radius);
+    /* Fillers stand in the place of the first atom. */
+    const hy_vec3 x = hy_xyz(sorted_x[atom >= 0 ? own_slot : c.first_slot]);
 
-    head.masked = hy_imin(c.masked, room.masked_room);
-    head.plain = hy_imin(c.plain, room.plain_room);
-    head.ranks = rank_atoms(with_lj);
-    head.lj_atoms = hy_popcount(with_lj);
-    if (lane == 0) {
-        heads[index] = head;
-        if (c.masked > room.masked_room)
-            hy_atomic_max_int(&needed->masked_room, c.masked);
-        if (c.plain > room.plain_room)
-            hy_atomic_max_int(&needed->plain_room, c.plain);
+    c.column = hy_column_of(cells, box, x);
+    c.own = own_space;
+    c.sorted_x = sorted_x;
+    c.images = images;
+    c.middle = entries + hy_list_middle(room, index);
+    c.room = room;
+    c.queued = c.masked = c.plain = 0;
+    measure_cluster(sg, &c, x);
+    list_images(sg, &c, cells, box, cell_start, radius);
+    drain(sg, &c, radius);
+
+    const int padding = -(c.masked + c.plain) & (HY_LANES - 1);
+    const bool fits = c.masked <= room.masked_room && c.plain + padding <= room.plain_room;
+
+    if (fits) {
+        head.masked = c.masked;
+        head.plain = c.plain;
+        head.ranks = rank_atoms(with_lj);
+        head.lj_atoms = hy_popcount(with_lj);
+        if (lane < padding)
+            c.middle[c.plain + lane] = hy_distant_entry(c.first_slot);
+    } else if (lane == 0) {
+        hy_atomic_max_int(&needed->masked_room, c.masked);
+        hy_atomic_max_int(&needed->plain_room, c.plain + padding);
     }
+    if (lane == 0)
+        heads[index] = head;
     hy_fence();
     hy_subgroup_barrier(sg);
 
@@ -243,10 +301,15 @@ HY_KERNEL HY_GROUP_SIZE(SUBGROUPS *HY_LANES, 1, 1) void hy_pair_search(
 
         if (own < HY_CLUSTER && entry >> HY_SLOT_BITS == HY_CENTRAL_IMAGE)
             mask = 0xff00 << hy_rank_of(head.ranks, (int)own);
-        for (int e = first_excluded[other]; e < first_excluded[other + 1]; e++) {
-            const uint32_t k = (uint32_t)(slot_of[excluded[e]] - c.first_slot);
+        /* Several at a time, so that their loads overlap; the last may be taken more than once. */
+        for (int e = first_excluded[other], end = first_excluded[other + 1]; e < end; e += 8) {
+            HY_UNROLL
+            for (int i = 0; i < 8; i++) {
+                const uint32_t k =
+                    (uint32_t)(slot_of[excluded[hy_imin(e + i, end - 1)]] - c.first_slot);
 
-            mask |= k < HY_CLUSTER ? 1 << hy_rank_of(head.ranks, (int)k) : 0;
+                mask |= k < HY_CLUSTER ? 1 << hy_rank_of(head.ranks, (int)k) : 0;
+            }
         }
         masks[(int64_t)(index + 1) * room.masked_room + place] = (uint16_t)mask;
     }
