@@ -1,6 +1,7 @@
 #include "run/exchange.h"
 
 #include "base/alloc.h"
+#include "run/digest.h"
 #include "run/state.h"
 #include "run/swaps.h"
 
@@ -20,52 +21,6 @@ struct hy_exchange {
     packet *outgoing, *incoming;
     size_t packet_size;
 };
-
-static void digest(uint64_t *hash, double value)
-{
-    unsigned char bytes[sizeof value];
-
-    memcpy(bytes, &value, sizeof value);
-    for (size_t i = 0; i < sizeof bytes; i++)
-        *hash = (*hash ^ bytes[i]) * 0x100000001b3 + 1;
-}
-
-/* A swap is judged by energies that each replica computes for itself, so they must all have the
- * same energy function. */
-static uint64_t digest_system(const hy_tpr *tpr)
-{
-    const hy_topology *top = &tpr->topology;
-    const hy_mdp *mdp = &tpr->mdp;
-    const double settings[] = {
-        top->atom_count, mdp->coulombtype,      mdp->rcoulomb,     mdp->epsilon_r, mdp->epsilon_rf,
-        mdp->vdwtype,    mdp->coulomb_modifier, mdp->vdw_modifier, mdp->rvdw,      mdp->dispcorr};
-    uint64_t hash = 0;
-
-    for (size_t i = 0; i < HY_COUNT(settings); i++)
-        digest(&hash, settings[i]);
-    for (int i = 0; i < top->force_field.parameter_count; i++)
-        for (int p = 0; p < HY_MAX_PARAMETERS; p++)
-            digest(&hash, top->force_field.parameters[i].p[p]);
-    for (int i = 0; i < top->atom_count; i++) {
-        const hy_atom *atom = hy_topology_atom(top, i).atom;
-
-        digest(&hash, atom->mass);
-        digest(&hash, atom->charge);
-        digest(&hash, atom->type);
-    }
-    return hash;
-}
-
-static uint64_t digest_protocol(const hy_mdp *mdp)
-{
-    const double settings[] = {mdp->integrator, mdp->tcoupl, mdp->tc_group_count, mdp->pcoupl,
-                               mdp->pcoupltype};
-    uint64_t hash = 0;
-
-    for (size_t i = 0; i < HY_COUNT(settings); i++)
-        digest(&hash, settings[i]);
-    return hash;
-}
 
 static hy_status check_input(const hy_mdp *mdp, hy_error *err)
 {
@@ -112,10 +67,11 @@ static hy_status check_replicas(const hy_run_options *options, const hy_team_rep
     for (int i = 1; i < options->directory_count; i++) {
         const char *a = options->directories[i - 1], *b = options->directories[i];
 
+        /* A swap is judged by the energies that each replica computes for itself. */
         if (all[i].system != all[0].system)
             return hy_fail(err, HY_UNSUPPORTED,
-                           "%s and %s differ in their atoms, force field or cut-offs; only "
-                           "temperatures can be exchanged",
+                           "%s and %s differ in their atoms, force field, cut-offs, restraints or "
+                           "pulling; only temperatures can be exchanged",
                            a, b);
         if (all[i].protocol != all[0].protocol)
             return hy_fail(err, HY_INVALID,
@@ -141,8 +97,8 @@ static hy_status introduce(hy_exchange *exchange, hy_error *err)
     const hy_team_report mine = {.step = run->first_step,
                                  .last_step = run->last_step,
                                  .seed = mdp->ld_seed,
-                                 .system = digest_system(run->tpr),
-                                 .protocol = digest_protocol(mdp),
+                                 .system = hy_digest_energy_function(run->tpr),
+                                 .protocol = hy_digest_protocol(mdp),
                                  .temperature = mdp->tc_groups[0].ref_t,
                                  .pressure = reference_pressure(mdp)};
     const hy_team_report *all;

@@ -88,6 +88,23 @@ class WithGromacs(Case):
             for run in (ours, theirs):
                 self.assert_close(whole, run, 70, ("Potential", "Kinetic En.", *conserved))
 
+    def test_replicas_must_share_their_restraints(self) -> None:
+        solvate_peptide(self.folder)
+        self.place("peptide", "start.tpr")
+        gmx(self.folder, "editconf", "-f", "start.tpr", "-o", "start.gro")
+        for name, kelvin, reference in (
+            ("cold", 300, "start.gro"),
+            ("warm", 302, "start.gro"),
+            ("moved", 304, "solvated.gro"),
+        ):
+            (self.folder / name).mkdir()
+            changes = {"define": "-DPOSRES", "refcoord-scaling": "com", "nsteps": "60"}
+            changes["ref-t"] = f"{kelvin} {kelvin}"
+            grompp(self.folder, f"{name}/md", "peptide", "start", changes, "-r", reference)
+        self.refuses("-deffnm md -replex 25 -multidir cold warm moved", "warm and moved differ")
+        self.mdrun("-deffnm md -replex 25 -multidir cold warm")
+        self.assertEqual(re.findall(r"dpV = ", self.text("cold/md.log")), ["dpV = "])
+
     def test_four_stages(self) -> None:
         steps = "10000" if FULL else "200"
         restrained = {"define": "-DPOSRES", "refcoord-scaling": "com", "nsteps": steps}
