@@ -2,9 +2,11 @@
 #include "cli/commands.h"
 #include "cli/flags.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct {
     const char *name;
@@ -66,6 +68,10 @@ int main(int argc, char **argv)
     /* A closed pipe or a file past its size limit then fails the write, like a full disk. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    /* Otherwise an output file would take a closed stream's place, and get its messages. */
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0)
+            open("/dev/null", O_RDWR);
 
     const int status = dispatch(argc, argv);
 

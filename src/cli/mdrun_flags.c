@@ -203,6 +203,58 @@ static hy_status interpret(hy_mdrun_request *request, const hy_command_line *lin
 #define DROPPED(name, kind, choices) FLAG(name, kind, NULL, choices, NULL)
 #define REFUSED(name, feature) FLAG(name, REFUSED, NULL, NULL, feature)
 
+static const hy_flag flags_without_effect[] = {
+    HEADING(scheduling_heading),
+    INTEGER("ntmpi", NULL, 0, INT_MAX, NULL),
+    INTEGER("npme", NULL, -1, INT_MAX, NULL),
+    INTEGER("ntomp_pme", NULL, 0, INT_MAX, NULL),
+    INTEGER("nstlist", NULL, 0, INT_MAX, NULL),
+    DROPPED("dd", WORDS, NULL),
+    DROPPED("ddorder", CHOICE, "interleave|pp_pme|cartesian"),
+    DROPPED("ddcheck", SWITCH, NULL),
+    DROPPED("ddbondcomm", SWITCH, NULL),
+    DROPPED("ddcsx", TEXT, NULL),
+    DROPPED("ddcsy", TEXT, NULL),
+    DROPPED("ddcsz", TEXT, NULL),
+    DROPPED("rdd", REAL, NULL),
+    DROPPED("rcon", REAL, NULL),
+    DROPPED("dlb", CHOICE, "auto|no|yes"),
+    DROPPED("dds", REAL, NULL),
+    DROPPED("gputasks", TEXT, NULL),
+    DROPPED("pme", CHOICE, "auto|cpu|gpu"),
+    DROPPED("pmefft", CHOICE, "auto|cpu|gpu"),
+    DROPPED("bonded", CHOICE, "auto|cpu|gpu"),
+    DROPPED("update", CHOICE, "auto|cpu|gpu"),
+    DROPPED("nbfe", CHOICE, "auto|cpu|gpu"),
+
+    HEADING("Not supported:"),
+    REFUSED("plumed", "PLUMED interface"),
+    REFUSED("awh", "accelerated weight histogram method"),
+    REFUSED("table", "tabulated potentials"),
+    REFUSED("tablep", "tabulated potentials"),
+    REFUSED("tableb", "tabulated potentials"),
+    REFUSED("ei", "essential dynamics"),
+    REFUSED("eo", "essential dynamics"),
+    REFUSED("membed", "membrane embedding"),
+    REFUSED("mp", "membrane embedding"),
+    REFUSED("mn", "membrane embedding"),
+    REFUSED("tpi", "test-particle insertion"),
+    REFUSED("tpid", "test-particle insertion"),
+    REFUSED("mtx", "normal-mode analysis"),
+    REFUSED("swap", "ion swapping"),
+    REFUSED("field", "output of the electric field"),
+    REFUSED("ro", "enforced rotation"),
+    REFUSED("ra", "enforced rotation"),
+    REFUSED("rs", "enforced rotation"),
+    REFUSED("rt", "enforced rotation"),
+    REFUSED("if", "interactive MD"),
+    REFUSED("imdport", "interactive MD"),
+    REFUSED("imdwait", "interactive MD"),
+    REFUSED("imdterm", "interactive MD"),
+    REFUSED("imdpull", "interactive MD"),
+    REFUSED("pforce", "listing of large forces"),
+};
+
 bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_status)
 {
     *request = (hy_mdrun_request){.options = {.write_final = true,
@@ -212,7 +264,7 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
                                               .exchange_seed = -1}};
     hy_run_options *o = &request->options;
     typed_values typed = {.backup = true};
-    hy_flag flags[] = {
+    const hy_flag working_flags[] = {
         HEADING("Files:"),
         FLAG("deffnm", TEXT, &typed.common_name, "NAME", "The default name of every file"),
         FILE_NAME("s", HY_FILE_TPR, "Run input (topol.tpr)"),
@@ -274,60 +326,13 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
         SWITCH("rerunvsite", &typed.rerun_vsites, NULL),
         SWITCH("copyright", NULL, NULL),
         DROPPED("dhdl", OPTIONAL_TEXT, NULL),
-
-        HEADING(scheduling_heading),
-        INTEGER("ntmpi", NULL, 0, INT_MAX, NULL),
-        INTEGER("npme", NULL, -1, INT_MAX, NULL),
-        INTEGER("ntomp_pme", NULL, 0, INT_MAX, NULL),
-        INTEGER("nstlist", NULL, 0, INT_MAX, NULL),
-        DROPPED("dd", WORDS, NULL),
-        DROPPED("ddorder", CHOICE, "interleave|pp_pme|cartesian"),
-        DROPPED("ddcheck", SWITCH, NULL),
-        DROPPED("ddbondcomm", SWITCH, NULL),
-        DROPPED("ddcsx", TEXT, NULL),
-        DROPPED("ddcsy", TEXT, NULL),
-        DROPPED("ddcsz", TEXT, NULL),
-        DROPPED("rdd", REAL, NULL),
-        DROPPED("rcon", REAL, NULL),
-        DROPPED("dlb", CHOICE, "auto|no|yes"),
-        DROPPED("dds", REAL, NULL),
-        DROPPED("gputasks", TEXT, NULL),
-        DROPPED("pme", CHOICE, "auto|cpu|gpu"),
-        DROPPED("pmefft", CHOICE, "auto|cpu|gpu"),
-        DROPPED("bonded", CHOICE, "auto|cpu|gpu"),
-        DROPPED("update", CHOICE, "auto|cpu|gpu"),
-        DROPPED("nbfe", CHOICE, "auto|cpu|gpu"),
-
-        HEADING("Not supported:"),
-        REFUSED("plumed", "PLUMED interface"),
-        REFUSED("awh", "accelerated weight histogram method"),
-        REFUSED("table", "tabulated potentials"),
-        REFUSED("tablep", "tabulated potentials"),
-        REFUSED("tableb", "tabulated potentials"),
-        REFUSED("ei", "essential dynamics"),
-        REFUSED("eo", "essential dynamics"),
-        REFUSED("membed", "membrane embedding"),
-        REFUSED("mp", "membrane embedding"),
-        REFUSED("mn", "membrane embedding"),
-        REFUSED("tpi", "test-particle insertion"),
-        REFUSED("tpid", "test-particle insertion"),
-        REFUSED("mtx", "normal-mode analysis"),
-        REFUSED("swap", "ion swapping"),
-        REFUSED("field", "output of the electric field"),
-        REFUSED("ro", "enforced rotation"),
-        REFUSED("ra", "enforced rotation"),
-        REFUSED("rs", "enforced rotation"),
-        REFUSED("rt", "enforced rotation"),
-        REFUSED("if", "interactive MD"),
-        REFUSED("imdport", "interactive MD"),
-        REFUSED("imdwait", "interactive MD"),
-        REFUSED("imdterm", "interactive MD"),
-        REFUSED("imdpull", "interactive MD"),
-        REFUSED("pforce", "listing of large forces"),
     };
+    hy_flag flags[HY_COUNT(working_flags) + HY_COUNT(flags_without_effect)];
     const hy_command_line line = {.usage = usage, .flags = flags, .flag_count = HY_COUNT(flags)};
     hy_error err;
 
+    memcpy(flags, working_flags, sizeof working_flags);
+    memcpy(flags + HY_COUNT(working_flags), flags_without_effect, sizeof flags_without_effect);
     if (!hy_parse_command_line(&line, argc, argv, exit_status))
         return false;
     if (interpret(request, &line, &typed, &err) != HY_OK)

@@ -18,7 +18,7 @@ def make_peptide_inputs(work: Path) -> None:
     grompp(work, "warming", "peptide", "minimisation", warming)
     gmx_mdrun(work, "-deffnm", "warming")
     grompp(work, "peptide", "peptide", "warming", {})
-    grompp(work, "unstable", "peptide", "warming", {"dt": "0.012"}, "-maxwarn", "9")
+    grompp(work, "unstable", "peptide", "warming", {"dt": "0.006"}, "-maxwarn", "9")
 
 
 def make_argon_inputs(work: Path) -> None:

@@ -109,6 +109,13 @@ class CommandLine(Case):
             shown += os.read(ours, 4096)
         self.assertRegex(shown, rb"\rstep 100 of 200[^\n]*\rstep 200 of 200")
 
+    def test_closed_streams_do_not_reach_the_files(self) -> None:
+        self.place("argon-120")
+        self.mdrun("-s md -deffnm open -nsteps 50")
+        closing = ["sh", "-c", 'exec "$@" <&- >&- 2>&-', "sh"]
+        self.execute([*closing, *MDRUN, "-deffnm", "md", "-nsteps", "50"])
+        self.assert_same_outputs("md", "open")
+
     def test_a_closed_pipe_does_not_end_the_run(self) -> None:
         self.place("argon-120")
         reading, writing = os.pipe()

@@ -5,7 +5,7 @@ import re
 import resource
 
 from harness import Case
-from outputs import read_gro
+from outputs import read_gro, read_xtc
 
 
 class Failures(Case):
@@ -21,7 +21,9 @@ class Failures(Case):
         self.assertEqual({"md.gro", "md.cpt"} & self.names(), set())
 
         self.place("peptide", "mended.tpr")
-        self.mdrun(f"-s mended -deffnm md -cpi md_step{step}.cpt -nsteps 0 -noappend")
+        self.mdrun(f"-s mended -deffnm md -cpi md_step{step}.cpt -nsteps 0")
+        steps = [frame for frame, _ in read_xtc(self.folder / "md.xtc")]
+        self.assertEqual(steps, list(range(0, int(step) + 1, 20)))
 
     def test_shrinking_box(self) -> None:
         self.place("collapsing")

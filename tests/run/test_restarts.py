@@ -33,6 +33,16 @@ class Restarts(Case):
                 self.assertEqual(process.wait(PATIENCE), 0)
                 self.assert_continues_exactly()
 
+    def test_repeated_interrupts_still_leave_a_checkpoint(self) -> None:
+        self.place("peptide")
+        process = self.start("-deffnm md -nsteps -1")
+        self.wait_until(process, lambda: self.size("md.xtc") > 500)
+        while process.poll() is None:
+            process.send_signal(signal.SIGINT)
+            time.sleep(0.002)
+        self.assertEqual(process.returncode, 0)
+        self.assertIn(f"at step {self.stopped_step()} ", self.mdrun("-deffnm md -cpi -nsteps 0"))
+
     def test_time_limit(self) -> None:
         self.place("peptide")
         self.assertIn("-maxh", self.mdrun("-deffnm md -nsteps -1 -maxh 0.0002"))
