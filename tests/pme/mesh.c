@@ -266,13 +266,11 @@ static void test_survives_wild_positions(void **state)
 static void test_debug_switch_finds_bad_atoms(void **state)
 {
     hy_test_device t = *(hy_test_device *)*state;
-    charges system = charges_for(usual, 3000);
     rig r;
 
-    if (t.info->backend != HY_BACKEND_HOST && !hy_test_full()) {
-        free(system.x);
+    if (t.info->backend != HY_BACKEND_HOST && !hy_test_full())
         skip();
-    }
+    charges system = charges_for(usual, 3000);
     setenv("HALYARD_DEBUG", "1", 1);
     HY_EXPECT_OK(hy_device_open(t.spec, 1, &t.dev, &err));
     unsetenv("HALYARD_DEBUG");
