@@ -1,6 +1,8 @@
 /* Bad arguments, empty problems, and indices past 32 bits. */
 #include "harness.h"
 
+#include <dlfcn.h>
+
 #define REFUSED(f, words, routine, ...)                                                            \
     HY_EXPECT_ERROR(routine((f)->blas, (f)->precision, __VA_ARGS__, &err), words)
 
@@ -84,7 +86,7 @@ static void test_indices_past_32_bits(void **state)
     if (f->precision != HY_HALF || !hy_test_full() ||
         f->blas->device->info.global_bytes < 4 * bytes)
         skip();
-    HY_EXPECT_OK(hy_mem_alloc(dev, &big, bytes, 1, &err));
+    HY_EXPECT_OK(hy_mem_alloc_async(f->blas->stream, &big, bytes, &err));
     HY_EXPECT_OK(hy_mem_alloc(dev, &index, 1, sizeof found, &err));
     void *memory = hy_mem_native(big);
     const hy_vector all = {memory, 0, 1}, spread = {memory, step - 1, step};
@@ -94,6 +96,7 @@ static void test_indices_past_32_bits(void **state)
 
     /* The last element of each half of the memory becomes 2 and 4. So A is (0, 0; 2, 4). */
     DESCRIBE(f, "large");
+    RUN(f, hy_blas_scal, n, zero, all);
     RUN(f, hy_blas_copy, 2, x.argument, spread);
     RUN(f, hy_blas_scal, n, (hy_scalar){2, 0}, all);
     RUN(f, hy_blas_find, HY_ABS_MAX, n, all, (hy_array){hy_mem_native(index), 0});
@@ -116,21 +119,39 @@ static void test_indices_past_32_bits(void **state)
     hy_mem_free(index);
 }
 
-/* A public handle on the fixture's own queue; CUDA needs a current context, which tests lack. */
+/* With the stream's context current for the moment, as it is in a CUDA program. */
+static hy_blas *create_on_cuda(void *stream)
+{
+    void *driver = dlopen("libcuda.so.1", RTLD_LAZY), *context = NULL;
+    int (*context_of)(void *stream, void **context) = NULL;
+    int (*set_current)(void *context) = NULL;
+    hy_blas *blas = NULL;
+
+    *(void **)&context_of = dlsym(driver, "cuStreamGetCtx");
+    *(void **)&set_current = dlsym(driver, "cuCtxSetCurrent");
+    assert_int_equal(context_of(stream, &context), 0);
+    set_current(context);
+    HY_EXPECT_OK(hy_blas_create_cuda(stream, &blas, &err));
+    set_current(NULL);
+    dlclose(driver);
+    return blas;
+}
+
 static void test_public_handle(void **state)
 {
     fixture *f = *state;
     void *queue = hy_stream_native(f->blas->stream);
+    vector x = vector_from(f, (const number[]){1, 2}, 2, 1);
     hy_blas *blas = NULL;
 
     HY_EXPECT_ERROR(hy_blas_create_opencl(NULL, &blas, &err), "queue");
     assert_null(blas);
-    if (f->blas->device->info.backend != HY_BACKEND_OPENCL)
-        return;
-    vector x = vector_from(f, (const number[]){1, 2}, 2, 1);
-
-    HY_EXPECT_OK(hy_blas_create_opencl(queue, &blas, &err));
-    HY_EXPECT_ERROR(hy_blas_set_queue(blas, NULL, &err), "");
+    if (f->blas->device->info.backend == HY_BACKEND_CUDA) {
+        blas = create_on_cuda(queue);
+    } else {
+        HY_EXPECT_OK(hy_blas_create_opencl(queue, &blas, &err));
+        HY_EXPECT_ERROR(hy_blas_set_queue(blas, NULL, &err), "");
+    }
     HY_EXPECT_OK(hy_blas_set_queue(blas, queue, &err));
     HY_EXPECT_ERROR(hy_blas_scal(blas, f->precision, 999, zero, x.argument, &err), "x spans");
     HY_EXPECT_OK(hy_blas_scal(blas, f->precision, 2, (hy_scalar){3, 0}, x.argument, &err));

@@ -33,7 +33,7 @@ netlib() {
     if grep -E 'FAIL|FATAL|SUSPECT|\*\*\*' netlib.log; then
         fail "netlib's testers"
     fi
-    passes=$(grep -c PASS netlib.log)
+    passes=$(grep -cE 'PASSED|- PASS -' netlib.log)
     [ "$passes" = 328 ] || fail "netlib's testers gave $passes pass lines"
     echo "netlib: $passes pass lines"
 }
