@@ -4,11 +4,10 @@
 #include <math.h>
 
 enum {
-    SKINNY = 32,       /* A side of C up to this has variants of its own. */
-    DEEP_SIDE = 128,   /* So has a C up to this on both sides, */
-    DEEP_K = 2048,     /* from this k on. */
-    MIN_SPLIT_K = 512, /* Below this, a second launch costs more than splitting gains. */
-    MIN_SLICE_DEPTH = 128
+    SKINNY = 32,     /* A side of C up to this has variants of its own. */
+    DEEP_SIDE = 128, /* So has a C up to this on both sides, */
+    DEEP_K = 2048,   /* from this k on. */
+    MIN_SLICE_DEPTH = 64
 };
 
 bool hy_gemm_needs_packing(const hy_gemm_variant *variant, hy_precision precision,
@@ -97,41 +96,42 @@ static int tile_places(const hy_call *call, const hy_gemm_variant *variant)
     return HY_MAX(1, call->info->compute_units / cluster);
 }
 
-/* Splits k if the tiles alone would leave half of the device idle. */
+/* The time of the busiest compute unit, in multiply-adds. A step of a tile costs its area, and
+ * `load` for each element that it reads; starting and ending a tile costs as much as `load` steps.
+ * The constants are fitted to Hopper. */
+static double estimate(const hy_call *call, const hy_gemm_plan *plan, const hy_product *product)
+{
+    const hy_gemm_variant *v = &plan->variant;
+    const bool half_tensor = call->precision == HY_HALF && call->info->nvidia_arch >= 80;
+    const double load = half_tensor ? 128 : 24, microsecond = half_tensor ? 9e6 : 2.4e5;
+    const double units = call->info->compute_units, places = tile_places(call, v);
+    const double rounds = ceil(busy_tiles(v, product) * plan->slices / places);
+    const double step = (double)v->tile_m * v->tile_n + load * (v->tile_m + v->tile_n);
+    /* With fewer groups than it is meant for, a variant waits for memory. */
+    const double waiting = 1 + 0.3 * HY_MAX(0, 1 - rounds / v->occupancy);
+    const double sums = (double)product->m * (double)product->n * (double)product->batches;
+    const double adding_slices = microsecond * (4 + sums * plan->slices / (2400 * units));
+
+    return rounds * step * places / units * (plan->slice_depth + load) * waiting +
+           (plan->slices > 1 ? adding_slices : 0);
+}
+
+/* Splits k if the tiles alone would leave half of the device idle, and if that pays. */
 static hy_gemm_plan plan_for_gpu(const hy_call *call, hy_gemm_variant variant,
                                  const hy_product *product)
 {
     const int k = (int)product->k;
     const int room =
         (int)(tile_places(call, &variant) * variant.occupancy / busy_tiles(&variant, product));
-    hy_gemm_plan plan = {variant, count_tiles(&variant, product), 1, k};
+    const int slices = HY_MIN(room, k / MIN_SLICE_DEPTH);
+    const hy_gemm_plan whole = {variant, count_tiles(&variant, product), 1, k};
+    hy_gemm_plan split = whole;
 
-    if (room > 1 && k >= MIN_SPLIT_K && !product->list) {
-        const int slices = HY_MIN(room, k / MIN_SLICE_DEPTH);
-
-        plan.slice_depth = HY_ROUND_UP(HY_CEIL_DIV(k, slices), variant.tile_k);
-        plan.slices = HY_CEIL_DIV(k, plan.slice_depth);
-    }
-    return plan;
-}
-
-/* The time of the busiest compute unit, in multiply-adds. A step of a tile costs its area, and
- * `load` for each element that it reads; starting and ending a tile costs as much as `load` steps.
- */
-static double estimate(const hy_call *call, const hy_gemm_plan *plan, const hy_product *product)
-{
-    const hy_gemm_variant *v = &plan->variant;
-    const double load = call->precision == HY_HALF && call->info->nvidia_arch >= 80 ? 128 : 24;
-    const double second_launch = 32768 * load;
-    const int places = tile_places(call, v);
-    const double tiles = busy_tiles(v, product) * plan->slices;
-    const double rounds = ceil(tiles / places);
-    const double step = (double)v->tile_m * v->tile_n + load * (v->tile_m + v->tile_n);
-
-    return rounds * step * places / call->info->compute_units * (plan->slice_depth + load) +
-           (plan->slices > 1 ? second_launch + 4 * load * (double)product->m * (double)product->n *
-                                                   plan->slices / places
-                             : 0);
+    if (slices < 2 || product->list)
+        return whole;
+    split.slice_depth = HY_ROUND_UP(HY_CEIL_DIV(k, slices), variant.tile_k);
+    split.slices = HY_CEIL_DIV(k, split.slice_depth);
+    return estimate(call, &split, product) < estimate(call, &whole, product) ? split : whole;
 }
 
 static hy_gemm_shape special_shape(const hy_product *product)

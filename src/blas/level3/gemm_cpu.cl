@@ -16,6 +16,12 @@
 /* The padding keeps B's lines in different sets of the cache. */
 #define B_PITCH (TILE_K + 16)
 
+#ifdef __clang__
+#define FETCH(pointer) __builtin_prefetch((const void *)(size_t)(pointer), 0, 2)
+#else
+#define FETCH(pointer)
+#endif
+
 /* A block is two vectors high. */
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
@@ -29,26 +35,40 @@ typedef struct {
     lanes at[ITEM_N][PARTS][2];
 } block;
 
+/* A block of a factor. If it is `plain`, its elements can be read straight from memory. */
 typedef struct {
     const hy_gemm_factor *factor;
     const hy_gemm_window *window;
-    HY_GLOBAL const hy_element *from;
+    HY_GLOBAL const hy_element *start, *corner; /* Of the batch's factor, and of a plain block. */
+    int line, l;
+    bool plain, along_k, conjugate;
 } source;
 
-/* Whether the `count` lines from `line` can be read directly. */
-HY_INLINE bool is_plain(source in, int line, int count, int line_count)
+/* A symmetric factor is plain on either side of its diagonal. */
+HY_INLINE source find_source(const hy_gemm_factor *factor, const hy_gemm_window *window,
+                             HY_GLOBAL const hy_element *start, int line, int lines, int l,
+                             int depth)
 {
-    return in.factor->form == HY_FORM_GENERAL && line + count <= line_count;
+    const int64_t i = factor->first_line + line, j = factor->first_l + l;
+    const bool square = factor->form == HY_FORM_SYMMETRIC || factor->form == HY_FORM_HERMITIAN;
+    const bool mirrored = square && i + lines <= j;
+    source in = {factor, window, start, start, line, l};
+
+    in.plain = factor->form == HY_FORM_GENERAL || mirrored || (square && i >= j + depth);
+    in.along_k = factor->along_k != mirrored;
+    in.conjugate = factor->conjugate != (mirrored && factor->form == HY_FORM_HERMITIAN);
+    in.corner += in.along_k ? i * factor->ld + j : i + j * factor->ld;
+    return in;
 }
 
-HY_INLINE hy_number plain_element(source in, HY_GLOBAL const hy_element *HY_RESTRICT from)
+HY_INLINE hy_number plain_element(source in, int64_t offset)
 {
-    return num_conj_if(in.factor->conjugate, num_load(from));
+    return num_conj_if(in.conjugate, num_load(in.corner + offset));
 }
 
-HY_INLINE hy_number any_element(source in, int line, int line_count, int l)
+HY_INLINE hy_number any_element(source in, int line, int l)
 {
-    return line < line_count ? factor_element(in.factor, in.window, in.from, line, l) : num_zero();
+    return factor_element(in.factor, in.window, in.start, in.line + line, in.l + l);
 }
 
 HY_INLINE void put_a(HY_LOCAL hy_real *HY_RESTRICT panel, int i, int l, hy_number value)
@@ -58,86 +78,94 @@ HY_INLINE void put_a(HY_LOCAL hy_real *HY_RESTRICT panel, int i, int l, hy_numbe
         panel[l * PARTS * ITEM_M + ITEM_M + i] = num_im(value);
 }
 
-HY_INLINE void pack_a(source in, int row, int rows, int m, int first_l, int depth,
-                      HY_LOCAL hy_real *HY_RESTRICT panels)
+/* Up to ITEM_M lines, and zeros after them. */
+HY_INLINE void pack_a_panel(source in, int lines, int depth, HY_LOCAL hy_real *HY_RESTRICT panel)
 {
-    const int plain_rows = in.factor->form == HY_FORM_GENERAL ? rows / ITEM_M * ITEM_M : 0;
     const int64_t ld = in.factor->ld;
 
-    if (in.factor->along_k) {
-        for (int r = 0; r < plain_rows; r += 2) {
-            HY_GLOBAL const hy_element *from = in.from + (row + r) * ld + first_l;
-            HY_LOCAL hy_real *panel = panels + r / ITEM_M * ITEM_M * PARTS * TILE_K;
-
-            for (int l = 0; l < depth; l++) {
-                put_a(panel, r % ITEM_M, l, plain_element(in, from + l));
-                put_a(panel, r % ITEM_M + 1, l, plain_element(in, from + ld + l));
-            }
-        }
-    } else {
-        for (int l = 0; l < depth; l++) {
-            HY_GLOBAL const hy_element *from = in.from + (first_l + l) * ld + row;
-
-            for (int r = 0; r < plain_rows; r += ITEM_M) {
-                hy_number values[ITEM_M];
-
-                HY_UNROLL
-                for (int i = 0; i < ITEM_M; i++)
-                    values[i] = plain_element(in, from + r + i);
-                HY_UNROLL
-                for (int i = 0; i < ITEM_M; i++)
-                    put_a(panels + r * PARTS * TILE_K, i, l, values[i]);
-            }
-        }
-    }
-    for (int r = plain_rows; r < rows; r += ITEM_M) {
-        for (int l = 0; l < depth; l++) {
+    for (int e = 0; lines < ITEM_M && e < depth * PARTS * ITEM_M; e++)
+        panel[e] = 0;
+    for (int l = 0; l < depth; l++) {
+        if (!in.plain) {
             HY_NO_UNROLL
+            for (int i = 0; i < lines; i++)
+                put_a(panel, i, l, any_element(in, i, l));
+        } else if (lines < ITEM_M || in.along_k) {
+            for (int i = 0; i < lines; i++)
+                put_a(panel, i, l, plain_element(in, in.along_k ? i * ld + l : i + l * ld));
+        } else {
+            hy_number values[ITEM_M];
+
+            HY_UNROLL
             for (int i = 0; i < ITEM_M; i++)
-                put_a(panels + r * PARTS * TILE_K, i, l,
-                      any_element(in, row + r + i, m, first_l + l));
+                values[i] = plain_element(in, i + l * ld);
+            HY_UNROLL
+            for (int i = 0; i < ITEM_M; i++)
+                put_a(panel, i, l, values[i]);
         }
     }
 }
 
-HY_INLINE void pack_b(source in, int col, int n, int first_l, int depth,
-                      HY_LOCAL hy_number *HY_RESTRICT panel)
+/* Goes through the tile in strips of 16 steps: whichever way A lies, a strip is few enough pages
+ * and cache lines for the processor to fetch ahead. */
+HY_INLINE void pack_a(const hy_gemm_factor *factor, const hy_gemm_window *window,
+                      HY_GLOBAL const hy_element *start, int row, int rows, int first_l, int depth,
+                      HY_LOCAL hy_real *panels)
+{
+    const int strips = ceil_div(depth, 16), count = ceil_div(rows, ITEM_M);
+
+    for (int turn = 0; turn < strips * count; turn++) {
+        const int r = ITEM_M * (factor->along_k ? turn / strips : turn % count);
+        const int l = 16 * (factor->along_k ? turn % strips : turn / count);
+        const int lines = hy_imin(ITEM_M, rows - r), steps = hy_imin(16, depth - l);
+
+        pack_a_panel(find_source(factor, window, start, row + r, lines, first_l + l, steps), lines,
+                     steps, panels + (r * TILE_K + l * ITEM_M) * PARTS);
+    }
+}
+
+/* Past `lines`, the last line is repeated; those sums are never stored. */
+HY_INLINE void pack_b(source in, int lines, int depth, HY_LOCAL hy_number *HY_RESTRICT panel)
 {
     const int64_t ld = in.factor->ld;
 
-    if (!is_plain(in, col, ITEM_N, n)) {
-        HY_NO_UNROLL
-        for (int j = 0; j < ITEM_N; j++) {
-            for (int l = 0; l < depth; l++)
-                panel[j * B_PITCH + l] = any_element(in, col + j, n, first_l + l);
-        }
-    } else if (in.factor->along_k) {
-        HY_NO_UNROLL
-        for (int j = 0; j < ITEM_N; j++) {
-            HY_GLOBAL const hy_element *from = in.from + (col + j) * ld + first_l;
-
-            for (int l = 0; l < depth; l++)
-                panel[j * B_PITCH + l] = plain_element(in, from + l);
-        }
-    } else {
+    if (in.plain && !in.along_k) {
         for (int l = 0; l < depth; l++) {
             HY_UNROLL
             for (int j = 0; j < ITEM_N; j++)
-                panel[j * B_PITCH + l] = plain_element(in, in.from + (first_l + l) * ld + col + j);
+                panel[j * B_PITCH + l] = plain_element(in, l * ld + hy_imin(j, lines - 1));
+        }
+        return;
+    }
+    HY_NO_UNROLL
+    for (int j = 0; j < ITEM_N; j++) {
+        const int line = hy_imin(j, lines - 1);
+
+        if (in.plain) {
+            for (int l = 0; l < depth; l++)
+                panel[j * B_PITCH + l] = plain_element(in, line * ld + l);
+        } else {
+            for (int l = 0; l < depth; l++)
+                panel[j * B_PITCH + l] = any_element(in, line, l);
         }
     }
 }
 
-/* *to = A's panel times B's panel, plus *earlier unless that is null. */
+/* *to = A's panel times B's panel, plus *earlier unless that is null. Meanwhile it fetches
+ * `earlier`, and `depth` elements from `soon` on, into the cache. */
 HY_INLINE void multiply_panels(HY_LOCAL const lanes *a, HY_LOCAL const hy_number *b, int depth,
-                               HY_LOCAL const block *earlier, HY_LOCAL block *to)
+                               HY_LOCAL const block *earlier, HY_LOCAL block *to,
+                               HY_GLOBAL const hy_element *soon)
 {
+    HY_LOCAL const block *fetched = earlier ? earlier : to;
     lanes sums[ITEM_N * PARTS * 2];
 
     HY_UNROLL
     for (int s = 0; s < ITEM_N * PARTS * 2; s++)
         sums[s] = 0;
     for (int l = 0; l < depth; l++, a += 2 * PARTS) {
+        FETCH(soon + l);
+        FETCH((HY_LOCAL const char *)fetched + l * ((sizeof(block) + TILE_K - 1) / TILE_K));
         HY_UNROLL
         for (int j = 0; j < ITEM_N; j++) {
             const hy_number factor = b[j * B_PITCH + l];
@@ -214,8 +242,6 @@ gemm_cpu(GEMM_PARAMETERS, HY_GLOBAL const hy_element *a, HY_GLOBAL const hy_elem
     const int batch = hy_group_id_z();
     const gemm_task task = find_task(&args, alpha, list, tile_m, tile_n, hy_group_id(), 0, batch);
     const gemm_output out = find_output(&args, alpha, beta, list, c, 0, batch);
-    const source a_in = {&args.a, &window, a + task.a_offset};
-    const source b_in = {&args.b, &window, b + task.b_offset};
     const int rows = hy_imin(tile_m, args.m - task.row), cols = hy_imin(tile_n, args.n - task.col);
     HY_LOCAL hy_real *a_panels = (HY_LOCAL hy_real *)memory;
     HY_LOCAL hy_number *b_panel = (HY_LOCAL hy_number *)(a_panels + tile_m * PARTS * TILE_K);
@@ -227,16 +253,23 @@ gemm_cpu(GEMM_PARAMETERS, HY_GLOBAL const hy_element *a, HY_GLOBAL const hy_elem
         const bool last = l + depth == task.depth;
         HY_LOCAL block *kept = finished + 1;
 
-        pack_a(a_in, task.row, rows, args.m, l, depth, a_panels);
+        pack_a(&args.a, &window, a + task.a_offset, task.row, rows, l, depth, a_panels);
         for (int col = task.col; col < task.col + cols; col += ITEM_N) {
-            pack_b(b_in, col, args.n, l, depth, b_panel);
+            const int lines = hy_imin(ITEM_N, args.n - col);
+            const source b_in =
+                find_source(&args.b, &window, b + task.b_offset, col, lines, l, depth);
+
+            pack_b(b_in, lines, depth, b_panel);
             for (int r = 0; r < rows; r += ITEM_M, kept++) {
                 const int row = task.row + r;
+                /* Each block fetches one line of B's next panel. */
+                const int64_t next_line = b_in.along_k ? ITEM_N + r / ITEM_M % ITEM_N : 0;
 
                 if (is_outside(&args, row, col, ITEM_M, ITEM_N))
                     continue;
                 multiply_panels((HY_LOCAL const lanes *)(a_panels + r * PARTS * TILE_K), b_panel,
-                                depth, l > 0 ? kept : 0, last ? finished : kept);
+                                depth, l > 0 ? kept : 0, last ? finished : kept,
+                                b_in.corner + next_line * args.b.ld);
                 if (last)
                     store_block(&args, &out, row, col, finished);
             }

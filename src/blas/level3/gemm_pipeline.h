@@ -15,6 +15,13 @@
 
 #define STAGE_SIZE (A_STAGE + B_STAGE)
 
+/* CUDA grants more than 48 KB only at the launch; NVIDIA's OpenCL grants all 48 only like this. */
+#if HY_ON_OPENCL
+#define DECLARE_STAGES(name) HY_SHARED staged name[STAGES * STAGE_SIZE] HY_ALIGNED(16)
+#else
+#define DECLARE_STAGES(name) HY_DYNAMIC_SHARED(staged, name)
+#endif
+
 typedef struct {
     copy_source a, b;
     int depth_left; /* Not yet copied. */

@@ -104,10 +104,9 @@ HY_INLINE void add_step(const fragments *from, hy_number sums[SUM_COLS][SUM_ROWS
 
 HY_KERNEL
 HY_OCCUPANCY(GROUP_SIZE, OCCUPANCY)
-void gemm_tile(GEMM_PARAMETERS, HY_GLOBAL const hy_element *a,
-               HY_GLOBAL const hy_element *b HY_DYNAMIC_SHARED_PARAM)
+void gemm_tile(GEMM_PARAMETERS, HY_GLOBAL const hy_element *a, HY_GLOBAL const hy_element *b)
 {
-    HY_DYNAMIC_SHARED(staged, stages);
+    DECLARE_STAGES(stages);
     const int slice = hy_group_id_y(), batch = hy_group_id_z();
     const gemm_task task =
         find_task(&args, alpha, list, TILE_M, TILE_N, hy_group_id(), slice, batch);

@@ -121,7 +121,7 @@ static void upload_list(hy_call *call, batch_list list, hy_product *product)
     const bool turned = product->layout == HY_ROW_MAJOR;
     hy_gemm_entry *entries = NULL;
 
-    if (!hy_call_ok(call) || product->batches == 0)
+    if (!hy_call_ok(call) || product->batches == 0 || !list.alphas || !list.betas)
         return;
     call->status = HY_NEW(&entries, (size_t)product->batches, call->err);
     for (int64_t i = 0; entries && i < product->batches; i++) {

@@ -155,7 +155,8 @@ static hy_kernel *gpu_kernel(hy_call *call, const hy_gemm_plan *plan, const hy_g
 
     return hy_call_kernel(
         call, sources[v->family], names[v->family],
-        "TILE_M=%d TILE_N=%d TILE_K=%d ITEM_M=%d ITEM_N=%d STAGES=%d OCCUPANCY=%d PARTIAL=%d "
+        "TILE_M=%d TILE_N=%d TILE_K=%d ITEM_M=%d ITEM_N=%d STAGES=%d "
+        "OCCUPANCY=%d PARTIAL=%d "
         "A_ALONG_K=%d A_ALIGNED=%d A_CONJUGATE=%d B_ALONG_K=%d B_ALIGNED=%d B_CONJUGATE=%d",
         v->tile_m, v->tile_n, v->tile_k, v->item_m, v->item_n, v->stages, v->occupancy,
         plan->slices > 1 && call->precision == HY_HALF, args->a.along_k,
@@ -188,7 +189,9 @@ static void launch_gpu(hy_call *call, const hy_gemm_plan *plan, const hy_product
     hy_kernel *kernel = gpu_kernel(call, plan, &args);
     hy_grid grid = {.groups = {(size_t)plan->tiles, (size_t)plan->slices, (size_t)product->batches},
                     .group_size = {hy_gemm_group_size(v)},
-                    .local_bytes = hy_gemm_local_bytes(v, call->precision)};
+                    .local_bytes = call->info->backend == HY_BACKEND_CUDA
+                                       ? hy_gemm_local_bytes(v, call->precision)
+                                       : 0};
 
     if (v->family != HY_GEMM_WGMMA) {
         HY_CALL_LAUNCH(call, kernel, grid, GEMM_ARGUMENTS(call, args, product),

@@ -1,5 +1,5 @@
-/* The variants that ship with Halyard. The tables for Hopper and for AVX-512 are results of
- * `halyard tune`; the others follow from register counts and sizes of local memory. */
+/* The variants that ship with Halyard. NVIDIA's were chosen by timing on Hopper, and those for
+ * AVX-512 on PoCL; the others follow from register counts and sizes of local memory. */
 #include "blas/tuning/tuning.h"
 
 #include <string.h>
@@ -25,29 +25,35 @@
 typedef hy_gemm_variant variant_row[HY_SHAPES];
 
 /* clang-format off */
-static const variant_row hopper_single = {
-    TILE(128, 128, 16, 8, 16, 3, 2), TILE(128, 64, 16, 8, 8, 3, 3), TILE(32, 32, 32, 4, 2, 3, 2),
+static const variant_row nvidia_single = {
+    TILE(128, 64, 16, 8, 8, 3, 4), TILE(128, 64, 16, 8, 4, 3, 1), TILE(32, 32, 16, 4, 4, 4, 2),
     TILE(64, 64, 16, 8, 4, 3, 4), TILE(128, 32, 16, 8, 4, 3, 4), TILE(32, 128, 16, 4, 8, 3, 4),
     TILE(32, 32, 16, 4, 4, 3, 12)};
-static const variant_row hopper_double = {
-    MMA(128, 64, 16, 64, 32, 3, 2), MMA(64, 64, 16, 32, 32, 3, 3), MMA(32, 32, 16, 16, 16, 4, 2),
-    MMA(64, 64, 16, 32, 32, 3, 2), MMA(64, 32, 16, 32, 16, 4, 3), MMA(32, 64, 16, 16, 32, 4, 3),
-    MMA(32, 32, 16, 16, 16, 2, 8)};
-static const variant_row hopper_half = {
-    WGMMA(256, 256, 64, 256, 128, 4, 1), WGMMA(128, 128, 64, 128, 128, 5, 1)};
-static const variant_row hopper_double_complex = {
-    MMA(64, 64, 8, 32, 32, 3, 2), MMA(64, 32, 8, 32, 16, 4, 3), MMA(32, 32, 8, 16, 16, 4, 2),
-    MMA(64, 64, 8, 32, 32, 3, 2), MMA(64, 32, 8, 32, 16, 4, 3), MMA(32, 64, 8, 16, 32, 4, 3),
-    MMA(32, 32, 8, 16, 16, 2, 4)};
-
-static const variant_row nvidia_half = {
-    MMA(128, 128, 64, 64, 64, 3, 2), MMA(128, 64, 64, 64, 32, 3, 2), MMA(32, 32, 64, 16, 16, 4, 2),
-    MMA(64, 64, 64, 32, 32, 4, 2), MMA(128, 32, 64, 32, 32, 4, 2), MMA(32, 128, 64, 32, 32, 4, 2),
-    MMA(32, 32, 32, 16, 32, 2, 12)};
 static const variant_row nvidia_complex = {
-    TILE(128, 64, 8, 8, 8, 3, 2), TILE(64, 64, 8, 8, 4, 3, 3), TILE(32, 16, 16, 2, 2, 3, 2),
+    TILE(64, 64, 8, 8, 4, 3, 4), TILE(64, 64, 8, 8, 4, 3, 2), TILE(32, 16, 16, 2, 2, 3, 2),
     TILE(64, 64, 8, 4, 4, 3, 2), TILE(64, 32, 8, 4, 4, 3, 4), TILE(32, 64, 8, 4, 4, 3, 4),
     TILE(32, 32, 8, 4, 4, 3, 8)};
+
+/* These fit in the 48 KB of local memory that OpenCL offers. */
+static const variant_row nvidia_half = {
+    MMA(128, 128, 32, 64, 64, 3, 2), MMA(128, 64, 32, 64, 32, 4, 1), MMA(64, 32, 64, 32, 16, 4, 1),
+    MMA(64, 64, 64, 32, 32, 3, 2), MMA(64, 32, 64, 32, 16, 4, 3), MMA(32, 64, 64, 16, 32, 4, 3),
+    MMA(32, 32, 32, 16, 32, 2, 12)};
+static const variant_row hopper_double = {
+    MMA(64, 64, 16, 32, 32, 2, 4), MMA(64, 64, 16, 32, 32, 2, 2), MMA(32, 32, 16, 16, 16, 4, 2),
+    MMA(64, 64, 16, 32, 32, 2, 3), MMA(64, 32, 16, 32, 16, 3, 3), MMA(32, 64, 16, 16, 32, 3, 3),
+    MMA(32, 32, 16, 16, 16, 2, 8)};
+static const variant_row hopper_double_complex = {
+    MMA(64, 64, 8, 32, 32, 2, 2), MMA(64, 32, 8, 32, 16, 2, 3), MMA(32, 32, 8, 16, 16, 4, 2),
+    MMA(64, 64, 8, 32, 32, 2, 2), MMA(64, 32, 8, 32, 16, 2, 3), MMA(32, 64, 8, 16, 32, 2, 3),
+    MMA(32, 32, 8, 16, 16, 2, 4)};
+
+/* These need CUDA's larger local memory, and cover only the first shapes. */
+static const variant_row cuda_half = {
+    WGMMA(256, 256, 64, 256, 128, 4, 1), MMA(128, 64, 64, 64, 32, 3, 1)};
+static const variant_row cuda_double = {
+    MMA(128, 128, 16, 64, 32, 4, 1), MMA(128, 64, 16, 32, 32, 4, 1)};
+static const variant_row cuda_double_complex = {MMA(64, 64, 8, 32, 32, 3, 2)};
 
 /* For GPUs with 128 registers or more for each work-item: NVIDIA's and AMD's. */
 static const variant_row roomy_narrow = {
@@ -71,8 +77,8 @@ static const variant_row lean_wide = {
 
 /* A variant for each precision: single, double, half, complex, double complex. */
 static const hy_gemm_variant avx512[HY_PRECISIONS] = {
-    CPU(512, 512, 256, 32, 12), CPU(256, 360, 192, 16, 12), CPU(512, 512, 256, 32, 12),
-    CPU(256, 360, 192, 32, 6), CPU(192, 240, 128, 16, 6)};
+    CPU(384, 360, 256, 32, 12), CPU(256, 264, 192, 16, 12), CPU(384, 360, 256, 32, 12),
+    CPU(256, 264, 192, 32, 6), CPU(176, 180, 128, 16, 6)};
 static const hy_gemm_variant other_cpu[HY_PRECISIONS] = {
     CPU(256, 258, 256, 16, 6), CPU(128, 258, 256, 8, 6), CPU(256, 258, 256, 16, 6),
     CPU(128, 256, 256, 16, 2), CPU(96, 192, 128, 8, 2)};
@@ -101,11 +107,13 @@ static preferences gpu_preferences(const hy_device_info *info, hy_precision prec
         /* Other recent GPUs have double-precision tensor cores that are no faster than the rest. */
         const bool data_centre = info->nvidia_arch == 90 || info->nvidia_arch == 100;
 
-        prefer(&list, precision == HY_SINGLE, hopper_single);
-        prefer(&list, precision == HY_DOUBLE && data_centre, hopper_double);
-        prefer(&list, precision == HY_HALF, hopper_half);
-        prefer(&list, precision == HY_HALF, nvidia_half);
+        prefer(&list, precision == HY_SINGLE, nvidia_single);
         prefer(&list, precision == HY_COMPLEX_SINGLE, nvidia_complex);
+        prefer(&list, precision == HY_HALF, cuda_half);
+        prefer(&list, precision == HY_HALF, nvidia_half);
+        prefer(&list, precision == HY_DOUBLE && data_centre, cuda_double);
+        prefer(&list, precision == HY_DOUBLE && data_centre, hopper_double);
+        prefer(&list, precision == HY_COMPLEX_DOUBLE && data_centre, cuda_double_complex);
         prefer(&list, precision == HY_COMPLEX_DOUBLE && data_centre, hopper_double_complex);
     }
     prefer(&list, roomy, narrow ? roomy_narrow : roomy_wide);
