@@ -47,7 +47,7 @@ clblast() {
         local name=${program##*/}
         rm -f bindings.*
         LD_PRELOAD=$lib/libclblast.so.1:$original LD_BIND_NOW=1 LD_DEBUG=bindings \
-            LD_DEBUG_OUTPUT=bindings "$program" >"$name.log" 2>&1 ||
+            LD_DEBUG_OUTPUT=bindings "$program" -verbose >"$name.log" 2>&1 ||
             fail "$name: $(tail -n 40 "$name.log")"
         grep -h "binding file $program " bindings.* | c++filt |
             grep "symbol .clblast::StatusCode clblast::" >routines || fail "$name binds no routine"
@@ -60,8 +60,11 @@ clblast() {
                       /test\(s\) failed/ {f += $1} END {print p + 0, s + 0, f + 0}' \
                      <(sed 's/\x1b\[[0-9;]*m//g' "$name.log"))
         read -r passed skipped failed <<<"$counts"
-        echo "$name: $passed passed, $skipped skipped, $failed failed"
-        ((passed > 0 && skipped == 0 && failed == 0)) || fail "$name"
+        # Some cases have too small a leading dimension or buffer; their refusals count as skipped.
+        local refused
+        refused=$(grep -cE -- '-> -10(09|1[01456]) ->' "$name.log" || true)
+        echo "$name: $passed passed, $failed failed, $skipped skipped ($refused for a matrix's size)"
+        ((passed > 0 && failed == 0 && skipped == refused)) || fail "$name"
     done
     echo "clblast-tests: $(sort -u bound | wc -l) routine symbols, all bound to $lib"
 }
