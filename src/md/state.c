@@ -70,6 +70,10 @@ static hy_status transfer(hy_md *md, hy_float4_buffer buffer, float (*host)[3], 
     for (int i = 0; i < atoms; i++)
         memcpy(to_device ? (void *)&all[i] : host[i], to_device ? (void *)host[i] : &all[i],
                sizeof host[i]);
+    /* The velocities of virtual sites are not computed, so stale ones are not kept either. */
+    for (int i = 0; i < atoms && buffer.mem == md->atoms.v.mem; i++)
+        if (all[i].w == 0)
+            all[i] = (hy_float4){0};
     if (status == HY_OK && to_device)
         status = HY_UPLOAD(&buffer, all, atoms, err);
     free(all);

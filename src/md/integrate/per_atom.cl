@@ -44,6 +44,7 @@ HY_KERNEL void hy_measure_motion(int atoms, int temperature_groups, int drift_gr
                            i < 6 ? HY_SUM_KINETIC + 6 * g + i : HY_SUM_MOMENTUM + 3 * g + i - 6,
                            total);
         }
+        hy_subgroup_barrier(sg);
     }
 }
 

@@ -56,6 +56,7 @@ HY_KERNEL void hy_sort_scan_bins(hy_cells cells, HY_GLOBAL int32_t *cell_count,
         }
         if (hy_lane() == 0)
             column_start[column] = (total + cells.cluster - 1) & -cells.cluster;
+        hy_subgroup_barrier(sg);
     }
 }
 

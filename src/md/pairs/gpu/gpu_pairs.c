@@ -15,6 +15,7 @@ struct hy_gpu_pairs {
     int32_t types;
     float radius;
     int subgroups; /* In a group. */
+    int lanes;     /* In a subgroup. */
     hy_kernel *search, *forces[HY_YIELDS];
     hy_float2_buffer lj_table;
     hy_int_buffer first_excluded, excluded;
@@ -57,7 +58,8 @@ static hy_status build_kernels(hy_gpu_pairs *pairs, hy_error *err)
     hy_device *dev = pairs->atoms->dev;
     char defines[1200];
 
-    snprintf(defines, sizeof defines, "SUBGROUPS=%d", pairs->subgroups);
+    snprintf(defines, sizeof defines, "SUBGROUPS=%d ONE_LANE=%d", pairs->subgroups,
+             pairs->lanes == 1);
     HY_TRY(
         hy_kernel_get(dev, &hy_source_pair_search, "hy_pair_search", defines, &pairs->search, err));
     for (hy_yield yield = HY_YIELD_FORCES; yield < HY_YIELDS; yield++) {
@@ -67,11 +69,11 @@ static hy_status build_kernels(hy_gpu_pairs *pairs, hy_error *err)
         snprintf(
             defines, sizeof defines,
             "SUBGROUPS=%d MIN_GROUPS=%d YIELD=%d FORCE_TERMS=%d ENERGY_TERMS=%d LJ_MODIFIER=%d "
-            "TWO_CUTOFFS=%d VARIANT=%d",
+            "TWO_CUTOFFS=%d ONE_LANE=%d VARIANT=%d",
             pairs->subgroups,
             (yield == HY_YIELD_FORCES ? tune("HY_WARPS", 20) : 16) / pairs->subgroups, built,
             p->force_terms, p->energy_terms, p->lj_modifier, p->lj_cutoff2 < p->coulomb_cutoff2,
-            tune("HY_VARIANT", 0));
+            pairs->lanes == 1, tune("HY_VARIANT", 0));
         if (hy_device_describe(dev)->is_gpu && !tune("HY_NOFIX", 0))
             define_potential(p, defines, sizeof defines);
         HY_TRY(hy_kernel_get(dev, &hy_source_pair_forces, "hy_pair_forces", defines,
@@ -109,6 +111,7 @@ hy_status hy_gpu_pairs_create(const hy_pair_model *model, hy_atoms *atoms, doubl
         .potential = model->potential,
         .types = model->types,
         .radius = (float)radius,
+        .lanes = hy_device_describe(atoms->dev)->is_gpu ? HY_GPU_LANES : 1,
         .subgroups = hy_device_describe(atoms->dev)->native_subgroups ? tune("HY_SUBGROUPS", 2) : 1,
     };
     const hy_status status = set_up(*out, model, err);
@@ -138,7 +141,7 @@ void hy_gpu_pairs_destroy(hy_gpu_pairs *pairs)
 static hy_grid by_cluster(const hy_gpu_pairs *pairs)
 {
     return (hy_grid){.groups = {HY_CEIL_DIV(clusters(pairs), pairs->subgroups)},
-                     .group_size = {pairs->subgroups * HY_GPU_LANES}};
+                     .group_size = {pairs->subgroups * pairs->lanes}};
 }
 
 void hy_gpu_pairs_search(hy_gpu_pairs *pairs, hy_stream *stream)
@@ -184,6 +187,7 @@ hy_status hy_gpu_pairs_fit(hy_gpu_pairs *pairs, hy_stream *stream, bool *grew, h
     room->plain_room = with_slack(room->plain_room, needed->plain_room);
     HY_TRY(HY_ALLOC(dev, &pairs->heads, clusters(pairs), err));
     HY_TRY(HY_ALLOC(dev, &pairs->masks, clusters(pairs) * room->masked_room, err));
-    return HY_ALLOC(dev, &pairs->entries,
-                    clusters(pairs) * (room->masked_room + room->plain_room) + HY_GPU_LANES, err);
+    return HY_ALLOC(
+        dev, &pairs->entries,
+        clusters(pairs) * (room->masked_room + room->plain_room) + (size_t)2 * HY_GPU_LANES, err);
 }

@@ -3,11 +3,12 @@
  * A lane keeps its listed atom's force in registers over the cluster's eight atoms, and its share
  * of their forces over the whole list.
  *
- * Defines: SUBGROUPS in a group; MIN_GROUPS that a multiprocessor should hold; YIELD, an hy_yield;
- *          FORCE_TERMS, ENERGY_TERMS and LJ_MODIFIER as in the potential; TWO_CUTOFFS if they
- *          differ; POTENTIAL_WORDS, optionally, to make the potential's numbers constants of the
- * code. Launch:  a subgroup for each cluster.
+ * Defines: SUBGROUPS in a group; ONE_LANE (lanes.h); MIN_GROUPS that a multiprocessor should hold;
+ * YIELD, an hy_yield; FORCE_TERMS, ENERGY_TERMS and LJ_MODIFIER as in the potential; TWO_CUTOFFS if
+ * they differ; POTENTIAL_WORDS, optionally, to make the potential's numbers constants of the code.
+ * Launch:  a subgroup for each cluster.
  */
+#include "md/pairs/gpu/lanes.h"
 #include "md/pairs/gpu/list.h"
 #include "md/pairs/potential.h"
 #include "md/state/box.h"
@@ -52,7 +53,30 @@ typedef struct {
     HY_GLOBAL int64_t *wide;
     HY_GLOBAL const uint32_t *next; /* This lane's next entry, */
     uint32_t entry;                 /* and the one before, fetched ahead. */
+    neighbour ahead;
+    hy_vec3 shift;
 } walk;
+
+#if VARIANT == 1
+HY_INLINE void fetch(walk *w)
+{
+    w->shift = hy_xyz(w->images[w->entry >> HY_SLOT_BITS]);
+    w->ahead.slot = (uint32_t)hy_entry_slot(w->entry);
+    w->ahead.type = (uint32_t)w->sorted_type[w->ahead.slot];
+    w->ahead.x = w->sorted_x[w->ahead.slot];
+    w->entry = *w->next;
+    w->next += HY_LANES;
+}
+
+HY_INLINE neighbour next_neighbour(walk *w)
+{
+    neighbour j = w->ahead;
+
+    j.x = hy_with_w(hy_add(hy_xyz(j.x), w->shift), j.x.w);
+    fetch(w);
+    return j;
+}
+#else
 
 HY_INLINE neighbour next_neighbour(walk *w)
 {
@@ -67,6 +91,7 @@ HY_INLINE neighbour next_neighbour(walk *w)
     w->next += HY_LANES;
     return j;
 }
+#endif
 
 HY_INLINE void add_force(const walk *w, int slot, hy_float4 x, hy_vec3 force, totals *sum)
 {
@@ -162,20 +187,19 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, MIN_GROUPS) void hy_pair_forces(
     if (index * HY_CLUSTER >= layout.slots)
         return;
     const hy_list_head head = heads[index];
-    const int own_slot = index * HY_CLUSTER + lane % HY_CLUSTER;
-    const hy_float4 own_x = sorted_x[own_slot];
-    const int own_type = sorted_type[own_slot];
 
-    if (head.masked == 0)
-        return;
-    if (lane < HY_CLUSTER) {
-        const int rank = hy_rank_of(head.ranks, lane);
+    for (int k = lane; k < HY_CLUSTER; k += HY_LANES) {
+        const int slot = index * HY_CLUSTER + k;
+        const int rank = head.masked > 0 ? hy_rank_of(head.ranks, k) : k;
+        const hy_float4 x = sorted_x[slot];
 
-        t->x[rank] = hy_with_w(hy_xyz(own_x), own_x.w * potential.coulomb_factor);
-        t->lj_row[rank] = own_type * types;
-        t->slot[rank] = own_slot;
+        t->x[rank] = hy_with_w(hy_xyz(x), x.w * potential.coulomb_factor);
+        t->lj_row[rank] = sorted_type[slot] * types;
+        t->slot[rank] = slot;
     }
     hy_subgroup_barrier(sg);
+    if (head.masked == 0)
+        return;
 
 #ifdef POTENTIAL_WORDS
     const potential_words fixed = {{POTENTIAL_WORDS}};
@@ -189,6 +213,9 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, MIN_GROUPS) void hy_pair_forces(
               atom_of, lj_table, narrow, wide,     first + HY_LANES, *first};
     totals sum = {{{0, 0, 0}}, 0, 0, {{0}}};
     int place = -head.masked;
+#if VARIANT == 1
+    fetch(&w);
+#endif
 
     HY_NO_UNROLL
     for (; place < 0; place += HY_LANES)
@@ -208,10 +235,10 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, MIN_GROUPS) void hy_pair_forces(
             interact(&w, false, 0, HY_CLUSTER, &sum);
     }
 
-    const hy_vec3 force = reduce_forces(sg, sum.force);
-
-    if (lane < HY_CLUSTER)
-        add_force(&w, t->slot[lane], t->x[lane], force, &sum);
+    if (HY_LANES > 1)
+        sum.force[0] = reduce_forces(sg, sum.force);
+    for (int k = lane; k < HY_CLUSTER; k += HY_LANES)
+        add_force(&w, t->slot[k], t->x[k], sum.force[HY_LANES > 1 ? 0 : k], &sum);
     if (WITH_VIRIAL)
         hy_virial_add_lanes(sg, sums, &sum.r_f);
     if (WITH_ENERGIES) {

@@ -3,16 +3,17 @@
  * Of two columns, the parity of their indices says which lists the other, so each cluster gets
  * about half of its neighbours. Within a column, lower clusters list higher ones.
  *
- * Defines: SUBGROUPS in a group.
+ * Defines: SUBGROUPS in a group; ONE_LANE (lanes.h).
  * Launch:  a subgroup for each cluster.
  */
+#include "md/pairs/gpu/lanes.h"
 #include "md/pairs/gpu/list.h"
 #include "md/state/cells.h"
 #include "md/state/forces.h"
 #include "md/state/scan.h"
 
 /* Candidates wait in a queue, in pieces of consecutive slots, so that short runs fill the lanes. */
-enum { FILTER_WORDS = 2 * HY_LANES, PIECE = 4, QUEUE = 256 };
+enum { FILTER_WORDS = 64, PIECE = HY_LANES < 4 ? 1 : 4, QUEUE = 256 };
 
 typedef struct {
     hy_float4 atom[HY_CLUSTER]; /* For r from the centre: -2 r, and r^2. */
@@ -66,8 +67,8 @@ HY_INLINE void drain(hy_subgroup sg, cluster *c, float radius)
 {
     const int per_round = HY_LANES / PIECE;
 
-    if (hy_lane() < 2 * per_round)
-        c->own->queue[c->queued + hy_lane()] = hy_distant_entry(0);
+    for (int i = hy_lane(); i < 2 * per_round; i += HY_LANES)
+        c->own->queue[c->queued + i] = hy_distant_entry(0);
     hy_subgroup_barrier(sg);
 
     HY_LOCAL const uint32_t *piece = c->own->queue + hy_lane() / PIECE;
@@ -127,7 +128,8 @@ HY_INLINE void list_image(hy_subgroup sg, cluster *c, hy_cells cells, hy_box box
     const int nx = hy_cell_of((centre.x + reach.x) * box.inv_ax, cells.columns_x) - x0 + 1;
     const int ny = hy_cell_of((centre.y + reach.y) * box.inv_by, cells.columns_y) - y0 + 1;
 
-    for (int i = hy_lane(); i - hy_lane() < nx * ny; i += HY_LANES) {
+    for (int base = 0; base < nx * ny; base += HY_LANES) {
+        const int i = base + hy_lane();
         const int cx = x0 + i / ny;
         const int cy = y0 + i % ny;
         const int column = cx * cells.columns_y + cy;
@@ -157,7 +159,9 @@ HY_INLINE void list_images(hy_subgroup sg, cluster *c, hy_cells cells, hy_box bo
                            HY_GLOBAL const int32_t *cell_start, float radius)
 {
     /* Each lane tries one image, and sees the cluster from within it. */
-    for (int image = hy_lane(); image - hy_lane() < HY_IMAGES; image += HY_LANES) {
+    HY_NO_UNROLL
+    for (int base = 0; base < HY_IMAGES; base += HY_LANES) {
+        const int image = base + hy_lane();
         const hy_vec3 centre =
             hy_sub(c->centre, hy_xyz(c->images[hy_imin(image, HY_DISTANT_IMAGE)]));
         const hy_vec3 outside = hy_v3(gap(centre.x, c->half_size.x, 0, box.ax),
@@ -171,30 +175,32 @@ HY_INLINE void list_images(hy_subgroup sg, cluster *c, hy_cells cells, hy_box bo
             const float y = hy_shuffle(sg, centre.y, lane);
             const float z = hy_shuffle(sg, centre.z, lane);
 
-            list_image(sg, c, cells, box, cell_start, image - hy_lane() + lane, hy_v3(x, y, z),
-                       radius);
+            list_image(sg, c, cells, box, cell_start, base + lane, hy_v3(x, y, z), radius);
         }
     }
 }
 
-/* Each lane has the position of one of the cluster's atoms. */
-HY_INLINE void measure_cluster(hy_subgroup sg, cluster *c, hy_vec3 x)
+/* Fillers stand in the place of the first atom. */
+HY_INLINE void measure_cluster(cluster *c, int atoms)
 {
-    float low[3] = {x.x, x.y, x.z};
-    float high[3] = {x.x, x.y, x.z};
+    HY_GLOBAL const hy_float4 *x = c->sorted_x + c->first_slot;
+    hy_vec3 low = hy_xyz(x[0]);
+    hy_vec3 high = low;
 
     HY_UNROLL
-    for (int i = 0; i < 9; i++) {
-        low[i % 3] = hy_min(low[i % 3], hy_shuffle_xor(sg, low[i % 3], 1 << i / 3));
-        high[i % 3] = hy_max(high[i % 3], hy_shuffle_xor(sg, high[i % 3], 1 << i / 3));
+    for (int k = 1; k < HY_CLUSTER; k++) {
+        const hy_float4 at = x[k < atoms ? k : 0];
+
+        low = hy_v3(hy_min(low.x, at.x), hy_min(low.y, at.y), hy_min(low.z, at.z));
+        high = hy_v3(hy_max(high.x, at.x), hy_max(high.y, at.y), hy_max(high.z, at.z));
     }
-    c->half_size = hy_scale(0.5f, hy_v3(high[0] - low[0], high[1] - low[1], high[2] - low[2]));
-    c->centre = hy_add(hy_v3(low[0], low[1], low[2]), c->half_size);
+    c->half_size = hy_scale(0.5f, hy_sub(high, low));
+    c->centre = hy_add(low, c->half_size);
+    for (int k = hy_lane(); k < HY_CLUSTER; k += HY_LANES) {
+        const hy_vec3 r = hy_sub(hy_xyz(x[k < atoms ? k : 0]), c->centre);
 
-    const hy_vec3 r = hy_sub(x, c->centre);
-
-    if (hy_lane() < HY_CLUSTER)
-        c->own->atom[hy_lane()] = hy_with_w(hy_scale(-2.0f, r), hy_norm2(r));
+        c->own->atom[k] = hy_with_w(hy_scale(-2.0f, r), hy_norm2(r));
+    }
 }
 
 HY_INLINE int rank_atoms(uint32_t with_lj)
@@ -234,16 +240,18 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, 32 / SUBGROUPS) void hy_pair_search(
     const int lane = hy_lane();
     const hy_box box = *box_now;
     hy_list_head head = {0, 0, 0, 0};
+    uint32_t with_lj = 0;
+    int atoms = 0;
     cluster c;
 
     c.first_slot = index * HY_CLUSTER;
     if (c.first_slot >= layout.slots)
         return;
-    const int own_slot = c.first_slot + lane % HY_CLUSTER;
-    const int atom = atom_of[own_slot];
-    const int atoms = hy_popcount(hy_ballot(sg, lane < HY_CLUSTER && atom >= 0));
-    const uint32_t with_lj = hy_ballot(sg, lane < HY_CLUSTER && sorted_type[own_slot] != 0);
-
+    HY_UNROLL
+    for (int k = 0; k < HY_CLUSTER; k++) {
+        atoms += atom_of[c.first_slot + k] >= 0;
+        with_lj |= (uint32_t)(sorted_type[c.first_slot + k] != 0) << k;
+    }
     if (atoms == 0) {
         if (lane == 0)
             heads[index] = head;
@@ -252,25 +260,23 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, 32 / SUBGROUPS) void hy_pair_search(
     for (int word = lane; word < FILTER_WORDS; word += HY_LANES)
         filter[word] = 0;
     hy_subgroup_barrier(sg);
-    if (atom >= 0) {
-        mark(filter, own_slot);
+    for (int k = lane % HY_CLUSTER; k < atoms; k += HY_LANES) {
+        const int atom = atom_of[c.first_slot + k];
+
+        mark(filter, c.first_slot + k);
         for (int e = first_excluded[atom] + lane / HY_CLUSTER; e < first_excluded[atom + 1];
-             e += HY_LANES / HY_CLUSTER)
+             e += (HY_LANES + HY_CLUSTER - 1) / HY_CLUSTER)
             mark(filter, slot_of[excluded[e]]);
     }
-    hy_subgroup_barrier(sg);
 
-    /* Fillers stand in the place of the first atom. */
-    const hy_vec3 x = hy_xyz(sorted_x[atom >= 0 ? own_slot : c.first_slot]);
-
-    c.column = hy_column_of(cells, box, x);
+    c.column = hy_column_of(cells, box, hy_xyz(sorted_x[c.first_slot]));
     c.own = own_space;
     c.sorted_x = sorted_x;
     c.images = images;
     c.middle = entries + hy_list_middle(room, index);
     c.room = room;
     c.queued = c.masked = c.plain = 0;
-    measure_cluster(sg, &c, x);
+    measure_cluster(&c, atoms);
     list_images(sg, &c, cells, box, cell_start, radius);
     drain(sg, &c, radius);
 

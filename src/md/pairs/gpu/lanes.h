@@ -1,0 +1,21 @@
+/* With the define ONE_LANE, a subgroup is a single work-item, as on the host.
+ *
+ * That is for OpenCL on CPUs, where every exchange between lanes costs two barriers, and where PoCL
+ * takes minutes to compile, or mistranslates, the search's barriers in nested loops.
+ */
+#ifndef HY_MD_GPU_LANES_H
+#define HY_MD_GPU_LANES_H
+
+#if ONE_LANE
+#undef HY_LANES
+#undef hy_subgroup_barrier
+#define HY_LANES 1
+#define hy_lane() 0
+#define hy_subgroup_barrier(sg)
+#define hy_ballot(sg, predicate) ((uint32_t)(predicate))
+#define hy_shuffle(sg, value, lane) (value)
+#define hy_shuffle_int(sg, value, lane) (value)
+#define hy_subgroup_sum_double(sg, value) (value)
+#endif
+
+#endif

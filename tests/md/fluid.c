@@ -1,0 +1,79 @@
+#include "fluid.h"
+
+#include "testing.h"
+
+static void build_molecule(fluid *f, int size)
+{
+    for (int a = 0; a < size; a++) {
+        f->atoms[a] = (hy_atom){.mass = 10, .name = "A"};
+        f->exclusion_start[a + 1] = (a + 1) * size;
+        for (int b = 0; b < size; b++)
+            f->exclusions[a * size + b] = b;
+    }
+    f->residue = (hy_residue){.name = "MOL", .number = 1};
+    f->molecule = (hy_molecule_type){.name = "Fluid",
+                                     .atom_count = size,
+                                     .residue_count = 1,
+                                     .atoms = f->atoms,
+                                     .residues = &f->residue,
+                                     .exclusion_start = f->exclusion_start,
+                                     .exclusions = f->exclusions};
+}
+
+fluid *fluid_new(int molecules, int size, double edge)
+{
+    fluid *f = NULL;
+
+    assert_true(size <= FLUID_MAX_SIZE && molecules * size <= FLUID_MAX_ATOMS);
+    HY_EXPECT_OK(HY_NEW(&f, 1, &err));
+    build_molecule(f, size);
+    for (int i = 0; i < 3; i++) {
+        f->parameters[i].kind = HY_F_LJ;
+        f->tpr.box[i][i] = edge;
+        f->tpr.box_rel[i][i] = i > 0;
+    }
+    f->parameters[3] = (hy_parameters){HY_F_LJ, {FLUID_C6, FLUID_C12}};
+    f->block.molecule_count = molecules;
+    f->bath = (hy_temperature_group){.degrees_of_freedom = 3.0 * molecules * size, .ref_t = 300};
+    f->tpr.x = f->x;
+    f->tpr.v = f->v;
+    f->tpr.topology = (hy_topology){.atom_count = molecules * size,
+                                    .force_field = {.type_count = 2,
+                                                    .parameter_count = 4,
+                                                    .parameters = f->parameters,
+                                                    .repulsion_power = 12},
+                                    .molecule_type_count = 1,
+                                    .block_count = 1,
+                                    .molecule_types = &f->molecule,
+                                    .blocks = &f->block,
+                                    .groups = {[HY_GROUPS_TEMPERATURE] = {.count = 1}}};
+    f->tpr.mdp = (hy_mdp){.dt = 0.002,
+                          .comm_mode = HY_COMM_NONE,
+                          .ld_seed = 7,
+                          .nstcalcenergy = 1,
+                          .nstlist = 10,
+                          .verlet_buffer_tolerance = 0.005,
+                          .rlist = 1,
+                          .coulombtype = HY_COULOMB_REACTION_FIELD,
+                          .coulomb_modifier = HY_MODIFIER_POTENTIAL_SHIFT,
+                          .vdw_modifier = HY_MODIFIER_POTENTIAL_SHIFT,
+                          .rcoulomb = 0.9,
+                          .rvdw = 0.9,
+                          .epsilon_r = 1,
+                          .nsttcouple = 1,
+                          .nstpcouple = 1,
+                          .tc_group_count = 1,
+                          .tc_groups = &f->bath,
+                          .continuation = true};
+    return f;
+}
+
+void fluid_scatter(fluid *f, uint64_t seed, double speed)
+{
+    for (int i = 0; i < f->tpr.topology.atom_count; i++) {
+        for (int d = 0; d < 3; d++) {
+            f->x[i][d] = (float)hy_test_uniform(&seed, 0, f->tpr.box[d][d]);
+            f->v[i][d] = (float)hy_test_uniform(&seed, -speed, speed);
+        }
+    }
+}
