@@ -87,7 +87,9 @@ def pulling(coordinates: list[str]) -> str:
     for n, coordinate in enumerate(coordinates, 1):
         options = [*coordinate.split("; "), "k 300"]
         options += [] if "constant" in coordinate else ["start yes"]
-        lines += [f"pull-coord{n}-{option.replace(' ', ' = ', 1)}" for option in options]
+        lines += [
+            f"pull-coord{n}-{option.replace(' ', ' = ', 1)}" for option in options
+        ]
     return PULLING + "\n".join(lines)
 
 
@@ -98,11 +100,18 @@ class Methods(Case):
         jitter = random.Random(1)
         atoms, lines = [], []
         for n, site in enumerate(itertools.product(range(SIDE), repeat=3), 1):
-            atoms.append(f"{n} B 1 M B {n} {(n % 3 - 1) * 0.1 * (n < 343)} {20 + 7 * (n % 5)}")
-            place = "".join(f"{0.4 * i + 0.2 + jitter.uniform(-0.03, 0.03):8.3f}" for i in site)
+            atoms.append(
+                f"{n} B 1 M B {n} {(n % 3 - 1) * 0.1 * (n < 343)} {20 + 7 * (n % 5)}"
+            )
+            place = "".join(
+                f"{0.4 * i + 0.2 + jitter.uniform(-0.03, 0.03):8.3f}" for i in site
+            )
             lines.append(f"    1M        B{n:5d}{place}")
         changed = {line.split(" =")[0] for line in options.splitlines()}
-        kept = [line for line in SETTINGS.splitlines() if line.split(" =")[0] not in changed]
+        kept = [
+            line for line in SETTINGS.splitlines() if line.split(" =")[0] not in changed
+        ]
+        others = [n for n in range(1, SIDE**3 + 1) if n not in GROUPS[0]]
         files = {
             "conf.gro": ["Beads", str(len(lines)), *lines, box],
             "topol.top": [
@@ -113,7 +122,8 @@ class Methods(Case):
                 "[ system ]\nBeads\n[ molecules ]\nM 1",
             ],
             "index.ndx": [
-                f"[ G{g} ]\n" + "\n".join(map(str, group)) for g, group in enumerate(GROUPS, 1)
+                f"[ G{g} ]\n" + "\n".join(map(str, group))
+                for g, group in enumerate([*GROUPS, others], 1)
             ],
             "grompp.mdp": [*kept, options],
         }
@@ -124,21 +134,35 @@ class Methods(Case):
     def assert_tables_agree(self, suffix: str, tolerance: float) -> None:
         """The tolerance is absolute, beside one for the six digits that are printed."""
         ours, theirs = (
-            [line.split() for line in self.text(name + suffix).splitlines() if line[0] not in "#@"]
+            [
+                line.split()
+                for line in self.text(name + suffix).splitlines()
+                if line[0] not in "#@"
+            ]
             for name in ("md", "gmx")
         )
         self.assertGreater(len(theirs), 4)
         for our_row, their_row in zip(ours, theirs, strict=True):
             for column, (a, b) in enumerate(zip(our_row, their_row, strict=True)):
                 limit = tolerance + 2e-5 * abs(float(b))
-                self.assertAlmostEqual(float(a), float(b), None, f"{suffix} {column}", limit)
+                self.assertAlmostEqual(
+                    float(a), float(b), None, f"{suffix} {column}", limit
+                )
 
     def compare(self, terms: str, tolerance: float = 5e-3) -> None:
         self.mdrun("-deffnm md")
         gmx_mdrun(self.folder, "-s", "md", "-deffnm", "gmx")
         terms += " Potential Kinetic Vir-XX Vir-XY Vir-YX Vir-ZY Vir-ZZ"
         for name in ("md", "gmx"):
-            gmx(self.folder, "energy", "-f", name, "-o", name, typed=terms.replace(" ", "\n") + "\n")
+            gmx(
+                self.folder,
+                "energy",
+                "-f",
+                name,
+                "-o",
+                name,
+                typed=terms.replace(" ", "\n") + "\n",
+            )
         self.assert_tables_agree(".xvg", tolerance)
 
     def legends(self, name: str) -> list[str]:
@@ -176,7 +200,9 @@ class Methods(Case):
     def test_pulling_too_far(self) -> None:
         self.prepare(pulling(["type umbrella; geometry distance; groups 2 3; rate 1"]))
         message = self.mdrun("-deffnm md -nsteps 1000", status=1)
-        self.assertIn("pull coordinate 1 has groups more than 0.49 of the box apart", message)
+        self.assertIn(
+            "pull coordinate 1 has groups more than 0.49 of the box apart", message
+        )
 
     def test_refusal(self) -> None:
         self.prepare(pulling(POTENTIALS) + "\npull-fout-average = yes")
@@ -192,11 +218,27 @@ class Methods(Case):
             "wall-density = 9 30\ncoulombtype = pme\newald-geometry = 3dc\nwall-ewald-zfac = 2.5",
         ):
             self.prepare(walls + options, restraint, "2.8 2.8 2.8")
-            self.compare("LJ-SR:rest-rest LJ-SR:rest-wall0 LJ-SR:rest-wall1 Pres-ZZ", 0.02)
-            ours, theirs = (self.text(f"{n}.gro").splitlines()[2:] for n in ("md", "gmx"))
+            self.compare(
+                "LJ-SR:rest-rest LJ-SR:rest-wall0 LJ-SR:rest-wall1 Pres-ZZ", 0.02
+            )
+            ours, theirs = (
+                self.text(f"{n}.gro").splitlines()[2:] for n in ("md", "gmx")
+            )
             self.assertEqual(ours[-1], theirs[-1])
             for a, b in zip(ours[:-1], theirs[:-1], strict=True):
                 self.assertAlmostEqual(float(a[36:44]), float(b[36:44]), delta=0.0011)
+
+    def test_restraints_follow_the_centre_of_their_group(self) -> None:
+        """Since GROMACS 2025 each group of comm-grps has a centre."""
+        restraints = "".join(
+            f"\n{atom} 1 300 400 500" for atom in (1, 5, 168, 117, 125)
+        )
+        coupling = (
+            "pcoupl = berendsen\ntau-p = 0.5\nref-p = 3000\ncompressibility = 3e-5\n"
+        )
+        groups = "comm-mode = linear\ncomm-grps = G1 G8\nrefcoord-scaling = com"
+        self.prepare(coupling + groups, "[ position_restraints ]" + restraints)
+        self.compare("Position-Rest. Box-X", 0.02)
 
     def test_field_and_distance_restraints(self) -> None:
         field = "electric-field-x = 9 40 0 0\nelectric-field-z = 20 60 0.58 0.03\ndisre = simple\n"

@@ -139,10 +139,10 @@ void hy_bonded_destroy(hy_bonded *bonded)
 static void compute_on_host(hy_bonded *bonded, hy_yield yield)
 {
     const int blocks = bonded->packing.block_count;
-    const int threads = hy_device_describe(bonded->atoms->dev)->compute_units;
     const double start = hy_seconds();
 
-#pragma omp parallel for schedule(static) num_threads(threads) if (blocks > 1)
+#pragma omp parallel for schedule(static)                                                          \
+    num_threads(hy_device_describe(bonded->atoms->dev)->compute_units) if (blocks > 1)
     for (int block = 0; block < blocks; block++)
         bonded->compute_block(&bonded->packing, block, HY_HOST(&bonded->cmap), bonded->atoms,
                               yield);

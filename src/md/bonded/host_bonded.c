@@ -2,7 +2,7 @@
 
 #include "base/simd.h"
 #include "md/bonded/chain.h"
-#include "md/bonded/own_force.h"
+#include "md/state/own_force.h"
 
 enum { WIDTH = HY_SIMD_WIDTH, LINKS = 3 };
 
@@ -31,8 +31,10 @@ HY_INLINE void add_force(workspace *w, int atom, hy_vec3 f)
     *(hy_quad *)&w->f[atom] += (hy_quad){f.x, f.y, f.z, 0};
 }
 
-HY_INLINE void one_at_a_time(workspace *w, hy_batch batch, const int32_t *chains,
-                             const float *parameters, potential_fn *potential, int atoms, bool far)
+/* One copy serves every potential; inlining it would triple the time to compile this file. */
+__attribute__((noinline)) static void one_at_a_time(workspace *w, hy_batch batch,
+                                                    const int32_t *chains, const float *parameters,
+                                                    potential_fn *potential, int atoms, bool far)
 {
     for (int lane = 0; lane < batch.count; lane++) {
         const hy_int4 atom = hy_chain_atoms(chains, 0, lane);

@@ -23,6 +23,8 @@ typedef struct {
     hy_lincs_coupling matrix[HY_PIECE_COUPLINGS]; /* With A in place of w. */
 } workspace;
 
+enum { KEPT = 2 * HY_ROW_MULTIPLE };
+
 #define FOR_EACH_BOND(b, count) for (int b = hy_local_id(); b < (count); b += hy_local_size())
 
 HY_INLINE hy_vec3 difference(HY_GLOBAL const hy_float4 *a, hy_lincs_bond c)
@@ -42,7 +44,8 @@ HY_INLINE void fill_row(HY_LOCAL workspace *w, HY_GLOBAL const hy_lincs_coupling
     w->row[b] = (uint32_t)(c.first | c.end << 16);
     for (int n = c.first; n < c.end; n += HY_ROW_MULTIPLE) {
         HY_UNROLL
-        for (int k = n; k < n + HY_ROW_MULTIPLE; k++) {
+        for (int i = 0; i < HY_ROW_MULTIPLE; i++) {
+            const int k = n + i;
             hy_lincs_coupling entry = couplings[k];
 
             entry.weight *=
@@ -52,23 +55,71 @@ HY_INLINE void fill_row(HY_LOCAL workspace *w, HY_GLOBAL const hy_lincs_coupling
     }
 }
 
-/* A row of A times the last term. */
-HY_INLINE float next_term(HY_LOCAL const workspace *w, int b, int last, bool triangles_only)
+HY_INLINE float product(HY_LOCAL const workspace *w, int last, hy_lincs_coupling entry,
+                        bool triangles_only)
 {
-    const int end = (int)(w->row[b] >> 16);
+    return (triangles_only && !(entry.other & 1) ? 0 : entry.weight) *
+           w->term[last][entry.other >> 1];
+}
+
+/* Entries first to end - 1 of A, times the last term. */
+HY_INLINE float row_product(HY_LOCAL const workspace *w, int last, int first, int end,
+                            bool triangles_only)
+{
     float sum = 0;
 
     HY_NO_UNROLL
-    for (int n = (int)(w->row[b] & 0xffff); n < end; n += HY_ROW_MULTIPLE) {
+    for (int n = first; n < end; n += HY_ROW_MULTIPLE) {
         HY_UNROLL
-        for (int k = 0; k < HY_ROW_MULTIPLE; k++) {
-            const hy_lincs_coupling entry = w->matrix[n + k];
-            const float weight = triangles_only && !(entry.other & 1) ? 0 : entry.weight;
-
-            sum += weight * w->term[last][entry.other >> 1];
-        }
+        for (int k = 0; k < HY_ROW_MULTIPLE; k++)
+            sum += product(w, last, w->matrix[n + k], triangles_only);
     }
     return sum;
+}
+
+/* A GPU's time goes in waiting for one load after another. So each work-item keeps the start of its
+ * first row in registers. */
+typedef struct {
+    hy_lincs_coupling entry[KEPT];
+    int rest, end;
+} kept_row;
+
+HY_INLINE kept_row keep_row(HY_LOCAL const workspace *w, uint32_t row)
+{
+    const hy_lincs_coupling none = {0, 0};
+    const int first = (int)(row & 0xffff);
+    kept_row kept;
+
+    kept.rest = first + KEPT;
+    kept.end = (int)(row >> 16);
+    HY_UNROLL
+    for (int k = 0; k < KEPT; k++)
+        kept.entry[k] = first + k < kept.end ? w->matrix[first + k] : none;
+    return kept;
+}
+
+HY_INLINE void expand(HY_LOCAL workspace *w, const kept_row *kept, int count, int last,
+                      int lambdas_at, bool triangles_only)
+{
+    int b = hy_local_id();
+
+    if (!HY_ON_HOST && b < count) {
+        const float lambda = w->lambda[lambdas_at][b];
+        float term = row_product(w, last, kept->rest, kept->end, triangles_only);
+
+        HY_UNROLL
+        for (int k = 0; k < KEPT; k++)
+            term += product(w, last, kept->entry[k], triangles_only);
+        w->term[!last][b] = term;
+        w->lambda[lambdas_at][b] = lambda + term;
+        b += hy_local_size();
+    }
+    HY_NO_UNROLL
+    for (; b < count; b += hy_local_size()) {
+        w->term[!last][b] =
+            row_product(w, last, (int)(w->row[b] & 0xffff), (int)(w->row[b] >> 16), triangles_only);
+        w->lambda[lambdas_at][b] += w->term[!last][b];
+    }
 }
 
 /* The sum of w lambda B over some couplings. */
@@ -78,11 +129,16 @@ HY_INLINE hy_vec3 coupled_move(HY_LOCAL const workspace *w, int last,
     hy_vec3 sum = hy_v3(0, 0, 0);
 
     HY_NO_UNROLL
-    for (int n = first; n < end; n++) {
-        const hy_lincs_coupling entry = couplings[n];
+    for (int n = first - first % HY_ROW_MULTIPLE; n < end; n += HY_ROW_MULTIPLE) {
+        HY_UNROLL
+        for (int i = 0; i < HY_ROW_MULTIPLE; i++) {
+            const int k = n + i;
+            const hy_lincs_coupling entry = couplings[k];
+            const float weight = k >= first && k < end ? entry.weight : 0;
 
-        sum = hy_add_scaled(sum, entry.weight * w->lambda[last][entry.other >> 1],
-                            w->direction[entry.other >> 1]);
+            sum = hy_add_scaled(sum, weight * w->lambda[last][entry.other >> 1],
+                                w->direction[entry.other >> 1]);
+        }
     }
     return sum;
 }
@@ -150,31 +206,32 @@ HY_KERNEL void hy_lincs_solve(hy_lincs_job job, HY_GLOBAL const hy_lincs_piece *
     hy_barrier();
     FOR_EACH_BOND(b, start < last_phase ? piece.count : 0)
         fill_row(&w, couplings, b, bonds[b]);
+    const kept_row kept =
+        keep_row(&w, start < last_phase && hy_local_id() < piece.count ? w.row[hy_local_id()] : 0);
 
     for (int phase = start; phase < hy_imin(job.end_phase, last_phase); phase++) {
         power = power == job.terms ? 0 : power + 1;
-        FOR_EACH_BOND(b, piece.count) {
-            float term;
-
-            if (power > 0) {
-                term = next_term(&w, b, terms_at, power > job.order);
-            } else {
+        if (power > 0) {
+            expand(&w, &kept, piece.count, terms_at, lambdas_at, power > job.order);
+        } else {
+            FOR_EACH_BOND(b, piece.count) {
                 const hy_lincs_bond c = bonds[b];
+                const hy_vec3 unconstrained = hy_add(old_bond(box, x, c), difference(move, c));
+                const float term = c.reduced_mass * rotation_residual(&w, lambdas_at, couplings, b,
+                                                                      c, unconstrained);
 
-                term = c.reduced_mass *
-                       rotation_residual(&w, lambdas_at, couplings, b, c,
-                                         hy_add(old_bond(box, x, c), difference(move, c)));
+                w.term[!terms_at][b] = term;
+                w.lambda[!lambdas_at][b] = w.lambda[lambdas_at][b] + term;
             }
-            w.term[!terms_at][b] = term;
-            w.lambda[lambdas_at ^ (power == 0)][b] = w.lambda[lambdas_at][b] + term;
+            lambdas_at = !lambdas_at;
         }
         terms_at = !terms_at;
-        lambdas_at ^= power == 0;
         hy_barrier();
     }
 
     FOR_EACH_BOND(b, piece.owned) {
         const hy_lincs_bond c = bonds[b];
+        // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): b < owned <= count, so it is set.
         const hy_vec3 pull = hy_scale(w.lambda[lambdas_at][b], w.direction[b]);
 
         if (job.end_phase <= last_phase) {

@@ -2,9 +2,9 @@
  *
  * Launch: any grid.
  */
-#include "md/bonded/own_force.h"
 #include "md/field/wave.h"
 #include "md/integrate/shared.h"
+#include "md/state/own_force.h"
 #include "md/units.h"
 
 /* The phase is reduced in double precision, so that it holds for any length of run. */

@@ -5,9 +5,9 @@
  * Layout: strengths is [atoms]: a and b for the lower wall, then for the upper.
  * Launch: hy_slab_dipole in HY_DIPOLE_PARTS groups of HY_LANES; hy_slab_forces in whole subgroups.
  */
-#include "md/bonded/own_force.h"
 #include "md/slab/settings.h"
 #include "md/state/box.h"
+#include "md/state/own_force.h"
 #include "md/state/sums.h"
 
 HY_KERNEL void hy_slab_dipole(hy_slab_settings s, int atoms, HY_GLOBAL const hy_box *box,

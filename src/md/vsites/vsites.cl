@@ -4,7 +4,7 @@
  * Options: FLAT if every site is a weighted sum of at most three atoms, as in most water models.
  * Launch:  any grid; groups of a multiple of HY_LANES.
  */
-#include "md/bonded/own_force.h"
+#include "md/state/own_force.h"
 #include "md/state/sums.h"
 #include "md/vsites/site.h"
 
@@ -96,12 +96,11 @@ HY_KERNEL void hy_vsites_hand_over(int first, int count, int virial, hy_layout l
                 rest = hy_sub(rest, share);
             }
         } else {
-            const hy_vec3 zero = hy_v3(0, 0, 0);
-            hy_arms arms = {zero, zero, zero};
-            hy_arms on = {hy_scale(s.a, f), hy_scale(s.b, f), zero};
+            hy_arms on = {hy_scale(s.a, f), hy_scale(s.b, f), hy_v3(0, 0, 0)};
 
             if (s.kind != HY_SITE_LINEAR || s.c != 0) {
-                arms = hy_site_arms(s, *box, x);
+                const hy_arms arms = hy_site_arms(s, *box, x);
+
                 on = hy_site_forces(s, arms, f);
                 if (virial)
                     correct_virial(&r_f, s, arms, on, f);

@@ -1,6 +1,6 @@
 /* Adding a force without a locked instruction, where nobody else adds to the same atom. */
-#ifndef HY_MD_BONDED_OWN_FORCE_H
-#define HY_MD_BONDED_OWN_FORCE_H
+#ifndef HY_MD_OWN_FORCE_H
+#define HY_MD_OWN_FORCE_H
 
 #include "md/state/forces.h"
 
