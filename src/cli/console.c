@@ -12,8 +12,9 @@
 
 void hy_console_clear(hy_console *console)
 {
-    if (console->line_is_open)
-        fputs("\r\033[K", stderr);
+    if (!console->line_is_open)
+        return;
+    fputs("\r\033[K", stderr);
     console->line_is_open = false;
 }
 
@@ -71,10 +72,11 @@ static void show_progress(void *context, int simulation, const hy_run_progress *
     char line[160] = "";
     struct winsize window;
 
-    if (every > 0 ? progress->step % every != 0
-                  : now - console->last_shown[simulation] < console->interval)
+    if (console->next_report[simulation] == 0) /* The first steps say little about the speed. */
+        console->next_report[simulation] = now + fmin(console->interval, 1);
+    if (every > 0 ? progress->step % every != 0 : now < console->next_report[simulation])
         return;
-    console->last_shown[simulation] = now;
+    console->next_report[simulation] = now + console->interval;
     describe(progress, line, sizeof line);
     if (!console->live) {
         say(console, simulation, HY_SAY_NEWS, line);
@@ -100,8 +102,5 @@ void hy_console_attach(hy_console *console, hy_run_options *options, bool verbos
         console->interval = 0.1;
     else
         console->interval = verbose || on_terminal ? 5 : 60;
-    for (size_t i = 0; i < HY_COUNT(console->last_shown);
-         i++) /* The first comes within a second. */
-        console->last_shown[i] = hy_seconds() - fmax(console->interval - 1, 0);
     options->listener = (hy_listener){.context = console, .say = say, .progress = show_progress};
 }

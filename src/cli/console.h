@@ -9,8 +9,8 @@ typedef struct {
     hy_importance least; /* Less important messages are dropped. */
     bool live;           /* Progress is one line, which is rewritten. */
     bool line_is_open;
-    double interval;                       /* Seconds between two reports of progress. */
-    double last_shown[HY_MAX_SIMULATIONS]; /* By hy_seconds. */
+    double interval;                        /* Seconds between two reports of progress. */
+    double next_report[HY_MAX_SIMULATIONS]; /* By hy_seconds; 0 before the first step. */
 } hy_console;
 
 /* `options` must be complete but for its listener, which this sets. */

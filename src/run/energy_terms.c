@@ -16,7 +16,7 @@ bool hy_is_minimiser(const hy_mdp *mdp)
            mdp->integrator == HY_INTEGRATOR_LBFGS;
 }
 
-static bool has_off_diagonal(const double matrix[3][3])
+static bool has_off_diagonal(const double (*matrix)[3])
 {
     return matrix[1][0] != 0 || matrix[2][0] != 0 || matrix[2][1] != 0;
 }
