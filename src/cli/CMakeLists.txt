@@ -5,3 +5,7 @@ set_target_properties(halyard_cli PROPERTIES OUTPUT_NAME halyard BUILD_RPATH "$O
 if(TARGET halyard-mpi)
   add_dependencies(halyard_cli halyard-mpi)
 endif()
+if(HALYARD_SANITIZE)
+  # There dlopen is called from the sanitizer's library, which only the older kind of path reaches.
+  target_link_options(halyard_cli PRIVATE LINKER:--disable-new-dtags)
+endif()
