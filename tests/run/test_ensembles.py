@@ -86,10 +86,13 @@ class Exchange(EnsembleCase):
         """Up to the first attempt, replicas go as they would alone."""
         self.mdrun(self.replicas("alone") + " -nsteps 500")
         alone = [read_trr(self.folder / f"alone{t}/md.trr")[1][1] for t in TEMPERATURES]
-        self.mdrun(self.replicas("r") + " -nsteps 501 -replex 500 -nex 50 -reseed 4")
-        line = re.findall(r"Accepted Exchanges: (.*)", self.text("r120/md.log"))[0]
-        sources = [int(word) for word in line.split()]
-        self.assertNotEqual(sources, [0, 1, 2], "this seed is meant to give a swap")
+        for seed in range(30):  # Until there is a swap.
+            self.mdrun(self.replicas("r") + f" -nsteps 501 -replex 500 -nex 50 -reseed {seed}")
+            line = re.findall(r"Accepted Exchanges: (.*)", self.text("r120/md.log"))[0]
+            sources = [int(word) for word in line.split()]
+            if sources != [0, 1, 2]:
+                break
+        self.assertNotEqual(sources, [0, 1, 2])
         for kelvin, source in zip(TEMPERATURES, sources, strict=True):
             frame = read_trr(self.folder / f"r{kelvin}/md.trr")[1][1]
             self.assertEqual(frame["x"], alone[source]["x"])

@@ -42,7 +42,7 @@ class Failures(Case):
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (15000, 15000)),
         )
         self.assertRegex(shown, r"md\.\w+: cannot write")
-        self.assertEqual(max(self.size(f"md.{kind}") for kind in ("log", "xtc")), 15000)
+        self.assertEqual(max(map(self.size, self.names())), 15000)
         self.assertIn("Continuing", self.mdrun("-deffnm md -cpi"))
         self.mdrun("-s md -deffnm whole")
         self.assert_same_outputs("md", "whole")
