@@ -76,6 +76,10 @@ HY_INLINE void multiply_tile(const hy_gemm_args *args, const gemm_task *task,
     clear_sums(sums);
     await_stage();
     read_step(stages, 0, &held[0]);
+#if HY_NVIDIA_ARCH
+    /* Otherwise NVIDIA's OpenCL moves this read into the loop, and makes it word by word. */
+    asm volatile("" : : : "memory");
+#endif
 
     HY_NO_UNROLL
     while (copy.depth_left > -(STAGES - 1) * TILE_K) {
