@@ -1,7 +1,8 @@
 target_sources(hy_md PRIVATE columns.c host_pairs.c)
 hy_simd_sources(hy_md exchange.c search.c)
-# These keep GCC from undoing the interleaving of the loop's dependency chains.
+# These keep GCC from undoing the interleaving of the loop's dependency chains. The
+# last is for clang-tidy, which reads GCC's command lines.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-  set(scheduling -fno-tree-ter -fno-schedule-insns2)
+  set(scheduling -fno-tree-ter -fno-schedule-insns2 -Wno-ignored-optimization-argument)
 endif()
 hy_simd_sources(hy_md loop.c OPTIONS ${scheduling})

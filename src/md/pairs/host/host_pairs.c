@@ -199,7 +199,7 @@ void hy_host_pairs_compute(hy_host_pairs *pairs, hy_yield yield)
 {
     const double start = hy_seconds();
     const hy_simd_level level = pairs->level;
-    double computed = start;
+    double computed = 0;
 
 #pragma omp parallel num_threads(pairs->threads)
     {
