@@ -10,7 +10,5 @@ hy_kernels(hy_md pairs/gpu/pair_search.cl pairs/gpu/pair_forces.cl)
 hy_portable_kernels(hy_md pairs/sort.cl integrate/coupling.cl integrate/per_atom.cl integrate/update.cl)
 
 foreach(part pairs/host pme bonded constraints vsites pull field slab)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
+  add_subdirectory(${part})
 endforeach()

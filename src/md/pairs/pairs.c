@@ -60,10 +60,7 @@ hy_status hy_plan_search(const hy_device *dev, const hy_tpr *tpr, const hy_pair_
 {
     const hy_mdp *mdp = &tpr->mdp;
     const hy_pair_shape shape =
-        on_host(dev)
-            ? hy_host_pairs_shape()
-            : (hy_pair_shape){HY_CLUSTER, HY_CLUSTER,
-                              getenv("HY_INTERVAL") ? atoi(getenv("HY_INTERVAL")) : 0}; // TUNE
+        on_host(dev) ? hy_host_pairs_shape() : (hy_pair_shape){HY_CLUSTER, HY_CLUSTER, 0};
     double density = 0;
 
     HY_TRY(hy_local_density(tpr, &density, err));

@@ -28,12 +28,6 @@ struct hy_gpu_pairs {
     HY_BUFFER(uint16_t) masks;
 };
 
-static int tune(const char *name, int usual)
-{
-    const char *s = getenv(name);
-    return s ? atoi(s) : usual;
-} // TUNE
-
 static size_t clusters(const hy_gpu_pairs *pairs)
 {
     return (size_t)pairs->atoms->layout.slots / HY_CLUSTER;
@@ -69,12 +63,11 @@ static hy_status build_kernels(hy_gpu_pairs *pairs, hy_error *err)
         snprintf(
             defines, sizeof defines,
             "SUBGROUPS=%d MIN_GROUPS=%d YIELD=%d FORCE_TERMS=%d ENERGY_TERMS=%d LJ_MODIFIER=%d "
-            "TWO_CUTOFFS=%d ONE_LANE=%d VARIANT=%d",
-            pairs->subgroups,
-            (yield == HY_YIELD_FORCES ? tune("HY_WARPS", 20) : 16) / pairs->subgroups, built,
+            "TWO_CUTOFFS=%d ONE_LANE=%d",
+            pairs->subgroups, (yield == HY_YIELD_FORCES ? 20 : 16) / pairs->subgroups, built,
             p->force_terms, p->energy_terms, p->lj_modifier, p->lj_cutoff2 < p->coulomb_cutoff2,
-            pairs->lanes == 1, tune("HY_VARIANT", 0));
-        if (hy_device_describe(dev)->is_gpu && !tune("HY_NOFIX", 0))
+            pairs->lanes == 1);
+        if (hy_device_describe(dev)->is_gpu)
             define_potential(p, defines, sizeof defines);
         HY_TRY(hy_kernel_get(dev, &hy_source_pair_forces, "hy_pair_forces", defines,
                              &pairs->forces[yield], err));
@@ -112,7 +105,7 @@ hy_status hy_gpu_pairs_create(const hy_pair_model *model, hy_atoms *atoms, doubl
         .types = model->types,
         .radius = (float)radius,
         .lanes = hy_device_describe(atoms->dev)->is_gpu ? HY_GPU_LANES : 1,
-        .subgroups = hy_device_describe(atoms->dev)->native_subgroups ? tune("HY_SUBGROUPS", 2) : 1,
+        .subgroups = hy_device_describe(atoms->dev)->native_subgroups ? 2 : 1,
     };
     const hy_status status = set_up(*out, model, err);
 
@@ -187,7 +180,6 @@ hy_status hy_gpu_pairs_fit(hy_gpu_pairs *pairs, hy_stream *stream, bool *grew, h
     room->plain_room = with_slack(room->plain_room, needed->plain_room);
     HY_TRY(HY_ALLOC(dev, &pairs->heads, clusters(pairs), err));
     HY_TRY(HY_ALLOC(dev, &pairs->masks, clusters(pairs) * room->masked_room, err));
-    return HY_ALLOC(
-        dev, &pairs->entries,
-        clusters(pairs) * (room->masked_room + room->plain_room) + (size_t)2 * HY_GPU_LANES, err);
+    return HY_ALLOC(dev, &pairs->entries,
+                    clusters(pairs) * (room->masked_room + room->plain_room) + HY_GPU_LANES, err);
 }

@@ -53,30 +53,7 @@ typedef struct {
     HY_GLOBAL int64_t *wide;
     HY_GLOBAL const uint32_t *next; /* This lane's next entry, */
     uint32_t entry;                 /* and the one before, fetched ahead. */
-    neighbour ahead;
-    hy_vec3 shift;
 } walk;
-
-#if VARIANT == 1
-HY_INLINE void fetch(walk *w)
-{
-    w->shift = hy_xyz(w->images[w->entry >> HY_SLOT_BITS]);
-    w->ahead.slot = (uint32_t)hy_entry_slot(w->entry);
-    w->ahead.type = (uint32_t)w->sorted_type[w->ahead.slot];
-    w->ahead.x = w->sorted_x[w->ahead.slot];
-    w->entry = *w->next;
-    w->next += HY_LANES;
-}
-
-HY_INLINE neighbour next_neighbour(walk *w)
-{
-    neighbour j = w->ahead;
-
-    j.x = hy_with_w(hy_add(hy_xyz(j.x), w->shift), j.x.w);
-    fetch(w);
-    return j;
-}
-#else
 
 HY_INLINE neighbour next_neighbour(walk *w)
 {
@@ -91,7 +68,6 @@ HY_INLINE neighbour next_neighbour(walk *w)
     w->next += HY_LANES;
     return j;
 }
-#endif
 
 HY_INLINE void add_force(const walk *w, int slot, hy_float4 x, hy_vec3 force, totals *sum)
 {
@@ -213,9 +189,6 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, MIN_GROUPS) void hy_pair_forces(
               atom_of, lj_table, narrow, wide,     first + HY_LANES, *first};
     totals sum = {{{0, 0, 0}}, 0, 0, {{0}}};
     int place = -head.masked;
-#if VARIANT == 1
-    fetch(&w);
-#endif
 
     HY_NO_UNROLL
     for (; place < 0; place += HY_LANES)
