@@ -1,1 +1,2 @@
 add_subdirectory(blas)
+add_subdirectory(md)

@@ -1,0 +1,2 @@
+add_executable(halyard-md-scaling scaling.c)
+target_link_libraries(halyard-md-scaling PRIVATE hy_md)

@@ -1,0 +1,147 @@
+/* Tiles a run input in memory, and prints time and device memory per atom for each size.
+ *
+ *   halyard-md-scaling TPR DEVICE STEPS NXxNYxNZ...
+ *
+ * The input must have a rectangular box, whole molecules, and no groups or position restraints.
+ */
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "md/md.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void place_copy(const hy_tpr *unit, const int tiles[3], int copy, hy_tpr *tiled)
+{
+    const hy_topology *top = &unit->topology;
+    const int first = copy * top->atom_count;
+    const int tile[3] = {copy % tiles[0], copy / tiles[0] % tiles[1], copy / tiles[0] / tiles[1]};
+
+    for (int b = 0; b < top->block_count; b++) {
+        hy_molecule_block *block = &tiled->topology.blocks[copy * top->block_count + b];
+
+        *block = top->blocks[b];
+        block->first_atom += first;
+    }
+    memcpy(tiled->v + first, unit->v, top->atom_count * sizeof *unit->v);
+    for (int i = 0; i < top->atom_count; i++)
+        for (int d = 0; d < 3; d++)
+            tiled->x[first + i][d] = (float)(unit->x[i][d] + tile[d] * unit->box[d][d]);
+}
+
+/* `tiled` starts as a copy of `unit`. The caller frees its blocks, x and v, whatever happens. */
+static hy_status tile_input(const hy_tpr *unit, const int tiles[3], hy_tpr *tiled, hy_error *err)
+{
+    const int copies = tiles[0] * tiles[1] * tiles[2];
+
+    tiled->x = tiled->v = NULL;
+    tiled->topology.atom_count *= copies;
+    tiled->topology.block_count *= copies;
+    HY_TRY(HY_NEW(&tiled->topology.blocks, tiled->topology.block_count, err));
+    HY_TRY(HY_NEW(&tiled->x, tiled->topology.atom_count, err));
+    HY_TRY(HY_NEW(&tiled->v, tiled->topology.atom_count, err));
+    for (int copy = 0; copy < copies; copy++)
+        place_copy(unit, tiles, copy, tiled);
+    for (int d = 0; d < 3; d++) {
+        tiled->box[d][d] *= tiles[d];
+        tiled->mdp.fourier_n[d] *= tiles[d];
+    }
+    tiled->mdp.tc_groups->degrees_of_freedom *= copies;
+    return HY_OK;
+}
+
+static hy_status keep_last(void *last, const hy_md_energies *energies, hy_error *err)
+{
+    (void)err;
+    *(hy_md_energies *)last = *energies;
+    return HY_OK;
+}
+
+/* The potential per atom at the first step is the same for every size, which checks the run. */
+static hy_status time_steps(hy_device *dev, hy_md *md, int atoms, int steps, hy_error *err)
+{
+    hy_md_energies first = {0};
+
+    HY_TRY(hy_md_advance(md, 1, HY_MD_WANT_ENERGIES, keep_last, &first, err));
+    HY_TRY(hy_md_advance(md, steps - 1, 0, NULL, NULL, err));
+
+    const double start = hy_seconds();
+
+    HY_TRY(hy_md_advance(md, steps, 0, NULL, NULL, err));
+    printf("| %d | %.3f | %.0f | %.5f |\n", atoms, 1e9 * (hy_seconds() - start) / steps / atoms,
+           (double)hy_device_bytes_in_use(dev) / atoms, first.potential / atoms);
+    fflush(stdout);
+    return HY_OK;
+}
+
+static hy_status measure(hy_device *dev, const hy_tpr *unit, const char *size, int steps,
+                         hy_error *err)
+{
+    hy_temperature_group bath = unit->mdp.tc_groups[0];
+    hy_tpr tiled = *unit;
+    hy_md *md = NULL;
+    double atoms = unit->topology.atom_count;
+    int tiles[3];
+
+    for (int d = 0; d < 3; d++) {
+        char *end = NULL;
+
+        tiles[d] = (int)strtol(size, &end, 10);
+        atoms *= tiles[d];
+        if (*end != (d < 2 ? 'x' : '\0') || atoms < 1 || atoms > HY_MD_MAX_ATOMS)
+            return hy_fail(err, HY_INVALID, "a size is like 4x4x3, and has at most %d atoms",
+                           HY_MD_MAX_ATOMS);
+        size = end + 1;
+    }
+    tiled.mdp.tc_groups = &bath;
+
+    hy_status status = tile_input(unit, tiles, &tiled, err);
+
+    if (status == HY_OK)
+        status = hy_md_create(dev, &tiled, &md, err);
+    if (status == HY_OK)
+        status = time_steps(dev, md, tiled.topology.atom_count, steps, err);
+    hy_md_destroy(md);
+    free(tiled.topology.blocks);
+    free(tiled.x);
+    free(tiled.v);
+    return status;
+}
+
+static hy_status check_unit(const hy_tpr *unit, hy_error *err)
+{
+    bool simple = unit->mdp.tc_group_count == 1 && unit->box[1][0] == 0 && unit->box[2][0] == 0 &&
+                  unit->box[2][1] == 0;
+
+    for (int kind = 0; kind < HY_GROUP_KINDS; kind++)
+        simple &= !unit->topology.groups[kind].of_atom;
+    for (int b = 0; b < unit->topology.block_count; b++)
+        simple &= !unit->topology.blocks[b].restraint_x;
+    return simple ? HY_OK : hy_fail(err, HY_UNSUPPORTED, "this input cannot be tiled");
+}
+
+int main(int argc, char **argv)
+{
+    hy_error err = {HY_OK, ""};
+    hy_tpr *unit = NULL;
+    hy_device *dev = NULL;
+
+    if (argc < 5) {
+        fputs("usage: halyard-md-scaling TPR DEVICE STEPS NXxNYxNZ...\n", stderr);
+        return 1;
+    }
+    hy_status status = hy_tpr_read(argv[1], &unit, &err);
+
+    if (status == HY_OK)
+        status = check_unit(unit, &err);
+    if (status == HY_OK)
+        status = hy_device_open(argv[2], 0, &dev, &err);
+    puts("| Atoms | ns a step and atom | Bytes an atom | Potential an atom |\n|---|---|---|---|");
+    for (int i = 4; i < argc && status == HY_OK; i++)
+        status = measure(dev, unit, argv[i], (int)strtol(argv[3], NULL, 10), &err);
+    if (status != HY_OK)
+        fprintf(stderr, "%s\n", err.message);
+    hy_device_close(dev);
+    hy_tpr_free(unit);
+    return status != HY_OK;
+}
