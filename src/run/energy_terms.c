@@ -4,6 +4,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #define ENERGY "kJ/mol"
 #define TERM_NAME(id, name) name,
@@ -102,31 +103,45 @@ static void add_tensor(hy_energy_terms *terms, double tensor[3][3], const char *
             add(terms, &tensor[i][j], unit, "%s%c%c", prefix, axes[i], axes[j]);
 }
 
-/* Walls are energy groups, so GROMACS lists each pair of the atoms' one group and the two walls. */
-static void add_wall_groups(hy_energy_terms *terms, const hy_tpr *tpr, const hy_md_info *info)
+static void add_energy_groups(hy_energy_terms *terms, const hy_tpr *tpr, const hy_md_info *info)
 {
+    static const char *const kinds[HY_SHARE_KINDS] = {"Coul-SR", "LJ-SR", "Coul-14", "LJ-14"};
     const hy_groups *groups = &tpr->topology.groups[HY_GROUPS_ENERGY];
-    const double *term = terms->measured.term;
-    const struct {
-        const char *name;
-        const double *with_atoms[3];
-    } kinds[] = {
-        {"Coul-SR", {&term[HY_TERM_COULOMB]}},
-        {"LJ-SR", {&terms->lj_without_walls, &term[HY_TERM_LOWER_WALL], &term[HY_TERM_UPPER_WALL]}},
-        {"Coul-14", {&term[HY_TERM_COULOMB_14]}},
-        {"LJ-14", {&term[HY_TERM_LJ_14]}},
-    };
+    const int listed = info->has_term[HY_TERM_LJ_14] ? HY_SHARE_KINDS : HY_SHARE_COULOMB_14;
 
-    for (int i = 0; i < groups->count && groups->count == 3; i++) {
-        for (int j = i; j < groups->count; j++) {
-            for (int k = 0; k < (info->has_term[HY_TERM_LJ_14] ? 4 : 2); k++) {
-                const double *source = i == 0 ? kinds[k].with_atoms[j] : NULL;
-
-                add(terms, source ? source : &terms->zero, ENERGY, "%s:%s-%s", kinds[k].name,
+    terms->group_energies = info->group_energies;
+    terms->share_count = hy_share_count(groups->count);
+    for (int i = 0; i < groups->count && groups->count > 1; i++)
+        for (int j = i; j < groups->count; j++)
+            for (int k = 0; k < listed; k++)
+                add(terms, &terms->share[hy_share_index(i, j, k)], ENERGY, "%s:%s-%s", kinds[k],
                     groups->names[i], groups->names[j]);
-            }
-        }
+}
+
+/* With all atoms in one group, the shares are the terms themselves. Walls are groups too. */
+static void set_shares(hy_energy_terms *terms, const hy_md_energies *energies)
+{
+    const double *term = energies->term;
+    double *share = terms->share;
+
+    if (terms->group_energies) {
+        memcpy(share, terms->group_energies + (size_t)energies->group_row * terms->share_count,
+               terms->share_count * sizeof *share);
+        return;
     }
+    share[HY_SHARE_COULOMB] = term[HY_TERM_COULOMB];
+    share[HY_SHARE_LJ] = term[HY_TERM_LJ] - term[HY_TERM_LOWER_WALL] - term[HY_TERM_UPPER_WALL];
+    share[HY_SHARE_COULOMB_14] = term[HY_TERM_COULOMB_14];
+    share[HY_SHARE_LJ_14] = term[HY_TERM_LJ_14];
+    share[hy_share_index(0, 1, HY_SHARE_LJ)] = term[HY_TERM_LOWER_WALL];
+    share[hy_share_index(0, 2, HY_SHARE_LJ)] = term[HY_TERM_UPPER_WALL];
+}
+
+static const char *unit_of(hy_term term)
+{
+    if (term == HY_TERM_DISTANCE_VIOLATIONS)
+        return "nm";
+    return term == HY_TERM_ORIENTATION_DEVIATION ? "obs" : ENERGY;
 }
 
 static void add_temperature_groups(hy_energy_terms *terms, const hy_tpr *tpr)
@@ -160,8 +175,7 @@ void hy_energy_terms_choose(hy_energy_terms *terms, const hy_tpr *tpr, const hy_
     terms->reference_pressure = (mdp->ref_p[0][0] + mdp->ref_p[1][1] + mdp->ref_p[2][2]) / 3;
     for (int t = 0; t < HY_TERMS; t++)
         if (info->has_term[t])
-            add(terms, &measured->term[t], t == HY_TERM_DISTANCE_VIOLATIONS ? "nm" : ENERGY, "%s",
-                potential_names[t]);
+            add(terms, &measured->term[t], unit_of(t), "%s", potential_names[t]);
     add(terms, &measured->potential, ENERGY, "Potential");
     if (!rerun)
         add_totals(terms, tpr);
@@ -169,7 +183,7 @@ void hy_energy_terms_choose(hy_energy_terms *terms, const hy_tpr *tpr, const hy_
     if (mdp->pcoupl != HY_PCOUPL_NO)
         add_box(terms, mdp, rerun);
     if (rerun) {
-        add_wall_groups(terms, tpr, info);
+        add_energy_groups(terms, tpr, info);
         return;
     }
     add_tensor(terms, measured->virial, ENERGY, "Vir-");
@@ -178,7 +192,7 @@ void hy_energy_terms_choose(hy_energy_terms *terms, const hy_tpr *tpr, const hy_
     if (mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN)
         add_triangle(terms, measured->box_velocity, has_off_diagonal(mdp->compressibility), "nm/ps",
                      "Box-Vel-");
-    add_wall_groups(terms, tpr, info);
+    add_energy_groups(terms, tpr, info);
     add_temperature_groups(terms, tpr);
 }
 
@@ -192,8 +206,7 @@ void hy_energy_terms_set(hy_energy_terms *terms, const hy_md_energies *energies)
     terms->surface_tension = (p[2][2] - (p[0][0] + p[1][1]) / 2) * box[2][2];
     terms->volume = box[0][0] * box[1][1] * box[2][2];
     terms->density = terms->volume > 0 ? terms->mass / terms->volume * HY_KG_PER_M3 : 0;
-    terms->lj_without_walls = energies->term[HY_TERM_LJ] - energies->term[HY_TERM_LOWER_WALL] -
-                              energies->term[HY_TERM_UPPER_WALL];
+    set_shares(terms, energies);
     terms->pv = terms->volume * terms->reference_pressure / HY_BAR;
     terms->enthalpy = terms->total + terms->pv;
     for (int i = 0; i < terms->count; i++)

@@ -4,9 +4,10 @@
 #define HY_RUN_ENERGY_TERMS_H
 
 #include "formats/edr.h"
+#include "md/energy_groups/shares.h"
 #include "md/md.h"
 
-enum { HY_MAX_ENERGY_TERMS = HY_TERMS + 72 + 3 * HY_MD_MAX_GROUPS };
+enum { HY_MAX_ENERGY_TERMS = HY_TERMS + 72 + 3 * HY_MD_MAX_GROUPS + HY_MAX_SHARES };
 
 /* It points into itself, so it must stay where it was set up. */
 typedef struct {
@@ -20,8 +21,11 @@ typedef struct {
     const double *source[HY_MAX_ENERGY_TERMS]; /* Into what follows. */
     hy_md_energies measured;
     double total, pressure, volume, density, pv, enthalpy, surface_tension;
-    double lj_without_walls, zero;
+    double share[HY_MAX_SHARES];
+
     double mass, reference_pressure;
+    const double *group_energies; /* The engine's; see hy_md_info. */
+    int share_count;
 } hy_energy_terms;
 
 /* A rerun has only the terms that follow from the positions. */

@@ -6,4 +6,5 @@ string(JOIN " " defines
   "NZ=64 FIRST_Z=8 LAST_Z=8 ROWS=16 GROUP_Z=128"
   "ORDER=4 CAPACITY=1024 COUNT_PITCH=32 SLOW_RADIX=0 GATHER_LANES=4 GROUP=128")
 hy_compile_test(pme_atoms pme_atoms "${defines}")
-hy_compile_test(pme_waves pme_waves "${defines}")
+hy_compile_test(pme_waves pme_waves "${defines} DISPERSION=0")
+hy_compile_test(pme_dispersion pme_waves "${defines} DISPERSION=1")

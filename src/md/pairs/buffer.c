@@ -19,7 +19,9 @@ typedef struct {
     double atoms, density;
     double variance[CLASSES]; /* nm^2, along one axis; 0 for an empty class */
     double charge[CLASSES];   /* Sum of magnitudes. */
-    double f6[CLASSES][CLASSES], f12[CLASSES][CLASSES]; /* Sums over pairs. */
+    double f6[CLASSES][CLASSES],
+        f12[CLASSES][CLASSES];     /* Sums over pairs; f6 omits the mesh's part. */
+    double grid[CLASSES][CLASSES]; /* Likewise, of LJ-PME's c6_grid. */
 } census;
 
 hy_status hy_local_density(const hy_tpr *tpr, double *density, hy_error *err)
@@ -151,9 +153,12 @@ static void sum_pairs(census *c, const hy_pair_model *model, const double *count
 
     for (int a = 0; a < CLASSES * types; a++) {
         for (int b = 0; b < CLASSES * types && count[a] > 0; b++) {
-            const hy_float2 lj = model->lj[a % types * types + b % types];
+            const int pair = a % types * types + b % types;
+            const hy_float2 lj = model->lj[pair];
+            const float grid = model->lj_grid ? model->lj_grid[pair] : 0;
 
-            c->f6[a / types][b / types] += count[a] * count[b] * fabsf(lj.x);
+            c->grid[a / types][b / types] += count[a] * count[b] * grid;
+            c->f6[a / types][b / types] += count[a] * count[b] * fabsf(lj.x - 6 * grid);
             c->f12[a / types][b / types] += count[a] * count[b] * fabsf(lj.y);
         }
     }
@@ -225,6 +230,9 @@ static missed miss_classes(const census *c, int a, int b, double sigma, double r
                 force = r * fabsf(hy_lennard_jones(p, p->lj_modifier, (float)c->f6[a][b],
                                                    (float)c->f12[a][b], r * r, 1 / r)
                                       .force);
+                if (p->grid_force_terms > 0)
+                    force += c->grid[a][b] * r *
+                             fabs(6 * pow(r, -8) - hy_grid_force(p, p->grid_force_terms, r * r));
                 sum.r_force += r * force * here * step;
             }
             sum.energy += force * deeper * step;

@@ -27,4 +27,8 @@ hy_status hy_host_pairs_search(hy_host_pairs *pairs, hy_error *err);
 /* Reads sorted_x and the images; adds to the forces, the virial, HY_TERM_LJ and HY_TERM_COULOMB. */
 void hy_host_pairs_compute(hy_host_pairs *pairs, hy_yield yield);
 
+/* See hy_pairs_share. */
+hy_status hy_host_pairs_prepare_shares(hy_host_pairs *pairs, hy_error *err);
+void hy_host_pairs_share(hy_host_pairs *pairs, const uint8_t *group_of, int64_t *shares);
+
 #endif

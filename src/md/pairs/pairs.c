@@ -126,6 +126,21 @@ void hy_pairs_compute(hy_pairs *pairs, hy_stream *stream, hy_yield yield)
         hy_host_pairs_compute(pairs->host, yield);
 }
 
+hy_status hy_pairs_prepare_shares(hy_pairs *pairs, hy_error *err)
+{
+    if (pairs->gpu)
+        return hy_gpu_pairs_prepare_shares(pairs->gpu, err);
+    return hy_host_pairs_prepare_shares(pairs->host, err);
+}
+
+void hy_pairs_share(hy_pairs *pairs, hy_stream *stream, const hy_mem *group_of, hy_mem *shares)
+{
+    if (pairs->gpu)
+        hy_gpu_pairs_share(pairs->gpu, stream, group_of, shares);
+    else if (pairs->host_failure.status == HY_OK)
+        hy_host_pairs_share(pairs->host, hy_mem_native(group_of), hy_mem_native(shares));
+}
+
 hy_status hy_pairs_verify(hy_pairs *pairs, hy_stream *stream, bool *void_work, hy_error *err)
 {
     const hy_error *failure = &pairs->host_failure;

@@ -29,6 +29,11 @@ void hy_pairs_sort(hy_pairs *pairs, hy_stream *stream);
 void hy_pairs_search(hy_pairs *pairs, hy_stream *stream);
 void hy_pairs_compute(hy_pairs *pairs, hy_stream *stream, hy_yield yield);
 
+/* Right after hy_pairs_compute: adds the same energies to the fixed-point `shares`, by the groups
+ * of the two atoms (energy_groups/tally.h). `group_of` has a byte for each atom. */
+hy_status hy_pairs_prepare_shares(hy_pairs *pairs, hy_error *err);
+void hy_pairs_share(hy_pairs *pairs, hy_stream *stream, const hy_mem *group_of, hy_mem *shares);
+
 /* Waits for the stream. Sets *void_work if a list overflowed since the last call. There is then
  * more room, and whatever was computed or recorded since must be done again, from a search. */
 hy_status hy_pairs_verify(hy_pairs *pairs, hy_stream *stream, bool *void_work, hy_error *err);

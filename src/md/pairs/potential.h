@@ -4,6 +4,9 @@
  *           c_rf - k_rf r^2 for a reaction field or a plain cut-off. Both are polynomials here.
  *           An excluded pair keeps only the screening term.
  * LJ:       V = c12 / r^12 - c6 / r^6, with a shift, a force switch or a potential switch.
+ * LJ-PME:   adds c6_grid (grid(r^2) - shift), where -grid is what the mesh gives a pair for each
+ *           unit of c6_grid: (1 - exp(-x) (1 + x + x^2 / 2)) / r^6 with x = (beta r)^2. That is a
+ *           polynomial too. An excluded pair keeps only this term, without the shift.
  *
  * Functions return the force over the distance, so that atom i feels it times (xi - xj). They take
  * 1/r as zero for an excluded pair, and leave the cut-offs to the caller.
@@ -52,6 +55,12 @@ typedef struct {
     float shift6, shift12;  /* Added to r^-6 and to r^-12. */
     /* With d = r - lj_switch, a force switch adds p (a d^2 + b d^3) to the force of r^-p. */
     float a6, b6, a12, b12;
+
+    /* Polynomials as above, in r^2 grid_t_scale - 1. There are no terms without LJ-PME. */
+    float grid_t_scale, grid_shift;
+    int32_t grid_force_terms, grid_energy_terms;
+    float grid_force[HY_SCREEN_TERMS];
+    float grid_energy[HY_SCREEN_TERMS];
 } hy_pair_potential;
 
 /* `terms` must be a constant where speed matters. */
@@ -116,6 +125,19 @@ HY_INLINE hy_lj_result hy_lennard_jones(const hy_pair_potential *p, int modifier
         lj.energy *= s;
     }
     return lj;
+}
+
+/* These two are per unit of c6_grid. */
+HY_INLINE hy_pair_real hy_grid_force(const hy_pair_potential *p, int terms, hy_pair_real r2)
+{
+    return hy_polynomial(p->grid_force, terms, r2 * p->grid_t_scale - 1.0f);
+}
+
+HY_INLINE hy_pair_real hy_grid_energy(const hy_pair_potential *p, int terms, hy_pair_real r2,
+                                      hy_pair_real included)
+{
+    return hy_polynomial(p->grid_energy, terms, r2 * p->grid_t_scale - 1.0f) -
+           included * p->grid_shift;
 }
 
 #endif

@@ -10,7 +10,8 @@ enum { NODES = 48 };
 static const double force_tolerance = 5e-7;
 static const double energy_tolerance = 3e-8;
 
-double hy_ewald_beta(double cutoff, double tolerance)
+/* Where a function that falls from 1 at zero reaches `tolerance`. */
+static double fall_to(double (*f)(double), double tolerance)
 {
     double low = 0;
     double high = 30;
@@ -18,9 +19,50 @@ double hy_ewald_beta(double cutoff, double tolerance)
     for (int i = 0; i < 60; i++) {
         const double middle = 0.5 * (low + high);
 
-        *(erfc(middle) > tolerance ? &low : &high) = middle;
+        *(f(middle) > tolerance ? &low : &high) = middle;
     }
-    return high / cutoff;
+    return high;
+}
+
+double hy_ewald_beta(double cutoff, double tolerance)
+{
+    return fall_to(erfc, tolerance) / cutoff;
+}
+
+static double short_ranged_dispersion(double beta_r)
+{
+    const double x = beta_r * beta_r;
+
+    return exp(-x) * (1 + x + x * x / 2);
+}
+
+double hy_dispersion_beta(double cutoff, double tolerance)
+{
+    return fall_to(short_ranged_dispersion, tolerance) / cutoff;
+}
+
+/* The series of exp(x) from its term in x^first on, over x^first exp(x). It does not cancel at
+ * small x as the closed form does. */
+static double series_tail(int first, double x)
+{
+    double term = exp(-x) / tgamma(first + 1);
+    double sum = 0;
+
+    for (int n = first + 1; term > 1e-18 * sum; n++) {
+        sum += term;
+        term *= x / n;
+    }
+    return sum;
+}
+
+static double grid_energy(double beta, double r)
+{
+    return pow(beta, 6) * series_tail(3, beta * beta * r * r);
+}
+
+static double grid_force(double beta, double r)
+{
+    return 6 * pow(beta, 8) * series_tail(4, beta * beta * r * r);
 }
 
 static double screen_energy(double beta, double r)
@@ -78,6 +120,18 @@ hy_status hy_screen_ewald(hy_pair_potential *p, double beta, hy_error *err)
     p->energy_terms = fit(screen_energy, beta, p->t_scale, energy_tolerance, p->screen_energy);
     if (p->force_terms == 0 || p->energy_terms == 0)
         return hy_fail(err, HY_UNSUPPORTED, "ewald-rtol is too small for single precision");
+    return HY_OK;
+}
+
+hy_status hy_screen_dispersion(hy_pair_potential *p, double beta, bool shifted, hy_error *err)
+{
+    p->grid_t_scale = 2 / p->lj_cutoff2;
+    p->grid_shift = shifted ? (float)grid_energy(beta, sqrt((double)p->lj_cutoff2)) : 0;
+    p->grid_force_terms = fit(grid_force, beta, p->grid_t_scale, force_tolerance, p->grid_force);
+    p->grid_energy_terms =
+        fit(grid_energy, beta, p->grid_t_scale, energy_tolerance, p->grid_energy);
+    if (p->grid_force_terms == 0 || p->grid_energy_terms == 0)
+        return hy_fail(err, HY_UNSUPPORTED, "ewald-rtol-lj is too small for single precision");
     return HY_OK;
 }
 

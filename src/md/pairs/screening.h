@@ -1,4 +1,4 @@
-/* The screening polynomials of potential.h. Each function needs coulomb_cutoff2 to be set. */
+/* The screening polynomials of potential.h. Each function needs the cut-offs to be set. */
 #ifndef HY_MD_SCREENING_H
 #define HY_MD_SCREENING_H
 
@@ -13,5 +13,12 @@ hy_status hy_screen_ewald(hy_pair_potential *p, double beta, hy_error *err);
 
 /* screen = c - k r^2 */
 void hy_screen_reaction_field(hy_pair_potential *p, double k, double c);
+
+/* The beta at which LJ-PME leaves a fraction `tolerance` of r^-6 to the pair loop at the cut-off.
+ */
+double hy_dispersion_beta(double cutoff, double tolerance);
+
+/* The polynomials and the shift of LJ-PME. */
+hy_status hy_screen_dispersion(hy_pair_potential *p, double beta, bool shifted, hy_error *err);
 
 #endif

@@ -208,7 +208,8 @@ static void add_results(const hy_host_mesh *mesh)
 
     for (int p = 0; p < mesh->part_count; p++)
         for (int i = 0; i < HY_WAVE_RESULTS; i++)
-            hy_sum_add(sums, hy_wave_result_sum(i), mesh->parts[p].results[i]);
+            hy_sum_add(sums, hy_wave_result_sum(mesh->plan->settings.dispersion, i),
+                       mesh->parts[p].results[i]);
     hy_add_background(mesh->plan->ewald, mesh->box, sums);
 }
 

@@ -9,6 +9,7 @@ typedef hy_vf hy_real;
 
 #define hy_real_of hy_vsplat
 #define hy_real_max hy_vmax
+#define hy_real_rsqrt hy_vrsqrt
 
 HY_SIMD_INLINE hy_real hy_real_floor(hy_real x)
 {

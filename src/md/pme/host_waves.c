@@ -218,8 +218,13 @@ static void solve(const hy_host_mesh *mesh, hy_host_part *part, int column, bool
 
     forward_stage(&along_x, hy_first_stage(along_x.axis), waves, complex_line(work, 1));
     after_first_stage(&along_x, complex_line(work, 1));
-    for (int x = 0; x < along_x.axis.n; x++)
-        work[x] = hy_solve_wave(ewald, box, shared, waves_x[x], work[x], summing, &sums);
+    if (mesh->plan->settings.dispersion) {
+        for (int x = 0; x < along_x.axis.n; x++)
+            work[x] = hy_solve_wave(true, ewald, box, shared, waves_x[x], work[x], summing, &sums);
+    } else {
+        for (int x = 0; x < along_x.axis.n; x++)
+            work[x] = hy_solve_wave(false, ewald, box, shared, waves_x[x], work[x], summing, &sums);
+    }
     back_to_first_stage(&along_x, complex_line(work, 1));
     backward_stage(&along_x, hy_first_stage(along_x.axis), complex_line(work, 1), waves);
     if (summing) {

@@ -4,6 +4,9 @@
  *     potential = the backward transform of G S,
  *     energy    = the sum of E(m) = G |S|^2 / 2,
  *     virial    = the sum of E(m) ((pi^2 / beta^2 + 1 / m^2) m (x) m - 1/2).
+ * For dispersion, f / r^6, with b = pi m / beta and D(b) = 1 - sqrt(pi) b exp(b^2) erfc(b),
+ *     G(m)      = f B(m) (pi^(3/2) beta^3 / 3 V) exp(-b^2) (1 - 2 b^2 D), at m = 0 too,
+ *     virial    = the sum of E(m) ((pi^2 / beta^2) 3 D / (1 - 2 b^2 D) m (x) m - 1/2).
  */
 #ifndef HY_MD_PME_INFLUENCE_H
 #define HY_MD_PME_INFLUENCE_H
@@ -17,8 +20,9 @@
 
 typedef struct {
     float damping;    /* pi^2 / beta^2, nm^2 */
-    float strength;   /* f / pi */
+    float strength;   /* The constant factors of G. */
     float background; /* The net charge's energy times the volume. */
+    int32_t background_has_virial;
 } hy_ewald;
 
 /* What the waves of one line along x share. */
@@ -45,9 +49,29 @@ HY_INLINE hy_wave_sums hy_no_wave_sums(void)
     return sums;
 }
 
-/* Returns G S, and adds to the sums if `summing`. */
-HY_INLINE hy_complex hy_solve_wave(hy_ewald ewald, hy_box box, hy_wave_line line, hy_wave_x wave,
-                                   hy_complex s, bool summing, hy_wave_sums *sums)
+/* D(b), to 2e-7 of itself up to the smallest exponent: a Chebyshev fit of D / t^2 in 2 t - 1, where
+ * t = 2 / (2 + b). */
+HY_INLINE hy_real hy_dispersion_deficit(hy_real b2)
+{
+    const hy_real b = b2 * hy_real_rsqrt(hy_real_max(b2, hy_real_of(1e-30f)));
+    const hy_real t = 2.0f / (2.0f + b);
+    const hy_real u = 2.0f * t - 1.0f;
+    hy_real sum = 0.000330535491f * u - 0.00123930688f;
+
+    sum = sum * u + 0.000199908449f;
+    sum = sum * u + 0.00606970675f;
+    sum = sum * u - 0.00447413698f;
+    sum = sum * u - 0.0310071111f;
+    sum = sum * u + 0.0132297231f;
+    sum = sum * u + 0.209978998f;
+    sum = sum * u + 0.428328067f;
+    sum = sum * u + 0.37858361f;
+    return sum * t * t;
+}
+
+/* Returns G S, and adds to the sums if `summing`. `dispersion` must be a constant. */
+HY_INLINE hy_complex hy_solve_wave(bool dispersion, hy_ewald ewald, hy_box box, hy_wave_line line,
+                                   hy_wave_x wave, hy_complex s, bool summing, hy_wave_sums *sums)
 {
     const hy_real x = wave.x + wave.nyquist * line.nyquist_sign;
     const hy_real mx = x * box.inv_ax;
@@ -57,11 +81,15 @@ HY_INLINE hy_complex hy_solve_wave(hy_ewald ewald, hy_box box, hy_wave_line line
     const hy_real inv_m2 = hy_real_recip_or_zero(m2);
     const hy_real exponent = hy_real_max(-ewald.damping * m2, hy_real_of(HY_SMALLEST_EXPONENT));
     const float strength = ewald.strength * box.inv_ax * box.inv_by * box.inv_cz;
-    const hy_real g = strength * line.factor * wave.factor * hy_real_exp(exponent) * inv_m2;
+    const hy_real damped = strength * line.factor * wave.factor * hy_real_exp(exponent);
+    const hy_real deficit = dispersion ? hy_dispersion_deficit(-exponent) : hy_real_of(0);
+    const hy_real g = damped * (dispersion ? 1.0f + 2.0f * exponent * deficit : inv_m2);
 
     if (summing) {
-        const hy_real energy = g * (s.re * s.re + s.im * s.im);
-        const hy_real stress = energy * (ewald.damping + inv_m2);
+        const hy_real power = s.re * s.re + s.im * s.im;
+        const hy_real energy = g * power;
+        const hy_real stress = dispersion ? 3.0f * ewald.damping * damped * deficit * power
+                                          : energy * (ewald.damping + inv_m2);
 
         sums->energy += energy;
         sums->xx += stress * mx * mx;
@@ -88,19 +116,22 @@ HY_INLINE void hy_wave_results(hy_wave_sums s, hy_real *results)
     results[6] = results[8] = 0.5f * s.yz;
 }
 
-HY_INLINE int hy_wave_result_sum(int result)
+HY_INLINE int hy_wave_result_sum(bool dispersion, int result)
 {
-    return result == 0 ? HY_TERM_COULOMB_RECIPROCAL : HY_SUM_VIRIAL + result - 1;
+    if (result > 0)
+        return HY_SUM_VIRIAL + result - 1;
+    return dispersion ? HY_TERM_LJ_RECIPROCAL : HY_TERM_COULOMB_RECIPROCAL;
 }
 
-/* The uniform background that neutralises a net charge. Its virial is GROMACS's, -E / V. */
+/* The uniform background that neutralises a net charge. Its virial is GROMACS's: -E / V with
+ * PME, and none with the plain sum. */
 HY_INLINE void hy_add_background(hy_ewald ewald, hy_box box, HY_GLOBAL int64_t *sums)
 {
     const double inv_volume = (double)box.inv_ax * box.inv_by * box.inv_cz;
     const double energy = ewald.background * inv_volume;
 
     hy_sum_add(sums, HY_TERM_COULOMB_RECIPROCAL, energy);
-    for (int d = 0; d < 3; d++)
+    for (int d = 0; d < 3 && ewald.background_has_virial; d++)
         hy_sum_add(sums, HY_SUM_VIRIAL + 4 * d, -energy * inv_volume);
 }
 

@@ -126,10 +126,12 @@ hy_status hy_pme_plan_init(hy_pme_plan *plan, const hy_pme_settings *settings, h
 
     const double beta2 = settings->beta * settings->beta;
     const double charge2 = settings->net_charge * settings->net_charge;
+    const double strength = settings->dispersion ? pow(HY_PI * beta2, 1.5) / 3 : 1 / HY_PI;
     plan->ewald = (hy_ewald){
         .damping = (float)(HY_PI * HY_PI / beta2),
-        .strength = (float)(settings->coulomb_factor / HY_PI),
+        .strength = (float)(settings->coulomb_factor * strength),
         .background = (float)(-HY_PI * settings->coulomb_factor * charge2 / (2 * beta2)),
+        .background_has_virial = !settings->plain,
     };
     for (int d = 0; d < 3; d++) {
         const int n = settings->grid[d];
@@ -141,6 +143,9 @@ hy_status hy_pme_plan_init(hy_pme_plan *plan, const hy_pme_settings *settings, h
             plan->roots[d][k] =
                 hy_make_float2((float)cos(2 * HY_PI * k / n), (float)sin(2 * HY_PI * k / n));
         fill_factors(n, settings->order, plan->factors[d]);
+        for (int k = 0; k < n && settings->plain; k++)
+            if (HY_MIN(k, n - k) > settings->highest_wave[d])
+                plan->factors[d][k] = 0;
     }
 
     const int nx = settings->grid[0];

@@ -13,6 +13,11 @@ typedef struct {
     double coulomb_factor; /* kJ/mol nm / e^2 */
     double net_charge;     /* e; a uniform background neutralises it. */
     double largest_charge; /* e, in magnitude */
+    /* The sum of coulomb_factor qi qj / r^6 instead, for HY_TERM_LJ_RECIPROCAL. */
+    bool dispersion;
+    /* For plain_ewald.h: leaves out the waves above these frequencies. */
+    bool plain;
+    int highest_wave[3];
 } hy_pme_settings;
 
 /* `atoms` must outlive it. Its box must be set: later ones may differ, but sizes are chosen for it.

@@ -8,7 +8,8 @@
  * If one strip (bins.h) is the whole plane, its group transforms it along y and z at once.
  * Otherwise z has kernels of its own, and between the two the spectrum is [NX][KEPT_Y][NZ].
  *
- * Defines: those of bins.h and stages.h; FIRST_X, LAST_X, GROUP_X and so on; LINES_X and ROWS.
+ * Defines: those of bins.h and stages.h; FIRST_X, LAST_X, GROUP_X and so on; LINES_X and ROWS;
+ * DISPERSION, 0 or 1.
  */
 #include "md/pme/stages.h"
 
@@ -218,7 +219,7 @@ HY_INLINE void add_group_results(HY_LOCAL float *scratch, const float *results,
 
         for (int j = 0; j < GROUP_X; j++)
             sum += scratch[i * (GROUP_X + 1) + j];
-        hy_sum_add(sums, hy_wave_result_sum(i), sum);
+        hy_sum_add(sums, hy_wave_result_sum(DISPERSION, i), sum);
     }
 }
 
@@ -259,8 +260,8 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_X, 1,
         butterfly(HY_FORWARD, AXIS_X, last, index, LAST_X, roots, v);
         HY_UNROLL_POINTS
         for (int k = 0; k < LAST_X; k++)
-            v[k] = hy_solve_wave(ewald, box, shared, waves_x[index * LAST_X + k], v[k], summing,
-                                 &wave_sums);
+            v[k] = hy_solve_wave(DISPERSION, ewald, box, shared, waves_x[index * LAST_X + k], v[k],
+                                 summing, &wave_sums);
         butterfly(HY_BACKWARD, AXIS_X, last, index, LAST_X, roots, v);
         store_local(lines, last, item, LAST_X, v);
     }

@@ -12,6 +12,7 @@ typedef float hy_real;
 #define hy_real_fma hy_fma
 #define hy_real_max hy_max
 #define hy_real_exp hy_exp
+#define hy_real_rsqrt hy_rsqrt
 
 HY_INLINE hy_real hy_real_of(float x)
 {

@@ -8,6 +8,9 @@
 
 HY_SOURCE(pair_search);
 HY_SOURCE(pair_forces);
+HY_SOURCE(pair_shares);
+
+enum { SHARES_GROUP = 64 };
 
 struct hy_gpu_pairs {
     hy_atoms *atoms;
@@ -16,8 +19,9 @@ struct hy_gpu_pairs {
     float radius;
     int subgroups; /* In a group. */
     int lanes;     /* In a subgroup. */
-    hy_kernel *search, *forces[HY_YIELDS];
+    hy_kernel *search, *forces[HY_YIELDS], *shares;
     hy_float2_buffer lj_table;
+    hy_float_buffer grid_table; /* Only with LJ-PME. */
     hy_int_buffer first_excluded, excluded;
 
     hy_list_room room;
@@ -50,7 +54,7 @@ static hy_status build_kernels(hy_gpu_pairs *pairs, hy_error *err)
 {
     const hy_pair_potential *p = &pairs->potential;
     hy_device *dev = pairs->atoms->dev;
-    char defines[1200];
+    char defines[2000];
 
     snprintf(defines, sizeof defines, "SUBGROUPS=%d ONE_LANE=%d", pairs->subgroups,
              pairs->lanes == 1);
@@ -63,10 +67,10 @@ static hy_status build_kernels(hy_gpu_pairs *pairs, hy_error *err)
         snprintf(
             defines, sizeof defines,
             "SUBGROUPS=%d MIN_GROUPS=%d YIELD=%d FORCE_TERMS=%d ENERGY_TERMS=%d LJ_MODIFIER=%d "
-            "TWO_CUTOFFS=%d ONE_LANE=%d",
+            "GRID_FORCE_TERMS=%d GRID_ENERGY_TERMS=%d TWO_CUTOFFS=%d ONE_LANE=%d",
             pairs->subgroups, (yield == HY_YIELD_FORCES ? 20 : 16) / pairs->subgroups, built,
-            p->force_terms, p->energy_terms, p->lj_modifier, p->lj_cutoff2 < p->coulomb_cutoff2,
-            pairs->lanes == 1);
+            p->force_terms, p->energy_terms, p->lj_modifier, p->grid_force_terms,
+            p->grid_energy_terms, p->lj_cutoff2 < p->coulomb_cutoff2, pairs->lanes == 1);
         if (hy_device_describe(dev)->is_gpu)
             define_potential(p, defines, sizeof defines);
         HY_TRY(hy_kernel_get(dev, &hy_source_pair_forces, "hy_pair_forces", defines,
@@ -83,6 +87,9 @@ static hy_status set_up(hy_gpu_pairs *pairs, const hy_pair_model *model, hy_erro
         return hy_fail(err, HY_UNSUPPORTED, "too many atoms for a pair list");
     HY_TRY(
         HY_ALLOC_FROM(dev, &pairs->lj_table, model->lj, (size_t)model->types * model->types, err));
+    if (model->lj_grid)
+        HY_TRY(HY_ALLOC_FROM(dev, &pairs->grid_table, model->lj_grid,
+                             (size_t)model->types * model->types, err));
     HY_TRY(
         HY_ALLOC_FROM(dev, &pairs->first_excluded, model->first_excluded, model->atoms + 1, err));
     HY_TRY(HY_ALLOC_FROM(dev, &pairs->excluded, model->excluded,
@@ -121,6 +128,7 @@ void hy_gpu_pairs_destroy(hy_gpu_pairs *pairs)
     if (!pairs)
         return;
     HY_FREE(&pairs->lj_table);
+    HY_FREE(&pairs->grid_table);
     HY_FREE(&pairs->first_excluded);
     HY_FREE(&pairs->excluded);
     HY_FREE(&pairs->needed);
@@ -157,7 +165,32 @@ void hy_gpu_pairs_compute(hy_gpu_pairs *pairs, hy_stream *stream, hy_yield yield
               HY_VAL(a->layout), HY_VAL(pairs->room), HY_VAL(pairs->types), HY_BUF(pairs->heads),
               HY_BUF(pairs->entries), HY_BUF(pairs->masks), HY_BUF(a->sorted_x),
               HY_BUF(a->sorted_type), HY_BUF(a->atom_of), HY_BUF(pairs->lj_table),
-              HY_BUF(a->images), HY_BUF(a->narrow_force), HY_BUF(a->wide_force), HY_BUF(a->sums));
+              HY_BUF(pairs->grid_table), HY_BUF(a->images), HY_BUF(a->narrow_force),
+              HY_BUF(a->wide_force), HY_BUF(a->sums));
+}
+
+hy_status hy_gpu_pairs_prepare_shares(hy_gpu_pairs *pairs, hy_error *err)
+{
+    const hy_pair_potential *p = &pairs->potential;
+    char defines[80];
+
+    snprintf(defines, sizeof defines, "ENERGY_TERMS=%d LJ_MODIFIER=%d GRID_ENERGY_TERMS=%d",
+             p->energy_terms, p->lj_modifier, p->grid_energy_terms);
+    return hy_kernel_get(pairs->atoms->dev, &hy_source_pair_shares, "hy_pair_shares", defines,
+                         &pairs->shares, err);
+}
+
+void hy_gpu_pairs_share(hy_gpu_pairs *pairs, hy_stream *stream, const hy_mem *group_of,
+                        hy_mem *shares)
+{
+    const hy_atoms *a = pairs->atoms;
+
+    HY_LAUNCH(stream, pairs->shares, hy_grid_for(a->dev, a->layout.slots, SHARES_GROUP),
+              HY_VAL(pairs->potential), HY_INT(a->layout.slots), HY_VAL(pairs->room),
+              HY_VAL(pairs->types), HY_BUF(pairs->heads), HY_BUF(pairs->entries),
+              HY_BUF(pairs->masks), HY_BUF(a->sorted_x), HY_BUF(a->sorted_type), HY_BUF(a->atom_of),
+              HY_BUF(pairs->lj_table), HY_BUF(pairs->grid_table), HY_BUF(a->images),
+              HY_MEM(group_of), HY_MEM(shares));
 }
 
 static int with_slack(int room, int needed)

@@ -15,6 +15,11 @@ void hy_gpu_pairs_destroy(hy_gpu_pairs *pairs);
 void hy_gpu_pairs_search(hy_gpu_pairs *pairs, hy_stream *stream);
 void hy_gpu_pairs_compute(hy_gpu_pairs *pairs, hy_stream *stream, hy_yield yield);
 
+/* See hy_pairs_share. */
+hy_status hy_gpu_pairs_prepare_shares(hy_gpu_pairs *pairs, hy_error *err);
+void hy_gpu_pairs_share(hy_gpu_pairs *pairs, hy_stream *stream, const hy_mem *group_of,
+                        hy_mem *shares);
+
 /* Waits for the stream. If a search since the last call ran out of room, makes more and sets
  * *grew: the list is then empty, and whatever was computed or recorded with it is void. */
 hy_status hy_gpu_pairs_fit(hy_gpu_pairs *pairs, hy_stream *stream, bool *grew, hy_error *err);

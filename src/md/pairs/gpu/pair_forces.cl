@@ -4,8 +4,9 @@
  * of their forces over the whole list.
  *
  * Defines: SUBGROUPS in a group; ONE_LANE (lanes.h); MIN_GROUPS that a multiprocessor should hold;
- * YIELD, an hy_yield; FORCE_TERMS, ENERGY_TERMS and LJ_MODIFIER as in the potential; TWO_CUTOFFS if
- * they differ; POTENTIAL_WORDS, optionally, to make the potential's numbers constants of the code.
+ * YIELD, an hy_yield; FORCE_TERMS, ENERGY_TERMS, GRID_FORCE_TERMS, GRID_ENERGY_TERMS and
+ * LJ_MODIFIER as in the potential; TWO_CUTOFFS if they differ; POTENTIAL_WORDS, optionally, to make
+ * the potential's numbers constants of the code.
  * Launch:  a subgroup for each cluster.
  */
 #include "md/pairs/gpu/lanes.h"
@@ -30,9 +31,16 @@ typedef struct {
     int32_t slot[HY_CLUSTER];
 } tile;
 
+/* A single lane adds up a whole list, which is too much for a float. */
+#if ONE_LANE
+typedef double energy_sum;
+#else
+typedef float energy_sum;
+#endif
+
 typedef struct {
     hy_vec3 force[HY_CLUSTER];
-    float coulomb, lj;
+    energy_sum coulomb, lj;
     hy_tensor r_f; /* With r from the first atom, so that the virial keeps its digits. */
 } totals;
 
@@ -49,6 +57,7 @@ typedef struct {
     HY_GLOBAL const hy_float4 *sorted_x, *images;
     HY_GLOBAL const int32_t *sorted_type, *atom_of;
     HY_GLOBAL const hy_float2 *lj_table;
+    HY_GLOBAL const float *grid_table;
     HY_GLOBAL int32_t *narrow;
     HY_GLOBAL int64_t *wide;
     HY_GLOBAL const uint32_t *next; /* This lane's next entry, */
@@ -112,6 +121,17 @@ HY_INLINE void interact(walk *w, bool masked, int mask, int lj_atoms, totals *su
             force += reaches ? lj.force : 0.0f;
             if (WITH_ENERGIES)
                 sum->lj += within && reaches && !excluded ? lj.energy : 0.0f;
+#if GRID_FORCE_TERMS > 0
+            const float grid = w->grid_table[(uint32_t)w->tile->lj_row[k] + j.type];
+
+            force += reaches ? grid * hy_grid_force(p, GRID_FORCE_TERMS, r2) : 0.0f;
+            if (WITH_ENERGIES) {
+                const float energy =
+                    hy_grid_energy(p, GRID_ENERGY_TERMS, r2, excluded ? 0.0f : 1.0f);
+
+                sum->lj += within && reaches ? grid * energy : 0.0f;
+            }
+#endif
         }
         if (within) {
             sum->force[k] = hy_add_scaled(sum->force[k], force, d);
@@ -151,8 +171,9 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, MIN_GROUPS) void hy_pair_forces(
     HY_GLOBAL const hy_list_head *HY_RESTRICT heads, HY_GLOBAL const uint32_t *HY_RESTRICT entries,
     HY_GLOBAL const uint16_t *HY_RESTRICT masks, HY_GLOBAL const hy_float4 *HY_RESTRICT sorted_x,
     HY_GLOBAL const int32_t *HY_RESTRICT sorted_type, HY_GLOBAL const int32_t *HY_RESTRICT atom_of,
-    HY_GLOBAL const hy_float2 *HY_RESTRICT lj_table, HY_GLOBAL const hy_float4 *HY_RESTRICT images,
-    HY_GLOBAL int32_t *narrow, HY_GLOBAL int64_t *wide, HY_GLOBAL int64_t *sums)
+    HY_GLOBAL const hy_float2 *HY_RESTRICT lj_table, HY_GLOBAL const float *HY_RESTRICT grid_table,
+    HY_GLOBAL const hy_float4 *HY_RESTRICT images, HY_GLOBAL int32_t *narrow,
+    HY_GLOBAL int64_t *wide, HY_GLOBAL int64_t *sums)
 {
     HY_SUBGROUP(sg);
     HY_SHARED tile tiles[SUBGROUPS];
@@ -185,8 +206,8 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, MIN_GROUPS) void hy_pair_forces(
 #endif
     HY_GLOBAL const uint32_t *first = entries + hy_list_middle(room, index) - head.masked + lane;
     HY_GLOBAL const uint16_t *mask_row = masks + (int64_t)(index + 1) * room.masked_room;
-    walk w = {p,       layout,   t,      sorted_x, images,           sorted_type,
-              atom_of, lj_table, narrow, wide,     first + HY_LANES, *first};
+    walk w = {p,        layout,     t,      sorted_x, images,           sorted_type, atom_of,
+              lj_table, grid_table, narrow, wide,     first + HY_LANES, *first};
     totals sum = {{{0, 0, 0}}, 0, 0, {{0}}};
     int place = -head.masked;
 

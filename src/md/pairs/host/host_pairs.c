@@ -1,6 +1,7 @@
 /* Sets up the host's pair lists, and runs their phases on the threads. */
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "md/energy_groups/tally.h"
 #include "md/pairs/host/lists.h"
 
 /* Parts outnumber the threads where they would hold more than this. */
@@ -21,9 +22,15 @@ static hy_status prepare_types(hy_host_pairs *pairs, hy_error *err)
         return hy_fail(err, HY_UNSUPPORTED, "more than %d atom types", HY_DETAIL_EXCLUDED);
     pairs->lj_stride = HY_ROUND_UP(model->types, HY_SIMD_WIDEST);
     HY_TRY(HY_NEW(&pairs->lj, (size_t)model->types * pairs->lj_stride, err));
-    for (size_t i = 0; i < (size_t)model->types; i++)
-        for (int j = 0; j < model->types; j++)
+    if (model->lj_grid)
+        HY_TRY(HY_NEW(&pairs->lj_grid, (size_t)model->types * pairs->lj_stride, err));
+    for (size_t i = 0; i < (size_t)model->types; i++) {
+        for (int j = 0; j < model->types; j++) {
             pairs->lj[i * pairs->lj_stride + j] = model->lj[i * model->types + j];
+            if (model->lj_grid)
+                pairs->lj_grid[i * pairs->lj_stride + j].x = model->lj_grid[i * model->types + j];
+        }
+    }
     if (model->types < 2)
         return HY_OK;
 
@@ -112,6 +119,8 @@ void hy_host_pairs_destroy(hy_host_pairs *pairs)
     for (int d = 0; d < 3; d++)
         free(pairs->coordinate[d]);
     free(pairs->lj);
+    free(pairs->lj_grid);
+    free(pairs->shares);
     free(pairs);
 }
 
@@ -222,4 +231,24 @@ void hy_host_pairs_compute(hy_host_pairs *pairs, hy_yield yield)
         add_sums(pairs, yield);
     hy_profile_add(pairs->atoms->dev, "pair loop", computed - start);
     hy_profile_add(pairs->atoms->dev, "pair force sum", hy_seconds() - computed);
+}
+
+hy_status hy_host_pairs_prepare_shares(hy_host_pairs *pairs, hy_error *err)
+{
+    return HY_NEW(&pairs->shares, (size_t)pairs->parts * HY_MAX_SHARES, err);
+}
+
+void hy_host_pairs_share(hy_host_pairs *pairs, const uint8_t *group_of, int64_t *shares)
+{
+    const double start = hy_seconds();
+    hy_share_part_fn *share = HY_SIMD_PICK(pairs->level, hy_share_part);
+
+#pragma omp parallel for schedule(static) num_threads(pairs->threads)
+    for (int p = 0; p < pairs->parts; p++)
+        share(pairs, &pairs->part[p], group_of, pairs->shares + (size_t)p * HY_MAX_SHARES);
+    for (size_t i = 0; i < (size_t)pairs->parts * HY_MAX_SHARES; i++) {
+        hy_share_add(shares, (int)(i % HY_MAX_SHARES), pairs->shares[i]);
+        pairs->shares[i] = 0;
+    }
+    hy_profile_add(pairs->atoms->dev, "pair energies by group", hy_seconds() - start);
 }

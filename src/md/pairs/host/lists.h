@@ -102,7 +102,8 @@ struct hy_host_pairs {
     float radius;
     int threads;
 
-    hy_float2 *lj; /* [types][lj_stride], as the model's */
+    hy_float2 *lj;      /* [types][lj_stride], as the model's */
+    hy_float2 *lj_grid; /* Likewise, with c6_grid in x; NULL without LJ-PME. */
     int lj_stride;
     int common_type;
     bool common_is_charged; /* If not, charged atoms of that type are of the general kind. */
@@ -116,6 +117,7 @@ struct hy_host_pairs {
     double *column_cost; /* [columns] */
     int parts;
     hy_pair_part *part;
+    double *shares; /* [parts][HY_MAX_SHARES], zero between steps; only with energy groups */
 };
 
 typedef struct {
@@ -157,6 +159,11 @@ HY_SIMD_DECLARE(hy_search_part_fn, hy_search_part);
 /* loop.c: adds a part's pairs to its local forces, and sets its energies. */
 typedef void hy_pair_loop_fn(const hy_host_pairs *pairs, hy_pair_part *part, bool energies);
 HY_SIMD_DECLARE(hy_pair_loop_fn, hy_pair_loop);
+
+/* shares.c: after the export of its forces, adds a part's energies to `shares`, by group. */
+typedef void hy_share_part_fn(const hy_host_pairs *pairs, hy_pair_part *part,
+                              const uint8_t *group_of, double *shares);
+HY_SIMD_DECLARE(hy_share_part_fn, hy_share_part);
 
 /* exchange.c */
 typedef void hy_exchange_fn(const hy_host_pairs *pairs, hy_pair_part *part);

@@ -13,6 +13,7 @@ typedef struct {
     int modifier;
     bool energies;
     bool specialised; /* Whether it has a sweep for each make-up of a cluster. */
+    int grid_terms;   /* Of LJ-PME's polynomials; 0 without it. */
 } variant;
 
 /* What one sweep is compiled for. */
@@ -38,6 +39,8 @@ typedef struct {
     hy_float2 lj_common[HY_CLUSTER];
     hy_vf reaction[HY_CLUSTER][3]; /* The forces that it exerts. */
     hy_vf lj_energy, coulomb_energy;
+    const hy_float2 *grid_row[HY_CLUSTER];
+    float grid_common[HY_CLUSTER];
 } loop_state;
 
 /* Each stage goes across the cluster's atoms, so that their long dependency chains overlap. */
@@ -110,6 +113,31 @@ HY_SIMD_INLINE void interact(loop_state *s, variant v, sweep_shape shape,
     }
 }
 
+/* Adds what takes away LJ-PME's mesh part. */
+HY_SIMD_INLINE void undo_grid(loop_state *s, variant v, sweep_shape shape,
+                              const hy_vf r2[HY_CLUSTER], hy_vi details, hy_vf force[HY_CLUSTER])
+{
+    const hy_pair_potential *p = &s->potential;
+
+    FOR_ATOMS(i, 0, shape.lj_atoms) {
+        hy_vmask near = hy_vless(r2[i], hy_vsplat(p->lj_cutoff2));
+        hy_vf c6[2] = {hy_vsplat(s->grid_common[i])};
+
+        if (shape.general) {
+            hy_vlookup2(&s->grid_row[i]->x, s->types, details & (HY_DETAIL_EXCLUDED - 1), c6);
+            near &= hy_vno_bit(details, HY_DETAIL_SKIPPED << i);
+        }
+        force[i] += hy_vkeep(near, c6[0] * hy_grid_force(p, v.grid_terms, r2[i]));
+        if (v.energies) {
+            const hy_vf included =
+                hy_vkeep(hy_vno_bit(details, HY_DETAIL_EXCLUDED << i), hy_vsplat(1));
+
+            s->lj_energy +=
+                hy_vkeep(near, c6[0] * hy_grid_energy(p, v.grid_terms, r2[i], included));
+        }
+    }
+}
+
 /* A software pipeline, which runs on across sweeps and clusters: while one vector is computed, the
  * forces of the one before are scattered and the one after is gathered. */
 HY_SIMD_INLINE void sweep(loop_state *s, variant v, sweep_shape shape, int vectors)
@@ -141,6 +169,8 @@ HY_SIMD_INLINE void sweep(loop_state *s, variant v, sweep_shape shape, int vecto
         }
         hy_vscatter_add3(s->f, s->list - W, s->pending);
         interact(s, v, shape, r2, charge, details, lj, scale);
+        if (v.grid_terms > 0)
+            undo_grid(s, v, shape, r2, details, scale);
         hy_vgather4(s->x, s->list + W, s->next);
         FOR_ATOMS(i, first, end) {
 #pragma GCC unroll 3
@@ -211,6 +241,10 @@ HY_SIMD_INLINE void run(const hy_host_pairs *pairs, hy_pair_part *part, variant 
             s.atom[i][3] = hy_vsplat(atom->w * s.potential.coulomb_factor);
             s.lj_row[i] = pairs->lj + (size_t)part->type.at[cluster->atom[i]] * pairs->lj_stride;
             s.lj_common[i] = s.lj_row[i][pairs->common_type];
+            if (v.grid_terms > 0) {
+                s.grid_row[i] = pairs->lj_grid + (s.lj_row[i] - pairs->lj);
+                s.grid_common[i] = s.grid_row[i][pairs->common_type].x;
+            }
             s.reaction[i][0] = s.reaction[i][1] = s.reaction[i][2] = hy_vsplat(0);
         }
         s.lj_energy = s.coulomb_energy = hy_vsplat(0);
@@ -251,12 +285,19 @@ DEFINE_LOOP(reaction_field, 1, ANY_MODIFIER, .energies = false)
 DEFINE_LOOP(many_terms, MANY_TERMS, ANY_MODIFIER, .energies = false)
 DEFINE_LOOP(many_terms_energies, MANY_TERMS, ANY_MODIFIER, .energies = true)
 DEFINE_LOOP(all_terms_energies, HY_SCREEN_TERMS, ANY_MODIFIER, .energies = true)
+DEFINE_LOOP(lj_pme, MANY_TERMS, HY_LJ_SHIFT, .grid_terms = MANY_TERMS)
+DEFINE_LOOP(lj_pme_energies, HY_SCREEN_TERMS, HY_LJ_SHIFT, .energies = true,
+            .grid_terms = HY_SCREEN_TERMS)
 
 void HY_SIMD_NAME(hy_pair_loop)(const hy_host_pairs *pairs, hy_pair_part *part, bool energies)
 {
     const hy_pair_potential *p = &pairs->model->potential;
 
-    if (p->force_terms > MANY_TERMS || (energies && p->energy_terms > MANY_TERMS))
+    if (pairs->lj_grid && (energies || hy_imax(p->force_terms, p->grid_force_terms) > MANY_TERMS))
+        lj_pme_energies(pairs, part);
+    else if (pairs->lj_grid)
+        lj_pme(pairs, part);
+    else if (p->force_terms > MANY_TERMS || (energies && p->energy_terms > MANY_TERMS))
         all_terms_energies(pairs, part);
     else if (energies)
         many_terms_energies(pairs, part);
