@@ -200,4 +200,10 @@ typedef struct hy_mdp {
     const char *other_methods[HY_MAX_OTHER_METHODS];
 } hy_mdp;
 
+/* Whether Coulomb forces are split into a short-ranged part and a sum over waves. */
+static inline bool hy_uses_ewald(const hy_mdp *mdp)
+{
+    return mdp->coulombtype == HY_COULOMB_PME || mdp->coulombtype == HY_COULOMB_EWALD;
+}
+
 #endif

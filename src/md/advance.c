@@ -27,11 +27,14 @@ void hy_begin_batch(hy_md *md)
 hy_status hy_end_batch(hy_md *md, int records, bool *void_work, hy_error *err)
 {
     hy_stream *stream = md->streams.main;
+    const int group_row = hy_energy_groups_fetch(md->energy_groups, stream, records);
 
     HY_DOWNLOAD_ASYNC(stream, &md->coupling.progress, 0, &md->progress[1], 1);
     if (records > 0)
         HY_DOWNLOAD_ASYNC(stream, &md->coupling.records, 0, md->records, records);
     HY_TRY(hy_pairs_verify(md->pairs, stream, void_work, err));
+    for (int i = 0; i < records; i++)
+        md->records[i].group_row = group_row + i;
     if (*void_work)
         hy_forget_recordings(md);
     return HY_OK;

@@ -50,14 +50,13 @@ static void check_interactions(refusals *r, const hy_mdp *mdp)
     allow(r, "pbc", mdp->pbc, hy_pbc_name, BIT(HY_PBC_XYZ) | BIT(HY_PBC_XY));
     allow(r, "coulombtype", mdp->coulombtype, hy_coulomb_type_name,
           BIT(HY_COULOMB_CUTOFF) | BIT(HY_COULOMB_REACTION_FIELD) | BIT(HY_COULOMB_RF_ZERO) |
-              BIT(HY_COULOMB_PME));
+              BIT(HY_COULOMB_PME) | BIT(HY_COULOMB_EWALD));
     allow(r, "coulomb-modifier", mdp->coulomb_modifier, hy_modifier_name, plain);
-    allow(r, "vdwtype", mdp->vdwtype, hy_vdw_type_name, BIT(HY_VDW_CUTOFF));
+    allow(r, "vdwtype", mdp->vdwtype, hy_vdw_type_name, BIT(HY_VDW_CUTOFF) | BIT(HY_VDW_PME));
     allow(r, "vdw-modifier", mdp->vdw_modifier, hy_modifier_name,
           plain | BIT(HY_MODIFIER_FORCE_SWITCH) | BIT(HY_MODIFIER_POTENTIAL_SWITCH));
     refuse(r, mdp->rvdw > mdp->rcoulomb, "rvdw above rcoulomb", NULL);
-    refuse(r, mdp->coulombtype == HY_COULOMB_PME && mdp->epsilon_surface != 0, "epsilon-surface",
-           NULL);
+    refuse(r, hy_uses_ewald(mdp) && mdp->epsilon_surface != 0, "epsilon-surface", NULL);
     refuse(r,
            mdp->verlet_buffer_tolerance <= 0 && mdp->integrator != HY_INTEGRATOR_STEEP &&
                mdp->nstlist > HY_MAX_RECORDS,
@@ -99,10 +98,6 @@ static void check_methods(refusals *r, const hy_tpr *tpr)
     const hy_mdp *mdp = &tpr->mdp;
     bool frozen = false;
     bool accelerated = false;
-    bool excluded = false;
-
-    for (int g = 0; g < mdp->energy_group_count; g++)
-        excluded |= mdp->energy_group_flags[g] != 0;
 
     for (int d = 0; d < 3; d++) {
         for (int g = 0; g < mdp->freeze_group_count; g++)
@@ -113,8 +108,10 @@ static void check_methods(refusals *r, const hy_tpr *tpr)
     refuse(r, frozen, "freezegrps", NULL);
     refuse(r, accelerated, "acc-grps", NULL);
     refuse(r, hy_slab_unsupported(tpr) != NULL, hy_slab_unsupported(tpr), NULL);
-    refuse(r, tpr->topology.groups[HY_GROUPS_ENERGY].count - 1 > mdp->nwall, "energygrps", NULL);
-    refuse(r, excluded, "energygrp-excl or energygrp-table", NULL);
+    refuse(r, hy_energy_groups_unsupported(tpr) != NULL, hy_energy_groups_unsupported(tpr), NULL);
+    refuse(r, hy_lj_pme_unsupported(tpr) != NULL, hy_lj_pme_unsupported(tpr), NULL);
+    refuse(r, hy_plain_ewald_unsupported(mdp) != NULL, hy_plain_ewald_unsupported(mdp), NULL);
+    refuse(r, hy_orientation_unsupported(tpr) != NULL, hy_orientation_unsupported(tpr), NULL);
     refuse(r, hy_pull_unsupported(mdp) != NULL, hy_pull_unsupported(mdp), NULL);
     if (hy_topology_count(&tpr->topology, HY_F_DISTANCE_RESTRAINTS) > 0) {
         refuse(r, mdp->disre == HY_DISRE_ENSEMBLE, "disre", "ensemble");
@@ -139,7 +136,7 @@ static void check_topology(refusals *r, const hy_tpr *tpr)
             continue;
         refuse(r,
                !constraint && kind != HY_F_SETTLE && !hy_bonded_handles(kind) &&
-                   !hy_vsites_handles(kind),
+                   !hy_vsites_handles(kind) && kind != HY_F_ORIENTATION_RESTRAINTS,
                hy_interactions[kind].name, NULL);
         if (constraint)
             allow(r, "constraint-algorithm", tpr->mdp.constraint_algorithm,
@@ -173,8 +170,7 @@ static const char *invalid_option(const hy_mdp *mdp)
     } options[] = {
         {mdp->rvdw > 0 && mdp->rcoulomb < 1e3, "rvdw or rcoulomb"},
         {!switched || (mdp->rvdw_switch >= 0 && mdp->rvdw_switch < mdp->rvdw), "rvdw-switch"},
-        {mdp->coulombtype != HY_COULOMB_PME || (mdp->ewald_rtol > 0 && mdp->ewald_rtol < 1),
-         "ewald-rtol"},
+        {!hy_uses_ewald(mdp) || (mdp->ewald_rtol > 0 && mdp->ewald_rtol < 1), "ewald-rtol"},
         {mdp->epsilon_r >= 0 && mdp->epsilon_rf >= 0, "epsilon-r or epsilon-rf"},
         {mdp->lincs_order >= 0 && mdp->lincs_order <= 1000, "lincs-order"},
         {mdp->lincs_iter >= 0 && mdp->lincs_iter <= 1000, "lincs-iter"},

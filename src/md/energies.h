@@ -27,6 +27,7 @@ typedef struct {
     double largest_force; /* In a minimisation: kJ/mol/nm, the RMS force, and the atom. */
     double rms_force;
     int32_t largest_force_atom;
+    int32_t group_row; /* Of hy_md_info's group_energies. The host sets it. */
 } hy_md_energies;
 
 #endif

@@ -11,6 +11,9 @@ static void note_terms(hy_md *md)
     has[HY_TERM_LJ] = has[HY_TERM_COULOMB] = true;
     has[HY_TERM_PULL] = md->tpr->mdp.pull;
     has[HY_TERM_COULOMB_RECIPROCAL] = md->model.ewald_beta > 0;
+    has[HY_TERM_LJ_RECIPROCAL] = md->model.lj_beta > 0;
+    has[HY_TERM_ORIENTATION_RESTRAINTS] = has[HY_TERM_ORIENTATION_DEVIATION] =
+        hy_topology_count(&md->tpr->topology, HY_F_ORIENTATION_RESTRAINTS) > 0;
     has[HY_TERM_DISPERSION_CORRECTION] = md->tpr->mdp.dispcorr != HY_DISPCORR_NO;
 }
 
@@ -86,7 +89,22 @@ static hy_status create_pme(hy_md *md, hy_error *err)
         return HY_OK;
     for (int i = 0; i < md->model.atoms; i++)
         settings.net_charge += md->model.charge[i];
+    hy_plain_ewald_adapt(md->tpr, &settings);
     return hy_pme_create(&settings, &md->atoms, &md->pme, err);
+}
+
+static hy_status create_energy_groups(hy_md *md, hy_error *err)
+{
+    const hy_group_sources sources = {.model = &md->model,
+                                      .atoms = &md->atoms,
+                                      .pairs = md->pairs,
+                                      .wall_energies = hy_slab_wall_energies(md->slab),
+                                      .progress = md->coupling.progress.mem,
+                                      .most_records = HY_MAX_RECORDS};
+
+    HY_TRY(hy_energy_groups_create(md->tpr, sources, &md->energy_groups, err));
+    md->info.group_energies = hy_energy_groups_table(md->energy_groups);
+    return HY_OK;
 }
 
 static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, hy_error *err)
@@ -114,6 +132,9 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
         hy_coupling_init(&md->coupling, tpr, &md->model, inv_mass, plan.radius, &md->atoms, err));
     HY_TRY(hy_mover_create(tpr, inv_mass, &md->atoms, &md->coupling, &md->mover, err));
     HY_TRY(hy_slab_create(tpr, &md->atoms, &md->slab, err));
+    HY_TRY(hy_lj_pme_create(&tpr->mdp, &md->model, &md->atoms, &md->lj_pme, err));
+    HY_TRY(hy_orientation_create(tpr, &md->atoms, &md->orientation, err));
+    HY_TRY(create_energy_groups(md, err));
     HY_TRY(hy_field_init(&md->field, &tpr->mdp, &md->atoms, md->coupling.progress.mem, err));
     HY_TRY(
         hy_pull_create(tpr, &md->atoms, md->coupling.progress.mem, HY_MAX_RECORDS, &md->pull, err));
@@ -202,6 +223,9 @@ void hy_md_destroy(hy_md *md)
     HY_FREE(&md->kept_forces);
     HY_FREE(&md->minimiser.trial_forces);
     hy_pull_destroy(md->pull);
+    hy_energy_groups_destroy(md->energy_groups);
+    hy_orientation_destroy(md->orientation);
+    hy_lj_pme_destroy(md->lj_pme);
     hy_slab_destroy(md->slab);
     hy_mover_destroy(md->mover);
     hy_coupling_release(&md->coupling);

@@ -48,6 +48,8 @@ typedef struct {
     int search_interval; /* Steps. A state saved at a multiple of it continues bit for bit. */
     double list_radius;  /* nm */
     double total_mass;   /* u */
+    /* With several energygrps: rows of shares (energy_groups/shares.h), which are reused. */
+    const double *group_energies;
 } hy_md_info;
 
 const hy_md_info *hy_md_describe(const hy_md *md);

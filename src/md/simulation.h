@@ -3,10 +3,14 @@
 #define HY_MD_SIMULATION_H
 
 #include "md/bonded/bonded.h"
+#include "md/energy_groups/energy_groups.h"
 #include "md/field/field.h"
 #include "md/integrate/mover.h"
+#include "md/lj_pme/lj_pme.h"
 #include "md/md.h"
+#include "md/orientation/orientation.h"
 #include "md/pairs/pairs.h"
+#include "md/pme/plain_ewald.h"
 #include "md/pme/pme.h"
 #include "md/pull/pull.h"
 #include "md/slab/slab.h"
@@ -50,6 +54,9 @@ struct hy_md {
     hy_vsites *vsites;
     hy_field field;
     hy_slab *slab;
+    hy_lj_pme *lj_pme;
+    hy_orientation *orientation;
+    hy_energy_groups *energy_groups;
     hy_pull *pull; /* NULL without pulling. */
     hy_md_pull_observer *pull_observer;
     void *pull_context;

@@ -111,6 +111,8 @@ void hy_queue_forces(hy_md *md, int flags, int offset)
     hy_pull_compute(md->pull, s->side, yield, offset);
     hy_field_compute(&md->field, s->side, offset);
     hy_slab_compute(md->slab, s->side, yield);
+    hy_orientation_compute(md->orientation, s->side, yield);
+    hy_lj_pme_compute(md->lj_pme, s->side, yield);
     hy_coupling_before_move(&md->coupling, s->side, flags, offset);
     hy_event_record(s->side_done, s->side);
 
@@ -121,6 +123,8 @@ void hy_queue_forces(hy_md *md, int flags, int offset)
     if (md->pme)
         hy_stream_await(s->main, s->mesh_done);
     hy_stream_await(s->main, s->side_done);
+    if (yield == HY_YIELD_ENERGIES)
+        hy_energy_groups_measure(md->energy_groups, s->main);
     hy_vsites_spread(md->vsites, s->main, yield);
 }
 

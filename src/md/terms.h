@@ -38,6 +38,8 @@
     X(FLAT_BOTTOM_RESTRAINTS, "Flat-b. P-R.")                                                      \
     X(DISTANCE_RESTRAINTS, "Dis. Rest.")                                                           \
     X(DISTANCE_VIOLATIONS, "D.R.Viol. (nm)")                                                       \
+    X(ORIENTATION_RESTRAINTS, "Orient. Rest.")                                                     \
+    X(ORIENTATION_DEVIATION, "Ori. R. RMSD")                                                       \
     X(ANGLE_RESTRAINTS, "Angle Rest.")                                                             \
     X(ANGLE_Z_RESTRAINTS, "Angle Rest. Z")                                                         \
     X(DIHEDRAL_RESTRAINTS, "Dih. Rest.")                                                           \
@@ -48,8 +50,10 @@
 #define HY_TERM_ENUMERATOR(id, name) HY_TERM_##id,
 typedef enum { HY_FOR_EACH_TERM(HY_TERM_ENUMERATOR) HY_TERMS } hy_term;
 
-/* The distance violations are no energy, and the walls' energies are also part of HY_TERM_LJ. */
+/* Violations and deviations are no energies, and the walls' energies are also part of HY_TERM_LJ.
+ */
 #define HY_ADDS_TO_POTENTIAL(term)                                                                 \
-    ((term) != HY_TERM_DISTANCE_VIOLATIONS && (term) < HY_TERM_LOWER_WALL)
+    ((term) != HY_TERM_DISTANCE_VIOLATIONS && (term) != HY_TERM_ORIENTATION_DEVIATION &&           \
+     (term) < HY_TERM_LOWER_WALL)
 
 #endif

@@ -76,11 +76,20 @@ hy_status hy_run_flush(hy_run *run, hy_error *err)
     return hy_output_flush(&run->output[HY_FILE_LOG], err);
 }
 
+static bool has_orientation_restraints(const hy_run *run)
+{
+    return hy_topology_count(&run->tpr->topology, HY_F_ORIENTATION_RESTRAINTS) > 0;
+}
+
 static hy_status read_inputs(hy_run *run, hy_error *err)
 {
     const char *restart = run->path[HY_FILE_RESTART].text;
 
     HY_TRY(hy_read_run_input(run->path[HY_FILE_TPR].text, &run->tpr, err));
+    if (run->options->directory_count > 1 && has_orientation_restraints(run))
+        return hy_fail(err, HY_UNSUPPORTED,
+                       "not implemented: orientation restraints with -multidir, which GROMACS "
+                       "averages over the simulations");
     if (*run->path[HY_FILE_RERUN].text)
         return hy_trajectory_open(run->path[HY_FILE_RERUN].text, &run->rerun, err);
     if (!*restart || !hy_disk_exists(restart))
@@ -152,6 +161,9 @@ static hy_status start(hy_run *run, hy_error *err)
         hy_run_say(run, HY_SAY_WARNING,
                    "Ignoring nstdisreout: the .edr file gets no pair distances. gmx disre computes "
                    "them from a trajectory.");
+    if (run->tpr->mdp.nstorireout > 0 && has_orientation_restraints(run))
+        hy_run_say(run, HY_SAY_WARNING,
+                   "Ignoring nstorireout: the .edr file gets no orientations or order tensors.");
     if (run->restart_is_draft)
         HY_TRY(hy_checkpoint_commit(run, run->first_step, err));
     hy_cpt_free(run->restart);

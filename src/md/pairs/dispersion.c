@@ -7,6 +7,15 @@
 
 enum { INTERVALS = 2000 };
 
+/* 6 c6 and 12 c12, less the part that LJ-PME's mesh accounts for. */
+static hy_float2 missing(const hy_pair_model *model, int a, int b)
+{
+    const size_t pair = (size_t)a * model->types + b;
+    const float grid = model->lj_grid ? model->lj_grid[pair] : 0;
+
+    return hy_make_float2(model->lj[pair].x - 6 * grid, model->lj[pair].y);
+}
+
 /* The means of c6 and c12 over all pairs that are not excluded. */
 static hy_status mean_parameters(const hy_pair_model *model, double *c6, double *c12, hy_error *err)
 {
@@ -17,18 +26,16 @@ static hy_status mean_parameters(const hy_pair_model *model, double *c6, double 
 
     HY_TRY(HY_NEW(&count, model->types, err));
     for (int i = 0; i < model->atoms; i++) {
-        const hy_float2 *row = model->lj + (size_t)model->type[i] * model->types;
-
         count[model->type[i]]++;
         for (int e = model->first_excluded[i]; e < model->first_excluded[i + 1]; e++) {
-            f6 -= row[model->type[model->excluded[e]]].x;
-            f12 -= row[model->type[model->excluded[e]]].y;
+            f6 -= missing(model, model->type[i], model->type[model->excluded[e]]).x;
+            f12 -= missing(model, model->type[i], model->type[model->excluded[e]]).y;
         }
     }
     for (int a = 0; a < model->types; a++) {
         for (int b = 0; b < model->types; b++) {
-            f6 += count[a] * (count[b] - (a == b)) * model->lj[a * model->types + b].x;
-            f12 += count[a] * (count[b] - (a == b)) * model->lj[a * model->types + b].y;
+            f6 += count[a] * (count[b] - (a == b)) * missing(model, a, b).x;
+            f12 += count[a] * (count[b] - (a == b)) * missing(model, a, b).y;
         }
     }
     free(count);

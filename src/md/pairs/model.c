@@ -1,6 +1,7 @@
 #include "md/pairs/model.h"
 
 #include "base/alloc.h"
+#include "md/lj_pme/lj_pme.h"
 #include "md/pairs/screening.h"
 #include "md/units.h"
 
@@ -186,7 +187,7 @@ static hy_status set_coulomb(hy_pair_model *model, const hy_mdp *mdp, hy_error *
 
     p->coulomb_cutoff2 = (float)(mdp->rcoulomb * mdp->rcoulomb);
     p->coulomb_factor = (float)factor;
-    if (mdp->coulombtype == HY_COULOMB_PME) {
+    if (hy_uses_ewald(mdp)) {
         model->ewald_beta = hy_ewald_beta(mdp->rcoulomb, mdp->ewald_rtol);
         if (mdp->coulomb_modifier == HY_MODIFIER_POTENTIAL_SHIFT)
             p->coulomb_shift = (float)(erfc(model->ewald_beta * mdp->rcoulomb) / mdp->rcoulomb);
@@ -206,6 +207,7 @@ hy_status hy_pair_model_init(hy_pair_model *model, const hy_tpr *tpr, hy_error *
     *model = (hy_pair_model){0};
     HY_TRY(read_atoms(model, &tpr->topology, err));
     set_lennard_jones(&model->potential, &tpr->mdp);
+    HY_TRY(hy_lj_pme_extend_model(model, &tpr->mdp, err));
     return set_coulomb(model, &tpr->mdp, err);
 }
 
@@ -214,6 +216,7 @@ void hy_pair_model_release(hy_pair_model *model)
     free(model->charge);
     free(model->type);
     free(model->lj);
+    free(model->lj_grid);
     free(model->first_excluded);
     free(model->excluded);
     *model = (hy_pair_model){0};

@@ -16,7 +16,9 @@ typedef struct {
     /* Atoms with equal parameters share a type. Type 0 has no Lennard-Jones interactions. */
     int32_t *type; /* [atoms] */
     int types;
-    hy_float2 *lj; /* [types][types] 6 c6, 12 c12 */
+    hy_float2 *lj;  /* [types][types] 6 c6, 12 c12 */
+    float *lj_grid; /* [types][types] the c6 of LJ-PME's mesh; NULL without that */
+    double lj_beta; /* 1/nm; 0 without it */
 
     /* Atom i excludes excluded[first_excluded[i]] up to first_excluded[i + 1]. The relation is
      * symmetric, and omits i itself. */

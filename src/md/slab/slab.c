@@ -11,6 +11,7 @@ struct hy_slab {
     hy_atoms *atoms;
     hy_slab_settings settings;
     hy_float4_buffer strengths;
+    hy_float2_buffer wall_energies;
     hy_double_buffer parts;
     hy_kernel *dipole, *forces;
 };
@@ -28,7 +29,7 @@ static const struct {
 
 static bool corrects_dipole(const hy_mdp *mdp)
 {
-    return mdp->coulombtype == HY_COULOMB_PME && mdp->ewald_geometry == HY_EWALD_3DC;
+    return hy_uses_ewald(mdp) && mdp->ewald_geometry == HY_EWALD_3DC;
 }
 
 static double net_charge(const hy_topology *top)
@@ -45,17 +46,17 @@ float hy_slab_stretch(const hy_mdp *mdp)
 {
     if (mdp->nwall == 0)
         return 1;
-    return mdp->coulombtype == HY_COULOMB_PME ? (float)mdp->wall_ewald_zfac : STRETCH_WITHOUT_MESH;
+    return hy_uses_ewald(mdp) ? (float)mdp->wall_ewald_zfac : STRETCH_WITHOUT_MESH;
 }
 
 const char *hy_slab_unsupported(const hy_tpr *tpr)
 {
     const hy_mdp *mdp = &tpr->mdp;
-    const bool mesh = mdp->coulombtype == HY_COULOMB_PME;
+    const bool mesh = hy_uses_ewald(mdp);
     const double vacuum = (hy_slab_stretch(mdp) - 1) * tpr->box[2][2];
 
     if (mesh && (mdp->nwall > 0 || corrects_dipole(mdp)) && fabs(net_charge(&tpr->topology)) > 0.01)
-        return "a net charge with PME and walls or ewald-geometry = 3dc";
+        return "a net charge with an Ewald sum and walls or ewald-geometry = 3dc";
     if (mdp->nwall == 0 && mdp->pbc != HY_PBC_XY)
         return NULL;
     if (mdp->nwall != 2 || mdp->pbc != HY_PBC_XY)
@@ -93,6 +94,7 @@ static hy_status build_walls(hy_slab *slab, const hy_tpr *tpr, hy_error *err)
             return hy_fail(err, HY_INVALID, "wall-atomtype is out of range");
     slab->settings.repulsion_power = wall_kinds[tpr->mdp.wall_type].repulsion_power;
     slab->settings.attraction_power = wall_kinds[tpr->mdp.wall_type].attraction_power;
+    HY_TRY(HY_ALLOC(slab->atoms->dev, &slab->wall_energies, top->atom_count, err));
     HY_TRY(HY_NEW(&strengths, top->atom_count, err));
     for (int atom = 0; atom < top->atom_count; atom++) {
         const int type = hy_topology_atom(top, atom).atom->type;
@@ -144,6 +146,7 @@ void hy_slab_destroy(hy_slab *slab)
     if (!slab)
         return;
     HY_FREE(&slab->strengths);
+    HY_FREE(&slab->wall_energies);
     HY_FREE(&slab->parts);
     free(slab);
 }
@@ -162,5 +165,10 @@ void hy_slab_compute(hy_slab *slab, hy_stream *stream, hy_yield yield)
     HY_LAUNCH(stream, slab->forces, hy_grid_for(a->dev, a->layout.atoms, GROUP_SIZE),
               HY_VAL(slab->settings), HY_VAL(a->layout), HY_INT(yield != HY_YIELD_FORCES),
               HY_BUF(a->box), HY_BUF(a->x), HY_BUF(slab->strengths), HY_BUF(slab->parts),
-              HY_BUF(a->wide_force), HY_BUF(a->sums));
+              HY_BUF(slab->wall_energies), HY_BUF(a->wide_force), HY_BUF(a->sums));
+}
+
+const hy_mem *hy_slab_wall_energies(const hy_slab *slab)
+{
+    return slab ? slab->wall_energies.mem : NULL;
 }

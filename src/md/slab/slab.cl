@@ -33,7 +33,7 @@ HY_INLINE float power_of(float base, int power)
 }
 
 /* Returns the force away from the wall. An atom behind a wall gets one that ends the run. */
-HY_INLINE float wall_force(hy_slab_settings s, float distance, float a, float b, hy_partial *energy,
+HY_INLINE float wall_force(hy_slab_settings s, float distance, float a, float b, float *energy,
                            hy_partial *r_f)
 {
     if (a == 0 && b == 0)
@@ -54,7 +54,8 @@ HY_INLINE float wall_force(hy_slab_settings s, float distance, float a, float b,
 HY_KERNEL void hy_slab_forces(hy_slab_settings s, hy_layout layout, int add_sums,
                               HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_float4 *x,
                               HY_GLOBAL const hy_float4 *strengths, HY_GLOBAL const double *parts,
-                              HY_GLOBAL int64_t *wide, HY_GLOBAL int64_t *sums)
+                              HY_GLOBAL hy_float2 *wall_energies, HY_GLOBAL int64_t *wide,
+                              HY_GLOBAL int64_t *sums)
 {
     HY_SUBGROUP(sg);
     hy_partial lower = 0;
@@ -73,9 +74,15 @@ HY_KERNEL void hy_slab_forces(hy_slab_settings s, hy_layout layout, int add_sums
         if (s.repulsion_power > 0) {
             const float z = hy_slab_z(x[atom].z, box->cz, s.stretch);
             const hy_float4 own = strengths[atom];
+            float below = 0;
+            float above = 0;
 
-            force += wall_force(s, z, own.x, own.y, &lower, &r_f);
-            force -= wall_force(s, box->cz / s.stretch - z, own.z, own.w, &upper, &r_f);
+            force += wall_force(s, z, own.x, own.y, &below, &r_f);
+            force -= wall_force(s, box->cz / s.stretch - z, own.z, own.w, &above, &r_f);
+            lower += below;
+            upper += above;
+            if (add_sums)
+                wall_energies[atom] = hy_make_float2(below, above);
         }
         if (force != 0)
             hy_add_own_wide_force(layout, wide, atom, hy_v3(0, 0, force));

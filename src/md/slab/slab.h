@@ -25,4 +25,8 @@ void hy_slab_destroy(hy_slab *slab);
 /* Reads x and the box; adds to the wide forces and the sums. */
 void hy_slab_compute(hy_slab *slab, hy_stream *stream, hy_yield yield);
 
+/* Each atom's energy with the lower and the upper wall, as hy_float2, at the latest step that
+ * yielded energies. NULL without walls. */
+const hy_mem *hy_slab_wall_energies(const hy_slab *slab);
+
 #endif
