@@ -280,5 +280,6 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_X, 1,
         add_group_results(scratch, results, sums);
         if (hy_global_id() == 0)
             hy_add_background(ewald, box, sums);
+        hy_barrier(); /* Without it, PoCL may add the background for every work-item. */
     }
 }
