@@ -24,8 +24,10 @@ static charges charges_for(shape s, int most_atoms)
     const float skew = s.skewed ? 0.45f : 0;
     const hy_box box =
         hy_make_box(a, -skew * fminf(a, b), b, skew * fminf(a, c), 0.8f * skew * fminf(b, c), c);
-    const hy_pme_settings settings = {
-        {s.grid[0], s.grid[1], s.grid[2]}, s.order, beta, HY_COULOMB_CONSTANT, 0, 0};
+    const hy_pme_settings settings = {.grid = {s.grid[0], s.grid[1], s.grid[2]},
+                                      .order = s.order,
+                                      .beta = beta,
+                                      .coulomb_factor = HY_COULOMB_CONSTANT};
 
     return random_charges(settings, box, (int)fmin(100 * hy_box_volume(box), most_atoms), 7);
 }
@@ -295,13 +297,13 @@ static void test_refuses_bad_settings(void **state)
         hy_pme_settings settings;
         const char *words;
     } cases[] = {
-        {{{8, 8, 8}, 2, 3, 1, 0, 1}, "pme-order"},
-        {{{8, 8, 8}, 13, 3, 1, 0, 1}, "pme-order"},
-        {{{8, 0, 8}, 4, 3, 1, 0, 1}, "empty"},
-        {{{8, 8, 1025}, 4, 3, 1, 0, 1}, "limits"},
-        {{{1024, 1024, 1024}, 4, 3, 1, 0, 1}, "limits"},
-        {{{8, 8, 8}, 4, NAN, 1, 0, 1}, "Ewald coefficient"},
-        {{{8, 8, 8}, 4, 3, 1, INFINITY, 1}, "not finite"},
+        {{{8, 8, 8}, 2, 3, 1, 0, .largest_charge = 1}, "pme-order"},
+        {{{8, 8, 8}, 13, 3, 1, 0, .largest_charge = 1}, "pme-order"},
+        {{{8, 0, 8}, 4, 3, 1, 0, .largest_charge = 1}, "empty"},
+        {{{8, 8, 1025}, 4, 3, 1, 0, .largest_charge = 1}, "limits"},
+        {{{1024, 1024, 1024}, 4, 3, 1, 0, .largest_charge = 1}, "limits"},
+        {{{8, 8, 8}, 4, NAN, 1, 0, .largest_charge = 1}, "Ewald coefficient"},
+        {{{8, 8, 8}, 4, 3, 1, INFINITY, .largest_charge = 1}, "not finite"},
     };
     const hy_test_device *t = *state;
     hy_atoms atoms = {.dev = t->dev};

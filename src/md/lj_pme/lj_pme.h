@@ -1,4 +1,4 @@
-/* Particle-mesh Ewald for the r^-6 term (Wennberg et al., J. Chem. Theory Comput. 11, 5737).
+/* Particle-mesh Ewald for the r^-6 term.
  *
  * The mesh gives every pair a long-ranged attraction, with a c6 from a combination rule. Within the
  * cut-off the pair loops take that away again (pairs/potential.h), and apply the pair's own c6.

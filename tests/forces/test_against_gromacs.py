@@ -1,0 +1,188 @@
+"""Energy groups, the Ewald sums and orientation restraints, against GROMACS on the same input."""
+
+import itertools
+import math
+import random
+import shutil
+import unittest
+
+from gromacs import GMX, gmx, gmx_mdrun
+from harness import Case
+from outputs import read_edr, read_trr
+
+CUBE = "2.8 2.8 2.8"
+SKEWED = CUBE + " 0 0 0.7 0 -0.7 0.7"
+SETTINGS = {
+    "nsteps": "30",
+    "nstlist": "10",
+    "nstcalcenergy": "5",
+    "nstenergy": "10",
+    "nstxout": "10",
+    "nstfout": "30",
+    "nstorireout": "0",
+    "coulombtype": "reaction-field",
+    "rcoulomb": "0.9",
+    "rvdw": "0.9",
+    "verlet-buffer-tolerance": "1e-6",
+    "gen-vel": "yes",
+    "gen-seed": "1",
+}
+GROUPS = "energygrps Ends Core; "
+NPT = "; pcoupl berendsen; nstpcouple 5; tau-p 1; ref-p 500; compressibility 4e-5"
+WALLS = "; pbc xy; nwall 2; wall-atomtype A C; wall-density 9 20; ewald-geometry 3dc"
+# Chains of four beads with a site. One pair of types breaks the combination rule.
+TYPES = """
+[ defaults ]
+1 2 yes 0.5 0.8
+[ atomtypes ]
+A 20 0 A 0.30 0.5
+B 20 0 A 0.18 0.9
+C 20 0 A 0.24 0.3
+H 20 0 A 0 0
+V 0 0 V 0.12 0.2
+[ nonbond_params ]
+A C 1 0.29 0.6
+"""
+CHAIN = """
+[ atoms ]
+1 A 1 M A 1 0.3
+2 B 1 M B 2 0
+3 H 1 M H 3 0.2
+4 C 1 M C 4 -0.1
+5 V 1 M V 5 -0.4
+[ bonds ]
+1 2 1 0.14 5000
+2 3 1 0.14 5000
+3 4 1 0.14 5000
+[ pairs ]
+1 4 1
+[ pairs ]
+2 4 2 0.7 0.2 -0.3 0.1 0.4
+[ pairs_nb ]
+1 3 1 0.1 0.4 0.15 0.2
+[ virtual_sites2 ]
+5 2 3 1 0.4
+[ exclusions ]
+5 1 2 3 4
+"""
+SHAPE = [(0, 0, 0), (0.14, 0, 0), (0.14, 0.14, 0), (0.14, 0.14, 0.14), (0.14, 0.056, 0)]
+CHAINS = 64
+
+
+def orientation_restraints() -> str:
+    """Two experiments, on the first chain."""
+    pairs = list(itertools.combinations(range(1, 5), 2))
+    lines = [
+        f"{i} {j} 1 {experiment} {10 * experiment + n} {power} {factor} {n % 4 - 1.4} {1 + n % 3}"
+        for experiment, power, factor in ((1, 3, 0.02), (2, 0, 3))
+        for n, (i, j) in enumerate([*pairs, (1, 2), (2, 4)])
+    ]
+    return "\n".join(["[ orientation_restraints ]", *lines])
+
+
+@unittest.skipUnless(shutil.which(GMX), "GROMACS is not installed")
+class AgainstGromacs(Case):
+    def prepare(self, options: str, box: str = SKEWED, first: str = CHAIN) -> None:
+        """Makes md.tpr. `first` describes the first chain."""
+        jitter = random.Random(1)
+        lines = []
+        for corner in itertools.product((0.3, 1.0, 1.7, 2.4), repeat=3):
+            for name, offset in zip("ABHCV", SHAPE, strict=True):
+                place = (c + o + jitter.uniform(-0.03, 0.03) for c, o in zip(corner, offset))
+                lines.append(f"    1M    {name:>5}    1" + "".join(f"{x:8.3f}" for x in place))
+        atoms = range(1, len(lines) + 1)
+        # GROMACS 2022 files a listed pair rightly only if one of its atoms is in the first group.
+        groups = {
+            "System": list(atoms),
+            "Ends": [n for n in atoms if n % 5 in (1, 4)],
+            "Core": [n for n in atoms if n % 5 in (2, 0) and n < 100],
+            "Fit": [1, 2, 3, 4],
+        }
+        settings = SETTINGS | dict(option.split(" ", 1) for option in options.split("; "))
+        files = {
+            "conf.gro": ["Chains", str(len(lines)), *lines, box],
+            "topol.top": [
+                TYPES,
+                "[ moleculetype ]\nFirst 3" + first,
+                "[ moleculetype ]\nOther 3" + CHAIN,
+                f"[ system ]\nChains\n[ molecules ]\nFirst 1\nOther {CHAINS - 1}",
+            ],
+            "index.ndx": [f"[ {g} ]\n" + "\n".join(map(str, n)) for g, n in groups.items()],
+            "grompp.mdp": [f"{option} = {value}" for option, value in settings.items()],
+        }
+        for name, parts in files.items():
+            (self.folder / name).write_text("\n".join([*parts, ""]))
+        gmx(self.folder, "grompp", "-n", "-o", "md", "-maxwarn", "9")
+
+    def compare(self, flags: str = "") -> None:
+        """Every energy term but the dipole, by name and in order, and the first forces."""
+        self.mdrun(f"-s md -deffnm ours {flags}")
+        gmx_mdrun(self.folder, "-s", "md", "-deffnm", "gmx", *flags.split())
+        ours, theirs = (read_edr(self.folder / f"{name}.edr") for name in ("ours", "gmx"))
+        units = {term: unit for term, unit in theirs.units.items() if not term.startswith("Mu-")}
+        self.assertEqual(list(ours.units.items()), list(units.items()))
+        self.assertEqual(ours.steps, theirs.steps)
+        for step, frame in theirs.frames.items():
+            for term, value in ours.frames[step].items():
+                limit = 3e-5 * abs(value) + (0.2 if "bar" in units[term] else 0.02)
+                self.assertAlmostEqual(value, frame[term], None, (term, step), limit)
+        forces = [read_trr(self.folder / f"{name}.trr")[0][1]["f"] for name in ("ours", "gmx")]
+        self.assertLess(math.dist(*forces), 2e-5 * math.hypot(*forces[1]))
+
+    def test_energy_groups(self) -> None:
+        self.prepare(GROUPS + "vdw-modifier force-switch; rvdw-switch 0.7" + NPT)
+        self.compare()
+        (self.folder / "gmx.trr").rename(self.folder / "frames.trr")
+        self.compare("-rerun frames.trr")
+
+    def test_energy_groups_between_walls(self) -> None:
+        self.prepare(GROUPS + "coulombtype pme; vdwtype pme" + WALLS, CUBE)
+        self.compare()
+
+    def test_lj_pme(self) -> None:
+        for options in (
+            "coulombtype pme; dispcorr enerpres" + NPT,
+            "lj-pme-comb-rule lorentz-berthelot; dispcorr allenerpres; pme-order 5" + NPT,
+            "vdw-modifier none; ewald-rtol-lj 1e-4; dispcorr ener",
+        ):
+            with self.subTest(options):
+                self.prepare(GROUPS + "vdwtype pme; " + options)
+                self.compare()
+
+    def test_ewald(self) -> None:
+        ewald = "coulombtype ewald; fourier-nx 6; fourier-ny 9; fourier-nz 12"
+        self.prepare(ewald + NPT, CUBE, CHAIN.replace("H 3 0.2", "H 3 3.2"))
+        self.compare()
+        self.prepare(ewald + WALLS, CUBE)
+        self.compare()
+
+    def test_orientation_restraints(self) -> None:
+        options = "orire yes; orire-fc 20; orire-fitgrp Fit"
+        self.prepare(options + NPT, first=CHAIN + orientation_restraints())
+        self.compare()
+        for name in ("a", "b"):
+            (self.folder / name).mkdir()
+            shutil.copy(self.folder / "md.tpr", self.folder / name)
+        self.refuses("-deffnm md -multidir a b", "orientation restraints with -multidir")
+
+    def test_restart(self) -> None:
+        options = "coulombtype ewald; vdwtype pme; orire yes; orire-fc 20; orire-fitgrp Fit"
+        self.prepare(GROUPS + options + NPT, CUBE, CHAIN + orientation_restraints())
+        self.mdrun("-s md -deffnm whole -nsteps 200")
+        self.mdrun("-deffnm md -nsteps 100")
+        self.mdrun("-deffnm md -nsteps 100 -cpi")
+        self.assert_same_outputs("md", "whole", "trr edr gro")
+
+    def test_energy_groups_change_no_trajectory(self) -> None:
+        for name, groups in (("with", GROUPS), ("without", "")):
+            self.prepare(groups + "coulombtype pme" + NPT)
+            self.mdrun(f"-s md -deffnm {name}")
+        self.assert_same_outputs("with", "without", "trr")
+
+    def test_energy_groups_in_a_minimisation(self) -> None:
+        self.prepare(GROUPS + "integrator steep; nsteps 15; emstep 0.05")
+        self.mdrun("-deffnm md")
+        for frame in read_edr(self.folder / "md.edr").frames.values():
+            for kind, total in (("LJ-SR:", "LJ (SR)"), ("Coul-14:", "Coulomb-14")):
+                shares = sum(value for term, value in frame.items() if term.startswith(kind))
+                self.assertAlmostEqual(shares, frame[total], delta=0.01)
