@@ -83,7 +83,7 @@ static void test_indices_past_32_bits(void **state)
     hy_mem *big = NULL, *index = NULL;
     int64_t found = 0;
 
-    if (f->precision != HY_HALF || !hy_test_full() ||
+    if (f->precision != HY_HALF || !(hy_test_full() || hy_device_describe(dev)->is_gpu) ||
         f->blas->device->info.global_bytes < 4 * bytes)
         skip();
     HY_EXPECT_OK(hy_mem_alloc_async(f->blas->stream, &big, bytes, &err));

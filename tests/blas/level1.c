@@ -310,18 +310,42 @@ static void test_rotg(void **state)
     }
 }
 
+/* `v` is d1, d2, x1, y1 and the five parameters. Libraries differ where both weights must be
+ * rescaled (netlib's 3.11 is wrong there), so they are first brought into range by `gamma`^2. That
+ * is exact, and divides x1 and H by `gamma`. */
+static void reference_rotmg(double v[9], double gamma)
+{
+    double *h = &v[5];
+
+    v[0] *= gamma * gamma;
+    v[1] *= gamma * gamma;
+    cblas_drotmg(&v[0], &v[1], &v[2], v[3], &v[4]);
+    if (gamma == 1)
+        return;
+    if (v[4] == 0) {
+        h[0] = h[3] = 1;
+    } else {
+        h[1] = -1;
+        h[2] = 1;
+    }
+    v[4] = -1;
+    v[2] /= gamma;
+    for (int i = 0; i < 4; i++)
+        h[i] /= gamma;
+}
+
 static void test_rotmg(void **state)
 {
-    /* d1, d2, x1, y1: each flag, a negative weight, and weights that must be rescaled. */
-    static const double cases[][4] = {{2, 1, 3, 0.5},
-                                      {1, 2, 0.5, 3},
-                                      {1, 1, 2, 0},
-                                      {-1, 1, 2, 3},
-                                      {2, -0.5, 3, 1},
-                                      {1, -2, 1, 3},
-                                      {0x1p-30, 0x1p-31, 3, 1},
-                                      {0x1p30, 0x1p29, 3, 1},
-                                      {0x1p29, 0x1p30, 1, 3}};
+    /* d1, d2, x1, y1, gamma: each flag, a negative weight, and weights that must be rescaled. */
+    static const double cases[][5] = {{2, 1, 3, 0.5, 1},
+                                      {1, 2, 0.5, 3, 1},
+                                      {1, 1, 2, 0, 1},
+                                      {-1, 1, 2, 3, 1},
+                                      {2, -0.5, 3, 1, 1},
+                                      {1, -2, 1, 3, 1},
+                                      {0x1p-30, 0x1p-31, 3, 1, 0x1p12},
+                                      {0x1p30, 0x1p29, 3, 1, 0x1p-12},
+                                      {0x1p29, 0x1p30, 1, 3, 0x1p-12}};
     fixture *f = *state;
     const size_t count = hy_is_complex(f->precision) ? 0
                          : f->precision == HY_HALF   ? 6
@@ -335,7 +359,7 @@ static void test_rotmg(void **state)
         DESCRIBE(f, "case %zu", c);
         RUN(f, hy_blas_rotmg, element(&v, 0), element(&v, 1), element(&v, 2), element(&v, 3),
             element(&v, 4));
-        cblas_drotmg(&want[0], &want[1], &want[2], want[3], &want[4]);
+        reference_rotmg(want, cases[c][4]);
         for (int i = 0; i < 9; i++)
             expect_element(&v, i, want[i], allowed_error(f, want[i], 4, fabs(want[i])));
         verify_vector(f, &v);
