@@ -7,6 +7,7 @@
 #include <clblast_half.h>
 
 #include <pthread.h>
+#include <unistd.h>
 
 #define COL CLBlastLayoutColMajor
 #define NO CLBlastTransposeNo
@@ -177,6 +178,37 @@ static void test_half_sums_in_float(void **state)
     HY_EXPECT_NEAR("sum", HalfToFloat(x[3]), -1025, 0);
 }
 
+/* Only a few pages of the 4.3 GB are touched. A's columns are (1, 2) and (3, 4); the second, and
+ * all that the calls write, lie past element 2^31. */
+static void test_offsets_past_31_bits(void **state)
+{
+    static const float want[] = {3, 4, 6, 8, 30, 44, 15, 22, 6, 8, 4, 16, 25};
+    opencl *cl = *state;
+    cl_command_queue *q = &cl->queue;
+    const size_t far = ((size_t)1 << 31) + 8;
+    const half one = FloatToHalf(1), two = FloatToHalf(2);
+    const half columns[2][2] = {{one, two}, {FloatToHalf(3), FloatToHalf(4)}};
+    half got[HY_COUNT(want)];
+    cl_mem m = clCreateBuffer(cl->context, 0, far * sizeof(half) + sizeof got, NULL, NULL);
+
+    if (!m)
+        skip();
+    for (size_t j = 0; j < 2; j++)
+        OK(clEnqueueWriteBuffer(*q, m, CL_TRUE, j * far * sizeof(half), sizeof columns[j],
+                                columns[j], 0, NULL, NULL));
+    OK(CLBlastHcopy(2, m, far, 1, m, far + 2, 1, q, NULL));
+    OK(CLBlastHscal(2, two, m, far + 2, 1, q, NULL));
+    OK(CLBlastHgemv(COL, NO, 2, 2, one, m, 0, far, m, far + 2, 1, 0, m, far + 4, 1, q, NULL));
+    OK(CLBlastHgemm(COL, NO, NO, 2, 1, 2, one, m, 0, far, m, far, 2, 0, m, far + 6, 2, q, NULL));
+    OK(CLBlastHomatcopy(COL, NO, 2, 1, two, m, far, 2, m, far + 8, 2, q, NULL));
+    OK(CLBlastHhad(2, one, m, 1, far, m, 1, far, 0, m, far + 10, 1, q, NULL));
+    OK(CLBlastHdot(2, m, far + 12, m, far, 1, m, far, 1, q, NULL));
+    OK(clEnqueueReadBuffer(*q, m, CL_TRUE, far * sizeof(half), sizeof got, got, 0, NULL, NULL));
+    for (size_t i = 0; i < HY_COUNT(want); i++)
+        HY_EXPECT_NEAR("element", HalfToFloat(got[i]), want[i], 0);
+    clReleaseMemObject(m);
+}
+
 static void test_half_conversions(void **state)
 {
     (void)state;
@@ -267,6 +299,47 @@ static void test_out_of_order_queue_without_blocking(void **state)
     assert_int_equal(wrong_sums(&cl, gate), 0);
     clReleaseEvent(gate);
     clReleaseCommandQueue(cl.queue);
+}
+
+static double mapped_bytes(void)
+{
+    FILE *file = fopen("/proc/self/statm", "r");
+    char line[128] = "";
+
+    assert_non_null(file);
+    assert_non_null(fgets(line, sizeof line, file));
+    (void)fclose(file);
+    return strtod(line, NULL) * (double)sysconf(_SC_PAGESIZE);
+}
+
+/* TBMV works in place, through a temporary vector. On a CPU, that shows in the process's size. */
+static void test_queued_calls_share_temporary_memory(void **state)
+{
+    enum { N = 1 << 20, CALLS = 32 };
+    static float zeros[N];
+    opencl *cl = *state;
+    cl_device_type type = 0;
+    double before = 0;
+
+    OK(clGetDeviceInfo(cl->device, CL_DEVICE_TYPE, sizeof type, &type, NULL));
+    if (!(type & CL_DEVICE_TYPE_CPU))
+        skip();
+    cl_mem a = to_device(cl, zeros, sizeof zeros), x = to_device(cl, zeros, sizeof zeros);
+    cl_event gate = clCreateUserEvent(cl->context, NULL);
+
+    OK(clEnqueueBarrierWithWaitList(cl->queue, 1, &gate, NULL));
+    for (int i = 0; i < CALLS; i++) {
+        OK(CLBlastStbmv(COL, CLBlastTriangleLower, NO, CLBlastDiagonalNonUnit, N, 0, a, 0, 1, x, 0,
+                        1, &cl->queue, NULL));
+        before = i == 0 ? mapped_bytes() : before;
+    }
+    const double growth = mapped_bytes() - before;
+
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    EXPECT_FLOATS(cl, x, 0);
+    clReleaseMemObject(a);
+    clReleaseEvent(gate);
+    HY_EXPECT_NEAR("growth in vectors", growth / sizeof zeros, 0, CALLS / 4.0);
 }
 
 typedef struct {
@@ -372,10 +445,12 @@ int main(void)
         cmocka_unit_test(test_reductions),
         cmocka_unit_test(test_trmv_in_a_tight_buffer),
         cmocka_unit_test(test_half_sums_in_float),
+        cmocka_unit_test(test_offsets_past_31_bits),
         cmocka_unit_test(test_half_conversions),
         cmocka_unit_test(test_memory_of_the_caller),
         cmocka_unit_test(test_events),
         cmocka_unit_test(test_out_of_order_queue_without_blocking),
+        cmocka_unit_test(test_queued_calls_share_temporary_memory),
         cmocka_unit_test(test_threads),
         cmocka_unit_test(test_override_parameters),
         cmocka_unit_test(test_fill_cache),

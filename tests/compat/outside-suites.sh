@@ -2,6 +2,7 @@
 # outside-suites.sh BUILD [netlib] [clblast] [pyclblast]: runs other projects' tests on our libraries.
 #
 # They need Debian's libblas-test, Debian's clblast-tests, and a Python ($PYTHON) with pyclblast.
+# In place of clblast, a name such as xgemm runs one of its programs, and 'xt*' several.
 set -euo pipefail
 lib=$(realpath "$1")/lib
 shift
@@ -43,7 +44,7 @@ netlib() {
 clblast() {
     local original
     original=$(dpkg -L libclblast1 | grep '/libclblast.so.1$')
-    for program in /usr/bin/clblast_test_x*; do
+    for program in /usr/bin/clblast_test_$1; do
         local name=${program##*/}
         rm -f bindings.*
         LD_PRELOAD=$lib/libclblast.so.1:$original LD_BIND_NOW=1 LD_DEBUG=bindings \
@@ -95,7 +96,8 @@ END
 for suite in "${suites[@]}"; do
     case $suite in
     netlib) netlib ;;
-    clblast) clblast ;;
+    clblast) clblast 'x*' ;;
+    x*) clblast "$suite" ;;
     pyclblast) pyclblast ;;
     *) fail "no suite is called $suite" ;;
     esac
