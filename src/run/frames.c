@@ -1,6 +1,7 @@
 #include "run/frames.h"
 
 #include "base/alloc.h"
+#include "md/alchemy/input.h"
 #include "run/disk.h"
 
 #include <pthread.h>
@@ -57,6 +58,7 @@ static hy_frame frame_of_state(const hy_run *run, int64_t step, double time)
     hy_frame frame = {.atom_count = run->tpr->topology.atom_count,
                       .step = step,
                       .time = time,
+                      .lambda = hy_lambda_at(&run->tpr->mdp, HY_LAMBDA_FEP, run->state.step),
                       .x = run->state.x,
                       .v = run->state.v,
                       .f = run->forces};

@@ -35,6 +35,7 @@ enum { HY_BATCH = 32, HY_MAX_CHAIN = 5, HY_MAX_ROWS = 11 };
     X(ANGLE_RESTRAINT, hy_angle_restraint, 4, 4, true)                                             \
     X(ANGLE_Z_RESTRAINT, hy_angle_z_restraint, 2, 4, true)                                         \
     X(BOND_RESTRAINT, hy_bond_restraint, 2, 4, true)                                               \
+    X(DISTANT_PAIR, hy_listed_pair, 2, 3, true)                                                    \
     X(PERIODIC, hy_periodic_dihedral, 4, 4, false)                                                 \
     X(RESTRICTED_DIHEDRAL, hy_restricted_dihedral, 4, 2, false)                                    \
     X(BENDING_TORSION, hy_bending_torsion, 4, 5, false)                                            \
@@ -52,6 +53,13 @@ enum { HY_BATCH = 32, HY_MAX_CHAIN = 5, HY_MAX_ROWS = 11 };
 
 #define HY_POTENTIAL_ENUMERATOR(name, function, atoms, rows, far) HY_POTENTIAL_##name,
 typedef enum { HY_FOR_EACH_POTENTIAL(HY_POTENTIAL_ENUMERATOR) HY_POTENTIALS } hy_potential;
+
+/* Whether its parameters are those of hy_periodic. */
+HY_INLINE bool hy_is_periodic(int potential)
+{
+    return potential == HY_POTENTIAL_PERIODIC || potential == HY_POTENTIAL_ANGLE_RESTRAINT ||
+           potential == HY_POTENTIAL_ANGLE_Z_RESTRAINT;
+}
 
 typedef struct {
     HY_ALIGNED(16) int32_t potential;

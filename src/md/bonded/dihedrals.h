@@ -40,20 +40,27 @@ HY_INLINE hy_float2 hy_complex_product(hy_float2 a, hy_float2 b)
     return hy_make_float2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
 }
 
-/* k (1 + cos(n a - a0));  cos(a0) sin(a0) k n, with n >= 0. Returns V and dV/da. */
-HY_INLINE hy_float2 hy_periodic(const hy_chain *c, float cosine, float sine)
+/* The cosine and sine of n a - a0, for hy_periodic. */
+HY_INLINE hy_float2 hy_periodic_phase(const hy_chain *c, float cosine, float sine)
 {
-    const float k = hy_parameter(c, 2);
-    const float n = hy_parameter(c, 3);
     hy_float2 turn = hy_make_float2(cosine, sine);
     hy_float2 phase = hy_make_float2(hy_parameter(c, 0), -hy_parameter(c, 1));
 
-    for (int bits = (int)n; bits > 0; bits >>= 1) {
+    for (int bits = (int)hy_parameter(c, 3); bits > 0; bits >>= 1) {
         if (bits & 1)
             phase = hy_complex_product(phase, turn);
         turn = hy_complex_product(turn, turn);
     }
-    return hy_make_float2(k * (1 + phase.x), -k * n * phase.y);
+    return phase;
+}
+
+/* k (1 + cos(n a - a0));  cos(a0) sin(a0) k n, with n >= 0. Returns V and dV/da. */
+HY_INLINE hy_float2 hy_periodic(const hy_chain *c, float cosine, float sine)
+{
+    const hy_float2 phase = hy_periodic_phase(c, cosine, sine);
+    const float k = hy_parameter(c, 2);
+
+    return hy_make_float2(k * (1 + phase.x), -k * hy_parameter(c, 3) * phase.y);
 }
 
 HY_INLINE hy_gradient hy_periodic_dihedral(const hy_chain *c)
@@ -64,15 +71,22 @@ HY_INLINE hy_gradient hy_periodic_dihedral(const hy_chain *c)
     return hy_twisting(phi, v.x, v.y);
 }
 
-/* k/2 (|phi - phi0| - slack)^2, and zero within the slack;  phi0 k slack */
-HY_INLINE hy_gradient hy_improper(const hy_chain *c)
+/* How far phi lies beyond the slack of hy_improper; negative below it. */
+HY_INLINE float hy_twist_excess(const hy_chain *c, hy_dihedral phi)
 {
-    const hy_dihedral phi = hy_measure_dihedral(c->b0, c->b1, c->b2);
     const float twist =
         hy_principal_angle(hy_polar_angle(phi.sine, phi.cosine) - hy_parameter(c, 0));
     const float slack = hy_parameter(c, 2);
     const float below = twist < -slack ? twist + slack : 0;
-    const float excess = twist > slack ? twist - slack : below;
+
+    return twist > slack ? twist - slack : below;
+}
+
+/* k/2 (|phi - phi0| - slack)^2, and zero within the slack;  phi0 k slack */
+HY_INLINE hy_gradient hy_improper(const hy_chain *c)
+{
+    const hy_dihedral phi = hy_measure_dihedral(c->b0, c->b1, c->b2);
+    const float excess = hy_twist_excess(c, phi);
     const float torque = hy_parameter(c, 1) * excess;
 
     return hy_twisting(phi, 0.5f * torque * excess, torque);

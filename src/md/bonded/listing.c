@@ -1,7 +1,9 @@
 #include "md/bonded/listing.h"
 
 #include "base/alloc.h"
+#include "md/alchemy/input.h"
 #include "md/bonded/restraints.h"
+#include "md/pairs/dielectric.h"
 
 #include <math.h>
 #include <string.h>
@@ -45,7 +47,7 @@ static const struct {
     RULE(CMAP, CMAP, CMAP),
     RULE(LJ14, PAIR, LJ_14),
     RULE(LJC14_Q, PAIR, LJ_14),
-    RULE(LJC_PAIRS_NB, PAIR, LJ),
+    RULE(LJC_PAIRS_NB, DISTANT_PAIR, LJ),
     RULE(POSITION_RESTRAINTS, POSITION, POSITION_RESTRAINTS),
     RULE(FLAT_BOTTOM_RESTRAINTS, FLAT_BOTTOM, FLAT_BOTTOM_RESTRAINTS),
     RULE(ANGLE_RESTRAINTS, ANGLE_RESTRAINT, ANGLE_RESTRAINTS),
@@ -68,13 +70,19 @@ static void set_parameters(hy_listed *entry, int first, const double *values, si
     set_parameters(entry, first, (const double[]){__VA_ARGS__},                                    \
                    HY_COUNT(((const double[]){__VA_ARGS__})))
 
+/* Which interactions to list, and with which parameters. */
+typedef enum { UNPERTURBED, STATE_A, STATE_B } selection;
+
 /* k (1 + cos(n a - phase)), phase in degrees. */
-static void set_periodic(hy_listed *entry, double phase, double k, double n)
+static void set_periodic(selection which, hy_listed *entry, double phase, double k, double n)
 {
-    SET(entry, 0, cos(phase * DEGREE), sin((n < 0 ? -phase : phase) * DEGREE), k, fabs(n));
+    const double angle = (n < 0 ? -phase : phase) * DEGREE;
+
+    SET(entry, 0, which == UNPERTURBED ? cos(angle) : angle, sin(angle), k, fabs(n));
 }
 
-static void set_periodic_dihedral(hy_listed *entry, double phase, double k, double n)
+static void set_periodic_dihedral(selection which, hy_listed *entry, double phase, double k,
+                                  double n)
 {
     /* cos(n phi) as a polynomial in cos phi. */
     static const double chebyshev[HY_TORSION_DEGREE + 1][HY_TORSION_DEGREE + 1] = {
@@ -86,8 +94,8 @@ static void set_periodic_dihedral(hy_listed *entry, double phase, double k, doub
         {0, 5, 0, -20, 0, 16},
         {-1, 0, 18, 0, -48, 0, 32}};
 
-    if (fabs(n) > HY_TORSION_DEGREE || (k != 0 && fmod(phase, 180) != 0)) {
-        set_periodic(entry, phase, k, n);
+    if (which != UNPERTURBED || fabs(n) > HY_TORSION_DEGREE || (k != 0 && fmod(phase, 180) != 0)) {
+        set_periodic(which, entry, phase, k, n);
         return;
     }
     const double amplitude = fmod(phase, 360) == 0 ? k : -k;
@@ -113,20 +121,38 @@ typedef struct {
     const hy_tpr *tpr;
     const hy_interaction_list *lists;
     const hy_atom *atoms;
+    selection which;
+    bool references_move; /* Whether position restraints have other ones in state B. */
 } source;
+
+static const hy_atom *atom_of(const source *from, int atom)
+{
+    return from->atoms ? &from->atoms[atom] : hy_topology_atom(&from->tpr->topology, atom).atom;
+}
 
 static double charge_of(const source *from, int atom)
 {
-    return (from->atoms ? &from->atoms[atom] : hy_topology_atom(&from->tpr->topology, atom).atom)
-        ->charge;
+    return from->which == STATE_B ? atom_of(from, atom)->charge_b : atom_of(from, atom)->charge;
+}
+
+static bool is_perturbed(const source *from, const hy_parameters *parameters, const int *atoms)
+{
+    const hy_mdp *mdp = &from->tpr->mdp;
+
+    if (!hy_has_free_energy(mdp))
+        return false;
+    if (parameters->kind == HY_F_LJ14 && (hy_is_perturbed(mdp, atom_of(from, atoms[0])) ||
+                                          hy_is_perturbed(mdp, atom_of(from, atoms[1]))))
+        return true;
+    return hy_parameters_differ(parameters) ||
+           (parameters->kind == HY_F_POSITION_RESTRAINTS && from->references_move);
 }
 
 static void convert_parameters(const source *from, hy_interaction type, const double *p,
                                hy_listed *entry)
 {
     const hy_force_field *ff = &from->tpr->topology.force_field;
-    const double epsilon_r = from->tpr->mdp.epsilon_r;
-    const double coulomb = epsilon_r == 0 ? 0 : HY_COULOMB_CONSTANT / epsilon_r;
+    const double coulomb = hy_coulomb_factor(&from->tpr->mdp);
 
     switch (type) {
     case HY_F_ANGLES:
@@ -140,7 +166,7 @@ static void convert_parameters(const source *from, hy_interaction type, const do
         break;
     case HY_F_PROPER_DIHEDRALS:
     case HY_F_PERIODIC_IMPROPERS:
-        set_periodic_dihedral(entry, p[0], p[1], p[4]);
+        set_periodic_dihedral(from->which, entry, p[0], p[1], p[4]);
         break;
     case HY_F_RB_DIHEDRALS:
     case HY_F_FOURIER_DIHEDRALS: /* In powers of cos(phi - pi). */
@@ -178,7 +204,7 @@ static void convert_parameters(const source *from, hy_interaction type, const do
         break;
     case HY_F_ANGLE_RESTRAINTS:
     case HY_F_ANGLE_RESTRAINTS_Z: /* k (1 - cos(n (theta - theta0))) */
-        set_periodic(entry, p[4] * p[0] + 180, p[1], p[4]);
+        set_periodic(from->which, entry, p[4] * p[0] + 180, p[1], p[4]);
         break;
     default:
         set_parameters(entry, 0, p, hy_potential_shapes[entry->potential].rows);
@@ -245,11 +271,8 @@ static hy_status check_parameters(const source *from, hy_interaction type, const
 {
     enum { MAX_MULTIPLICITY = 1000 };
     const hy_potential potential = rules[type].potential;
-    const bool periodic = potential == HY_POTENTIAL_PERIODIC ||
-                          potential == HY_POTENTIAL_ANGLE_RESTRAINT ||
-                          potential == HY_POTENTIAL_ANGLE_Z_RESTRAINT;
 
-    if (periodic && fabs(p[4]) > MAX_MULTIPLICITY)
+    if (hy_is_periodic(potential) && fabs(p[4]) > MAX_MULTIPLICITY)
         return hy_fail(err, HY_UNSUPPORTED, "%s: multiplicity %g is above the limit of %d",
                        hy_interactions[type].name, p[4], MAX_MULTIPLICITY);
     if (hy_potential_shapes[potential].atoms == 1 && !from->atoms)
@@ -268,14 +291,20 @@ static hy_status convert_list(const source *from, hy_interaction type, merger *m
 
     for (int i = 0; i < from->lists[type].count; i++) {
         const int *input = from->lists[type].entries + (size_t)i * (1 + atoms);
-        const double *p = from->tpr->topology.force_field.parameters[input[0]].p;
+        const hy_parameters *both = &from->tpr->topology.force_field.parameters[input[0]];
+        const hy_parameters own = from->which == STATE_B ? hy_parameters_of_b(both) : *both;
         hy_listed entry = {.potential = (int16_t)rules[type].potential,
                            .term = (int16_t)rules[type].term};
 
-        HY_TRY(check_parameters(from, type, p, err));
+        if (is_perturbed(from, both, input + 1) == (from->which == UNPERTURBED))
+            continue;
+        HY_TRY(check_parameters(from, type, own.p, err));
         memcpy(entry.atom, input + 1, atoms * sizeof *input);
-        convert_parameters(from, type, p, &entry);
-        merge_or_append(m, &entry);
+        convert_parameters(from, type, own.p, &entry);
+        if (from->which == UNPERTURBED)
+            merge_or_append(m, &entry);
+        else
+            m->listing->entries[m->listing->count++] = entry;
     }
     return HY_OK;
 }
@@ -301,10 +330,13 @@ static hy_status convert_lists(const source *from, hy_listing *listing, hy_error
 }
 
 /* grompp stores box fractions for refcoord-scaling = all, and offsets from a centre for com. */
-static void set_reference(const hy_tpr *tpr, const hy_molecule_block *block, hy_listed *entry)
+static void set_reference(const hy_tpr *tpr, selection which, const hy_molecule_block *block,
+                          hy_listed *entry)
 {
     const hy_mdp *mdp = &tpr->mdp;
-    const float *stored = block->restraint_x[entry->atom[0] - block->first_atom];
+    const int atom = entry->atom[0] - block->first_atom;
+    const float *stored = which == STATE_B ? block->restraint_x_b[atom] : block->restraint_x[atom];
+    double(*centres)[3] = which == STATE_B ? mdp->posres_com_b : mdp->posres_com;
     const int group = mdp->posres_com_count > 1
                           ? hy_atom_group(&tpr->topology, HY_GROUPS_COM_REMOVAL, entry->atom[0])
                           : 0;
@@ -312,7 +344,7 @@ static void set_reference(const hy_tpr *tpr, const hy_molecule_block *block, hy_
     for (int d = 0; d < 3; d++) {
         entry->parameter[(mdp->refcoord_scaling == HY_REFCOORD_ALL ? 0 : 3) + d] = stored[d];
         if (mdp->refcoord_scaling == HY_REFCOORD_COM && group < mdp->posres_com_count)
-            entry->parameter[d] = (float)mdp->posres_com[group][d];
+            entry->parameter[d] = (float)centres[group][d];
     }
     /* Between walls z is stored as it is, and is no lever of the virial. The box is fixed there. */
     if (mdp->pbc == HY_PBC_XY) {
@@ -321,7 +353,7 @@ static void set_reference(const hy_tpr *tpr, const hy_molecule_block *block, hy_
     }
 }
 
-static void append_block(const hy_tpr *tpr, const hy_molecule_block *block,
+static void append_block(const hy_tpr *tpr, selection which, const hy_molecule_block *block,
                          const hy_listing *molecule, hy_listing *listing)
 {
     const int size = tpr->topology.molecule_types[block->type].atom_count;
@@ -334,24 +366,45 @@ static void append_block(const hy_tpr *tpr, const hy_molecule_block *block,
             for (int a = 0; a < HY_MAX_CHAIN; a++)
                 entry->atom[a] += block->first_atom + copy * size;
             if (hy_potential_shapes[entry->potential].atoms == 1)
-                set_reference(tpr, block, entry);
+                set_reference(tpr, which, block, entry);
         }
     }
 }
 
-/* parts has a listing for each molecule type, and then the intermolecular one. */
-static hy_status list_system(const hy_tpr *tpr, hy_listing *parts, hy_listing *listing,
-                             hy_error *err)
+static bool references_move(const hy_tpr *tpr)
 {
     const hy_topology *top = &tpr->topology;
+    const hy_mdp *mdp = &tpr->mdp;
+    bool differ = false;
+
+    for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++) {
+        const int atoms = b->molecule_count * top->molecule_types[b->type].atom_count;
+
+        for (int i = 0; i < atoms && b->restraint_x; i++)
+            for (int d = 0; d < 3; d++)
+                differ |= b->restraint_x[i][d] != b->restraint_x_b[i][d];
+    }
+    for (int g = 0; g < mdp->posres_com_count && mdp->refcoord_scaling == HY_REFCOORD_COM; g++)
+        for (int d = 0; d < 3; d++)
+            differ |= mdp->posres_com[g][d] != mdp->posres_com_b[g][d];
+    return differ;
+}
+
+/* parts has a listing for each molecule type, and then the intermolecular one. */
+static hy_status list_system(const hy_tpr *tpr, selection which, hy_listing *parts,
+                             hy_listing *listing, hy_error *err)
+{
+    const hy_topology *top = &tpr->topology;
+    const bool moving = hy_has_free_energy(&tpr->mdp) && references_move(tpr);
     hy_listing *between = &parts[top->molecule_type_count];
 
     for (int t = 0; t < top->molecule_type_count; t++) {
-        const source from = {tpr, top->molecule_types[t].lists, top->molecule_types[t].atoms};
+        const source from = {tpr, top->molecule_types[t].lists, top->molecule_types[t].atoms, which,
+                             moving};
 
         HY_TRY(convert_lists(&from, &parts[t], err));
     }
-    HY_TRY(convert_lists(&(source){tpr, top->intermolecular, NULL}, between, err));
+    HY_TRY(convert_lists(&(source){tpr, top->intermolecular, NULL, which, moving}, between, err));
 
     size_t count = between->count;
     for (int b = 0; b < top->block_count; b++)
@@ -360,22 +413,34 @@ static hy_status list_system(const hy_tpr *tpr, hy_listing *parts, hy_listing *l
         return hy_fail(err, HY_UNSUPPORTED, "more than %d bonded interactions", MAX_LISTED);
     HY_TRY(HY_NEW(&listing->entries, count, err));
     for (int b = 0; b < top->block_count; b++)
-        append_block(tpr, &top->blocks[b], &parts[top->blocks[b].type], listing);
+        append_block(tpr, which, &top->blocks[b], &parts[top->blocks[b].type], listing);
     for (int i = 0; i < between->count; i++)
         listing->entries[listing->count++] = between->entries[i];
     return HY_OK;
 }
 
-hy_status hy_listing_make(const hy_tpr *tpr, hy_listing *listing, hy_error *err)
+static hy_status make(const hy_tpr *tpr, selection which, hy_listing *listing, hy_error *err)
 {
     const int part_count = tpr->topology.molecule_type_count + 1;
     hy_listing *parts = NULL;
 
     *listing = (hy_listing){0};
     HY_TRY(HY_NEW(&parts, part_count, err));
-    const hy_status status = list_system(tpr, parts, listing, err);
+    const hy_status status = list_system(tpr, which, parts, listing, err);
     for (int i = 0; i < part_count; i++)
         free(parts[i].entries);
     free(parts);
     return status;
+}
+
+hy_status hy_listing_make(const hy_tpr *tpr, hy_listing *listing, hy_error *err)
+{
+    return make(tpr, UNPERTURBED, listing, err);
+}
+
+hy_status hy_listing_make_perturbed(const hy_tpr *tpr, hy_listing listings[2], hy_error *err)
+{
+    listings[1] = (hy_listing){0};
+    HY_TRY(make(tpr, STATE_A, &listings[0], err));
+    return make(tpr, STATE_B, &listings[1], err);
 }

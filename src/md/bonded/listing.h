@@ -26,7 +26,12 @@ extern const hy_potential_shape hy_potential_shapes[HY_POTENTIALS];
 /* The energy term of an input's interaction type, or HY_TERMS if it has no potential here. */
 hy_term hy_listed_term(hy_interaction type);
 
-/* Lists the whole system, with the parameters of state A. */
+/* Lists the whole system, with the parameters of state A, but for what free energy perturbs. */
 hy_status hy_listing_make(const hy_tpr *tpr, hy_listing *listing, hy_error *err);
+
+/* Lists what that leaves out, in states A and B, entry for entry. Each parameter is linear in
+ * lambda: a periodic potential has its phase in place of the cosine. Release both after a failure
+ * too. */
+hy_status hy_listing_make_perturbed(const hy_tpr *tpr, hy_listing listings[2], hy_error *err);
 
 #endif

@@ -13,12 +13,17 @@ HY_INLINE hy_vec3 hy_product(hy_vec3 a, hy_vec3 b)
     return hy_v3(a.x * b.x, a.y * b.y, a.z * b.z);
 }
 
-HY_INLINE hy_vec3 hy_displacement(const hy_chain *c)
+HY_INLINE hy_vec3 hy_reference_position(const hy_chain *c)
 {
     const hy_vec3 fractions = hy_parameter_vector(c, 0);
     const hy_vec3 anchor = hy_lattice_vector(c->box, fractions.x, fractions.y, fractions.z);
 
-    return hy_far_separation(c->box, c->b0, hy_add(anchor, hy_parameter_vector(c, 3)));
+    return hy_add(anchor, hy_parameter_vector(c, 3));
+}
+
+HY_INLINE hy_vec3 hy_displacement(const hy_chain *c)
+{
+    return hy_far_separation(c->box, c->b0, hy_reference_position(c));
 }
 
 /* As in GROMACS, the virial has only a diagonal, and its lever starts at the moving point. */

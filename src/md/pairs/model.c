@@ -1,7 +1,9 @@
 #include "md/pairs/model.h"
 
 #include "base/alloc.h"
+#include "md/alchemy/input.h"
 #include "md/lj_pme/lj_pme.h"
+#include "md/pairs/dielectric.h"
 #include "md/pairs/screening.h"
 #include "md/units.h"
 
@@ -21,7 +23,7 @@ static bool same_parameters(const hy_force_field *ff, const bool *used, int a, i
 }
 
 /* Gives each of the input's types one of ours; example[t] is an input type of ours, or -1. */
-static int merge_types(const hy_topology *top, bool *used, int *merged, int *example)
+static int merge_types(const hy_topology *top, bool state_b, bool *used, int *merged, int *example)
 {
     const hy_force_field *ff = &top->force_field;
     int types = 1;
@@ -30,7 +32,7 @@ static int merge_types(const hy_topology *top, bool *used, int *merged, int *exa
         const hy_molecule_type *molecule = &top->molecule_types[top->blocks[b].type];
 
         for (int a = 0; a < molecule->atom_count; a++)
-            used[molecule->atoms[a].type] = true;
+            used[state_b ? molecule->atoms[a].type_b : molecule->atoms[a].type] = true;
     }
     example[0] = -1;
     for (int type = 0; type < ff->type_count; type++) {
@@ -69,7 +71,8 @@ static hy_status count_exclusions(const hy_topology *top, size_t *count, hy_erro
     return HY_OK;
 }
 
-static void fill_atoms(hy_pair_model *model, const hy_topology *top, const int *merged)
+static void fill_atoms(hy_pair_model *model, const hy_topology *top, bool state_b,
+                       const int *merged)
 {
     int atom = 0;
     int exclusions = 0;
@@ -81,8 +84,10 @@ static void fill_atoms(hy_pair_model *model, const hy_topology *top, const int *
             const int first = atom;
 
             for (int a = 0; a < molecule->atom_count; a++, atom++) {
-                model->charge[atom] = (float)molecule->atoms[a].charge;
-                model->type[atom] = merged[molecule->atoms[a].type];
+                const hy_atom *input = &molecule->atoms[a];
+
+                model->charge[atom] = (float)(state_b ? input->charge_b : input->charge);
+                model->type[atom] = merged[state_b ? input->type_b : input->type];
                 for (int e = molecule->exclusion_start[a]; e < molecule->exclusion_start[a + 1];
                      e++)
                     if (molecule->exclusions[e] != a)
@@ -93,7 +98,8 @@ static void fill_atoms(hy_pair_model *model, const hy_topology *top, const int *
     }
 }
 
-static hy_status read_atoms(hy_pair_model *model, const hy_topology *top, hy_error *err)
+static hy_status read_atoms(hy_pair_model *model, const hy_topology *top, bool state_b,
+                            hy_error *err)
 {
     const int input_types = top->force_field.type_count;
     bool *used = NULL;
@@ -109,14 +115,14 @@ static hy_status read_atoms(hy_pair_model *model, const hy_topology *top, hy_err
         HY_NEW(&example, input_types + 1, err))
         goto done;
     model->atoms = top->atom_count;
-    model->types = merge_types(top, used, merged, example);
+    model->types = merge_types(top, state_b, used, merged, example);
     if (HY_NEW(&model->lj, (size_t)model->types * model->types, err) ||
         HY_NEW(&model->charge, model->atoms, err) || HY_NEW(&model->type, model->atoms, err) ||
         HY_NEW(&model->first_excluded, model->atoms + 1, err) ||
         HY_NEW(&model->excluded, exclusions, err))
         goto done;
     fill_table(model, &top->force_field, example);
-    fill_atoms(model, top, merged);
+    fill_atoms(model, top, state_b, merged);
     status = HY_OK;
 done:
     free(used);
@@ -181,7 +187,7 @@ static double set_reaction_field(hy_pair_potential *p, const hy_mdp *mdp)
 static hy_status set_coulomb(hy_pair_model *model, const hy_mdp *mdp, hy_error *err)
 {
     hy_pair_potential *p = &model->potential;
-    const double factor = mdp->epsilon_r == 0 ? 0 : HY_COULOMB_CONSTANT / mdp->epsilon_r;
+    const double factor = hy_coulomb_factor(mdp);
     double screen_at_zero = 0;
     double squares = 0;
 
@@ -202,13 +208,33 @@ static hy_status set_coulomb(hy_pair_model *model, const hy_mdp *mdp, hy_error *
     return HY_OK;
 }
 
-hy_status hy_pair_model_init(hy_pair_model *model, const hy_tpr *tpr, hy_error *err)
+static hy_status init(hy_pair_model *model, const hy_tpr *tpr, bool state_b, hy_error *err)
 {
     *model = (hy_pair_model){0};
-    HY_TRY(read_atoms(model, &tpr->topology, err));
+    HY_TRY(read_atoms(model, &tpr->topology, state_b, err));
     set_lennard_jones(&model->potential, &tpr->mdp);
     HY_TRY(hy_lj_pme_extend_model(model, &tpr->mdp, err));
     return set_coulomb(model, &tpr->mdp, err);
+}
+
+hy_status hy_pair_model_init(hy_pair_model *model, const hy_tpr *tpr, hy_error *err)
+{
+    return init(model, tpr, false, err);
+}
+
+hy_status hy_pair_model_init_b(hy_pair_model *model, const hy_tpr *tpr, hy_error *err)
+{
+    return init(model, tpr, true, err);
+}
+
+void hy_pair_model_hide_perturbed(hy_pair_model *model, const hy_tpr *tpr)
+{
+    for (int i = 0; i < model->atoms && hy_has_free_energy(&tpr->mdp); i++) {
+        if (hy_is_perturbed(&tpr->mdp, hy_topology_atom(&tpr->topology, i).atom)) {
+            model->charge[i] = 0;
+            model->type[i] = 0;
+        }
+    }
 }
 
 void hy_pair_model_release(hy_pair_model *model)
