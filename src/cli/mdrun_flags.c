@@ -39,6 +39,7 @@ static const struct {
     [HY_FILE_XTC] = {"x", "traj_comp", {".xtc"}, {".tng", ".h5md"}},
     [HY_FILE_PULL_X] = {"px", "pullx", {".xvg"}, {0}},
     [HY_FILE_PULL_F] = {"pf", "pullf", {".xvg"}, {0}},
+    [HY_FILE_DHDL] = {"dhdl", "dhdl", {".xvg"}, {0}},
     [HY_FILE_FINAL] = {"c", "confout", {".gro"}, {".pdb", ".g96", ".brk", ".ent", ".esp"}},
     [HY_FILE_CHECKPOINT] = {"cpo", "state", {".cpt"}, {0}},
     [HY_FILE_TPR] = {"s", "topol", {".tpr"}, {0}},
@@ -275,6 +276,7 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
         FILE_NAME("g", HY_FILE_LOG, "Log (md.log)"),
         FILE_NAME("px", HY_FILE_PULL_X, "Pull coordinates (pullx.xvg)"),
         FILE_NAME("pf", HY_FILE_PULL_F, "Pull forces (pullf.xvg)"),
+        FILE_NAME("dhdl", HY_FILE_DHDL, "dH/dlambda, and energies in other states (dhdl.xvg)"),
         FLAG("xvg", CHOICE, &typed.table_style, "xmgrace|xmgr|none",
              "none: .xvg files without headers"),
         FILE_NAME("rerun", HY_FILE_RERUN, "Compute the energies of this .xtc, .trr or .gro"),
@@ -325,7 +327,6 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
         SWITCH("tunepme", &typed.tune_pme, NULL),
         SWITCH("rerunvsite", &typed.rerun_vsites, NULL),
         SWITCH("copyright", NULL, NULL),
-        DROPPED("dhdl", OPTIONAL_TEXT, NULL),
     };
     hy_flag flags[HY_COUNT(working_flags) + HY_COUNT(flags_without_effect)];
     const hy_command_line line = {.usage = usage, .flags = flags, .flag_count = HY_COUNT(flags)};

@@ -225,6 +225,11 @@ hy_status hy_cpt_check_match(const hy_cpt *cpt, const hy_tpr *tpr, hy_error *err
         return hy_fail(
             err, HY_INVALID, "the checkpoint has integrator %s, and the run input %s; %s",
             hy_integrator_name(cpt->integrator), hy_integrator_name(mdp->integrator), advice);
+    if (differences == 0 && hy_cpt_has(cpt, HY_CPT_LAMBDA_STATE) && mdp->fep.init_lambda < 0 &&
+        cpt->lambda_state != mdp->fep.init_lambda_state)
+        return hy_fail(err, HY_INVALID,
+                       "the checkpoint is of lambda state %d, and the run input of %d; %s",
+                       cpt->lambda_state, mdp->fep.init_lambda_state, advice);
     if (differences != 0) {
         const int entry = __builtin_ctz(differences);
         const bool extra = hy_cpt_has(cpt, entry);

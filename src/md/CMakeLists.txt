@@ -9,6 +9,7 @@ hy_simd_sources(hy_md integrate/host_update.c OPTIONS -fno-trapping-math)
 hy_kernels(hy_md pairs/gpu/pair_search.cl pairs/gpu/pair_forces.cl pairs/gpu/pair_shares.cl)
 hy_portable_kernels(hy_md pairs/sort.cl integrate/coupling.cl integrate/per_atom.cl integrate/update.cl)
 
-foreach(part pairs/host pme lj_pme energy_groups orientation bonded constraints vsites pull field slab)
+foreach(part pairs/host pme lj_pme energy_groups orientation bonded constraints vsites pull field slab
+        alchemy)
   add_subdirectory(${part})
 endforeach()

@@ -32,9 +32,11 @@ hy_status hy_end_batch(hy_md *md, int records, bool *void_work, hy_error *err)
     HY_DOWNLOAD_ASYNC(stream, &md->coupling.progress, 0, &md->progress[1], 1);
     if (records > 0)
         HY_DOWNLOAD_ASYNC(stream, &md->coupling.records, 0, md->records, records);
+    hy_alchemy_fetch(md->alchemy, stream, records);
     HY_TRY(hy_pairs_verify(md->pairs, stream, void_work, err));
     for (int i = 0; i < records; i++)
         md->records[i].group_row = group_row + i;
+    HY_TRY(hy_alchemy_fit(md->alchemy, void_work, err));
     if (*void_work)
         hy_forget_recordings(md);
     return HY_OK;
@@ -144,9 +146,11 @@ hy_status hy_md_advance(hy_md *md, int64_t steps, unsigned wants, hy_md_observer
         if (!md->list_has_room)
             HY_TRY(make_room(md, err));
         HY_TRY(run_to(md, first + HY_MIN(end - first, interval - phase), &failure, err));
-        for (int i = 0; observer && i < md->progress[1].records; i++)
+        for (int i = 0; observer && i < md->progress[1].records; i++) {
+            hy_alchemy_select(md->alchemy, i, &md->records[i]);
             if (md->records[i].step >= first)
                 HY_TRY(observer(context, &md->records[i], err));
+        }
         for (int64_t step = first; md->pull_observer && step < md->step; step++)
             md->pull_observer(md->pull_context, step,
                               hy_pull_samples(md->pull, (int)(step - md->progress[1].first_step)));

@@ -117,7 +117,7 @@ static void check_methods(refusals *r, const hy_tpr *tpr)
         refuse(r, mdp->disre == HY_DISRE_ENSEMBLE, "disre", "ensemble");
         refuse(r, mdp->disre_tau != 0 && mdp->integrator != HY_INTEGRATOR_STEEP, "disre-tau", NULL);
     }
-    allow(r, "free-energy", mdp->free_energy, hy_free_energy_mode_name, BIT(HY_FREE_ENERGY_NO));
+    refuse(r, hy_alchemy_unsupported(tpr) != NULL, hy_alchemy_unsupported(tpr), NULL);
     for (int i = 0; i < mdp->other_method_count; i++)
         refuse(r, true, mdp->other_methods[i], NULL);
 }

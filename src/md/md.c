@@ -85,7 +85,7 @@ static hy_status create_pme(hy_md *md, hy_error *err)
         .largest_charge = largest_charge(&md->model),
     };
 
-    if (settings.beta == 0 || settings.largest_charge == 0)
+    if (settings.beta == 0 || settings.largest_charge == 0 || hy_alchemy_has_mesh(md->tpr))
         return HY_OK;
     for (int i = 0; i < md->model.atoms; i++)
         settings.net_charge += md->model.charge[i];
@@ -121,6 +121,7 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
 
     HY_TRY(hy_atoms_init(&md->atoms, dev, atoms, plan.cells, narrow_scale(&md->model), err));
     HY_TRY(hy_atoms_set_box(&md->atoms, hy_box_of(tpr->box), err));
+    hy_pair_model_hide_perturbed(&md->model, tpr);
     HY_TRY(upload_scalars(md->atoms.x, md->model.charge, atoms, err));
     HY_TRY(upload_scalars(md->atoms.v, inv_mass, atoms, err));
     HY_TRY(hy_streams_create(dev, &md->streams, err));
@@ -138,6 +139,8 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     HY_TRY(hy_field_init(&md->field, &tpr->mdp, &md->atoms, md->coupling.progress.mem, err));
     HY_TRY(
         hy_pull_create(tpr, &md->atoms, md->coupling.progress.mem, HY_MAX_RECORDS, &md->pull, err));
+    HY_TRY(hy_alchemy_create(tpr, plan.radius, &md->coupling, &md->alchemy, err));
+    md->info.lambda_sample = hy_alchemy_sample(md->alchemy);
     HY_TRY(HY_ALLOC(dev, &md->kept_forces, atoms, err));
     HY_TRY(HY_NEW_PINNED(dev, &md->progress, 2, err));
     HY_TRY(HY_NEW_PINNED(dev, &md->records, HY_MAX_RECORDS, err));
@@ -185,15 +188,14 @@ hy_status hy_md_create(hy_device *dev, const hy_tpr *tpr, hy_md **out, hy_error 
         return hy_fail(err, HY_UNSUPPORTED, "%s lacks double precision or 64-bit atomic operations",
                        device->name);
     HY_TRY(HY_NEW(&md, 1, err));
-    md->tpr = tpr;
-    if (tpr->mdp.nwall > 0) {
-        md->stretched = *tpr;
-        md->stretched.box[2][2] *= hy_slab_stretch(&tpr->mdp);
-        md->tpr = &md->stretched;
-    }
+    md->tpr = &md->adapted;
+    md->adapted = *tpr;
+    md->adapted.box[2][2] *= hy_slab_stretch(&tpr->mdp);
 
-    hy_status status = HY_NEW(&inv_mass, tpr->topology.atom_count, err);
+    hy_status status = hy_alchemy_blend_input(&md->adapted, err);
 
+    if (status == HY_OK)
+        status = HY_NEW(&inv_mass, tpr->topology.atom_count, err);
     if (status == HY_OK) {
         read_masses(md, inv_mass);
         status = create_parts(md, dev, inv_mass, err);
@@ -222,6 +224,7 @@ void hy_md_destroy(hy_md *md)
     }
     HY_FREE(&md->kept_forces);
     HY_FREE(&md->minimiser.trial_forces);
+    hy_alchemy_destroy(md->alchemy);
     hy_pull_destroy(md->pull);
     hy_energy_groups_destroy(md->energy_groups);
     hy_orientation_destroy(md->orientation);
@@ -236,6 +239,7 @@ void hy_md_destroy(hy_md *md)
     hy_streams_destroy(&md->streams);
     hy_atoms_release(&md->atoms);
     hy_pair_model_release(&md->model);
+    hy_alchemy_release_input(&md->adapted);
     free(md);
 }
 

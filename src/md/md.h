@@ -4,6 +4,7 @@
 
 #include "device/device.h"
 #include "formats/tpr.h"
+#include "md/alchemy/sample.h"
 #include "md/energies.h"
 #include "md/pull/sample.h"
 
@@ -50,6 +51,8 @@ typedef struct {
     double total_mass;   /* u */
     /* With several energygrps: rows of shares (energy_groups/shares.h), which are reused. */
     const double *group_energies;
+    /* NULL without free energy. It goes with the energies last observed or returned. */
+    const hy_lambda_sample *lambda_sample;
 } hy_md_info;
 
 const hy_md_info *hy_md_describe(const hy_md *md);

@@ -2,6 +2,7 @@
 #ifndef HY_MD_SIMULATION_H
 #define HY_MD_SIMULATION_H
 
+#include "md/alchemy/alchemy.h"
 #include "md/bonded/bonded.h"
 #include "md/energy_groups/energy_groups.h"
 #include "md/field/field.h"
@@ -41,8 +42,9 @@ typedef struct {
 } hy_block;
 
 struct hy_md {
-    const hy_tpr *tpr; /* With walls it is `stretched`, the caller's in a taller box. */
-    hy_tpr stretched;
+    /* It is `adapted`, the caller's with the taller box of walls and the masses of a lambda. */
+    const hy_tpr *tpr;
+    hy_tpr adapted;
     float height; /* Of the real box between walls, nm. */
     hy_md_info info;
     hy_streams streams;
@@ -57,7 +59,8 @@ struct hy_md {
     hy_lj_pme *lj_pme;
     hy_orientation *orientation;
     hy_energy_groups *energy_groups;
-    hy_pull *pull; /* NULL without pulling. */
+    hy_alchemy *alchemy; /* NULL without free energy. */
+    hy_pull *pull;       /* NULL without pulling. */
     hy_md_pull_observer *pull_observer;
     void *pull_context;
     hy_coupling coupling;

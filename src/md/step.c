@@ -106,6 +106,7 @@ void hy_queue_forces(hy_md *md, int flags, int offset)
         hy_pme_compute(md->pme, s->mesh, yield);
         hy_event_record(s->mesh_done, s->mesh);
     }
+    hy_alchemy_start(md->alchemy, s->fork, yield, flags & HY_STEP_SEARCH, offset);
     hy_stream_await(s->side, s->fork);
     hy_bonded_compute(md->bonded, s->side, yield);
     hy_pull_compute(md->pull, s->side, yield, offset);
@@ -125,6 +126,7 @@ void hy_queue_forces(hy_md *md, int flags, int offset)
     hy_stream_await(s->main, s->side_done);
     if (yield == HY_YIELD_ENERGIES)
         hy_energy_groups_measure(md->energy_groups, s->main);
+    hy_alchemy_join(md->alchemy, s->main, yield);
     hy_vsites_spread(md->vsites, s->main, yield);
 }
 
@@ -135,10 +137,15 @@ static void queue_step(hy_md *md, int flags, int offset)
     hy_queue_forces(md, flags, offset);
     if (flags & HY_STEP_KEEP_FORCES)
         hy_mover_copy_forces(md->mover, stream, md->kept_forces, false);
+    if (flags & HY_STEP_ENERGIES)
+        hy_alchemy_measure_half_step(md->alchemy, stream);
     hy_mover_step(md->mover, stream, flags, offset);
     hy_pull_constrain(md->pull, stream, flags & HY_STEP_PRESSURE, offset);
-    if (flags & HY_STEP_ENERGIES)
+    if (flags & HY_STEP_ENERGIES) {
         hy_mover_measure_constraints(md->mover, stream);
+        hy_alchemy_measure_half_step(md->alchemy, stream);
+        hy_alchemy_record(md->alchemy, stream);
+    }
     hy_coupling_after_move(&md->coupling, stream, flags, offset);
     hy_vsites_construct(md->vsites, stream);
 }

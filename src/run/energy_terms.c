@@ -47,7 +47,15 @@ static void add(hy_energy_terms *terms, const double *source, const char *unit, 
     terms->source[i] = source;
 }
 
-static void add_totals(hy_energy_terms *terms, const hy_tpr *tpr)
+static void add_lambda_slopes(hy_energy_terms *terms, const hy_mdp *mdp, const hy_md_info *info)
+{
+    for (int kind = 0; kind <= HY_LAMBDA_RESTRAINT && info->lambda_sample; kind++)
+        if (mdp->fep.separate_dvdl[kind])
+            add(terms, &info->lambda_sample->slope[kind], ENERGY, "%s",
+                hy_interactions[HY_F_DVDL + kind].energy_name);
+}
+
+static void add_totals(hy_energy_terms *terms, const hy_tpr *tpr, const hy_md_info *info)
 {
     const hy_mdp *mdp = &tpr->mdp;
     const hy_md_energies *measured = &terms->measured;
@@ -62,6 +70,7 @@ static void add_totals(hy_energy_terms *terms, const hy_tpr *tpr)
     if (mdp->dispcorr != HY_DISPCORR_NO)
         add(terms, &measured->dispersion_pressure, "bar", "Pres. DC");
     add(terms, &terms->pressure, "bar", "Pressure");
+    add_lambda_slopes(terms, mdp, info);
     if (mdp->constraint_algorithm == HY_CONSTRAINT_LINCS &&
         hy_topology_count(&tpr->topology, HY_F_CONSTRAINTS) > 0)
         add(terms, &measured->constraint_rmsd, "", "Constr. rmsd");
@@ -177,8 +186,10 @@ void hy_energy_terms_choose(hy_energy_terms *terms, const hy_tpr *tpr, const hy_
         if (info->has_term[t])
             add(terms, &measured->term[t], unit_of(t), "%s", potential_names[t]);
     add(terms, &measured->potential, ENERGY, "Potential");
-    if (!rerun)
-        add_totals(terms, tpr);
+    if (rerun)
+        add_lambda_slopes(terms, mdp, info);
+    else
+        add_totals(terms, tpr, info);
     terms->main_count = terms->count;
     if (mdp->pcoupl != HY_PCOUPL_NO)
         add_box(terms, mdp, rerun);

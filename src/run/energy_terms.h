@@ -7,7 +7,7 @@
 #include "md/energy_groups/shares.h"
 #include "md/md.h"
 
-enum { HY_MAX_ENERGY_TERMS = HY_TERMS + 72 + 3 * HY_MD_MAX_GROUPS + HY_MAX_SHARES };
+enum { HY_MAX_ENERGY_TERMS = HY_TERMS + 78 + 3 * HY_MD_MAX_GROUPS + HY_MAX_SHARES };
 
 /* It points into itself, so it must stay where it was set up. */
 typedef struct {

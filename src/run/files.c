@@ -1,5 +1,6 @@
 #include "run/files.h"
 
+#include "run/dhdl.h"
 #include "run/disk.h"
 #include "run/log.h"
 #include "run/pull_tables.h"
@@ -46,6 +47,8 @@ static bool is_written(const hy_run *run, hy_file_role role)
         return !minimising && mdp->pull && mdp->pulling.nstxout > 0;
     case HY_FILE_PULL_F:
         return !minimising && mdp->pull && mdp->pulling.nstfout > 0;
+    case HY_FILE_DHDL:
+        return !minimising && hy_dhdl_is_wanted(mdp);
     case HY_FILE_FINAL:
         return !run->rerun && run->options->write_final;
     case HY_FILE_CHECKPOINT:
@@ -143,7 +146,7 @@ typedef struct {
     hy_path backup[HY_GROWING_FILES];              /* For those that are moved aside. */
 } fates;
 
-/* The two tables share an extension, and are told apart by their order. */
+/* The tables share an extension, and are told apart by their order. */
 static bool can_be(const hy_run *run, const fates *fate, const char *name, hy_file_role role)
 {
     return !fate->recorded[role] && (role < HY_FILE_PULL_X || is_written(run, role)) &&
@@ -248,6 +251,8 @@ hy_status hy_files_open(hy_run *run, hy_error *err)
     for (hy_file_role role = HY_FILE_PULL_X; role <= HY_FILE_PULL_F; role++)
         if (run->output[role].stream && !fate.recorded[role])
             hy_pull_table_begin(run, role);
+    if (run->output[HY_FILE_DHDL].stream && !fate.recorded[HY_FILE_DHDL])
+        hy_dhdl_begin(run);
     if (fate.recorded[HY_FILE_EDR])
         return HY_OK;
     HY_TRY(hy_edr_encode_header(run->terms.term, run->terms.count, &run->energy_bytes, err));

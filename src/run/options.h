@@ -7,13 +7,14 @@
 #include <stdint.h>
 
 typedef enum {
-    /* These six grow during a run, and a checkpoint records their lengths. */
+    /* These seven grow during a run, and a checkpoint records their lengths. */
     HY_FILE_LOG,
     HY_FILE_EDR,
     HY_FILE_TRR,
     HY_FILE_XTC,
     HY_FILE_PULL_X,
     HY_FILE_PULL_F,
+    HY_FILE_DHDL,
     HY_FILE_FINAL, /* The last configuration. */
     HY_FILE_CHECKPOINT,
     HY_FILE_TPR,
@@ -22,7 +23,7 @@ typedef enum {
     HY_FILES
 } hy_file_role;
 
-#define HY_GROWING_FILES (HY_FILE_PULL_F + 1)
+#define HY_GROWING_FILES (HY_FILE_DHDL + 1)
 
 typedef enum { HY_APPEND_IF_POSSIBLE, HY_APPEND_ALWAYS, HY_APPEND_NEVER } hy_append;
 typedef enum { HY_ANY_DEVICE, HY_ONLY_CPU, HY_ONLY_GPU } hy_device_kind;

@@ -73,6 +73,7 @@ hy_status hy_run_flush(hy_run *run, hy_error *err)
     HY_TRY(hy_output_flush(&run->output[HY_FILE_EDR], err));
     HY_TRY(hy_output_flush(&run->output[HY_FILE_PULL_X], err));
     HY_TRY(hy_output_flush(&run->output[HY_FILE_PULL_F], err));
+    HY_TRY(hy_output_flush(&run->output[HY_FILE_DHDL], err));
     return hy_output_flush(&run->output[HY_FILE_LOG], err);
 }
 

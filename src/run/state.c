@@ -1,5 +1,6 @@
 #include "run/state.h"
 
+#include "md/alchemy/input.h"
 #include "run/disk.h"
 
 #include <stdlib.h>
@@ -39,6 +40,8 @@ static void put_state(const hy_md_state *state, const hy_mdp *mdp, hy_cpt *cpt)
 {
     cpt->step = state->step;
     cpt->time = hy_time_of_step(mdp, state->step);
+    for (hy_lambda_kind kind = 0; kind <= HY_LAMBDA_TEMPERATURE; kind++)
+        cpt->lambda[kind] = (float)hy_lambda_at(mdp, kind, state->step);
     cpt->x = state->x;
     cpt->v = state->v;
     memcpy(cpt->box, state->box, sizeof cpt->box);

@@ -23,8 +23,8 @@ static void constrain(int a, int b)
 {
     const bool turned = net.count % 3 == 0;
 
-    net.constraints[net.count++] =
-        (hy_constraint){{turned ? b : a, turned ? a : b}, (float)length(minus(net.x[a], net.x[b]))};
+    net.constraints[net.count++] = (hy_constraint){
+        {turned ? b : a, turned ? a : b}, (float)length(minus(net.x[a], net.x[b])), 0};
 }
 
 /* A zigzag of carbon, with a hydrogen on every other atom. */

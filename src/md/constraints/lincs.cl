@@ -249,6 +249,9 @@ HY_KERNEL void hy_lincs_solve(hy_lincs_job job, HY_GLOBAL const hy_lincs_piece *
                          hy_sub(hy_scale(c.inv_mass_j, pull),
                                 coupled_move(&w, lambdas_at, couplings, c.middle, c.end)),
                          job.inv_dt, move, v);
+        if (job.virial_factor != 0 && c.growth != 0)
+            hy_sum_add(sums, HY_SUM_CONSTRAINT_SLOPE,
+                       -job.virial_factor * w.lambda[lambdas_at][b] * c.growth);
         if (job.virial_factor != 0)
             hy_tensor_add_outer(&r_f, hy_scale(c.length, w.direction[b]),
                                 hy_scale(-job.virial_factor, pull));

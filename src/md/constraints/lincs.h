@@ -9,6 +9,7 @@ typedef struct hy_lincs hy_lincs;
 typedef struct {
     int32_t atom[2];
     float length; /* nm */
+    float growth; /* Of the length with lambda; with a virial it adds to HY_SUM_CONSTRAINT_SLOPE. */
 } hy_constraint;
 
 typedef struct {

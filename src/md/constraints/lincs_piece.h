@@ -28,6 +28,7 @@ typedef struct {
     int32_t index; /* Among all constraints. */
     float inv_mass_i, inv_mass_j;
     int32_t moves; /* Of the constraints on an atom, one writes its result. */
+    float growth;
 } hy_lincs_bond;
 
 typedef struct {

@@ -180,6 +180,7 @@ static void write_piece(const planner *p, int owned)
         hy_lincs_bond bond = {.i = c.atom[0],
                               .j = c.atom[1],
                               .length = c.length,
+                              .growth = c.growth,
                               .reduced_mass = mobility > 0 ? 1 / mobility : 0,
                               .index = index,
                               .inv_mass_i = inv_mass[c.atom[0]],

@@ -25,6 +25,7 @@ typedef enum {
     HY_FAILED_SCALING,
     HY_FAILED_SMALL_BOX,
     HY_FAILED_SKEWED_BOX,
+    HY_FAILED_EXCLUSION, /* A perturbed, excluded pair lay beyond a reaction field's cut-off. */
     HY_FAILED_PULL
 } hy_failure;
 

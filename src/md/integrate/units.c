@@ -7,7 +7,7 @@
 
 typedef struct {
     int constraints;
-    bool branches; /* Whether it is tied to an atom that has other constraints. */
+    bool branches; /* Whether it is tied to an atom that has others, or by a perturbed one. */
     bool taken;
     int unit; /* Of the cluster that it is the centre of, plus one. */
 } atom_ties;
@@ -22,9 +22,12 @@ static hy_status read_constraints(hy_units *units, const hy_topology *top, hy_er
         hy_interaction_list list;
 
         HY_TRY(hy_topology_flatten(top, kind, &list, err));
-        for (const int *e = list.entries; e < list.entries + (size_t)3 * list.count; e += 3)
+        for (const int *e = list.entries; e < list.entries + (size_t)3 * list.count; e += 3) {
+            const double *p = top->force_field.parameters[e[0]].p;
+
             units->constraints[units->constraint_count++] =
-                (hy_constraint){{e[1], e[2]}, (float)top->force_field.parameters[e[0]].p[0]};
+                (hy_constraint){{e[1], e[2]}, (float)p[0], (float)(p[1] - p[0])};
+        }
         free(list.entries);
     }
     return HY_OK;
@@ -61,7 +64,8 @@ static void add_clusters(hy_units *units, atom_ties *ties, bool clusters)
             ties[all[i].atom[side]].constraints++;
     for (int i = 0; i < units->constraint_count; i++)
         for (int side = 0; side < 2; side++)
-            ties[all[i].atom[side]].branches |= ties[all[i].atom[!side]].constraints > 1;
+            ties[all[i].atom[side]].branches |=
+                ties[all[i].atom[!side]].constraints > 1 || all[i].growth != 0;
     for (int i = 0; i < units->constraint_count; i++) {
         const hy_constraint c = all[i];
 
