@@ -1,6 +1,7 @@
 #include "run/exchange.h"
 
 #include "base/alloc.h"
+#include "md/alchemy/input.h"
 #include "run/digest.h"
 #include "run/state.h"
 #include "run/swaps.h"
@@ -24,8 +25,8 @@ struct hy_exchange {
 
 static hy_status check_input(const hy_mdp *mdp, hy_error *err)
 {
-    if (mdp->free_energy != HY_FREE_ENERGY_NO)
-        return hy_fail(err, HY_UNSUPPORTED, "replica exchange in lambda is not supported");
+    if (hy_has_free_energy(mdp) && mdp->fep.delta_lambda != 0)
+        return hy_fail(err, HY_INVALID, "replica exchange needs delta-lambda = 0");
     if (hy_is_minimiser(mdp) || mdp->tc_group_count == 0 ||
         (mdp->tcoupl == HY_TCOUPL_NO && mdp->integrator != HY_INTEGRATOR_SD))
         return hy_fail(err, HY_INVALID, "replica exchange needs dynamics with a thermostat");
@@ -60,9 +61,31 @@ static double reference_pressure(const hy_mdp *mdp)
     return sum / HY_MAX(axes, 1);
 }
 
+/* -1 if the input names none. */
+static int lambda_state_of(const hy_mdp *mdp)
+{
+    return hy_has_free_energy(mdp) ? hy_lambda_path_of(&mdp->fep).state : -1;
+}
+
+static hy_status check_lambda_states(const hy_run *run, const hy_team_report *all, hy_error *err)
+{
+    const double *bonded = run->tpr->mdp.fep.lambdas[HY_LAMBDA_BONDED];
+    const bool constraints = hy_find_perturbations(run->tpr).constraints;
+
+    if (run->options->directory_count > HY_MAX_LAMBDA_REPLICAS)
+        return hy_fail(err, HY_UNSUPPORTED, "at most %d replicas can exchange lambda states",
+                       HY_MAX_LAMBDA_REPLICAS);
+    for (int i = 1; i < run->options->directory_count; i++)
+        if (constraints && bonded[all[i].lambda_state] != bonded[all[0].lambda_state])
+            return hy_fail(err, HY_UNSUPPORTED,
+                           "replicas whose constraints differ in length cannot exchange: no "
+                           "configuration fits both");
+    return HY_OK;
+}
+
 /* Every replica reaches the same verdict, so none touches its files if any is unfit. */
 static hy_status check_replicas(const hy_run_options *options, const hy_team_report *all,
-                                hy_error *err)
+                                bool in_lambda, hy_error *err)
 {
     for (int i = 1; i < options->directory_count; i++) {
         const char *a = options->directories[i - 1], *b = options->directories[i];
@@ -70,8 +93,8 @@ static hy_status check_replicas(const hy_run_options *options, const hy_team_rep
         /* A swap is judged by the energies that each replica computes for itself. */
         if (all[i].system != all[0].system)
             return hy_fail(err, HY_UNSUPPORTED,
-                           "%s and %s differ in their atoms, force field, cut-offs, restraints or "
-                           "pulling; only temperatures can be exchanged",
+                           "%s and %s differ in their atoms, force field, cut-offs, restraints, "
+                           "pulling or lambdas; only ref-t, ref-p and init-lambda-state may differ",
                            a, b);
         if (all[i].protocol != all[0].protocol)
             return hy_fail(err, HY_INVALID,
@@ -81,7 +104,7 @@ static hy_status check_replicas(const hy_run_options *options, const hy_team_rep
                            "%s runs from step %" PRId64 " to %" PRId64 ", but %s from %" PRId64
                            " to %" PRId64,
                            a, all[0].step, all[0].last_step, b, all[i].step, all[i].last_step);
-        if (all[i].temperature <= all[i - 1].temperature)
+        if (!in_lambda && all[i].temperature <= all[i - 1].temperature)
             return hy_fail(err, HY_INVALID,
                            "list the replicas by rising temperature: %s is at %g K, and %s at %g K",
                            a, all[i - 1].temperature, b, all[i].temperature);
@@ -99,13 +122,18 @@ static hy_status introduce(hy_exchange *exchange, hy_error *err)
                                  .seed = mdp->ld_seed,
                                  .system = hy_digest_energy_function(run->tpr),
                                  .protocol = hy_digest_protocol(mdp),
+                                 .lambda_state = lambda_state_of(mdp),
                                  .temperature = mdp->tc_groups[0].ref_t,
                                  .pressure = reference_pressure(mdp)};
     const hy_team_report *all;
     hy_swaps *swaps = &exchange->swaps;
 
     HY_TRY(hy_team_meet(run->member.team, run->member.index, &mine, &all, err));
-    HY_TRY(check_replicas(options, all, err));
+    for (int i = 0; i < options->directory_count; i++)
+        swaps->in_lambda |= all[i].lambda_state != all[0].lambda_state;
+    HY_TRY(check_replicas(options, all, swaps->in_lambda, err));
+    if (swaps->in_lambda)
+        HY_TRY(check_lambda_states(run, all, err));
     swaps->count = options->directory_count;
     swaps->own = run->member.index;
     swaps->interval = options->exchange_interval;
@@ -115,6 +143,7 @@ static hy_status introduce(hy_exchange *exchange, hy_error *err)
     for (int i = 0; i < swaps->count; i++) {
         swaps->temperature[i] = all[i].temperature;
         swaps->pressure[i] = all[i].pressure;
+        swaps->lambda_state[i] = all[i].lambda_state;
     }
     return HY_OK;
 }
@@ -190,6 +219,40 @@ static void unpack(const packet *from, double temperature_ratio, hy_run *run)
     run->state = state;
 }
 
+/* dEkin/dlambda, at the velocities that would move. */
+static double kinetic_slope(const hy_run *run)
+{
+    const hy_topology *top = &run->tpr->topology;
+    double slope = 0;
+
+    for (int i = 0; i < top->atom_count; i++) {
+        const hy_atom *atom = hy_topology_atom(top, i).atom;
+        const float *v = run->state.v[i];
+
+        slope += 0.5 * (atom->mass_b - atom->mass) * (v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
+    }
+    return slope;
+}
+
+/* Velocities are scaled to the new temperature but not to new masses, so those change the energy.
+ */
+static void measure_foreign(const hy_exchange *exchange, double *foreign)
+{
+    const hy_run *run = exchange->run;
+    const hy_swaps *swaps = &exchange->swaps;
+    const double *difference = hy_md_describe(run->md)->lambda_sample->difference;
+    const double *mass_lambda = run->tpr->mdp.fep.lambdas[HY_LAMBDA_MASS];
+    const double slope = hy_find_perturbations(run->tpr).masses ? kinetic_slope(run) : 0;
+    const int own = swaps->lambda_state[swaps->own];
+
+    for (int i = 0; i < swaps->count; i++) {
+        const int state = swaps->lambda_state[i];
+        const double heating = swaps->temperature[i] / swaps->temperature[swaps->own];
+
+        foreign[i] = difference[state] + (mass_lambda[state] - mass_lambda[own]) * slope * heating;
+    }
+}
+
 /* The energy is that of the very positions that move. */
 static hy_status attempt(hy_exchange *exchange, bool *swapped, hy_error *err)
 {
@@ -200,14 +263,16 @@ static hy_status attempt(hy_exchange *exchange, bool *swapped, hy_error *err)
     const hy_team_report *all;
 
     HY_TRY(hy_md_evaluate(run->md, &energies, err));
-    const hy_team_report mine = {.potential = energies.potential,
-                                 .volume =
-                                     energies.box[0][0] * energies.box[1][1] * energies.box[2][2]};
+    hy_team_report mine = {.potential = energies.potential,
+                           .volume = energies.box[0][0] * energies.box[1][1] * energies.box[2][2]};
 
+    if (swaps->in_lambda)
+        measure_foreign(exchange, mine.foreign);
     HY_TRY(hy_team_meet(run->member.team, swaps->own, &mine, &all, err));
     for (int i = 0; i < swaps->count; i++) {
         swaps->potential[i] = all[i].potential;
         swaps->volume[i] = all[i].volume;
+        swaps->foreign[i] = all[i].foreign;
     }
     hy_swaps_attempt(swaps, step, hy_time_of_step(&run->tpr->mdp, step),
                      run->output[HY_FILE_LOG].stream);

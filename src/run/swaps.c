@@ -34,6 +34,9 @@ static swap_cost cost_of_swap(const hy_swaps *swaps, int a, int b)
     swap_cost cost = {.energy =
                           (beta_a - beta_b) * (swaps->potential[at_b] - swaps->potential[at_a])};
 
+    if (swaps->in_lambda)
+        cost.energy += beta_a * (swaps->foreign[at_b][a] - swaps->foreign[at_a][a]) +
+                       beta_b * (swaps->foreign[at_a][b] - swaps->foreign[at_b][b]);
     if (swaps->constant_pressure)
         cost.volume = (beta_a * swaps->pressure[a] - beta_b * swaps->pressure[b]) *
                       (swaps->volume[at_b] - swaps->volume[at_a]) / HY_BAR;
@@ -156,12 +159,21 @@ void hy_swaps_attempt(hy_swaps *swaps, int64_t step, double time, FILE *log)
 
 void hy_swaps_begin(hy_swaps *swaps, FILE *log)
 {
-    fprintf(log, "\nRepl  There are %d replicas:\n\nReplica exchange in temperature\n",
-            swaps->count);
+    bool in_temperature = !swaps->in_lambda;
+
     for (int i = 0; i < swaps->count; i++) {
         swaps->origin[i] = i;
-        fprintf(log, " %5.1f", swaps->temperature[i]);
+        in_temperature |= swaps->temperature[i] != swaps->temperature[0];
     }
+    fprintf(log, "\nRepl  There are %d replicas:\n\nReplica exchange in %s\n", swaps->count,
+            !swaps->in_lambda ? "temperature"
+            : in_temperature  ? "temperature and lambda state"
+                              : "lambda");
+    for (int i = 0; i < swaps->count && in_temperature; i++)
+        fprintf(log, " %5.1f", swaps->temperature[i]);
+    fputs(in_temperature && swaps->in_lambda ? "\n" : "", log);
+    for (int i = 0; i < swaps->count && swaps->in_lambda; i++)
+        fprintf(log, " %*d", in_temperature ? 5 : 3, swaps->lambda_state[i]);
     if (swaps->constant_pressure) {
         fputs("\n\nRepl  p", log);
         for (int i = 0; i < swaps->count; i++)

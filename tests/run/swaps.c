@@ -8,12 +8,16 @@ enum { REPLICAS = 3, ATTEMPTS = 100000 };
 static const double kelvin[REPLICAS] = {300, 320, 345}, bar[REPLICAS] = {1, 300, 900};
 static const double potential[REPLICAS] = {-500, -480, -470}, volume[REPLICAS] = {30, 30.2, 29.95};
 
-static double weight(const int held[REPLICAS], bool constant_pressure)
+/* [configuration][replica]: what the replica's lambda state adds to the potential. */
+static const double alchemical[REPLICAS][REPLICAS] = {{0, 3, 1}, {2, -1, 4}, {-3, 2, 0}};
+
+static double weight(const int held[REPLICAS], bool constant_pressure, bool in_lambda)
 {
     double sum = 0;
 
     for (int i = 0; i < REPLICAS; i++)
-        sum += (potential[held[i]] + constant_pressure * bar[i] * (volume[held[i]] - 30) / HY_BAR) /
+        sum += (potential[held[i]] + in_lambda * alchemical[held[i]][i] +
+                constant_pressure * bar[i] * (volume[held[i]] - 30) / HY_BAR) /
                (HY_BOLTZMANN * kelvin[i]);
     return exp(-sum - 540);
 }
@@ -22,6 +26,7 @@ static void count_visits(hy_swaps *swaps, int visits[REPLICAS][REPLICAS])
 {
     FILE *log = fopen("/dev/null", "w");
     int held[REPLICAS] = {0, 1, 2};
+    double foreign[REPLICAS][REPLICAS];
 
     assert_non_null(log);
     hy_swaps_begin(swaps, log);
@@ -29,8 +34,11 @@ static void count_visits(hy_swaps *swaps, int visits[REPLICAS][REPLICAS])
         const int before[REPLICAS] = {held[0], held[1], held[2]};
 
         for (int i = 0; i < REPLICAS; i++) {
-            swaps->potential[i] = potential[held[i]];
+            swaps->potential[i] = potential[held[i]] + swaps->in_lambda * alchemical[held[i]][i];
             swaps->volume[i] = volume[held[i]];
+            swaps->foreign[i] = foreign[i];
+            for (int j = 0; j < REPLICAS; j++)
+                foreign[i][j] = alchemical[held[i]][j] - alchemical[held[i]][i];
         }
         hy_swaps_attempt(swaps, attempt * swaps->interval, 0, log);
         for (int i = 0; i < REPLICAS; i++)
@@ -40,7 +48,7 @@ static void count_visits(hy_swaps *swaps, int visits[REPLICAS][REPLICAS])
     fclose(log);
 }
 
-static void check_distribution(int random_trials, bool constant_pressure)
+static void check_distribution(int random_trials, bool constant_pressure, bool in_lambda)
 {
     static const int orders[6][REPLICAS] = {{0, 1, 2}, {0, 2, 1}, {1, 0, 2},
                                             {1, 2, 0}, {2, 0, 1}, {2, 1, 0}};
@@ -48,7 +56,8 @@ static void check_distribution(int random_trials, bool constant_pressure)
                       .interval = 100,
                       .seed = 1,
                       .random_trials = random_trials,
-                      .constant_pressure = constant_pressure};
+                      .constant_pressure = constant_pressure,
+                      .in_lambda = in_lambda};
     int visits[REPLICAS][REPLICAS] = {{0}};
     double total = 0;
 
@@ -56,25 +65,27 @@ static void check_distribution(int random_trials, bool constant_pressure)
     memcpy(swaps.pressure, bar, sizeof bar);
     count_visits(&swaps, visits);
     for (int i = 0; i < 6; i++)
-        total += weight(orders[i], constant_pressure);
+        total += weight(orders[i], constant_pressure, in_lambda);
     /* Four standard errors, if about every third attempt is independent. */
     for (int i = 0; i < 6; i++)
         HY_EXPECT_NEAR("share", (double)visits[orders[i][0]][orders[i][1]] / ATTEMPTS,
-                       weight(orders[i], constant_pressure) / total, 0.01);
+                       weight(orders[i], constant_pressure, in_lambda) / total, 0.01);
 }
 
 static void test_neighbours(void **state)
 {
     (void)state;
-    check_distribution(0, false);
-    check_distribution(0, true);
+    check_distribution(0, false, false);
+    check_distribution(0, true, false);
+    check_distribution(0, true, true);
 }
 
 static void test_random_pairs(void **state)
 {
     (void)state;
-    check_distribution(5, false);
-    check_distribution(5, true);
+    check_distribution(5, false, false);
+    check_distribution(5, true, false);
+    check_distribution(5, true, true);
 }
 
 int main(void)
