@@ -32,10 +32,11 @@ static void add_block(uint64_t *hash, const hy_topology *top, const hy_molecule_
 
     ADD(hash, block->molecule_count);
     for (const hy_atom *a = molecule->atoms; a < molecule->atoms + molecule->atom_count; a++)
-        ADD(hash, a->mass, a->charge, a->type);
+        ADD(hash, a->mass, a->charge, a->type, a->mass_b, a->charge_b, a->type_b);
     add_lists(hash, molecule->lists);
     for (int i = 0; i < restrained; i++)
-        ADD(hash, block->restraint_x[i][0], block->restraint_x[i][1], block->restraint_x[i][2]);
+        for (int d = 0; d < 3; d++)
+            ADD(hash, block->restraint_x[i][d], block->restraint_x_b[i][d]);
 }
 
 static void add_pulling(uint64_t *hash, const hy_pull_options *pulling)
@@ -54,6 +55,16 @@ static void add_pulling(uint64_t *hash, const hy_pull_options *pulling)
     }
 }
 
+/* All but init-lambda-state. */
+static void add_free_energy(uint64_t *hash, const hy_fep_options *fep)
+{
+    ADD(hash, fep->init_lambda, fep->sc_function, fep->sc_alpha, fep->sc_sigma, fep->sc_power,
+        fep->sc_coul, fep->sc_gapsys_scale_linpoint_lj, fep->sc_gapsys_scale_linpoint_q,
+        fep->sc_gapsys_sigma_lj);
+    for (int kind = 0; kind < HY_LAMBDA_KINDS; kind++)
+        add(hash, fep->lambdas[kind], (size_t)fep->lambda_count);
+}
+
 uint64_t hy_digest_energy_function(const hy_tpr *tpr)
 {
     const hy_topology *top = &tpr->topology;
@@ -68,6 +79,8 @@ uint64_t hy_digest_energy_function(const hy_tpr *tpr)
     for (int i = 0; i < top->block_count; i++)
         add_block(&hash, top, &top->blocks[i]);
     add_lists(&hash, top->intermolecular);
+    if (mdp->free_energy != HY_FREE_ENERGY_NO)
+        add_free_energy(&hash, &mdp->fep);
     if (mdp->pull)
         add_pulling(&hash, &mdp->pulling);
     for (const hy_electric_field *e = mdp->electric_field; e < mdp->electric_field + 3; e++)

@@ -13,6 +13,8 @@ typedef struct {
     bool stop, checkpoint;
 } hy_wishes;
 
+enum { HY_MAX_LAMBDA_REPLICAS = 128 };
+
 /* All that a member ever tells the others. Meetings are of one kind, so that a member which failed
  * can say so at whichever the others come to next. */
 typedef struct {
@@ -21,6 +23,8 @@ typedef struct {
     int64_t step, last_step, seed;
     uint64_t system, protocol; /* Digests of what must be the same for all. */
     double temperature, pressure, potential, volume;
+    int lambda_state;
+    double foreign[HY_MAX_LAMBDA_REPLICAS]; /* See hy_swaps. */
 } hy_team_report;
 
 hy_status hy_team_create(const hy_ranks *ranks, hy_team **out, hy_error *err);
