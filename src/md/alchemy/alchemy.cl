@@ -50,6 +50,7 @@ HY_KERNEL void hy_blend_bulk(hy_alchemy_job job, HY_GLOBAL const double *lambdas
         s->dispersion_energy_volume = BLEND(dispersion_energy_volume, vdw);
         s->dispersion_virial_volume = BLEND(dispersion_virial_volume, vdw);
         ewald.background = (float)BLEND(background, coulomb);
+        ewald.background_has_virial = true;
         hy_add_background(ewald, *box, sums);
     }
 }

@@ -200,8 +200,6 @@ static const char *unsupported_with_atoms(const hy_tpr *tpr, hy_perturbations fo
         return "perturbed atoms with coulombtype = ewald";
     if (mdp->nwall > 0)
         return "perturbed atoms with walls";
-    if (tpr->topology.groups[HY_GROUPS_ENERGY].count > 1)
-        return "perturbed atoms with energygrps";
     if (found.charged && mdp->coulombtype == HY_COULOMB_PME &&
         (mdp->ewald_geometry != HY_EWALD_3D || mdp->epsilon_surface != 0))
         return "charged, perturbed atoms with ewald-geometry = 3dc or epsilon-surface";
@@ -237,6 +235,9 @@ const char *hy_alchemy_unsupported(const hy_tpr *tpr)
     if (kind_changes(top, HY_F_RESTRICTED_ANGLES) || kind_changes(top, HY_F_RESTRICTED_DIHEDRALS) ||
         kind_changes(top, HY_F_CBT_DIHEDRALS))
         return "perturbed restricted angles, restricted dihedrals or bending-torsion terms";
+    if (top->groups[HY_GROUPS_ENERGY].count - 1 > mdp->nwall &&
+        (found.atoms > 0 || kind_changes(top, HY_F_LJ14)))
+        return "perturbed atoms or pairs with energygrps";
     if (loses_mass(top))
         return "atoms without mass in state B that are not virtual sites";
     if (mdp->fep.delta_lambda != 0 && (found.masses || found.constraints))
