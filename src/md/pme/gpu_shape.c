@@ -132,10 +132,11 @@ void hy_mesh_defines(const hy_mesh_shape *shape, const hy_pme_plan *plan, char *
              "NY=%d FIRST_Y=%d LAST_Y=%d STRIP=%d GROUP_Y=%d "
              "NZ=%d FIRST_Z=%d LAST_Z=%d ROWS=%d GROUP_Z=%d "
              "ORDER=%d CAPACITY=%d COUNT_PITCH=%d SLOW_RADIX=%d GATHER_LANES=%d GROUP=%d "
-             "DISPERSION=%d",
+             "DISPERSION=%d TWINS=%d",
              axis[0].n, axis[0].first, axis[0].last, pass[0].lines, pass[0].grid.group_size[0],
              axis[1].n, axis[1].first, axis[1].last, pass[1].lines, pass[1].grid.group_size[0],
              axis[2].n, axis[2].first, axis[2].last, pass[2].lines, pass[2].grid.group_size[0],
              plan->settings.order, shape->capacity, shape->count_pitch, shape->slow_radix,
-             shape->gather_lanes, shape->bin_grid.group_size[0], plan->settings.dispersion);
+             shape->gather_lanes, shape->bin_grid.group_size[0], plan->settings.dispersion,
+             plan->twins);
 }

@@ -218,7 +218,12 @@ static void solve(const hy_host_mesh *mesh, hy_host_part *part, int column, bool
 
     forward_stage(&along_x, hy_first_stage(along_x.axis), waves, complex_line(work, 1));
     after_first_stage(&along_x, complex_line(work, 1));
-    if (mesh->plan->settings.dispersion) {
+    if (mesh->plan->twins) {
+        for (int x = 0; x < along_x.axis.n; x++)
+            work[x] =
+                hy_solve_twin_waves(mesh->plan->settings.dispersion, ewald, box, shared,
+                                    hy_is_twin(shared, nz), waves_x[x], work[x], summing, &sums);
+    } else if (mesh->plan->settings.dispersion) {
         for (int x = 0; x < along_x.axis.n; x++)
             work[x] = hy_solve_wave(true, ewald, box, shared, waves_x[x], work[x], summing, &sums);
     } else {

@@ -102,6 +102,30 @@ HY_INLINE hy_complex hy_solve_wave(bool dispersion, hy_ewald ewald, hy_box box, 
     return hy_make_complex(g * s.re, g * s.im);
 }
 
+/* In a skewed box, G differs between the two signs of z's Nyquist frequency, and GROMACS's real
+ * transform takes their mean. `twin` is 1 for a line at that frequency, and else 0. */
+HY_INLINE hy_complex hy_solve_twin_waves(bool dispersion, hy_ewald ewald, hy_box box,
+                                         hy_wave_line line, hy_real twin, hy_wave_x wave,
+                                         hy_complex s, bool summing, hy_wave_sums *sums)
+{
+    hy_wave_line other = line;
+
+    other.z = -line.z;
+    other.nyquist_sign = -line.nyquist_sign;
+    other.factor = 0.5f * twin * line.factor;
+    line.factor -= other.factor;
+
+    const hy_complex a = hy_solve_wave(dispersion, ewald, box, line, wave, s, summing, sums);
+    const hy_complex b = hy_solve_wave(dispersion, ewald, box, other, wave, s, summing, sums);
+
+    return hy_make_complex(a.re + b.re, a.im + b.im);
+}
+
+HY_INLINE hy_real hy_is_twin(hy_wave_line line, int nz)
+{
+    return hy_real_max(2.0f * line.z - (float)(nz - 1), hy_real_of(0));
+}
+
 /* The energy, then the virial's nine entries: see hy_wave_result_sum. */
 enum { HY_WAVE_RESULTS = 10 };
 

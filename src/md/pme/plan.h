@@ -9,6 +9,7 @@
 typedef struct {
     hy_pme_settings settings;
     hy_ewald ewald;
+    bool twins; /* Whether hy_solve_twin_waves is worth its time. */
     hy_axis axis[3];
     hy_float2 *roots[3]; /* [n] exp(2 pi i k / n) */
     double *factors[3];  /* [n] the splines' correction, by frequency */

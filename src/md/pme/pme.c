@@ -4,15 +4,31 @@
 #include "md/pme/gpu_mesh.h"
 #include "md/pme/host_mesh.h"
 
+#include <math.h>
+
 struct hy_pme {
     hy_pme_plan plan;
     hy_host_mesh *host; /* One of the two. */
     hy_gpu_mesh *gpu;
 };
 
+/* Only a coarse grid leaves the waves at z's Nyquist frequency any weight. */
+static bool twins_matter(const hy_pme_plan *plan, hy_box box)
+{
+    const int n = plan->settings.grid[2];
+    const double least_m2 = 0.25 * n * n / (box.cx * box.cx + box.cy * box.cy + box.cz * box.cz);
+
+    return n % 2 == 0 && (box.cx != 0 || box.cy != 0) &&
+           exp(-plan->ewald.damping * least_m2) > 1e-6;
+}
+
 static hy_status init(hy_pme *pme, const hy_pme_settings *settings, hy_atoms *atoms, hy_error *err)
 {
+    hy_box box;
+
     HY_TRY(hy_pme_plan_init(&pme->plan, settings, err));
+    HY_TRY(HY_DOWNLOAD(&atoms->box, &box, 1, err));
+    pme->plan.twins = twins_matter(&pme->plan, box);
     if (hy_device_describe(atoms->dev)->backend == HY_BACKEND_HOST)
         return hy_host_mesh_create(&pme->plan, atoms, &pme->host, err);
     return hy_gpu_mesh_create(&pme->plan, atoms, &pme->gpu, err);

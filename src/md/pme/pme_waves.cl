@@ -9,7 +9,7 @@
  * Otherwise z has kernels of its own, and between the two the spectrum is [NX][KEPT_Y][NZ].
  *
  * Defines: those of bins.h and stages.h; FIRST_X, LAST_X, GROUP_X and so on; LINES_X and ROWS;
- * DISPERSION, 0 or 1.
+ * DISPERSION and TWINS, 0 or 1.
  */
 #include "md/pme/stages.h"
 
@@ -260,8 +260,13 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_X, 1,
         butterfly(HY_FORWARD, AXIS_X, last, index, LAST_X, roots, v);
         HY_UNROLL_POINTS
         for (int k = 0; k < LAST_X; k++)
+#if TWINS
+            v[k] = hy_solve_twin_waves(DISPERSION, ewald, box, shared, hy_is_twin(shared, NZ),
+                                       waves_x[index * LAST_X + k], v[k], summing, &wave_sums);
+#else
             v[k] = hy_solve_wave(DISPERSION, ewald, box, shared, waves_x[index * LAST_X + k], v[k],
                                  summing, &wave_sums);
+#endif
         butterfly(HY_BACKWARD, AXIS_X, last, index, LAST_X, roots, v);
         store_local(lines, last, item, LAST_X, v);
     }
