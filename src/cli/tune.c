@@ -3,8 +3,28 @@
 #include "cli/commands.h"
 #include "cli/flags.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+
+static atomic_bool interrupted;
+
+static void note_interruption(int number)
+{
+    (void)number;
+    interrupted = true;
+}
+
+/* A search that is killed takes the candidates of its last turn for the cause, and leaves them out.
+ * So the first signal only ends the budget. */
+static void catch_interruptions(void)
+{
+    const struct sigaction action = {.sa_handler = note_interruption,
+                                     .sa_flags = SA_RESETHAND | SA_RESTART};
+
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
 
 static void show(const hy_search_report *report, void *context)
 {
@@ -40,12 +60,14 @@ static hy_status tune(hy_device *dev, hy_search_options options, hy_error *err)
     if (!hy_tuning_path(info, path))
         return hy_fail(err, HY_IO, "set HALYARD_TUNING_DIR to a folder for the tuning file");
     options.path = path;
+    options.stop = &interrupted;
+    catch_interruptions();
     printf("Tuning GEMM on %s (%s) for up to %g s\n", info->spec, info->name, options.seconds);
     fflush(stdout);
     HY_TRY(hy_tuning_search(dev, &options, &unfinished, err));
     printf("The results are in %s\n", path);
     if (unfinished > 0)
-        printf("The search is unfinished for %d of them; run it again to go on.\n", unfinished);
+        printf("Searches still unfinished: %d. Run the command again to go on.\n", unfinished);
     else
         puts("The search is finished; -restart begins it anew.");
     return HY_OK;

@@ -256,6 +256,30 @@ static void test_search_resumes(void **state)
     remove_place(&at);
 }
 
+static void stop_at_first_report(const hy_search_report *report, void *stop)
+{
+    (void)report;
+    *(atomic_bool *)stop = true;
+}
+
+static void test_stopped_search_skips_no_candidate(void **state)
+{
+    fixture *f = *state;
+    const place at = make_place(&f->device.info);
+    atomic_bool stop = false;
+    const hy_search_options options = {at.path, 600, .stop = &stop, .report = stop_at_first_report,
+                                       .context = &stop};
+    hy_tuning tuning = {0};
+    int unfinished;
+
+    HY_EXPECT_OK(hy_tuning_search(f->device.dev, &options, &unfinished, &err));
+    HY_EXPECT_OK(hy_tuning_read(at.path, &f->device.info, &tuning, &err));
+    assert_int_equal(unfinished, 1);
+    assert_true(tuning.search[0][0].gflops > 0);
+    assert_int_equal(tuning.search[0][0].tried, 0);
+    remove_place(&at);
+}
+
 int main(int argc, char **argv)
 {
     const level3_test tests[] = {
@@ -266,6 +290,7 @@ int main(int argc, char **argv)
         {"calls_report_damage", test_calls_report_damage, 1},
         {"trial_rejects_wrong_results", test_trial_rejects_wrong_results, 1},
         {"search_resumes", test_search_resumes, 1},
+        {"stopped_search_skips_no_candidate", test_stopped_search_skips_no_candidate, 1},
     };
 
     return run_level3_tests(tests, HY_COUNT(tests), argc, argv);

@@ -61,7 +61,9 @@ static int count_entries(const search *s, bool finished)
 
 static bool has_time(const search *s)
 {
-    return hy_seconds() - s->start < s->options->seconds;
+    const hy_search_options *options = s->options;
+
+    return hy_seconds() - s->start < options->seconds && !(options->stop && *options->stop);
 }
 
 static void report(const search *s, entry e, hy_search_report what)

@@ -6,6 +6,8 @@
 
 #include "blas/tuning/tuning.h"
 
+#include <stdatomic.h>
+
 typedef enum {
     HY_SEARCH_TIMED,    /* A candidate ran. */
     HY_SEARCH_REJECTED, /* A candidate did not build or run, or was wrong. */
@@ -26,10 +28,11 @@ typedef struct {
 
 typedef struct {
     const char *path;
-    double seconds;      /* No candidate is started after this. */
-    int precision_index; /* -1 for all. */
-    int shape;           /* -1 for all. */
-    bool restart;        /* Ignores what the file holds. */
+    double seconds;          /* No candidate is started after this. */
+    int precision_index;     /* -1 for all. */
+    int shape;               /* -1 for all. */
+    bool restart;            /* Ignores what the file holds. */
+    const atomic_bool *stop; /* Once it is true, the time is up. May be NULL. */
     void (*report)(const hy_search_report *report, void *context);
     void *context;
 } hy_search_options;
