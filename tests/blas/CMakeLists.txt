@@ -1,6 +1,5 @@
 hy_test(blas SOURCES edges.c extras.c harness.c level1.c level2.c main.c matrix.c
         LIBRARIES hy_blas openblas)
-target_include_directories(test_blas PRIVATE ${PROJECT_SOURCE_DIR}/src/compat/clblast/include)
 
 # The kernels meant for GPUs, on whatever device there is, under tight limits.
 add_test(NAME blas_small_limits COMMAND test_blas s gpu)

@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include <clblast_half.h>
+#include "blas/tuning/sample.h"
 
 #include <float.h>
 
@@ -11,44 +11,16 @@ int64_t pick(fixture *f, int64_t low, int64_t high)
     return low + (int64_t)(hy_test_random(&f->seed) % (uint64_t)(high - low + 1));
 }
 
-static void encode(hy_precision precision, void *elements, int64_t i, number value)
-{
-    if (precision == HY_HALF)
-        ((half *)elements)[i] = FloatToHalf((float)creal(value));
-    else if (precision == HY_SINGLE)
-        ((float *)elements)[i] = (float)creal(value);
-    else if (precision == HY_DOUBLE)
-        ((double *)elements)[i] = creal(value);
-    else if (precision == HY_COMPLEX_SINGLE)
-        ((float complex *)elements)[i] = (float complex)value;
-    else
-        ((number *)elements)[i] = value;
-}
-
-static number decode(hy_precision precision, const void *elements, int64_t i)
-{
-    if (precision == HY_HALF)
-        return HalfToFloat(((const half *)elements)[i]);
-    if (precision == HY_SINGLE)
-        return ((const float *)elements)[i];
-    if (precision == HY_DOUBLE)
-        return ((const double *)elements)[i];
-    return precision == HY_COMPLEX_SINGLE ? ((const float complex *)elements)[i]
-                                          : ((const number *)elements)[i];
-}
-
 number round_to_storage(const fixture *f, number value)
 {
     union {
-        half h;
-        float s;
-        double d;
-        float complex c;
-        number z;
-    } element = {.z = 0};
+        uint16_t h;
+        float s[2];
+        double d[2];
+    } element = {.d = {0, 0}};
 
-    encode(f->precision, &element, 0, value);
-    return decode(f->precision, &element, 0);
+    hy_element_set(f->precision, &element, 0, value);
+    return hy_element_get(f->precision, &element, 0);
 }
 
 number random_number(fixture *f)
@@ -113,7 +85,7 @@ void upload(fixture *f, buffer *b)
     void *elements = new_numbers(b->length);
 
     for (int64_t i = 0; i < b->length; i++)
-        encode(f->precision, elements, i, b->value[i]);
+        hy_element_set(f->precision, elements, (size_t)i, b->value[i]);
     HY_EXPECT_OK(
         hy_mem_write(b->mem, 0, elements, (size_t)b->length, hy_element_bytes(f->precision), &err));
     free(elements);
@@ -129,7 +101,7 @@ static number *download_from(fixture *f, const buffer *b, int64_t first)
     HY_EXPECT_OK(hy_mem_read(b->mem, (size_t)first, elements, (size_t)count,
                              hy_element_bytes(f->precision), &err));
     for (int64_t i = 0; i < count; i++)
-        values[i] = decode(f->precision, elements, i);
+        values[i] = hy_element_get(f->precision, elements, (size_t)i);
     free(elements);
     return values;
 }
