@@ -1,5 +1,6 @@
 #include "run/energy_terms.h"
 
+#include "md/dipole/dipole.h"
 #include "md/units.h"
 
 #include <stdarg.h>
@@ -112,6 +113,12 @@ static void add_tensor(hy_energy_terms *terms, double tensor[3][3], const char *
             add(terms, &tensor[i][j], unit, "%s%c%c", prefix, axes[i], axes[j]);
 }
 
+static void add_dipole(hy_energy_terms *terms, const hy_mdp *mdp)
+{
+    for (int d = 0; d < 3 && hy_has_dipole(mdp); d++)
+        add(terms, &terms->measured.term[HY_TERM_DIPOLE_X + d], "D", "Mu-%c", axes[d]);
+}
+
 static void add_energy_groups(hy_energy_terms *terms, const hy_tpr *tpr, const hy_md_info *info)
 {
     static const char *const kinds[HY_SHARE_KINDS] = {"Coul-SR", "LJ-SR", "Coul-14", "LJ-14"};
@@ -194,6 +201,7 @@ void hy_energy_terms_choose(hy_energy_terms *terms, const hy_tpr *tpr, const hy_
     if (mdp->pcoupl != HY_PCOUPL_NO)
         add_box(terms, mdp, rerun);
     if (rerun) {
+        add_dipole(terms, mdp);
         add_energy_groups(terms, tpr, info);
         return;
     }
@@ -203,6 +211,7 @@ void hy_energy_terms_choose(hy_energy_terms *terms, const hy_tpr *tpr, const hy_
     if (mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN)
         add_triangle(terms, measured->box_velocity, has_off_diagonal(mdp->compressibility), "nm/ps",
                      "Box-Vel-");
+    add_dipole(terms, mdp);
     add_energy_groups(terms, tpr, info);
     add_temperature_groups(terms, tpr);
 }

@@ -10,6 +10,6 @@ set(grid "GRID_FORCE_TERMS=12 GRID_ENERGY_TERMS=15")
 hy_compile_test(pair_forces_lj_pme pair_forces
   "SUBGROUPS=2 MIN_GROUPS=8 YIELD=2 FORCE_TERMS=11 ENERGY_TERMS=12 LJ_MODIFIER=0 TWO_CUTOFFS=1 ONE_LANE=0 ${grid}")
 hy_compile_test(pair_shares pair_shares "ENERGY_TERMS=12 LJ_MODIFIER=0 ${grid}")
-foreach(kernels energy_groups lj_pme orientation)
+foreach(kernels dipole energy_groups lj_pme orientation)
   hy_compile_test(${kernels} ${kernels} "")
 endforeach()

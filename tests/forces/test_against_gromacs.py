@@ -115,16 +115,15 @@ class AgainstGromacs(Case):
         gmx(self.folder, "grompp", "-n", "-o", "md", "-maxwarn", "9")
 
     def compare(self, flags: str = "") -> None:
-        """Every energy term but the dipole, by name and in order, and the first forces."""
+        """Every energy term, by name and in order, and the first forces."""
         self.mdrun(f"-s md -deffnm ours {flags}")
         gmx_mdrun(self.folder, "-s", "md", "-deffnm", "gmx", *flags.split())
         ours, theirs = (read_edr(self.folder / f"{name}.edr") for name in ("ours", "gmx"))
-        units = {term: unit for term, unit in theirs.units.items() if not term.startswith("Mu-")}
-        self.assertEqual(list(ours.units.items()), list(units.items()))
+        self.assertEqual(list(ours.units.items()), list(theirs.units.items()))
         self.assertEqual(ours.steps, theirs.steps)
         for step, frame in theirs.frames.items():
             for term, value in ours.frames[step].items():
-                limit = 3e-5 * abs(value) + (0.2 if "bar" in units[term] else 0.02)
+                limit = 3e-5 * abs(value) + (0.2 if "bar" in ours.units[term] else 0.02)
                 self.assertAlmostEqual(value, frame[term], None, (term, step), limit)
         forces = [read_trr(self.folder / f"{name}.trr")[0][1]["f"] for name in ("ours", "gmx")]
         self.assertLess(math.dist(*forces), 2e-5 * math.hypot(*forces[1]))
@@ -155,6 +154,16 @@ class AgainstGromacs(Case):
         self.compare()
         self.prepare(ewald + WALLS, CUBE)
         self.compare()
+
+    def test_surface_term(self) -> None:
+        """The last chains lie across the box's boundary."""
+        options = "coulombtype pme; epsilon-surface 3; epsilon-r 2"
+        self.prepare(options + NPT, "2.5 2.5 2.5 0 0 0.7 0 -0.7 0.7")
+        self.compare()
+        (self.folder / "gmx.trr").rename(self.folder / "frames.trr")
+        self.compare("-rerun frames.trr")
+        self.prepare(options, first=CHAIN.replace("H 3 0.2", "H 3 1.2"))
+        self.refuses("-deffnm md", "epsilon-surface with a charged molecule, such as First")
 
     def test_orientation_restraints(self) -> None:
         options = "orire yes; orire-fc 20; orire-fitgrp Fit"

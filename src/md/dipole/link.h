@@ -1,0 +1,18 @@
+/* The dipole of whole molecules, from atoms that may lie in any periodic image.
+ *
+ * Each atom hangs from a near neighbour, in a tree that spans its molecule. The sum of q x is then
+ * that of each link's vector times all the charge that hangs from it.
+ */
+#ifndef HY_MD_DIPOLE_LINK_H
+#define HY_MD_DIPOLE_LINK_H
+
+#include "device/dialect.h"
+
+enum { HY_DIPOLE_GROUPS = 256 };
+
+typedef struct {
+    int32_t parent; /* The atom itself if it hangs from the origin. */
+    float charge;
+} hy_dipole_link;
+
+#endif
