@@ -147,6 +147,11 @@ size_t hy_topology_count(const hy_topology *top, hy_interaction kind);
 hy_status hy_topology_flatten(const hy_topology *top, hy_interaction kind,
                               hy_interaction_list *list, hy_error *err);
 
+/* The tree of links that hy_make_molecules_whole follows. Both arrays have an element for each
+ * atom. In `order`, an atom comes after its parent; the first atom of a connected piece is its own.
+ */
+hy_status hy_molecule_tree(const hy_molecule_type *mol, int *order, int *parent, hy_error *err);
+
 /* Moves atoms by box vectors so that no chemical bond, constraint, SETTLE or virtual site spans the
  * boundary; pieces of a molecule that none of these join are joined by its other interactions.
  * The first atom of each connected piece stays. The rows of box are its vectors; only the

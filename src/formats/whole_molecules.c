@@ -112,6 +112,26 @@ static hy_status build_tree(const hy_molecule_type *mol, tree *t, hy_error *err)
     return HY_OK;
 }
 
+static void release_tree(tree *t)
+{
+    free(t->nodes);
+    free(t->links);
+    free(t->order);
+}
+
+hy_status hy_molecule_tree(const hy_molecule_type *mol, int *order, int *parent, hy_error *err)
+{
+    tree t = {0};
+    const hy_status status = build_tree(mol, &t, err);
+
+    for (int i = 0; i < mol->atom_count && status == HY_OK; i++) {
+        order[i] = t.order[i];
+        parent[i] = t.nodes[i].parent;
+    }
+    release_tree(&t);
+    return status;
+}
+
 static void move_near(float x[3], const float anchor[3], const double box[3][3], int dimensions)
 {
     double shift[3] = {0};
@@ -146,9 +166,7 @@ hy_status hy_make_molecules_whole(const hy_topology *top, const double box[3][3]
                 move_near(atoms[t.order[i]], atoms[t.nodes[t.order[i]].parent], box,
                           periodic_dimensions);
         }
-        free(t.nodes);
-        free(t.links);
-        free(t.order);
+        release_tree(&t);
     }
     return status;
 }

@@ -10,6 +10,6 @@ hy_kernels(hy_md pairs/gpu/pair_search.cl pairs/gpu/pair_forces.cl pairs/gpu/pai
 hy_portable_kernels(hy_md pairs/sort.cl integrate/coupling.cl integrate/per_atom.cl integrate/update.cl)
 
 foreach(part pairs/host pme lj_pme energy_groups orientation bonded constraints vsites pull field slab
-        alchemy)
+        alchemy dipole)
   add_subdirectory(${part})
 endforeach()

@@ -56,7 +56,6 @@ static void check_interactions(refusals *r, const hy_mdp *mdp)
     allow(r, "vdw-modifier", mdp->vdw_modifier, hy_modifier_name,
           plain | BIT(HY_MODIFIER_FORCE_SWITCH) | BIT(HY_MODIFIER_POTENTIAL_SWITCH));
     refuse(r, mdp->rvdw > mdp->rcoulomb, "rvdw above rcoulomb", NULL);
-    refuse(r, hy_uses_ewald(mdp) && mdp->epsilon_surface != 0, "epsilon-surface", NULL);
     refuse(r,
            mdp->verlet_buffer_tolerance <= 0 && mdp->integrator != HY_INTEGRATOR_STEEP &&
                mdp->nstlist > HY_MAX_RECORDS,
@@ -111,6 +110,7 @@ static void check_methods(refusals *r, const hy_tpr *tpr)
     refuse(r, hy_energy_groups_unsupported(tpr) != NULL, hy_energy_groups_unsupported(tpr), NULL);
     refuse(r, hy_lj_pme_unsupported(tpr) != NULL, hy_lj_pme_unsupported(tpr), NULL);
     refuse(r, hy_plain_ewald_unsupported(mdp) != NULL, hy_plain_ewald_unsupported(mdp), NULL);
+    refuse(r, hy_dipole_unsupported(tpr) != NULL, hy_dipole_unsupported(tpr), NULL);
     refuse(r, hy_orientation_unsupported(tpr) != NULL, hy_orientation_unsupported(tpr), NULL);
     refuse(r, hy_pull_unsupported(mdp) != NULL, hy_pull_unsupported(mdp), NULL);
     if (hy_topology_count(&tpr->topology, HY_F_DISTANCE_RESTRAINTS) > 0) {

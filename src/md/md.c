@@ -134,6 +134,7 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     HY_TRY(hy_mover_create(tpr, inv_mass, &md->atoms, &md->coupling, &md->mover, err));
     HY_TRY(hy_slab_create(tpr, &md->atoms, &md->slab, err));
     HY_TRY(hy_lj_pme_create(&tpr->mdp, &md->model, &md->atoms, &md->lj_pme, err));
+    HY_TRY(hy_dipole_create(tpr, &md->atoms, &md->dipole, err));
     HY_TRY(hy_orientation_create(tpr, &md->atoms, &md->orientation, err));
     HY_TRY(create_energy_groups(md, err));
     HY_TRY(hy_field_init(&md->field, &tpr->mdp, &md->atoms, md->coupling.progress.mem, err));
@@ -228,6 +229,7 @@ void hy_md_destroy(hy_md *md)
     hy_pull_destroy(md->pull);
     hy_energy_groups_destroy(md->energy_groups);
     hy_orientation_destroy(md->orientation);
+    hy_dipole_destroy(md->dipole);
     hy_lj_pme_destroy(md->lj_pme);
     hy_slab_destroy(md->slab);
     hy_mover_destroy(md->mover);

@@ -4,6 +4,7 @@
 
 #include "md/alchemy/alchemy.h"
 #include "md/bonded/bonded.h"
+#include "md/dipole/dipole.h"
 #include "md/energy_groups/energy_groups.h"
 #include "md/field/field.h"
 #include "md/integrate/mover.h"
@@ -57,6 +58,7 @@ struct hy_md {
     hy_field field;
     hy_slab *slab;
     hy_lj_pme *lj_pme;
+    hy_dipole *dipole;
     hy_orientation *orientation;
     hy_energy_groups *energy_groups;
     hy_alchemy *alchemy; /* NULL without free energy. */

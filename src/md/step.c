@@ -112,6 +112,7 @@ void hy_queue_forces(hy_md *md, int flags, int offset)
     hy_pull_compute(md->pull, s->side, yield, offset);
     hy_field_compute(&md->field, s->side, offset);
     hy_slab_compute(md->slab, s->side, yield);
+    hy_dipole_compute(md->dipole, s->side, yield);
     hy_orientation_compute(md->orientation, s->side, yield);
     hy_lj_pme_compute(md->lj_pme, s->side, yield);
     hy_coupling_before_move(&md->coupling, s->side, flags, offset);

@@ -45,12 +45,16 @@
     X(DIHEDRAL_RESTRAINTS, "Dih. Rest.")                                                           \
     X(PULL, "COM Pull En.")                                                                        \
     X(LOWER_WALL, "Lower wall")                                                                    \
-    X(UPPER_WALL, "Upper wall")
+    X(UPPER_WALL, "Upper wall")                                                                    \
+    X(DIPOLE_X, "Mu-X")                                                                            \
+    X(DIPOLE_Y, "Mu-Y")                                                                            \
+    X(DIPOLE_Z, "Mu-Z")
 
 #define HY_TERM_ENUMERATOR(id, name) HY_TERM_##id,
 typedef enum { HY_FOR_EACH_TERM(HY_TERM_ENUMERATOR) HY_TERMS } hy_term;
 
-/* Violations and deviations are no energies, and the walls' energies are also part of HY_TERM_LJ.
+/* Violations, deviations and the dipole (in Debye) are no energies, and the walls' energies are
+ * also part of HY_TERM_LJ.
  */
 #define HY_ADDS_TO_POTENTIAL(term)                                                                 \
     ((term) != HY_TERM_DISTANCE_VIOLATIONS && (term) != HY_TERM_ORIENTATION_DEVIATION &&           \
