@@ -40,6 +40,7 @@ static void copy_snapshot(hy_md *md, bool back)
         hy_mem_copy_async(md->streams.main, pairs[i][back], 0, pairs[i][!back], 0,
                           hy_mem_bytes(pairs[i][0]), 1);
     hy_pull_snapshot(md->pull, md->streams.main, back);
+    hy_verlet_snapshot(md->verlet, md->streams.main, back);
 }
 
 void hy_snapshot_take(hy_md *md)
@@ -85,6 +86,13 @@ hy_status hy_md_forces(hy_md *md, float (*f)[3], hy_error *err)
     return transfer(md, md->kept_forces, f, false, err);
 }
 
+hy_status hy_md_full_step_velocities(hy_md *md, float (*v)[3], hy_error *err)
+{
+    if (!md->verlet)
+        return hy_fail(err, HY_INVALID, "only velocity Verlet has velocities at full steps");
+    return transfer(md, hy_verlet_kept_velocities(md->verlet), v, false, err);
+}
+
 #define COPY(to, from)                                                                             \
     ((void)sizeof(char[sizeof(to) == sizeof(from) ? 1 : -1]), memcpy(&(to), &(from), sizeof(to)))
 
@@ -119,6 +127,7 @@ hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err)
     COPY(state->nose_hoover_xi, c.nose_hoover_xi);
     COPY(state->nose_hoover_velocity, c.nose_hoover_velocity);
     COPY(state->half_step_kinetic, c.kinetic);
+    HY_TRY(hy_verlet_save(md->verlet, md->step, &state->verlet, err));
     HY_TRY(hy_pull_save(md->pull, &state->pull, err));
     HY_TRY(transfer(md, md->atoms.x, state->x, false, err));
     if (md->tpr->mdp.nwall > 0)
@@ -176,6 +185,7 @@ hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err)
     COPY(c.kinetic, state->half_step_kinetic);
     HY_TRY(hy_stream_wait(md->streams.main, err));
     HY_TRY(HY_UPLOAD(&md->coupling.state, &c, 1, err));
+    HY_TRY(hy_verlet_restore(md->verlet, state->step, box, &state->verlet, err));
     HY_TRY(hy_atoms_set_box(&md->atoms, box, err));
     HY_TRY(transfer(md, md->atoms.x, state->x, true, err));
     HY_TRY(transfer(md, md->atoms.v, state->v, true, err));

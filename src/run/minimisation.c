@@ -1,5 +1,6 @@
-/* Drives a minimiser. As in GROMACS, a step is a trial, only accepted ones are written, and the
- * intervals of the trajectory count accepted steps. */
+/* Drives a minimiser. As in GROMACS, a step of steepest descent is a trial, all accepted ones are
+ * written, and the intervals of the trajectory count them. A step of the others is a line search.
+ */
 #include "run/frames.h"
 #include "run/log.h"
 #include "run/run.h"
@@ -10,6 +11,7 @@ typedef struct {
     int64_t trials, accepted;
     hy_minimise_outcome outcome;
     hy_md_energies best;
+    bool logged, written; /* Whether the log and the energy file have those energies. */
     const char *stop_reason;
 } minimisation;
 
@@ -32,15 +34,32 @@ static hy_status write_frame(hy_run *run, unsigned parts, int64_t step, hy_error
     return hy_frames_write(run->frames, parts, step, (double)step, err);
 }
 
+static hy_status write_best(hy_run *run, minimisation *m, bool log, bool write, hy_error *err)
+{
+    const int64_t step = m->best.step;
+
+    if (log && !m->logged)
+        hy_log_step(run, step, (double)step);
+    if (write && !m->written)
+        HY_TRY(hy_run_write_energies(run, step, (double)step, err));
+    m->logged |= log;
+    m->written |= write;
+    return HY_OK;
+}
+
 static hy_status accept(hy_run *run, minimisation *m, int64_t step, hy_error *err)
 {
+    const hy_mdp *mdp = &run->tpr->mdp;
     const hy_md_energies *best = &m->best;
+    const bool steep = mdp->integrator == HY_INTEGRATOR_STEEP;
 
     m->accepted++;
+    m->logged = m->written = false;
     hy_energy_terms_set(&run->terms, best);
-    hy_log_step(run, step, (double)step);
-    HY_TRY(hy_run_write_energies(run, step, (double)step, err));
-    HY_TRY(write_frame(run, hy_frames_due(&run->tpr->mdp, m->accepted) & (HY_WRITE_X | HY_WRITE_F),
+    HY_TRY(write_best(run, m, steep || step == 0 || hy_is_multiple(step, mdp->nstlog),
+                      steep || step == 0 || hy_is_multiple(step, mdp->nstenergy), err));
+    HY_TRY(write_frame(run,
+                       hy_frames_due(mdp, steep ? m->accepted : step) & (HY_WRITE_X | HY_WRITE_F),
                        step, err));
     hy_run_say(run, HY_SAY_DETAIL, "Step=%5" PRId64 ", Epot= %12.5e Fmax= %11.5e, atom= %d", step,
                best->potential, best->largest_force, best->largest_force_atom + 1);
@@ -107,6 +126,7 @@ hy_status hy_run_minimisation(hy_run *run, hy_error *err)
     hy_profile_enable(run->dev, run->options->profile);
     hy_log_start_timing(run, 0);
     HY_TRY(descend(run, &m, err));
+    HY_TRY(write_best(run, &m, true, true, err));
     HY_TRY(write_frame(run, HY_WRITE_X | (mdp->nstfout > 0 ? HY_WRITE_F : 0), m.trials, err));
     HY_TRY(hy_frames_wait(run->frames, err));
     if (run->options->write_final)

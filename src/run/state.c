@@ -1,5 +1,6 @@
 #include "run/state.h"
 
+#include "base/alloc.h"
 #include "md/alchemy/input.h"
 #include "run/disk.h"
 
@@ -35,6 +36,59 @@ hy_status hy_state_set_box(hy_md_state *state, const hy_mdp *mdp, const float bo
     return HY_OK;
 }
 
+static void put_chain(const hy_chain *chain, int length, double *xi, double *velocity)
+{
+    memcpy(xi, chain->xi, (size_t)length * sizeof *xi);
+    memcpy(velocity, chain->velocity, (size_t)length * sizeof *velocity);
+}
+
+static void get_chain(hy_chain *chain, int length, const double *xi, const double *velocity)
+{
+    memcpy(chain->xi, xi, (size_t)HY_MIN(length, HY_LONGEST_CHAIN) * sizeof *xi);
+    memcpy(chain->velocity, velocity, (size_t)HY_MIN(length, HY_LONGEST_CHAIN) * sizeof *velocity);
+}
+
+/* md-vv needs no kinetic energy to go on, so there its absence marks a run that has not begun. */
+static void put_verlet(const hy_md_state *state, hy_cpt *cpt)
+{
+    const hy_verlet_state *verlet = &state->verlet;
+    const size_t length = (size_t)cpt->nh_chain_length;
+
+    if (cpt->integrator == HY_INTEGRATOR_MD_VV)
+        cpt->kinetic.present = verlet->start == HY_VERLET_CONTINUING;
+    for (size_t g = 0; g < (size_t)cpt->tc_group_count; g++) {
+        if (hy_cpt_has(cpt, HY_CPT_NOSE_HOOVER_XI))
+            put_chain(&verlet->chain[g], cpt->nh_chain_length, cpt->nose_hoover_xi + g * length,
+                      cpt->nose_hoover_v + g * length);
+        cpt->kinetic.half_step_scale[g] = verlet->kinetic_scale[g];
+        memcpy(cpt->kinetic.full_step[g], state->half_step_kinetic[g], sizeof(float[3][3]));
+    }
+    if (cpt->mttk_chain_count > 0)
+        put_chain(&verlet->piston_chain, cpt->nh_chain_length, cpt->mttk_xi, cpt->mttk_v);
+    cpt->mttk_veta = verlet->strain_rate;
+    cpt->mttk_volume = verlet->first_volume;
+}
+
+/* Those checkpoints of GROMACS that can be read have the velocities of the full step. */
+static void get_verlet(const hy_cpt *cpt, hy_verlet_state *verlet)
+{
+    const size_t length = (size_t)cpt->nh_chain_length;
+
+    if (strncmp(cpt->program_version, "Halyard", strlen("Halyard")) != 0)
+        verlet->start = HY_VERLET_SYNCHRONOUS;
+    else
+        verlet->start = cpt->kinetic.present ? HY_VERLET_CONTINUING : HY_VERLET_AS_INPUT;
+    for (size_t g = 0; g < (size_t)cpt->tc_group_count; g++) {
+        get_chain(&verlet->chain[g], cpt->nh_chain_length, cpt->nose_hoover_xi + g * length,
+                  cpt->nose_hoover_v + g * length);
+        verlet->kinetic_scale[g] = cpt->kinetic.half_step_scale[g];
+    }
+    if (cpt->mttk_chain_count > 0)
+        get_chain(&verlet->piston_chain, cpt->nh_chain_length, cpt->mttk_xi, cpt->mttk_v);
+    verlet->strain_rate = cpt->mttk_veta;
+    verlet->first_volume = cpt->mttk_volume;
+}
+
 /* The checkpoint then shares the state's x and v. */
 static void put_state(const hy_md_state *state, const hy_mdp *mdp, hy_cpt *cpt)
 {
@@ -63,6 +117,8 @@ static void put_state(const hy_md_state *state, const hy_mdp *mdp, hy_cpt *cpt)
         }
         memcpy(cpt->kinetic.half_step[g], state->half_step_kinetic[g], sizeof(float[3][3]));
     }
+    if (hy_is_verlet(mdp))
+        put_verlet(state, cpt);
 }
 
 hy_status hy_state_write_draft(const hy_md_state *state, const hy_tpr *tpr,
@@ -123,6 +179,7 @@ hy_status hy_state_restore_cpt(hy_md *md, const hy_cpt *cpt, hy_error *err)
         if (cpt->kinetic.present)
             memcpy(state.half_step_kinetic[g], cpt->kinetic.half_step[g], sizeof(float[3][3]));
     }
+    get_verlet(cpt, &state.verlet);
     state.pull.known =
         hy_cpt_has(cpt, HY_CPT_PULL_PREVIOUS_COM) && cpt->pull_group_count <= HY_PULL_MAX_FOLLOWED;
     for (size_t g = 1; state.pull.known && g < (size_t)cpt->pull_group_count; g++) {

@@ -1,2 +1,2 @@
-target_sources(hy_md PRIVATE lincs.c lincs_plan.c)
-hy_portable_kernels(hy_md lincs.cl)
+target_sources(hy_md PRIVATE lincs.c lincs_plan.c shake.c)
+hy_portable_kernels(hy_md lincs.cl shake.cl)

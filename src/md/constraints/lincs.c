@@ -99,13 +99,15 @@ static void solve(hy_lincs *lincs, hy_stream *stream, hy_float4_buffer move, hy_
 void hy_lincs_apply(hy_lincs *lincs, hy_stream *stream, hy_float4_buffer move, float inv_dt,
                     bool virial)
 {
-    solve(lincs, stream, move,
-          (hy_lincs_job){.iterations = lincs->iterations,
-                         .inv_dt = inv_dt,
-                         .virial_factor = virial ? inv_dt * inv_dt : 0});
+    hy_lincs_correct(lincs, stream, move,
+                     (hy_correction){false, inv_dt, virial ? inv_dt * inv_dt : 0});
 }
 
-void hy_lincs_project(hy_lincs *lincs, hy_stream *stream, hy_float4_buffer move, bool virial)
+void hy_lincs_correct(hy_lincs *lincs, hy_stream *stream, hy_float4_buffer move, hy_correction how)
 {
-    solve(lincs, stream, move, (hy_lincs_job){.linear = true, .virial_factor = virial ? 1 : 0});
+    solve(lincs, stream, move,
+          (hy_lincs_job){.iterations = how.linear ? 0 : lincs->iterations,
+                         .linear = how.linear,
+                         .inv_dt = how.inv_dt,
+                         .virial_factor = how.virial_factor});
 }

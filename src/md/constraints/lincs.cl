@@ -9,6 +9,7 @@
  * Layout: state holds each constraint's latest term and lambda between launches.
  * Launch: a group for each piece, of a multiple of HY_LANES.
  */
+#include "md/constraints/frozen.h"
 #include "md/constraints/lincs_piece.h"
 #include "md/state/box.h"
 #include "md/state/sums.h"
@@ -252,7 +253,7 @@ HY_KERNEL void hy_lincs_solve(hy_lincs_job job, HY_GLOBAL const hy_lincs_piece *
         if (job.virial_factor != 0 && c.growth != 0)
             hy_sum_add(sums, HY_SUM_CONSTRAINT_SLOPE,
                        -job.virial_factor * w.lambda[lambdas_at][b] * c.growth);
-        if (job.virial_factor != 0)
+        if (job.virial_factor != 0 && hy_can_move(c.inv_mass_i + c.inv_mass_j))
             hy_tensor_add_outer(&r_f, hy_scale(c.length, w.direction[b]),
                                 hy_scale(-job.virial_factor, pull));
     }

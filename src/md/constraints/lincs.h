@@ -12,6 +12,15 @@ typedef struct {
     float growth; /* Of the length with lambda; with a virial it adds to HY_SUM_CONSTRAINT_SLOPE. */
 } hy_constraint;
 
+/* How a solver corrects moves. */
+typedef struct {
+    /* Removes only what would change a length to first order, as for velocities and forces. LINCS
+     * then has one expansion, and no correction for rotation. */
+    bool linear;
+    float inv_dt;        /* Times a correction, the change of velocity; zero for none. */
+    float virial_factor; /* Times mass and correction, the force in the virial; zero for none. */
+} hy_correction;
+
 typedef struct {
     const hy_constraint *constraints;
     int count;
@@ -31,8 +40,7 @@ void hy_lincs_destroy(hy_lincs *lincs);
 void hy_lincs_apply(hy_lincs *lincs, hy_stream *stream, hy_float4_buffer move, float inv_dt,
                     bool virial);
 
-/* The linear part alone: removes from `move` what would change a length, with one expansion and no
- * correction for rotation. With `virial`, adds that of the forces mass * correction. */
-void hy_lincs_project(hy_lincs *lincs, hy_stream *stream, hy_float4_buffer move, bool virial);
+/* The same, with each choice left open. */
+void hy_lincs_correct(hy_lincs *lincs, hy_stream *stream, hy_float4_buffer move, hy_correction how);
 
 #endif

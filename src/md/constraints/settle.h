@@ -54,20 +54,25 @@ HY_INLINE void hy_settle(hy_float4 shape, const hy_vec3 *arm, const hy_vec3 *mov
                            yc2 * cos_theta - yc1 - xb2 * sin_theta, ey);
 }
 
-/* The same for an infinitely small move: it loses its parts that would change the distances. */
+/* The same for an infinitely small move: it loses its parts that would change the distances. As in
+ * GROMACS, the molecule is taken to have its exact shape, which shows in the virial of md-vv in the
+ * step after a barostat has strained it. */
 HY_INLINE void hy_settle_project(hy_float4 shape, const hy_vec3 *arm, const hy_vec3 *move,
                                  hy_vec3 *fix)
 {
     const float w = shape.w / (1.0f - 2.0f * shape.w); /* Hydrogen's mass over oxygen's. */
-    const hy_vec3 b = hy_unit(arm[0]);
-    const hy_vec3 c = hy_unit(arm[1]);
-    const hy_vec3 h = hy_unit(hy_sub(arm[1], arm[0]));
+    const float inv_length =
+        hy_rsqrt((shape.x + shape.y) * (shape.x + shape.y) + shape.z * shape.z);
+    const float sine = shape.z * inv_length; /* Of half the angle. */
+    const hy_vec3 b = hy_scale(inv_length, arm[0]);
+    const hy_vec3 c = hy_scale(inv_length, arm[1]);
+    const hy_vec3 h = hy_scale(0.5f / shape.z, hy_sub(arm[1], arm[0]));
     const hy_vec3 stretch =
         hy_v3(hy_dot(b, hy_sub(move[1], move[0])), hy_dot(c, hy_sub(move[2], move[0])),
               hy_dot(h, hy_sub(move[2], move[1])));
     /* The rows of the symmetric matrix that gives the stretches from tensions along b, c and h. */
-    const hy_vec3 row_b = hy_v3(1.0f + w, w * hy_dot(b, c), -hy_dot(b, h));
-    const hy_vec3 row_c = hy_v3(row_b.y, 1.0f + w, hy_dot(c, h));
+    const hy_vec3 row_b = hy_v3(1.0f + w, w * (1.0f - 2.0f * sine * sine), sine);
+    const hy_vec3 row_c = hy_v3(row_b.y, 1.0f + w, sine);
     const hy_vec3 row_h = hy_v3(row_b.z, row_c.z, 2.0f);
     const float scale = -1.0f / hy_dot(row_b, hy_cross(row_c, row_h));
     const float along_h = scale * hy_dot(stretch, hy_cross(row_b, row_c));

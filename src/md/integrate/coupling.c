@@ -1,6 +1,7 @@
 #include "md/integrate/coupling.h"
 
 #include "base/alloc.h"
+#include "md/integrate/methods.h"
 #include "md/pairs/dispersion.h"
 #include "md/slab/slab.h"
 
@@ -19,7 +20,10 @@ static void read_thermostat(hy_coupling_settings *s, const hy_mdp *mdp)
                                 [HY_TCOUPL_V_RESCALE] = HY_V_RESCALE};
     int points = 0;
 
-    s->thermostat = mdp->integrator == HY_INTEGRATOR_SD ? HY_LANGEVIN : kinds[mdp->tcoupl];
+    s->brownian = mdp->integrator == HY_INTEGRATOR_BD;
+    s->verlet = hy_is_verlet(mdp);
+    s->thermostat =
+        mdp->integrator == HY_INTEGRATOR_SD || s->brownian ? HY_LANGEVIN : kinds[mdp->tcoupl];
     s->thermostat_dt = mdp->nsttcouple * mdp->dt;
     s->baths = mdp->tc_group_count;
     for (int g = 0; g < s->baths; g++) {
@@ -37,11 +41,15 @@ static void read_thermostat(hy_coupling_settings *s, const hy_mdp *mdp)
     }
 }
 
-static void read_barostat(hy_coupling_settings *s, const hy_mdp *mdp)
+static void read_barostat(hy_coupling_settings *s, const hy_tpr *tpr)
 {
+    const hy_mdp *mdp = &tpr->mdp;
+    const size_t restraints = hy_topology_count(&tpr->topology, HY_F_POSITION_RESTRAINTS) +
+                              hy_topology_count(&tpr->topology, HY_F_FLAT_BOTTOM_RESTRAINTS);
     static const int kinds[] = {[HY_PCOUPL_BERENDSEN] = HY_BERENDSEN_BAROSTAT,
                                 [HY_PCOUPL_PARRINELLO_RAHMAN] = HY_PARRINELLO_RAHMAN,
-                                [HY_PCOUPL_C_RESCALE] = HY_C_RESCALE};
+                                [HY_PCOUPL_C_RESCALE] = HY_C_RESCALE,
+                                [HY_PCOUPL_MTTK] = HY_MTTK};
     static const int geometries[] = {[HY_PCOUPLTYPE_ISOTROPIC] = HY_ISOTROPIC,
                                      [HY_PCOUPLTYPE_SEMIISOTROPIC] = HY_SEMIISOTROPIC,
                                      [HY_PCOUPLTYPE_ANISOTROPIC] = HY_ANISOTROPIC,
@@ -49,6 +57,9 @@ static void read_barostat(hy_coupling_settings *s, const hy_mdp *mdp)
 
     s->barostat = kinds[mdp->pcoupl];
     s->geometry = geometries[mdp->pcoupltype];
+    s->shears = hy_box_shears(mdp);
+    /* Reference positions that follow the edges would jump with them. */
+    s->unskews = s->shears && (restraints == 0 || mdp->refcoord_scaling == HY_REFCOORD_NO);
     s->barostat_dt = mdp->nstpcouple * mdp->dt;
     s->tau_p = mdp->tau_p;
     memcpy(s->compressibility, mdp->compressibility, sizeof s->compressibility);
@@ -78,17 +89,19 @@ static hy_status upload_annealing(hy_coupling *c, const hy_mdp *mdp, hy_error *e
     return status;
 }
 
-static hy_status upload_groups(hy_coupling *c, const hy_topology *top, const float *inv_mass,
+static hy_status upload_groups(hy_coupling *c, const hy_tpr *tpr, const float *inv_mass,
                                hy_error *err)
 {
+    const hy_topology *top = &tpr->topology;
     hy_atom_groups *groups = NULL;
 
     HY_TRY(HY_NEW(&groups, top->atom_count, err));
     for (int i = 0; i < top->atom_count; i++) {
         const int drift =
             HY_MIN(hy_atom_group(top, HY_GROUPS_COM_REMOVAL, i), c->settings.drift_groups);
+        const int bath = c->settings.baths > 0 ? hy_atom_group(top, HY_GROUPS_TEMPERATURE, i) : 0;
 
-        groups[i] = (hy_atom_groups)(hy_atom_group(top, HY_GROUPS_TEMPERATURE, i) | drift << 8);
+        groups[i] = (hy_atom_groups)HY_PACK_GROUPS(bath, hy_frozen_axes(tpr, i), drift);
         if (drift < c->settings.drift_groups && inv_mass[i] > 0)
             c->settings.drift_mass[drift] += 1.0 / inv_mass[i];
     }
@@ -105,6 +118,7 @@ static hy_status get_kernels(hy_coupling *c, hy_error *err)
     HY_TRY(hy_kernel_get(dev, &hy_source_coupling, "hy_count_steps", NULL, &c->count_steps, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_coupling, "hy_prepare_step", NULL, &c->prepare, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_coupling, "hy_finish_step", NULL, &c->finish, err));
+    HY_TRY(hy_kernel_get(dev, &hy_source_coupling, "hy_unskew_box", NULL, &c->unskew, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_per_atom, "hy_measure_motion", NULL, &c->measure_motion,
                          err));
     return hy_kernel_get(dev, &hy_source_per_atom, "hy_apply_coupling", NULL, &c->apply, err);
@@ -136,14 +150,14 @@ hy_status hy_coupling_init(hy_coupling *c, const hy_tpr *tpr, const hy_pair_mode
         .dispersion_energy_volume = dispersion.energy_volume,
         .dispersion_virial_volume = dispersion.virial_volume,
     };
-    if (mdp->integrator != HY_INTEGRATOR_STEEP) {
+    if (!hy_is_minimiser(mdp)) {
         read_thermostat(&c->settings, mdp);
-        read_barostat(&c->settings, mdp);
+        read_barostat(&c->settings, tpr);
         if (mdp->comm_mode != HY_COMM_NONE && mdp->nstcomm > 0)
             c->settings.drift_groups = top->groups[HY_GROUPS_COM_REMOVAL].count;
     }
     HY_TRY(upload_annealing(c, mdp, err));
-    HY_TRY(upload_groups(c, top, inv_mass, err));
+    HY_TRY(upload_groups(c, tpr, inv_mass, err));
     HY_TRY(HY_ALLOC_FROM(dev, &c->device_settings, &c->settings, 1, err));
     HY_TRY(HY_ALLOC(dev, &c->state, 1, err));
     HY_TRY(HY_ALLOC(dev, &c->factors, 1, err));
@@ -168,7 +182,7 @@ static hy_grid one_group(const hy_coupling *c)
     return hy_grid_for(c->atoms->dev, 1, GROUP);
 }
 
-static void measure_motion(hy_coupling *c, hy_stream *stream, int flags)
+void hy_coupling_measure(hy_coupling *c, hy_stream *stream, int flags)
 {
     const hy_atoms *a = c->atoms;
 
@@ -188,7 +202,7 @@ bool hy_coupling_prepares(const hy_coupling *c, int flags)
 void hy_coupling_before_move(hy_coupling *c, hy_stream *stream, int flags, int offset)
 {
     if (flags & HY_STEP_OLD_KINETIC)
-        measure_motion(c, stream, HY_STEP_KINETIC);
+        hy_coupling_measure(c, stream, HY_STEP_KINETIC);
     if (hy_coupling_prepares(c, flags))
         HY_LAUNCH(stream, c->prepare, one_group(c), HY_INT(flags), HY_INT(offset),
                   HY_BUF(c->device_settings), HY_BUF(c->annealing), HY_BUF(c->progress),
@@ -203,7 +217,7 @@ void hy_coupling_after_move(hy_coupling *c, hy_stream *stream, int flags, int of
     const hy_atoms *a = c->atoms;
 
     if (measures)
-        measure_motion(c, stream, flags);
+        hy_coupling_measure(c, stream, flags);
     if (measures || changes || (flags & HY_STEP_PRESSURE))
         HY_LAUNCH(stream, c->finish, one_group(c), HY_INT(flags), HY_INT(offset),
                   HY_BUF(c->device_settings), HY_BUF(c->annealing), HY_BUF(c->progress),
@@ -213,6 +227,8 @@ void hy_coupling_after_move(hy_coupling *c, hy_stream *stream, int flags, int of
         HY_LAUNCH(stream, c->apply, hy_grid_for(a->dev, a->layout.atoms, GROUP),
                   HY_INT(a->layout.atoms), HY_INT(flags), HY_BUF(c->factors), HY_BUF(c->groups),
                   HY_BUF(a->slot_of), HY_BUF(a->x), HY_BUF(a->v), HY_BUF(a->sorted_x));
+    if (flags & HY_STEP_UNSKEW)
+        HY_LAUNCH(stream, c->unskew, one_group(c), HY_BUF(a->box), HY_BUF(a->images));
 }
 
 void hy_coupling_count_steps(hy_coupling *c, hy_stream *stream, int steps)

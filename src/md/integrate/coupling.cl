@@ -4,14 +4,9 @@
  * Launch: one group, of any size.
  */
 #include "md/integrate/barostat.h"
+#include "md/integrate/motion_sums.h"
 #include "md/integrate/thermostat.h"
 #include "md/state/sums.h"
-
-/* Where element [i / 3][i % 3] of a kinetic energy tensor is among its six sums. */
-HY_INLINE int symmetric_index(int i)
-{
-    return i / 3 == i % 3 ? i / 3 : 2 + i / 3 + i % 3;
-}
 
 HY_INLINE void fail(HY_GLOBAL hy_progress *progress, int offset, hy_failure failure, float width)
 {
@@ -44,19 +39,24 @@ HY_KERNEL void hy_prepare_step(int flags, int offset, HY_GLOBAL const hy_couplin
     hy_barrier();
     for (int group = hy_local_id(); group < s->baths; group += hy_local_size()) {
         for (int i = 0; i < 9 && measured; i++)
-            state->kinetic[group][i / 3][i % 3] = (float)kinetic[6 * group + symmetric_index(i)];
+            state->kinetic[group][i / 3][i % 3] = (float)kinetic[6 * group + hy_symmetric_index(i)];
         if (flags & HY_STEP_THERMOSTAT)
             hy_couple_temperature(s, group, annealing, step, state, factors);
     }
     if (hy_local_id() == hy_local_size() - 1 && (flags & HY_STEP_BAROSTAT) &&
-        s->barostat == HY_PARRINELLO_RAHMAN)
-        hy_accelerate_box(s, *box, state, factors);
+        s->barostat == HY_PARRINELLO_RAHMAN) {
+        if (!s->verlet)
+            hy_accelerate_box(s, *box, state);
+        hy_set_box_drag(s, *box, state, factors);
+    }
 }
 
-/* Stores the new half step's kinetic energy. The step's own is the mean of that and the last. */
+/* Leap-frog stores the new half step's kinetic energy. The step's own is the mean of that and the
+ * last. */
 HY_INLINE hy_matrix take_kinetic(HY_GLOBAL const hy_coupling_settings *s,
-                                 HY_LOCAL const double *sum, HY_GLOBAL hy_coupling_state *state,
-                                 HY_GLOBAL hy_md_energies *e)
+                                 HY_LOCAL const double *sum, bool known,
+                                 HY_GLOBAL const hy_coupling_factors *factors,
+                                 HY_GLOBAL hy_coupling_state *state, HY_GLOBAL hy_md_energies *e)
 {
     hy_matrix total = {{{0}}};
     double freedom = 0;
@@ -67,10 +67,12 @@ HY_INLINE hy_matrix take_kinetic(HY_GLOBAL const hy_coupling_settings *s,
 
         HY_UNROLL
         for (int i = 0; i < 9; i++) {
-            const float now = (float)sum[HY_SUM_KINETIC + 6 * group + symmetric_index(i)];
-            const double mean = 0.5 * ((double)now + state->kinetic[group][i / 3][i % 3]);
+            const float now = (float)sum[HY_SUM_KINETIC + 6 * group + hy_symmetric_index(i)];
+            const double mean = known ? factors->kinetic[group][i / 3][i % 3]
+                                      : 0.5 * ((double)now + state->kinetic[group][i / 3][i % 3]);
 
-            state->kinetic[group][i / 3][i % 3] = now;
+            if (!known)
+                state->kinetic[group][i / 3][i % 3] = now;
             total.m[i / 3][i % 3] += own_freedom > 0 ? mean : 0;
             trace += i % 4 == 0 ? mean : 0;
         }
@@ -110,24 +112,37 @@ HY_INLINE hy_box change_box(HY_GLOBAL const hy_coupling_settings *s, hy_box box,
                             HY_GLOBAL hy_coupling_factors *factors)
 {
     const bool inertial = s->barostat == HY_PARRINELLO_RAHMAN;
-    hy_matrix edges = hy_box_edges(box);
-    double strain[3];
+    const hy_matrix old = hy_box_edges(box);
+    hy_matrix edges = old;
+    hy_matrix strain = {{{0}}};
 
     if (s->barostat == HY_BERENDSEN_BAROSTAT)
-        hy_berendsen_strain(s, box, pressure, strain);
+        hy_berendsen_strain(s, box, pressure, &strain);
     else if (s->barostat == HY_C_RESCALE)
-        hy_c_rescale_strain(s, box, pressure, step, temperature, strain);
-    for (int d = 0; d < 3; d++) {
-        if (inertial)
-            strain[d] = factors->box_drag[d];
+        hy_c_rescale_strain(s, box, pressure, step, temperature, &strain);
+    HY_UNROLL
+    for (int i = 0; i < 9; i++) {
+        if (inertial || s->barostat == HY_MTTK)
+            strain.m[i / 3][i % 3] = factors->box_drag[i / 3][i % 3];
         else
-            state->barostat_integral -= 2 * strain[d] * e->virial[d][d];
-        for (int row = d; row < 3; row++)
-            edges.m[row][d] += inertial ? s->barostat_dt * state->box_velocity[row][d]
-                                        : strain[d] * edges.m[row][d];
-        factors->strain[d] = (float)strain[d];
-        factors->velocity_strain[d] =
-            s->barostat == HY_C_RESCALE ? (float)(-strain[d] / (1 + strain[d])) : 0.0f;
+            state->barostat_integral -= 2 * strain.m[i / 3][i % 3] * e->virial[i / 3][i % 3];
+        factors->strain[i / 3][i % 3] = (float)strain.m[i / 3][i % 3];
+    }
+    HY_UNROLL
+    for (int i = 0; i < 9; i++) {
+        const int row = i / 3;
+        const int d = i % 3;
+
+        edges.m[row][d] += inertial
+                               ? s->barostat_dt * state->box_velocity[row][d]
+                               : old.m[row][0] * strain.m[0][d] + old.m[row][1] * strain.m[1][d] +
+                                     old.m[row][2] * strain.m[2][d];
+        if (s->barostat == HY_MTTK)
+            state->box_velocity[row][d] = (float)(strain.m[0][0] / s->dt * edges.m[row][d]);
+        if (row == d)
+            factors->velocity_strain[d] = s->barostat == HY_C_RESCALE
+                                              ? (float)(-strain.m[d][d] / (1 + strain.m[d][d]))
+                                              : 0.0f;
     }
     hy_keep_shape(s, state, &edges);
     return hy_make_box((float)edges.m[0][0], (float)edges.m[1][0], (float)edges.m[1][1],
@@ -138,9 +153,10 @@ HY_INLINE hy_box change_box(HY_GLOBAL const hy_coupling_settings *s, hy_box box,
 HY_INLINE bool accept_box(HY_GLOBAL const hy_coupling_settings *s, hy_box box, int offset,
                           HY_GLOBAL hy_coupling_factors *factors, HY_GLOBAL hy_progress *progress)
 {
-    const float strain =
-        hy_abs(factors->strain[0]) + hy_abs(factors->strain[1]) + hy_abs(factors->strain[2]);
+    float strain = 0;
 
+    for (int i = 0; i < 9; i++)
+        strain += hy_abs(factors->strain[i / 3][i % 3]);
     if (!(strain < 0.3f))
         fail(progress, offset, HY_FAILED_SCALING, 0);
     else if (hy_box_width(box) < 2 * s->cutoff)
@@ -149,8 +165,8 @@ HY_INLINE bool accept_box(HY_GLOBAL const hy_coupling_settings *s, hy_box box, i
         fail(progress, offset, HY_FAILED_SKEWED_BOX, 0);
     else
         return true;
-    for (int d = 0; d < 3; d++)
-        factors->strain[d] = factors->velocity_strain[d] = 0;
+    for (int i = 0; i < 9; i++)
+        factors->strain[i / 3][i % 3] = factors->velocity_strain[i % 3] = 0;
     return false;
 }
 
@@ -191,8 +207,6 @@ HY_INLINE void record_coupling(HY_GLOBAL const hy_coupling_settings *s,
         e->nose_hoover_velocity[group] = state->nose_hoover_velocity[group];
     }
     e->conserved = conserved;
-    for (int i = 0; i < 9; i++)
-        e->box_velocity[i / 3][i % 3] = state->box_velocity[i / 3][i % 3];
 }
 
 /* After the move. The record after the last serves as scratch space. */
@@ -221,8 +235,8 @@ HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling
 
         if (sum[HY_SUM_INVALID] != 0)
             fail(progress, offset, HY_FAILED_ENERGY, 0);
-        if (flags & HY_STEP_KINETIC)
-            kinetic = take_kinetic(s, sum, state, e);
+        if (flags & (HY_STEP_KINETIC | HY_STEP_KINETIC_KNOWN))
+            kinetic = take_kinetic(s, sum, flags & HY_STEP_KINETIC_KNOWN, factors, state, e);
         else
             e->kinetic = e->temperature = 0;
         if (flags & HY_STEP_PRESSURE)
@@ -243,17 +257,20 @@ HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling
             if (accept_box(s, changed, offset, factors, progress))
                 *box_now = box = changed;
         }
-        for (int i = 0; i < 3 * s->drift_groups; i++)
-            factors->drift[i / 3][i % 3] =
-                s->drift_mass[i / 3] > 0 && i % 3 < s->drift_dimensions
-                    ? (float)(sum[HY_SUM_MOMENTUM + i] / s->drift_mass[i / 3])
-                    : 0.0f;
+        if (s->verlet && s->barostat == HY_PARRINELLO_RAHMAN && (flags & HY_STEP_KEEP_PRESSURE))
+            hy_accelerate_box(s, box, state);
+        hy_set_drift(s, sum + HY_SUM_MOMENTUM, factors);
         if (flags & HY_STEP_ENERGIES) {
             e->step = step;
             e->rms_force = sum[HY_SUM_SQUARES];
             e->constraint_rmsd =
                 s->constraints > 0 ? 1e-6 * sqrt(sum[HY_SUM_SQUARES] / s->constraints) : 0;
-            record_coupling(s, annealing, flags, box, state, factors, e);
+            if (flags & HY_STEP_KINETIC_KNOWN)
+                e->conserved = e->potential + e->kinetic + factors->stored_energy;
+            else
+                record_coupling(s, annealing, flags, box, state, factors, e);
+            for (int i = 0; i < 9; i++)
+                e->box_velocity[i / 3][i % 3] = state->box_velocity[i / 3][i % 3];
             progress->records++;
         }
     }
@@ -261,4 +278,14 @@ HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling
     for (int i = hy_local_id(); i < (flags & HY_STEP_BAROSTAT ? HY_IMAGES : 0);
          i += hy_local_size())
         images[i] = hy_with_w(hy_image_shift(*box_now, i), 0);
+}
+
+/* Only a search can follow, as the pair list names images by the edges. */
+HY_KERNEL void hy_unskew_box(HY_GLOBAL hy_box *box, HY_GLOBAL hy_float4 *images)
+{
+    if (hy_local_id() == 0)
+        *box = hy_unskewed(*box);
+    hy_barrier();
+    for (int i = hy_local_id(); i < HY_IMAGES; i += hy_local_size())
+        images[i] = hy_with_w(hy_image_shift(*box, i), 0);
 }

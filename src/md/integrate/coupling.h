@@ -13,7 +13,7 @@ enum { HY_MAX_RECORDS = 500 }; /* That the device holds before the host must tak
 typedef struct {
     hy_atoms *atoms;
     hy_coupling_settings settings;
-    hy_kernel *count_steps, *prepare, *finish, *measure_motion, *apply;
+    hy_kernel *count_steps, *prepare, *finish, *unskew, *measure_motion, *apply;
     HY_BUFFER(hy_coupling_settings) device_settings;
     HY_BUFFER(hy_double2) annealing;
     HY_BUFFER(hy_atom_groups) groups;
@@ -34,6 +34,9 @@ bool hy_coupling_prepares(const hy_coupling *coupling, int flags);
 
 /* It uses neither positions nor forces, so it may run beside the force kernels. */
 void hy_coupling_before_move(hy_coupling *coupling, hy_stream *stream, int flags, int offset);
+
+/* Adds to the sums the kinetic energies and the momenta, if the flags ask for them. */
+void hy_coupling_measure(hy_coupling *coupling, hy_stream *stream, int flags);
 
 /* Measures, records, and applies the barostat and centre-of-mass removal, as the flags ask. */
 void hy_coupling_after_move(hy_coupling *coupling, hy_stream *stream, int flags, int offset);

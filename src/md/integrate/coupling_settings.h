@@ -5,7 +5,7 @@
 #include "md/energies.h"
 
 enum { HY_NO_THERMOSTAT, HY_BERENDSEN_THERMOSTAT, HY_NOSE_HOOVER, HY_V_RESCALE, HY_LANGEVIN };
-enum { HY_NO_BAROSTAT, HY_BERENDSEN_BAROSTAT, HY_PARRINELLO_RAHMAN, HY_C_RESCALE };
+enum { HY_NO_BAROSTAT, HY_BERENDSEN_BAROSTAT, HY_PARRINELLO_RAHMAN, HY_C_RESCALE, HY_MTTK };
 enum { HY_ISOTROPIC, HY_SEMIISOTROPIC, HY_ANISOTROPIC, HY_SURFACE_TENSION };
 
 typedef struct {
@@ -25,7 +25,12 @@ typedef struct {
     double thermostat_dt;
     hy_bath bath[HY_MD_MAX_GROUPS];
 
+    int32_t brownian; /* With HY_LANGEVIN: velocities have no memory. */
+    int32_t verlet;   /* Parrinello-Rahman's box then accelerates at the end of the step before. */
+
     int32_t barostat, geometry;
+    int32_t shears;  /* Whether there is a compressibility off the diagonal. */
+    int32_t unskews; /* Whether the box may take other edges when it has sheared far. */
     double barostat_dt, tau_p;
     double compressibility[3][3], pressure[3][3]; /* 1/bar, bar */
     double ensemble_temperature;                  /* K; negative to follow the first bath. */

@@ -36,7 +36,7 @@ HY_INLINE hy_vec3 box_drag(hy_update_settings settings, int flags,
                            HY_GLOBAL const hy_coupling_factors *factors)
 {
     if (settings.parrinello_rahman && (flags & HY_STEP_BAROSTAT))
-        return hy_v3(factors->box_drag[0], factors->box_drag[1], factors->box_drag[2]);
+        return hy_v3(factors->box_drag[0][0], factors->box_drag[1][1], factors->box_drag[2][2]);
     return hy_v3(0, 0, 0);
 }
 
@@ -80,14 +80,6 @@ HY_INLINE void constrain(int order, int iterations, int kind, bool project, floa
     }
     u->move[0] = hy_add(u->move[0], centre);
     u->v[0] = hy_add_scaled(u->v[0], inv_dt, centre);
-}
-
-HY_INLINE void report_blow_up(HY_GLOBAL hy_progress *progress, int offset, int atom)
-{
-    const int now = progress->elapsed + offset;
-
-    if (hy_atomic_min_int(&progress->failed_after, now) >= now)
-        hy_atomic_max_int(&progress->failed_atom, atom);
 }
 
 #endif

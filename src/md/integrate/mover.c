@@ -2,7 +2,10 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "md/constraints/frozen.h"
+#include "md/constraints/shake.h"
 #include "md/integrate/host_update.h"
+#include "md/integrate/methods.h"
 #include "md/integrate/units.h"
 
 #include <math.h>
@@ -16,7 +19,12 @@ struct hy_mover {
     hy_atoms *atoms;
     hy_coupling *coupling;
     hy_update_settings settings;
-    hy_lincs *lincs; /* NULL without a network. */
+    hy_lincs *lincs; /* One of these two, if there is a network. */
+    hy_shake *shake;
+    hy_stages stages;
+    bool staged;          /* Whether every step is taken in stages. */
+    bool full_step_input; /* Whether the velocities of a new run are at its first step. */
+    bool missed_search;   /* By host_step, in a step that it did not take. */
     hy_kernel *update, *update_network, *constrain_moves;
     hy_kernel *combine, *copy_forces, *measure_constraints;
     hy_int4_buffer unit_atoms, constraints;
@@ -89,12 +97,32 @@ static hy_status set_up_host(hy_mover *m, const hy_units *units, hy_error *err)
     return HY_OK;
 }
 
-static hy_status set_up(hy_mover *m, const hy_mdp *mdp, const hy_units *units,
+static hy_status set_up_network(hy_mover *m, const hy_tpr *tpr, const hy_units *units,
+                                const float *inv_mass, hy_error *err)
+{
+    const hy_mdp *mdp = &tpr->mdp;
+    float *mobility = NULL;
+
+    HY_TRY(HY_NEW(&mobility, tpr->topology.atom_count, err));
+    for (int i = 0; i < tpr->topology.atom_count; i++)
+        mobility[i] = hy_frozen_axes(tpr, i) == HY_ALL_AXES ? HY_FROZEN_INV_MASS : inv_mass[i];
+
+    const hy_lincs_settings lincs = {units->constraints, units->network_count, mobility,
+                                     mdp->lincs_order, mdp->lincs_iter};
+    const hy_shake_settings shake = {units->constraints, units->network_count, mobility,
+                                     mdp->shake_tol, m->coupling->progress.mem};
+    const hy_status status = hy_uses_shake(tpr) ? hy_shake_create(&shake, m->atoms, &m->shake, err)
+                                                : hy_lincs_create(&lincs, m->atoms, &m->lincs, err);
+
+    free(mobility);
+    return status;
+}
+
+static hy_status set_up(hy_mover *m, const hy_tpr *tpr, const hy_units *units,
                         const float *inv_mass, hy_error *err)
 {
+    const hy_mdp *mdp = &tpr->mdp;
     hy_device *dev = m->atoms->dev;
-    const hy_lincs_settings network = {units->constraints, units->network_count, inv_mass,
-                                       mdp->lincs_order, mdp->lincs_iter};
 
     m->settings = (hy_update_settings){
         .seed = mdp->ld_seed,
@@ -110,8 +138,11 @@ static hy_status set_up(hy_mover *m, const hy_mdp *mdp, const hy_units *units,
     HY_TRY(HY_ALLOC_FROM(dev, &m->shapes, units->shapes, units->ranges.waters_end, err));
     HY_TRY(HY_ALLOC(dev, &m->move, m->atoms->layout.atoms, err));
     HY_TRY(upload_constraints(m, units, err));
-    if (network.count > 0)
-        HY_TRY(hy_lincs_create(&network, m->atoms, &m->lincs, err));
+    if (units->network_count > 0)
+        HY_TRY(set_up_network(m, tpr, units, inv_mass, err));
+    m->full_step_input = mdp->integrator == HY_INTEGRATOR_MD_VV;
+    m->staged = hy_needs_stages(tpr);
+    HY_TRY(hy_stages_init(&m->stages, tpr, m->settings, m->coupling, m->move, err));
     HY_TRY(set_up_host(m, units, err));
     return get_kernels(m, err);
 }
@@ -119,16 +150,17 @@ static hy_status set_up(hy_mover *m, const hy_mdp *mdp, const hy_units *units,
 hy_status hy_mover_create(const hy_tpr *tpr, const float *inv_mass, hy_atoms *atoms,
                           hy_coupling *coupling, hy_mover **out, hy_error *err)
 {
-    const bool dynamics = tpr->mdp.integrator != HY_INTEGRATOR_STEEP;
+    const bool clusters =
+        !hy_is_minimiser(&tpr->mdp) && !hy_freezes(&tpr->mdp) && !hy_uses_shake(tpr);
     hy_units units;
 
     HY_TRY(HY_NEW(out, 1, err));
     **out = (hy_mover){.atoms = atoms, .coupling = coupling};
 
-    hy_status status = hy_units_init(&units, &tpr->topology, inv_mass, dynamics, err);
+    hy_status status = hy_units_init(&units, &tpr->topology, inv_mass, clusters, err);
 
     if (status == HY_OK)
-        status = set_up(*out, &tpr->mdp, &units, inv_mass, err);
+        status = set_up(*out, tpr, &units, inv_mass, err);
     hy_units_release(&units);
     if (status != HY_OK) {
         hy_mover_destroy(*out);
@@ -142,6 +174,8 @@ void hy_mover_destroy(hy_mover *m)
     if (!m)
         return;
     hy_lincs_destroy(m->lincs);
+    hy_shake_destroy(m->shake);
+    hy_stages_release(&m->stages);
     HY_FREE(&m->unit_atoms);
     HY_FREE(&m->constraints);
     HY_FREE(&m->shapes);
@@ -171,15 +205,71 @@ static hy_grid by_atom(const hy_mover *m)
     return hy_grid_for(m->atoms->dev, m->atoms->layout.atoms, ATOM_GROUP);
 }
 
+static void correct(hy_mover *m, hy_stream *stream, hy_float4_buffer move, hy_correction how,
+                    int offset)
+{
+    if (m->settings.units.waters_end > 0)
+        HY_LAUNCH(stream, m->constrain_moves, by_unit(m, m->settings.units.waters_end),
+                  SYSTEM_VIEW(m, 0, 0, move), HY_BUF(m->atoms->sums), HY_INT(how.linear),
+                  HY_FLOAT(how.inv_dt), HY_FLOAT(how.virial_factor));
+    if (m->lincs)
+        hy_lincs_correct(m->lincs, stream, move, how);
+    if (m->shake)
+        hy_shake_correct(m->shake, stream, move, how, offset);
+}
+
+void hy_mover_constrain(hy_mover *m, hy_stream *stream, hy_correction how, int offset)
+{
+    correct(m, stream, m->move, how, offset);
+}
+
+bool hy_mover_has_network(const hy_mover *m)
+{
+    return m->lincs || m->shake;
+}
+
+const hy_stages *hy_mover_lend_stages(hy_mover *m, int flags)
+{
+    m->missed_search |= (flags & HY_STEP_SEARCH) != 0;
+    return &m->stages;
+}
+
+/* What hy_update does, for the inputs that it leaves out. */
+static void step_in_stages(hy_mover *m, hy_stream *stream, int flags, int offset)
+{
+    const float inv_dt = 1 / m->settings.dt;
+    const float virial_factor = flags & HY_STEP_PRESSURE ? inv_dt * inv_dt : 0;
+    int options = HY_KICK_CLEAR;
+
+    if (m->coupling->settings.brownian)
+        options |= HY_KICK_HALF | HY_KICK_BROWNIAN;
+    else if ((flags & HY_STEP_THERMOSTAT) && !m->settings.langevin)
+        options |= HY_KICK_SCALED;
+    if ((flags & HY_STEP_BAROSTAT) && m->settings.parrinello_rahman)
+        options |= HY_KICK_DRAG;
+    hy_stages_kick(&m->stages, stream, options, offset);
+    correct(m, stream, m->move, (hy_correction){false, inv_dt, virial_factor}, offset);
+    if (m->settings.langevin) {
+        hy_stages_add_friction(&m->stages, stream, offset);
+        correct(m, stream, m->move, (hy_correction){false, 2 * inv_dt, 0}, offset);
+    }
+    hy_stages_drift(&m->stages, stream, false, offset);
+}
+
 void hy_mover_step(hy_mover *m, hy_stream *stream, int flags, int offset)
 {
     const hy_unit_ranges *units = &m->settings.units;
     const hy_grid network = by_unit(m, units->end - units->free_end);
 
+    if (m->staged) {
+        step_in_stages(m, stream, flags, offset);
+        return;
+    }
     if (m->host_step) {
         const double start = hy_seconds();
 
-        m->host_step(&m->host, flags, offset);
+        m->host_step(&m->host, flags | (m->missed_search ? HY_STEP_SEARCH : 0), offset);
+        m->missed_search = false;
         hy_profile_add(m->atoms->dev, "update", hy_seconds() - start);
         return;
     }
@@ -195,6 +285,16 @@ void hy_mover_step(hy_mover *m, hy_stream *stream, int flags, int offset)
     }
     HY_LAUNCH(stream, m->update_network, network, SYSTEM_VIEW(m, flags, offset, m->move),
               HY_INT(false));
+}
+
+void hy_mover_add_constraint_virial(hy_mover *m, hy_stream *stream, int flags, int offset)
+{
+    const float inv_dt = 1 / m->settings.dt;
+    const bool scaled =
+        (flags & HY_STEP_THERMOSTAT) && m->coupling->settings.thermostat != HY_NOSE_HOOVER;
+
+    hy_stages_kick(&m->stages, stream, HY_KICK_TRIAL | (scaled ? HY_KICK_SCALED : 0), offset);
+    correct(m, stream, m->move, (hy_correction){false, 0, inv_dt * inv_dt}, offset);
 }
 
 void hy_mover_measure_constraints(hy_mover *m, hy_stream *stream)
@@ -214,40 +314,33 @@ static void combine(hy_mover *m, hy_stream *stream, float keep, hy_float4_buffer
               HY_BUF(to), HY_FLOAT(scale), HY_BUF(from));
 }
 
-static void constrain_units(hy_mover *m, hy_stream *stream, hy_float4_buffer move, bool project,
-                            float inv_dt)
-{
-    if (m->settings.units.waters_end > 0)
-        HY_LAUNCH(stream, m->constrain_moves, by_unit(m, m->settings.units.waters_end),
-                  SYSTEM_VIEW(m, 0, 0, move), HY_BUF(m->atoms->sums), HY_INT(project),
-                  HY_FLOAT(inv_dt));
-}
-
-static void constrain_moves(hy_mover *m, hy_stream *stream, float inv_dt)
-{
-    constrain_units(m, stream, m->move, false, inv_dt);
-    if (m->lincs)
-        hy_lincs_apply(m->lincs, stream, m->move, inv_dt, false);
-}
-
 void hy_mover_displace(hy_mover *m, hy_stream *stream, float scale, hy_float4_buffer direction)
 {
     combine(m, stream, 0, m->move, scale, direction);
-    constrain_moves(m, stream, 0);
+    hy_stages_freeze(&m->stages, stream, m->move);
+    correct(m, stream, m->move, (hy_correction){0}, 0);
     combine(m, stream, 1, m->atoms->x, 1, m->move);
+}
+
+static void correct_velocities(hy_mover *m, hy_stream *stream, bool linear)
+{
+    combine(m, stream, 0, m->move, -m->settings.dt, m->atoms->v);
+    correct(m, stream, m->move, (hy_correction){linear, -1 / m->settings.dt, 0}, 0);
+    hy_stages_freeze(&m->stages, stream, m->atoms->v);
 }
 
 void hy_mover_constrain_velocities(hy_mover *m, hy_stream *stream)
 {
-    combine(m, stream, 0, m->move, -m->settings.dt, m->atoms->v);
-    constrain_moves(m, stream, -1 / m->settings.dt);
+    hy_stages_freeze(&m->stages, stream, m->atoms->v);
+    if (m->coupling->settings.verlet)
+        correct_velocities(m, stream, true);
+    if (!m->full_step_input && !m->coupling->settings.brownian)
+        correct_velocities(m, stream, false);
 }
 
 void hy_mover_project_forces(hy_mover *m, hy_stream *stream, hy_float4_buffer forces)
 {
-    constrain_units(m, stream, forces, true, 0);
-    if (m->lincs)
-        hy_lincs_project(m->lincs, stream, forces, true);
+    correct(m, stream, forces, (hy_correction){true, 0, 1}, 0);
 }
 
 void hy_mover_copy_forces(hy_mover *m, hy_stream *stream, hy_float4_buffer forces, bool clear)

@@ -3,7 +3,7 @@
  * Layout: as in state/atoms.h and shared.h.
  * Launch: any grid, in whole subgroups.
  */
-#include "md/integrate/shared.h"
+#include "md/integrate/motion_sums.h"
 #include "md/state/box.h"
 #include "md/state/forces.h"
 #include "md/state/sums.h"
@@ -67,9 +67,10 @@ HY_KERNEL void hy_measure_constraints(int count, HY_GLOBAL const hy_int4 *constr
     hy_sum_add_lanes(sg, sums, HY_SUM_SQUARES, squares);
 }
 
-HY_INLINE hy_float4 strained(hy_float4 a, HY_GLOBAL const float *strain)
+HY_INLINE hy_vec3 displacement(hy_vec3 x, HY_GLOBAL const hy_coupling_factors *f)
 {
-    return hy_with_w(hy_add(hy_xyz(a), hy_each_times(strain, hy_xyz(a))), a.w);
+    return hy_v3(x.x * f->strain[0][0] + x.y * f->strain[1][0] + x.z * f->strain[2][0],
+                 x.y * f->strain[1][1] + x.z * f->strain[2][1], x.z * f->strain[2][2]);
 }
 
 /* Removes centre-of-mass motion, and scales with the box. */
@@ -79,21 +80,22 @@ HY_KERNEL void hy_apply_coupling(int atoms, int flags, HY_GLOBAL const hy_coupli
                                  HY_GLOBAL hy_float4 *v, HY_GLOBAL hy_float4 *sorted_x)
 {
     HY_FOR_EACH(atom, atoms) {
-        hy_float4 u = v[atom];
+        const hy_atom_groups group = groups[atom];
+        const hy_float4 old = v[atom];
+        hy_vec3 u = hy_xyz(old);
 
-        if ((flags & HY_STEP_STOP_DRIFT) && u.w > 0) {
-            HY_GLOBAL const float *drift = factors->drift[HY_DRIFT_GROUP(groups[atom])];
-
-            u = hy_make_float4(u.x - drift[0], u.y - drift[1], u.z - drift[2], u.w);
-        }
+        if ((flags & HY_STEP_STOP_DRIFT) && old.w > 0)
+            u = hy_without_drift(factors, group, u);
         if (flags & HY_STEP_BAROSTAT) {
-            const hy_float4 scaled = strained(x[atom], factors->strain);
+            const hy_float4 at = x[atom];
+            const hy_vec3 move = hy_unfrozen(group, displacement(hy_xyz(at), factors));
+            const hy_float4 scaled = hy_with_w(hy_add(hy_xyz(at), move), at.w);
 
             x[atom] = scaled;
             sorted_x[slot_of[atom]] = scaled;
-            u = strained(u, factors->velocity_strain);
+            u = hy_add(u, hy_each_times(factors->velocity_strain, u));
         }
-        v[atom] = u;
+        v[atom] = hy_with_w(u, old.w);
     }
 }
 
@@ -122,8 +124,9 @@ HY_KERNEL void hy_copy_forces(hy_layout layout, int clear, HY_GLOBAL const int32
 }
 
 /* In pass 0, finds the largest force; in pass 1, its atom, and the sum of all squares in
- * thousandths of it. */
+ * thousandths of it. Frozen axes do not count. */
 HY_KERNEL void hy_measure_forces(int atoms, int pass, HY_GLOBAL const hy_float4 *forces,
+                                 HY_GLOBAL const hy_atom_groups *groups,
                                  HY_GLOBAL hy_progress *progress, HY_GLOBAL int64_t *sums)
 {
     HY_SUBGROUP(sg);
@@ -132,7 +135,7 @@ HY_KERNEL void hy_measure_forces(int atoms, int pass, HY_GLOBAL const hy_float4 
     double squares = 0;
 
     HY_FOR_EACH(atom, atoms) {
-        const float square = hy_norm2(hy_xyz(forces[atom]));
+        const float square = hy_norm2(hy_unfrozen(groups[atom], hy_xyz(forces[atom])));
 
         mine = hy_imax(mine, hy_float_bits(square));
         squares += square;

@@ -70,6 +70,14 @@ HY_INLINE hy_vec3 hy_normals(hy_random_bits bits)
     return hy_v3(r0 * d0.x, r0 * d0.y, r1 * hy_random_direction(bits.word[3]).x);
 }
 
+/* An atom's velocity after friction and noise; see hy_coupling_factors. */
+HY_INLINE hy_vec3 hy_langevin_velocity(hy_vec3 v, float keep, float gain, float inv_mass,
+                                       int64_t seed, int64_t step, int atom)
+{
+    return hy_add_scaled(hy_scale(keep, v), gain * hy_sqrt(inv_mass),
+                         hy_normals(hy_draw(seed, step, HY_FOR_LANGEVIN, atom, 0)));
+}
+
 /* A sum of the squares of n normal deviates, for any real n: twice a gamma deviate (Marsaglia and
  * Tsang, ACM Trans. Math. Softw. 26, 363). It uses the draws from 1 on. */
 HY_INLINE double hy_chi_squared(double n, int64_t seed, int64_t step, int purpose, int index)

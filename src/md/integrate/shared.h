@@ -16,7 +16,14 @@ enum {
     HY_STEP_ENERGIES = 64,    /* Compute energies, and record them. */
     HY_STEP_STOP_DRIFT = 128, /* Remove centre-of-mass motion after the move. */
     HY_STEP_KEEP_FORCES = 256,
-    HY_STEP_KEEP_PRESSURE = 512 /* For the next step of the barostat. */
+    HY_STEP_KEEP_PRESSURE = 512, /* For the next step of the barostat. */
+    HY_STEP_UNSKEW = 1 << 16,    /* After the move, choose less skewed edges for the box. */
+    HY_STEP_SLOW = 1 << 17,      /* The slow forces of multiple time stepping act. */
+    /* Velocity Verlet: see verlet/verlet.h. */
+    HY_STEP_SYNCHRONOUS = 1 << 18,  /* The velocities are already those of the full step. */
+    HY_STEP_CLOSE_BATHS = 1 << 19,  /* Couple before the full step is recorded, */
+    HY_STEP_OPEN_BATHS = 1 << 20,   /* and after. */
+    HY_STEP_KINETIC_KNOWN = 1 << 21 /* Take the kinetic and the stored energy from the factors. */
 };
 
 typedef enum {
@@ -45,6 +52,14 @@ typedef struct {
     int32_t largest_force_atom;
 } hy_progress;
 
+HY_INLINE void report_blow_up(HY_GLOBAL hy_progress *progress, int offset, int atom)
+{
+    const int now = progress->elapsed + offset;
+
+    if (hy_atomic_min_int(&progress->failed_after, now) >= now)
+        hy_atomic_max_int(&progress->failed_atom, atom);
+}
+
 /* The part of the coupling that a checkpoint holds, with the precision that it has there. */
 typedef struct {
     double thermostat_integral[HY_MD_MAX_GROUPS];
@@ -57,15 +72,21 @@ typedef struct {
     float previous_pressure[3][3];
 } hy_coupling_state;
 
-/* How coupling acts on the atoms in the present step. Vectors multiply element by element.
+/* How coupling acts on the atoms in the present step. The matrices are lower triangular.
  *     kick      v' = keep v + gain (dt f / m - box_drag v)
  *     Langevin  v' = keep v + gain N(0, 1) / sqrt(m), after a plain kick
  *     then      v' = v - drift,  x' = x + x strain,  v' = v + v velocity_strain */
 typedef struct {
     float keep[HY_MD_MAX_GROUPS], gain[HY_MD_MAX_GROUPS];
-    float box_drag[3];
+    float box_drag[3][3];
     float drift[HY_MD_MAX_GROUPS + 1][3]; /* Zero after the last group, for atoms in none. */
-    float strain[3], velocity_strain[3];
+    float strain[3][3], velocity_strain[3];
+
+    /* Velocity Verlet sets these in the middle of the step. */
+    float stride;                    /* Times dt v, the move. */
+    float closing[HY_MD_MAX_GROUPS]; /* Scales the velocities before they are recorded. */
+    float kinetic[HY_MD_MAX_GROUPS][3][3];
+    double stored_energy; /* In thermostats and barostat. */
 } hy_coupling_factors;
 
 HY_INLINE hy_vec3 hy_each_times(HY_GLOBAL const float *factors, hy_vec3 a)
@@ -73,10 +94,21 @@ HY_INLINE hy_vec3 hy_each_times(HY_GLOBAL const float *factors, hy_vec3 a)
     return hy_v3(factors[0] * a.x, factors[1] * a.y, factors[2] * a.z);
 }
 
-/* An atom's temperature group, and above it its centre-of-mass group. */
+/* An atom's temperature group, a bit for each axis along which it is frozen, and its centre-of-mass
+ * group. */
 typedef uint16_t hy_atom_groups;
-#define HY_TEMPERATURE_GROUP(groups) ((groups)&0xff)
+#define HY_PACK_GROUPS(temperature, frozen, drift) ((temperature) | (frozen) << 5 | (drift) << 8)
+#define HY_TEMPERATURE_GROUP(groups) ((groups)&0x1f)
+#define HY_FROZEN_AXES(groups) ((groups) >> 5 & 7)
 #define HY_DRIFT_GROUP(groups) ((groups) >> 8)
+
+/* A change to an atom, without its parts along frozen axes. */
+HY_INLINE hy_vec3 hy_unfrozen(hy_atom_groups groups, hy_vec3 a)
+{
+    const int frozen = HY_FROZEN_AXES(groups);
+
+    return hy_v3(frozen & 1 ? 0.0f : a.x, frozen & 2 ? 0.0f : a.y, frozen & 4 ? 0.0f : a.z);
+}
 
 /* A unit's work is one long chain, so small groups spread it over the whole device. */
 #define HY_UNIT_GROUP 64

@@ -1,5 +1,5 @@
-/* Temperature coupling of one group, for leap-frog. Each scheme acts once in thermostat_dt, on the
- * kinetic energy of the latest half step. */
+/* Temperature coupling of one group. Each scheme acts once in thermostat_dt, on the latest kinetic
+ * energy. Velocity Verlet has a Nose-Hoover thermostat of its own, in verlet/chain.h. */
 #ifndef HY_MD_THERMOSTAT_H
 #define HY_MD_THERMOSTAT_H
 
@@ -75,7 +75,7 @@ HY_INLINE void hy_couple_temperature(HY_GLOBAL const hy_coupling_settings *s, in
     double gain = 1;
 
     if (s->thermostat == HY_LANGEVIN) {
-        keep = tau > 0 ? exp(-s->dt / tau) : 1;
+        keep = s->brownian ? 0 : tau > 0 ? exp(-s->dt / tau) : 1;
         gain = sqrt(HY_BOLTZMANN * target * (1 - keep * keep));
     } else if (s->thermostat == HY_NOSE_HOOVER) {
         const double before = state->nose_hoover_velocity[group];

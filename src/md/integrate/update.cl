@@ -94,11 +94,9 @@ HY_INLINE void add_friction_and_noise(const system_view *s, int kind, unit *u)
 
     HY_UNROLL
     for (int k = 0; k < kind; k++) {
-        const hy_vec3 noise =
-            hy_normals(hy_draw(s->settings.seed, step, HY_FOR_LANGEVIN, u->atom[k], 0));
-        const hy_vec3 v =
-            hy_add_scaled(hy_scale(s->factors->keep[u->group[k]], u->v[k]),
-                          s->factors->gain[u->group[k]] * hy_sqrt(u->inv_mass[k]), noise);
+        const hy_vec3 v = hy_langevin_velocity(u->v[k], s->factors->keep[u->group[k]],
+                                               s->factors->gain[u->group[k]], u->inv_mass[k],
+                                               s->settings.seed, step, u->atom[k]);
 
         u->move[k] = hy_add_scaled(u->move[k], 0.5f * s->settings.dt, hy_sub(v, u->v[k]));
         u->v[k] = v;
@@ -218,35 +216,43 @@ hy_update_network(hy_update_settings settings, hy_layout layout, int flags, int 
     }
 }
 
-HY_INLINE void constrain_unit(const system_view *s, int index, int kind, bool project, float inv_dt,
+HY_INLINE void constrain_unit(const system_view *s, int index, int kind, bool linear, float inv_dt,
                               hy_tensor *r_f)
 {
+    hy_vec3 v[CLUSTER];
     unit u;
 
     load(s, index, kind, &u);
     HY_UNROLL
-    for (int k = 0; k < kind; k++)
+    for (int k = 0; k < kind; k++) {
         u.move[k] = hy_xyz(s->move[u.atom[k]]);
-    const unit before = u;
-
-    constrain(s->settings.lincs_order, s->settings.lincs_iterations, kind, project,
-              project ? 1.0f : inv_dt, project, &u, r_f);
+        v[k] = u.v[k];
+        u.v[k] = hy_v3(0, 0, 0); /* To collect the correction. */
+    }
+    /* LINCS is linear when it aims at the present lengths, and does not iterate. */
+    if (kind == CLUSTER && linear)
+        u.shape = hy_make_float4(hy_sqrt(hy_norm2(u.arm[0])), hy_sqrt(hy_norm2(u.arm[1])),
+                                 hy_sqrt(hy_norm2(u.arm[2])), 0);
+    constrain(s->settings.lincs_order, linear ? 0 : s->settings.lincs_iterations, kind, linear,
+              1.0f, true, &u, r_f);
     HY_UNROLL
-    for (int k = 0; k < kind && project; k++)
-        u.v[k] = before.v[k];
+    for (int k = 0; k < kind; k++)
+        u.v[k] = inv_dt != 0 ? hy_add_scaled(v[k], inv_dt, u.v[k]) : v[k];
     store_moves(s, kind, &u);
 }
 
-/* Constrains given moves, outside the dynamics. With `project` they are forces, whose virial is
- * corrected too, and there must be no clusters. */
-HY_KERNEL void hy_constrain_moves(
-    hy_update_settings settings, hy_layout layout, int flags, int offset,
-    HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_int4 *unit_atoms,
-    HY_GLOBAL const hy_float4 *shapes, HY_GLOBAL const int32_t *slot_of,
-    HY_GLOBAL const hy_atom_groups *groups, HY_GLOBAL const hy_coupling_factors *factors,
-    HY_GLOBAL hy_float4 *x, HY_GLOBAL hy_float4 *v, HY_GLOBAL hy_float4 *sorted_x,
-    HY_GLOBAL hy_float4 *move, HY_GLOBAL int32_t *narrow, HY_GLOBAL int64_t *wide,
-    HY_GLOBAL hy_progress *progress, HY_GLOBAL int64_t *sums, int project, float inv_dt)
+/* Constrains given moves of waters and clusters. The last three parameters are an hy_correction
+ * (constraints/lincs.h). */
+HY_KERNEL void
+hy_constrain_moves(hy_update_settings settings, hy_layout layout, int flags, int offset,
+                   HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_int4 *unit_atoms,
+                   HY_GLOBAL const hy_float4 *shapes, HY_GLOBAL const int32_t *slot_of,
+                   HY_GLOBAL const hy_atom_groups *groups,
+                   HY_GLOBAL const hy_coupling_factors *factors, HY_GLOBAL hy_float4 *x,
+                   HY_GLOBAL hy_float4 *v, HY_GLOBAL hy_float4 *sorted_x, HY_GLOBAL hy_float4 *move,
+                   HY_GLOBAL int32_t *narrow, HY_GLOBAL int64_t *wide,
+                   HY_GLOBAL hy_progress *progress, HY_GLOBAL int64_t *sums, int linear,
+                   float inv_dt, float virial_factor)
 {
     HY_SUBGROUP(sg);
     const system_view s = SYSTEM_VIEW;
@@ -254,9 +260,13 @@ HY_KERNEL void hy_constrain_moves(
 
     HY_FOR_EACH(index, settings.units.waters_end) {
         if (index < settings.units.clusters_end)
-            constrain_unit(&s, index, CLUSTER, false, inv_dt, &r_f);
+            constrain_unit(&s, index, CLUSTER, linear, inv_dt, &r_f);
         else
-            constrain_unit(&s, index, WATER, project, inv_dt, &r_f);
+            constrain_unit(&s, index, WATER, linear, inv_dt, &r_f);
     }
-    hy_virial_add_lanes(sg, sums, &r_f);
+    HY_UNROLL
+    for (int i = 0; i < 9; i++)
+        r_f.m[i] = virial_factor != 0 ? virial_factor * r_f.m[i] : 0;
+    if (virial_factor != 0 || !HY_NATIVE_SUBGROUPS)
+        hy_virial_add_lanes(sg, sums, &r_f);
 }

@@ -1,4 +1,4 @@
-/* Single evaluations of the energy, and steepest descent. */
+/* Single evaluations of the energy, and the steps of the minimisers. */
 #include "base/alloc.h"
 #include "md/simulation.h"
 
@@ -10,7 +10,6 @@ enum { GROUP = 256, ATOMS_PER_ITEM = 8 };
 
 static const double growth = 1.2;    /* Of the step, after a trial that is accepted. */
 static const double shrinkage = 0.5; /* And after one that is not. */
-static const double shortest = 1e-6; /* nm */
 
 static hy_status queue_force_norms(hy_md *md, hy_float4_buffer forces, hy_error *err)
 {
@@ -21,7 +20,8 @@ static hy_status queue_force_norms(hy_md *md, hy_float4_buffer forces, hy_error 
     HY_TRY(hy_kernel_get(a->dev, &hy_source_per_atom, "hy_measure_forces", NULL, &kernel, err));
     for (int pass = 0; pass < 2; pass++)
         HY_LAUNCH(md->streams.main, kernel, grid, HY_INT(a->layout.atoms), HY_INT(pass),
-                  HY_BUF(forces), HY_BUF(md->coupling.progress), HY_BUF(a->sums));
+                  HY_BUF(forces), HY_BUF(md->coupling.groups), HY_BUF(md->coupling.progress),
+                  HY_BUF(a->sums));
     return HY_OK;
 }
 
@@ -83,40 +83,88 @@ hy_status hy_md_evaluate(hy_md *md, hy_md_energies *energies, hy_error *err)
     return refuse_overlap(md, energies, err);
 }
 
+const char *hy_minimiser_unsupported(const hy_tpr *tpr)
+{
+    for (hy_interaction kind = HY_F_CONSTRAINTS; kind <= HY_F_SETTLE; kind++)
+        if (tpr->mdp.integrator == HY_INTEGRATOR_LBFGS &&
+            hy_topology_count(&tpr->topology, kind) > 0)
+            return "integrator = l-bfgs with constraints or SETTLE";
+    return NULL;
+}
+
+void hy_minimiser_release(hy_minimiser *m)
+{
+    HY_FREE(&m->trial_forces);
+    hy_direction_destroy(m->direction);
+    m->direction = NULL;
+}
+
+hy_status hy_try_move(hy_md *md, double scale, hy_float4_buffer direction, hy_md_energies *energies,
+                      hy_error *err)
+{
+    hy_snapshot_return(md);
+    if (scale != 0)
+        hy_mover_displace(md->mover, md->streams.main, (float)scale, direction);
+    return evaluate(md, md->minimiser.trial_forces, true, energies, err);
+}
+
+static hy_status begin(hy_md *md, hy_md_energies *energies, hy_error *err)
+{
+    const hy_mdp *mdp = &md->tpr->mdp;
+    hy_minimiser *m = &md->minimiser;
+
+    hy_minimiser_release(m);
+    *m = (hy_minimiser){
+        .step_size = mdp->emstep, .lowest_potential = INFINITY, .lowest_force = INFINITY};
+    HY_TRY(HY_ALLOC(md->atoms.dev, &m->trial_forces, md->atoms.layout.atoms, err));
+    HY_TRY(evaluate(md, m->trial_forces, true, energies, err));
+    HY_TRY(refuse_overlap(md, energies, err));
+    if (mdp->integrator == HY_INTEGRATOR_STEEP)
+        return HY_OK;
+    HY_TRY(hy_direction_create(mdp, &md->coupling, md->streams.main, &m->direction, err));
+    hy_direction_restart(m->direction, m->trial_forces);
+    return HY_OK;
+}
+
+static hy_status descend(hy_md *md, hy_md_energies *energies, bool *lower, hy_error *err)
+{
+    hy_minimiser *m = &md->minimiser;
+
+    HY_TRY(hy_try_move(md, m->largest_force > 0 ? m->step_size / m->largest_force : 0,
+                       md->kept_forces, energies, err));
+    *lower = energies->potential < m->potential;
+    m->step_size *= *lower ? growth : shrinkage;
+    return HY_OK;
+}
+
 hy_status hy_md_minimise(hy_md *md, hy_md_energies *energies, hy_minimise_outcome *outcome,
                          hy_error *err)
 {
     const hy_mdp *mdp = &md->tpr->mdp;
-    const bool first = md->minimiser.trials == 0;
+    hy_minimiser *m = &md->minimiser;
     hy_stream *stream = md->streams.main;
+    bool accepted = true;
 
-    if (mdp->integrator != HY_INTEGRATOR_STEEP)
+    if (!hy_is_minimiser(mdp))
         return hy_fail(err, HY_INVALID, "the input is for dynamics, not for a minimisation");
-    if (first) {
-        md->minimiser.step_size = mdp->emstep;
-        HY_TRY(HY_ALLOC(md->atoms.dev, &md->minimiser.trial_forces, md->atoms.layout.atoms, err));
-    } else if (md->minimiser.largest_force > 0) {
-        hy_mover_displace(md->mover, stream,
-                          (float)(md->minimiser.step_size / md->minimiser.largest_force),
-                          md->kept_forces);
-    }
-    HY_TRY(evaluate(md, md->minimiser.trial_forces, true, energies, err));
-    energies->step = md->minimiser.trials++;
-    if (first)
-        HY_TRY(refuse_overlap(md, energies, err));
-    if (first || energies->potential < md->minimiser.potential) {
-        md->minimiser.potential = energies->potential;
-        md->minimiser.largest_force = energies->largest_force;
-        md->minimiser.step_size *= first ? 1 : growth;
-        HY_COPY_ASYNC(stream, &md->kept_forces, &md->minimiser.trial_forces,
-                      md->atoms.layout.atoms);
+    if (m->trials == 0)
+        HY_TRY(begin(md, energies, err));
+    else if (m->direction)
+        HY_TRY(hy_search_line(md, energies, &accepted, err));
+    else
+        HY_TRY(descend(md, energies, &accepted, err));
+    energies->step = m->trials++;
+    if (accepted) {
+        m->potential = energies->potential;
+        m->largest_force = energies->largest_force;
+        HY_COPY_ASYNC(stream, &md->kept_forces, &m->trial_forces, md->atoms.layout.atoms);
         hy_snapshot_take(md);
         *outcome =
             energies->largest_force < mdp->emtol ? HY_MINIMISE_CONVERGED : HY_MINIMISE_ACCEPTED;
     } else {
-        md->minimiser.step_size *= shrinkage;
         hy_snapshot_return(md);
-        *outcome = md->minimiser.step_size < shortest ? HY_MINIMISE_STALLED : HY_MINIMISE_REJECTED;
+        *outcome = m->direction || m->step_size < HY_SHORTEST_TRIAL ? HY_MINIMISE_STALLED
+                                                                    : HY_MINIMISE_REJECTED;
     }
     return hy_stream_status(stream, err);
 }

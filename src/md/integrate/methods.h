@@ -1,0 +1,25 @@
+/* Which ways of moving the atoms an input asks for. */
+#ifndef HY_MD_INTEGRATE_METHODS_H
+#define HY_MD_INTEGRATE_METHODS_H
+
+#include "formats/tpr.h"
+
+enum { HY_ALL_AXES = 7 };
+
+/* A bit for each axis along which the atom is frozen. */
+int hy_frozen_axes(const hy_tpr *tpr, int atom);
+bool hy_freezes(const hy_mdp *mdp);
+bool hy_accelerates(const hy_mdp *mdp);
+bool hy_box_shears(const hy_mdp *mdp);
+bool hy_uses_shake(const hy_tpr *tpr);
+
+/* Whether its steps have something that the one-kernel update leaves out. */
+bool hy_needs_stages(const hy_tpr *tpr);
+
+/* The inverse of the mass that the integrator and the constraints give an atom, in 1/u. */
+float hy_inertial_inv_mass(const hy_tpr *tpr, int atom, double mass);
+
+/* The first combination of these methods in the input that is not implemented, or NULL. */
+const char *hy_moves_unsupported(const hy_tpr *tpr);
+
+#endif

@@ -1,0 +1,2 @@
+target_sources(hy_md PRIVATE direction.c line_search.c minimise.c)
+hy_portable_kernels(hy_md products.cl)

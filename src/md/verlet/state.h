@@ -1,0 +1,30 @@
+/* What velocity Verlet carries from one step to the next, with the precision of a checkpoint. */
+#ifndef HY_MD_VERLET_STATE_H
+#define HY_MD_VERLET_STATE_H
+
+#include "md/energies.h"
+
+enum { HY_LONGEST_CHAIN = 16 };
+
+typedef struct {
+    double xi[HY_LONGEST_CHAIN], velocity[HY_LONGEST_CHAIN];
+} hy_chain;
+
+/* What the velocities are at the first step. */
+enum {
+    HY_VERLET_AS_INPUT,   /* Whatever GROMACS takes those of the run input for. */
+    HY_VERLET_CONTINUING, /* Half a step earlier, as between any two steps. */
+    HY_VERLET_SYNCHRONOUS /* At the step. */
+};
+
+typedef struct {
+    hy_chain chain[HY_MD_MAX_GROUPS];
+    hy_chain piston_chain;
+    /* md-vv-avek: how much the chains have scaled the kinetic energy since it was measured. */
+    double kinetic_scale[HY_MD_MAX_GROUPS];
+    float strain_rate;  /* MTTK: 1/ps */
+    float first_volume; /* Which sets the piston's mass, nm^3; zero for that of the present box. */
+    int32_t start, unused;
+} hy_verlet_state;
+
+#endif
