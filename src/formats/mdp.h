@@ -206,4 +206,15 @@ static inline bool hy_uses_ewald(const hy_mdp *mdp)
     return mdp->coulombtype == HY_COULOMB_PME || mdp->coulombtype == HY_COULOMB_EWALD;
 }
 
+static inline bool hy_is_minimiser(const hy_mdp *mdp)
+{
+    return mdp->integrator == HY_INTEGRATOR_STEEP || mdp->integrator == HY_INTEGRATOR_CG ||
+           mdp->integrator == HY_INTEGRATOR_LBFGS;
+}
+
+static inline bool hy_is_verlet(const hy_mdp *mdp)
+{
+    return mdp->integrator == HY_INTEGRATOR_MD_VV || mdp->integrator == HY_INTEGRATOR_MD_VV_AVEK;
+}
+
 #endif

@@ -1,5 +1,6 @@
 /* Refuses, by the name of its .mdp option, whatever an input asks for that is not implemented. */
 #include "base/alloc.h"
+#include "md/integrate/methods.h"
 #include "md/simulation.h"
 
 #include <stdio.h>
@@ -36,12 +37,6 @@ static bool any_nonzero(const double *values, int count)
     return false;
 }
 
-static bool off_diagonal(const double m[3][3])
-{
-    return m[0][1] != 0 || m[0][2] != 0 || m[1][0] != 0 || m[1][2] != 0 || m[2][0] != 0 ||
-           m[2][1] != 0;
-}
-
 static void check_interactions(refusals *r, const hy_mdp *mdp)
 {
     const unsigned plain = BIT(HY_MODIFIER_NONE) | BIT(HY_MODIFIER_POTENTIAL_SHIFT);
@@ -57,7 +52,7 @@ static void check_interactions(refusals *r, const hy_mdp *mdp)
           plain | BIT(HY_MODIFIER_FORCE_SWITCH) | BIT(HY_MODIFIER_POTENTIAL_SWITCH));
     refuse(r, mdp->rvdw > mdp->rcoulomb, "rvdw above rcoulomb", NULL);
     refuse(r,
-           mdp->verlet_buffer_tolerance <= 0 && mdp->integrator != HY_INTEGRATOR_STEEP &&
+           mdp->verlet_buffer_tolerance <= 0 && !hy_is_minimiser(mdp) &&
                mdp->nstlist > HY_MAX_RECORDS,
            "nstlist above 500 with a fixed rlist", NULL);
 }
@@ -71,20 +66,15 @@ static void check_dynamics(refusals *r, const hy_tpr *tpr)
               BIT(HY_TCOUPL_V_RESCALE));
     allow(r, "pcoupl", mdp->pcoupl, hy_pcoupl_name,
           BIT(HY_PCOUPL_NO) | BIT(HY_PCOUPL_BERENDSEN) | BIT(HY_PCOUPL_PARRINELLO_RAHMAN) |
-              BIT(HY_PCOUPL_C_RESCALE));
-    if (mdp->pcoupl != HY_PCOUPL_NO) {
-        refuse(r, off_diagonal(mdp->compressibility), "compressibility off the diagonal", NULL);
-        refuse(r,
-               mdp->pcoupl == HY_PCOUPL_C_RESCALE && mdp->pcoupltype == HY_PCOUPLTYPE_ANISOTROPIC,
-               "pcoupltype = anisotropic with pcoupl", "c-rescale");
-    }
+              BIT(HY_PCOUPL_C_RESCALE) | BIT(HY_PCOUPL_MTTK));
+    refuse(r, mdp->pcoupl == HY_PCOUPL_C_RESCALE && mdp->pcoupltype == HY_PCOUPLTYPE_ANISOTROPIC,
+           "pcoupltype = anisotropic with pcoupl", "c-rescale");
     if (mdp->nstcomm > 0)
         allow(r, "comm-mode", mdp->comm_mode, hy_comm_mode_name,
               BIT(HY_COMM_LINEAR) | BIT(HY_COMM_NONE));
     refuse(r, mdp->tc_group_count > HY_MD_MAX_GROUPS, "more than 32 tc-grps", NULL);
     refuse(r, tpr->topology.groups[HY_GROUPS_COM_REMOVAL].count > HY_MD_MAX_GROUPS,
            "more than 32 comm-grps", NULL);
-    refuse(r, mdp->mts_level_count > 0, "mts", "yes");
     refuse(r, mdp->cos_acceleration != 0, "cos-acceleration", NULL);
     refuse(r,
            any_nonzero(mdp->deform[0], 3) || any_nonzero(mdp->deform[1], 3) ||
@@ -95,17 +85,11 @@ static void check_dynamics(refusals *r, const hy_tpr *tpr)
 static void check_methods(refusals *r, const hy_tpr *tpr)
 {
     const hy_mdp *mdp = &tpr->mdp;
-    bool frozen = false;
-    bool accelerated = false;
 
-    for (int d = 0; d < 3; d++) {
-        for (int g = 0; g < mdp->freeze_group_count; g++)
-            frozen |= mdp->freezedim[g][d];
-        for (int g = 0; g < mdp->acceleration_group_count; g++)
-            accelerated |= mdp->accelerate[g][d] != 0;
-    }
-    refuse(r, frozen, "freezegrps", NULL);
-    refuse(r, accelerated, "acc-grps", NULL);
+    refuse(r, hy_moves_unsupported(tpr) != NULL, hy_moves_unsupported(tpr), NULL);
+    refuse(r, hy_verlet_unsupported(tpr) != NULL, hy_verlet_unsupported(tpr), NULL);
+    refuse(r, hy_mts_unsupported(tpr) != NULL, hy_mts_unsupported(tpr), NULL);
+    refuse(r, hy_minimiser_unsupported(tpr) != NULL, hy_minimiser_unsupported(tpr), NULL);
     refuse(r, hy_slab_unsupported(tpr) != NULL, hy_slab_unsupported(tpr), NULL);
     refuse(r, hy_energy_groups_unsupported(tpr) != NULL, hy_energy_groups_unsupported(tpr), NULL);
     refuse(r, hy_lj_pme_unsupported(tpr) != NULL, hy_lj_pme_unsupported(tpr), NULL);
@@ -115,7 +99,7 @@ static void check_methods(refusals *r, const hy_tpr *tpr)
     refuse(r, hy_pull_unsupported(mdp) != NULL, hy_pull_unsupported(mdp), NULL);
     if (hy_topology_count(&tpr->topology, HY_F_DISTANCE_RESTRAINTS) > 0) {
         refuse(r, mdp->disre == HY_DISRE_ENSEMBLE, "disre", "ensemble");
-        refuse(r, mdp->disre_tau != 0 && mdp->integrator != HY_INTEGRATOR_STEEP, "disre-tau", NULL);
+        refuse(r, mdp->disre_tau != 0 && !hy_is_minimiser(mdp), "disre-tau", NULL);
     }
     refuse(r, hy_alchemy_unsupported(tpr) != NULL, hy_alchemy_unsupported(tpr), NULL);
     for (int i = 0; i < mdp->other_method_count; i++)
@@ -138,9 +122,6 @@ static void check_topology(refusals *r, const hy_tpr *tpr)
                !constraint && kind != HY_F_SETTLE && !hy_bonded_handles(kind) &&
                    !hy_vsites_handles(kind) && kind != HY_F_ORIENTATION_RESTRAINTS,
                hy_interactions[kind].name, NULL);
-        if (constraint)
-            allow(r, "constraint-algorithm", tpr->mdp.constraint_algorithm,
-                  hy_constraint_algorithm_name, BIT(HY_CONSTRAINT_LINCS));
     }
     for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++) {
         const hy_molecule_type *molecule = &top->molecule_types[b->type];
@@ -161,7 +142,7 @@ static void check_topology(refusals *r, const hy_tpr *tpr)
 /* grompp would not write these; a damaged file can hold them. */
 static const char *invalid_option(const hy_mdp *mdp)
 {
-    const bool dynamics = mdp->integrator != HY_INTEGRATOR_STEEP;
+    const bool dynamics = !hy_is_minimiser(mdp);
     const bool switched = mdp->vdw_modifier == HY_MODIFIER_FORCE_SWITCH ||
                           mdp->vdw_modifier == HY_MODIFIER_POTENTIAL_SWITCH;
     const struct {
@@ -192,9 +173,11 @@ hy_status hy_md_check(const hy_tpr *tpr, hy_error *err)
     refusals r = {""};
 
     allow(&r, "integrator", mdp->integrator, hy_integrator_name,
-          BIT(HY_INTEGRATOR_MD) | BIT(HY_INTEGRATOR_SD) | BIT(HY_INTEGRATOR_STEEP));
+          BIT(HY_INTEGRATOR_MD) | BIT(HY_INTEGRATOR_SD) | BIT(HY_INTEGRATOR_BD) |
+              BIT(HY_INTEGRATOR_MD_VV) | BIT(HY_INTEGRATOR_MD_VV_AVEK) | BIT(HY_INTEGRATOR_STEEP) |
+              BIT(HY_INTEGRATOR_CG) | BIT(HY_INTEGRATOR_LBFGS));
     check_interactions(&r, mdp);
-    if (mdp->integrator != HY_INTEGRATOR_STEEP)
+    if (!hy_is_minimiser(mdp))
         check_dynamics(&r, tpr);
     check_methods(&r, tpr);
     check_topology(&r, tpr);

@@ -1,5 +1,6 @@
 /* Builds a simulation from a run input, and takes it apart. */
 #include "base/alloc.h"
+#include "md/integrate/methods.h"
 #include "md/simulation.h"
 
 #include <math.h>
@@ -17,10 +18,8 @@ static void note_terms(hy_md *md)
     has[HY_TERM_DISPERSION_CORRECTION] = md->tpr->mdp.dispcorr != HY_DISPCORR_NO;
 }
 
-/* A minimiser moves every atom alike, so its constraints see masses of one. */
 static void read_masses(hy_md *md, float *inv_mass)
 {
-    const bool dynamics = md->tpr->mdp.integrator != HY_INTEGRATOR_STEEP;
     const hy_topology *top = &md->tpr->topology;
     int atom = 0;
 
@@ -30,9 +29,9 @@ static void read_masses(hy_md *md, float *inv_mass)
         for (int i = 0; i < b->molecule_count * molecule->atom_count; i++) {
             const hy_atom *a = &molecule->atoms[i % molecule->atom_count];
 
-            inv_mass[atom++] = a->particle == HY_PARTICLE_VSITE ? 0
-                               : dynamics                       ? (float)(1 / a->mass)
-                                                                : 1;
+            inv_mass[atom] =
+                a->particle == HY_PARTICLE_VSITE ? 0 : hy_inertial_inv_mass(md->tpr, atom, a->mass);
+            atom++;
             md->info.total_mass += a->mass;
         }
     }
@@ -74,6 +73,12 @@ static float narrow_scale(const hy_pair_model *model)
     return strength > 20 ? 8192 : strength > 0 ? 16384 : 65536;
 }
 
+/* The atoms as the sums over waves see them. */
+static hy_atoms *waves(hy_md *md)
+{
+    return hy_mts_atoms(md->mts, HY_MTS_LONGRANGE_NONBONDED, &md->atoms);
+}
+
 static hy_status create_pme(hy_md *md, hy_error *err)
 {
     const hy_mdp *mdp = &md->tpr->mdp;
@@ -90,7 +95,7 @@ static hy_status create_pme(hy_md *md, hy_error *err)
     for (int i = 0; i < md->model.atoms; i++)
         settings.net_charge += md->model.charge[i];
     hy_plain_ewald_adapt(md->tpr, &settings);
-    return hy_pme_create(&settings, &md->atoms, &md->pme, err);
+    return hy_pme_create(&settings, waves(md), &md->pme, err);
 }
 
 static hy_status create_energy_groups(hy_md *md, hy_error *err)
@@ -125,16 +130,20 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     HY_TRY(upload_scalars(md->atoms.x, md->model.charge, atoms, err));
     HY_TRY(upload_scalars(md->atoms.v, inv_mass, atoms, err));
     HY_TRY(hy_streams_create(dev, &md->streams, err));
-    HY_TRY(hy_pairs_create(&md->model, &plan, &md->atoms, &md->pairs, err));
+    HY_TRY(hy_mts_create(tpr, &md->atoms, md->info.has_term, &md->mts, err));
+    HY_TRY(hy_pairs_create(&md->model, &plan, hy_mts_atoms(md->mts, HY_MTS_NONBONDED, &md->atoms),
+                           &md->pairs, err));
     HY_TRY(create_pme(md, err));
-    HY_TRY(hy_bonded_create(tpr, &md->atoms, md->info.has_term, &md->bonded, err));
+    HY_TRY(hy_bonded_create(hy_mts_fast_input(md->mts, tpr), &md->atoms, md->info.has_term,
+                            &md->bonded, err));
     HY_TRY(hy_vsites_create(tpr, &md->atoms, &md->vsites, err));
     HY_TRY(
         hy_coupling_init(&md->coupling, tpr, &md->model, inv_mass, plan.radius, &md->atoms, err));
     HY_TRY(hy_mover_create(tpr, inv_mass, &md->atoms, &md->coupling, &md->mover, err));
+    HY_TRY(hy_verlet_create(tpr, &md->coupling, md->mover, &md->verlet, err));
     HY_TRY(hy_slab_create(tpr, &md->atoms, &md->slab, err));
-    HY_TRY(hy_lj_pme_create(&tpr->mdp, &md->model, &md->atoms, &md->lj_pme, err));
     HY_TRY(hy_dipole_create(tpr, &md->atoms, &md->dipole, err));
+    HY_TRY(hy_lj_pme_create(&tpr->mdp, &md->model, waves(md), &md->lj_pme, err));
     HY_TRY(hy_orientation_create(tpr, &md->atoms, &md->orientation, err));
     HY_TRY(create_energy_groups(md, err));
     HY_TRY(hy_field_init(&md->field, &tpr->mdp, &md->atoms, md->coupling.progress.mem, err));
@@ -169,7 +178,7 @@ static hy_status start(hy_md *md, const hy_tpr *tpr, hy_error *err)
         hy_pull_constrain_start(md->pull, stream, false);
         hy_vsites_construct(md->vsites, stream);
     }
-    if (!tpr->mdp.continuation && tpr->mdp.integrator != HY_INTEGRATOR_STEEP) {
+    if (!tpr->mdp.continuation && !hy_is_minimiser(&tpr->mdp)) {
         hy_mover_constrain_velocities(md->mover, stream);
         hy_pull_constrain_start(md->pull, stream, true);
         hy_coupling_after_move(&md->coupling, stream, HY_STEP_STOP_DRIFT, 0);
@@ -224,20 +233,22 @@ void hy_md_destroy(hy_md *md)
         hy_pinned_free(md->atoms.dev, md->records);
     }
     HY_FREE(&md->kept_forces);
-    HY_FREE(&md->minimiser.trial_forces);
     hy_alchemy_destroy(md->alchemy);
+    hy_minimiser_release(&md->minimiser);
     hy_pull_destroy(md->pull);
     hy_energy_groups_destroy(md->energy_groups);
     hy_orientation_destroy(md->orientation);
     hy_dipole_destroy(md->dipole);
     hy_lj_pme_destroy(md->lj_pme);
     hy_slab_destroy(md->slab);
+    hy_verlet_destroy(md->verlet);
     hy_mover_destroy(md->mover);
     hy_coupling_release(&md->coupling);
     hy_vsites_destroy(md->vsites);
     hy_bonded_destroy(md->bonded);
     hy_pme_destroy(md->pme);
     hy_pairs_destroy(md->pairs);
+    hy_mts_destroy(md->mts);
     hy_streams_destroy(&md->streams);
     hy_atoms_release(&md->atoms);
     hy_pair_model_release(&md->model);

@@ -7,6 +7,7 @@
 #include "md/alchemy/sample.h"
 #include "md/energies.h"
 #include "md/pull/sample.h"
+#include "md/verlet/state.h"
 
 enum { HY_MD_MAX_ATOMS = 25000000 };
 
@@ -30,6 +31,7 @@ typedef struct {
      * measured. Without it, hy_md_restore measures it from v. */
     bool has_kinetic;
     float half_step_kinetic[HY_MD_MAX_GROUPS][3][3];
+    hy_verlet_state verlet;
     hy_pull_state pull; /* Forget it when x is replaced. */
 } hy_md_state;
 
@@ -79,6 +81,9 @@ hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err);
  */
 hy_status hy_md_forces(hy_md *md, float (*f)[3], hy_error *err);
 
+/* With md-vv and md-vv-avek: the velocities at the latest step that wanted forces. */
+hy_status hy_md_full_step_velocities(hy_md *md, float (*v)[3], hy_error *err);
+
 /* Forces and potential energies of the present positions, which stay as they are but for virtual
  * sites and periodic images. */
 hy_status hy_md_evaluate(hy_md *md, hy_md_energies *energies, hy_error *err);
@@ -92,7 +97,8 @@ typedef enum {
     HY_MINIMISE_STALLED    /* Rejected, and no smaller step can be taken in single precision. */
 } hy_minimise_outcome;
 
-/* One trial of a minimiser; the first only evaluates the start. `energies` are the trial's. */
+/* One trial of steepest descent, or one line search of the other minimisers; the first call only
+ * evaluates the start. `energies` are those of the last trial. */
 hy_status hy_md_minimise(hy_md *md, hy_md_energies *energies, hy_minimise_outcome *outcome,
                          hy_error *err);
 

@@ -10,12 +10,15 @@
 #include "md/integrate/mover.h"
 #include "md/lj_pme/lj_pme.h"
 #include "md/md.h"
+#include "md/minimise/minimiser.h"
+#include "md/mts/mts.h"
 #include "md/orientation/orientation.h"
 #include "md/pairs/pairs.h"
 #include "md/pme/plain_ewald.h"
 #include "md/pme/pme.h"
 #include "md/pull/pull.h"
 #include "md/slab/slab.h"
+#include "md/verlet/verlet.h"
 #include "md/vsites/vsites.h"
 
 /* The mesh forces and the bonded ones run beside the pair forces, which are on the main stream. */
@@ -67,6 +70,8 @@ struct hy_md {
     void *pull_context;
     hy_coupling coupling;
     hy_mover *mover;
+    hy_verlet *verlet; /* NULL for other integrators. */
+    hy_mts *mts;       /* NULL without multiple time stepping. */
     hy_float4_buffer kept_forces;
 
     int64_t step;
@@ -79,12 +84,7 @@ struct hy_md {
     hy_progress *progress;   /* Pinned: [2], one to send and one received. */
     hy_md_energies *records; /* Pinned. */
 
-    struct {
-        int64_t trials;
-        double step_size; /* nm */
-        double potential, largest_force;
-        hy_float4_buffer trial_forces;
-    } minimiser;
+    hy_minimiser minimiser;
 };
 
 /* step.c: what a step consists of. */

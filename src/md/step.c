@@ -31,7 +31,7 @@ static int scheduled_flags(const hy_md *md, int64_t step)
 {
     const hy_mdp *mdp = &md->tpr->mdp;
     const hy_coupling_settings *coupling = &md->coupling.settings;
-    int flags = 0;
+    int flags = hy_mts_flags(md->mts, step);
 
     if (every(step, md->info.search_interval))
         flags |= HY_STEP_SEARCH;
@@ -53,6 +53,8 @@ static int scheduled_flags(const hy_md *md, int64_t step)
             flags |= HY_STEP_PRESSURE | HY_STEP_KEEP_PRESSURE | HY_STEP_KINETIC;
         if (every(step - (coupling->barostat == HY_PARRINELLO_RAHMAN), mdp->nstpcouple))
             flags |= HY_STEP_BAROSTAT;
+        if (coupling->unskews && every(step + 1, md->info.search_interval))
+            flags |= HY_STEP_UNSKEW;
     }
     return flags;
 }
@@ -77,7 +79,7 @@ int hy_step_flags(const hy_md *md, int64_t step, unsigned wants)
     if (step == md->start_step)
         flags |= HY_STEP_SEARCH |
                  (md->coupling.settings.thermostat == HY_LANGEVIN ? HY_STEP_THERMOSTAT : 0);
-    return flags;
+    return hy_verlet_flags(md->verlet, step, flags);
 }
 
 static hy_yield yield_for(int flags)
@@ -97,11 +99,12 @@ void hy_queue_forces(hy_md *md, int flags, int offset)
 {
     const hy_streams *s = &md->streams;
     const hy_yield yield = yield_for(flags);
+    const bool waves = hy_mts_needs(md->mts, HY_MTS_LONGRANGE_NONBONDED, flags);
 
     if (flags & HY_STEP_SEARCH)
         hy_pairs_sort(md->pairs, s->main);
     hy_event_record(s->fork, s->main);
-    if (md->pme) {
+    if (md->pme && waves) {
         hy_stream_await(s->mesh, s->fork);
         hy_pme_compute(md->pme, s->mesh, yield);
         hy_event_record(s->mesh_done, s->mesh);
@@ -109,25 +112,29 @@ void hy_queue_forces(hy_md *md, int flags, int offset)
     hy_alchemy_start(md->alchemy, s->fork, yield, flags & HY_STEP_SEARCH, offset);
     hy_stream_await(s->side, s->fork);
     hy_bonded_compute(md->bonded, s->side, yield);
+    hy_mts_compute_bonded(md->mts, s->side, flags, yield);
     hy_pull_compute(md->pull, s->side, yield, offset);
     hy_field_compute(&md->field, s->side, offset);
     hy_slab_compute(md->slab, s->side, yield);
     hy_dipole_compute(md->dipole, s->side, yield);
     hy_orientation_compute(md->orientation, s->side, yield);
-    hy_lj_pme_compute(md->lj_pme, s->side, yield);
+    if (waves)
+        hy_lj_pme_compute(md->lj_pme, s->side, yield);
     hy_coupling_before_move(&md->coupling, s->side, flags, offset);
     hy_event_record(s->side_done, s->side);
 
     if (flags & HY_STEP_SEARCH)
         hy_pairs_search(md->pairs, s->main);
-    hy_pairs_compute(md->pairs, s->main, yield);
+    if (hy_mts_needs(md->mts, HY_MTS_NONBONDED, flags))
+        hy_pairs_compute(md->pairs, s->main, yield);
 
-    if (md->pme)
+    if (md->pme && waves)
         hy_stream_await(s->main, s->mesh_done);
     hy_stream_await(s->main, s->side_done);
     if (yield == HY_YIELD_ENERGIES)
         hy_energy_groups_measure(md->energy_groups, s->main);
     hy_alchemy_join(md->alchemy, s->main, yield);
+    hy_mts_join_forces(md->mts, s->main, flags);
     hy_vsites_spread(md->vsites, s->main, yield);
 }
 
@@ -140,7 +147,12 @@ static void queue_step(hy_md *md, int flags, int offset)
         hy_mover_copy_forces(md->mover, stream, md->kept_forces, false);
     if (flags & HY_STEP_ENERGIES)
         hy_alchemy_measure_half_step(md->alchemy, stream);
-    hy_mover_step(md->mover, stream, flags, offset);
+    if (md->verlet)
+        flags = hy_verlet_step(md->verlet, stream, flags, offset);
+    else
+        hy_mover_step(md->mover, stream,
+                      hy_mts_before_move(md->mts, md->mover, md->vsites, stream, flags, offset),
+                      offset);
     hy_pull_constrain(md->pull, stream, flags & HY_STEP_PRESSURE, offset);
     if (flags & HY_STEP_ENERGIES) {
         hy_mover_measure_constraints(md->mover, stream);

@@ -215,7 +215,9 @@ static hy_status take_steps(dynamics *d, hy_error *err)
     if (meets)
         HY_TRY(hy_exchange_step(run->exchange, err));
 
-    const bool needs_forces = frame & HY_WRITE_F;
+    /* Velocity Verlet writes the velocities of the full step, which follow from its forces. */
+    const bool late_velocities = hy_is_verlet(d->mdp) && (frame & HY_WRITE_V || ends);
+    const bool needs_forces = frame & HY_WRITE_F || late_velocities;
     const int64_t steps = needs_forces || d->is_last ? 1 : next_event(d) - step;
     const unsigned wants =
         (needs_forces ? HY_MD_WANT_FORCES : 0) |
@@ -224,6 +226,8 @@ static hy_status take_steps(dynamics *d, hy_error *err)
     if (!needs_forces)
         HY_TRY(hy_frames_write(run->frames, frame, step, time, err));
     HY_TRY(hy_md_advance(run->md, steps, wants, observe, d, err));
+    if (late_velocities)
+        HY_TRY(hy_md_full_step_velocities(run->md, run->state.v, err));
     if (needs_forces)
         HY_TRY(hy_frames_write(run->frames, frame, step, time, err));
     if (!d->is_last) {
@@ -254,7 +258,8 @@ static void log_drift(const dynamics *d)
     const double span = (double)(d->step - d->first_energy_step) * d->mdp->dt;
     const double change = run->terms.measured.conserved - d->first_energy;
 
-    if (span > 0 && d->mdp->integrator == HY_INTEGRATOR_MD && !run->exchange)
+    if (span > 0 && (d->mdp->integrator == HY_INTEGRATOR_MD || hy_is_verlet(d->mdp)) &&
+        !run->exchange)
         fprintf(run->output[HY_FILE_LOG].stream,
                 "Over the %g ps of part %d:\n  Conserved energy drift: %.2e kJ/mol/ps per atom\n\n",
                 span, run->part, change / span / run->tpr->topology.atom_count);

@@ -12,12 +12,6 @@
 
 static const char axes[] = "XYZ";
 
-bool hy_is_minimiser(const hy_mdp *mdp)
-{
-    return mdp->integrator == HY_INTEGRATOR_STEEP || mdp->integrator == HY_INTEGRATOR_CG ||
-           mdp->integrator == HY_INTEGRATOR_LBFGS;
-}
-
 static bool has_off_diagonal(const double (*matrix)[3])
 {
     return matrix[1][0] != 0 || matrix[2][0] != 0 || matrix[2][1] != 0;
@@ -25,9 +19,7 @@ static bool has_off_diagonal(const double (*matrix)[3])
 
 static bool has_conserved_energy(const hy_mdp *mdp)
 {
-    const bool newtonian = mdp->integrator == HY_INTEGRATOR_MD ||
-                           mdp->integrator == HY_INTEGRATOR_MD_VV ||
-                           mdp->integrator == HY_INTEGRATOR_MD_VV_AVEK;
+    const bool newtonian = mdp->integrator == HY_INTEGRATOR_MD || hy_is_verlet(mdp);
     const bool coupled = mdp->tcoupl != HY_TCOUPL_NO || mdp->pcoupl != HY_PCOUPL_NO;
     const bool sheared = mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN && has_off_diagonal(mdp->ref_p);
 
@@ -160,6 +152,19 @@ static const char *unit_of(hy_term term)
     return term == HY_TERM_ORIENTATION_DEVIATION ? "obs" : ENERGY;
 }
 
+/* Velocity Verlet's. With MTTK, GROMACS has leap-frog's names for the first of these values. */
+static void add_chains(hy_energy_terms *terms, const hy_mdp *mdp, const hy_groups *groups)
+{
+    const int length = mdp->nh_chain_length;
+
+    for (int i = 0; i < groups->count * length; i++) {
+        const char *name = groups->names[i / length];
+
+        add(terms, &terms->measured.nose_hoover_xi[i], "1/ps", "Xi-%d-%s", i % length, name);
+        add(terms, &terms->measured.nose_hoover_velocity[i], "1/ps", "vXi-%d-%s", i % length, name);
+    }
+}
+
 static void add_temperature_groups(hy_energy_terms *terms, const hy_tpr *tpr)
 {
     const hy_groups *groups = &tpr->topology.groups[HY_GROUPS_TEMPERATURE];
@@ -168,6 +173,12 @@ static void add_temperature_groups(hy_energy_terms *terms, const hy_tpr *tpr)
 
     for (int g = 0; g < groups->count; g++)
         add(terms, &measured->group_temperature[g], "K", "T-%s", groups->names[g]);
+    if (thermostat == HY_TCOUPL_NOSE_HOOVER && hy_is_verlet(&tpr->mdp) &&
+        tpr->mdp.pcoupl != HY_PCOUPL_MTTK) {
+        if (tpr->mdp.print_nose_hoover_chain_variables)
+            add_chains(terms, &tpr->mdp, groups);
+        return;
+    }
     for (int g = 0; g < groups->count; g++) {
         if (thermostat == HY_TCOUPL_NOSE_HOOVER && tpr->mdp.print_nose_hoover_chain_variables) {
             add(terms, &measured->nose_hoover_xi[g], "1/ps", "Xi-%s", groups->names[g]);
@@ -208,7 +219,7 @@ void hy_energy_terms_choose(hy_energy_terms *terms, const hy_tpr *tpr, const hy_
     add_tensor(terms, measured->virial, ENERGY, "Vir-");
     add_tensor(terms, measured->pressure, "bar", "Pres-");
     add(terms, &terms->surface_tension, "bar nm", "#Surf*SurfTen");
-    if (mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN)
+    if (mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN || mdp->pcoupl == HY_PCOUPL_MTTK)
         add_triangle(terms, measured->box_velocity, has_off_diagonal(mdp->compressibility), "nm/ps",
                      "Box-Vel-");
     add_dipole(terms, mdp);

@@ -33,6 +33,4 @@ void hy_energy_terms_choose(hy_energy_terms *terms, const hy_tpr *tpr, const hy_
                             bool rerun);
 void hy_energy_terms_set(hy_energy_terms *terms, const hy_md_energies *energies);
 
-bool hy_is_minimiser(const hy_mdp *mdp);
-
 #endif

@@ -74,7 +74,8 @@ static void solve(const hy_test_device *t, int order, int iterations, float inv_
     if (inv_dt != 0)
         hy_lincs_apply(lincs, r->stream, move, inv_dt, true);
     else
-        hy_lincs_project(lincs, r->stream, move, true);
+        hy_lincs_correct(lincs, r->stream, move,
+                         (hy_correction){.linear = true, .virial_factor = 1});
     rig_read_vectors(r, move, net.corrected);
     rig_read_vectors(r, r->atoms.v, net.v);
     HY_EXPECT_OK(HY_DOWNLOAD(&move, values, net.atoms, &err));

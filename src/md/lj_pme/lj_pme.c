@@ -48,8 +48,6 @@ const char *hy_lj_pme_unsupported(const hy_tpr *tpr)
         return "vdwtype = PME with a switch";
     if (mdp->free_energy != HY_FREE_ENERGY_NO)
         return "vdwtype = PME with free-energy";
-    if (mdp->mts_level_count > 0)
-        return "vdwtype = PME with mts";
     if (mdp->nwall > 0 && mdp->coulombtype != HY_COULOMB_PME)
         return "vdwtype = PME between walls without coulombtype = PME";
     for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++)

@@ -64,7 +64,8 @@ static double temperature(const hy_tpr *tpr)
         const hy_temperature_group *group = &mdp->tc_groups[g];
 
         freedom += group->degrees_of_freedom;
-        if (mdp->tcoupl == HY_TCOUPL_NO && mdp->integrator != HY_INTEGRATOR_SD)
+        if (mdp->tcoupl == HY_TCOUPL_NO && mdp->integrator != HY_INTEGRATOR_SD &&
+            mdp->integrator != HY_INTEGRATOR_BD)
             continue;
         highest = fmax(highest, group->ref_t);
         for (int i = 0; i < group->annealing_npoints; i++)
@@ -164,6 +165,24 @@ static void sum_pairs(census *c, const hy_pair_model *model, const double *count
     }
 }
 
+static bool has_uniform_friction(const hy_mdp *mdp)
+{
+    return mdp->integrator == HY_INTEGRATOR_BD && mdp->bd_fric > 0;
+}
+
+/* The variance of an atom's travel in that time, over k T / mass; with a uniform friction, over
+ * k T. Brownian atoms diffuse, and others fly straight. */
+static double travel(const hy_mdp *mdp, double time)
+{
+    double tau = 0;
+
+    if (mdp->integrator != HY_INTEGRATOR_BD)
+        return time * time;
+    for (int g = 0; g < mdp->tc_group_count; g++)
+        tau = fmax(tau, mdp->tc_groups[g].tau_t);
+    return 2 * time * (has_uniform_friction(mdp) ? 1 / mdp->bd_fric : tau);
+}
+
 static hy_status take_census(census *c, const hy_tpr *tpr, const hy_pair_model *model, double heat,
                              hy_error *err)
 {
@@ -181,6 +200,8 @@ static hy_status take_census(census *c, const hy_tpr *tpr, const hy_pair_model *
         if (b->molecule_count > 0)
             molecule_variances(&top->molecule_types[b->type], &top->force_field, heat,
                                variance + b->first_atom);
+    for (int i = 0; i < top->atom_count && has_uniform_friction(&tpr->mdp); i++)
+        variance[i] = heat;
     for (int i = 0; i < top->atom_count; i++)
         largest = fmax(largest, variance[i]);
     for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++) {
@@ -292,7 +313,7 @@ hy_status hy_pair_list_radius(const hy_tpr *tpr, const hy_pair_model *model, int
     if (steps <= 1)
         return HY_OK;
 
-    const double heat = HY_BOLTZMANN * temperature(tpr) * life * life;
+    const double heat = HY_BOLTZMANN * temperature(tpr) * travel(mdp, life);
 
     if (mdp->verlet_buffer_tolerance <= 0 || !(heat > 0)) {
         /* No estimate is wanted, or possible: the input's own buffer, for its own interval. */

@@ -66,7 +66,7 @@ hy_status hy_plan_search(const hy_device *dev, const hy_tpr *tpr, const hy_pair_
     HY_TRY(hy_local_density(tpr, &density, err));
     plan->cells = hy_choose_cells(hy_box_of(tpr->box), model->atoms, density, shape.cluster,
                                   shape.cube_atoms);
-    if (mdp->integrator == HY_INTEGRATOR_STEEP)
+    if (hy_is_minimiser(mdp))
         plan->interval = 1;
     else if (mdp->verlet_buffer_tolerance <= 0 || mdp->nstlist == 1)
         plan->interval = mdp->nstlist;
