@@ -1,6 +1,7 @@
 #include "md/alchemy/alchemy.h"
 
 #include "base/alloc.h"
+#include "md/alchemy/growth.h"
 #include "md/alchemy/listed.h"
 #include "md/alchemy/meshes.h"
 #include "md/alchemy/neighbours.h"
@@ -21,6 +22,7 @@ struct hy_alchemy {
     hy_partner_list partners;
     hy_blended blended;
     hy_meshes meshes;
+    hy_growth growth;
     HY_BUFFER(hy_int2) mass_changes;
     hy_kernel *blend_bulk, *tally_half_step, *record_tallies;
     hy_stream *stream;
@@ -113,7 +115,7 @@ static hy_status read_listed(hy_alchemy *a, hy_error *err)
     return status;
 }
 
-static hy_status set_up(hy_alchemy *a, double list_radius, hy_error *err)
+static hy_status set_up(hy_alchemy *a, double list_radius, hy_mover *mover, hy_error *err)
 {
     hy_alchemy_context *c = &a->context;
     hy_device *dev = c->atoms->dev;
@@ -133,6 +135,7 @@ static hy_status set_up(hy_alchemy *a, double list_radius, hy_error *err)
     HY_TRY(hy_neighbours_init(&a->neighbours, c, list_radius, err));
     if (hy_alchemy_has_mesh(c->tpr))
         HY_TRY(hy_meshes_init(&a->meshes, c, err));
+    HY_TRY(hy_growth_init(&a->growth, c, a->coupling, mover, err));
     HY_TRY(hy_stream_create(dev, true, &a->stream, err));
     HY_TRY(hy_event_create(dev, false, &a->done, err));
     HY_TRY(hy_kernel_get(dev, source, "hy_blend_bulk", NULL, &a->blend_bulk, err));
@@ -141,7 +144,7 @@ static hy_status set_up(hy_alchemy *a, double list_radius, hy_error *err)
 }
 
 hy_status hy_alchemy_create(const hy_tpr *tpr, double list_radius, hy_coupling *coupling,
-                            hy_alchemy **out, hy_error *err)
+                            hy_mover *mover, hy_alchemy **out, hy_error *err)
 {
     *out = NULL;
     if (!hy_has_free_energy(&tpr->mdp))
@@ -153,7 +156,7 @@ hy_status hy_alchemy_create(const hy_tpr *tpr, double list_radius, hy_coupling *
                                            .atoms = coupling->atoms,
                                            .progress = coupling->progress.mem};
 
-    const hy_status status = set_up(*out, list_radius, err);
+    const hy_status status = set_up(*out, list_radius, mover, err);
 
     if (status != HY_OK) {
         hy_alchemy_destroy(*out);
@@ -168,6 +171,7 @@ void hy_alchemy_destroy(hy_alchemy *a)
         return;
     hy_event_destroy(a->done);
     hy_stream_destroy(a->stream);
+    hy_growth_release(&a->growth);
     hy_meshes_release(&a->meshes);
     hy_neighbours_release(&a->neighbours);
     hy_blended_release(&a->blended);
@@ -182,6 +186,12 @@ void hy_alchemy_destroy(hy_alchemy *a)
     hy_pinned_free(a->context.atoms->dev, a->fetched);
     free(a->sample.difference);
     free(a);
+}
+
+void hy_alchemy_grow(hy_alchemy *a, hy_stream *stream, int offset)
+{
+    if (a)
+        hy_growth_apply(&a->growth, stream, (hy_alchemy_job){.path = a->path, .offset = offset});
 }
 
 void hy_alchemy_start(hy_alchemy *a, hy_event *fork, hy_yield yield, bool search, int offset)

@@ -11,17 +11,20 @@
 
 #include "md/alchemy/input.h"
 #include "md/alchemy/sample.h"
-#include "md/integrate/coupling.h"
+#include "md/integrate/mover.h"
 
 typedef struct hy_alchemy hy_alchemy;
 
 /* Whether it computes all of the mesh's forces, so that the simulation needs no PME of its own. */
 bool hy_alchemy_has_mesh(const hy_tpr *tpr);
 
-/* `tpr` and `coupling` must outlive it. */
+/* `tpr`, `coupling` and `mover` must outlive it. */
 hy_status hy_alchemy_create(const hy_tpr *tpr, double list_radius, hy_coupling *coupling,
-                            hy_alchemy **out, hy_error *err);
+                            hy_mover *mover, hy_alchemy **out, hy_error *err);
 void hy_alchemy_destroy(hy_alchemy *alchemy);
+
+/* Before anything else in a step: sets the masses and constraint lengths, if lambda moves them. */
+void hy_alchemy_grow(hy_alchemy *alchemy, hy_stream *stream, int offset);
 
 /* Adds its forces on streams of its own, from `fork` until `stream` joins them. With `search` the
  * atoms must be freshly sorted. */

@@ -105,6 +105,14 @@ hy_perturbations hy_find_perturbations(const hy_tpr *tpr)
     return found;
 }
 
+bool hy_has_growth(const hy_tpr *tpr)
+{
+    const hy_perturbations found = hy_find_perturbations(tpr);
+
+    return tpr->mdp.fep.delta_lambda != 0 && tpr->mdp.integrator != HY_INTEGRATOR_STEEP &&
+           (found.masses || found.constraints);
+}
+
 hy_lambda_path hy_lambda_path_of(const hy_fep_options *fep)
 {
     hy_lambda_path path = {fep->init_lambda, fep->delta_lambda, fep->lambda_count, -1};
@@ -222,6 +230,30 @@ static bool loses_mass(const hy_topology *top)
     return false;
 }
 
+static bool settled_mass_changes(const hy_topology *top)
+{
+    for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++) {
+        const hy_molecule_type *molecule = &top->molecule_types[b->type];
+        const hy_interaction_list waters = molecule->lists[HY_F_SETTLE];
+
+        for (int i = 0; i < 4 * waters.count; i++) {
+            const hy_atom *a = i % 4 == 0 ? NULL : &molecule->atoms[waters.entries[i]];
+
+            if (a && a->mass != a->mass_b)
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool has_frozen_atoms(const hy_mdp *mdp)
+{
+    for (int g = 0; g < mdp->freeze_group_count; g++)
+        if (mdp->freezedim[g][0] || mdp->freezedim[g][1] || mdp->freezedim[g][2])
+            return true;
+    return false;
+}
+
 const char *hy_alchemy_unsupported(const hy_tpr *tpr)
 {
     const hy_topology *top = &tpr->topology;
@@ -240,10 +272,13 @@ const char *hy_alchemy_unsupported(const hy_tpr *tpr)
         return "perturbed atoms or pairs with energygrps";
     if (loses_mass(top))
         return "atoms without mass in state B that are not virtual sites";
-    if (mdp->fep.delta_lambda != 0 && (found.masses || found.constraints))
-        return "delta-lambda with perturbed masses or constraints";
-    if (found.constraints && mdp->constraint_algorithm != HY_CONSTRAINT_LINCS)
-        return "perturbed constraints with constraint-algorithm = shake";
+    if (hy_has_growth(tpr) && (settled_mass_changes(top) || has_frozen_atoms(mdp)))
+        return "delta-lambda with perturbed masses in a SETTLE, or with those or perturbed "
+               "constraints and freezegrps";
+    if ((found.constraints || hy_has_growth(tpr)) &&
+        mdp->constraint_algorithm != HY_CONSTRAINT_LINCS)
+        return "constraint-algorithm = shake with perturbed constraints, or with delta-lambda and "
+               "perturbed masses";
     return found.atoms > 0 ? unsupported_with_atoms(tpr, found) : NULL;
 }
 

@@ -30,6 +30,9 @@ typedef struct {
 /* `charged` is whether any of those atoms ever has a charge. The rest is whether any changes. */
 hy_perturbations hy_find_perturbations(const hy_tpr *tpr);
 
+/* Whether masses or constraint lengths change in the course of the run. */
+bool hy_has_growth(const hy_tpr *tpr);
+
 hy_lambda_path hy_lambda_path_of(const hy_fep_options *fep);
 /* Zero without free energy. */
 double hy_lambda_at(const hy_mdp *mdp, hy_lambda_kind kind, int64_t step);
