@@ -149,7 +149,7 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     HY_TRY(hy_field_init(&md->field, &tpr->mdp, &md->atoms, md->coupling.progress.mem, err));
     HY_TRY(
         hy_pull_create(tpr, &md->atoms, md->coupling.progress.mem, HY_MAX_RECORDS, &md->pull, err));
-    HY_TRY(hy_alchemy_create(tpr, plan.radius, &md->coupling, &md->alchemy, err));
+    HY_TRY(hy_alchemy_create(tpr, plan.radius, &md->coupling, md->mover, &md->alchemy, err));
     md->info.lambda_sample = hy_alchemy_sample(md->alchemy);
     HY_TRY(HY_ALLOC(dev, &md->kept_forces, atoms, err));
     HY_TRY(HY_NEW_PINNED(dev, &md->progress, 2, err));

@@ -142,6 +142,7 @@ static void queue_step(hy_md *md, int flags, int offset)
 {
     hy_stream *stream = md->streams.main;
 
+    hy_alchemy_grow(md->alchemy, stream, offset);
     hy_queue_forces(md, flags, offset);
     if (flags & HY_STEP_KEEP_FORCES)
         hy_mover_copy_forces(md->mover, stream, md->kept_forces, false);

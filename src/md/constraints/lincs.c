@@ -61,6 +61,14 @@ hy_status hy_lincs_create(const hy_lincs_settings *settings, hy_atoms *atoms, hy
     return status;
 }
 
+hy_constraint_tables hy_lincs_tables(const hy_lincs *lincs)
+{
+    return (hy_constraint_tables){.piece_count = (int)HY_LENGTH(&lincs->pieces),
+                                  .pieces = lincs->pieces.mem,
+                                  .bonds = lincs->bonds.mem,
+                                  .couplings = lincs->couplings.mem};
+}
+
 void hy_lincs_destroy(hy_lincs *lincs)
 {
     if (!lincs)

@@ -29,6 +29,15 @@ typedef struct {
     int iterations;        /* Corrections for rotation. */
 } hy_lincs_settings;
 
+/* The device's tables (lincs_piece.h), for changing lengths and masses in place. `measured` is the
+ * list of hy_measure_constraints. */
+typedef struct {
+    int piece_count;
+    hy_mem *pieces, *bonds, *couplings, *measured;
+} hy_constraint_tables;
+
+hy_constraint_tables hy_lincs_tables(const hy_lincs *lincs);
+
 /* `atoms` must outlive it. */
 hy_status hy_lincs_create(const hy_lincs_settings *settings, hy_atoms *atoms, hy_lincs **out,
                           hy_error *err);

@@ -186,6 +186,14 @@ void hy_mover_destroy(hy_mover *m)
     free(m);
 }
 
+hy_constraint_tables hy_mover_constraint_tables(const hy_mover *m)
+{
+    hy_constraint_tables tables = m->lincs ? hy_lincs_tables(m->lincs) : (hy_constraint_tables){0};
+
+    tables.measured = m->constraints.mem;
+    return tables;
+}
+
 /* The arguments that every kernel of update.cl starts with. */
 #define SYSTEM_VIEW(m, flags, offset, move)                                                        \
     HY_VAL((m)->settings), HY_VAL((m)->atoms->layout), HY_INT(flags), HY_INT(offset),              \

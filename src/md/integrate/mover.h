@@ -13,6 +13,9 @@ hy_status hy_mover_create(const hy_tpr *tpr, const float *inv_mass, hy_atoms *at
                           hy_coupling *coupling, hy_mover **out, hy_error *err);
 void hy_mover_destroy(hy_mover *mover);
 
+/* Of general LINCS, which has every perturbed constraint. */
+hy_constraint_tables hy_mover_constraint_tables(const hy_mover *mover);
+
 /* One step of leap-frog, Langevin or Brownian dynamics from the summed forces, which it clears. */
 void hy_mover_step(hy_mover *mover, hy_stream *stream, int flags, int offset);
 
