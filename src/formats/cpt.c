@@ -29,6 +29,11 @@ hy_cpt_item hy_cpt_state_item(const hy_cpt *cpt, int entry)
                                         HY_CPT_DOUBLES, c->thermostat_integral, groups, false},
         [HY_CPT_X] = {"positions", HY_CPT_FLOATS, c->x, vectors, false},
         [HY_CPT_V] = {"velocities", HY_CPT_FLOATS, c->v, vectors, false},
+        [HY_CPT_DISTANCE_WEIGHT] = {"history of distance restraints (disre-tau)", HY_CPT_FLOATS,
+                                    c->distance_history, 1, false},
+        [HY_CPT_DISTANCE_AVERAGES] = {"averages of distance restraints (disre-tau)", HY_CPT_FLOATS,
+                                      c->distance_history ? c->distance_history + 1 : NULL,
+                                      (size_t)c->distance_pair_count, false},
         [HY_CPT_CONSTRAINT_VIRIAL] = {"constraint virial (MTTK)", HY_CPT_FLOATS,
                                       c->constraint_virial, 9, false},
         [HY_CPT_NOSE_HOOVER_V] = {"Nose-Hoover velocities", HY_CPT_DOUBLES, c->nose_hoover_v,
@@ -89,6 +94,7 @@ hy_status hy_cpt_allocate(hy_cpt *cpt, hy_error *err)
         !NEW(cpt, &cpt->nose_hoover_v, chains, err) || !NEW(cpt, &cpt->mttk_xi, mttk, err) ||
         !NEW(cpt, &cpt->mttk_v, mttk, err) ||
         !NEW(cpt, &cpt->pull_previous_com, 3 * (size_t)cpt->pull_group_count, err) ||
+        !NEW(cpt, &cpt->distance_history, 1 + (size_t)cpt->distance_pair_count, err) ||
         !NEW(cpt, &cpt->pull_sums.values, hy_cpt_pull_sum_count(cpt), err) ||
         !NEW(cpt, &kinetic->half_step, groups, err) ||
         !NEW(cpt, &kinetic->full_step, groups, err) ||
@@ -126,8 +132,16 @@ static unsigned barostat_entries(const hy_mdp *mdp)
     return entries;
 }
 
-static unsigned entries_for(const hy_mdp *mdp)
+static int averaged_pairs(const hy_tpr *tpr)
 {
+    return hy_averages_distances(tpr)
+               ? (int)hy_topology_count(&tpr->topology, HY_F_DISTANCE_RESTRAINTS)
+               : 0;
+}
+
+static unsigned entries_for(const hy_tpr *tpr)
+{
+    const hy_mdp *mdp = &tpr->mdp;
     unsigned entries = 1U << HY_CPT_X;
 
     if (is_dynamics(mdp->integrator))
@@ -140,6 +154,8 @@ static unsigned entries_for(const hy_mdp *mdp)
         entries |= 1U << HY_CPT_THERMOSTAT_INTEGRAL;
     if (mdp->free_energy != HY_FREE_ENERGY_NO)
         entries |= 1U << HY_CPT_LAMBDA | 1U << HY_CPT_LAMBDA_STATE;
+    if (hy_averages_distances(tpr))
+        entries |= 1U << HY_CPT_DISTANCE_WEIGHT | 1U << HY_CPT_DISTANCE_AVERAGES;
     if (mdp->pulling.pbc_ref_prev_step_com)
         entries |= 1U << HY_CPT_PULL_PREVIOUS_COM;
     return entries;
@@ -193,7 +209,8 @@ hy_status hy_cpt_create(const hy_tpr *tpr, hy_cpt **out, hy_error *err)
                     .nh_chain_length = mdp->nh_chain_length,
                     .pull_group_count = mdp->pulling.group_count,
                     .pull_coord_count = mdp->pulling.coord_count,
-                    .entries = entries_for(mdp)};
+                    .distance_pair_count = averaged_pairs(tpr),
+                    .entries = entries_for(tpr)};
     cpt->mttk_chain_count = hy_cpt_has(cpt, HY_CPT_MTTK_XI);
     set_first_state(cpt, tpr);
     const hy_status status = hy_cpt_allocate(cpt, err);
@@ -216,7 +233,7 @@ static hy_status check_count(const char *what, int in_checkpoint, int in_input, 
 hy_status hy_cpt_check_match(const hy_cpt *cpt, const hy_tpr *tpr, hy_error *err)
 {
     const hy_mdp *mdp = &tpr->mdp;
-    const unsigned differences = cpt->entries ^ entries_for(mdp);
+    const unsigned differences = cpt->entries ^ entries_for(tpr);
     const char *advice = "to change the method, start a new run from it with gmx grompp -t";
 
     HY_TRY(check_count("atoms", cpt->atom_count, tpr->topology.atom_count, err));
@@ -243,6 +260,8 @@ hy_status hy_cpt_check_match(const hy_cpt *cpt, const hy_tpr *tpr, hy_error *err
             check_count("thermostats in a chain", cpt->nh_chain_length, mdp->nh_chain_length, err));
     HY_TRY(check_count("barostat chains", cpt->mttk_chain_count, hy_cpt_has(cpt, HY_CPT_MTTK_XI),
                        err));
+    HY_TRY(check_count("restrained pairs with a history", cpt->distance_pair_count,
+                       averaged_pairs(tpr), err));
     const bool has_pull_sums = cpt->pull_sums.x_samples > 0 || cpt->pull_sums.f_samples > 0;
 
     if (has_pull_sums || hy_cpt_has(cpt, HY_CPT_PULL_PREVIOUS_COM))

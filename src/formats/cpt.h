@@ -17,6 +17,8 @@ typedef enum hy_cpt_entry {
     HY_CPT_THERMOSTAT_INTEGRAL = 6,
     HY_CPT_X = 7,
     HY_CPT_V = 8,
+    HY_CPT_DISTANCE_WEIGHT = 13,
+    HY_CPT_DISTANCE_AVERAGES = 14,
     HY_CPT_CONSTRAINT_VIRIAL = 17,
     HY_CPT_NOSE_HOOVER_V = 18,
     HY_CPT_MTTK_VETA = 19,
@@ -70,7 +72,7 @@ typedef struct hy_cpt {
     double time;
 
     int atom_count, tc_group_count, nh_chain_length, mttk_chain_count;
-    int pull_group_count, pull_coord_count;
+    int pull_group_count, pull_coord_count, distance_pair_count;
     unsigned entries; /* Bit e is set for each hy_cpt_entry e that it holds. */
     /* Whatever it does not hold is zero. Every array is there regardless. */
     float (*x)[3], (*v)[3];
@@ -84,6 +86,8 @@ typedef struct hy_cpt {
     float mttk_veta, mttk_volume;
     double *mttk_xi, *mttk_v;  /* [mttk_chain_count][nh_chain_length] */
     double *pull_previous_com; /* [pull_group_count][3] */
+    /* For disre-tau: the weight of the time before the run, then each pair's average of r^-3. */
+    float *distance_history; /* [1 + distance_pair_count] */
 
     hy_cpt_kinetic kinetic;
     hy_energy_sums energy; /* To write, assign the run's own; they are only read. */

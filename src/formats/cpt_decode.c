@@ -10,8 +10,8 @@
 
 enum { MAX_TC_GROUPS = 256 /* A run input numbers them in a byte. */ };
 
-/* Of the state: running averages of distance and orientation restraints. */
-enum { RESTRAINT_AVERAGES = 0xf << 13 };
+/* Of the state: running averages of orientation restraints. */
+enum { ORIENTATION_AVERAGES = 3 << 15 };
 
 static const hy_signature signature = {"checkpoint (.cpt)", 0, 4, "\x00\x02\x9f\x29"};
 
@@ -88,7 +88,7 @@ static flags get_header(hy_decoder *in, hy_cpt *cpt)
         has.pull = (unsigned)hy_get_int(in);
     if (cpt->version >= HY_CPT_WITH_SIMULATOR_TREE)
         refuse_if(in, hy_get_bool(in), "GROMACS's modular simulator (used for md-vv)");
-    refuse_if(in, cpt->entries & RESTRAINT_AVERAGES, "time-averaged restraints");
+    refuse_if(in, cpt->entries & ORIENTATION_AVERAGES, "time-averaged orientation restraints");
     if (!hy_cpt_has(cpt, HY_CPT_X))
         hy_damaged(in, "it has no positions");
     return has;
@@ -147,6 +147,23 @@ static void get_pull_centres(hy_decoder *in, hy_cpt *cpt)
     }
 }
 
+/* Only the array's length tells the count of pairs. */
+static void get_distance_averages(hy_decoder *in, hy_cpt *cpt)
+{
+    const float weight = cpt->distance_history[0];
+    const int count = peek_count(in);
+    float *history;
+
+    if (!HY_MAKE(in, &history, 1 + (size_t)count))
+        return;
+    history[0] = weight;
+    get_array(in, HY_CPT_FLOATS, history + 1, (size_t)count);
+    cpt->distance_history = history;
+    cpt->distance_pair_count = count;
+    if (weight < 0 || weight > 1)
+        hy_damaged(in, "the weight of the distance restraints' missing history is %g", weight);
+}
+
 static void get_state(hy_decoder *in, hy_cpt *cpt)
 {
     in->part = "the state";
@@ -159,6 +176,8 @@ static void get_state(hy_decoder *in, hy_cpt *cpt)
             refuse_unknown(in, "state", cpt->entries);
         else if (entry == HY_CPT_PULL_PREVIOUS_COM)
             get_pull_centres(in, cpt);
+        else if (entry == HY_CPT_DISTANCE_AVERAGES)
+            get_distance_averages(in, cpt);
         else
             get_array(in, item.type, item.values, item.count);
     }

@@ -28,4 +28,14 @@ hy_status hy_tpr_decode(const void *data, size_t size, hy_tpr **out, hy_error *e
 /* Accepts NULL. */
 void hy_tpr_free(hy_tpr *tpr);
 
+/* Whether distance restraints act on averages over time, which a minimiser does not take. */
+static inline bool hy_averages_distances(const hy_tpr *tpr)
+{
+    const hy_integrator integrator = tpr->mdp.integrator;
+
+    return tpr->mdp.disre_tau != 0 && integrator != HY_INTEGRATOR_STEEP &&
+           integrator != HY_INTEGRATOR_CG && integrator != HY_INTEGRATOR_LBFGS &&
+           hy_topology_count(&tpr->topology, HY_F_DISTANCE_RESTRAINTS) > 0;
+}
+
 #endif

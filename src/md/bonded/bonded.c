@@ -166,3 +166,8 @@ void hy_bonded_compute(hy_bonded *bonded, hy_stream *stream, hy_yield yield)
                   HY_BUF(atoms->wide_force), HY_BUF(atoms->sums));
     }
 }
+
+hy_distances *hy_bonded_distances(const hy_bonded *bonded)
+{
+    return bonded->distances;
+}

@@ -3,6 +3,7 @@
 #define HY_MD_BONDED_H
 
 #include "formats/tpr.h"
+#include "md/bonded/distances.h"
 #include "md/state/atoms.h"
 
 typedef struct hy_bonded hy_bonded;
@@ -17,5 +18,8 @@ void hy_bonded_destroy(hy_bonded *bonded);
 
 /* Reads x and the box; adds to the wide forces and the sums. Queues nothing if there is none. */
 void hy_bonded_compute(hy_bonded *bonded, hy_stream *stream, hy_yield yield);
+
+/* For their history. NULL without distance restraints. */
+hy_distances *hy_bonded_distances(const hy_bonded *bonded);
 
 #endif

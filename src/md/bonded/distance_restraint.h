@@ -8,6 +8,12 @@ typedef struct {
     int32_t first, end; /* Its pairs of atoms. */
     float low, up1, up2, k;
     int32_t conservative; /* Else its pairs share the force equally. */
+    int32_t averaged;     /* Whether it acts on averages over time. */
 } hy_distance_restraint;
+
+typedef struct {
+    float memory; /* exp(-dt / disre-tau); 0 without averaging */
+    int32_t averaging, mixed;
+} hy_distance_averaging;
 
 #endif
