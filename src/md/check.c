@@ -97,10 +97,8 @@ static void check_methods(refusals *r, const hy_tpr *tpr)
     refuse(r, hy_dipole_unsupported(tpr) != NULL, hy_dipole_unsupported(tpr), NULL);
     refuse(r, hy_orientation_unsupported(tpr) != NULL, hy_orientation_unsupported(tpr), NULL);
     refuse(r, hy_pull_unsupported(mdp) != NULL, hy_pull_unsupported(mdp), NULL);
-    if (hy_topology_count(&tpr->topology, HY_F_DISTANCE_RESTRAINTS) > 0) {
+    if (hy_topology_count(&tpr->topology, HY_F_DISTANCE_RESTRAINTS) > 0)
         refuse(r, mdp->disre == HY_DISRE_ENSEMBLE, "disre", "ensemble");
-        refuse(r, mdp->disre_tau != 0 && !hy_is_minimiser(mdp), "disre-tau", NULL);
-    }
     refuse(r, hy_alchemy_unsupported(tpr) != NULL, hy_alchemy_unsupported(tpr), NULL);
     for (int i = 0; i < mdp->other_method_count; i++)
         refuse(r, true, mdp->other_methods[i], NULL);

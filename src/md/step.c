@@ -154,6 +154,7 @@ static void queue_step(hy_md *md, int flags, int offset)
         hy_mover_step(md->mover, stream,
                       hy_mts_before_move(md->mts, md->mover, md->vsites, stream, flags, offset),
                       offset);
+    hy_distances_advance(hy_bonded_distances(md->bonded), stream);
     hy_pull_constrain(md->pull, stream, flags & HY_STEP_PRESSURE, offset);
     if (flags & HY_STEP_ENERGIES) {
         hy_mover_measure_constraints(md->mover, stream);

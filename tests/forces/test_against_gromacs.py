@@ -1,4 +1,4 @@
-"""Energy groups, the Ewald sums and orientation restraints, against GROMACS on the same input."""
+"""Energy groups, the Ewald sums and NMR restraints, against GROMACS on the same input."""
 
 import itertools
 import math
@@ -20,6 +20,7 @@ SETTINGS = {
     "nstxout": "10",
     "nstfout": "30",
     "nstorireout": "0",
+    "nstdisreout": "0",
     "coulombtype": "reaction-field",
     "rcoulomb": "0.9",
     "rvdw": "0.9",
@@ -65,6 +66,15 @@ CHAIN = """
 [ exclusions ]
 5 1 2 3 4
 """
+# Too far, much too far, and never averaged.
+DISTANCES = """
+[ distance_restraints ]
+1 3 1 0 1 0.1 0.17 0.3 1
+2 4 1 0 1 0.1 0.17 0.3 1
+1 4 1 1 1 0.1 0.15 0.17 2
+1 2 1 2 2 0.05 0.1 0.2 1
+"""
+TOO_NEAR = "1 3 1 3 1 0.2 0.3 0.4 1\n1 4 1 3 1 0.2 0.3 0.4 1"
 SHAPE = [(0, 0, 0), (0.14, 0, 0), (0.14, 0.14, 0), (0.14, 0.14, 0.14), (0.14, 0.056, 0)]
 CHAINS = 64
 
@@ -174,9 +184,37 @@ class AgainstGromacs(Case):
             shutil.copy(self.folder / "md.tpr", self.folder / name)
         self.refuses("-deffnm md -multidir a b", "orientation restraints with -multidir")
 
+    def test_averaged_distance_restraints(self) -> None:
+        for options, more in (
+            ("disre-mixed no", TOO_NEAR),
+            ("disre-weighting equal", TOO_NEAR),
+            ("disre-mixed yes", TOO_NEAR),
+            ("disre-mixed yes; disre-weighting equal", ""),
+        ):
+            with self.subTest(options):
+                options += "; disre simple; disre-fc 20000; disre-tau 0.01"
+                self.prepare(options, first=CHAIN + DISTANCES + more)
+                self.compare()
+
+    def test_either_program_continues_the_averages(self) -> None:
+        options = "disre simple; disre-fc 20000; disre-tau 0.05; nsteps 40"
+        self.prepare(options, first=CHAIN + DISTANCES)
+        gmx_mdrun(self.folder, "-s", "md", "-deffnm", "whole")
+        gmx_mdrun(self.folder, "-s", "md", "-deffnm", "a", "-nsteps", "20")
+        self.mdrun("-s md -deffnm a -cpi")
+        self.mdrun("-s md -deffnm b -nsteps 20")
+        gmx_mdrun(self.folder, "-s", "md", "-deffnm", "b", "-cpi")
+        whole, *halves = (
+            read_edr(self.folder / f"{name}.edr").frames[40]["Dis. Rest."]
+            for name in ("whole", "a", "b")
+        )
+        for energy in halves:
+            self.assertAlmostEqual(energy, whole, delta=1e-4 * whole)
+
     def test_restart(self) -> None:
         options = "coulombtype ewald; vdwtype pme; orire yes; orire-fc 20; orire-fitgrp Fit"
-        self.prepare(GROUPS + options + NPT, CUBE, CHAIN + orientation_restraints())
+        options += "; disre simple; disre-tau 0.1"
+        self.prepare(GROUPS + options + NPT, CUBE, CHAIN + DISTANCES + orientation_restraints())
         self.mdrun("-s md -deffnm whole -nsteps 200")
         self.mdrun("-deffnm md -nsteps 100")
         self.mdrun("-deffnm md -nsteps 100 -cpi")
