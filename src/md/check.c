@@ -71,7 +71,7 @@ static void check_dynamics(refusals *r, const hy_tpr *tpr)
            "pcoupltype = anisotropic with pcoupl", "c-rescale");
     if (mdp->nstcomm > 0)
         allow(r, "comm-mode", mdp->comm_mode, hy_comm_mode_name,
-              BIT(HY_COMM_LINEAR) | BIT(HY_COMM_NONE));
+              BIT(HY_COMM_LINEAR) | BIT(HY_COMM_ANGULAR) | BIT(HY_COMM_NONE));
     refuse(r, mdp->tc_group_count > HY_MD_MAX_GROUPS, "more than 32 tc-grps", NULL);
     refuse(r, tpr->topology.groups[HY_GROUPS_COM_REMOVAL].count > HY_MD_MAX_GROUPS,
            "more than 32 comm-grps", NULL);

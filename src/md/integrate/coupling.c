@@ -156,6 +156,8 @@ hy_status hy_coupling_init(hy_coupling *c, const hy_tpr *tpr, const hy_pair_mode
         if (mdp->comm_mode != HY_COMM_NONE && mdp->nstcomm > 0)
             c->settings.drift_groups = top->groups[HY_GROUPS_COM_REMOVAL].count;
     }
+    HY_TRY(hy_spin_init(&c->spin, atoms,
+                        mdp->comm_mode == HY_COMM_ANGULAR ? c->settings.drift_groups : 0, err));
     HY_TRY(upload_annealing(c, mdp, err));
     HY_TRY(upload_groups(c, tpr, inv_mass, err));
     HY_TRY(HY_ALLOC_FROM(dev, &c->device_settings, &c->settings, 1, err));
@@ -168,6 +170,7 @@ hy_status hy_coupling_init(hy_coupling *c, const hy_tpr *tpr, const hy_pair_mode
 
 void hy_coupling_release(hy_coupling *c)
 {
+    hy_spin_release(&c->spin);
     HY_FREE(&c->device_settings);
     HY_FREE(&c->annealing);
     HY_FREE(&c->groups);
@@ -227,6 +230,8 @@ void hy_coupling_after_move(hy_coupling *c, hy_stream *stream, int flags, int of
         HY_LAUNCH(stream, c->apply, hy_grid_for(a->dev, a->layout.atoms, GROUP),
                   HY_INT(a->layout.atoms), HY_INT(flags), HY_BUF(c->factors), HY_BUF(c->groups),
                   HY_BUF(a->slot_of), HY_BUF(a->x), HY_BUF(a->v), HY_BUF(a->sorted_x));
+    if (flags & HY_STEP_STOP_DRIFT)
+        hy_spin_stop(&c->spin, stream, c->groups.mem);
     if (flags & HY_STEP_UNSKEW)
         HY_LAUNCH(stream, c->unskew, one_group(c), HY_BUF(a->box), HY_BUF(a->images));
 }

@@ -5,6 +5,7 @@
 
 #include "md/integrate/coupling_settings.h"
 #include "md/integrate/shared.h"
+#include "md/integrate/spin.h"
 #include "md/pairs/model.h"
 #include "md/state/atoms.h"
 
@@ -13,6 +14,7 @@ enum { HY_MAX_RECORDS = 500 }; /* That the device holds before the host must tak
 typedef struct {
     hy_atoms *atoms;
     hy_coupling_settings settings;
+    hy_spin spin;
     hy_kernel *count_steps, *prepare, *finish, *unskew, *measure_motion, *apply;
     HY_BUFFER(hy_coupling_settings) device_settings;
     HY_BUFFER(hy_double2) annealing;

@@ -95,6 +95,9 @@ const char *hy_moves_unsupported(const hy_tpr *tpr)
         return hy_accelerates(mdp) ? "acc-grps in a minimisation" : NULL;
     if (has_pull_constraints(mdp) && (hy_freezes(mdp) || mdp->mts_level_count > 0))
         return "pull-coord-type = constraint with freezegrps or mts";
+    if (mdp->comm_mode == HY_COMM_ANGULAR && mdp->nstcomm > 0 &&
+        (hy_freezes(mdp) || mdp->nwall > 0))
+        return "comm-mode = angular with freezegrps or walls";
     if (hy_box_shears(mdp) && (mdp->pcoupltype != HY_PCOUPLTYPE_ANISOTROPIC || mdp->nwall > 0))
         return "compressibility off the diagonal with walls, or without pcoupltype = anisotropic";
     return mdp->integrator == HY_INTEGRATOR_BD ? unsupported_in_brownian(mdp) : NULL;

@@ -16,7 +16,7 @@ struct hy_verlet {
     bool records_scaling, chains, piston;
     int start; /* As in hy_verlet_state, at start_step. */
     int64_t start_step;
-    hy_kernel *begin, *couple, *average, *record;
+    hy_kernel *begin, *couple, *average, *close;
     HY_BUFFER(hy_verlet_state) state, snapshot;
     hy_float4_buffer kept_velocities;
 };
@@ -95,7 +95,7 @@ static hy_status set_up(hy_verlet *v, hy_error *err)
     HY_TRY(hy_kernel_get(a->dev, &hy_source_verlet, "hy_verlet_begin", NULL, &v->begin, err));
     HY_TRY(hy_kernel_get(a->dev, &hy_source_verlet, "hy_verlet_couple", NULL, &v->couple, err));
     HY_TRY(hy_kernel_get(a->dev, &hy_source_verlet, "hy_verlet_average", NULL, &v->average, err));
-    return hy_kernel_get(a->dev, &hy_source_verlet, "hy_record_velocities", NULL, &v->record, err);
+    return hy_kernel_get(a->dev, &hy_source_verlet, "hy_close_velocities", NULL, &v->close, err);
 }
 
 hy_status hy_verlet_create(const hy_tpr *tpr, hy_coupling *coupling, hy_mover *mover,
@@ -203,10 +203,14 @@ static void act_at_full_step(hy_verlet *v, hy_stream *stream, int flags, int off
         hy_coupling_measure(v->coupling, stream, measures);
     HY_LAUNCH(stream, v->couple, one_group(v), VIEW(v, offset), HY_INT(v->averages), HY_INT(flags),
               HY_INT(v->records_scaling), HY_BUF(a->sums), HY_BUF(v->coupling->records));
-    if (flags & (HY_STEP_STOP_DRIFT | HY_STEP_CLOSE_BATHS | HY_STEP_KEEP_FORCES))
-        HY_LAUNCH(stream, v->record, hy_grid_for(a->dev, a->layout.atoms, GROUP),
+    if (flags & (HY_STEP_STOP_DRIFT | HY_STEP_CLOSE_BATHS))
+        HY_LAUNCH(stream, v->close, hy_grid_for(a->dev, a->layout.atoms, GROUP),
                   HY_INT(a->layout.atoms), HY_INT(flags), HY_BUF(v->coupling->groups),
-                  HY_BUF(v->coupling->factors), HY_BUF(a->v), HY_BUF(v->kept_velocities));
+                  HY_BUF(v->coupling->factors), HY_BUF(a->v));
+    if (flags & HY_STEP_STOP_DRIFT)
+        hy_spin_stop(&v->coupling->spin, stream, v->coupling->groups.mem);
+    if (flags & HY_STEP_KEEP_FORCES)
+        HY_COPY_ASYNC(stream, &v->kept_velocities, &a->v, a->layout.atoms);
 }
 
 /* The constraints answer half a kick here, so their forces are twice what the correction implies.

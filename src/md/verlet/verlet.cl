@@ -5,7 +5,7 @@
  *     dx/dt = v + e x,   dv/dt = f / m - a e v,   W de/dt = 2 (a K - virial) - 3 V P,
  * and the first two are solved exactly for a constant e, v and f.
  *
- * Launch: hy_record_velocities any grid; the others one group, of any size.
+ * Launch: hy_close_velocities any grid; the others one group, of any size.
  */
 #include "md/integrate/barostat.h"
 #include "md/integrate/motion_sums.h"
@@ -328,21 +328,19 @@ hy_verlet_average(int offset, int chain_length, HY_GLOBAL const hy_coupling_sett
     }
 }
 
-/* Ends the velocities' full step, and copies them to `kept` for the trajectory. */
-HY_KERNEL void hy_record_velocities(int atoms, int flags, HY_GLOBAL const hy_atom_groups *groups,
-                                    HY_GLOBAL const hy_coupling_factors *factors,
-                                    HY_GLOBAL hy_float4 *v, HY_GLOBAL hy_float4 *kept)
+/* Makes the velocities those that the full step records. */
+HY_KERNEL void hy_close_velocities(int atoms, int flags, HY_GLOBAL const hy_atom_groups *groups,
+                                   HY_GLOBAL const hy_coupling_factors *factors,
+                                   HY_GLOBAL hy_float4 *v)
 {
     HY_FOR_EACH(atom, atoms) {
         const float inv_mass = v[atom].w;
-        hy_vec3 u = hy_unfrozen(groups[atom], hy_xyz(v[atom]));
+        hy_vec3 u = hy_xyz(v[atom]);
 
         if ((flags & HY_STEP_STOP_DRIFT) && inv_mass > 0)
             u = hy_without_drift(factors, groups[atom], u);
         if (flags & HY_STEP_CLOSE_BATHS)
             u = hy_scale(factors->closing[HY_TEMPERATURE_GROUP(groups[atom])], u);
         v[atom] = hy_with_w(u, inv_mass);
-        if (flags & HY_STEP_KEEP_FORCES)
-            kept[atom] = hy_with_w(u, inv_mass);
     }
 }
