@@ -1,4 +1,5 @@
-/* Tiles a run input in memory, and prints time and device memory per atom for each size.
+/* Tiles a run input in memory, and prints time and device memory per atom for each size, and then
+ * the time of each kernel when it runs alone.
  *
  *   halyard-md-scaling TPR DEVICE STEPS NXxNYxNZ...
  *
@@ -57,6 +58,21 @@ static hy_status keep_last(void *last, const hy_md_energies *energies, hy_error 
     return HY_OK;
 }
 
+static hy_status print_kernels(hy_device *dev, hy_md *md, int atoms, int steps, hy_error *err)
+{
+    enum { MAX_KERNELS = 64 };
+    hy_profile_entry entries[MAX_KERNELS];
+
+    hy_profile_enable(dev, true);
+    HY_TRY(hy_md_advance(md, steps, 0, NULL, NULL, err));
+
+    const int count = hy_profile_read(dev, entries, MAX_KERNELS);
+
+    for (int i = 0; i < count; i++)
+        printf("| %s | %.3f | | |\n", entries[i].name, 1e9 * entries[i].seconds / steps / atoms);
+    return HY_OK;
+}
+
 /* The potential per atom at the first step is the same for every size, which checks the run. */
 static hy_status time_steps(hy_device *dev, hy_md *md, int atoms, int steps, hy_error *err)
 {
@@ -71,14 +87,15 @@ static hy_status time_steps(hy_device *dev, hy_md *md, int atoms, int steps, hy_
     printf("| %d | %.3f | %.0f | %.5f |\n", atoms, 1e9 * (hy_seconds() - start) / steps / atoms,
            (double)hy_device_bytes_in_use(dev) / atoms, first.potential / atoms);
     fflush(stdout);
-    return HY_OK;
+    return print_kernels(dev, md, atoms, steps, err);
 }
 
-static hy_status measure(hy_device *dev, const hy_tpr *unit, const char *size, int steps,
+static hy_status measure(const char *device, const hy_tpr *unit, const char *size, int steps,
                          hy_error *err)
 {
     hy_temperature_group bath = unit->mdp.tc_groups[0];
     hy_tpr tiled = *unit;
+    hy_device *dev = NULL;
     hy_md *md = NULL;
     double atoms = unit->topology.atom_count;
     int tiles[3];
@@ -98,10 +115,13 @@ static hy_status measure(hy_device *dev, const hy_tpr *unit, const char *size, i
     hy_status status = tile_input(unit, tiles, &tiled, err);
 
     if (status == HY_OK)
+        status = hy_device_open(device, 0, &dev, err);
+    if (status == HY_OK)
         status = hy_md_create(dev, &tiled, &md, err);
     if (status == HY_OK)
         status = time_steps(dev, md, tiled.topology.atom_count, steps, err);
     hy_md_destroy(md);
+    hy_device_close(dev);
     free(tiled.topology.blocks);
     free(tiled.x);
     free(tiled.v);
@@ -124,7 +144,6 @@ int main(int argc, char **argv)
 {
     hy_error err = {HY_OK, ""};
     hy_tpr *unit = NULL;
-    hy_device *dev = NULL;
 
     if (argc < 5) {
         fputs("usage: halyard-md-scaling TPR DEVICE STEPS NXxNYxNZ...\n", stderr);
@@ -134,14 +153,11 @@ int main(int argc, char **argv)
 
     if (status == HY_OK)
         status = check_unit(unit, &err);
-    if (status == HY_OK)
-        status = hy_device_open(argv[2], 0, &dev, &err);
     puts("| Atoms | ns a step and atom | Bytes an atom | Potential an atom |\n|---|---|---|---|");
     for (int i = 4; i < argc && status == HY_OK; i++)
-        status = measure(dev, unit, argv[i], (int)strtol(argv[3], NULL, 10), &err);
+        status = measure(argv[2], unit, argv[i], (int)strtol(argv[3], NULL, 10), &err);
     if (status != HY_OK)
         fprintf(stderr, "%s\n", err.message);
-    hy_device_close(dev);
     hy_tpr_free(unit);
     return status != HY_OK;
 }
