@@ -105,7 +105,8 @@ struct hy_stream {
     void *native;
     bool adopted;
     bool out_of_order; /* OpenCL */
-    void *last_event;  /* OpenCL, when adopted */
+    bool keeps_events; /* OpenCL */
+    void *last_event;  /* OpenCL, if it keeps events */
     hy_error error;
 };
 

@@ -83,7 +83,10 @@ hy_device *hy_stream_device(const hy_stream *stream);
 void *hy_stream_native(const hy_stream *stream);
 hy_status hy_stream_status(const hy_stream *stream, hy_error *err);
 hy_status hy_stream_wait(hy_stream *stream, hy_error *err);
-/* OpenCL only: a cl_event that completes with the work queued so far. The caller releases it. */
+/* OpenCL only: from now on each command gets a cl_event, which makes queuing it slower. */
+void hy_stream_keep_opencl_events(hy_stream *stream);
+/* OpenCL only: a cl_event that completes with the work queued so far; the last command's own, if it
+ * has one. The caller releases it. */
 hy_status hy_stream_opencl_event(hy_stream *stream, void **event, hy_error *err);
 
 hy_status hy_event_create(hy_device *dev, bool timed, hy_event **out, hy_error *err);

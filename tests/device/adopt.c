@@ -19,6 +19,8 @@ static uint32_t queue_steps(hy_device *dev, void *queue, void *memory, void **la
         hy_mem *x = NULL;
 
         HY_EXPECT_OK(hy_stream_adopt(dev, queue, &stream, &err));
+        if (last_event)
+            hy_stream_keep_opencl_events(stream);
         HY_EXPECT_OK(hy_mem_adopt(dev, memory, &x, &err));
         affine(stream, x, N, i == 0 ? 0 : 3, 1);
         affine(stream, x, N, 5, i);

@@ -39,9 +39,9 @@ static CLBlastStatusCode fill(cl_command_queue queue, cl_mem zeros)
     for (size_t i = 0; i < HY_COUNT(precisions); i++) {
         hy_clblast_session session;
 
-        if (hy_clblast_begin(&session, &queue, precisions[i], CLBlastSuccess))
+        if (hy_clblast_begin(&session, &queue, NULL, precisions[i], CLBlastSuccess))
             session.result = rehearse(&session.blas, precisions[i], zeros, &session.error);
-        const CLBlastStatusCode status = hy_clblast_end(&session, NULL);
+        const CLBlastStatusCode status = hy_clblast_end(&session);
         if (status != CLBlastSuccess && status != CLBlastNoDoublePrecision)
             return status;
     }

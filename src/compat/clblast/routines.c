@@ -40,9 +40,9 @@ static hy_transpose transpose_as(CLBlastTranspose trans, hy_transpose meant)
         const hy_precision precision = (hy_precision)CLBlastPrecision##Precision;                  \
         hy_clblast_session session;                                                                \
                                                                                                    \
-        if (hy_clblast_begin(&session, queue, precision, refusal))                                 \
+        if (hy_clblast_begin(&session, queue, event, precision, refusal))                          \
             session.result = function(&session.blas, precision, __VA_ARGS__, &session.error);      \
-        return hy_clblast_end(&session, event);                                                    \
+        return hy_clblast_end(&session);                                                           \
     }
 
 /* Level 1 */
@@ -226,10 +226,11 @@ static CLBlastStatusCode workspace_size(cl_command_queue *queue, hy_precision pr
 {
     hy_clblast_session session;
 
-    if (hy_clblast_begin(&session, queue, precision, size ? CLBlastSuccess : CLBlastInvalidValue) &&
+    if (hy_clblast_begin(&session, queue, NULL, precision,
+                         size ? CLBlastSuccess : CLBlastInvalidValue) &&
         size)
         *size = sizeof(cl_double2);
-    return hy_clblast_end(&session, NULL);
+    return hy_clblast_end(&session);
 }
 
 #define UNUSED(type, name) type name __attribute__((unused))

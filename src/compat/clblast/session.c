@@ -7,14 +7,14 @@
 
 #include <stdio.h>
 
-bool hy_clblast_begin(hy_clblast_session *session, const cl_command_queue *queue,
+bool hy_clblast_begin(hy_clblast_session *session, const cl_command_queue *queue, cl_event *event,
                       hy_precision precision, CLBlastStatusCode refusal)
 {
     hy_blas *blas = &session->blas;
     cl_context context;
     cl_device_id device;
 
-    *session = (hy_clblast_session){.refusal = CLBlastInvalidCommandQueue};
+    *session = (hy_clblast_session){.event = event, .refusal = CLBlastInvalidCommandQueue};
     if (!queue || !*queue ||
         clGetCommandQueueInfo(*queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL) !=
             CL_SUCCESS ||
@@ -31,6 +31,8 @@ bool hy_clblast_begin(hy_clblast_session *session, const cl_command_queue *queue
     if (session->refusal != CLBlastSuccess)
         return false;
     session->result = hy_stream_adopt(blas->device->dev, *queue, &blas->stream, &session->error);
+    if (session->result == HY_OK && event)
+        hy_stream_keep_opencl_events(blas->stream);
     return session->result == HY_OK;
 }
 
@@ -80,13 +82,13 @@ static CLBlastStatusCode status_of(const hy_clblast_session *session)
     return session->result == HY_NO_MEMORY ? CLBlastTempBufferAllocFailure : CLBlastUnknownError;
 }
 
-CLBlastStatusCode hy_clblast_end(hy_clblast_session *session, cl_event *event)
+CLBlastStatusCode hy_clblast_end(hy_clblast_session *session)
 {
-    if (event && session->refusal == CLBlastSuccess && session->result == HY_OK) {
+    if (session->event && session->refusal == CLBlastSuccess && session->result == HY_OK) {
         void *last = NULL;
 
         session->result = hy_stream_opencl_event(session->blas.stream, &last, &session->error);
-        *event = last;
+        *session->event = last;
     }
     hy_stream_destroy(session->blas.stream);
     if (session->blas.device)

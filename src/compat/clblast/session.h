@@ -8,6 +8,7 @@
 
 typedef struct {
     hy_blas blas;
+    cl_event *event;           /* The caller's; may be NULL. */
     CLBlastStatusCode refusal; /* Why the routine must not be called. */
     hy_status result;          /* Of the routine. */
     hy_error error;
@@ -16,10 +17,10 @@ typedef struct {
 } hy_clblast_session;
 
 /* Checks the queue, the precision and then `refusal`, and says whether to call the routine. */
-bool hy_clblast_begin(hy_clblast_session *session, const cl_command_queue *queue,
+bool hy_clblast_begin(hy_clblast_session *session, const cl_command_queue *queue, cl_event *event,
                       hy_precision precision, CLBlastStatusCode refusal);
-/* Follows every begin. On success, sets *event if that is not NULL. */
-CLBlastStatusCode hy_clblast_end(hy_clblast_session *session, cl_event *event);
+/* Follows every begin. On success, sets the event. */
+CLBlastStatusCode hy_clblast_end(hy_clblast_session *session);
 
 /* Element i of an array of the precision's own type. */
 hy_scalar hy_clblast_scalar(hy_precision precision, const void *array, size_t i);

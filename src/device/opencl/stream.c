@@ -23,10 +23,15 @@ static void forget_last_event(hy_stream *stream)
     stream->last_event = NULL;
 }
 
+void hy_stream_keep_opencl_events(hy_stream *stream)
+{
+    stream->keeps_events = true;
+}
+
 /* A caller gets the last command's own event, since it may ask that for the command's times. */
 cl_event *hy_opencl_event_slot(hy_stream *stream)
 {
-    if (!stream->adopted)
+    if (!stream->keeps_events)
         return NULL;
     forget_last_event(stream);
     return (cl_event *)&stream->last_event;
