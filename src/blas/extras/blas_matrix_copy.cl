@@ -54,18 +54,21 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void hy_blas_matrix_copy(COPY_PARAMETERS)
     }
 }
 #else
-#define STEPS (SIDE * SIDE / GROUP)
+/* The group covers LINES lines of the square at a time, ALONG elements of each. */
+#define ALONG (GROUP < SIDE ? GROUP : SIDE)
+#define LINES (GROUP / ALONG)
 #if GROUP >= SIDE
-#define EACH_STEP HY_UNROLL
+#define EACH_LINE HY_UNROLL
 #else
-#define EACH_STEP
+#define EACH_LINE
 #endif
 
 HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void hy_blas_matrix_copy(COPY_PARAMETERS)
 {
     /* [i][j] of B. The extra column spreads a column over the banks of local memory. */
     HY_SHARED hy_element square[SIDE][SIDE + 1];
-    const uint32_t id = hy_local_id();
+    const uint32_t id = GROUP == 1 ? 0 : hy_local_id();
+    const int own_line = id / ALONG, own_place = id % ALONG;
     const int64_t top = (int64_t)(hy_group_id() % shape.patches_down) * SIDE;
     const int64_t left = (int64_t)(hy_group_id() / shape.patches_down) * SIDE;
     const bool whole = top + SIDE <= kept.rows.end && left + SIDE <= kept.cols.end &&
@@ -75,14 +78,16 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void hy_blas_matrix_copy(COPY_PARAMETERS)
     a += kept.offset + left + top * kept.ld;
     b += b_offset + top + left * b_ld;
     if (whole) {
-        EACH_STEP
-        for (int step = 0; step < STEPS; step++) {
-            const int i = (step * GROUP + id) / SIDE, j = (step * GROUP + id) % SIDE;
+        EACH_LINE
+        for (int line = 0; line < SIDE; line += LINES) {
+            for (int place = 0; place < SIDE; place += ALONG) {
+                const int i = line + own_line, j = place + own_place;
 
-            square[i][j] = scaled(kept, alpha, a[j + i * kept.ld]);
+                square[i][j] = scaled(kept, alpha, a[j + i * kept.ld]);
+            }
         }
     } else {
-        for (int step = 0; step < STEPS; step++) {
+        for (int step = 0; step < SIDE * SIDE / GROUP; step++) {
             const int i = (step * GROUP + id) / SIDE, j = (step * GROUP + id) % SIDE;
             const bool held = top + i < kept.rows.end && left + j < kept.cols.end &&
                               hy_band_holds(kept, top + i, left + j);
@@ -94,12 +99,14 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void hy_blas_matrix_copy(COPY_PARAMETERS)
 
     const int height = b_rows - top < SIDE ? (int)(b_rows - top) : SIDE;
     const int width = b_cols - left < SIDE ? (int)(b_cols - left) : SIDE;
-    EACH_STEP
-    for (int step = 0; step < STEPS; step++) {
-        const int j = (step * GROUP + id) / SIDE, i = (step * GROUP + id) % SIDE;
+    EACH_LINE
+    for (int line = 0; line < SIDE; line += LINES) {
+        for (int place = 0; place < SIDE; place += ALONG) {
+            const int j = line + own_line, i = place + own_place;
 
-        if (i < height && j < width)
-            b[i + j * b_ld] = square[i][j];
+            if (i < height && j < width)
+                b[i + j * b_ld] = square[i][j];
+        }
     }
 }
 #endif
