@@ -6,7 +6,9 @@
 #include <clblast_c.h>
 #include <clblast_half.h>
 
+#include <glob.h>
 #include <pthread.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define COL CLBlastLayoutColMajor
@@ -412,6 +414,41 @@ static void test_contexts_come_and_go(void **state)
     scale_in(*state); /* The process now exits with a context in the cache. */
 }
 
+/* Multiplies with nothing in memory. Returns the inode of the one file in the cache on disk. */
+static ino_t multiply_afresh(opencl *cl, const char *pattern, glob_t *files)
+{
+    cl_mem m = FLOATS(cl, 2, 3, 0);
+    struct stat status;
+
+    OK(CLBlastClearCache());
+    OK(CLBlastSgemm(COL, NO, NO, 1, 1, 1, 1, m, 0, 1, m, 1, 1, 0, m, 2, 1, &cl->queue, NULL));
+    EXPECT_FLOATS(cl, m, 2, 3, 6);
+    globfree(files);
+    assert_int_equal(glob(pattern, 0, NULL, files), 0);
+    assert_int_equal(files->gl_pathc, 1);
+    assert_int_equal(stat(files->gl_pathv[0], &status), 0);
+    return status.st_ino;
+}
+
+/* A second compile would replace the file. */
+static void test_first_gemm_compiles_one_kernel_once(void **state)
+{
+    char folder[] = "/tmp/halyard-clblast-XXXXXX", pattern[sizeof folder + 2];
+    glob_t files = {0};
+
+    assert_non_null(mkdtemp(folder));
+    (void)snprintf(pattern, sizeof pattern, "%s/*", folder);
+    setenv("HALYARD_CACHE_DIR", folder, 1);
+
+    const ino_t cold = multiply_afresh(*state, pattern, &files);
+
+    assert_int_equal(multiply_afresh(*state, pattern, &files), cold);
+    OK(CLBlastClearCache());
+    unsetenv("HALYARD_CACHE_DIR");
+    assert_int_equal(unlink(files.gl_pathv[0]) | rmdir(folder), 0);
+    globfree(&files);
+}
+
 static void test_override_parameters(void **state)
 {
     const opencl *cl = *state;
@@ -454,6 +491,7 @@ int main(void)
         cmocka_unit_test(test_threads),
         cmocka_unit_test(test_override_parameters),
         cmocka_unit_test(test_fill_cache),
+        cmocka_unit_test(test_first_gemm_compiles_one_kernel_once),
         cmocka_unit_test(test_contexts_come_and_go),
     };
 
