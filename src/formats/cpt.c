@@ -139,7 +139,7 @@ static int averaged_pairs(const hy_tpr *tpr)
                : 0;
 }
 
-static unsigned entries_for(const hy_tpr *tpr)
+static unsigned entries_for(const hy_tpr *tpr, bool modular)
 {
     const hy_mdp *mdp = &tpr->mdp;
     unsigned entries = 1U << HY_CPT_X;
@@ -158,13 +158,13 @@ static unsigned entries_for(const hy_tpr *tpr)
         entries |= 1U << HY_CPT_DISTANCE_WEIGHT | 1U << HY_CPT_DISTANCE_AVERAGES;
     if (mdp->pulling.pbc_ref_prev_step_com)
         entries |= 1U << HY_CPT_PULL_PREVIOUS_COM;
-    return entries;
+    return modular ? entries & ~(1U << HY_CPT_PREVIOUS_PRESSURE) : entries;
 }
 
-/* GROMACS reads checkpoints older than its own, but no newer. */
+/* GROMACS reads checkpoints older than its own, but no newer. Velocity Verlet needs the tree. */
 static int version_for(const hy_tpr *tpr)
 {
-    if (tpr->version >= HY_TPR_MTS)
+    if (tpr->version >= HY_TPR_MTS || hy_is_verlet(&tpr->mdp))
         return HY_CPT_WITH_SIMULATOR_TREE;
     if (tpr->version >= HY_TPR_PACKED_BODY)
         return HY_CPT_WITH_MODULE_TREE;
@@ -210,7 +210,9 @@ hy_status hy_cpt_create(const hy_tpr *tpr, hy_cpt **out, hy_error *err)
                     .pull_group_count = mdp->pulling.group_count,
                     .pull_coord_count = mdp->pulling.coord_count,
                     .distance_pair_count = averaged_pairs(tpr),
-                    .entries = entries_for(tpr)};
+                    .entries = entries_for(tpr, hy_is_verlet(mdp)),
+                    .c_rescale = mdp->pcoupl == HY_PCOUPL_C_RESCALE,
+                    .modular = hy_is_verlet(mdp)};
     cpt->mttk_chain_count = hy_cpt_has(cpt, HY_CPT_MTTK_XI);
     set_first_state(cpt, tpr);
     const hy_status status = hy_cpt_allocate(cpt, err);
@@ -233,7 +235,7 @@ static hy_status check_count(const char *what, int in_checkpoint, int in_input, 
 hy_status hy_cpt_check_match(const hy_cpt *cpt, const hy_tpr *tpr, hy_error *err)
 {
     const hy_mdp *mdp = &tpr->mdp;
-    const unsigned differences = cpt->entries ^ entries_for(tpr);
+    const unsigned differences = cpt->entries ^ entries_for(tpr, cpt->modular);
     const char *advice = "to change the method, start a new run from it with gmx grompp -t";
 
     HY_TRY(check_count("atoms", cpt->atom_count, tpr->topology.atom_count, err));

@@ -89,6 +89,15 @@ typedef struct hy_cpt {
     /* For disre-tau: the weight of the time before the run, then each pair's average of r^-3. */
     float *distance_history; /* [1 + distance_pair_count] */
 
+    /* Whether it is in the form of GROMACS's modular simulator. Velocity Verlet's velocities are
+     * then half a step before the positions, and otherwise at the step. Only that form has the
+     * rest. */
+    bool modular;
+    bool c_rescale;      /* Or Berendsen's barostat, which has the same entries. */
+    double chain_time;   /* ps: between multiples of the coupling interval if a half of it is due */
+    float mttk_inv_mass; /* In place of mttk_volume. */
+    double mttk_energy;
+
     hy_cpt_kinetic kinetic;
     hy_energy_sums energy; /* To write, assign the run's own; they are only read. */
     hy_cpt_pull_sums pull_sums;

@@ -87,7 +87,11 @@ static flags get_header(hy_decoder *in, hy_cpt *cpt)
     if (cpt->version >= HY_CPT_WITH_PULL_FLAGS)
         has.pull = (unsigned)hy_get_int(in);
     if (cpt->version >= HY_CPT_WITH_SIMULATOR_TREE)
-        refuse_if(in, hy_get_bool(in), "GROMACS's modular simulator (used for md-vv)");
+        cpt->modular = hy_get_bool(in);
+    refuse_if(in,
+              cpt->modular && cpt->integrator != HY_INTEGRATOR_MD_VV &&
+                  cpt->integrator != HY_INTEGRATOR_MD_VV_AVEK,
+              "GROMACS's modular simulator with an integrator other than md-vv");
     refuse_if(in, cpt->entries & ORIENTATION_AVERAGES, "time-averaged orientation restraints");
     if (!hy_cpt_has(cpt, HY_CPT_X))
         hy_damaged(in, "it has no positions");
@@ -311,7 +315,10 @@ static void get_cpt(hy_decoder *in, hy_cpt *cpt)
     in->part = "the state of modules";
     if (cpt->version >= HY_CPT_WITH_MODULE_TREE)
         hy_walk_tree(in, NULL, NULL);
-    if (cpt->version >= HY_CPT_WITH_SIMULATOR_TREE)
+    /* In ours, the arrays of the state are current too, and have more digits. */
+    if (cpt->modular && strncmp(cpt->program_version, "Halyard", strlen("Halyard")) != 0)
+        hy_cpt_get_modular(in, cpt);
+    else if (cpt->version >= HY_CPT_WITH_SIMULATOR_TREE)
         hy_walk_tree(in, NULL, NULL);
     in->part = "the footer";
     if (hy_get_int(in) != HY_CPT_END_MAGIC || in->at != in->size)

@@ -105,7 +105,7 @@ static void put_header(hy_encoder *out, const hy_cpt *cpt)
     if (cpt->version >= HY_CPT_WITH_PULL_FLAGS)
         hy_put_int(out, has_pull_sums(cpt) ? HY_CPT_PULL_FLAGS : 0);
     if (cpt->version >= HY_CPT_WITH_SIMULATOR_TREE)
-        hy_put_int(out, false); /* From the modular simulator */
+        hy_put_int(out, cpt->modular);
 }
 
 static void put_energy_sums(hy_encoder *out, const hy_energy_sums *sums, int64_t step)
@@ -168,10 +168,11 @@ hy_status hy_cpt_encode(const hy_cpt *cpt, hy_bytes *out, hy_error *err)
     if (has_pull_sums(cpt))
         put_pull_sums(&file, cpt);
     put_files(&file, cpt);
-    /* Both trees are empty. */
     if (cpt->version >= HY_CPT_WITH_MODULE_TREE)
-        hy_put_int(&file, 0);
-    if (cpt->version >= HY_CPT_WITH_SIMULATOR_TREE)
+        hy_put_int(&file, 0); /* An empty tree */
+    if (cpt->modular)
+        hy_cpt_put_modular(&file, cpt);
+    else if (cpt->version >= HY_CPT_WITH_SIMULATOR_TREE)
         hy_put_int(&file, 0);
     hy_put_int(&file, HY_CPT_END_MAGIC);
     return hy_encoder_end(&file);

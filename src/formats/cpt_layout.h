@@ -7,6 +7,8 @@
 #define HY_FORMATS_CPT_LAYOUT_H
 
 #include "formats/cpt.h"
+#include "formats/decoder.h"
+#include "formats/encoder.h"
 
 enum { HY_CPT_MAGIC = 171817, HY_CPT_END_MAGIC = 171819 };
 
@@ -66,5 +68,9 @@ static inline size_t hy_cpt_pull_sum_count(const hy_cpt *cpt)
 
 /* Allocates the arrays of the state and the kinetic state, once the counts are set. */
 hy_status hy_cpt_allocate(hy_cpt *cpt, hy_error *err);
+
+/* cpt_modular.c. What is read replaces the state that came before it. */
+void hy_cpt_put_modular(hy_encoder *out, const hy_cpt *cpt);
+void hy_cpt_get_modular(hy_decoder *in, hy_cpt *cpt);
 
 #endif

@@ -1,0 +1,340 @@
+/* The last tree of a checkpoint, in which GROMACS's modular simulator keeps the state of md-vv.
+ *
+ * That simulator ignores the arrays of the state, and leaves stale numbers in them. We write both.
+ * One list of the tree's nodes serves for reading and for writing. */
+#include "base/alloc.h"
+#include "formats/cpt_layout.h"
+#include "formats/tree.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { FIXED_NODES = 64, NODES_PER_CHAIN = 4, ROOT = -1 };
+
+static const char c_rescale_key[] = "FirstOrderPressureCoupling-C-rescale";
+static const char pull_key[] = "PullElement";
+
+typedef enum { OBJECT, SCALAR, ARRAY, VECTORS } node_shape;
+
+typedef struct {
+    int parent;
+    char key[48];
+    node_shape shape;
+    char tag;         /* The type of its numbers in the file. */
+    hy_cpt_item item; /* Where they are in the hy_cpt. Without values, zeros are written. */
+    size_t numbers_read;
+    bool optional;
+} node;
+
+typedef struct {
+    node *nodes; /* Each one's descendants follow it. */
+    int count;
+    int latest; /* That was read. */
+} tree;
+
+static node *add(tree *t, int parent, const char *key, node_shape shape, char tag, hy_cpt_item item)
+{
+    node *n = &t->nodes[t->count++];
+
+    *n = (node){.parent = parent, .shape = shape, .tag = tag, .item = item};
+    snprintf(n->key, sizeof n->key, "%s", key);
+    return n;
+}
+
+static hy_cpt_item numbers(hy_cpt_type type, const void *values, size_t count)
+{
+    return (hy_cpt_item){.type = type, .values = (void *)values, .count = count};
+}
+
+static void add_zero(tree *t, int parent, const char *key, char tag)
+{
+    add(t, parent, key, SCALAR, tag, numbers(HY_CPT_INTS, NULL, 1));
+}
+
+/* Most objects start with the version of their layout. We write the first. */
+static int add_object(tree *t, int parent, const char *key, const char *version_key)
+{
+    const int index = t->count;
+
+    add(t, parent, key, OBJECT, 'O', (hy_cpt_item){0});
+    if (version_key)
+        add_zero(t, index, version_key, 'i');
+    return index;
+}
+
+static void add_atoms(tree *t, const hy_cpt *c)
+{
+    const int atoms = add_object(t, ROOT, "StatePropagatorData", "StatePropagatorData version");
+
+    add(t, atoms, "numAtoms", SCALAR, 'i', numbers(HY_CPT_INTS, &c->atom_count, 1));
+    add(t, atoms, "positions", VECTORS, 'f', hy_cpt_state_item(c, HY_CPT_X));
+    add(t, atoms, "velocities", VECTORS, 'f', hy_cpt_state_item(c, HY_CPT_V));
+    add(t, atoms, "box", ARRAY, 'f', hy_cpt_state_item(c, HY_CPT_BOX));
+    add_zero(t, atoms, "ddpCount", 'i');
+    add_zero(t, atoms, "ddpCountCgGl", 'i');
+    add(t, atoms, "cgGl", ARRAY, 'i', (hy_cpt_item){0});
+
+    const int energy = add_object(t, ROOT, "EnergyElement", "EnergyData version");
+
+    add_zero(t, add_object(t, energy, "energy history", "energyhistory_t version"), "useCheckpoint",
+             'b');
+    add_zero(t, add_object(t, energy, "ekinstate", "ekinstate_t version"), "bUpToDate", 'b');
+}
+
+static void add_chains(tree *t, const hy_cpt *c, const char *name, int count, const double *xi,
+                       const double *velocity)
+{
+    const int chains = add_object(t, ROOT, name, "NoseHooverChainsData version");
+    const size_t length = (size_t)c->nh_chain_length;
+
+    for (int g = 0; g < count; g++) {
+        char key[32];
+
+        snprintf(key, sizeof key, "T-group #%d", g);
+        const int chain = add_object(t, chains, key, NULL);
+
+        add(t, chain, "xi", ARRAY, 'f', numbers(HY_CPT_DOUBLES, xi + g * length, length));
+        add(t, chain, "xi velocities", ARRAY, 'f',
+            numbers(HY_CPT_DOUBLES, velocity + g * length, length));
+        add(t, chain, "Coordinate time", SCALAR, 'f', numbers(HY_CPT_DOUBLES, &c->chain_time, 1));
+    }
+}
+
+static void add_thermostat(tree *t, const hy_cpt *c)
+{
+    if (hy_cpt_has(c, HY_CPT_NOSE_HOOVER_XI))
+        add_chains(t, c, "NoseHooverChainsData-System", c->tc_group_count, c->nose_hoover_xi,
+                   c->nose_hoover_v);
+    if (hy_cpt_has(c, HY_CPT_THERMOSTAT_INTEGRAL)) {
+        const int bath =
+            add_object(t, ROOT, "VelocityScalingTemperatureCoupling", "VRescaleThermostat version");
+
+        add(t, bath, "thermostat integral", ARRAY, 'd',
+            hy_cpt_state_item(c, HY_CPT_THERMOSTAT_INTEGRAL));
+        add_object(t, bath, "thermostat impl", NULL);
+    }
+}
+
+static void add_piston(tree *t, const hy_cpt *c)
+{
+    const hy_cpt_item time = numbers(HY_CPT_DOUBLES, &c->chain_time, 1);
+    const int piston = add_object(t, ROOT, "MttkData", "MttkData version");
+
+    add(t, piston, "veta", SCALAR, 'f', hy_cpt_state_item(c, HY_CPT_MTTK_VETA));
+    add(t, piston, "mass", SCALAR, 'f', numbers(HY_CPT_FLOATS, &c->mttk_inv_mass, 1));
+    add(t, piston, "time", SCALAR, 'd', time);
+    add(t, piston, "integral", SCALAR, 'd', numbers(HY_CPT_DOUBLES, &c->mttk_energy, 1));
+    add(t, piston, "integralTime", SCALAR, 'd', time);
+    add_chains(t, c, "NoseHooverChainsData-Barostat", c->mttk_chain_count, c->mttk_xi, c->mttk_v);
+}
+
+static void add_barostat(tree *t, const hy_cpt *c)
+{
+    const hy_cpt_item shape = hy_cpt_state_item(c, HY_CPT_BOX_REL);
+
+    if (hy_cpt_has(c, HY_CPT_BAROSTAT_INTEGRAL)) {
+        const int bath = add_object(
+            t, ROOT, c->c_rescale ? c_rescale_key : "FirstOrderPressureCoupling-Berendsen",
+            "FirstOrderPressureCoupling version");
+
+        add(t, bath, "conserved energy contribution", SCALAR, 'd',
+            hy_cpt_state_item(c, HY_CPT_BAROSTAT_INTEGRAL));
+        add(t, bath, "conserved energy step", SCALAR, 'l', numbers(HY_CPT_INTS, NULL, 1));
+        add(t, bath, "relative box vector", ARRAY, 'f', shape);
+    }
+    if (hy_cpt_has(c, HY_CPT_MTTK_VETA)) {
+        add_piston(t, c);
+    } else if (hy_cpt_has(c, HY_CPT_BOX_V)) {
+        const int bath =
+            add_object(t, ROOT, "ParrinelloRahmanBarostat", "ParrinelloRahmanBarostat version");
+
+        /* With Nose-Hoover chains, GROMACS has this barostat do nothing, and stores nothing. */
+        t->nodes[bath].optional = hy_cpt_has(c, HY_CPT_NOSE_HOOVER_XI);
+        add(t, bath, "box velocity", ARRAY, 'f', hy_cpt_state_item(c, HY_CPT_BOX_V));
+        add(t, bath, "relative box vector", ARRAY, 'f', shape);
+    }
+}
+
+static void add_methods(tree *t, const hy_cpt *c)
+{
+    if (c->pull_group_count > 0)
+        add(t, add_object(t, ROOT, pull_key, "PullElement version"), "Previous step COM positions",
+            ARRAY, 'd',
+            hy_cpt_has(c, HY_CPT_PULL_PREVIOUS_COM) ? hy_cpt_state_item(c, HY_CPT_PULL_PREVIOUS_COM)
+                                                    : (hy_cpt_item){0});
+    if (hy_cpt_has(c, HY_CPT_LAMBDA)) {
+        const int lambdas =
+            add_object(t, ROOT, "FreeEnergyPerturbationData", "FreeEnergyPerturbationData version");
+
+        add(t, lambdas, "current FEP state", SCALAR, 'i',
+            hy_cpt_state_item(c, HY_CPT_LAMBDA_STATE));
+        add(t, lambdas, "lambda vector", ARRAY, 'f', hy_cpt_state_item(c, HY_CPT_LAMBDA));
+    }
+}
+
+static hy_status list_nodes(const hy_cpt *cpt, tree *t, hy_error *err)
+{
+    *t = (tree){0};
+    HY_TRY(HY_NEW(&t->nodes, FIXED_NODES + NODES_PER_CHAIN * cpt->tc_group_count, err));
+    add_atoms(t, cpt);
+    add_thermostat(t, cpt);
+    add_barostat(t, cpt);
+    add_methods(t, cpt);
+    return HY_OK;
+}
+
+static void put_key(hy_encoder *out, const char *key)
+{
+    hy_put_int(out, (int64_t)strlen(key) + 1);
+    hy_put_string(out, key);
+}
+
+static void put_member_count(hy_encoder *out, const tree *t, int parent)
+{
+    int members = 0;
+
+    for (int i = 0; i < t->count; i++)
+        members += t->nodes[i].parent == parent;
+    hy_put_int(out, members);
+}
+
+static void put_number(hy_encoder *out, const node *n, size_t i)
+{
+    const void *values = n->item.values;
+    const double value = !values                          ? 0
+                         : n->item.type == HY_CPT_DOUBLES ? ((const double *)values)[i]
+                         : n->item.type == HY_CPT_FLOATS  ? (double)((const float *)values)[i]
+                                                          : ((const int *)values)[i];
+
+    hy_put_int(out, n->tag);
+    if (n->tag == 'f')
+        hy_put_float(out, value);
+    else if (n->tag == 'd')
+        hy_put_double(out, value);
+    else if (n->tag == 'l')
+        hy_put_int64(out, (int64_t)value);
+    else
+        hy_put_int(out, (int)value);
+}
+
+static void put_array(hy_encoder *out, const node *n, size_t first, size_t count)
+{
+    hy_put_int(out, 'A');
+    hy_put_int(out, (int64_t)count);
+    for (size_t i = first; i < first + count; i++)
+        put_number(out, n, i);
+}
+
+static void put_vectors(hy_encoder *out, const node *n)
+{
+    hy_put_int(out, 'A');
+    hy_put_int(out, (int64_t)n->item.count / 3);
+    for (size_t i = 0; i < n->item.count; i += 3) {
+        hy_put_int(out, 'O');
+        hy_put_int(out, 1);
+        put_key(out, "RVec");
+        put_array(out, n, i, 3);
+    }
+}
+
+void hy_cpt_put_modular(hy_encoder *out, const hy_cpt *cpt)
+{
+    tree t;
+
+    if (out->status != HY_OK || (out->status = list_nodes(cpt, &t, out->err)) != HY_OK)
+        return;
+    put_member_count(out, &t, ROOT);
+    for (int i = 0; i < t.count; i++) {
+        const node *n = &t.nodes[i];
+
+        put_key(out, n->key);
+        if (n->shape == OBJECT) {
+            hy_put_int(out, n->tag);
+            put_member_count(out, &t, i);
+        } else if (n->shape == SCALAR) {
+            put_number(out, n, 0);
+        } else if (n->shape == ARRAY) {
+            put_array(out, n, 0, n->item.count);
+        } else {
+            put_vectors(out, n);
+        }
+    }
+    free(t.nodes);
+}
+
+static bool holds(const tree *t, int index, const hy_tree_leaf *leaf)
+{
+    int depth = 0;
+
+    if (!t->nodes[index].item.values)
+        return false;
+    while (depth < leaf->depth && leaf->path[depth][0])
+        depth++;
+    for (; index != ROOT && depth > 0; index = t->nodes[index].parent)
+        if (strcmp(t->nodes[index].key, leaf->path[--depth]) != 0)
+            return false;
+    return index == ROOT && depth == 0;
+}
+
+static void get_number(hy_decoder *in, const hy_tree_leaf *leaf, void *context)
+{
+    tree *t = context;
+
+    for (int tries = 0; !holds(t, t->latest, leaf); t->latest = (t->latest + 1) % t->count)
+        if (++tries == t->count)
+            return;
+
+    node *n = &t->nodes[t->latest];
+    const size_t i = n->numbers_read++;
+    const double value = leaf->number;
+
+    /* GROMACS stores 0 / 0 for the centre of the empty pull group 0. */
+    if (i >= n->item.count || (i < 3 && strcmp(leaf->path[0], pull_key) == 0))
+        return;
+    if (leaf->text || !(fabs(value) <= FLT_MAX))
+        hy_damaged(in, "a number in '%s' is not finite", n->key);
+    else if (n->item.type == HY_CPT_DOUBLES)
+        ((double *)n->item.values)[i] = value;
+    else if (n->item.type == HY_CPT_FLOATS)
+        ((float *)n->item.values)[i] = (float)value;
+    else if (value != ((const int *)n->item.values)[i])
+        hy_damaged(in, "'%s' differs from what came before", n->key);
+}
+
+typedef struct {
+    bool c_rescale;
+    size_t pull_numbers;
+} survey;
+
+/* Finds what the list of nodes depends on, and only the tree tells. */
+static void survey_number(hy_decoder *in, const hy_tree_leaf *leaf, void *context)
+{
+    survey *found = context;
+
+    (void)in;
+    found->c_rescale |= strcmp(leaf->path[0], c_rescale_key) == 0;
+    found->pull_numbers += leaf->depth == 3 && strcmp(leaf->path[0], pull_key) == 0;
+}
+
+void hy_cpt_get_modular(hy_decoder *in, hy_cpt *cpt)
+{
+    const size_t start = in->at;
+    survey found = {0};
+    tree t;
+
+    hy_walk_tree(in, survey_number, &found);
+    in->at = start;
+    cpt->c_rescale = found.c_rescale;
+    if (cpt->pull_group_count == 0 && HY_MAKE(in, &cpt->pull_previous_com, found.pull_numbers))
+        cpt->pull_group_count = (int)(found.pull_numbers / 3);
+    if (!hy_decoding(in) || (in->status = list_nodes(cpt, &t, in->err)) != HY_OK)
+        return;
+    hy_walk_tree(in, get_number, &t);
+    for (const node *n = t.nodes; n < t.nodes + t.count; n++)
+        if (n->item.values && n->numbers_read != n->item.count &&
+            !(n->numbers_read == 0 && t.nodes[n->parent].optional))
+            hy_damaged(in, "'%s' has %zu numbers, not %zu", n->key, n->numbers_read, n->item.count);
+    free(t.nodes);
+}
