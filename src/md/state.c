@@ -128,7 +128,7 @@ hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err)
     COPY(state->nose_hoover_xi, c.nose_hoover_xi);
     COPY(state->nose_hoover_velocity, c.nose_hoover_velocity);
     COPY(state->half_step_kinetic, c.kinetic);
-    HY_TRY(hy_verlet_save(md->verlet, md->step, &state->verlet, err));
+    HY_TRY(hy_verlet_save(md->verlet, md->step, box, &state->verlet, err));
     HY_TRY(hy_distances_save(hy_bonded_distances(md->bonded), &state->distance_history, err));
     HY_TRY(hy_pull_save(md->pull, &state->pull, err));
     HY_TRY(transfer(md, md->atoms.x, state->x, false, err));

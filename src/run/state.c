@@ -67,15 +67,17 @@ static void put_verlet(const hy_md_state *state, hy_cpt *cpt)
         put_chain(&verlet->piston_chain, cpt->nh_chain_length, cpt->mttk_xi, cpt->mttk_v);
     cpt->mttk_veta = verlet->strain_rate;
     cpt->mttk_volume = verlet->first_volume;
+    cpt->mttk_inv_mass = verlet->piston_inv_mass;
+    cpt->mttk_energy = verlet->piston_energy;
+    cpt->chain_time = verlet->open_time;
 }
 
-/* Those checkpoints of GROMACS that can be read have the velocities of the full step. */
 static void get_verlet(const hy_cpt *cpt, hy_verlet_state *verlet)
 {
     const size_t length = (size_t)cpt->nh_chain_length;
 
     if (strncmp(cpt->program_version, "Halyard", strlen("Halyard")) != 0)
-        verlet->start = HY_VERLET_SYNCHRONOUS;
+        verlet->start = cpt->modular ? HY_VERLET_CONTINUING : HY_VERLET_SYNCHRONOUS;
     else
         verlet->start = cpt->kinetic.present ? HY_VERLET_CONTINUING : HY_VERLET_AS_INPUT;
     for (size_t g = 0; g < (size_t)cpt->tc_group_count; g++) {
@@ -86,7 +88,8 @@ static void get_verlet(const hy_cpt *cpt, hy_verlet_state *verlet)
     if (cpt->mttk_chain_count > 0)
         get_chain(&verlet->piston_chain, cpt->nh_chain_length, cpt->mttk_xi, cpt->mttk_v);
     verlet->strain_rate = cpt->mttk_veta;
-    verlet->first_volume = cpt->mttk_volume;
+    verlet->first_volume = cpt->mttk_inv_mass > 0 ? 0 : cpt->mttk_volume;
+    verlet->piston_inv_mass = cpt->mttk_inv_mass;
 }
 
 /* The checkpoint then shares the state's x and v. */

@@ -248,9 +248,8 @@ HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling
         if (flags & HY_STEP_ENERGIES)
             take_potential(s, sum, box, e);
         if (flags & HY_STEP_BAROSTAT) {
-            const double temperature = s->ensemble_temperature >= 0
-                                           ? s->ensemble_temperature
-                                           : hy_bath_temperature(s, 0, annealing, step);
+            const double temperature =
+                hy_ensemble_temperature(s, hy_bath_temperature(s, 0, annealing, step));
             const hy_box changed =
                 change_box(s, box, &pressure, step, temperature, e, state, factors);
 

@@ -47,4 +47,9 @@ typedef struct {
     double dispersion_energy, dispersion_energy_volume, dispersion_virial_volume;
 } hy_coupling_settings;
 
+HY_INLINE double hy_ensemble_temperature(HY_GLOBAL const hy_coupling_settings *s, double first_bath)
+{
+    return s->ensemble_temperature >= 0 ? s->ensemble_temperature : first_bath;
+}
+
 #endif

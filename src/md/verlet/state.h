@@ -22,9 +22,19 @@ typedef struct {
     hy_chain piston_chain;
     /* md-vv-avek: how much the chains have scaled the kinetic energy since it was measured. */
     double kinetic_scale[HY_MD_MAX_GROUPS];
-    float strain_rate;  /* MTTK: 1/ps */
-    float first_volume; /* Which sets the piston's mass, nm^3; zero for that of the present box. */
-    int32_t start, unused;
+    float strain_rate; /* MTTK: 1/ps */
+    /* Each of these follows from the other. With neither, the volume is that of the present box. */
+    float first_volume, piston_inv_mass; /* nm^3, 1 / (kJ/mol ps^2) */
+    int32_t start;
+
+    /* Only saved, for GROMACS to go on from. */
+    double piston_energy; /* Kinetic, plus P V. */
+    double open_time;     /* How far the chains are into a coupling interval, ps. */
 } hy_verlet_state;
+
+HY_INLINE double hy_piston_kinetic(double strain_rate, double inv_mass)
+{
+    return strain_rate != 0 ? 0.5 * strain_rate * strain_rate / inv_mass : 0;
+}
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "md/integrate/methods.h"
+#include "md/units.h"
 
 HY_SOURCE(verlet);
 
@@ -142,6 +143,12 @@ static int start_at(const hy_verlet *v, int64_t step)
     return step == v->start_step ? v->start : HY_VERLET_CONTINUING;
 }
 
+static bool couples_at(const hy_verlet *v, int64_t step)
+{
+    return v->mdp->tcoupl != HY_TCOUPL_NO && v->mdp->nsttcouple > 0 &&
+           step % v->mdp->nsttcouple == 0;
+}
+
 int hy_verlet_flags(const hy_verlet *v, int64_t step, int flags)
 {
     if (!v)
@@ -150,8 +157,7 @@ int hy_verlet_flags(const hy_verlet *v, int64_t step, int flags)
     const int start = start_at(v, step);
     /* Leap-frog's thermostat acts in the step after a multiple of nsttcouple. */
     const bool after_coupling = flags & HY_STEP_THERMOSTAT;
-    const bool couples =
-        v->mdp->tcoupl != HY_TCOUPL_NO && v->mdp->nsttcouple > 0 && step % v->mdp->nsttcouple == 0;
+    const bool couples = couples_at(v, step);
 
     flags &= ~HY_STEP_THERMOSTAT;
     if (start == HY_VERLET_SYNCHRONOUS || (start == HY_VERLET_AS_INPUT && v->synchronous_input))
@@ -258,13 +264,29 @@ hy_float4_buffer hy_verlet_kept_velocities(const hy_verlet *v)
     return v->kept_velocities;
 }
 
-hy_status hy_verlet_save(hy_verlet *v, int64_t step, hy_verlet_state *state, hy_error *err)
+hy_status hy_verlet_save(hy_verlet *v, int64_t step, hy_box box, hy_verlet_state *state,
+                         hy_error *err)
 {
     if (!v)
         return HY_OK;
+
+    const hy_coupling_settings *s = &v->coupling->settings;
+
     HY_TRY(HY_DOWNLOAD(&v->state, state, 1, err));
     state->start = start_at(v, step);
+    state->open_time = couples_at(v, step - 1) ? 0.5 * s->thermostat_dt : 0;
+    state->piston_energy = hy_piston_kinetic(state->strain_rate, state->piston_inv_mass) +
+                           s->pressure[0][0] * hy_box_volume(box) / HY_BAR;
     return HY_OK;
+}
+
+/* The piston's inverse mass is this over the first volume. */
+static double piston_mobility(const hy_coupling_settings *s)
+{
+    const double tau = s->tau_p / (2 * HY_PI);
+
+    return HY_BAR * s->compressibility[0][0] * HY_BOLTZMANN *
+           hy_ensemble_temperature(s, s->bath[0].temperature) / (tau * tau);
 }
 
 hy_status hy_verlet_restore(hy_verlet *v, int64_t step, hy_box box, const hy_verlet_state *state,
@@ -273,10 +295,14 @@ hy_status hy_verlet_restore(hy_verlet *v, int64_t step, hy_box box, const hy_ver
     if (!v)
         return HY_OK;
 
+    const double mobility = v->piston ? piston_mobility(&v->coupling->settings) : 0;
     hy_verlet_state filled = *state;
 
+    if (!(filled.first_volume > 0) && filled.piston_inv_mass > 0)
+        filled.first_volume = (float)(mobility / filled.piston_inv_mass);
     if (!(filled.first_volume > 0))
         filled.first_volume = (float)hy_box_volume(box);
+    filled.piston_inv_mass = (float)(mobility / filled.first_volume);
     for (int g = 0; g < HY_MD_MAX_GROUPS; g++)
         if (!(filled.kinetic_scale[g] > 0))
             filled.kinetic_scale[g] = 1;

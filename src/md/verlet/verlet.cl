@@ -58,32 +58,17 @@ HY_INLINE double thermostat(const view *c, int group, double scaled)
                             0.5 * c->s->thermostat_dt);
 }
 
-HY_INLINE double piston_heat(const view *c)
-{
-    return HY_BOLTZMANN * (c->s->ensemble_temperature >= 0 ? c->s->ensemble_temperature
-                                                           : c->s->bath[0].temperature);
-}
-
-HY_INLINE double piston_inv_mass(const view *c)
-{
-    const double tau = c->s->tau_p / (2 * HY_PI);
-
-    return HY_BAR * c->s->compressibility[0][0] * piston_heat(c) /
-           (c->state->first_volume * tau * tau);
-}
-
 HY_INLINE double piston_kinetic(const view *c)
 {
-    const double rate = c->state->strain_rate;
-
-    return rate != 0 ? 0.5 * rate * rate / piston_inv_mass(c) : 0;
+    return hy_piston_kinetic(c->state->strain_rate, c->state->piston_inv_mass);
 }
 
 HY_INLINE hy_chain_bath piston_bath(const view *c)
 {
     const double tau = c->s->bath[0].tau / (2 * HY_PI);
-    const double inv_mass = tau > 0 && piston_heat(c) > 0 ? 1 / (tau * tau * piston_heat(c)) : 0;
-    const hy_chain_bath bath = {c->chain_length, 1, piston_heat(c), inv_mass / 9, inv_mass};
+    const double heat = HY_BOLTZMANN * hy_ensemble_temperature(c->s, c->s->bath[0].temperature);
+    const double inv_mass = tau > 0 && heat > 0 ? 1 / (tau * tau * heat) : 0;
+    const hy_chain_bath bath = {c->chain_length, 1, heat, inv_mass / 9, inv_mass};
 
     return bath;
 }
@@ -113,7 +98,7 @@ HY_INLINE void push_piston(const view *c, double kinetic, double virial)
 {
     const double force = 2 * (friction_ratio(c) * kinetic - virial) - 3 * pressure_volume(c);
 
-    c->state->strain_rate += (float)(0.5 * c->s->barostat_dt * piston_inv_mass(c) * force);
+    c->state->strain_rate += (float)(0.5 * c->s->barostat_dt * c->state->piston_inv_mass * force);
 }
 
 /* The mean of exp(-t) for t from 0 to x. */

@@ -33,7 +33,8 @@ int hy_verlet_step(hy_verlet *verlet, hy_stream *stream, int flags, int offset);
 hy_float4_buffer hy_verlet_kept_velocities(const hy_verlet *verlet);
 
 /* Call these two when the stream is idle. */
-hy_status hy_verlet_save(hy_verlet *verlet, int64_t step, hy_verlet_state *state, hy_error *err);
+hy_status hy_verlet_save(hy_verlet *verlet, int64_t step, hy_box box, hy_verlet_state *state,
+                         hy_error *err);
 hy_status hy_verlet_restore(hy_verlet *verlet, int64_t step, hy_box box,
                             const hy_verlet_state *state, hy_error *err);
 /* Copies the state aside on the device, or back. */
