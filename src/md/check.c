@@ -63,15 +63,12 @@ static void check_dynamics(refusals *r, const hy_tpr *tpr)
 
     allow(r, "tcoupl", mdp->tcoupl, hy_tcoupl_name,
           BIT(HY_TCOUPL_NO) | BIT(HY_TCOUPL_BERENDSEN) | BIT(HY_TCOUPL_NOSE_HOOVER) |
-              BIT(HY_TCOUPL_V_RESCALE));
+              BIT(HY_TCOUPL_V_RESCALE) | BIT(HY_TCOUPL_ANDERSEN) | BIT(HY_TCOUPL_ANDERSEN_MASSIVE));
     allow(r, "pcoupl", mdp->pcoupl, hy_pcoupl_name,
           BIT(HY_PCOUPL_NO) | BIT(HY_PCOUPL_BERENDSEN) | BIT(HY_PCOUPL_PARRINELLO_RAHMAN) |
               BIT(HY_PCOUPL_C_RESCALE) | BIT(HY_PCOUPL_MTTK));
     refuse(r, mdp->pcoupl == HY_PCOUPL_C_RESCALE && mdp->pcoupltype == HY_PCOUPLTYPE_ANISOTROPIC,
            "pcoupltype = anisotropic with pcoupl", "c-rescale");
-    if (mdp->nstcomm > 0)
-        allow(r, "comm-mode", mdp->comm_mode, hy_comm_mode_name,
-              BIT(HY_COMM_LINEAR) | BIT(HY_COMM_ANGULAR) | BIT(HY_COMM_NONE));
     refuse(r, mdp->tc_group_count > HY_MD_MAX_GROUPS, "more than 32 tc-grps", NULL);
     refuse(r, tpr->topology.groups[HY_GROUPS_COM_REMOVAL].count > HY_MD_MAX_GROUPS,
            "more than 32 comm-grps", NULL);

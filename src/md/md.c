@@ -10,7 +10,8 @@ static void note_terms(hy_md *md)
     bool *has = md->info.has_term;
 
     has[HY_TERM_LJ] = has[HY_TERM_COULOMB] = true;
-    has[HY_TERM_PULL] = md->tpr->mdp.pull;
+    for (int n = 0; md->tpr->mdp.pull && n < md->tpr->mdp.pulling.coord_count; n++)
+        has[HY_TERM_PULL] |= md->tpr->mdp.pulling.coords[n].type != HY_PULL_CONSTRAINT;
     has[HY_TERM_COULOMB_RECIPROCAL] = md->model.ewald_beta > 0;
     has[HY_TERM_LJ_RECIPROCAL] = md->model.lj_beta > 0;
     has[HY_TERM_ORIENTATION_RESTRAINTS] = has[HY_TERM_ORIENTATION_DEVIATION] =

@@ -1,4 +1,5 @@
 /* The schedule of a step: which phases it has, their order, and which run side by side. */
+#include "md/integrate/methods.h"
 #include "md/simulation.h"
 
 hy_status hy_streams_create(hy_device *dev, hy_streams *streams, hy_error *err)
@@ -38,7 +39,8 @@ static int scheduled_flags(const hy_md *md, int64_t step)
     if (every(step, mdp->nstcalcenergy))
         flags |= HY_STEP_ENERGIES | HY_STEP_PRESSURE | HY_STEP_KINETIC;
     if (coupling->drift_groups > 0 && every(step, mdp->nstcomm))
-        flags |= HY_STEP_STOP_DRIFT | HY_STEP_KINETIC;
+        flags |=
+            HY_STEP_STOP_DRIFT | HY_STEP_KINETIC | (hy_undoes_drift(mdp) ? HY_STEP_UNDO_DRIFT : 0);
 
     /* A thermostat, or the Parrinello-Rahman barostat, acts in the step after its measurement. */
     if (coupling->thermostat == HY_LANGEVIN) {

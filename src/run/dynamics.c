@@ -4,6 +4,7 @@
  * redoes exactly what followed its checkpoint. */
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "md/integrate/methods.h"
 #include "run/checkpoint.h"
 #include "run/dhdl.h"
 #include "run/exchange.h"
@@ -259,7 +260,7 @@ static void log_drift(const dynamics *d)
     const double change = run->terms.measured.conserved - d->first_energy;
 
     if (span > 0 && (d->mdp->integrator == HY_INTEGRATOR_MD || hy_is_verlet(d->mdp)) &&
-        !run->exchange)
+        !hy_has_collisions(d->mdp) && !run->exchange)
         fprintf(run->output[HY_FILE_LOG].stream,
                 "Over the %g ps of part %d:\n  Conserved energy drift: %.2e kJ/mol/ps per atom\n\n",
                 span, run->part, change / span / run->tpr->topology.atom_count);

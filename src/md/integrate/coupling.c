@@ -13,6 +13,7 @@ HY_SOURCE(per_atom);
 
 enum { GROUP = 128, ATOMS_PER_ITEM = 4 };
 
+/* Andersen's is none of these: see verlet/verlet.h. */
 static void read_thermostat(hy_coupling_settings *s, const hy_mdp *mdp)
 {
     static const int kinds[] = {[HY_TCOUPL_BERENDSEN] = HY_BERENDSEN_THERMOSTAT,
@@ -133,7 +134,8 @@ hy_status hy_coupling_init(hy_coupling *c, const hy_tpr *tpr, const hy_pair_mode
     hy_device *dev = atoms->dev;
     hy_dispersion dispersion;
 
-    *c = (hy_coupling){.atoms = atoms};
+    /* Under a steady force, a group that is stopped every T drifts by v T / 2 in between. */
+    *c = (hy_coupling){.atoms = atoms, .drift_time = (float)(0.5 * mdp->nstcomm * mdp->dt)};
     HY_TRY(hy_dispersion_correction(mdp, model, &dispersion, err));
     c->settings = (hy_coupling_settings){
         .seed = mdp->ld_seed,
@@ -228,8 +230,9 @@ void hy_coupling_after_move(hy_coupling *c, hy_stream *stream, int flags, int of
                   HY_BUF(a->images), HY_BUF(c->records));
     if (changes)
         HY_LAUNCH(stream, c->apply, hy_grid_for(a->dev, a->layout.atoms, GROUP),
-                  HY_INT(a->layout.atoms), HY_INT(flags), HY_BUF(c->factors), HY_BUF(c->groups),
-                  HY_BUF(a->slot_of), HY_BUF(a->x), HY_BUF(a->v), HY_BUF(a->sorted_x));
+                  HY_INT(a->layout.atoms), HY_INT(flags), HY_FLOAT(c->drift_time),
+                  HY_BUF(c->factors), HY_BUF(c->groups), HY_BUF(a->slot_of), HY_BUF(a->x),
+                  HY_BUF(a->v), HY_BUF(a->sorted_x));
     if (flags & HY_STEP_STOP_DRIFT)
         hy_spin_stop(&c->spin, stream, c->groups.mem);
     if (flags & HY_STEP_UNSKEW)

@@ -14,6 +14,7 @@ enum { HY_MAX_RECORDS = 500 }; /* That the device holds before the host must tak
 typedef struct {
     hy_atoms *atoms;
     hy_coupling_settings settings;
+    float drift_time; /* ps; for HY_STEP_UNDO_DRIFT */
     hy_spin spin;
     hy_kernel *count_steps, *prepare, *finish, *unskew, *measure_motion, *apply;
     HY_BUFFER(hy_coupling_settings) device_settings;

@@ -37,6 +37,17 @@ bool hy_box_shears(const hy_mdp *mdp)
     return mdp->pcoupl != HY_PCOUPL_NO && (c[1][0] != 0 || c[2][0] != 0 || c[2][1] != 0);
 }
 
+bool hy_has_collisions(const hy_mdp *mdp)
+{
+    return !hy_is_minimiser(mdp) &&
+           (mdp->tcoupl == HY_TCOUPL_ANDERSEN || mdp->tcoupl == HY_TCOUPL_ANDERSEN_MASSIVE);
+}
+
+bool hy_undoes_drift(const hy_mdp *mdp)
+{
+    return mdp->comm_mode == HY_COMM_LINEAR_ACCELERATION_CORRECTION && mdp->nstcomm > 0;
+}
+
 bool hy_uses_shake(const hy_tpr *tpr)
 {
     return tpr->mdp.constraint_algorithm == HY_CONSTRAINT_SHAKE &&
@@ -98,6 +109,8 @@ const char *hy_moves_unsupported(const hy_tpr *tpr)
     if (mdp->comm_mode == HY_COMM_ANGULAR && mdp->nstcomm > 0 &&
         (hy_freezes(mdp) || mdp->nwall > 0))
         return "comm-mode = angular with freezegrps or walls";
+    if (hy_undoes_drift(mdp) && hy_freezes(mdp))
+        return "comm-mode = linear-acceleration-correction with freezegrps";
     if (hy_box_shears(mdp) && (mdp->pcoupltype != HY_PCOUPLTYPE_ANISOTROPIC || mdp->nwall > 0))
         return "compressibility off the diagonal with walls, or without pcoupltype = anisotropic";
     return mdp->integrator == HY_INTEGRATOR_BD ? unsupported_in_brownian(mdp) : NULL;

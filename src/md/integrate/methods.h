@@ -11,6 +11,8 @@ int hy_frozen_axes(const hy_tpr *tpr, int atom);
 bool hy_freezes(const hy_mdp *mdp);
 bool hy_accelerates(const hy_mdp *mdp);
 bool hy_box_shears(const hy_mdp *mdp);
+bool hy_has_collisions(const hy_mdp *mdp); /* Of Andersen's thermostat. */
+bool hy_undoes_drift(const hy_mdp *mdp);   /* comm-mode = linear-acceleration-correction */
 bool hy_uses_shake(const hy_tpr *tpr);
 
 /* Whether its steps have something that the one-kernel update leaves out. */

@@ -21,12 +21,11 @@ HY_INLINE void hy_set_drift(HY_GLOBAL const hy_coupling_settings *s,
                                            : 0.0f;
 }
 
-HY_INLINE hy_vec3 hy_without_drift(HY_GLOBAL const hy_coupling_factors *factors,
-                                   hy_atom_groups groups, hy_vec3 v)
+HY_INLINE hy_vec3 hy_drift_of(HY_GLOBAL const hy_coupling_factors *factors, hy_atom_groups groups)
 {
     HY_GLOBAL const float *drift = factors->drift[HY_DRIFT_GROUP(groups)];
 
-    return hy_sub(v, hy_unfrozen(groups, hy_v3(drift[0], drift[1], drift[2])));
+    return hy_unfrozen(groups, hy_v3(drift[0], drift[1], drift[2]));
 }
 
 #endif

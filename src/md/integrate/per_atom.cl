@@ -74,7 +74,8 @@ HY_INLINE hy_vec3 displacement(hy_vec3 x, HY_GLOBAL const hy_coupling_factors *f
 }
 
 /* Removes centre-of-mass motion, and scales with the box. */
-HY_KERNEL void hy_apply_coupling(int atoms, int flags, HY_GLOBAL const hy_coupling_factors *factors,
+HY_KERNEL void hy_apply_coupling(int atoms, int flags, float drift_time,
+                                 HY_GLOBAL const hy_coupling_factors *factors,
                                  HY_GLOBAL const hy_atom_groups *groups,
                                  HY_GLOBAL const int32_t *slot_of, HY_GLOBAL hy_float4 *x,
                                  HY_GLOBAL hy_float4 *v, HY_GLOBAL hy_float4 *sorted_x)
@@ -85,15 +86,19 @@ HY_KERNEL void hy_apply_coupling(int atoms, int flags, HY_GLOBAL const hy_coupli
         hy_vec3 u = hy_xyz(old);
 
         if ((flags & HY_STEP_STOP_DRIFT) && old.w > 0)
-            u = hy_without_drift(factors, group, u);
-        if (flags & HY_STEP_BAROSTAT) {
-            const hy_float4 at = x[atom];
-            const hy_vec3 move = hy_unfrozen(group, displacement(hy_xyz(at), factors));
-            const hy_float4 scaled = hy_with_w(hy_add(hy_xyz(at), move), at.w);
+            u = hy_sub(u, hy_drift_of(factors, group));
+        if (flags & (HY_STEP_BAROSTAT | HY_STEP_UNDO_DRIFT)) {
+            const hy_float4 before = x[atom];
+            hy_vec3 at = hy_xyz(before);
 
-            x[atom] = scaled;
-            sorted_x[slot_of[atom]] = scaled;
-            u = hy_add(u, hy_each_times(factors->velocity_strain, u));
+            if (flags & HY_STEP_UNDO_DRIFT)
+                at = hy_add_scaled(at, -drift_time, hy_drift_of(factors, group));
+            if (flags & HY_STEP_BAROSTAT) {
+                at = hy_add(at, hy_unfrozen(group, displacement(at, factors)));
+                u = hy_add(u, hy_each_times(factors->velocity_strain, u));
+            }
+            x[atom] = hy_with_w(at, before.w);
+            sorted_x[slot_of[atom]] = hy_with_w(at, before.w);
         }
         v[atom] = hy_with_w(u, old.w);
     }

@@ -1,2 +1,2 @@
 target_sources(hy_md PRIVATE verlet.c)
-hy_portable_kernels(hy_md verlet.cl)
+hy_portable_kernels(hy_md andersen.cl verlet.cl)

@@ -4,6 +4,10 @@
 #include "md/integrate/methods.h"
 #include "md/units.h"
 
+#include <limits.h>
+#include <math.h>
+
+HY_SOURCE(andersen);
 HY_SOURCE(verlet);
 
 enum { GROUP = 128, ONE_GROUP = 32 };
@@ -15,9 +19,11 @@ struct hy_verlet {
     bool averages;          /* md-vv-avek */
     bool synchronous_input; /* Whether the input's velocities are at its first step. */
     bool records_scaling, chains, piston;
+    int collision_interval; /* Steps; zero without Andersen's thermostat. */
+    float collision_chance;
     int start; /* As in hy_verlet_state, at start_step. */
     int64_t start_step;
-    hy_kernel *begin, *couple, *average, *close;
+    hy_kernel *begin, *couple, *average, *close, *collide;
     HY_BUFFER(hy_verlet_state) state, snapshot;
     hy_float4_buffer kept_velocities;
 };
@@ -28,6 +34,28 @@ static bool anneals(const hy_mdp *mdp)
         if (mdp->tc_groups[g].annealing != HY_ANNEALING_NO)
             return true;
     return false;
+}
+
+static bool has_constraints(const hy_tpr *tpr)
+{
+    for (hy_interaction kind = HY_F_CONSTRAINTS; kind <= HY_F_SETTLE; kind++)
+        if (hy_topology_count(&tpr->topology, kind) > 0)
+            return true;
+    return false;
+}
+
+static const char *unsupported_in_collisions(const hy_tpr *tpr)
+{
+    const hy_mdp *mdp = &tpr->mdp;
+
+    if (!hy_is_verlet(mdp))
+        return "tcoupl = andersen without integrator = md-vv or md-vv-avek";
+    for (int g = 0; g < mdp->tc_group_count; g++)
+        if (mdp->tc_groups[g].tau_t != mdp->tc_groups[0].tau_t || !(mdp->tc_groups[g].tau_t > 0))
+            return "tcoupl = andersen without one positive tau-t for all groups";
+    if (mdp->tcoupl == HY_TCOUPL_ANDERSEN && has_constraints(tpr))
+        return "tcoupl = andersen with constraints; use andersen-massive";
+    return NULL;
 }
 
 static const char *unsupported_in_piston(const hy_tpr *tpr)
@@ -42,10 +70,7 @@ static const char *unsupported_in_piston(const hy_tpr *tpr)
         return "pcoupl = mttk with nstpcouple other than nsttcouple";
     if (mdp->tc_group_count < 1 || !(mdp->tc_groups[0].degrees_of_freedom > 0) || anneals(mdp))
         return "pcoupl = mttk with annealing, or a first tc-grp that cannot move";
-    for (hy_interaction kind = HY_F_CONSTRAINTS; kind <= HY_F_SETTLE; kind++)
-        if (hy_topology_count(&tpr->topology, kind) > 0)
-            return "pcoupl = mttk with constraints";
-    return NULL;
+    return has_constraints(tpr) ? "pcoupl = mttk with constraints" : NULL;
 }
 
 const char *hy_verlet_unsupported(const hy_tpr *tpr)
@@ -55,8 +80,12 @@ const char *hy_verlet_unsupported(const hy_tpr *tpr)
 
     if (piston && unsupported_in_piston(tpr))
         return unsupported_in_piston(tpr);
+    if (hy_has_collisions(mdp) && unsupported_in_collisions(tpr))
+        return unsupported_in_collisions(tpr);
     if (!hy_is_verlet(mdp))
         return NULL;
+    if (hy_undoes_drift(mdp))
+        return "comm-mode = linear-acceleration-correction with integrator = md-vv or md-vv-avek";
     if (mdp->tcoupl == HY_TCOUPL_NOSE_HOOVER) {
         if (mdp->nh_chain_length < 1 || mdp->nh_chain_length > HY_LONGEST_CHAIN)
             return "nh-chain-length outside 1 to 16";
@@ -86,10 +115,24 @@ static bool follows_older_gromacs(const hy_tpr *tpr)
     return listed > 0 || hy_freezes(mdp) || hy_accelerates(mdp) || anneals(mdp);
 }
 
+/* Either all atoms collide once in tau-t, or each does at that rate. */
+static hy_status set_up_collisions(hy_verlet *v, hy_error *err)
+{
+    const double steps = v->coupling->settings.bath[0].tau / v->mdp->dt;
+    const bool massive = v->mdp->tcoupl == HY_TCOUPL_ANDERSEN_MASSIVE;
+
+    v->collision_interval = massive ? (int)fmax(1, fmin(round(steps), INT_MAX)) : 1;
+    v->collision_chance = massive ? 1 : (float)(1 / steps);
+    return hy_kernel_get(v->coupling->atoms->dev, &hy_source_andersen, "hy_collide", NULL,
+                         &v->collide, err);
+}
+
 static hy_status set_up(hy_verlet *v, hy_error *err)
 {
     const hy_atoms *a = v->coupling->atoms;
 
+    if (hy_has_collisions(v->mdp))
+        HY_TRY(set_up_collisions(v, err));
     HY_TRY(HY_ALLOC(a->dev, &v->state, 1, err));
     HY_TRY(HY_ALLOC(a->dev, &v->snapshot, 1, err));
     HY_TRY(HY_ALLOC(a->dev, &v->kept_velocities, a->layout.atoms, err));
@@ -145,7 +188,7 @@ static int start_at(const hy_verlet *v, int64_t step)
 
 static bool couples_at(const hy_verlet *v, int64_t step)
 {
-    return v->mdp->tcoupl != HY_TCOUPL_NO && v->mdp->nsttcouple > 0 &&
+    return v->coupling->settings.thermostat != HY_NO_THERMOSTAT && v->mdp->nsttcouple > 0 &&
            step % v->mdp->nsttcouple == 0;
 }
 
@@ -160,6 +203,8 @@ int hy_verlet_flags(const hy_verlet *v, int64_t step, int flags)
     const bool couples = couples_at(v, step);
 
     flags &= ~HY_STEP_THERMOSTAT;
+    if (v->collision_interval > 0 && step % v->collision_interval == 0)
+        flags |= HY_STEP_COLLIDE;
     if (start == HY_VERLET_SYNCHRONOUS || (start == HY_VERLET_AS_INPUT && v->synchronous_input))
         flags = (flags | HY_STEP_SYNCHRONOUS) & ~HY_STEP_STOP_DRIFT;
     if (v->averages)
@@ -184,6 +229,14 @@ static hy_grid one_group(const hy_verlet *v)
         HY_BUF((v)->coupling->progress), HY_BUF((v)->coupling->atoms->box),                        \
         HY_BUF((v)->coupling->state), HY_BUF((v)->coupling->factors), HY_BUF((v)->state)
 
+/* Given the moves dt v. */
+static void constrain_velocities(hy_verlet *v, const hy_stages *stages, hy_stream *stream,
+                                 int offset)
+{
+    hy_mover_constrain(v->mover, stream, (hy_correction){true, 1 / stages->settings.dt, 0}, offset);
+    hy_stages_freeze(stages, stream, v->coupling->atoms->v);
+}
+
 static void reach_full_step(hy_verlet *v, const hy_stages *stages, hy_stream *stream, int flags,
                             int offset)
 {
@@ -196,8 +249,7 @@ static void reach_full_step(hy_verlet *v, const hy_stages *stages, hy_stream *st
     hy_stages_kick(stages, stream,
                    HY_KICK_HALF | (scaled ? HY_KICK_SCALED : 0) | (dragged ? HY_KICK_DRAG : 0),
                    offset);
-    hy_mover_constrain(v->mover, stream, (hy_correction){true, 1 / stages->settings.dt, 0}, offset);
-    hy_stages_freeze(stages, stream, v->coupling->atoms->v);
+    constrain_velocities(v, stages, stream, offset);
 }
 
 static void act_at_full_step(hy_verlet *v, hy_stream *stream, int flags, int offset)
@@ -217,6 +269,18 @@ static void act_at_full_step(hy_verlet *v, hy_stream *stream, int flags, int off
         hy_spin_stop(&v->coupling->spin, stream, v->coupling->groups.mem);
     if (flags & HY_STEP_KEEP_FORCES)
         HY_COPY_ASYNC(stream, &v->kept_velocities, &a->v, a->layout.atoms);
+}
+
+static void collide(hy_verlet *v, const hy_stages *stages, hy_stream *stream, int offset)
+{
+    const hy_coupling *c = v->coupling;
+    const int atoms = c->atoms->layout.atoms;
+
+    HY_LAUNCH(stream, v->collide, hy_grid_for(c->atoms->dev, atoms, GROUP), HY_INT(atoms),
+              HY_INT(offset), HY_FLOAT(v->collision_chance), HY_BUF(c->device_settings),
+              HY_BUF(c->annealing), HY_BUF(c->progress), HY_BUF(c->groups), HY_BUF(c->atoms->v),
+              HY_BUF(stages->move));
+    constrain_velocities(v, stages, stream, offset);
 }
 
 /* The constraints answer half a kick here, so their forces are twice what the correction implies.
@@ -243,9 +307,11 @@ static void leave_full_step(hy_verlet *v, const hy_stages *stages, hy_stream *st
 
 int hy_verlet_step(hy_verlet *v, hy_stream *stream, int flags, int offset)
 {
+    const int interruptions =
+        HY_STEP_KINETIC | HY_STEP_SYNCHRONOUS | HY_STEP_KEEP_FORCES | HY_STEP_COLLIDE;
+
     /* In a network, what the constraints leave uncorrected would differ, and bias the virial. */
-    if (!(flags & (HY_STEP_KINETIC | HY_STEP_SYNCHRONOUS | HY_STEP_KEEP_FORCES)) && !v->piston &&
-        !hy_mover_has_network(v->mover)) {
+    if (!(flags & interruptions) && !v->piston && !hy_mover_has_network(v->mover)) {
         hy_mover_step(v->mover, stream, flags, offset);
         return flags;
     }
@@ -254,6 +320,8 @@ int hy_verlet_step(hy_verlet *v, hy_stream *stream, int flags, int offset)
     if (!(flags & HY_STEP_SYNCHRONOUS))
         reach_full_step(v, stages, stream, flags, offset);
     act_at_full_step(v, stream, flags, offset);
+    if (flags & HY_STEP_COLLIDE)
+        collide(v, stages, stream, offset);
     leave_full_step(v, stages, stream, flags, offset);
     return (flags & ~(HY_STEP_KINETIC | HY_STEP_STOP_DRIFT)) |
            (flags & HY_STEP_KINETIC ? HY_STEP_KINETIC_KNOWN : 0);

@@ -323,7 +323,7 @@ HY_KERNEL void hy_close_velocities(int atoms, int flags, HY_GLOBAL const hy_atom
         hy_vec3 u = hy_xyz(v[atom]);
 
         if ((flags & HY_STEP_STOP_DRIFT) && inv_mass > 0)
-            u = hy_without_drift(factors, groups[atom], u);
+            u = hy_sub(u, hy_drift_of(factors, groups[atom]));
         if (flags & HY_STEP_CLOSE_BATHS)
             u = hy_scale(factors->closing[HY_TEMPERATURE_GROUP(groups[atom])], u);
         v[atom] = hy_with_w(u, inv_mass);

@@ -3,7 +3,7 @@
  * Between steps the velocities are half a step behind the positions, as in leap-frog. A step is
  *     half a kick, constrain velocities      which gives those of the full step
  *     measure, close the baths, stop drift   after which they are recorded
- *     open the baths, half a kick, constrain, drift.
+ *     open the baths or collide, half a kick, constrain, drift.
  * Where nothing happens between the halves, that is a step of leap-frog, and is taken as one. */
 #ifndef HY_MD_VERLET_H
 #define HY_MD_VERLET_H
