@@ -1,6 +1,7 @@
 #include "run/energy_terms.h"
 
 #include "md/dipole/dipole.h"
+#include "md/integrate/methods.h"
 #include "md/units.h"
 
 #include <stdarg.h>
@@ -23,7 +24,7 @@ static bool has_conserved_energy(const hy_mdp *mdp)
     const bool coupled = mdp->tcoupl != HY_TCOUPL_NO || mdp->pcoupl != HY_PCOUPL_NO;
     const bool sheared = mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN && has_off_diagonal(mdp->ref_p);
 
-    return newtonian && coupled && !sheared;
+    return newtonian && coupled && !sheared && !hy_has_collisions(mdp);
 }
 
 HY_PRINTF(4)
