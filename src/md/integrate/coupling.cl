@@ -30,19 +30,13 @@ HY_KERNEL void hy_prepare_step(int flags, int offset, HY_GLOBAL const hy_couplin
                                HY_GLOBAL int64_t *sums, HY_GLOBAL hy_coupling_state *state,
                                HY_GLOBAL hy_coupling_factors *factors)
 {
-    HY_SHARED double kinetic[6 * HY_MD_MAX_GROUPS];
-    const int64_t step = progress->first_step + progress->elapsed + offset;
-    const int measured = flags & HY_STEP_OLD_KINETIC ? s->baths : 0;
+    const int64_t step = hy_step_at(progress, offset);
 
-    for (int i = hy_local_id(); i < 6 * measured; i += hy_local_size())
-        kinetic[i] = hy_sum_take(sums, HY_SUM_KINETIC + i);
+    hy_keep_kinetic(sums, flags & HY_STEP_OLD_KINETIC ? s->baths : 0, state);
     hy_barrier();
-    for (int group = hy_local_id(); group < s->baths; group += hy_local_size()) {
-        for (int i = 0; i < 9 && measured; i++)
-            state->kinetic[group][i / 3][i % 3] = (float)kinetic[6 * group + hy_symmetric_index(i)];
-        if (flags & HY_STEP_THERMOSTAT)
-            hy_couple_temperature(s, group, annealing, step, state, factors);
-    }
+    for (int group = hy_local_id(); group < s->baths && (flags & HY_STEP_THERMOSTAT);
+         group += hy_local_size())
+        hy_couple_temperature(s, group, annealing, step, state, factors);
     if (hy_local_id() == hy_local_size() - 1 && (flags & HY_STEP_BAROSTAT) &&
         s->barostat == HY_PARRINELLO_RAHMAN) {
         if (!s->verlet)
@@ -103,6 +97,12 @@ HY_INLINE hy_matrix take_pressure(HY_GLOBAL const hy_coupling_settings *s,
     }
     e->dispersion_pressure = -2 * HY_BAR * inv_volume * dispersion;
     return pressure;
+}
+
+HY_INLINE void keep_pressure(const hy_matrix *pressure, HY_GLOBAL hy_coupling_state *state)
+{
+    for (int i = 0; i < 9; i++)
+        state->previous_pressure[i / 3][i % 3] = (float)pressure->m[i / 3][i % 3];
 }
 
 /* Returns the new box, and sets the factors that take the atoms along. */
@@ -190,6 +190,14 @@ HY_INLINE void take_potential(HY_GLOBAL const hy_coupling_settings *s, HY_LOCAL 
     e->box[2][2] /= s->stretch;
 }
 
+/* They are of the forces in a minimisation, and otherwise of the constraints' errors. */
+HY_INLINE void take_squares(HY_GLOBAL const hy_coupling_settings *s, HY_LOCAL const double *sum,
+                            HY_GLOBAL hy_md_energies *e)
+{
+    e->rms_force = sum[HY_SUM_SQUARES];
+    e->constraint_rmsd = s->constraints > 0 ? 1e-6 * sqrt(sum[HY_SUM_SQUARES] / s->constraints) : 0;
+}
+
 HY_INLINE void record_coupling(HY_GLOBAL const hy_coupling_settings *s,
                                HY_GLOBAL const hy_double2 *annealing, int flags, hy_box box,
                                HY_GLOBAL const hy_coupling_state *state,
@@ -198,6 +206,13 @@ HY_INLINE void record_coupling(HY_GLOBAL const hy_coupling_settings *s,
 {
     const bool scaled = (flags & HY_STEP_THERMOSTAT) &&
                         (s->thermostat == HY_V_RESCALE || s->thermostat == HY_BERENDSEN_THERMOSTAT);
+
+    for (int i = 0; i < 9; i++)
+        e->box_velocity[i / 3][i % 3] = state->box_velocity[i / 3][i % 3];
+    if (flags & HY_STEP_KINETIC_KNOWN) {
+        e->conserved = e->potential + e->kinetic + factors->stored_energy;
+        return;
+    }
     double conserved = e->potential + e->kinetic + hy_barostat_energy(s, box, state);
 
     for (int group = 0; group < s->baths; group++) {
@@ -227,12 +242,13 @@ HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling
     }
     hy_barrier();
     if (hy_local_id() == 0) {
-        const int64_t step = progress->first_step + progress->elapsed + offset;
+        const int64_t step = hy_step_at(progress, offset);
         HY_GLOBAL hy_md_energies *e = records + progress->records;
         hy_box box = *box_now;
         hy_matrix kinetic = {{{0}}};
         hy_matrix pressure = {{{0}}};
 
+        // NOLINTNEXTLINE(clang-analyzer-core.*): no count of groups is negative, so it is set.
         if (sum[HY_SUM_INVALID] != 0)
             fail(progress, offset, HY_FAILED_ENERGY, 0);
         if (flags & (HY_STEP_KINETIC | HY_STEP_KINETIC_KNOWN))
@@ -241,10 +257,8 @@ HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling
             e->kinetic = e->temperature = 0;
         if (flags & HY_STEP_PRESSURE)
             pressure = take_pressure(s, sum, box, &kinetic, e);
-        if (flags & HY_STEP_KEEP_PRESSURE) {
-            for (int i = 0; i < 9; i++)
-                state->previous_pressure[i / 3][i % 3] = (float)pressure.m[i / 3][i % 3];
-        }
+        if (flags & HY_STEP_KEEP_PRESSURE)
+            keep_pressure(&pressure, state);
         if (flags & HY_STEP_ENERGIES)
             take_potential(s, sum, box, e);
         if (flags & HY_STEP_BAROSTAT) {
@@ -261,15 +275,8 @@ HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling
         hy_set_drift(s, sum + HY_SUM_MOMENTUM, factors);
         if (flags & HY_STEP_ENERGIES) {
             e->step = step;
-            e->rms_force = sum[HY_SUM_SQUARES];
-            e->constraint_rmsd =
-                s->constraints > 0 ? 1e-6 * sqrt(sum[HY_SUM_SQUARES] / s->constraints) : 0;
-            if (flags & HY_STEP_KINETIC_KNOWN)
-                e->conserved = e->potential + e->kinetic + factors->stored_energy;
-            else
-                record_coupling(s, annealing, flags, box, state, factors, e);
-            for (int i = 0; i < 9; i++)
-                e->box_velocity[i / 3][i % 3] = state->box_velocity[i / 3][i % 3];
+            take_squares(s, sum, e);
+            record_coupling(s, annealing, flags, box, state, factors, e);
             progress->records++;
         }
     }

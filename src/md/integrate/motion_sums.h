@@ -4,11 +4,26 @@
 
 #include "md/integrate/coupling_settings.h"
 #include "md/integrate/shared.h"
+#include "md/state/sums.h"
 
 /* Where element [i / 3][i % 3] of a kinetic energy tensor is among its six sums. */
 HY_INLINE int hy_symmetric_index(int i)
 {
     return i / 3 == i % 3 ? i / 3 : 2 + i / 3 + i % 3;
+}
+
+/* The whole group of work-items moves the first baths' kinetic energies from the sums to the state.
+ */
+HY_INLINE void hy_keep_kinetic(HY_GLOBAL int64_t *sums, int baths,
+                               HY_GLOBAL hy_coupling_state *state)
+{
+    for (int i = hy_local_id(); i < 6 * baths; i += hy_local_size()) {
+        const float value = (float)hy_sum_take(sums, HY_SUM_KINETIC + i);
+
+        for (int k = 0; k < 9; k++)
+            if (hy_symmetric_index(k) == i % 6)
+                state->kinetic[i / 6][k / 3][k % 3] = value;
+    }
 }
 
 /* Sets the velocity of each group's centre of mass. */

@@ -54,6 +54,11 @@ typedef struct {
     int32_t largest_force_atom;
 } hy_progress;
 
+HY_INLINE int64_t hy_step_at(HY_GLOBAL const hy_progress *progress, int offset)
+{
+    return progress->first_step + progress->elapsed + offset;
+}
+
 HY_INLINE void report_blow_up(HY_GLOBAL hy_progress *progress, int offset, int atom)
 {
     const int now = progress->elapsed + offset;

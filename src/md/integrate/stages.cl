@@ -27,7 +27,7 @@ HY_KERNEL void hy_kick(hy_update_settings settings, hy_layout layout, int offset
                        HY_GLOBAL const hy_float4 *acceleration, HY_GLOBAL const int32_t *slot_of,
                        HY_GLOBAL int32_t *narrow, HY_GLOBAL int64_t *wide)
 {
-    const int64_t step = progress->first_step + progress->elapsed + offset;
+    const int64_t step = hy_step_at(progress, offset);
     const float dt = options & HY_KICK_HALF ? 0.5f * settings.dt : settings.dt;
     const float stride = options & HY_KICK_STRIDE ? factors->stride * settings.dt : settings.dt;
 
@@ -65,7 +65,7 @@ HY_KERNEL void hy_add_friction(hy_update_settings settings, hy_layout layout, in
                                HY_GLOBAL const hy_coupling_factors *factors, HY_GLOBAL hy_float4 *v,
                                HY_GLOBAL hy_float4 *move)
 {
-    const int64_t step = progress->first_step + progress->elapsed + offset;
+    const int64_t step = hy_step_at(progress, offset);
 
     HY_FOR_EACH(atom, layout.atoms) {
         const hy_float4 old = v[atom];

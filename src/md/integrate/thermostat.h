@@ -8,6 +8,12 @@
 #include "md/integrate/shared.h"
 #include "md/units.h"
 
+HY_INLINE double hy_kinetic_of(HY_GLOBAL const hy_coupling_state *state, int group)
+{
+    return (double)state->kinetic[group][0][0] + state->kinetic[group][1][1] +
+           state->kinetic[group][2][2];
+}
+
 /* The bath's temperature at a step: linear between the points of its annealing schedule. */
 HY_INLINE double hy_bath_temperature(HY_GLOBAL const hy_coupling_settings *s, int group,
                                      HY_GLOBAL const hy_double2 *annealing, int64_t step)
@@ -68,8 +74,7 @@ HY_INLINE void hy_couple_temperature(HY_GLOBAL const hy_coupling_settings *s, in
     const double tau = s->bath[group].tau;
     const double freedom = s->bath[group].freedom;
     const double target = hy_bath_temperature(s, group, annealing, step);
-    const double kinetic = (double)state->kinetic[group][0][0] + state->kinetic[group][1][1] +
-                           state->kinetic[group][2][2];
+    const double kinetic = hy_kinetic_of(state, group);
     const double temperature = freedom > 0 ? 2 * kinetic / (freedom * HY_BOLTZMANN) : 0;
     double keep = 1;
     double gain = 1;

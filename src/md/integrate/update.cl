@@ -90,7 +90,7 @@ HY_INLINE void kick(const system_view *s, int kind, bool langevin, unit *u)
 
 HY_INLINE void add_friction_and_noise(const system_view *s, int kind, unit *u)
 {
-    const int64_t step = s->progress->first_step + s->progress->elapsed + s->offset;
+    const int64_t step = hy_step_at(s->progress, s->offset);
 
     HY_UNROLL
     for (int k = 0; k < kind; k++) {

@@ -13,7 +13,7 @@ HY_KERNEL void hy_collide(int atoms, int offset, float chance,
                           HY_GLOBAL const hy_atom_groups *groups, HY_GLOBAL hy_float4 *v,
                           HY_GLOBAL hy_float4 *move)
 {
-    const int64_t step = progress->first_step + progress->elapsed + offset;
+    const int64_t step = hy_step_at(progress, offset);
 
     HY_FOR_EACH(atom, atoms) {
         const int bath = HY_TEMPERATURE_GROUP(groups[atom]);

@@ -27,8 +27,7 @@ typedef struct {
 /* The kernels of the coupling start with these parameters. */
 #define VIEW                                                                                       \
     {                                                                                              \
-        s, annealing, coupling, factors, state, progress->first_step + progress->elapsed + offset, \
-            chain_length, *box                                                                     \
+        s, annealing, coupling, factors, state, hy_step_at(progress, offset), chain_length, *box   \
     }
 
 HY_INLINE hy_chain_bath bath_of(const view *c, int group)
@@ -43,19 +42,13 @@ HY_INLINE hy_chain_bath bath_of(const view *c, int group)
     return bath;
 }
 
-HY_INLINE double kinetic_of(const view *c, int group)
-{
-    return (double)c->coupling->kinetic[group][0][0] + c->coupling->kinetic[group][1][1] +
-           c->coupling->kinetic[group][2][2];
-}
-
 /* Half a coupling interval of a group's chain, whose kinetic energy was scaled by `scaled`. */
 HY_INLINE double thermostat(const view *c, int group, double scaled)
 {
     const hy_chain_bath bath = bath_of(c, group);
 
-    return hy_advance_chain(&c->state->chain[group], &bath, scaled * kinetic_of(c, group),
-                            0.5 * c->s->thermostat_dt);
+    return hy_advance_chain(&c->state->chain[group], &bath,
+                            scaled * hy_kinetic_of(c->coupling, group), 0.5 * c->s->thermostat_dt);
 }
 
 HY_INLINE double piston_kinetic(const view *c)
@@ -186,7 +179,8 @@ HY_INLINE double total_kinetic(const view *c, bool closed)
     for (int group = 0; group < c->s->baths; group++) {
         const double scale = closed ? c->factors->closing[group] : 1;
 
-        total += c->s->bath[group].freedom > 0 ? scale * scale * kinetic_of(c, group) : 0;
+        total +=
+            c->s->bath[group].freedom > 0 ? scale * scale * hy_kinetic_of(c->coupling, group) : 0;
     }
     return total;
 }
@@ -242,27 +236,20 @@ hy_verlet_couple(int offset, int chain_length, HY_GLOBAL const hy_coupling_setti
                  int averages, int flags, int records_scaling, HY_GLOBAL int64_t *sums,
                  HY_GLOBAL hy_md_energies *records)
 {
-    HY_SHARED double kinetic[6 * HY_MD_MAX_GROUPS];
     HY_SHARED double momentum[3 * HY_MD_MAX_GROUPS];
 
-    for (int i = hy_local_id(); i < 6 * s->baths; i += hy_local_size())
-        kinetic[i] = hy_sum_take(sums, HY_SUM_KINETIC + i);
+    hy_keep_kinetic(sums, !averages && (flags & HY_STEP_KINETIC) ? s->baths : 0, coupling);
     for (int i = hy_local_id(); i < 3 * s->drift_groups; i += hy_local_size())
         momentum[i] = hy_sum_take(sums, HY_SUM_MOMENTUM + i);
     hy_barrier();
     if (hy_local_id() == 0) {
         const view c = VIEW;
-        const bool measured = !averages && (flags & HY_STEP_KINETIC);
         const double virial = s->barostat == HY_MTTK ? read_virial(&c, sums) : 0;
         HY_GLOBAL hy_md_energies *e = records + progress->records;
 
         hy_set_drift(s, momentum, factors);
-        for (int group = 0; group < s->baths; group++) {
+        for (int group = 0; group < s->baths; group++)
             factors->closing[group] = factors->keep[group] = 1;
-            for (int i = 0; i < 9 && measured; i++)
-                coupling->kinetic[group][i / 3][i % 3] =
-                    (float)kinetic[6 * group + hy_symmetric_index(i)];
-        }
         if (flags & HY_STEP_CLOSE_BATHS)
             close_baths(&c, virial);
         if (flags & HY_STEP_ENERGIES)
