@@ -147,6 +147,7 @@ def make_input(folder: Path, options: str, box: str = SKEWED, *args: str) -> Non
         "Oxygens": atoms[12:80:5],
         "Waters": atoms[80 : 80 + 10 * len(water)],
         "Atoms": atoms[-8:],
+        "Molecules": atoms[:-8],
     }
     settings = SETTINGS | dict(option.split(" ", 1) for option in options.split("; ") if option)
     files = {

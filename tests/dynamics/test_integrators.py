@@ -1,6 +1,5 @@
 """Integrators, coupling, constraints and minimisers, against GROMACS on the same input."""
 
-import math
 import re
 import shutil
 import unittest
@@ -37,6 +36,8 @@ PULL = (
     "pull-coord1-groups 1 2; pull-coord1-k 500; pull-coord1-start yes; pull-coord1-dim Y Y N; "
     "pull-pbc-ref-prev-step-com yes; pull-group1-pbcatom 2; pull-group2-pbcatom 12; "
 )
+# Coordinates. A water's virtual site may be in another image.
+NOT_WATER = range(-3 * 8, 3 * 80)
 
 
 def rounding_error(term: str, unit: str, value: float) -> float:
@@ -58,10 +59,8 @@ class Integrators(Case):
                 limit = rounding_error(term, ours.units[term], value)
                 self.assertAlmostEqual(value, theirs.frames[step][term], None, (term, step), limit)
         last, expected = (read_trr(self.folder / f"{n}.trr")[-1][1] for n in (name, reference))
-        # Virtual sites have no velocities here, and may be in other images.
-        moving = [i for i in range(0, len(last["v"]), 3) if any(last["v"][i : i + 3])]
         for kind, limit in (("x", 5e-5), ("v", 3e-3)):
-            errors = (math.dist(last[kind][i : i + 3], expected[kind][i : i + 3]) for i in moving)
+            errors = (abs(last[kind][i] - expected[kind][i]) for i in NOT_WATER)
             self.assertLess(max(errors), limit, kind)
 
     def compare(self, options: str, box: str = SKEWED) -> None:
@@ -98,7 +97,12 @@ class Integrators(Case):
                 PUSHED + CHAINS + PARRINELLO + "comm-mode linear-acceleration-correction",
                 SITES + "comm-mode angular; comm-grps Chains Others",
             ],
-            [COLD_SD + FROZEN + PUSHED, VV + "comm-mode angular", PUSHED + "comm-mode none"],
+            [
+                COLD_SD + FROZEN + PUSHED,
+                VV + "comm-mode angular",
+                PUSHED + "comm-mode none",
+                CHAINS + "tc-grps Atoms Molecules; freezegrps Atoms; freezedim Y Y Y",
+            ],
         )
 
     def test_brownian_dynamics(self) -> None:
