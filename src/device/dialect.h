@@ -43,8 +43,8 @@
  *              whose subgroups go their own ways is launched there with groups of HY_LANES.
  *              HY_NATIVE_SUBGROUPS is 0 or 1.
  *
- * An `if` block that holds a barrier or a subgroup operation must end with a barrier. Otherwise PoCL
- * may send every work-item down the branches that the first one takes at the end of the block.
+ * An `if` block that holds a barrier or a subgroup operation must end with a barrier. Otherwise
+ * PoCL may send every work-item down the branches that the first one takes at the end of the block.
  * CUDA is C++: there are no compound literals, no designated initialisers, and no implicit
  * conversions from void * or to an enumeration.
  * HY_GROUP_SIZE and HY_OCCUPANCY state the exact size of a launch's groups. On the host HY_DEBUG is
