@@ -22,5 +22,7 @@ if(HALYARD_SANITIZE)
   set(HY_SANITIZERS -fsanitize=address,undefined)
   # -O1 compiles several times as fast as -O3 once the checks are in.
   add_compile_options(${HY_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
+  # At -O1 gcc needs this to fuse multiplications and additions, and so to round as a release does.
+  add_compile_options($<$<C_COMPILER_ID:GNU>:-fexpensive-optimizations>)
   add_link_options(${HY_SANITIZERS})
 endif()

@@ -18,11 +18,9 @@ typedef struct {
 static charges charges_for(shape s, int most_atoms)
 {
     const double spacing = 0.12;
-    /* In a smaller box every wave is damped away, and the energy is no scale for the virial. */
-    const double narrowest = 1.0;
-    const float a = (float)fmax(spacing * s.grid[0], narrowest);
-    const float b = (float)fmax(spacing * s.grid[1], narrowest);
-    const float c = (float)fmax(spacing * s.grid[2], narrowest);
+    const float a = (float)fmax(spacing * s.grid[0], 0.5);
+    const float b = (float)fmax(spacing * s.grid[1], 0.5);
+    const float c = (float)fmax(spacing * s.grid[2], 0.5);
     const float skew = s.skewed ? 0.45f : 0;
     const hy_box box =
         hy_make_box(a, -skew * fminf(a, b), b, skew * fminf(a, c), 0.8f * skew * fminf(b, c), c);
