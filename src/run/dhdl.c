@@ -1,7 +1,8 @@
 #include "run/dhdl.h"
 
-#include "base/alloc.h"
 #include "md/alchemy/input.h"
+#include "run/dhdl_blocks.h"
+#include "run/dhdl_columns.h"
 
 /* Greek letters, for xmgrace. */
 #define LAMBDA "\\xl\\f{}"
@@ -10,32 +11,6 @@
 static const char *const kind_names[HY_LAMBDA_KINDS] = {
     "fep-lambda",    "mass-lambda",      "coul-lambda",       "vdw-lambda",
     "bonded-lambda", "restraint-lambda", "temperature-lambda"};
-
-/* Which columns there are. */
-typedef struct {
-    int kinds; /* Of lambda that are reported apart. */
-    int first_state, end_state;
-    bool lone_lambda; /* The older form, with one lambda and no numbered state. */
-    bool pv;
-} columns;
-
-static columns columns_of(const hy_mdp *mdp)
-{
-    const hy_fep_options *fep = &mdp->fep;
-    columns c = {.end_state = fep->lambda_count};
-
-    for (int kind = 0; kind < HY_LAMBDA_KINDS; kind++)
-        c.kinds += fep->separate_dvdl[kind];
-    if (fep->calc_lambda_neighbors >= 0 && fep->init_lambda < 0) {
-        const int reach = HY_MIN(fep->calc_lambda_neighbors, fep->lambda_count);
-
-        c.first_state = HY_MAX(fep->init_lambda_state - reach, 0);
-        c.end_state = HY_MIN(fep->init_lambda_state + reach + 1, fep->lambda_count);
-    }
-    c.lone_lambda = fep->init_lambda >= 0 && c.kinds == 1;
-    c.pv = mdp->pcoupl != HY_PCOUPL_NO && fep->lambda_count > 0 && fep->init_lambda < 0;
-    return c;
-}
 
 bool hy_dhdl_is_wanted(const hy_mdp *mdp)
 {
@@ -53,7 +28,8 @@ static double lambda_of(const hy_fep_options *fep, int kind, int state)
 }
 
 /* "(0.5000, 1.0000)", or the kinds' names in that form. */
-static void put_vector(FILE *to, const hy_fep_options *fep, columns c, bool names, int state)
+static void put_vector(FILE *to, const hy_fep_options *fep, hy_dhdl_columns c, bool names,
+                       int state)
 {
     const char *separator = c.kinds > 1 ? "(" : "";
 
@@ -69,7 +45,7 @@ static void put_vector(FILE *to, const hy_fep_options *fep, columns c, bool name
     fputs(c.kinds > 1 ? ")" : "", to);
 }
 
-static void put_subtitle(FILE *to, const hy_mdp *mdp, columns c)
+static void put_subtitle(FILE *to, const hy_mdp *mdp, hy_dhdl_columns c)
 {
     const hy_fep_options *fep = &mdp->fep;
 
@@ -87,7 +63,7 @@ static void put_subtitle(FILE *to, const hy_mdp *mdp, columns c)
     fputs("\"\n", to);
 }
 
-static void put_legends(FILE *to, const hy_fep_options *fep, columns c)
+static void put_legends(FILE *to, const hy_fep_options *fep, hy_dhdl_columns c)
 {
     int set = 0;
 
@@ -112,7 +88,7 @@ static void put_legends(FILE *to, const hy_fep_options *fep, columns c)
 void hy_dhdl_begin(hy_run *run)
 {
     const hy_mdp *mdp = &run->tpr->mdp;
-    const columns c = columns_of(mdp);
+    const hy_dhdl_columns c = hy_dhdl_columns_of(mdp);
     const char *title = mdp->fep.lambda_count > 0 ? "dH/d" LAMBDA " and " DELTA_H : "dH/d" LAMBDA;
     FILE *to = run->output[HY_FILE_DHDL].stream;
 
@@ -128,7 +104,7 @@ void hy_dhdl_begin(hy_run *run)
         put_legends(to, &mdp->fep, c);
 }
 
-void hy_dhdl_add(hy_run *run, double time)
+hy_status hy_dhdl_add(hy_run *run, double time, hy_error *err)
 {
     const hy_fep_options *fep = &run->tpr->mdp.fep;
     const hy_lambda_sample *sample = hy_md_describe(run->md)->lambda_sample;
@@ -136,9 +112,9 @@ void hy_dhdl_add(hy_run *run, double time)
     FILE *to = run->output[HY_FILE_DHDL].stream;
 
     if (!to)
-        return;
+        return hy_dhdl_blocks_add(run, time, err);
 
-    const columns c = columns_of(&run->tpr->mdp);
+    const hy_dhdl_columns c = hy_dhdl_columns_of(&run->tpr->mdp);
 
     fprintf(to, "%.4f", time);
     if (fep->dhdl_print_energy != HY_DHDL_ENERGY_NO)
@@ -153,4 +129,5 @@ void hy_dhdl_add(hy_run *run, double time)
     if (c.pv)
         fprintf(to, " %#.8g", terms->pv);
     fputc('\n', to);
+    return HY_OK;
 }

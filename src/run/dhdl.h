@@ -9,7 +9,7 @@ bool hy_dhdl_is_wanted(const hy_mdp *mdp);
 
 /* A failed write shows when the file is flushed. */
 void hy_dhdl_begin(hy_run *run);
-/* Adds a row, if the table is open, for the energies in run->terms. */
-void hy_dhdl_add(hy_run *run, double time);
+/* Adds the energies in run->terms: as a row, or else to the samples of dhdl_blocks.h. */
+hy_status hy_dhdl_add(hy_run *run, double time, hy_error *err);
 
 #endif

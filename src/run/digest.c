@@ -47,7 +47,8 @@ static void add_pulling(uint64_t *hash, const hy_pull_options *pulling)
     for (int i = 0; i < pulling->coord_count; i++) {
         const hy_pull_coord *c = &pulling->coords[i];
 
-        ADD(hash, c->type, c->geometry, c->init, c->rate, c->k, c->dim[0], c->dim[1], c->dim[2]);
+        ADD(hash, c->type, c->geometry, c->init, c->rate, c->k, c->k_b, c->dim[0], c->dim[1],
+            c->dim[2]);
         add(hash, c->origin, 3);
         add(hash, c->vec, 3);
         for (int g = 0; g < c->group_count; g++)

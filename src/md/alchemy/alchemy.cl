@@ -10,13 +10,13 @@
 
 /* Copies the sorted positions, with the charges of one part of the mesh. */
 HY_KERNEL void hy_charge_mesh(hy_alchemy_job job, HY_GLOBAL const double *lambdas,
-                              HY_GLOBAL const hy_progress *progress, int part, int slots,
-                              HY_GLOBAL const hy_atom_ends *HY_RESTRICT ends,
+                              HY_GLOBAL const hy_progress *progress, int kind, int part, int slots,
+                              HY_GLOBAL const hy_float2 *HY_RESTRICT charges,
                               HY_GLOBAL const int32_t *HY_RESTRICT atom_of,
                               HY_GLOBAL const hy_float4 *HY_RESTRICT sorted_x,
                               HY_GLOBAL hy_float4 *HY_RESTRICT charged_x)
 {
-    const double exact = hy_lambda_in_view(job, lambdas, progress, HY_OF_COULOMB);
+    const double exact = hy_lambda_in_view(job, lambdas, progress, kind);
     const float lambda = (float)exact;
     const float of_a = part == HY_MESH_CHANGE ? 0.0f : 1.0f;
     const float of_change = part == HY_MESH_MEAN     ? lambda
@@ -25,14 +25,15 @@ HY_KERNEL void hy_charge_mesh(hy_alchemy_job job, HY_GLOBAL const double *lambda
 
     HY_FOR_EACH(slot, slots) {
         const int atom = atom_of[slot];
-        const hy_atom_ends q = ends[hy_imax(atom, 0)];
-        const float charge = of_a * q.charge[0] + of_change * (q.charge[1] - q.charge[0]);
+        const hy_float2 q = charges[hy_imax(atom, 0)];
+        const float charge = of_a * q.x + of_change * (q.y - q.x);
 
         charged_x[slot] = hy_with_w(hy_xyz(sorted_x[slot]), atom < 0 ? 0.0f : charge);
     }
 }
 
-/* Gives the integrator this step's constants, and adds the background of a net charge.
+/* Gives the integrator this step's constants, and adds the background of a net charge and
+ * LJ-PME's self energy.
  * Launch: one group. */
 HY_KERNEL void hy_blend_bulk(hy_alchemy_job job, HY_GLOBAL const double *lambdas,
                              HY_GLOBAL const hy_progress *progress, hy_bulk_terms a,
@@ -52,19 +53,20 @@ HY_KERNEL void hy_blend_bulk(hy_alchemy_job job, HY_GLOBAL const double *lambdas
         ewald.background = (float)BLEND(background, coulomb);
         ewald.background_has_virial = true;
         hy_add_background(ewald, *box, sums);
+        hy_sum_add(sums, HY_TERM_LJ, BLEND(lj_self_energy, vdw));
     }
 }
 
-/* Half of dEkin/dlambda at fixed velocities, which is how GROMACS reports it. An entry holds an
- * atom and the bits of its change of mass. */
-HY_KERNEL void hy_tally_half_step(int count, HY_GLOBAL const hy_int2 *changes,
-                                  HY_GLOBAL const hy_float4 *v, HY_GLOBAL int64_t *tallies)
+/* `weight` times dEkin/dlambda at fixed velocities, which is how GROMACS reports it. An entry holds
+ * an atom and the bits of its change of mass. */
+HY_KERNEL void hy_tally_motion(int count, float weight, HY_GLOBAL const hy_int2 *changes,
+                               HY_GLOBAL const hy_float4 *v, HY_GLOBAL int64_t *tallies)
 {
     HY_SUBGROUP(sg);
     hy_partial slope = 0;
 
     HY_FOR_EACH(i, count) {
-        slope += 0.25f * hy_bits_float(changes[i].y) * hy_norm2(hy_xyz(v[changes[i].x]));
+        slope += 0.5f * weight * hy_bits_float(changes[i].y) * hy_norm2(hy_xyz(v[changes[i].x]));
     }
     hy_tally_lanes(sg, tallies, HY_TALLY_SLOPE + HY_OF_MASSES, slope);
 }
@@ -76,10 +78,13 @@ HY_KERNEL void hy_record_tallies(int width, HY_GLOBAL const hy_progress *progres
 {
     HY_FOR_EACH(i, width) {
         const int tally = HY_FIRST_TALLY + i;
+        const bool from_sums = tally == HY_TALLY_CONSTRAINTS || tally == HY_TALLY_PULL;
+        const int source = tally == HY_TALLY_CONSTRAINTS ? HY_SUM_CONSTRAINT_SLOPE
+                           : tally == HY_TALLY_PULL      ? HY_SUM_PULL_SLOPE
+                           : tally == HY_TALLY_MESH      ? HY_TERM_COULOMB_RECIPROCAL
+                           : tally == HY_TALLY_LJ_MESH   ? HY_TERM_LJ_RECIPROCAL
+                                                         : tally;
 
-        records[progress->records * width + i] =
-            tally == HY_TALLY_CONSTRAINTS
-                ? hy_sum_take(sums, HY_SUM_CONSTRAINT_SLOPE)
-                : hy_sum_take(tallies, tally == HY_TALLY_MESH ? HY_TERM_COULOMB_RECIPROCAL : tally);
+        records[progress->records * width + i] = hy_sum_take(from_sums ? sums : tallies, source);
     }
 }

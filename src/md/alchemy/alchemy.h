@@ -11,28 +11,42 @@
 
 #include "md/alchemy/input.h"
 #include "md/alchemy/sample.h"
-#include "md/integrate/mover.h"
+#include "md/energy_groups/energy_groups.h"
+#include "md/mts/mts.h"
 
 typedef struct hy_alchemy hy_alchemy;
 
-/* Whether it computes all of the mesh's forces, so that the simulation needs no PME of its own. */
+/* Whether it computes all of the mesh's forces, so that the simulation needs no PME of its own; and
+ * the same for LJ-PME. */
 bool hy_alchemy_has_mesh(const hy_tpr *tpr);
+bool hy_alchemy_has_lj_mesh(const hy_tpr *tpr);
 
-/* `tpr`, `coupling` and `mover` must outlive it. */
-hy_status hy_alchemy_create(const hy_tpr *tpr, double list_radius, hy_coupling *coupling,
-                            hy_mover *mover, hy_alchemy **out, hy_error *err);
+/* The parts of the simulation that it adds to or changes. They and `tpr` must outlive it. */
+typedef struct {
+    double list_radius; /* nm */
+    hy_coupling *coupling;
+    hy_mover *mover;
+    hy_mts *mts;
+    hy_group_shares groups;
+} hy_alchemy_sources;
+
+hy_status hy_alchemy_create(const hy_tpr *tpr, hy_alchemy_sources from, hy_alchemy **out,
+                            hy_error *err);
 void hy_alchemy_destroy(hy_alchemy *alchemy);
 
 /* Before anything else in a step: sets the masses and constraint lengths, if lambda moves them. */
 void hy_alchemy_grow(hy_alchemy *alchemy, hy_stream *stream, int offset);
 
-/* Adds its forces on streams of its own, from `fork` until `stream` joins them. With `search` the
- * atoms must be freshly sorted. */
-void hy_alchemy_start(hy_alchemy *alchemy, hy_event *fork, hy_yield yield, bool search, int offset);
-void hy_alchemy_join(hy_alchemy *alchemy, hy_stream *stream, hy_yield yield);
+/* Adds its forces on streams of its own, from `fork` until `stream` joins them. `flags` are the
+ * step's; with HY_STEP_SEARCH the atoms must be freshly sorted. */
+void hy_alchemy_start(hy_alchemy *alchemy, hy_event *fork, hy_yield yield, int flags, int offset);
+void hy_alchemy_join(hy_alchemy *alchemy, hy_stream *stream, hy_yield yield, int flags);
 
-/* In a step of dynamics with energies, before the move and after it. */
-void hy_alchemy_measure_half_step(hy_alchemy *alchemy, hy_stream *stream);
+bool hy_alchemy_changes_masses(const hy_alchemy *alchemy);
+/* In a step of dynamics with energies: for each set of velocities that its kinetic energy is the
+ * mean of. The weights add up to 1. */
+void hy_alchemy_measure_motion(hy_alchemy *alchemy, hy_stream *stream, hy_float4_buffer v,
+                               float weight);
 /* Whenever there are energies, just before hy_coupling_after_move. */
 void hy_alchemy_record(hy_alchemy *alchemy, hy_stream *stream);
 

@@ -4,6 +4,7 @@
 
 #include "md/alchemy/input.h"
 #include "md/alchemy/tally.h"
+#include "md/energy_groups/energy_groups.h"
 #include "md/pairs/model.h"
 #include "md/state/atoms.h"
 
@@ -11,11 +12,12 @@ typedef struct {
     const hy_tpr *tpr;
     hy_perturbations perturbed;
     hy_pair_model model[2]; /* Of states A and B. */
-    hy_atoms *atoms;
+    hy_atoms *atoms;        /* With the force accumulators of one level of mts. */
     hy_mem *progress;
     hy_double_buffer lambdas;
     hy_long_buffer tallies;
     HY_BUFFER(hy_atom_ends) ends;
+    hy_group_shares groups; /* Zeros without energy groups. */
 } hy_alchemy_context;
 
 /* The arguments that a kernel needs to find its lambdas. */

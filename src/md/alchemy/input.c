@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "md/alchemy/pair_model.h"
+#include "md/integrate/methods.h"
 
 #include <math.h>
 #include <string.h>
@@ -97,6 +98,7 @@ hy_perturbations hy_find_perturbations(const hy_tpr *tpr)
             found.atoms += b->molecule_count;
             found.charged |= a->charge != 0 || a->charge_b != 0;
             found.charges |= a->charge != a->charge_b;
+            found.types |= a->type != a->type_b;
             found.masses |= a->mass != a->mass_b;
         }
     }
@@ -109,7 +111,7 @@ bool hy_has_growth(const hy_tpr *tpr)
 {
     const hy_perturbations found = hy_find_perturbations(tpr);
 
-    return tpr->mdp.fep.delta_lambda != 0 && tpr->mdp.integrator != HY_INTEGRATOR_STEEP &&
+    return tpr->mdp.fep.delta_lambda != 0 && !hy_is_minimiser(&tpr->mdp) &&
            (found.masses || found.constraints);
 }
 
@@ -134,7 +136,8 @@ double hy_lambda_at(const hy_mdp *mdp, hy_lambda_kind kind, int64_t step)
 static bool lambdas_leave_range(const hy_mdp *mdp)
 {
     const hy_fep_options *fep = &mdp->fep;
-    const double steps = (double)mdp->init_step + (double)HY_MAX(mdp->nsteps, 0);
+    const double steps =
+        (double)mdp->init_step + (double)(mdp->nsteps < 0 ? INT64_MAX : mdp->nsteps);
     const double slack = 1e-4; /* delta-lambda is 1 / nsteps, to a few digits. */
 
     for (int kind = 0; kind < HY_LAMBDA_KINDS; kind++)
@@ -147,32 +150,21 @@ static bool lambdas_leave_range(const hy_mdp *mdp)
 
 static const char *unsupported_option(const hy_mdp *mdp)
 {
-    enum { MOST_STATES = 1000 };
     const hy_fep_options *fep = &mdp->fep;
-    const bool dynamics =
-        mdp->integrator == HY_INTEGRATOR_MD || mdp->integrator == HY_INTEGRATOR_SD;
+    const bool dynamics = !hy_is_minimiser(mdp);
 
-    if (mdp->free_energy == HY_FREE_ENERGY_EXPANDED)
-        return "free-energy = expanded";
-    if (!dynamics && mdp->integrator != HY_INTEGRATOR_STEEP)
-        return "free-energy with an integrator other than md, sd or steep";
-    if (mdp->mts_level_count > 0)
-        return "free-energy with mts";
-    if (dynamics && !fep->separate_dhdl_file && fep->nstdhdl > 0)
-        return "separate-dhdl-file = no";
+    if (dynamics && !fep->separate_dhdl_file && fep->dh_hist_size > 0)
+        return "dh-hist-size with separate-dhdl-file = no";
     if (dynamics && fep->nstdhdl > 0 &&
         (mdp->nstcalcenergy <= 0 || fep->nstdhdl % mdp->nstcalcenergy != 0))
         return "an nstdhdl that is no multiple of nstcalcenergy";
-    if (fep->lambda_count > MOST_STATES)
+    if (fep->lambda_count > HY_MOST_LAMBDA_STATES)
         return "more than 1000 lambda states";
     if (lambdas_leave_range(mdp))
         return "lambdas above 1, listed or reached through delta-lambda";
     if (fep->sc_function == HY_SOFT_CORE_BEUTLER && fep->sc_alpha != 0 &&
         (fep->sc_alpha < 0 || fep->sc_r_power != 6 || fep->sc_power < 1 || fep->sc_power > 2))
         return "a negative sc-alpha, sc-r-power other than 6, or sc-power other than 1 or 2";
-    for (int i = 0; mdp->pull && i < mdp->pulling.coord_count; i++)
-        if (mdp->pulling.coords[i].k != mdp->pulling.coords[i].k_b)
-            return "a pull-coord-kB that differs from pull-coord-k";
     return NULL;
 }
 
@@ -202,13 +194,11 @@ static const char *unsupported_with_atoms(const hy_tpr *tpr, hy_perturbations fo
     const hy_mdp *mdp = &tpr->mdp;
     const hy_electric_field *field = mdp->electric_field;
 
-    if (mdp->vdwtype != HY_VDW_CUTOFF)
-        return "perturbed atoms with a vdwtype other than cut-off";
-    if (mdp->coulombtype == HY_COULOMB_EWALD)
-        return "perturbed atoms with coulombtype = ewald";
+    if (found.masses && mdp->integrator == HY_INTEGRATOR_BD)
+        return "perturbed masses with integrator = bd";
     if (mdp->nwall > 0)
         return "perturbed atoms with walls";
-    if (found.charged && mdp->coulombtype == HY_COULOMB_PME &&
+    if (found.charged && hy_uses_ewald(mdp) &&
         (mdp->ewald_geometry != HY_EWALD_3D || mdp->epsilon_surface != 0))
         return "charged, perturbed atoms with ewald-geometry = 3dc or epsilon-surface";
     if (found.charged && (field[0].e0 != 0 || field[1].e0 != 0 || field[2].e0 != 0))
@@ -246,12 +236,30 @@ static bool settled_mass_changes(const hy_topology *top)
     return false;
 }
 
-static bool has_frozen_atoms(const hy_mdp *mdp)
+static bool pulled_mass_changes(const hy_tpr *tpr)
 {
-    for (int g = 0; g < mdp->freeze_group_count; g++)
-        if (mdp->freezedim[g][0] || mdp->freezedim[g][1] || mdp->freezedim[g][2])
-            return true;
+    const hy_pull_options *pulling = &tpr->mdp.pulling;
+
+    for (int g = 0; tpr->mdp.pull && g < pulling->group_count; g++) {
+        for (int i = 0; i < pulling->groups[g].atom_count; i++) {
+            const hy_atom *a = hy_topology_atom(&tpr->topology, pulling->groups[g].atoms[i]).atom;
+
+            if (a->mass != a->mass_b)
+                return true;
+        }
+    }
     return false;
+}
+
+/* These keep tables of masses or lengths that growth.c does not rewrite. */
+static const char *unsupported_with_growth(const hy_tpr *tpr)
+{
+    if (settled_mass_changes(&tpr->topology) || pulled_mass_changes(tpr))
+        return "delta-lambda with perturbed masses in a SETTLE or a pull group";
+    if (hy_freezes(&tpr->mdp) || hy_uses_shake(tpr))
+        return "delta-lambda and perturbed masses or constraints, with freezegrps or "
+               "constraint-algorithm = shake";
+    return NULL;
 }
 
 const char *hy_alchemy_unsupported(const hy_tpr *tpr)
@@ -267,18 +275,10 @@ const char *hy_alchemy_unsupported(const hy_tpr *tpr)
     if (kind_changes(top, HY_F_RESTRICTED_ANGLES) || kind_changes(top, HY_F_RESTRICTED_DIHEDRALS) ||
         kind_changes(top, HY_F_CBT_DIHEDRALS))
         return "perturbed restricted angles, restricted dihedrals or bending-torsion terms";
-    if (top->groups[HY_GROUPS_ENERGY].count - 1 > mdp->nwall &&
-        (found.atoms > 0 || kind_changes(top, HY_F_LJ14)))
-        return "perturbed atoms or pairs with energygrps";
     if (loses_mass(top))
         return "atoms without mass in state B that are not virtual sites";
-    if (hy_has_growth(tpr) && (settled_mass_changes(top) || has_frozen_atoms(mdp)))
-        return "delta-lambda with perturbed masses in a SETTLE, or with those or perturbed "
-               "constraints and freezegrps";
-    if ((found.constraints || hy_has_growth(tpr)) &&
-        mdp->constraint_algorithm != HY_CONSTRAINT_LINCS)
-        return "constraint-algorithm = shake with perturbed constraints, or with delta-lambda and "
-               "perturbed masses";
+    if (hy_has_growth(tpr) && unsupported_with_growth(tpr))
+        return unsupported_with_growth(tpr);
     return found.atoms > 0 ? unsupported_with_atoms(tpr, found) : NULL;
 }
 

@@ -5,6 +5,8 @@
 #include "formats/tpr.h"
 #include "md/alchemy/lambda.h"
 
+enum { HY_MOST_LAMBDA_STATES = 1000 };
+
 static inline bool hy_has_free_energy(const hy_mdp *mdp)
 {
     return mdp->free_energy != HY_FREE_ENERGY_NO;
@@ -19,12 +21,20 @@ static inline bool hy_is_perturbed(const hy_mdp *mdp, const hy_atom *a)
 
 /* Whether an interaction's parameters differ between states A and B. */
 bool hy_parameters_differ(const hy_parameters *parameters);
+/* Whether a pair of kind HY_F_LJ14 or the like is alchemy/'s to compute. */
+static inline bool hy_is_perturbed_pair(const hy_mdp *mdp, const hy_parameters *parameters,
+                                        const hy_atom *a, const hy_atom *b)
+{
+    return hy_has_free_energy(mdp) && parameters->kind == HY_F_LJ14 &&
+           (hy_is_perturbed(mdp, a) || hy_is_perturbed(mdp, b) || hy_parameters_differ(parameters));
+}
+
 /* State B's, in the place of state A's. */
 hy_parameters hy_parameters_of_b(const hy_parameters *parameters);
 
 typedef struct {
     int atoms; /* For which hy_is_perturbed holds. */
-    bool charged, charges, masses, constraints;
+    bool charged, charges, types, masses, constraints;
 } hy_perturbations;
 
 /* `charged` is whether any of those atoms ever has a charge. The rest is whether any changes. */

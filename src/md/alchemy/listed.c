@@ -65,12 +65,15 @@ void hy_blended_release(hy_blended *b)
 void hy_blended_compute(hy_blended *b, hy_stream *stream, hy_alchemy_job job)
 {
     const hy_alchemy_context *c = b->context;
+
+    if (b->batch_count == 0)
+        return;
+
     const hy_atoms *a = c->atoms;
     const hy_grid grid = {.groups = {b->batch_count}, .group_size = {HY_GPU_LANES}};
 
-    if (b->batch_count > 0)
-        HY_LAUNCH(stream, b->forces, hy_for_each_view(grid, job), HY_JOB_ARGS(c, job),
-                  HY_INT(b->rows), HY_VAL(a->layout), HY_BUF(b->batches), HY_BUF(b->chains),
-                  HY_BUF(b->starts), HY_BUF(b->rates), HY_BUF(b->blends), HY_BUF(a->box),
-                  HY_BUF(a->x), HY_BUF(a->wide_force), HY_BUF(a->sums), HY_BUF(c->tallies));
+    HY_LAUNCH(stream, b->forces, hy_for_each_view(grid, job), HY_JOB_ARGS(c, job), HY_INT(b->rows),
+              HY_VAL(a->layout), HY_BUF(b->batches), HY_BUF(b->chains), HY_BUF(b->starts),
+              HY_BUF(b->rates), HY_BUF(b->blends), HY_BUF(a->box), HY_BUF(a->x),
+              HY_BUF(a->wide_force), HY_BUF(a->sums), HY_BUF(c->tallies));
 }

@@ -1,26 +1,13 @@
 #include "md/alchemy/meshes.h"
 
+#include "base/alloc.h"
+#include "md/lj_pme/lj_pme.h"
+
 #include <math.h>
 
 HY_SOURCE(alchemy);
 
 enum { GROUP = 256 };
-
-static hy_pme_settings settings_for(const hy_alchemy_context *c)
-{
-    const hy_mdp *mdp = &c->tpr->mdp;
-    hy_pme_settings settings = {
-        .grid = {mdp->fourier_n[0], mdp->fourier_n[1], mdp->fourier_n[2]},
-        .order = mdp->pme_order,
-        .beta = c->model[0].ewald_beta,
-        .coulomb_factor = c->model[0].potential.coulomb_factor,
-    };
-
-    for (int s = 0; s < 2; s++)
-        for (int i = 0; i < c->model[s].atoms; i++)
-            settings.largest_charge = fmax(settings.largest_charge, fabsf(c->model[s].charge[i]));
-    return settings;
-}
 
 static hy_status init_part(hy_meshes *m, int which, const hy_pme_settings *settings, hy_error *err)
 {
@@ -43,20 +30,70 @@ static hy_status init_part(hy_meshes *m, int which, const hy_pme_settings *setti
     return hy_pme_create(settings, atoms, &part->pme, err);
 }
 
-hy_status hy_meshes_init(hy_meshes *m, const hy_alchemy_context *context, hy_error *err)
+/* `changes` is whether the sum depends on lambda. */
+static hy_status init(hy_meshes *m, hy_pme_settings settings, const hy_float2 *charges,
+                      bool changes, hy_error *err)
+{
+    const hy_mdp *mdp = &m->context->tpr->mdp;
+    const hy_atoms *atoms = m->context->atoms;
+    const double lambda = hy_lambda_at(mdp, m->kind, 0);
+
+    for (int i = 0; i < atoms->layout.atoms; i++)
+        settings.largest_charge =
+            fmax(settings.largest_charge, fmaxf(fabsf(charges[i].x), fabsf(charges[i].y)));
+    if (settings.largest_charge == 0)
+        return HY_OK;
+    HY_TRY(HY_ALLOC_FROM(atoms->dev, &m->charges, charges, atoms->layout.atoms, err));
+    HY_TRY(init_part(m, HY_MESH_MEAN, &settings, err));
+    if (changes && (mdp->fep.delta_lambda != 0 || (lambda > 0 && lambda < 1)))
+        HY_TRY(init_part(m, HY_MESH_CHANGE, &settings, err));
+    if (changes)
+        HY_TRY(init_part(m, HY_MESH_END, &settings, err));
+    return hy_kernel_get(atoms->dev, &hy_source_alchemy, "hy_charge_mesh", NULL, &m->charge, err);
+}
+
+hy_status hy_meshes_init_coulomb(hy_meshes *m, const hy_alchemy_context *context, hy_error *err)
 {
     const hy_mdp *mdp = &context->tpr->mdp;
-    const hy_pme_settings settings = settings_for(context);
-    const double lambda = hy_lambda_at(mdp, HY_LAMBDA_COULOMB, 0);
+    const hy_pair_model *model = context->model;
+    const hy_pme_settings settings = {
+        .grid = {mdp->fourier_n[0], mdp->fourier_n[1], mdp->fourier_n[2]},
+        .order = mdp->pme_order,
+        .beta = model->ewald_beta,
+        .coulomb_factor = model->potential.coulomb_factor,
+    };
+    hy_float2 *charges = NULL;
 
-    m->context = context;
-    HY_TRY(init_part(m, HY_MESH_MEAN, &settings, err));
-    if (context->perturbed.charges && (mdp->fep.delta_lambda != 0 || (lambda > 0 && lambda < 1)))
-        HY_TRY(init_part(m, HY_MESH_CHANGE, &settings, err));
-    if (context->perturbed.charges)
-        HY_TRY(init_part(m, HY_MESH_END, &settings, err));
-    return hy_kernel_get(context->atoms->dev, &hy_source_alchemy, "hy_charge_mesh", NULL,
-                         &m->charge, err);
+    *m = (hy_meshes){.context = context, .kind = HY_LAMBDA_COULOMB};
+    HY_TRY(HY_NEW(&charges, model->atoms, err));
+    for (int i = 0; i < model->atoms; i++)
+        charges[i] = hy_make_float2(model[0].charge[i], model[1].charge[i]);
+
+    const hy_status status = init(m, settings, charges, context->perturbed.charges, err);
+
+    free(charges);
+    return status;
+}
+
+hy_status hy_meshes_init_lj(hy_meshes *m, const hy_alchemy_context *context, int mesh,
+                            hy_error *err)
+{
+    const hy_mdp *mdp = &context->tpr->mdp;
+    const hy_pair_model *model = context->model;
+    const double length = hy_lj_pme_length(model, mdp);
+    hy_float2 *weights = NULL;
+
+    *m = (hy_meshes){.context = context, .kind = HY_LAMBDA_VDW};
+    HY_TRY(HY_NEW(&weights, model->atoms, err));
+    for (int i = 0; i < model->atoms; i++)
+        weights[i] = hy_make_float2(hy_lj_pme_weight(&model[0], mdp, mesh, length, i),
+                                    hy_lj_pme_weight(&model[1], mdp, mesh, length, i));
+
+    const hy_status status =
+        init(m, hy_lj_pme_settings(model, mdp, mesh), weights, context->perturbed.types, err);
+
+    free(weights);
+    return status;
 }
 
 void hy_meshes_release(hy_meshes *m)
@@ -67,6 +104,7 @@ void hy_meshes_release(hy_meshes *m)
         hy_stream_destroy(part->stream);
         HY_FREE(&part->atoms.sorted_x);
     }
+    HY_FREE(&m->charges);
     HY_FREE(&m->part[HY_MESH_END].atoms.narrow_force);
     HY_FREE(&m->part[HY_MESH_END].atoms.wide_force);
 }
@@ -86,8 +124,8 @@ void hy_meshes_start(hy_meshes *m, hy_event *fork, hy_yield yield, hy_alchemy_jo
             continue;
         hy_stream_await(part->stream, fork);
         HY_LAUNCH(part->stream, m->charge, hy_grid_for(own->dev, own->layout.slots, GROUP),
-                  HY_JOB_ARGS(m->context, job), HY_INT(which), HY_INT(own->layout.slots),
-                  HY_BUF(m->context->ends), HY_BUF(own->atom_of),
+                  HY_JOB_ARGS(m->context, job), HY_INT(m->kind), HY_INT(which),
+                  HY_INT(own->layout.slots), HY_BUF(m->charges), HY_BUF(own->atom_of),
                   HY_BUF(m->context->atoms->sorted_x), HY_BUF(own->sorted_x));
         if (which == HY_MESH_END) /* Nobody reads its forces, but they must not overflow. */
             HY_CLEAR_ASYNC(part->stream, &own->narrow_force, 0, HY_LENGTH(&own->narrow_force));

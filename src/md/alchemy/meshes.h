@@ -1,5 +1,5 @@
-/* PME when perturbed atoms have charges. It takes the place of the simulation's own mesh, and
- * leaves out the background of a net charge. See mesh_part.h. */
+/* A sum over waves in which perturbed atoms take part: Coulomb's, or one of LJ-PME's. It takes the
+ * place of the simulation's own, and leaves out the background of a net charge. See mesh_part.h. */
 #ifndef HY_MD_ALCHEMY_MESHES_H
 #define HY_MD_ALCHEMY_MESHES_H
 
@@ -16,12 +16,17 @@ typedef struct {
 
 typedef struct {
     const hy_alchemy_context *context;
+    hy_lambda_kind kind;
+    hy_float2_buffer charges; /* [atoms] in states A and B; for LJ-PME, the weights. */
     hy_kernel *charge;
     hy_mesh_part part[HY_MESH_PARTS];
 } hy_meshes;
 
-/* Starts from zeros, which do nothing. Release after a failure too. */
-hy_status hy_meshes_init(hy_meshes *m, const hy_alchemy_context *context, hy_error *err);
+/* Each starts from zeros, which do nothing. Release after a failure too. `mesh` is below
+ * HY_LJ_MESHES. */
+hy_status hy_meshes_init_coulomb(hy_meshes *m, const hy_alchemy_context *context, hy_error *err);
+hy_status hy_meshes_init_lj(hy_meshes *m, const hy_alchemy_context *context, int mesh,
+                            hy_error *err);
 void hy_meshes_release(hy_meshes *m);
 
 /* The parts run side by side, from `fork` until `stream` joins them. */

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "md/alchemy/pair_model.h"
+#include "md/lj_pme/lj_pme.h"
 #include "md/units.h"
 
 #include <math.h>
@@ -65,6 +66,24 @@ static hy_status upload_lj(hy_neighbours *n, hy_error *err)
     return status;
 }
 
+static hy_status upload_lj_grid(hy_neighbours *n, hy_error *err)
+{
+    const hy_tpr *tpr = n->context->tpr;
+    const int types = tpr->topology.force_field.type_count;
+    float *grid = NULL;
+
+    HY_TRY(HY_NEW(&grid, (size_t)types * types, err));
+    for (int a = 0; a < types; a++)
+        for (int b = 0; b < types; b++)
+            grid[a * types + b] = hy_lj_pme_c6(tpr, a, b);
+
+    const hy_status status =
+        HY_ALLOC_FROM(n->context->atoms->dev, &n->lj_grid, grid, (size_t)types * types, err);
+
+    free(grid);
+    return status;
+}
+
 static hy_status make_room(hy_neighbours *n, double longest, hy_error *err)
 {
     n->shape.room = (int)(1.25 * longest + 4 * sqrt(longest)) + 4;
@@ -93,6 +112,8 @@ hy_status hy_neighbours_init(hy_neighbours *n, const hy_alchemy_context *context
     n->grid = (hy_grid){.groups = {(size_t)rows * shares / lanes}, .group_size = {lanes}};
     HY_TRY(upload_rows(n, err));
     HY_TRY(upload_lj(n, err));
+    if (tpr->mdp.vdwtype == HY_VDW_PME)
+        HY_TRY(upload_lj_grid(n, err));
     HY_TRY(HY_ALLOC(dev, &n->counts, (size_t)rows * shares, err));
     HY_TRY(HY_ALLOC(dev, &n->needed, 1, err));
     HY_TRY(HY_NEW_PINNED(dev, &n->fetched_need, 1, err));
@@ -109,6 +130,7 @@ void hy_neighbours_release(hy_neighbours *n)
     HY_FREE(&n->is_perturbed);
     HY_FREE(&n->excluded);
     HY_FREE(&n->lj);
+    HY_FREE(&n->lj_grid);
     HY_FREE(&n->entries);
     HY_FREE(&n->counts);
     HY_FREE(&n->needed);
@@ -134,8 +156,9 @@ void hy_neighbours_compute(hy_neighbours *n, hy_stream *stream, hy_alchemy_job j
         HY_LAUNCH(stream, n->forces, hy_for_each_view(n->grid, job), HY_JOB_ARGS(c, job),
                   HY_VAL(c->model[0].potential), HY_VAL(n->cores), HY_VAL(n->shape),
                   HY_VAL(a->layout), HY_BUF(n->rows), HY_BUF(n->entries), HY_BUF(n->counts),
-                  HY_BUF(c->ends), HY_BUF(n->lj), HY_BUF(a->images), HY_BUF(a->x),
-                  HY_BUF(a->wide_force), HY_BUF(a->sums), HY_BUF(c->tallies));
+                  HY_BUF(c->ends), HY_BUF(n->lj), HY_BUF(n->lj_grid), HY_BUF(a->images),
+                  HY_BUF(a->x), HY_BUF(a->wide_force), HY_BUF(a->sums), HY_BUF(c->tallies),
+                  HY_MEM(c->groups.group_of), HY_MEM(c->groups.shares));
 }
 
 void hy_neighbours_fetch(hy_neighbours *n, hy_stream *stream)

@@ -14,6 +14,7 @@ typedef struct {
     HY_BUFFER(hy_row) rows;
     hy_int_buffer is_perturbed, excluded;
     hy_float2_buffer lj;
+    hy_float_buffer lj_grid; /* Absent without LJ-PME. */
     hy_uint_buffer entries;
     hy_int_buffer counts;
     hy_int_buffer needed;  /* [1] The longest list that had no room, or less. */

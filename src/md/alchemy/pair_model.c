@@ -31,9 +31,11 @@ hy_soft_cores hy_soft_cores_of(const hy_mdp *mdp)
 hy_status hy_get_pair_kernel(hy_device *dev, const hy_pair_potential *potential, const char *name,
                              hy_kernel **out, hy_error *err)
 {
-    char defines[64];
+    char defines[128];
 
-    snprintf(defines, sizeof defines, "FORCE_TERMS=%d ENERGY_TERMS=%d", potential->force_terms,
-             potential->energy_terms);
+    snprintf(defines, sizeof defines,
+             "FORCE_TERMS=%d ENERGY_TERMS=%d GRID_FORCE_TERMS=%d GRID_ENERGY_TERMS=%d",
+             potential->force_terms, potential->energy_terms, potential->grid_force_terms,
+             potential->grid_energy_terms);
     return hy_kernel_get(dev, &hy_source_alchemy_pairs, name, defines, out, err);
 }

@@ -25,7 +25,8 @@ enum { HY_IMAGE_SHIFT = 25 };
 typedef struct {
     hy_pair_ends ends;
     int32_t atom[2];
-    int32_t excluded, unused;
+    int32_t excluded;
+    int32_t share; /* The index of its Coulomb share among those of energy groups. */
 } hy_partners;
 
 #endif

@@ -10,6 +10,13 @@ static bool is_perturbed(const hy_tpr *tpr, int atom)
     return hy_is_perturbed(&tpr->mdp, hy_topology_atom(&tpr->topology, atom).atom);
 }
 
+static int share_of(const hy_tpr *tpr, const hy_partners *pair)
+{
+    return hy_share_index(hy_atom_group(&tpr->topology, HY_GROUPS_ENERGY, pair->atom[0]),
+                          hy_atom_group(&tpr->topology, HY_GROUPS_ENERGY, pair->atom[1]),
+                          pair->excluded ? HY_SHARE_COULOMB : HY_SHARE_COULOMB_14);
+}
+
 /* Each of these two returns the new count, and writes the pairs unless `to` is NULL. */
 static int add_excluded(const hy_alchemy_context *c, hy_partners *to, int count)
 {
@@ -21,12 +28,16 @@ static int add_excluded(const hy_alchemy_context *c, hy_partners *to, int count)
         for (int e = model->first_excluded[i]; e < end; e++) {
             const int j = model->excluded[e];
             hy_partners pair = {.atom = {i, j}, .excluded = true};
+            bool screened = false;
 
-            for (int s = 0; s < 2; s++)
-                pair.ends.qq[s] =
-                    model->potential.coulomb_factor * model[s].charge[i] * model[s].charge[j];
-            if ((j < i && is_perturbed(c->tpr, j)) ||
-                (pair.ends.qq[0] == 0 && pair.ends.qq[1] == 0))
+            for (int s = 0; s < 2; s++) {
+                const hy_pair_model *m = &model[s];
+
+                pair.ends.qq[s] = m->potential.coulomb_factor * m->charge[i] * m->charge[j];
+                pair.ends.grid[s] = m->lj_grid ? m->lj_grid[m->type[i] * m->types + m->type[j]] : 0;
+                screened |= pair.ends.qq[s] != 0 || pair.ends.grid[s] != 0;
+            }
+            if (!screened || (j < i && is_perturbed(c->tpr, j)))
                 continue;
             if (to)
                 to[count] = pair;
@@ -58,18 +69,25 @@ static int add_listed(const hy_listing listed[2], hy_partners *to, int count)
 }
 
 hy_status hy_partners_init(hy_partner_list *list, const hy_alchemy_context *context,
-                           const hy_listing listed[2], hy_error *err)
+                           const hy_listing listed[2], bool with_excluded, hy_error *err)
 {
     hy_device *dev = context->atoms->dev;
     hy_partners *pairs = NULL;
 
     list->context = context;
     list->cores = hy_soft_cores_of(&context->tpr->mdp);
-    list->count = add_excluded(context, NULL, add_listed(listed, NULL, 0));
+    list->count =
+        add_listed(listed, NULL, 0) + (with_excluded ? add_excluded(context, NULL, 0) : 0);
     if (list->count == 0)
         return HY_OK;
     HY_TRY(HY_NEW(&pairs, list->count, err));
-    add_excluded(context, pairs, add_listed(listed, pairs, 0));
+
+    const int listed_count = add_listed(listed, pairs, 0);
+
+    if (with_excluded)
+        add_excluded(context, pairs, listed_count);
+    for (int i = 0; i < list->count; i++)
+        pairs[i].share = share_of(context->tpr, &pairs[i]);
 
     const hy_status status = HY_ALLOC_FROM(dev, &list->pairs, pairs, list->count, err);
 
@@ -87,13 +105,16 @@ void hy_partners_release(hy_partner_list *list)
 void hy_partners_compute(hy_partner_list *list, hy_stream *stream, hy_alchemy_job job)
 {
     const hy_alchemy_context *c = list->context;
-    const hy_atoms *a = c->atoms;
 
-    if (list->count > 0)
-        HY_LAUNCH(stream, list->forces,
-                  hy_for_each_view(hy_grid_for(a->dev, list->count, GROUP), job),
-                  HY_JOB_ARGS(c, job), HY_VAL(c->model[0].potential), HY_VAL(list->cores),
-                  HY_FLOAT((float)c->model[0].ewald_beta), HY_INT(list->count), HY_VAL(a->layout),
-                  HY_BUF(list->pairs), HY_BUF(a->box), HY_BUF(a->x), HY_BUF(a->wide_force),
-                  HY_BUF(a->sums), HY_BUF(c->tallies));
+    if (list->count == 0)
+        return;
+
+    const hy_atoms *a = c->atoms;
+    const hy_float2 betas = {(float)c->model->ewald_beta, (float)c->model->lj_beta};
+
+    HY_LAUNCH(stream, list->forces, hy_for_each_view(hy_grid_for(a->dev, list->count, GROUP), job),
+              HY_JOB_ARGS(c, job), HY_VAL(c->model[0].potential), HY_VAL(list->cores),
+              HY_VAL(betas), HY_INT(list->count), HY_VAL(a->layout), HY_BUF(list->pairs),
+              HY_BUF(a->box), HY_BUF(a->x), HY_BUF(a->wide_force), HY_BUF(a->sums),
+              HY_BUF(c->tallies), HY_MEM(c->groups.shares));
 }

@@ -18,7 +18,7 @@ typedef struct {
 /* Starts from zeros. Release after a failure too. Takes the pairs among `listed`, which has the
  * perturbed interactions in states A and B. */
 hy_status hy_partners_init(hy_partner_list *list, const hy_alchemy_context *context,
-                           const hy_listing listed[2], hy_error *err);
+                           const hy_listing listed[2], bool with_excluded, hy_error *err);
 void hy_partners_release(hy_partner_list *list);
 
 void hy_partners_compute(hy_partner_list *list, hy_stream *stream, hy_alchemy_job job);

@@ -8,6 +8,7 @@ typedef struct {
     /* dH/dlambda. That of HY_LAMBDA_FEP includes every kind that the input does not separate. */
     double slope[HY_LAMBDA_KINDS];
     double *difference; /* For each of the input's states: H there, less H here. */
+    double added_mass;  /* Since the input's first step, in u. */
 } hy_lambda_sample;
 
 #endif

@@ -9,8 +9,9 @@
  * Gapsys et al., J. Chem. Theory Comput. 8, 2373: inside a radius that grows as (1 - w)^(1/6), the
  * potential is the parabola that meets it there.
  *
- * Ewald's screening term cancels part of the mesh's sum, so it is not softened. Forces are over the
- * distance, as in pairs/potential.h.
+ * The screening terms of Ewald's sum and of LJ-PME cancel part of a mesh's, so they are not
+ * softened, and their cut-offs apply to the true distance. Forces are over the distance, as in
+ * pairs/potential.h.
  */
 #ifndef HY_MD_ALCHEMY_SOFT_CORE_H
 #define HY_MD_ALCHEMY_SOFT_CORE_H
@@ -29,6 +30,7 @@ typedef struct {
 typedef struct {
     hy_float2 lj[2]; /* 6 c6, 12 c12 */
     float qq[2];     /* With the Coulomb factor. */
+    float grid[2];   /* The c6 of LJ-PME's mesh. */
 } hy_pair_ends;
 
 typedef struct {
@@ -104,6 +106,7 @@ HY_INLINE hy_pair_term hy_parabola(float a, float n, float r, float start, float
 /* How many terms the screening polynomials have; constants where speed matters. */
 typedef struct {
     int force, energy;
+    int grid_force, grid_energy; /* Zero without LJ-PME. */
 } hy_screen_terms;
 
 /* What remains of an excluded pair, per unit of qq. */
@@ -113,6 +116,23 @@ HY_INLINE hy_pair_term hy_screening(const hy_pair_potential *p, hy_screen_terms 
                             hy_coulomb_force(p, terms.force, r2, 0), 0};
 
     return v;
+}
+
+/* The same for LJ-PME, per unit of its c6. `included` is 1, or 0 for an excluded pair. */
+HY_INLINE hy_pair_term hy_grid_screening(const hy_pair_potential *p, hy_screen_terms terms,
+                                         float r2, float included)
+{
+    const hy_pair_term v = {hy_grid_energy(p, hy_imax(terms.grid_energy, 2), r2, included),
+                            hy_grid_force(p, hy_imax(terms.grid_force, 2), r2), 0};
+
+    return v;
+}
+
+HY_INLINE hy_pair_term hy_scaled_term(float scale, hy_pair_term v)
+{
+    const hy_pair_term scaled = {scale * v.energy, scale * v.force, scale * v.slope};
+
+    return scaled;
 }
 
 HY_INLINE hy_pair_term hy_soft_coulomb(const hy_pair_potential *p, hy_screen_terms terms,
@@ -143,9 +163,9 @@ HY_INLINE hy_pair_term hy_soft_coulomb(const hy_pair_potential *p, hy_screen_ter
     return v;
 }
 
-HY_INLINE hy_pair_term hy_soft_lennard_jones(const hy_pair_potential *p, const hy_soft_cores *cores,
-                                             float scale, float sigma6, float absence, hy_float2 lj,
-                                             float r2)
+HY_INLINE hy_pair_term hy_soft_lennard_jones(const hy_pair_potential *p, bool mesh,
+                                             const hy_soft_cores *cores, float scale, float sigma6,
+                                             float absence, hy_float2 lj, float r2)
 {
     const hy_soft_distance soft = hy_soften(cores, scale * sigma6, absence, r2);
     const float start = cores->gapsys ? hy_lj_parabola_start(scale, sigma6, absence) : 0.0f;
@@ -161,7 +181,7 @@ HY_INLINE hy_pair_term hy_soft_lennard_jones(const hy_pair_potential *p, const h
         v.energy = v12.energy - v6.energy + lj.y / 12 * p->shift12 - lj.x / 6 * p->shift6;
         v.force = v12.force - v6.force;
         v.slope = v12.slope - v6.slope;
-    } else if (soft.r2 < p->lj_cutoff2) {
+    } else if ((mesh ? r2 : soft.r2) < p->lj_cutoff2) {
         /* GROMACS's floor, which keeps a hard core's energy finite. */
         const float floored = hy_max(soft.r2, 1e-5f);
         const hy_lj_result plain =
@@ -207,8 +227,12 @@ HY_INLINE hy_blended_pair hy_blend_pair(const hy_pair_potential *p, hy_screen_te
                                              sigma6, 1 - coulomb_weight, ends->qq[end], r2));
         if (lj.x != 0 || lj.y != 0)
             hy_add_end_state(&sum.lj, end, lj_weight,
-                             hy_soft_lennard_jones(p, cores, soft ? cores->lj_scale : 0, sigma6,
+                             hy_soft_lennard_jones(p, terms.grid_force > 0, cores,
+                                                   soft ? cores->lj_scale : 0, sigma6,
                                                    1 - lj_weight, lj, r2));
+        if (terms.grid_force > 0 && r2 < p->lj_cutoff2)
+            hy_add_end_state(&sum.lj, end, lj_weight,
+                             hy_scaled_term(ends->grid[end], hy_grid_screening(p, terms, r2, 1)));
     }
     return sum;
 }

@@ -16,7 +16,9 @@
 enum {
     HY_FIRST_TALLY = HY_SUMS,
     HY_TALLY_MESH = HY_FIRST_TALLY, /* The mesh's energy in the end state further from lambda. */
+    HY_TALLY_LJ_MESH,               /* And LJ-PME's. */
     HY_TALLY_CONSTRAINTS,           /* Their dH/dlambda. */
+    HY_TALLY_PULL,                  /* And the pull coordinates'. */
     HY_TALLY_SLOPE,                 /* [kind] dH/dlambda */
     HY_TALLY_ENERGY = HY_TALLY_SLOPE + HY_OF_RESTRAINTS + 1 /* [view] */
 };
@@ -26,7 +28,7 @@ typedef struct {
     int32_t offset;   /* See hy_progress. */
     int32_t virial;   /* Whether to add to the sums, */
     int32_t energies; /* and to the tallies. */
-    int32_t unused;
+    int32_t shares;   /* And to those of energy groups. */
 } hy_alchemy_job;
 
 /* A parameter in states A and B. */
@@ -38,7 +40,7 @@ typedef struct {
 /* What the pair loops leave to whole-system formulas, in one end state; see pairs/dispersion.h and
  * pme/influence.h. */
 typedef struct {
-    double self_energy, background;
+    double self_energy, lj_self_energy, background;
     double dispersion_energy, dispersion_energy_volume, dispersion_virial_volume;
 } hy_bulk_terms;
 

@@ -1,6 +1,7 @@
 #include "md/pull/plan.h"
 
 #include "base/alloc.h"
+#include "md/alchemy/input.h"
 #include "md/units.h"
 
 enum { SLICE_SIZE = 128, MAX_MEMBERS = 1000000000, SLOTS = 2 * HY_PULL_PAIRS };
@@ -30,11 +31,15 @@ static hy_status describe_coordinate(const hy_mdp *mdp, int index, hy_coordinate
     const hy_pull_coord *in = &mdp->pulling.coords[index];
     const double unit = geometries[in->geometry].angular ? HY_PI / 180 : 1;
     const bool constant = in->type == HY_PULL_CONSTANT_FORCE;
+    const bool harmonic = !constant && in->type != HY_PULL_CONSTRAINT;
+    const float change = hy_has_free_energy(mdp) ? (float)(in->k_b - in->k) : 0;
 
     *c = (hy_coordinate){.start = unit * (in->init + in->rate * mdp->tinit),
                          .rate = unit * in->rate * mdp->dt,
                          .slope = constant ? (float)in->k : 0,
-                         .k = constant || in->type == HY_PULL_CONSTRAINT ? 0 : (float)in->k,
+                         .k = harmonic ? (float)in->k : 0,
+                         .slope_change = constant ? change : 0,
+                         .k_change = harmonic ? change : 0,
                          .constrained = in->type == HY_PULL_CONSTRAINT,
                          .flat_below = in->type == HY_PULL_FLAT_BOTTOM,
                          .flat_above = in->type == HY_PULL_FLAT_BOTTOM_HIGH,

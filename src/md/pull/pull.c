@@ -1,6 +1,7 @@
 #include "md/pull/pull.h"
 
 #include "base/alloc.h"
+#include "md/alchemy/input.h"
 #include "md/pull/plan.h"
 
 HY_SOURCE(pull);
@@ -18,6 +19,8 @@ struct hy_pull {
     hy_kernel *sum, *find_centres, *measure, *apply;
     hy_kernel *solve, *move; /* NULL without constraints. */
     float dt;
+    hy_lambda_path path;
+    hy_double_buffer lambdas; /* Of restraints, in each state. */
 
     HY_BUFFER(hy_coordinate) coordinates;
     HY_BUFFER(hy_group) groups;
@@ -115,6 +118,16 @@ static hy_status upload(hy_pull *pull, const hy_pull_plan *plan, int most_steps,
     return plan->has_constraints ? prepare_constraints(pull, err) : HY_OK;
 }
 
+static hy_status upload_lambdas(hy_pull *pull, const hy_mdp *mdp, hy_error *err)
+{
+    pull->path =
+        hy_has_free_energy(mdp) ? hy_lambda_path_of(&mdp->fep) : (hy_lambda_path){.state = -1};
+    if (pull->path.states == 0)
+        return HY_OK;
+    return HY_ALLOC_FROM(pull->atoms->dev, &pull->lambdas, mdp->fep.lambdas[HY_LAMBDA_RESTRAINT],
+                         pull->path.states, err);
+}
+
 hy_status hy_pull_create(const hy_tpr *tpr, hy_atoms *atoms, hy_mem *progress, int most_steps,
                          hy_pull **out, hy_error *err)
 {
@@ -134,6 +147,8 @@ hy_status hy_pull_create(const hy_tpr *tpr, hy_atoms *atoms, hy_mem *progress, i
     hy_status status = hy_pull_plan_make(tpr, &plan, err);
     if (status == HY_OK)
         status = upload(*out, &plan, most_steps, err);
+    if (status == HY_OK)
+        status = upload_lambdas(*out, &tpr->mdp, err);
     hy_pull_plan_release(&plan);
     if (status != HY_OK) {
         hy_pull_destroy(*out);
@@ -146,6 +161,7 @@ void hy_pull_destroy(hy_pull *pull)
 {
     if (!pull)
         return;
+    HY_FREE(&pull->lambdas);
     HY_FREE(&pull->coordinates);
     HY_FREE(&pull->groups);
     HY_FREE(&pull->slices);
@@ -212,9 +228,10 @@ void hy_pull_compute(hy_pull *pull, hy_stream *stream, hy_yield yield, int offse
     find_centres(pull, stream, (centre_search){.offset = offset});
     find_centres(pull, stream, (centre_search){.cylinders = true, .offset = offset});
     HY_LAUNCH(stream, pull->measure, hy_grid_for(a->dev, count, GROUP_SIZE), HY_INT(count),
-              HY_INT(offset), HY_INT(yield != HY_YIELD_FORCES), HY_BUF(pull->coordinates),
-              HY_BUF(a->box), HY_BUF(pull->centres), HY_BUF(pull->cylinders),
-              HY_MEM(pull->progress), HY_BUF(pull->forces), HY_BUF(pull->samples), HY_BUF(a->sums));
+              HY_INT(offset), HY_INT(yield != HY_YIELD_FORCES), HY_VAL(pull->path),
+              HY_BUF(pull->lambdas), HY_BUF(pull->coordinates), HY_BUF(a->box),
+              HY_BUF(pull->centres), HY_BUF(pull->cylinders), HY_MEM(pull->progress),
+              HY_BUF(pull->forces), HY_BUF(pull->samples), HY_BUF(a->sums));
     HY_LAUNCH(stream, pull->apply, one_group_each(pull->slice_count), HY_VAL(a->layout),
               HY_FLOAT((float)pull->options->cylinder_r), HY_BUF(pull->slices),
               HY_BUF(pull->groups), HY_BUF(pull->members), HY_BUF(pull->uses),

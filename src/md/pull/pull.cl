@@ -10,6 +10,7 @@
  *         samples is [steps of a batch][coordinates].
  * Launch: groups of HY_LANES; one for each slice or group, or any number for the coordinates.
  */
+#include "md/alchemy/lambda.h"
 #include "md/integrate/shared.h"
 #include "md/pull/coordinate.h"
 #include "md/state/forces.h"
@@ -143,9 +144,12 @@ HY_KERNEL void hy_pull_centres(int first_group, int follow, int offset,
     remainders[g] = hy_add(hy_sub(point, hy_add(point, shift)), shift);
 }
 
-/* Sets the sample's force, and returns the energy. */
-HY_INLINE float apply_potential(HY_GLOBAL const hy_coordinate *c, hy_pull_sample *s)
+/* Sets the sample's force, and returns the energy and its derivative by lambda. */
+HY_INLINE hy_float2 apply_potential(HY_GLOBAL const hy_coordinate *c, float lambda,
+                                    hy_pull_sample *s)
 {
+    const float slope = c->slope + lambda * c->slope_change;
+    const float k = c->k + lambda * c->k_change;
     float deviation = s->value - s->reference;
 
     if (c->measure == HY_MEASURE_DIHEDRAL)
@@ -153,11 +157,13 @@ HY_INLINE float apply_potential(HY_GLOBAL const hy_coordinate *c, hy_pull_sample
     if ((deviation < 0 ? c->flat_below : c->flat_above) ||
         (c->measure == HY_MEASURE_DISTANCE && s->value == 0))
         deviation = 0;
-    s->force = -c->slope - c->k * deviation;
-    return c->slope * s->value + 0.5f * c->k * deviation * deviation;
+    s->force = -slope - k * deviation;
+    return hy_make_float2(slope * s->value + 0.5f * k * deviation * deviation,
+                          c->slope_change * s->value + 0.5f * c->k_change * deviation * deviation);
 }
 
-HY_KERNEL void hy_pull_coordinates(int count, int offset, int add_sums,
+HY_KERNEL void hy_pull_coordinates(int count, int offset, int add_sums, hy_lambda_path path,
+                                   HY_GLOBAL const double *lambdas,
                                    HY_GLOBAL const hy_coordinate *coordinates,
                                    HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_vec3 *centres,
                                    HY_GLOBAL const hy_cylinder *cylinders,
@@ -165,6 +171,7 @@ HY_KERNEL void hy_pull_coordinates(int count, int offset, int add_sums,
                                    HY_GLOBAL hy_pull_sample *samples, HY_GLOBAL int64_t *sums)
 {
     const int age = progress->elapsed + offset;
+    const float lambda = (float)hy_lambda_along(path, lambdas, step_now(progress, offset));
 
     HY_FOR_EACH(n, count) {
         HY_GLOBAL const hy_coordinate *c = coordinates + n;
@@ -182,7 +189,7 @@ HY_KERNEL void hy_pull_coordinates(int count, int offset, int add_sums,
         const hy_gradient measured = hy_measure_coordinate(c->measure, c->axis, s.separation);
         const hy_vec3 gradients[HY_PULL_PAIRS] = {measured.g0, measured.g1, measured.g2};
         s.value = measured.energy;
-        const float energy = apply_potential(c, &s);
+        const hy_float2 energy = apply_potential(c, lambda, &s);
 
         /* As in GROMACS, the virial leaves out what turns or moves an axis, and the whole of a
          * periodic direction; it is f (x) r, which need not be symmetric here. */
@@ -206,8 +213,10 @@ HY_KERNEL void hy_pull_coordinates(int count, int offset, int add_sums,
             progress->failure = HY_FAILED_PULL;
         for (int i = 0; i < 9 && add_sums; i++)
             hy_sum_add(sums, HY_SUM_VIRIAL + i, -0.5 * f_r.m[i]);
-        if (add_sums)
-            hy_sum_add(sums, HY_TERM_PULL, energy);
+        if (add_sums) {
+            hy_sum_add(sums, HY_TERM_PULL, energy.x);
+            hy_sum_add(sums, HY_SUM_PULL_SLOPE, energy.y);
+        }
     }
 }
 

@@ -18,8 +18,9 @@ typedef enum {
 /* V = slope value + k/2 (value - reference)^2, where the last is left out on a side that is flat.
  */
 typedef struct {
-    double start, rate; /* The reference at step 0, and its change in a step. */
-    float slope, k;
+    double start, rate;           /* The reference at step 0, and its change in a step. */
+    float slope, k;               /* In state A. */
+    float slope_change, k_change; /* From there to state B. */
     int32_t flat_below, flat_above;
     int32_t constrained; /* It is held at the reference, and has no potential. */
     int32_t measure;
