@@ -113,6 +113,19 @@ static hy_status create_energy_groups(hy_md *md, hy_error *err)
     return HY_OK;
 }
 
+static hy_status create_alchemy(hy_md *md, hy_error *err)
+{
+    const hy_alchemy_sources sources = {.list_radius = md->info.list_radius,
+                                        .coupling = &md->coupling,
+                                        .mover = md->mover,
+                                        .mts = md->mts,
+                                        .groups = hy_energy_groups_shares(md->energy_groups)};
+
+    HY_TRY(hy_alchemy_create(md->tpr, sources, &md->alchemy, err));
+    md->info.lambda_sample = hy_alchemy_sample(md->alchemy);
+    return HY_OK;
+}
+
 static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, hy_error *err)
 {
     const hy_tpr *tpr = md->tpr;
@@ -144,14 +157,14 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     HY_TRY(hy_verlet_create(tpr, &md->coupling, md->mover, &md->verlet, err));
     HY_TRY(hy_slab_create(tpr, &md->atoms, &md->slab, err));
     HY_TRY(hy_dipole_create(tpr, &md->atoms, &md->dipole, err));
-    HY_TRY(hy_lj_pme_create(&tpr->mdp, &md->model, waves(md), &md->lj_pme, err));
+    if (!hy_alchemy_has_lj_mesh(tpr))
+        HY_TRY(hy_lj_pme_create(&tpr->mdp, &md->model, waves(md), &md->lj_pme, err));
     HY_TRY(hy_orientation_create(tpr, &md->atoms, &md->orientation, err));
     HY_TRY(create_energy_groups(md, err));
     HY_TRY(hy_field_init(&md->field, &tpr->mdp, &md->atoms, md->coupling.progress.mem, err));
     HY_TRY(
         hy_pull_create(tpr, &md->atoms, md->coupling.progress.mem, HY_MAX_RECORDS, &md->pull, err));
-    HY_TRY(hy_alchemy_create(tpr, plan.radius, &md->coupling, md->mover, &md->alchemy, err));
-    md->info.lambda_sample = hy_alchemy_sample(md->alchemy);
+    HY_TRY(create_alchemy(md, err));
     HY_TRY(HY_ALLOC(dev, &md->kept_forces, atoms, err));
     HY_TRY(HY_NEW_PINNED(dev, &md->progress, 2, err));
     HY_TRY(HY_NEW_PINNED(dev, &md->records, HY_MAX_RECORDS, err));

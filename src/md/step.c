@@ -111,7 +111,7 @@ void hy_queue_forces(hy_md *md, int flags, int offset)
         hy_pme_compute(md->pme, s->mesh, yield);
         hy_event_record(s->mesh_done, s->mesh);
     }
-    hy_alchemy_start(md->alchemy, s->fork, yield, flags & HY_STEP_SEARCH, offset);
+    hy_alchemy_start(md->alchemy, s->fork, yield, flags, offset);
     hy_stream_await(s->side, s->fork);
     hy_bonded_compute(md->bonded, s->side, yield);
     hy_mts_compute_bonded(md->mts, s->side, flags, yield);
@@ -133,9 +133,9 @@ void hy_queue_forces(hy_md *md, int flags, int offset)
     if (md->pme && waves)
         hy_stream_await(s->main, s->mesh_done);
     hy_stream_await(s->main, s->side_done);
+    hy_alchemy_join(md->alchemy, s->main, yield, flags);
     if (yield == HY_YIELD_ENERGIES)
         hy_energy_groups_measure(md->energy_groups, s->main);
-    hy_alchemy_join(md->alchemy, s->main, yield);
     hy_mts_join_forces(md->mts, s->main, flags);
     hy_vsites_spread(md->vsites, s->main, yield);
 }
@@ -143,13 +143,18 @@ void hy_queue_forces(hy_md *md, int flags, int offset)
 static void queue_step(hy_md *md, int flags, int offset)
 {
     hy_stream *stream = md->streams.main;
+    /* md-vv's kinetic energy is that of the full step; any other is the mean of the half steps'. */
+    const bool weighs = (flags & HY_STEP_ENERGIES) && hy_alchemy_changes_masses(md->alchemy);
+    const bool weighs_full_step = weighs && md->tpr->mdp.integrator == HY_INTEGRATOR_MD_VV;
 
     hy_alchemy_grow(md->alchemy, stream, offset);
     hy_queue_forces(md, flags, offset);
     if (flags & HY_STEP_KEEP_FORCES)
         hy_mover_copy_forces(md->mover, stream, md->kept_forces, false);
-    if (flags & HY_STEP_ENERGIES)
-        hy_alchemy_measure_half_step(md->alchemy, stream);
+    if (weighs_full_step)
+        flags |= HY_STEP_KEEP_FORCES; /* And with them the velocities. */
+    else if (weighs)
+        hy_alchemy_measure_motion(md->alchemy, stream, md->atoms.v, 0.5f);
     if (md->verlet)
         flags = hy_verlet_step(md->verlet, stream, flags, offset);
     else
@@ -158,9 +163,12 @@ static void queue_step(hy_md *md, int flags, int offset)
                       offset);
     hy_distances_advance(hy_bonded_distances(md->bonded), stream);
     hy_pull_constrain(md->pull, stream, flags & HY_STEP_PRESSURE, offset);
+    if (weighs_full_step)
+        hy_alchemy_measure_motion(md->alchemy, stream, hy_verlet_kept_velocities(md->verlet), 1);
+    else if (weighs)
+        hy_alchemy_measure_motion(md->alchemy, stream, md->atoms.v, 0.5f);
     if (flags & HY_STEP_ENERGIES) {
         hy_mover_measure_constraints(md->mover, stream);
-        hy_alchemy_measure_half_step(md->alchemy, stream);
         hy_alchemy_record(md->alchemy, stream);
     }
     hy_coupling_after_move(&md->coupling, stream, flags, offset);

@@ -200,6 +200,7 @@ void hy_energy_terms_choose(hy_energy_terms *terms, const hy_tpr *tpr, const hy_
 
     terms->count = 0;
     terms->mass = info->total_mass;
+    terms->lambda_sample = info->lambda_sample;
     terms->reference_pressure = (mdp->ref_p[0][0] + mdp->ref_p[1][1] + mdp->ref_p[2][2]) / 3;
     for (int t = 0; t < HY_TERMS; t++)
         if (info->has_term[t])
@@ -231,13 +232,14 @@ void hy_energy_terms_choose(hy_energy_terms *terms, const hy_tpr *tpr, const hy_
 void hy_energy_terms_set(hy_energy_terms *terms, const hy_md_energies *energies)
 {
     const double(*p)[3] = energies->pressure, (*box)[3] = energies->box;
+    const double mass = terms->mass + (terms->lambda_sample ? terms->lambda_sample->added_mass : 0);
 
     terms->measured = *energies;
     terms->total = energies->potential + energies->kinetic;
     terms->pressure = (p[0][0] + p[1][1] + p[2][2]) / 3;
     terms->surface_tension = (p[2][2] - (p[0][0] + p[1][1]) / 2) * box[2][2];
     terms->volume = box[0][0] * box[1][1] * box[2][2];
-    terms->density = terms->volume > 0 ? terms->mass / terms->volume * HY_KG_PER_M3 : 0;
+    terms->density = terms->volume > 0 ? mass / terms->volume * HY_KG_PER_M3 : 0;
     set_shares(terms, energies);
     terms->pv = terms->volume * terms->reference_pressure / HY_BAR;
     terms->enthalpy = terms->total + terms->pv;

@@ -24,7 +24,8 @@ typedef struct {
     double share[HY_MAX_SHARES];
 
     double mass, reference_pressure;
-    const double *group_energies; /* The engine's; see hy_md_info. */
+    const hy_lambda_sample *lambda_sample; /* The engine's, or NULL. */
+    const double *group_energies;          /* The engine's; see hy_md_info. */
     int share_count;
 } hy_energy_terms;
 

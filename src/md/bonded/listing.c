@@ -141,9 +141,9 @@ static bool is_perturbed(const source *from, const hy_parameters *parameters, co
 
     if (!hy_has_free_energy(mdp))
         return false;
-    if (parameters->kind == HY_F_LJ14 && (hy_is_perturbed(mdp, atom_of(from, atoms[0])) ||
-                                          hy_is_perturbed(mdp, atom_of(from, atoms[1]))))
-        return true;
+    if (parameters->kind == HY_F_LJ14)
+        return hy_is_perturbed_pair(mdp, parameters, atom_of(from, atoms[0]),
+                                    atom_of(from, atoms[1]));
     return hy_parameters_differ(parameters) ||
            (parameters->kind == HY_F_POSITION_RESTRAINTS && from->references_move);
 }

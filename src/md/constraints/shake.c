@@ -58,6 +58,7 @@ static hy_status list_bonds(const hy_shake_settings *s, int atoms, atom_ties *ti
         bonds[b] = (hy_shake_bond){.i = i,
                                    .j = j,
                                    .length = s->constraints[b].length,
+                                   .growth = s->constraints[b].growth,
                                    .inv_mass_i = s->inv_mass[i],
                                    .inv_mass_j = s->inv_mass[j],
                                    .colour = __builtin_ctzll(vacant),

@@ -90,6 +90,9 @@ HY_KERNEL void hy_shake_solve(int linear, float inv_dt, float virial_factor, flo
 
         if (virial_factor != 0 && hy_can_move(bonds[b].inv_mass_i + bonds[b].inv_mass_j))
             hy_tensor_add_outer(&r_f, r, hy_scale(virial_factor * work[b].w, r));
+        if (virial_factor != 0 && bonds[b].growth != 0)
+            hy_sum_add(sums, HY_SUM_CONSTRAINT_SLOPE,
+                       virial_factor * work[b].w * bonds[b].length * bonds[b].growth);
     }
     hy_virial_add_lanes(sg, sums, &r_f);
 }

@@ -7,7 +7,7 @@
 
 typedef struct {
     int32_t i, j;
-    float length;
+    float length, growth; /* As in hy_constraint. */
     float inv_mass_i, inv_mass_j;
     int32_t colour;
     int32_t network; /* One of its atoms. */

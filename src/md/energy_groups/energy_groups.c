@@ -1,6 +1,7 @@
 #include "md/energy_groups/energy_groups.h"
 
 #include "base/alloc.h"
+#include "md/alchemy/input.h"
 #include "md/energy_groups/tally.h"
 #include "md/lj_pme/lj_pme.h"
 
@@ -36,8 +37,6 @@ const char *hy_energy_groups_unsupported(const hy_tpr *tpr)
             return "energygrp-excl or energygrp-table";
     if (atom_groups(tpr) > HY_MAX_ENERGY_GROUPS)
         return "more than 64 energygrps";
-    if (atom_groups(tpr) > 1 && mdp->free_energy != HY_FREE_ENERGY_NO)
-        return "energygrps with free-energy";
     return NULL;
 }
 
@@ -68,8 +67,9 @@ static hy_group_pair listed_pair(const hy_topology *top, const hy_pair_model *mo
                            .f12 = (float)(12 * lj[1])};
 }
 
-static hy_status upload_listed(hy_energy_groups *g, const hy_topology *top, hy_error *err)
+static hy_status upload_listed(hy_energy_groups *g, const hy_tpr *tpr, hy_error *err)
 {
+    const hy_topology *top = &tpr->topology;
     static const hy_interaction kinds[] = {HY_F_LJ14, HY_F_LJC14_Q, HY_F_LJC_PAIRS_NB};
     hy_group_pair *pairs = NULL;
     size_t count = 0;
@@ -84,9 +84,14 @@ static hy_status upload_listed(hy_energy_groups *g, const hy_topology *top, hy_e
         hy_interaction_list list = {0};
 
         status = hy_topology_flatten(top, kinds[k], &list, err);
-        for (int n = 0; n < list.count && status == HY_OK; n++)
-            pairs[g->listed_count++] =
-                listed_pair(top, g->from.model, list.entries + (size_t)3 * n);
+        for (int n = 0; n < list.count && status == HY_OK; n++) {
+            const int *entry = list.entries + (size_t)3 * n;
+
+            if (!hy_is_perturbed_pair(&tpr->mdp, &top->force_field.parameters[entry[0]],
+                                      hy_topology_atom(top, entry[1]).atom,
+                                      hy_topology_atom(top, entry[2]).atom))
+                pairs[g->listed_count++] = listed_pair(top, g->from.model, entry);
+        }
         free(list.entries);
     }
     if (status == HY_OK)
@@ -120,8 +125,9 @@ static hy_status upload_constants(hy_energy_groups *g, const uint8_t *group_of, 
     return status;
 }
 
-static hy_status set_up(hy_energy_groups *g, const hy_topology *top, hy_error *err)
+static hy_status set_up(hy_energy_groups *g, const hy_tpr *tpr, hy_error *err)
 {
+    const hy_topology *top = &tpr->topology;
     hy_device *dev = g->from.atoms->dev;
     const hy_source *source = &hy_source_energy_groups;
     const size_t values = (size_t)g->from.most_records * g->count;
@@ -139,7 +145,7 @@ static hy_status set_up(hy_energy_groups *g, const hy_topology *top, hy_error *e
         status = upload_constants(g, group_of, err);
     free(group_of);
     HY_TRY(status);
-    HY_TRY(upload_listed(g, top, err));
+    HY_TRY(upload_listed(g, tpr, err));
     HY_TRY(HY_ALLOC(dev, &g->shares, (size_t)g->count * HY_SUM_WORDS, err));
     HY_TRY(HY_ALLOC(dev, &g->records, values, err));
     HY_TRY(HY_NEW_PINNED(dev, &g->table, values, err));
@@ -160,7 +166,7 @@ hy_status hy_energy_groups_create(const hy_tpr *tpr, hy_group_sources sources,
                                .atom_groups = atom_groups(tpr),
                                .count = hy_share_count(atom_groups(tpr) + tpr->mdp.nwall)};
 
-    const hy_status status = set_up(*out, &tpr->topology, err);
+    const hy_status status = set_up(*out, tpr, err);
 
     if (status != HY_OK) {
         hy_energy_groups_destroy(*out);
@@ -180,6 +186,11 @@ void hy_energy_groups_destroy(hy_energy_groups *g)
     HY_FREE(&g->records);
     hy_pinned_free(g->from.atoms->dev, g->table);
     free(g);
+}
+
+hy_group_shares hy_energy_groups_shares(const hy_energy_groups *g)
+{
+    return g ? (hy_group_shares){g->group_of.mem, g->shares.mem} : (hy_group_shares){0};
 }
 
 void hy_energy_groups_measure(hy_energy_groups *g, hy_stream *stream)

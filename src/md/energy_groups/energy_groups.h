@@ -29,6 +29,13 @@ hy_status hy_energy_groups_create(const hy_tpr *tpr, hy_group_sources sources,
                                   hy_energy_groups **out, hy_error *err);
 void hy_energy_groups_destroy(hy_energy_groups *groups);
 
+/* For a method that adds shares itself (tally.h); zeros without groups. */
+typedef struct {
+    hy_mem *group_of, *shares;
+} hy_group_shares;
+
+hy_group_shares hy_energy_groups_shares(const hy_energy_groups *groups);
+
 /* After the pair and wall forces of a step, and before its energies are recorded. */
 void hy_energy_groups_measure(hy_energy_groups *groups, hy_stream *stream);
 

@@ -10,13 +10,12 @@
 
 #include "base/alloc.h"
 #include "md/pairs/screening.h"
-#include "md/pme/pme.h"
 
 #include <math.h>
 
 HY_SOURCE(lj_pme);
 
-enum { MESHES = 7, ATTRACTIVE_MESHES = 4, GROUP_SIZE = 256 };
+enum { MESHES = HY_LJ_MESHES, ATTRACTIVE_MESHES = 4, GROUP_SIZE = 256 };
 
 struct hy_lj_pme {
     hy_atoms *atoms;
@@ -46,13 +45,12 @@ const char *hy_lj_pme_unsupported(const hy_tpr *tpr)
         return NULL;
     if (mdp->vdw_modifier != HY_MODIFIER_NONE && mdp->vdw_modifier != HY_MODIFIER_POTENTIAL_SHIFT)
         return "vdwtype = PME with a switch";
-    if (mdp->free_energy != HY_FREE_ENERGY_NO)
-        return "vdwtype = PME with free-energy";
     if (mdp->nwall > 0 && mdp->coulombtype != HY_COULOMB_PME)
         return "vdwtype = PME between walls without coulombtype = PME";
     for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++)
         for (int a = 0; a < top->molecule_types[b->type].atom_count; a++)
-            if (!combines(tpr, top->molecule_types[b->type].atoms[a].type))
+            if (!combines(tpr, top->molecule_types[b->type].atoms[a].type) ||
+                !combines(tpr, top->molecule_types[b->type].atoms[a].type_b))
                 return "lj-pme-comb-rule for an atom type with a negative c6, or with no sigma";
     return NULL;
 }
@@ -62,12 +60,34 @@ typedef struct {
     double root_c6, sigma; /* Sigma is 1 for every type under the geometric rule. */
 } own_parameters;
 
-static own_parameters parameters_of(const hy_pair_model *model, const hy_mdp *mdp, int type)
+/* `f` is 6 c6 and 12 c12 of a type with itself. */
+static own_parameters parameters_from(const hy_mdp *mdp, hy_float2 f)
 {
-    const hy_float2 f = model->lj[type * (model->types + 1)];
     const bool sized = mdp->lj_pme_comb_rule != HY_LJ_PME_GEOMETRIC && f.x > 0;
 
     return (own_parameters){sqrt(f.x / 6.0), sized ? pow(0.5 * f.y / f.x, 1.0 / 6) : 1};
+}
+
+static own_parameters parameters_of(const hy_pair_model *model, const hy_mdp *mdp, int type)
+{
+    return parameters_from(mdp, model->lj[type * (model->types + 1)]);
+}
+
+static float combined_c6(own_parameters a, own_parameters b)
+{
+    const double mean = 0.5 * (a.sigma + b.sigma);
+
+    return (float)(a.root_c6 * b.root_c6 * pow(mean * mean / (a.sigma * b.sigma), 3));
+}
+
+float hy_lj_pme_c6(const hy_tpr *tpr, int type_a, int type_b)
+{
+    const double *a = hy_pair_parameters(&tpr->topology.force_field, type_a, type_a)->p;
+    const double *b = hy_pair_parameters(&tpr->topology.force_field, type_b, type_b)->p;
+
+    return combined_c6(
+        parameters_from(&tpr->mdp, hy_make_float2((float)(6 * a[0]), (float)(12 * a[1]))),
+        parameters_from(&tpr->mdp, hy_make_float2((float)(6 * b[0]), (float)(12 * b[1]))));
 }
 
 hy_status hy_lj_pme_extend_model(hy_pair_model *model, const hy_mdp *mdp, hy_error *err)
@@ -80,13 +100,8 @@ hy_status hy_lj_pme_extend_model(hy_pair_model *model, const hy_mdp *mdp, hy_err
     for (int i = 0; i < model->types; i++) {
         const own_parameters a = parameters_of(model, mdp, i);
 
-        for (int j = 0; j < model->types; j++) {
-            const own_parameters b = parameters_of(model, mdp, j);
-            const double mean = 0.5 * (a.sigma + b.sigma);
-
-            model->lj_grid[i * model->types + j] =
-                (float)(a.root_c6 * b.root_c6 * pow(mean * mean / (a.sigma * b.sigma), 3));
-        }
+        for (int j = 0; j < model->types; j++)
+            model->lj_grid[i * model->types + j] = combined_c6(a, parameters_of(model, mdp, j));
     }
     model->lj_beta = hy_dispersion_beta(mdp->rvdw, mdp->ewald_rtol_lj);
     return hy_screen_dispersion(&model->potential, model->lj_beta,
@@ -101,7 +116,7 @@ double hy_lj_pme_self_energy(const hy_pair_model *model, int atom)
 }
 
 /* With s near the common sigmas, the differences are small and little cancels between meshes. */
-static double typical_sigma(const hy_pair_model *model, const hy_mdp *mdp)
+double hy_lj_pme_length(const hy_pair_model *model, const hy_mdp *mdp)
 {
     double weight = 0;
     double sum = 0;
@@ -127,6 +142,27 @@ static double weight_on(int mesh, own_parameters own, double length)
     return own.root_c6 * sqrt(binomial[power] / 128) * (attracts ? u + 1 / u : u - 1 / u);
 }
 
+float hy_lj_pme_weight(const hy_pair_model *model, const hy_mdp *mdp, int mesh, double length,
+                       int atom)
+{
+    const own_parameters own = parameters_of(model, mdp, model->type[atom]);
+
+    if (mdp->lj_pme_comb_rule == HY_LJ_PME_GEOMETRIC)
+        return mesh == 0 ? (float)own.root_c6 : 0;
+    return (float)weight_on(mesh, own, length);
+}
+
+hy_pme_settings hy_lj_pme_settings(const hy_pair_model *model, const hy_mdp *mdp, int mesh)
+{
+    return (hy_pme_settings){
+        .grid = {mdp->fourier_n[0], mdp->fourier_n[1], mdp->fourier_n[2]},
+        .order = mdp->pme_order,
+        .beta = model->lj_beta,
+        .coulomb_factor = mesh >= ATTRACTIVE_MESHES ? 1 : -1,
+        .dispersion = true,
+    };
+}
+
 /* Where all sigmas are the same, the first mesh does the work of all. */
 static bool one_sigma(const hy_pair_model *model, const hy_mdp *mdp, double length)
 {
@@ -142,7 +178,7 @@ static bool one_sigma(const hy_pair_model *model, const hy_mdp *mdp, double leng
 static hy_status upload_weights(hy_lj_pme *lj, const hy_pair_model *model, const hy_mdp *mdp,
                                 double *largest, hy_error *err)
 {
-    const double length = typical_sigma(model, mdp);
+    const double length = hy_lj_pme_length(model, mdp);
     const int meshes = one_sigma(model, mdp, length) ? 1 : MESHES;
     float *weights = NULL;
 
@@ -175,15 +211,9 @@ static hy_status set_up(hy_lj_pme *lj, const hy_pair_model *model, const hy_mdp 
     HY_TRY(upload_weights(lj, model, mdp, largest, err));
     HY_TRY(HY_ALLOC(dev, &lj->weighted.sorted_x, lj->atoms->layout.slots, err));
     for (int repels = 0; repels < 2 && largest[repels] > 0; repels++) {
-        const hy_pme_settings settings = {
-            .grid = {mdp->fourier_n[0], mdp->fourier_n[1], mdp->fourier_n[2]},
-            .order = mdp->pme_order,
-            .beta = model->lj_beta,
-            .coulomb_factor = repels ? 1 : -1,
-            .largest_charge = largest[repels],
-            .dispersion = true,
-        };
+        hy_pme_settings settings = hy_lj_pme_settings(model, mdp, repels * ATTRACTIVE_MESHES);
 
+        settings.largest_charge = largest[repels];
         HY_TRY(hy_pme_create(&settings, &lj->weighted, &lj->pme[repels], err));
     }
     return hy_kernel_get(dev, &hy_source_lj_pme, "hy_weigh_atoms", NULL, &lj->weigh, err);

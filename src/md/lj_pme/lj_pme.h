@@ -7,7 +7,7 @@
 #define HY_MD_LJ_PME_H
 
 #include "md/pairs/model.h"
-#include "md/state/atoms.h"
+#include "md/pme/pme.h"
 
 typedef struct hy_lj_pme hy_lj_pme;
 
@@ -19,6 +19,16 @@ hy_status hy_lj_pme_extend_model(hy_pair_model *model, const hy_mdp *mdp, hy_err
 
 /* What undoes the mesh's attraction of an atom to itself, in kJ/mol; 0 without the method. */
 double hy_lj_pme_self_energy(const hy_pair_model *model, int atom);
+
+/* For free energy, which runs meshes of its own: the mesh's c6 between two of the input's types; an
+ * atom's weight on each mesh, for a `length` that all share; and the settings but for the largest
+ * weight. */
+enum { HY_LJ_MESHES = 7 };
+float hy_lj_pme_c6(const hy_tpr *tpr, int type_a, int type_b);
+double hy_lj_pme_length(const hy_pair_model *model, const hy_mdp *mdp);
+float hy_lj_pme_weight(const hy_pair_model *model, const hy_mdp *mdp, int mesh, double length,
+                       int atom);
+hy_pme_settings hy_lj_pme_settings(const hy_pair_model *model, const hy_mdp *mdp, int mesh);
 
 /* `atoms` must outlive it, and have its box set. Without the method, *out is NULL, which the
  * functions below accept. */

@@ -29,9 +29,7 @@ const char *hy_mts_unsupported(const hy_tpr *tpr)
         return "mts with an integrator other than md";
     if (mdp->pull && (mdp->mts_levels[SLOW].forces & HY_MTS_PULL))
         return "mts-level2-forces = pull";
-    if (mdp->ewald_geometry != HY_EWALD_3D)
-        return "mts with ewald-geometry = 3dc";
-    return mdp->free_energy != HY_FREE_ENERGY_NO ? "mts with free-energy" : NULL;
+    return mdp->ewald_geometry != HY_EWALD_3D ? "mts with ewald-geometry = 3dc" : NULL;
 }
 
 /* Its bit of hy_mts_level.forces, or zero for a kind that is always fast. */
@@ -123,6 +121,11 @@ hy_atoms *hy_mts_atoms(hy_mts *mts, int group, hy_atoms *atoms)
 const hy_tpr *hy_mts_fast_input(const hy_mts *mts, const hy_tpr *tpr)
 {
     return mts ? &mts->input[FAST] : tpr;
+}
+
+const hy_tpr *hy_mts_slow_input(const hy_mts *mts)
+{
+    return &mts->input[SLOW];
 }
 
 int hy_mts_flags(const hy_mts *mts, int64_t step)

@@ -9,6 +9,8 @@
 
 typedef struct hy_mts hy_mts;
 
+enum { HY_MTS_ANY = ~0 }; /* As a group: whichever forces are slow. */
+
 /* The first option of the input that cannot be used with it, or NULL. */
 const char *hy_mts_unsupported(const hy_tpr *tpr);
 
@@ -22,6 +24,8 @@ void hy_mts_destroy(hy_mts *mts);
 hy_atoms *hy_mts_atoms(hy_mts *mts, int group, hy_atoms *atoms);
 /* The input without its slow bonded terms, which this module computes. */
 const hy_tpr *hy_mts_fast_input(const hy_mts *mts, const hy_tpr *tpr);
+/* With those terms only. `mts` must exist. */
+const hy_tpr *hy_mts_slow_input(const hy_mts *mts);
 
 /* HY_STEP_SLOW or zero. */
 int hy_mts_flags(const hy_mts *mts, int64_t step);

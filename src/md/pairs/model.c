@@ -229,12 +229,17 @@ hy_status hy_pair_model_init_b(hy_pair_model *model, const hy_tpr *tpr, hy_error
 
 void hy_pair_model_hide_perturbed(hy_pair_model *model, const hy_tpr *tpr)
 {
+    double all = 0, left = 0; /* Squares of charges. */
+
     for (int i = 0; i < model->atoms && hy_has_free_energy(&tpr->mdp); i++) {
+        all += (double)model->charge[i] * model->charge[i];
         if (hy_is_perturbed(&tpr->mdp, hy_topology_atom(&tpr->topology, i).atom)) {
             model->charge[i] = 0;
             model->type[i] = 0;
         }
+        left += (double)model->charge[i] * model->charge[i];
     }
+    model->self_energy *= all > 0 ? left / all : 1;
 }
 
 void hy_pair_model_release(hy_pair_model *model)

@@ -16,6 +16,7 @@ enum {
     HY_SUM_INVALID = HY_SUM_VIRIAL + 9, /* How many contributions were not finite, or too large. */
     HY_SUM_SQUARES,                     /* For a root mean square. */
     HY_SUM_CONSTRAINT_SLOPE,            /* dH/dlambda of perturbed constraints, kJ/mol */
+    HY_SUM_PULL_SLOPE,                  /* And of pull coordinates. */
     HY_SUM_KINETIC,                     /* [group][xx yy zz xy xz yz], kJ/mol */
     HY_SUM_MOMENTUM = HY_SUM_KINETIC + 6 * HY_MD_MAX_GROUPS, /* [group][3], u nm/ps */
     HY_SUMS = HY_SUM_MOMENTUM + 3 * HY_MD_MAX_GROUPS,
