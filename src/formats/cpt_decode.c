@@ -207,15 +207,19 @@ static void get_kinetic(hy_decoder *in, unsigned has, hy_cpt *cpt)
     cpt->kinetic.present = has >> HY_CPT_KINETIC_HALF_STEP & 1;
 }
 
-/* Free-energy samples that wait for the next .edr frame. */
-static void skip_lambda_differences(hy_decoder *in)
+static void get_waiting_samples(hy_decoder *in, hy_waiting_samples *waiting)
 {
-    for (int lists = hy_get_count(in, 8); lists > 0; lists--) {
-        refuse_if(in, peek_count(in) > 0, "separate-dhdl-file = no");
-        get_array(in, HY_CPT_FLOATS, NULL, 0);
-    }
-    get_array(in, HY_CPT_DOUBLES, NULL, 1);
-    get_array(in, HY_CPT_DOUBLES, NULL, 1);
+    waiting->lists = hy_get_count(in, 8);
+    waiting->count = waiting->room = waiting->lists > 0 ? peek_count(in) : 0;
+    const size_t count = (size_t)waiting->count;
+
+    if (!hy_have(in, waiting->lists * count, 4) ||
+        !HY_MAKE(in, &waiting->values, waiting->lists * count))
+        return;
+    for (size_t list = 0; list < (size_t)waiting->lists; list++)
+        get_array(in, HY_CPT_FLOATS, count > 0 ? waiting->values + list * count : NULL, count);
+    get_array(in, HY_CPT_DOUBLES, &waiting->start_time, 1);
+    get_array(in, HY_CPT_DOUBLES, &waiting->start_lambda, 1);
 }
 
 static void get_energy_sums(hy_decoder *in, unsigned has, hy_energy_sums *sums)
@@ -243,7 +247,7 @@ static void get_energy_sums(hy_decoder *in, unsigned has, hy_energy_sums *sums)
     sums->steps = get_step(in, false);
     sums->total_steps = get_step(in, false);
     if (differences)
-        skip_lambda_differences(in);
+        get_waiting_samples(in, &sums->waiting);
 }
 
 static void get_pull_sums(hy_decoder *in, unsigned has, hy_cpt *cpt)

@@ -65,7 +65,8 @@ static unsigned energy_flags(const hy_energy_sums *sums)
     if (sums->total_samples == 0)
         return 0;
     return HY_CPT_ENERGY_COUNTS | HY_CPT_ENERGY_TOTALS |
-           (sums->samples > 0 ? HY_CPT_ENERGY_SINCE_FRAME : 0);
+           (sums->samples > 0 ? HY_CPT_ENERGY_SINCE_FRAME : 0) |
+           (sums->waiting.lists > 0 ? HY_CPT_ENERGY_LAMBDA_DIFFERENCES : 0);
 }
 
 static bool has_pull_sums(const hy_cpt *cpt)
@@ -108,6 +109,16 @@ static void put_header(hy_encoder *out, const hy_cpt *cpt)
         hy_put_int(out, cpt->modular);
 }
 
+static void put_waiting_samples(hy_encoder *out, const hy_waiting_samples *waiting)
+{
+    hy_put_int(out, waiting->lists);
+    for (size_t list = 0; list < (size_t)waiting->lists; list++)
+        put_array(out, HY_CPT_FLOATS, waiting->values + list * waiting->room,
+                  (size_t)waiting->count);
+    put_array(out, HY_CPT_DOUBLES, &waiting->start_time, 1);
+    put_array(out, HY_CPT_DOUBLES, &waiting->start_lambda, 1);
+}
+
 static void put_energy_sums(hy_encoder *out, const hy_energy_sums *sums, int64_t step)
 {
     const size_t count = (size_t)sums->term_count;
@@ -123,6 +134,8 @@ static void put_energy_sums(hy_encoder *out, const hy_energy_sums *sums, int64_t
     hy_put_int64(out, sums->total_samples);
     hy_put_int64(out, sums->steps + uncounted);
     hy_put_int64(out, sums->total_steps + uncounted);
+    if (sums->waiting.lists > 0)
+        put_waiting_samples(out, &sums->waiting);
 }
 
 static void put_pull_sums(hy_encoder *out, const hy_cpt *cpt)

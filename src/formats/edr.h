@@ -13,6 +13,13 @@ typedef struct hy_edr_term {
     const char *unit; /* "kJ/mol" */
 } hy_edr_term;
 
+/* Free-energy samples that wait for the next frame, with separate-dhdl-file = no. */
+typedef struct hy_waiting_samples {
+    int lists, count, room;
+    double start_time, start_lambda;
+    float *values; /* [lists][room] */
+} hy_waiting_samples;
+
 /* The running sums of a run. A checkpoint holds them, so that averages go on across a restart. */
 typedef struct hy_energy_sums {
     int term_count;
@@ -22,6 +29,7 @@ typedef struct hy_energy_sums {
     double *sum;                        /* [term_count], since the last frame. */
     double *squared_deviation;          /* From the mean of those samples, summed. */
     double *total_sum;                  /* In the whole run. */
+    hy_waiting_samples waiting; /* The caller's to fill and empty. Released with the sums. */
 } hy_energy_sums;
 
 /* Starts from nothing at first_step. */
@@ -44,6 +52,21 @@ hy_status hy_edr_encode_header(const hy_edr_term *terms, int term_count, hy_byte
 /* Encodes one value for each term, and the sums, which then start again for the next frame. */
 hy_status hy_edr_encode_frame(hy_energy_sums *sums, int64_t step, double time, double dt,
                               const double *values, hy_bytes *out, hy_error *err);
+
+/* The same, with data blocks after the values. Types and ids are numbered as in the file. */
+typedef struct hy_edr_block {
+    enum { HY_EDR_LAMBDA_HEADER = 4, HY_EDR_LAMBDA_SAMPLES = 6 } id;
+    int array_count;
+    struct {
+        enum { HY_EDR_INTS, HY_EDR_FLOATS, HY_EDR_DOUBLES } type;
+        int length;
+        const void *values;
+    } array[3];
+} hy_edr_block;
+
+hy_status hy_edr_encode_frame_and_blocks(hy_energy_sums *sums, int64_t step, double time, double dt,
+                                         const double *values, const hy_edr_block *blocks,
+                                         int block_count, hy_bytes *out, hy_error *err);
 
 /* Reading: files of GROMACS 4.5 and later, in either precision. */
 typedef struct hy_edr hy_edr;

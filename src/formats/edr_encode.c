@@ -20,6 +20,7 @@ hy_status hy_energy_sums_init(hy_energy_sums *sums, int term_count, int64_t firs
 void hy_energy_sums_release(hy_energy_sums *sums)
 {
     free(sums->sum);
+    free(sums->waiting.values);
     *sums = (hy_energy_sums){0};
 }
 
@@ -81,8 +82,41 @@ hy_status hy_edr_encode_header(const hy_edr_term *terms, int term_count, hy_byte
     return hy_encoder_end(&edr);
 }
 
+static void describe_block(hy_encoder *edr, const hy_edr_block *block)
+{
+    hy_put_int(edr, block->id);
+    hy_put_int(edr, block->array_count);
+    for (int a = 0; a < block->array_count; a++) {
+        hy_put_int(edr, block->array[a].type);
+        hy_put_int(edr, block->array[a].length);
+    }
+}
+
+static void put_block(hy_encoder *edr, const hy_edr_block *block)
+{
+    for (int a = 0; a < block->array_count; a++) {
+        const void *values = block->array[a].values;
+
+        for (int i = 0; i < block->array[a].length; i++) {
+            if (block->array[a].type == HY_EDR_INTS)
+                hy_put_int(edr, ((const int *)values)[i]);
+            else if (block->array[a].type == HY_EDR_FLOATS)
+                hy_put_float(edr, ((const float *)values)[i]);
+            else
+                hy_put_double(edr, ((const double *)values)[i]);
+        }
+    }
+}
+
 hy_status hy_edr_encode_frame(hy_energy_sums *sums, int64_t step, double time, double dt,
                               const double *values, hy_bytes *out, hy_error *err)
+{
+    return hy_edr_encode_frame_and_blocks(sums, step, time, dt, values, NULL, 0, out, err);
+}
+
+hy_status hy_edr_encode_frame_and_blocks(hy_energy_sums *sums, int64_t step, double time, double dt,
+                                         const double *values, const hy_edr_block *blocks,
+                                         int block_count, hy_bytes *out, hy_error *err)
 {
     /* A single sample is not stored as a sum. */
     const bool with_sums = sums->samples > 1 && sums->samples <= INT_MAX;
@@ -99,8 +133,10 @@ hy_status hy_edr_encode_frame(hy_energy_sums *sums, int64_t step, double time, d
     hy_put_int64(&edr, sums->steps);
     hy_put_double(&edr, dt);
     hy_put_int(&edr, sums->term_count);
-    hy_put_int(&edr, 0);                                    /* Reserved */
-    hy_put_int(&edr, 0);                                    /* Data blocks */
+    hy_put_int(&edr, 0); /* Reserved */
+    hy_put_int(&edr, block_count);
+    for (int b = 0; b < block_count; b++)
+        describe_block(&edr, &blocks[b]);
     hy_put_int(&edr, (int64_t)(count * 4 * sizeof(float))); /* GROMACS tells the precision by it. */
     hy_put_int64(&edr, 0);                                  /* Reserved */
     for (size_t i = 0; i < count; i++) {
@@ -110,6 +146,8 @@ hy_status hy_edr_encode_frame(hy_energy_sums *sums, int64_t step, double time, d
             hy_put_float(&edr, sums->sum[i]);
         }
     }
+    for (int b = 0; b < block_count; b++)
+        put_block(&edr, &blocks[b]);
     HY_TRY(hy_encoder_end(&edr));
     sums->steps = sums->samples = 0;
     memset(sums->sum, 0, count * sizeof *sums->sum);

@@ -1,8 +1,8 @@
 hy_layer(run hy_md hy_formats hy_device Threads::Threads ${CMAKE_DL_LIBS})
 target_sources(hy_run PRIVATE
-  checkpoint.c dhdl.c digest.c disk.c dynamics.c energy_terms.c ensemble.c exchange.c files.c frames.c
-  log.c minimisation.c output.c path.c placement.c pull_tables.c ranks.c rerun.c run.c simulation.c
-  state.c swaps.c team.c)
+  checkpoint.c dhdl.c dhdl_blocks.c digest.c disk.c dynamics.c energy_terms.c ensemble.c exchange.c
+  files.c frames.c log.c minimisation.c output.c path.c placement.c pull_tables.c ranks.c rerun.c
+  run.c simulation.c state.c swaps.c team.c)
 
 option(HALYARD_MPI "Spread ensembles over MPI ranks, if mpicc works" ON)
 if(HALYARD_MPI)

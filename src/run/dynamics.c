@@ -73,7 +73,7 @@ static hy_status observe(void *context, const hy_md_energies *energies, hy_error
     if (hy_is_multiple(step, d->mdp->nstcalcenergy))
         hy_energy_sums_add(&run->sums, step, run->terms.value);
     if (hy_is_multiple(step, d->mdp->fep.nstdhdl))
-        hy_dhdl_add(run, time);
+        HY_TRY(hy_dhdl_add(run, time, err));
     if (logs_step(d, step))
         hy_log_step(run, step, time);
     return writes_energies(d, step) ? hy_run_write_energies(run, step, time, err) : HY_OK;

@@ -1,6 +1,7 @@
 #include "run/files.h"
 
 #include "run/dhdl.h"
+#include "run/dhdl_blocks.h"
 #include "run/disk.h"
 #include "run/log.h"
 #include "run/pull_tables.h"
@@ -178,7 +179,7 @@ static hy_status verify_recorded_files(hy_run *run, fates *fate, hy_error *err)
     if (!hy_energy_sums_restore(&run->sums, &restart->energy) && restart->energy.term_count > 0)
         return hy_fail(err, HY_INVALID, "its run has %d energy terms, and this one %d",
                        restart->energy.term_count, run->terms.count);
-    return HY_OK;
+    return hy_dhdl_blocks_restore(run, &restart->energy, err);
 }
 
 static hy_status prepare(hy_run *run, fates *fate, hy_error *err)

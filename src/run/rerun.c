@@ -40,8 +40,8 @@ static hy_status write_results(hy_run *run, const hy_frame *frame, const hy_md_e
     run->sums.next_step = step; /* Each frame stands for one step, however far apart they are. */
     hy_energy_sums_add(&run->sums, step, run->terms.value);
     hy_log_step(run, step, frame->time);
+    HY_TRY(hy_dhdl_add(run, frame->time, err));
     HY_TRY(hy_run_write_energies(run, step, frame->time, err));
-    hy_dhdl_add(run, frame->time);
     hy_pull_tables_add(run, frame->step, frame->time, hy_md_evaluated_pull(run->md));
     HY_TRY(hy_frames_write(run->frames, parts, step, frame->time, err));
     hy_run_report(run, &(hy_run_progress){.kind = HY_PROGRESS_RERUN,

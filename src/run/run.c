@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "run/checkpoint.h"
+#include "run/dhdl_blocks.h"
 #include "run/disk.h"
 #include "run/exchange.h"
 #include "run/files.h"
@@ -63,8 +64,7 @@ hy_status hy_run_write_energies(hy_run *run, int64_t step, double time, hy_error
     const hy_mdp *mdp = &run->tpr->mdp;
 
     run->energy_bytes.size = 0;
-    HY_TRY(hy_edr_encode_frame(&run->sums, step, time, hy_is_minimiser(mdp) ? 0 : mdp->dt,
-                               run->terms.value, &run->energy_bytes, err));
+    HY_TRY(hy_dhdl_blocks_encode_frame(run, step, time, hy_is_minimiser(mdp) ? 0 : mdp->dt, err));
     return hy_output_write(&run->output[HY_FILE_EDR], step, &run->energy_bytes, err);
 }
 
