@@ -13,6 +13,7 @@ from tables import AlchemyCase
 ATOMS = 4
 BOLTZMANN = 0.00831446261815324
 STIFFNESS = (1000, 4000)
+EXACT = 1.5 * ATOMS * BOLTZMANN * 300 * math.log(STIFFNESS[1] / STIFFNESS[0])
 LAMBDAS = (0, 0.35, 1)
 SETTINGS: dict[str, object] = {
     "integrator": "sd",
@@ -78,8 +79,7 @@ class Springs(AlchemyCase):
         self.assert_mean_slopes((300, 300, 300), 1)
         result = gmx(self.folder, "bar", "-f", "0/md.xvg", "1/md.xvg", "2/md.xvg")
         total = re.findall(r"total.*DG +(\S+)", result)[0]
-        exact = 1.5 * ATOMS * BOLTZMANN * 300 * math.log(STIFFNESS[1] / STIFFNESS[0])
-        self.assertAlmostEqual(float(total), exact, delta=0.5)
+        self.assertAlmostEqual(float(total), EXACT, delta=0.5)
 
     def test_exchange_of_temperatures_and_masses(self) -> None:
         temperatures = (300, 380, 340)
@@ -104,6 +104,12 @@ class Springs(AlchemyCase):
             self.execute([*test_ensembles.TWO_RANKS, *MDRUN, *EXCHANGE.split(), "-dhdl", "ranks"])
             for state in "012":
                 self.assert_same_outputs(f"{state}/whole", f"{state}/ranks", "xvg")
+
+    def test_random_pairs_with_samples_in_the_energy_file(self) -> None:
+        self.prepare((300, 300, 300), {"separate-dhdl-file": "no", "nstenergy": 1000})
+        self.mdrun(f"{EXCHANGE} -nex 10")
+        result = gmx(self.folder, "bar", "-g", "0/md.edr", "1/md.edr", "2/md.edr")
+        self.assertAlmostEqual(float(re.findall(r"total.*DG +(\S+)", result)[0]), EXACT, delta=0.5)
 
     def test_replicas_must_list_the_same_states(self) -> None:
         self.prepare((300, 300, 300), {})
