@@ -17,6 +17,8 @@ struct hy_vsites {
     HY_BUFFER(hy_site) sites; /* By level. */
     HY_BUFFER(hy_site_member) members;
     hy_kernel *place, *hand_over;
+    hy_site *host_sites; /* The same two tables. */
+    hy_site_member *host_members;
 };
 
 /* Host memory of the set-up. */
@@ -206,8 +208,8 @@ hy_status hy_vsites_create(const hy_tpr *tpr, hy_atoms *atoms, hy_vsites **out, 
 
     const hy_status status = set_up(*out, &tpr->topology, &d, err);
     free(d.sites);
-    free(d.by_level);
-    free(d.members);
+    (*out)->host_sites = d.by_level;
+    (*out)->host_members = d.members;
     free(d.level);
     free(d.user);
     if (status != HY_OK) {
@@ -223,6 +225,8 @@ void hy_vsites_destroy(hy_vsites *vsites)
         return;
     HY_FREE(&vsites->sites);
     HY_FREE(&vsites->members);
+    free(vsites->host_sites);
+    free(vsites->host_members);
     free(vsites);
 }
 
@@ -253,5 +257,46 @@ void hy_vsites_spread(hy_vsites *vsites, hy_stream *stream, hy_yield yield)
                   HY_VAL(atoms->layout), HY_BUF(vsites->sites), HY_BUF(vsites->members),
                   HY_BUF(atoms->box), HY_BUF(atoms->slot_of), HY_BUF(atoms->x),
                   HY_BUF(atoms->narrow_force), HY_BUF(atoms->wide_force), HY_BUF(atoms->sums));
+    }
+}
+
+static hy_vec3 row(float (*vectors)[3], int atom)
+{
+    return hy_v3(vectors[atom][0], vectors[atom][1], vectors[atom][2]);
+}
+
+/* The rate of a site's offset along `axis` is the power of a unit force along it. */
+static float offset_rate(hy_site s, hy_arms arms, float (*v)[3], hy_vec3 axis)
+{
+    const hy_arms on = hy_site_forces(s, arms, axis);
+    const hy_vec3 base = row(v, s.i);
+
+    return hy_dot(on.j, hy_sub(row(v, s.j), base)) + hy_dot(on.k, hy_sub(row(v, s.k), base)) +
+           hy_dot(on.l, hy_sub(row(v, s.l), base));
+}
+
+void hy_vsites_fill_velocities(const hy_vsites *vsites, hy_box box, float (*x)[3], float (*v)[3])
+{
+    for (int n = 0; n < vsites->level_start[vsites->levels]; n++) {
+        const hy_site s = vsites->host_sites[n];
+        const hy_vec3 base = row(v, s.i);
+        hy_vec3 rate = hy_v3(0, 0, 0);
+
+        if (s.kind == HY_SITE_CENTRE) {
+            for (int m = s.j; m < s.k; m++)
+                rate = hy_add_scaled(rate, vsites->host_members[m].weight,
+                                     hy_sub(row(v, vsites->host_members[m].atom), base));
+        } else {
+            const hy_arms arms = {hy_near_separation(box, row(x, s.j), row(x, s.i)),
+                                  hy_near_separation(box, row(x, s.k), row(x, s.i)),
+                                  hy_near_separation(box, row(x, s.l), row(x, s.i))};
+
+            rate = hy_v3(offset_rate(s, arms, v, hy_v3(1, 0, 0)),
+                         offset_rate(s, arms, v, hy_v3(0, 1, 0)),
+                         offset_rate(s, arms, v, hy_v3(0, 0, 1)));
+        }
+        v[s.atom][0] = base.x + rate.x;
+        v[s.atom][1] = base.y + rate.y;
+        v[s.atom][2] = base.z + rate.z;
     }
 }

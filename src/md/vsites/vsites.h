@@ -20,4 +20,8 @@ void hy_vsites_construct(hy_vsites *vsites, hy_stream *stream);
  * virial for constructions that are not linear. */
 void hy_vsites_spread(hy_vsites *vsites, hy_stream *stream, hy_yield yield);
 
+/* Gives each site the velocity that follows from those of its atoms. Only output needs them, so x
+ * and v are on the host. */
+void hy_vsites_fill_velocities(const hy_vsites *vsites, hy_box box, float (*x)[3], float (*v)[3]);
+
 #endif
