@@ -75,7 +75,7 @@ int64_t hy_md_step(const hy_md *md);
 typedef void hy_md_pull_observer(void *context, int64_t step, const hy_pull_sample *samples);
 void hy_md_watch_pull(hy_md *md, hy_md_pull_observer *observer, void *context);
 
-/* Fills in the state. x and v may be NULL. */
+/* Fills in the state. x and v may be NULL; virtual sites get velocities only if neither is. */
 hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err);
 hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err);
 
@@ -83,8 +83,9 @@ hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err);
  */
 hy_status hy_md_forces(hy_md *md, float (*f)[3], hy_error *err);
 
-/* With md-vv and md-vv-avek: the velocities at the latest step that wanted forces. */
-hy_status hy_md_full_step_velocities(hy_md *md, float (*v)[3], hy_error *err);
+/* With md-vv and md-vv-avek: gives `state`, saved before the latest step that wanted forces, the
+ * velocities at that step. */
+hy_status hy_md_full_step_velocities(hy_md *md, hy_md_state *state, hy_error *err);
 
 /* Forces and potential energies of the present positions, which stay as they are but for virtual
  * sites and periodic images. */

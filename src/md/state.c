@@ -72,7 +72,7 @@ static hy_status transfer(hy_md *md, hy_float4_buffer buffer, float (*host)[3], 
     for (int i = 0; i < atoms; i++)
         memcpy(to_device ? (void *)&all[i] : host[i], to_device ? (void *)host[i] : &all[i],
                sizeof host[i]);
-    /* The velocities of virtual sites are not computed, so stale ones are not kept either. */
+    /* On the device, virtual sites have no velocities. */
     for (int i = 0; i < atoms && buffer.mem == md->atoms.v.mem; i++)
         if (all[i].w == 0)
             all[i] = (hy_float4){0};
@@ -87,11 +87,27 @@ hy_status hy_md_forces(hy_md *md, float (*f)[3], hy_error *err)
     return transfer(md, md->kept_forces, f, false, err);
 }
 
-hy_status hy_md_full_step_velocities(hy_md *md, float (*v)[3], hy_error *err)
+static hy_box stretched_box(const hy_md *md, const hy_md_state *state)
+{
+    const float(*b)[3] = state->box;
+
+    return hy_make_box(b[0][0], b[1][0], b[1][1], b[2][0], b[2][1],
+                       b[2][2] * hy_slab_stretch(&md->tpr->mdp));
+}
+
+static hy_status save_velocities(hy_md *md, hy_float4_buffer v, hy_md_state *state, hy_error *err)
+{
+    HY_TRY(transfer(md, v, state->v, false, err));
+    if (state->x && state->v)
+        hy_vsites_fill_velocities(md->vsites, stretched_box(md, state), state->x, state->v);
+    return HY_OK;
+}
+
+hy_status hy_md_full_step_velocities(hy_md *md, hy_md_state *state, hy_error *err)
 {
     if (!md->verlet)
         return hy_fail(err, HY_INVALID, "only velocity Verlet has velocities at full steps");
-    return transfer(md, hy_verlet_kept_velocities(md->verlet), v, false, err);
+    return save_velocities(md, hy_verlet_kept_velocities(md->verlet), state, err);
 }
 
 #define COPY(to, from)                                                                             \
@@ -134,7 +150,7 @@ hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err)
     HY_TRY(transfer(md, md->atoms.x, state->x, false, err));
     if (md->tpr->mdp.nwall > 0)
         undo_stretch(md, box.cz, state);
-    return transfer(md, md->atoms.v, state->v, false, err);
+    return save_velocities(md, md->atoms.v, state, err);
 }
 
 static hy_status check_box(const hy_md *md, const float edges[3][3], hy_box box, hy_error *err)
@@ -170,8 +186,7 @@ static hy_status check_vectors(const hy_md *md, const char *what, float (*a)[3],
 hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err)
 {
     const float(*b)[3] = state->box;
-    const hy_box box = hy_make_box(b[0][0], b[1][0], b[1][1], b[2][0], b[2][1],
-                                   b[2][2] * hy_slab_stretch(&md->tpr->mdp));
+    const hy_box box = stretched_box(md, state);
     hy_coupling_state c = {0};
 
     HY_TRY(check_box(md, b, box, err));

@@ -228,7 +228,7 @@ static hy_status take_steps(dynamics *d, hy_error *err)
         HY_TRY(hy_frames_write(run->frames, frame, step, time, err));
     HY_TRY(hy_md_advance(run->md, steps, wants, observe, d, err));
     if (late_velocities)
-        HY_TRY(hy_md_full_step_velocities(run->md, run->state.v, err));
+        HY_TRY(hy_md_full_step_velocities(run->md, &run->state, err));
     if (needs_forces)
         HY_TRY(hy_frames_write(run->frames, frame, step, time, err));
     if (!d->is_last) {
