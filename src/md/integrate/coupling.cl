@@ -195,7 +195,8 @@ HY_INLINE void take_squares(HY_GLOBAL const hy_coupling_settings *s, HY_LOCAL co
                             HY_GLOBAL hy_md_energies *e)
 {
     e->rms_force = sum[HY_SUM_SQUARES];
-    e->constraint_rmsd = s->constraints > 0 ? 1e-6 * sqrt(sum[HY_SUM_SQUARES] / s->constraints) : 0;
+    e->constraint_rmsd =
+        s->constraints > 0 ? 1e-6 * sqrt(sum[HY_SUM_CONSTRAINT_ERRORS] / s->constraints) : 0;
 }
 
 HY_INLINE void record_coupling(HY_GLOBAL const hy_coupling_settings *s,

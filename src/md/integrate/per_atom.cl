@@ -64,7 +64,7 @@ HY_KERNEL void hy_measure_constraints(int count, HY_GLOBAL const hy_int4 *constr
 
         squares += error * error;
     }
-    hy_sum_add_lanes(sg, sums, HY_SUM_SQUARES, squares);
+    hy_sum_add_lanes(sg, sums, HY_SUM_CONSTRAINT_ERRORS, squares);
 }
 
 HY_INLINE hy_vec3 displacement(hy_vec3 x, HY_GLOBAL const hy_coupling_factors *f)

@@ -41,6 +41,7 @@ static hy_status evaluate(hy_md *md, hy_float4_buffer forces, bool project,
         if (project)
             hy_mover_project_forces(md->mover, stream, forces);
         HY_TRY(queue_force_norms(md, forces, err));
+        hy_mover_measure_constraints(md->mover, stream);
         hy_alchemy_record(md->alchemy, stream);
         hy_coupling_after_move(&md->coupling, stream, flags, 0);
         hy_pull_fetch(md->pull, stream, 1);
@@ -55,7 +56,6 @@ static hy_status evaluate(hy_md *md, hy_float4_buffer forces, bool project,
     energies->largest_force_atom = progress->largest_force_atom;
     energies->rms_force =
         1e-3 * energies->largest_force * sqrt(energies->rms_force / md->atoms.layout.atoms);
-    energies->constraint_rmsd = 0;
     if (progress->failed_after != HY_NO_FAILURE)
         energies->potential = INFINITY;
     return HY_OK;

@@ -14,7 +14,8 @@
 enum {
     HY_SUM_VIRIAL = HY_TERMS,           /* [3][3], kJ/mol: -1/2 sum of r (x) f */
     HY_SUM_INVALID = HY_SUM_VIRIAL + 9, /* How many contributions were not finite, or too large. */
-    HY_SUM_SQUARES,                     /* For a root mean square. */
+    HY_SUM_SQUARES,                     /* Of forces, for a root mean square. */
+    HY_SUM_CONSTRAINT_ERRORS,           /* The same of the constraints' errors. */
     HY_SUM_CONSTRAINT_SLOPE,            /* dH/dlambda of perturbed constraints, kJ/mol */
     HY_SUM_PULL_SLOPE,                  /* And of pull coordinates. */
     HY_SUM_KINETIC,                     /* [group][xx yy zz xy xz yz], kJ/mol */
