@@ -346,7 +346,7 @@ static void set_reference(const hy_tpr *tpr, selection which, const hy_molecule_
         if (mdp->refcoord_scaling == HY_REFCOORD_COM && group < mdp->posres_com_count)
             entry->parameter[d] = (float)centres[group][d];
     }
-    /* Between walls z is stored as it is, and is no lever of the virial. The box is fixed there. */
+    /* Between walls z is stored as it is, and is no lever of the virial. The height is fixed. */
     if (mdp->pbc == HY_PBC_XY) {
         entry->parameter[2] = (float)(stored[2] / tpr->box[2][2]);
         entry->parameter[5] = 0;

@@ -2,7 +2,7 @@
 #ifndef HY_MD_SLAB_SETTINGS_H
 #define HY_MD_SLAB_SETTINGS_H
 
-#include "device/dialect.h"
+#include "md/state/box.h"
 
 enum { HY_DIPOLE_PARTS = 256 };
 
@@ -18,6 +18,21 @@ typedef struct {
 HY_INLINE float hy_slab_z(float z, float cz, float stretch)
 {
     return stretch > 1 && z > 0.5f * (cz + cz / stretch) ? z - cz : z;
+}
+
+/* The input's box for the engine's, and back. A box that has been stretched survives both. */
+HY_INLINE hy_box hy_unstretched(hy_box box, double stretch)
+{
+    if (stretch == 1)
+        return box;
+    return hy_make_box(box.ax, box.bx, box.by, box.cx, box.cy, (float)(box.cz / stretch));
+}
+
+HY_INLINE hy_box hy_stretched(hy_box box, double stretch)
+{
+    if (stretch == 1)
+        return box;
+    return hy_make_box(box.ax, box.bx, box.by, box.cx, box.cy, (float)(box.cz * stretch));
 }
 
 #endif
