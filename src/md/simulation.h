@@ -49,7 +49,6 @@ struct hy_md {
     /* It is `adapted`, the caller's with the taller box of walls and the masses of a lambda. */
     const hy_tpr *tpr;
     hy_tpr adapted;
-    float height; /* Of the real box between walls, nm. */
     hy_md_info info;
     hy_streams streams;
     hy_atoms atoms;

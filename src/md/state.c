@@ -91,8 +91,8 @@ static hy_box stretched_box(const hy_md *md, const hy_md_state *state)
 {
     const float(*b)[3] = state->box;
 
-    return hy_make_box(b[0][0], b[1][0], b[1][1], b[2][0], b[2][1],
-                       b[2][2] * hy_slab_stretch(&md->tpr->mdp));
+    return hy_stretched(hy_make_box(b[0][0], b[1][0], b[1][1], b[2][0], b[2][1], b[2][2]),
+                        hy_slab_stretch(&md->tpr->mdp));
 }
 
 static hy_status save_velocities(hy_md *md, hy_float4_buffer v, hy_md_state *state, hy_error *err)
@@ -113,13 +113,13 @@ hy_status hy_md_full_step_velocities(hy_md *md, hy_md_state *state, hy_error *er
 #define COPY(to, from)                                                                             \
     ((void)sizeof(char[sizeof(to) == sizeof(from) ? 1 : -1]), memcpy(&(to), &(from), sizeof(to)))
 
-static void undo_stretch(const hy_md *md, float cz, hy_md_state *state)
+static void undo_stretch(const hy_md *md, hy_box box, hy_md_state *state)
 {
     const float stretch = hy_slab_stretch(&md->tpr->mdp);
 
-    state->box[2][2] = md->height;
+    state->box[2][2] = hy_unstretched(box, stretch).cz;
     for (int i = 0; state->x && i < md->atoms.layout.atoms; i++)
-        state->x[i][2] = hy_slab_z(state->x[i][2], cz, stretch);
+        state->x[i][2] = hy_slab_z(state->x[i][2], box.cz, stretch);
 }
 
 hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err)
@@ -149,7 +149,7 @@ hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err)
     HY_TRY(hy_pull_save(md->pull, &state->pull, err));
     HY_TRY(transfer(md, md->atoms.x, state->x, false, err));
     if (md->tpr->mdp.nwall > 0)
-        undo_stretch(md, box.cz, state);
+        undo_stretch(md, box, state);
     return save_velocities(md, md->atoms.v, state, err);
 }
 
@@ -211,7 +211,6 @@ hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err)
     HY_TRY(hy_pull_restore(md->pull, md->streams.main, &state->pull, err));
     md->step = md->start_step = state->step;
     md->start_kinetic = state->has_kinetic;
-    md->height = b[2][2];
     md->minimiser.trials = 0;
     return HY_OK;
 }

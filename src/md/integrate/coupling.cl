@@ -6,6 +6,7 @@
 #include "md/integrate/barostat.h"
 #include "md/integrate/motion_sums.h"
 #include "md/integrate/thermostat.h"
+#include "md/slab/settings.h"
 #include "md/state/sums.h"
 
 HY_INLINE void fail(HY_GLOBAL hy_progress *progress, int offset, hy_failure failure, float width)
@@ -39,9 +40,11 @@ HY_KERNEL void hy_prepare_step(int flags, int offset, HY_GLOBAL const hy_couplin
         hy_couple_temperature(s, group, annealing, step, state, factors);
     if (hy_local_id() == hy_local_size() - 1 && (flags & HY_STEP_BAROSTAT) &&
         s->barostat == HY_PARRINELLO_RAHMAN) {
+        const hy_box real = hy_unstretched(*box, s->stretch);
+
         if (!s->verlet)
-            hy_accelerate_box(s, *box, state);
-        hy_set_box_drag(s, *box, state, factors);
+            hy_accelerate_box(s, real, state);
+        hy_set_box_drag(s, real, state, factors);
     }
 }
 
@@ -214,7 +217,8 @@ HY_INLINE void record_coupling(HY_GLOBAL const hy_coupling_settings *s,
         e->conserved = e->potential + e->kinetic + factors->stored_energy;
         return;
     }
-    double conserved = e->potential + e->kinetic + hy_barostat_energy(s, box, state);
+    double conserved =
+        e->potential + e->kinetic + hy_barostat_energy(s, hy_unstretched(box, s->stretch), state);
 
     for (int group = 0; group < s->baths; group++) {
         conserved += hy_thermostat_energy(s, group, annealing, e->step, state);
@@ -265,8 +269,9 @@ HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling
         if (flags & HY_STEP_BAROSTAT) {
             const double temperature =
                 hy_ensemble_temperature(s, hy_bath_temperature(s, 0, annealing, step));
-            const hy_box changed =
-                change_box(s, box, &pressure, step, temperature, e, state, factors);
+            const hy_box real = hy_unstretched(box, s->stretch);
+            const hy_box changed = hy_stretched(
+                change_box(s, real, &pressure, step, temperature, e, state, factors), s->stretch);
 
             if (accept_box(s, changed, offset, factors, progress))
                 *box_now = box = changed;
