@@ -26,10 +26,11 @@ HY_INLINE double hy_bath_temperature(HY_GLOBAL const hy_coupling_settings *s, in
     if (bath->points == 0)
         return fmax(bath->temperature, 0.0);
     const double period = point[bath->points - 1].x;
+    const double slack = 1 + 1e-7; /* The input's times were rounded to single precision. */
 
     if (bath->periodic && period > 0)
-        time -= period * floor(time / period + 1e-12);
-    while (i < bath->points - 1 && time > point[i + 1].x)
+        time = fmax(time - period * floor(time / period * slack), 0.0);
+    while (i < bath->points - 1 && time > point[i + 1].x * slack)
         i++;
     if (i == bath->points - 1)
         return point[i].y;
