@@ -1,5 +1,6 @@
 #include "run/files.h"
 
+#include "base/alloc.h"
 #include "run/dhdl.h"
 #include "run/dhdl_blocks.h"
 #include "run/disk.h"
@@ -94,13 +95,13 @@ hy_status hy_files_plan(hy_run *run, hy_error *err)
 {
     char suffix[32] = "";
 
-    run->part = 1;
+    run->part = HY_MAX(run->tpr->mdp.simulation_part, 1);
     if (run->restart && run->restart->simulation_part > 0 &&
         run->restart->simulation_part < INT_MAX)
         run->part = run->restart->simulation_part + 1;
     HY_TRY(choose_appending(run, err));
     if (run->restart ? !run->appending : run->options->append == HY_APPEND_NEVER)
-        snprintf(suffix, sizeof suffix, ".part%04d", run->part);
+        snprintf(suffix, sizeof suffix, ".part%04d", run->restart ? run->part : 1);
     for (hy_file_role role = 0; role <= HY_FILE_CHECKPOINT; role++) {
         HY_TRY(name_file(run, role, role == HY_FILE_CHECKPOINT ? "" : suffix, err));
         if (!is_written(run, role))

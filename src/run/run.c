@@ -146,6 +146,24 @@ static hy_status start_engine(hy_run *run, hy_error *err)
     return hy_frames_create(run, &run->frames, err);
 }
 
+static void note_missing_diagnostics(hy_run *run)
+{
+    const double usual_warnangle = 30;
+
+    if (run->tpr->mdp.nstdisreout > 0 &&
+        hy_topology_count(&run->tpr->topology, HY_F_DISTANCE_RESTRAINTS) > 0)
+        hy_run_say(run, HY_SAY_WARNING,
+                   "Ignoring nstdisreout: the .edr file gets no pair distances. gmx disre computes "
+                   "them from a trajectory.");
+    if (run->tpr->mdp.nstorireout > 0 && has_orientation_restraints(run))
+        hy_run_say(run, HY_SAY_WARNING,
+                   "Ignoring nstorireout: the .edr file gets no orientations or order tensors.");
+    if (run->tpr->mdp.lincs_warnangle != usual_warnangle)
+        hy_run_say(run, HY_SAY_WARNING,
+                   "Ignoring lincs-warnangle: no warning is given when a bond turns far. A run "
+                   "that blows up is stopped.");
+}
+
 /* No file is touched until all else has been checked. */
 static hy_status start(hy_run *run, hy_error *err)
 {
@@ -159,14 +177,7 @@ static hy_status start(hy_run *run, hy_error *err)
     if (run->member.team)
         HY_TRY(hy_exchange_create(run, &run->exchange, err));
     HY_TRY(hy_files_open(run, err));
-    if (run->tpr->mdp.nstdisreout > 0 &&
-        hy_topology_count(&run->tpr->topology, HY_F_DISTANCE_RESTRAINTS) > 0)
-        hy_run_say(run, HY_SAY_WARNING,
-                   "Ignoring nstdisreout: the .edr file gets no pair distances. gmx disre computes "
-                   "them from a trajectory.");
-    if (run->tpr->mdp.nstorireout > 0 && has_orientation_restraints(run))
-        hy_run_say(run, HY_SAY_WARNING,
-                   "Ignoring nstorireout: the .edr file gets no orientations or order tensors.");
+    note_missing_diagnostics(run);
     if (run->restart_is_draft)
         HY_TRY(hy_checkpoint_commit(run, run->first_step, err));
     hy_cpt_free(run->restart);
