@@ -176,7 +176,8 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
 static hy_status start(hy_md *md, const hy_tpr *tpr, hy_error *err)
 {
     hy_stream *stream = md->streams.main;
-    hy_md_state state = {.step = tpr->mdp.init_step, .x = tpr->x, .v = tpr->v};
+    hy_md_state state = {
+        .step = hy_is_minimiser(&tpr->mdp) ? 0 : tpr->mdp.init_step, .x = tpr->x, .v = tpr->v};
 
     for (int i = 0; i < 3; i++) {
         for (int d = 0; d < 3; d++) {
