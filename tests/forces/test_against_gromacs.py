@@ -1,4 +1,4 @@
-"""Energy groups, the Ewald sums and NMR restraints, against GROMACS on the same input."""
+"""Energy groups, the Ewald sums, walls, sites and restraints, against GROMACS on one input."""
 
 import itertools
 import math
@@ -31,6 +31,8 @@ SETTINGS = {
 GROUPS = "energygrps Ends Core; "
 NPT = "; pcoupl berendsen; nstpcouple 5; tau-p 1; ref-p 500; compressibility 4e-5"
 WALLS = "; pbc xy; nwall 2; wall-atomtype A C; wall-density 9 20; ewald-geometry 3dc"
+PULL = "pull yes; pull-ngroups 2; pull-group1-name One; pull-group2-name Two; "
+PULL += "pull-coord1-groups 1 2; pull-coord1-start yes; "
 # Chains of four beads with a site. One pair of types breaks the combination rule.
 TYPES = """
 [ defaults ]
@@ -107,6 +109,8 @@ class AgainstGromacs(Case):
             "Ends": [n for n in atoms if n % 5 in (1, 4)],
             "Core": [n for n in atoms if n % 5 in (2, 0) and n < 100],
             "Fit": [1, 2, 3, 4],
+            "One": [1],
+            "Two": [6],
         }
         settings = SETTINGS | dict(option.split(" ", 1) for option in options.split("; "))
         files = {
@@ -147,6 +151,65 @@ class AgainstGromacs(Case):
     def test_energy_groups_between_walls(self) -> None:
         self.prepare(GROUPS + "coulombtype pme; vdwtype pme" + WALLS, CUBE)
         self.compare()
+
+    def test_pressure_coupling_between_walls(self) -> None:
+        options = "coulombtype pme; nstpcouple 5; tau-p 2; ref-p 500 -500; pcoupltype semiisotropic"
+        options += "; pcoupl parrinello-rahman; compressibility 4e-5 4e-5; wall-ewald-zfac 2.7"
+        self.prepare(options + WALLS, CUBE)
+        self.compare()
+        self.mdrun("-s md -deffnm whole -nsteps 200")
+        self.mdrun("-deffnm md -nsteps 100")
+        self.mdrun("-deffnm md -nsteps 100 -cpi")
+        self.assert_same_outputs("md", "whole", "trr edr gro")
+
+    def test_velocities_of_virtual_sites(self) -> None:
+        for integrator, site in (
+            ("md", "3 ]\n5 2 1 3 3 110 0.05"),
+            ("md", "n ]\n5 3 1 1 2 4 4 2"),
+            ("md-vv", "4 ]\n5 2 1 3 4 2 0.9 0.8 0.05"),
+        ):
+            with self.subTest(site):
+                first = CHAIN.replace("2 ]\n5 2 3 1 0.4", site)
+                self.prepare(f"integrator {integrator}; nsteps 10; nstvout 10", first=first)
+                self.mdrun("-s md -deffnm ours")
+                gmx_mdrun(self.folder, "-s", "md", "-deffnm", "gmx")
+                ours, theirs = (
+                    read_trr(self.folder / f"{name}.trr")[-1][1]["v"] for name in ("ours", "gmx")
+                )
+                self.assertGreater(math.hypot(*theirs[12:15]), 0.05)
+                self.assertLess(math.dist(ours, theirs), 1e-3)
+
+    def test_a_pull_constraint_has_no_energy_term(self) -> None:
+        self.prepare(PULL + "pull-coord1-type constraint; nsteps 0")
+        self.mdrun("-deffnm md")
+        self.assertNotIn("COM Pull En.", read_edr(self.folder / "md.edr").units)
+
+    def test_a_minimisation_reports_the_error_of_constraints(self) -> None:
+        first = CHAIN + "[ constraints ]\n1 2 1 0.2"
+        self.prepare("integrator steep; nsteps 0; continuation yes; gen-vel no", first=first)
+        self.mdrun("-deffnm md")
+        x = read_trr(self.folder / "md.trr")[0][1]["x"]
+        error = read_edr(self.folder / "md.edr").frames[0]["Constr. rmsd"]
+        self.assertAlmostEqual(error, 1 - math.dist(x[0:3], x[3:6]) / 0.2, delta=1e-5)
+
+    def test_a_minimisation_stays_at_its_first_time(self) -> None:
+        options = "integrator steep; nsteps 0; init-step 1000; pull-coord1-rate 1; pull-coord1-k 9"
+        self.prepare(PULL + options)
+        self.mdrun("-deffnm md")
+        self.assertLess(read_edr(self.folder / "md.edr").frames[0]["COM Pull En."], 1e-6)
+
+    def test_annealing_starts_again_at_its_period(self) -> None:
+        """In single precision, 0.017 is a little more than 17 steps."""
+        options = "tcoupl berendsen; tc-grps System; tau-t 0.1; ref-t 300; nsttcouple 1; dt 0.001"
+        options += "; annealing periodic; annealing-npoints 2"
+        self.prepare(options + "; annealing-time 0 0.017; annealing-temp 300 900")
+        self.compare()
+
+    def test_options_that_change_no_number(self) -> None:
+        self.prepare("nsteps 10; simulation-part 7; lincs-warnangle 90")
+        self.assertIn("Ignoring lincs-warnangle", self.mdrun("-deffnm md"))
+        self.mdrun("-deffnm md -cpi -noappend -nsteps 10")
+        self.assertIn("md.part0008.edr", self.names())
 
     def test_lj_pme(self) -> None:
         for options in (
