@@ -1,6 +1,6 @@
 hy_layer(md hy_formats hy_device OpenMP::OpenMP_C)
 target_sources(hy_md PRIVATE
-  advance.c check.c failure.c md.c state.c step.c
+  advance.c check.c failure.c flags.c md.c optional.c state.c step.c
   state/atoms.c
   pairs/buffer.c pairs/dispersion.c pairs/model.c pairs/pairs.c pairs/screening.c pairs/sort.c
   pairs/gpu/gpu_pairs.c

@@ -27,16 +27,13 @@ void hy_begin_batch(hy_md *md)
 hy_status hy_end_batch(hy_md *md, int records, bool *void_work, hy_error *err)
 {
     hy_stream *stream = md->streams.main;
-    const int group_row = hy_energy_groups_fetch(md->energy_groups, stream, records);
 
     HY_DOWNLOAD_ASYNC(stream, &md->coupling.progress, 0, &md->progress[1], 1);
     if (records > 0)
         HY_DOWNLOAD_ASYNC(stream, &md->coupling.records, 0, md->records, records);
-    hy_alchemy_fetch(md->alchemy, stream, records);
+    hy_optional_fetch(md, records);
     HY_TRY(hy_pairs_verify(md->pairs, stream, void_work, err));
-    for (int i = 0; i < records; i++)
-        md->records[i].group_row = group_row + i;
-    HY_TRY(hy_alchemy_fit(md->alchemy, void_work, err));
+    HY_TRY(hy_optional_verify(md, records, void_work, err));
     if (*void_work)
         hy_forget_recordings(md);
     return HY_OK;
@@ -83,7 +80,6 @@ static hy_status run_batch(hy_md *md, int64_t end, bool *void_work, hy_error *er
                  block.steps < HY_LONGEST_BLOCK);
         HY_TRY(run_block(md, &block, err));
     }
-    hy_pull_fetch(md->pull, md->streams.main, (int)(end - md->progress[0].first_step));
     return hy_end_batch(md, records, void_work, err);
 }
 
@@ -147,13 +143,11 @@ hy_status hy_md_advance(hy_md *md, int64_t steps, unsigned wants, hy_md_observer
             HY_TRY(make_room(md, err));
         HY_TRY(run_to(md, first + HY_MIN(end - first, interval - phase), &failure, err));
         for (int i = 0; observer && i < md->progress[1].records; i++) {
-            hy_alchemy_select(md->alchemy, i, &md->records[i]);
+            hy_optional_select(md, i);
             if (md->records[i].step >= first)
                 HY_TRY(observer(context, &md->records[i], err));
         }
-        for (int64_t step = first; md->pull_observer && step < md->step; step++)
-            md->pull_observer(md->pull_context, step,
-                              hy_pull_samples(md->pull, (int)(step - md->progress[1].first_step)));
+        hy_optional_report(md, first);
     }
     if (failure.status != HY_OK)
         return hy_fail(err, failure.status, "%s", failure.message);

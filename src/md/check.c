@@ -1,6 +1,7 @@
 /* Refuses, by the name of its .mdp option, whatever an input asks for that is not implemented. */
 #include "base/alloc.h"
 #include "md/integrate/methods.h"
+#include "md/pme/plain_ewald.h"
 #include "md/simulation.h"
 
 #include <stdio.h>
@@ -82,21 +83,19 @@ static void check_dynamics(refusals *r, const hy_tpr *tpr)
 static void check_methods(refusals *r, const hy_tpr *tpr)
 {
     const hy_mdp *mdp = &tpr->mdp;
+    const char *const unsupported[] = {
+        hy_moves_unsupported(tpr),  hy_verlet_unsupported(tpr),
+        hy_mts_unsupported(tpr),    hy_minimiser_unsupported(tpr),
+        hy_slab_unsupported(tpr),   hy_energy_groups_unsupported(tpr),
+        hy_lj_pme_unsupported(tpr), hy_plain_ewald_unsupported(mdp),
+        hy_dipole_unsupported(tpr), hy_orientation_unsupported(tpr),
+        hy_pull_unsupported(mdp),   hy_alchemy_unsupported(tpr),
+    };
 
-    refuse(r, hy_moves_unsupported(tpr) != NULL, hy_moves_unsupported(tpr), NULL);
-    refuse(r, hy_verlet_unsupported(tpr) != NULL, hy_verlet_unsupported(tpr), NULL);
-    refuse(r, hy_mts_unsupported(tpr) != NULL, hy_mts_unsupported(tpr), NULL);
-    refuse(r, hy_minimiser_unsupported(tpr) != NULL, hy_minimiser_unsupported(tpr), NULL);
-    refuse(r, hy_slab_unsupported(tpr) != NULL, hy_slab_unsupported(tpr), NULL);
-    refuse(r, hy_energy_groups_unsupported(tpr) != NULL, hy_energy_groups_unsupported(tpr), NULL);
-    refuse(r, hy_lj_pme_unsupported(tpr) != NULL, hy_lj_pme_unsupported(tpr), NULL);
-    refuse(r, hy_plain_ewald_unsupported(mdp) != NULL, hy_plain_ewald_unsupported(mdp), NULL);
-    refuse(r, hy_dipole_unsupported(tpr) != NULL, hy_dipole_unsupported(tpr), NULL);
-    refuse(r, hy_orientation_unsupported(tpr) != NULL, hy_orientation_unsupported(tpr), NULL);
-    refuse(r, hy_pull_unsupported(mdp) != NULL, hy_pull_unsupported(mdp), NULL);
+    for (size_t i = 0; i < HY_COUNT(unsupported); i++)
+        refuse(r, unsupported[i] != NULL, unsupported[i], NULL);
     if (hy_topology_count(&tpr->topology, HY_F_DISTANCE_RESTRAINTS) > 0)
         refuse(r, mdp->disre == HY_DISRE_ENSEMBLE, "disre", "ensemble");
-    refuse(r, hy_alchemy_unsupported(tpr) != NULL, hy_alchemy_unsupported(tpr), NULL);
     for (int i = 0; i < mdp->other_method_count; i++)
         refuse(r, true, mdp->other_methods[i], NULL);
 }

@@ -33,7 +33,7 @@ hy_status hy_explain_failure(const hy_md *md, const hy_progress *progress, int64
         return explain_move(md, progress->failed_atom, at, err);
     switch (progress->failure) {
     case HY_FAILED_PULL:
-        return hy_pull_explain_failure(md->pull, progress->failed_after, step, err);
+        return hy_pull_explain_failure(md->optional.pull, progress->failed_after, step, err);
     case HY_FAILED_EXCLUSION:
         return hy_fail(err, HY_UNSTABLE,
                        "at step %lld a perturbed atom was further than rcoulomb from one that it "

@@ -1,6 +1,7 @@
 /* Builds a simulation from a run input, and takes it apart. */
 #include "base/alloc.h"
 #include "md/integrate/methods.h"
+#include "md/pme/plain_ewald.h"
 #include "md/simulation.h"
 
 #include <math.h>
@@ -10,12 +11,7 @@ static void note_terms(hy_md *md)
     bool *has = md->info.has_term;
 
     has[HY_TERM_LJ] = has[HY_TERM_COULOMB] = true;
-    for (int n = 0; md->tpr->mdp.pull && n < md->tpr->mdp.pulling.coord_count; n++)
-        has[HY_TERM_PULL] |= md->tpr->mdp.pulling.coords[n].type != HY_PULL_CONSTRAINT;
     has[HY_TERM_COULOMB_RECIPROCAL] = md->model.ewald_beta > 0;
-    has[HY_TERM_LJ_RECIPROCAL] = md->model.lj_beta > 0;
-    has[HY_TERM_ORIENTATION_RESTRAINTS] = has[HY_TERM_ORIENTATION_DEVIATION] =
-        hy_topology_count(&md->tpr->topology, HY_F_ORIENTATION_RESTRAINTS) > 0;
     has[HY_TERM_DISPERSION_CORRECTION] = md->tpr->mdp.dispcorr != HY_DISPCORR_NO;
 }
 
@@ -74,12 +70,6 @@ static float narrow_scale(const hy_pair_model *model)
     return strength > 20 ? 8192 : strength > 0 ? 16384 : 65536;
 }
 
-/* The atoms as the sums over waves see them. */
-static hy_atoms *waves(hy_md *md)
-{
-    return hy_mts_atoms(md->mts, HY_MTS_LONGRANGE_NONBONDED, &md->atoms);
-}
-
 static hy_status create_pme(hy_md *md, hy_error *err)
 {
     const hy_mdp *mdp = &md->tpr->mdp;
@@ -96,34 +86,28 @@ static hy_status create_pme(hy_md *md, hy_error *err)
     for (int i = 0; i < md->model.atoms; i++)
         settings.net_charge += md->model.charge[i];
     hy_plain_ewald_adapt(md->tpr, &settings);
-    return hy_pme_create(&settings, waves(md), &md->pme, err);
+    return hy_pme_create(&settings, hy_mts_atoms(md->mts, HY_MTS_LONGRANGE_NONBONDED, &md->atoms),
+                         &md->pme, err);
 }
 
-static hy_status create_energy_groups(hy_md *md, hy_error *err)
+static hy_status create_streams(hy_device *dev, hy_streams *streams, hy_error *err)
 {
-    const hy_group_sources sources = {.model = &md->model,
-                                      .atoms = &md->atoms,
-                                      .pairs = md->pairs,
-                                      .wall_energies = hy_slab_wall_energies(md->slab),
-                                      .progress = md->coupling.progress.mem,
-                                      .most_records = HY_MAX_RECORDS};
-
-    HY_TRY(hy_energy_groups_create(md->tpr, sources, &md->energy_groups, err));
-    md->info.group_energies = hy_energy_groups_table(md->energy_groups);
-    return HY_OK;
+    HY_TRY(hy_stream_create(dev, false, &streams->main, err));
+    HY_TRY(hy_stream_create(dev, true, &streams->mesh, err));
+    HY_TRY(hy_stream_create(dev, true, &streams->side, err));
+    HY_TRY(hy_event_create(dev, false, &streams->fork, err));
+    HY_TRY(hy_event_create(dev, false, &streams->mesh_done, err));
+    return hy_event_create(dev, false, &streams->side_done, err);
 }
 
-static hy_status create_alchemy(hy_md *md, hy_error *err)
+static void destroy_streams(hy_streams *streams)
 {
-    const hy_alchemy_sources sources = {.list_radius = md->info.list_radius,
-                                        .coupling = &md->coupling,
-                                        .mover = md->mover,
-                                        .mts = md->mts,
-                                        .groups = hy_energy_groups_shares(md->energy_groups)};
-
-    HY_TRY(hy_alchemy_create(md->tpr, sources, &md->alchemy, err));
-    md->info.lambda_sample = hy_alchemy_sample(md->alchemy);
-    return HY_OK;
+    hy_event_destroy(streams->fork);
+    hy_event_destroy(streams->mesh_done);
+    hy_event_destroy(streams->side_done);
+    hy_stream_destroy(streams->main);
+    hy_stream_destroy(streams->mesh);
+    hy_stream_destroy(streams->side);
 }
 
 static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, hy_error *err)
@@ -143,7 +127,7 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     hy_pair_model_hide_perturbed(&md->model, tpr);
     HY_TRY(upload_scalars(md->atoms.x, md->model.charge, atoms, err));
     HY_TRY(upload_scalars(md->atoms.v, inv_mass, atoms, err));
-    HY_TRY(hy_streams_create(dev, &md->streams, err));
+    HY_TRY(create_streams(dev, &md->streams, err));
     HY_TRY(hy_mts_create(tpr, &md->atoms, md->info.has_term, &md->mts, err));
     HY_TRY(hy_pairs_create(&md->model, &plan, hy_mts_atoms(md->mts, HY_MTS_NONBONDED, &md->atoms),
                            &md->pairs, err));
@@ -155,16 +139,7 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
         hy_coupling_init(&md->coupling, tpr, &md->model, inv_mass, plan.radius, &md->atoms, err));
     HY_TRY(hy_mover_create(tpr, inv_mass, &md->atoms, &md->coupling, &md->mover, err));
     HY_TRY(hy_verlet_create(tpr, &md->coupling, md->mover, &md->verlet, err));
-    HY_TRY(hy_slab_create(tpr, &md->atoms, &md->slab, err));
-    HY_TRY(hy_dipole_create(tpr, &md->atoms, &md->dipole, err));
-    if (!hy_alchemy_has_lj_mesh(tpr))
-        HY_TRY(hy_lj_pme_create(&tpr->mdp, &md->model, waves(md), &md->lj_pme, err));
-    HY_TRY(hy_orientation_create(tpr, &md->atoms, &md->orientation, err));
-    HY_TRY(create_energy_groups(md, err));
-    HY_TRY(hy_field_init(&md->field, &tpr->mdp, &md->atoms, md->coupling.progress.mem, err));
-    HY_TRY(
-        hy_pull_create(tpr, &md->atoms, md->coupling.progress.mem, HY_MAX_RECORDS, &md->pull, err));
-    HY_TRY(create_alchemy(md, err));
+    HY_TRY(hy_optional_create(md, err));
     HY_TRY(HY_ALLOC(dev, &md->kept_forces, atoms, err));
     HY_TRY(HY_NEW_PINNED(dev, &md->progress, 2, err));
     HY_TRY(HY_NEW_PINNED(dev, &md->records, HY_MAX_RECORDS, err));
@@ -190,12 +165,12 @@ static hy_status start(hy_md *md, const hy_tpr *tpr, hy_error *err)
     hy_begin_batch(md);
     if (!tpr->mdp.continuation) {
         hy_mover_displace(md->mover, stream, 0, md->kept_forces);
-        hy_pull_constrain_start(md->pull, stream, false);
+        hy_optional_constrain_start(md, false);
         hy_vsites_construct(md->vsites, stream);
     }
     if (!tpr->mdp.continuation && !hy_is_minimiser(&tpr->mdp)) {
         hy_mover_constrain_velocities(md->mover, stream);
-        hy_pull_constrain_start(md->pull, stream, true);
+        hy_optional_constrain_start(md, true);
         hy_coupling_after_move(&md->coupling, stream, HY_STEP_STOP_DRIFT, 0);
     }
     return hy_stream_wait(stream, err);
@@ -248,14 +223,8 @@ void hy_md_destroy(hy_md *md)
         hy_pinned_free(md->atoms.dev, md->records);
     }
     HY_FREE(&md->kept_forces);
-    hy_alchemy_destroy(md->alchemy);
     hy_minimiser_release(&md->minimiser);
-    hy_pull_destroy(md->pull);
-    hy_energy_groups_destroy(md->energy_groups);
-    hy_orientation_destroy(md->orientation);
-    hy_dipole_destroy(md->dipole);
-    hy_lj_pme_destroy(md->lj_pme);
-    hy_slab_destroy(md->slab);
+    hy_optional_release(&md->optional);
     hy_verlet_destroy(md->verlet);
     hy_mover_destroy(md->mover);
     hy_coupling_release(&md->coupling);
@@ -264,22 +233,11 @@ void hy_md_destroy(hy_md *md)
     hy_pme_destroy(md->pme);
     hy_pairs_destroy(md->pairs);
     hy_mts_destroy(md->mts);
-    hy_streams_destroy(&md->streams);
+    destroy_streams(&md->streams);
     hy_atoms_release(&md->atoms);
     hy_pair_model_release(&md->model);
     hy_alchemy_release_input(&md->adapted);
     free(md);
-}
-
-void hy_md_watch_pull(hy_md *md, hy_md_pull_observer *observer, void *context)
-{
-    md->pull_observer = md->pull ? observer : NULL;
-    md->pull_context = context;
-}
-
-const hy_pull_sample *hy_md_evaluated_pull(const hy_md *md)
-{
-    return hy_pull_samples(md->pull, 0);
 }
 
 const hy_md_info *hy_md_describe(const hy_md *md)

@@ -2,22 +2,14 @@
 #ifndef HY_MD_SIMULATION_H
 #define HY_MD_SIMULATION_H
 
-#include "md/alchemy/alchemy.h"
 #include "md/bonded/bonded.h"
-#include "md/dipole/dipole.h"
-#include "md/energy_groups/energy_groups.h"
-#include "md/field/field.h"
 #include "md/integrate/mover.h"
-#include "md/lj_pme/lj_pme.h"
 #include "md/md.h"
 #include "md/minimise/minimiser.h"
 #include "md/mts/mts.h"
-#include "md/orientation/orientation.h"
+#include "md/optional.h"
 #include "md/pairs/pairs.h"
-#include "md/pme/plain_ewald.h"
 #include "md/pme/pme.h"
-#include "md/pull/pull.h"
-#include "md/slab/slab.h"
 #include "md/verlet/verlet.h"
 #include "md/vsites/vsites.h"
 
@@ -57,16 +49,7 @@ struct hy_md {
     hy_pme *pme; /* NULL without one. */
     hy_bonded *bonded;
     hy_vsites *vsites;
-    hy_field field;
-    hy_slab *slab;
-    hy_lj_pme *lj_pme;
-    hy_dipole *dipole;
-    hy_orientation *orientation;
-    hy_energy_groups *energy_groups;
-    hy_alchemy *alchemy; /* NULL without free energy. */
-    hy_pull *pull;       /* NULL without pulling. */
-    hy_md_pull_observer *pull_observer;
-    void *pull_context;
+    hy_optional optional;
     hy_coupling coupling;
     hy_mover *mover;
     hy_verlet *verlet; /* NULL for other integrators. */
@@ -86,14 +69,15 @@ struct hy_md {
     hy_minimiser minimiser;
 };
 
-/* step.c: what a step consists of. */
+/* flags.c: which phases a step has. */
 
-hy_status hy_streams_create(hy_device *dev, hy_streams *streams, hy_error *err);
-void hy_streams_destroy(hy_streams *streams);
 /* A function of the input, the step, and where the run started. */
 int hy_step_flags(const hy_md *md, int64_t step, unsigned wants);
 /* Whether every run of this input measures the kinetic energy in this step. */
 bool hy_step_measures_kinetic(const hy_md *md, int64_t step);
+
+/* step.c: their order. */
+
 void hy_queue_search(hy_md *md);
 /* Ends with the total force on each real atom in the accumulators. */
 void hy_queue_forces(hy_md *md, int flags, int offset);

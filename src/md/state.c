@@ -39,9 +39,8 @@ static void copy_snapshot(hy_md *md, bool back)
     for (size_t i = 0; i < HY_COUNT(pairs); i++)
         hy_mem_copy_async(md->streams.main, pairs[i][back], 0, pairs[i][!back], 0,
                           hy_mem_bytes(pairs[i][0]), 1);
-    hy_pull_snapshot(md->pull, md->streams.main, back);
     hy_verlet_snapshot(md->verlet, md->streams.main, back);
-    hy_distances_snapshot(hy_bonded_distances(md->bonded), md->streams.main, back);
+    hy_optional_snapshot(md, back);
 }
 
 void hy_snapshot_take(hy_md *md)
@@ -145,8 +144,7 @@ hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err)
     COPY(state->nose_hoover_velocity, c.nose_hoover_velocity);
     COPY(state->half_step_kinetic, c.kinetic);
     HY_TRY(hy_verlet_save(md->verlet, md->step, box, &state->verlet, err));
-    HY_TRY(hy_distances_save(hy_bonded_distances(md->bonded), &state->distance_history, err));
-    HY_TRY(hy_pull_save(md->pull, &state->pull, err));
+    HY_TRY(hy_optional_save(md, state, err));
     HY_TRY(transfer(md, md->atoms.x, state->x, false, err));
     if (md->tpr->mdp.nwall > 0)
         undo_stretch(md, box, state);
@@ -203,12 +201,11 @@ hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err)
     HY_TRY(hy_stream_wait(md->streams.main, err));
     HY_TRY(HY_UPLOAD(&md->coupling.state, &c, 1, err));
     HY_TRY(hy_verlet_restore(md->verlet, state->step, box, &state->verlet, err));
-    HY_TRY(hy_distances_restore(hy_bonded_distances(md->bonded), state->distance_history, err));
     HY_TRY(hy_atoms_set_box(&md->atoms, box, err));
     HY_TRY(transfer(md, md->atoms.x, state->x, true, err));
     HY_TRY(transfer(md, md->atoms.v, state->v, true, err));
     hy_vsites_construct(md->vsites, md->streams.main);
-    HY_TRY(hy_pull_restore(md->pull, md->streams.main, &state->pull, err));
+    HY_TRY(hy_optional_restore(md, state, err));
     md->step = md->start_step = state->step;
     md->start_kinetic = state->has_kinetic;
     md->minimiser.trials = 0;

@@ -42,16 +42,15 @@ static hy_status evaluate(hy_md *md, hy_float4_buffer forces, bool project,
             hy_mover_project_forces(md->mover, stream, forces);
         HY_TRY(queue_force_norms(md, forces, err));
         hy_mover_measure_constraints(md->mover, stream);
-        hy_alchemy_record(md->alchemy, stream);
+        hy_optional_record(md);
         hy_coupling_after_move(&md->coupling, stream, flags, 0);
-        hy_pull_fetch(md->pull, stream, 1);
         HY_TRY(hy_end_batch(md, 1, &void_work, err));
     }
     if (progress->failed_after != HY_NO_FAILURE &&
         (progress->failure == HY_FAILED_PULL || progress->failure == HY_FAILED_EXCLUSION))
         return hy_explain_failure(md, progress, md->step, err);
     *energies = md->records[0];
-    hy_alchemy_select(md->alchemy, 0, energies);
+    hy_optional_select(md, 0);
     energies->largest_force = sqrtf(hy_bits_float(progress->largest_force));
     energies->largest_force_atom = progress->largest_force_atom;
     energies->rms_force =
