@@ -55,11 +55,12 @@ hy_status hy_optional_create(hy_md *md, hy_error *err)
     HY_TRY(hy_slab_create(tpr, &md->atoms, &o->slab, err));
     if (!hy_alchemy_has_lj_mesh(tpr))
         HY_TRY(hy_lj_pme_create(&tpr->mdp, &md->model, waves, &o->lj_pme, err));
-    HY_TRY(hy_dipole_create(tpr, &md->atoms, &o->dipole, err));
+    HY_TRY(hy_dipole_create(tpr, waves, &o->dipole, err));
     HY_TRY(hy_orientation_create(tpr, &md->atoms, &o->orientation, err));
     HY_TRY(create_energy_groups(md, err));
     HY_TRY(create_alchemy(md, err));
-    return hy_pull_create(tpr, &md->atoms, progress, HY_MAX_RECORDS, &o->pull, err);
+    return hy_pull_create(tpr, hy_mts_atoms(md->mts, HY_MTS_PULL, &md->atoms), progress,
+                          HY_MAX_RECORDS, &o->pull, err);
 }
 
 void hy_optional_release(hy_optional *o)
@@ -89,13 +90,15 @@ void hy_optional_add_forces(hy_md *md, hy_yield yield, int flags, int offset)
     hy_stream *side = md->streams.side;
 
     hy_alchemy_start(o->alchemy, md->streams.fork, yield, flags, offset);
-    hy_pull_compute(o->pull, side, yield, offset);
+    if (hy_mts_needs(md->mts, HY_MTS_PULL, flags))
+        hy_pull_compute(o->pull, side, yield, offset);
     hy_field_compute(&o->field, side, offset);
     hy_slab_compute(o->slab, side, yield);
     hy_orientation_compute(o->orientation, side, yield);
-    hy_dipole_compute(o->dipole, side, yield);
-    if (hy_mts_needs(md->mts, HY_MTS_LONGRANGE_NONBONDED, flags))
+    if (hy_mts_needs(md->mts, HY_MTS_LONGRANGE_NONBONDED, flags)) {
+        hy_dipole_compute(o->dipole, side, yield);
         hy_lj_pme_compute(o->lj_pme, side, yield);
+    }
 }
 
 void hy_optional_join_forces(hy_md *md, hy_yield yield, int flags)

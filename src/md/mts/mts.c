@@ -27,8 +27,10 @@ const char *hy_mts_unsupported(const hy_tpr *tpr)
         return "mts-levels other than 2, or mts-level2-factor below 1";
     if (mdp->integrator != HY_INTEGRATOR_MD)
         return "mts with an integrator other than md";
-    if (mdp->pull && (mdp->mts_levels[SLOW].forces & HY_MTS_PULL))
-        return "mts-level2-forces = pull";
+    if (mdp->pull && (mdp->mts_levels[SLOW].forces & HY_MTS_PULL) &&
+        (mdp->pulling.nstxout % mdp->mts_levels[SLOW].factor != 0 ||
+         mdp->pulling.nstfout % mdp->mts_levels[SLOW].factor != 0))
+        return "pull-nstxout or pull-nstfout between the slow steps of mts";
     return mdp->ewald_geometry != HY_EWALD_3D ? "mts with ewald-geometry = 3dc" : NULL;
 }
 
