@@ -41,9 +41,8 @@ const char *hy_dipole_unsupported(const hy_tpr *tpr)
         return "a negative epsilon-surface";
     if (mdp->ewald_geometry == HY_EWALD_3DC)
         return "epsilon-surface with ewald-geometry = 3dc";
-    if (mdp->free_energy != HY_FREE_ENERGY_NO || mdp->mts_level_count > 0 ||
-        mdp->periodic_molecules)
-        return "epsilon-surface with free-energy, mts or periodic-molecules";
+    if (mdp->free_energy != HY_FREE_ENERGY_NO || mdp->periodic_molecules)
+        return "epsilon-surface with free-energy or periodic-molecules";
     return NULL;
 }
 
