@@ -30,10 +30,10 @@ COLD_BD = "integrator bd; ref-t 0 0; "
 FROZEN = "freezegrps Oxygens Waters Atoms; freezedim Y Y Y N Y N Y N Y; "
 PUSHED = "acc-grps Chains Atoms; accelerate 50 0 -30 0 200 10; "
 MTS = "mts yes; mts-level2-factor 2; coulombtype pme; "
-ALL_SLOW = "mts-level2-forces longrange-nonbonded nonbonded pair dihedral angle; "
+ALL_SLOW = "mts-level2-forces longrange-nonbonded nonbonded pair dihedral angle pull; "
 PULL = (
     "pull yes; pull-ngroups 2; pull-ncoords 1; pull-group1-name First; pull-group2-name Second; "
-    "pull-coord1-groups 1 2; pull-coord1-k 500; pull-coord1-start yes; pull-coord1-dim Y Y N; "
+    "pull-coord1-groups 1 2; pull-coord1-k 5000; pull-coord1-start yes; pull-coord1-dim Y Y N; "
     "pull-pbc-ref-prev-step-com yes; pull-group1-pbcatom 2; pull-group2-pbcatom 12; "
 )
 # Coordinates. A water's virtual site may be in another image.
@@ -122,7 +122,10 @@ class Integrators(Case):
 
     def test_multiple_time_stepping(self) -> None:
         self.compare_each(
-            [MTS + CHAINS + PARRINELLO, MTS + ALL_SLOW + SITES + NETWORKS + BERENDSEN],
+            [
+                MTS + CHAINS + PARRINELLO + "epsilon-surface 3",
+                MTS + ALL_SLOW + SITES + NETWORKS + BERENDSEN + PULL,
+            ],
             [MTS + PULL, MTS + ALL_SLOW + "energygrps Chains Waters"],
         )
 
@@ -220,7 +223,7 @@ class Integrators(Case):
         for options, words in (
             (AVEK + PARRINELLO, "pcoupl = parrinello-rahman with integrator = md-vv-avek"),
             (FROZEN + "comm-mode angular", "comm-mode = angular with freezegrps"),
-            (MTS + PULL + "mts-level2-forces longrange-nonbonded pull", "mts-level2-forces = pull"),
+            (MTS + "ewald-geometry 3dc", "mts with ewald-geometry = 3dc"),
             ("integrator l-bfgs", "integrator = l-bfgs with constraints"),
         ):
             with self.subTest(options):
