@@ -20,6 +20,7 @@ typedef struct {
     hy_row row;
     hy_row_shape shape;
     int item, count;
+    int columns; /* Passed so far. */
     HY_GLOBAL const hy_float4 *sorted_x;
     HY_GLOBAL const int32_t *atom_of, *is_perturbed, *excluded;
     HY_GLOBAL uint32_t *entries;
@@ -38,9 +39,7 @@ HY_INLINE bool is_wanted(const search *s, int atom)
 
 HY_INLINE void search_slots(search *s, hy_vec3 centre, int image, int begin, int end)
 {
-    const int shares = s->shape.shares;
-
-    for (int slot = begin + ((s->item - begin) & (shares - 1)); slot < end; slot += shares) {
+    for (int slot = begin + ((s->item - begin) & (HY_LANES - 1)); slot < end; slot += HY_LANES) {
         if (hy_norm2(hy_sub(centre, hy_xyz(s->sorted_x[slot]))) >=
             s->shape.radius * s->shape.radius)
             continue;
@@ -77,7 +76,8 @@ HY_INLINE void search_image(search *s, hy_cells cells, hy_box box,
             HY_GLOBAL const int32_t *start =
                 cell_start + (cx * cells.columns_y + cy) * (cells.bins + 1);
 
-            search_slots(s, centre, image, start[first_bin], start[last_bin + 1]);
+            if (((s->columns++ - s->item / HY_LANES) & (s->shape.shares / HY_LANES - 1)) == 0)
+                search_slots(s, centre, image, start[first_bin], start[last_bin + 1]);
         }
     }
 }
@@ -98,6 +98,7 @@ HY_KERNEL void hy_find_neighbours(hy_row_shape shape, hy_cells cells, HY_GLOBAL 
     search s = {rows[item / shape.shares],
                 shape,
                 item,
+                0,
                 0,
                 sorted_x,
                 atom_of,

@@ -11,8 +11,9 @@ typedef struct {
     int32_t lowest, highest; /* Among those atoms and itself. */
 } hy_row;
 
-/* A row's neighbours are dealt to `shares` work-items, a power of two, by their slots. Each has
- * room for `room`. Entries are [row][room][shares]: an atom, and above it its periodic image. */
+/* A row's neighbours are dealt to `shares` work-items, a power of two: columns of cells to its
+ * subgroups, and a column's slots to the lanes. Each has room for `room`. Entries are
+ * [row][room][shares]: an atom, and above it its periodic image. */
 typedef struct {
     int32_t shares, room;
     int32_t types;
