@@ -76,27 +76,35 @@ static hy_status copy_samples(hy_waiting_samples *to, hy_waiting_samples from, i
     return HY_OK;
 }
 
+/* How many the run took since the last frame before the checkpoint. */
+static int64_t samples_due(const hy_run *run, const hy_energy_sums *saved)
+{
+    const hy_mdp *mdp = &run->tpr->mdp;
+    const int64_t last = run->first_step - 1;
+
+    if (mdp->fep.nstdhdl <= 0 || last < 0)
+        return 0;
+
+    const int64_t since_sample = last % mdp->fep.nstdhdl;
+
+    return since_sample < saved->steps ? (saved->steps - 1 - since_sample) / mdp->fep.nstdhdl + 1
+                                       : 0;
+}
+
 /* GROMACS's checkpoints repeat the samples of its earlier ones, so only the last are taken. */
 hy_status hy_dhdl_blocks_restore(hy_run *run, const hy_energy_sums *saved, hy_error *err)
 {
     const hy_mdp *mdp = &run->tpr->mdp;
+    const int64_t due = is_wanted(mdp) ? samples_due(run, saved) : 0;
     list lists[MOST_LISTS];
-    int count = 0;
 
-    if (!is_wanted(mdp) || saved->waiting.lists == 0)
+    if (due == 0)
         return HY_OK;
-    if (saved->waiting.lists != choose_lists(mdp, lists))
+    if (saved->waiting.count < due || saved->waiting.lists != choose_lists(mdp, lists))
         return hy_fail(err, HY_INVALID,
-                       "its run has %d lists of free-energy samples, and this one %d",
-                       saved->waiting.lists, choose_lists(mdp, lists));
-    if (mdp->fep.nstdhdl > 0 && saved->steps > 0 && run->first_step > 0) {
-        const int64_t latest = (run->first_step - 1) % mdp->fep.nstdhdl + 1; /* Steps ago. */
-
-        if (latest <= saved->steps)
-            count =
-                (int)HY_MIN((saved->steps - latest) / mdp->fep.nstdhdl + 1, saved->waiting.count);
-    }
-    return copy_samples(&run->sums.waiting, saved->waiting, count, err);
+                       "it lacks free-energy samples that the next energy frame needs with "
+                       "separate-dhdl-file = no");
+    return copy_samples(&run->sums.waiting, saved->waiting, (int)due, err);
 }
 
 hy_status hy_dhdl_blocks_add(hy_run *run, double time, hy_error *err)
