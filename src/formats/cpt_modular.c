@@ -7,6 +7,7 @@
 #include "formats/tree.h"
 
 #include <float.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -26,6 +27,7 @@ typedef struct {
     hy_cpt_item item; /* Where they are in the hy_cpt. Without values, zeros are written. */
     size_t numbers_read;
     bool optional;
+    bool is_state; /* Other integers only repeat the header's. */
 } node;
 
 typedef struct {
@@ -168,8 +170,8 @@ static void add_methods(tree *t, const hy_cpt *c)
         const int lambdas =
             add_object(t, ROOT, "FreeEnergyPerturbationData", "FreeEnergyPerturbationData version");
 
-        add(t, lambdas, "current FEP state", SCALAR, 'i',
-            hy_cpt_state_item(c, HY_CPT_LAMBDA_STATE));
+        add(t, lambdas, "current FEP state", SCALAR, 'i', hy_cpt_state_item(c, HY_CPT_LAMBDA_STATE))
+            ->is_state = true;
         add(t, lambdas, "lambda vector", ARRAY, 'f', hy_cpt_state_item(c, HY_CPT_LAMBDA));
     }
 }
@@ -299,6 +301,8 @@ static void get_number(hy_decoder *in, const hy_tree_leaf *leaf, void *context)
         ((double *)n->item.values)[i] = value;
     else if (n->item.type == HY_CPT_FLOATS)
         ((float *)n->item.values)[i] = (float)value;
+    else if (n->is_state && fabs(value) <= INT_MAX)
+        ((int *)n->item.values)[i] = (int)value;
     else if (value != ((const int *)n->item.values)[i])
         hy_damaged(in, "'%s' differs from what came before", n->key);
 }
