@@ -5,7 +5,7 @@ import os
 import re
 import statistics
 
-from gromacs import gmx
+from gromacs import gmx, gmx_mdrun
 from harness import MDRUN
 from outputs import read_edr
 from tables import AlchemyCase
@@ -110,6 +110,15 @@ class Springs(AlchemyCase):
         self.mdrun(f"{EXCHANGE} -nex 10")
         result = gmx(self.folder, "bar", "-g", "0/md.edr", "1/md.edr", "2/md.edr")
         self.assertAlmostEqual(float(re.findall(r"total.*DG +(\S+)", result)[0]), EXACT, delta=0.5)
+
+    def test_continues_velocity_verlet_from_gromacs(self) -> None:
+        """Its modular simulator keeps the lambda state in a place of its own."""
+        verlet = {"integrator": "md-vv", "tcoupl": "v-rescale", "gen-vel": "yes", "nsteps": 40}
+        self.prepare((300, 300), verlet)
+        gmx_mdrun(self.folder / "1", "-deffnm", "md", "-nsteps", "20")
+        self.refuses("-s 0/md -deffnm 1/md -cpi", "lambda state 1")
+        self.mdrun("-deffnm 1/md -cpi")
+        self.assertEqual([row[0] for row in self.rows("1/md.xvg")], [0, 0.2, 0.4, 0.6, 0.8])
 
     def test_replicas_must_list_the_same_states(self) -> None:
         self.prepare((300, 300, 300), {})
