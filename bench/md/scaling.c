@@ -1,9 +1,11 @@
 /* Tiles a run input in memory, and prints time and device memory per atom for each size, and then
  * the time of each kernel when it runs alone.
  *
- *   halyard-md-scaling TPR DEVICE STEPS NXxNYxNZ...
+ *   halyard-md-scaling TPR DEVICE SECONDS NXxNYxNZ...
  *
- * The input must have a rectangular box, whole molecules, and no groups or position restraints.
+ * Each size runs for the same time, of which the second half is timed, since a GPU's clock falls
+ * under a lasting load. The input must have a rectangular box, whole molecules, and no groups or
+ * position restraints.
  */
 #include "base/alloc.h"
 #include "base/clock.h"
@@ -11,6 +13,8 @@
 
 #include <stdio.h>
 #include <string.h>
+
+enum { BATCH = 100 };
 
 static void place_copy(const hy_tpr *unit, const int tiles[3], int copy, hy_tpr *tiled)
 {
@@ -58,39 +62,51 @@ static hy_status keep_last(void *last, const hy_md_energies *energies, hy_error 
     return HY_OK;
 }
 
-static hy_status print_kernels(hy_device *dev, hy_md *md, int atoms, int steps, hy_error *err)
+static hy_status print_kernels(hy_device *dev, hy_md *md, int atoms, hy_error *err)
 {
     enum { MAX_KERNELS = 64 };
     hy_profile_entry entries[MAX_KERNELS];
 
     hy_profile_enable(dev, true);
-    HY_TRY(hy_md_advance(md, steps, 0, NULL, NULL, err));
+    HY_TRY(hy_md_advance(md, BATCH, 0, NULL, NULL, err));
 
     const int count = hy_profile_read(dev, entries, MAX_KERNELS);
 
     for (int i = 0; i < count; i++)
-        printf("| %s | %.3f | | |\n", entries[i].name, 1e9 * entries[i].seconds / steps / atoms);
+        printf("| %s | %.3f | | |\n", entries[i].name, 1e9 * entries[i].seconds / BATCH / atoms);
+    return HY_OK;
+}
+
+static hy_status run_for(hy_md *md, double seconds, double *per_step, hy_error *err)
+{
+    const double start = hy_seconds();
+    int steps = 0;
+
+    do {
+        HY_TRY(hy_md_advance(md, BATCH, 0, NULL, NULL, err));
+        steps += BATCH;
+    } while (hy_seconds() - start < seconds);
+    *per_step = (hy_seconds() - start) / steps;
     return HY_OK;
 }
 
 /* The potential per atom at the first step is the same for every size, which checks the run. */
-static hy_status time_steps(hy_device *dev, hy_md *md, int atoms, int steps, hy_error *err)
+static hy_status time_steps(hy_device *dev, hy_md *md, int atoms, double seconds, hy_error *err)
 {
     hy_md_energies first = {0};
+    double per_step = 0;
 
     HY_TRY(hy_md_advance(md, 1, HY_MD_WANT_ENERGIES, keep_last, &first, err));
-    HY_TRY(hy_md_advance(md, steps - 1, 0, NULL, NULL, err));
-
-    const double start = hy_seconds();
-
-    HY_TRY(hy_md_advance(md, steps, 0, NULL, NULL, err));
-    printf("| %d | %.3f | %.0f | %.5f |\n", atoms, 1e9 * (hy_seconds() - start) / steps / atoms,
+    HY_TRY(hy_md_advance(md, BATCH - 1, 0, NULL, NULL, err));
+    HY_TRY(run_for(md, seconds / 2, &per_step, err));
+    HY_TRY(run_for(md, seconds / 2, &per_step, err));
+    printf("| %d | %.3f | %.0f | %.5f |\n", atoms, 1e9 * per_step / atoms,
            (double)hy_device_bytes_in_use(dev) / atoms, first.potential / atoms);
     fflush(stdout);
-    return print_kernels(dev, md, atoms, steps, err);
+    return print_kernels(dev, md, atoms, err);
 }
 
-static hy_status measure(const char *device, const hy_tpr *unit, const char *size, int steps,
+static hy_status measure(const char *device, const hy_tpr *unit, const char *size, double seconds,
                          hy_error *err)
 {
     hy_temperature_group bath = unit->mdp.tc_groups[0];
@@ -119,7 +135,7 @@ static hy_status measure(const char *device, const hy_tpr *unit, const char *siz
     if (status == HY_OK)
         status = hy_md_create(dev, &tiled, &md, err);
     if (status == HY_OK)
-        status = time_steps(dev, md, tiled.topology.atom_count, steps, err);
+        status = time_steps(dev, md, tiled.topology.atom_count, seconds, err);
     hy_md_destroy(md);
     hy_device_close(dev);
     free(tiled.topology.blocks);
@@ -146,7 +162,7 @@ int main(int argc, char **argv)
     hy_tpr *unit = NULL;
 
     if (argc < 5) {
-        fputs("usage: halyard-md-scaling TPR DEVICE STEPS NXxNYxNZ...\n", stderr);
+        fputs("usage: halyard-md-scaling TPR DEVICE SECONDS NXxNYxNZ...\n", stderr);
         return 1;
     }
     hy_status status = hy_tpr_read(argv[1], &unit, &err);
@@ -155,7 +171,7 @@ int main(int argc, char **argv)
         status = check_unit(unit, &err);
     puts("| Atoms | ns a step and atom | Bytes an atom | Potential an atom |\n|---|---|---|---|");
     for (int i = 4; i < argc && status == HY_OK; i++)
-        status = measure(argv[2], unit, argv[i], (int)strtol(argv[3], NULL, 10), &err);
+        status = measure(argv[2], unit, argv[i], strtod(argv[3], NULL), &err);
     if (status != HY_OK)
         fprintf(stderr, "%s\n", err.message);
     hy_tpr_free(unit);
