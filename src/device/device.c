@@ -67,6 +67,7 @@ static hy_status apply_environment(hy_device_info *info, hy_error *err)
     info->max_group_size = HY_MIN(info->max_group_size, (int)group);
     info->local_bytes = HY_MIN(info->local_bytes, (size_t)local);
     info->dynamic_local_bytes = HY_MIN(info->dynamic_local_bytes, (size_t)local);
+    info->bonus_local_bytes = HY_MIN(info->bonus_local_bytes, (size_t)local - info->local_bytes);
     return HY_OK;
 }
 

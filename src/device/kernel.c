@@ -181,7 +181,8 @@ static hy_status complete_grid(const hy_device *dev, const hy_kernel *kernel, hy
         return hy_fail(err, HY_UNSUPPORTED, "a group of %.0f is past the device's limit of %d",
                        items, info->max_group_size);
 
-    const size_t limit = grid->local_bytes ? info->dynamic_local_bytes : info->local_bytes;
+    const size_t limit =
+        grid->local_bytes ? info->dynamic_local_bytes : info->local_bytes + info->bonus_local_bytes;
     if (grid->local_bytes > limit ||
         kernel->local_bytes + grid->local_bytes > limit + dev->subgroup_bytes)
         return hy_fail(err, HY_UNSUPPORTED,

@@ -88,6 +88,15 @@ static size_t subgroup_bytes(const hy_device_info *info)
     return info->native_subgroups ? 0 : sizeof(uint64_t) * (size_t)info->max_group_size;
 }
 
+/* NVIDIA's OpenCL reports 48 KB, but lets a kernel declare as much as CUDA can give it. That is not
+ * documented, so it is relied on only where it has been tried: on Hopper, from driver 580. */
+static size_t bonus_local_bytes(const hy_device_info *info)
+{
+    const bool tried = info->nvidia_arch == 90 && strtol(info->driver, NULL, 10) >= 580;
+
+    return tried ? (size_t)(227 - 48) << 10 : 0;
+}
+
 static hy_status describe(const hy_opencl_api *api, cl_device_id device, int index,
                           hy_device_info *info, hy_error *err)
 {
@@ -123,6 +132,7 @@ static hy_status describe(const hy_opencl_api *api, cl_device_id device, int ind
     const size_t local_bytes = number(api, device, CL_DEVICE_LOCAL_MEM_SIZE);
     info->local_bytes = local_bytes - HY_MIN(subgroup_bytes(info), local_bytes);
     info->dynamic_local_bytes = info->local_bytes;
+    info->bonus_local_bytes = bonus_local_bytes(info);
     return HY_OK;
 }
 
