@@ -176,6 +176,26 @@ static void test_defaults_fit_any_device(void **state)
     }
 }
 
+/* With only the 48 KB that it reports, of which the driver and the stages' alignment take 128. */
+static void test_nvidia_opencl_keeps_its_tensor_cores(void **state)
+{
+    static const hy_precision precisions[] = {HY_HALF, HY_DOUBLE, HY_COMPLEX_DOUBLE};
+    hy_device_info info = hopper;
+    hy_tuning tuning;
+
+    (void)state;
+    info.backend = HY_BACKEND_OPENCL;
+    info.dynamic_local_bytes = info.local_bytes;
+    hy_tuning_defaults(&info, &tuning);
+    for (size_t i = 0; i < HY_COUNT(precisions) * HY_SHAPES; i++) {
+        const hy_precision precision = precisions[i / HY_SHAPES];
+        const hy_gemm_variant *v = &tuning.gemm[hy_precision_index(precision)][i % HY_SHAPES];
+
+        assert_int_equal(v->family, HY_GEMM_MMA);
+        assert_in_range(hy_gemm_local_bytes(v, precision), 1, info.local_bytes - 128);
+    }
+}
+
 static void test_calls_report_damage(void **state)
 {
     fixture *f = *state;
@@ -287,6 +307,7 @@ int main(int argc, char **argv)
         {"names_the_damage", test_names_the_damage, 1},
         {"fuzz", test_fuzz, 1},
         {"defaults_fit_any_device", test_defaults_fit_any_device, 1},
+        {"nvidia_opencl_keeps_its_tensor_cores", test_nvidia_opencl_keeps_its_tensor_cores, 1},
         {"calls_report_damage", test_calls_report_damage, 1},
         {"trial_rejects_wrong_results", test_trial_rejects_wrong_results, 1},
         {"search_resumes", test_search_resumes, 1},

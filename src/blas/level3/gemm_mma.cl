@@ -23,6 +23,7 @@
 #define STAGE_TRANSPOSES 0
 #define STAGE_PERIOD (HY_IS_HALF ? 8 : 1)
 #define STAGE_ASYNC 1
+#define SPREAD_COPIES 1
 
 typedef hy_element staged;
 

@@ -5,6 +5,7 @@
  *     STEPS                 steps in a stage, an even number
  *     A_STAGE, B_STAGE      elements in a stage of each factor
  *     STAGE_TRANSPOSES      1 if a stage is never contiguous along k
+ *     SPREAD_COPIES         1 to spread a stage's copies over its steps, in a loop of its own
  *     fragments             what a work-item reads for one step, with read_step() and add_step()
  */
 #ifndef HY_BLAS_GEMM_PIPELINE_H
@@ -15,9 +16,12 @@
 
 #define STAGE_SIZE (A_STAGE + B_STAGE)
 
-/* CUDA grants more than 48 KB only at the launch; NVIDIA's OpenCL grants all 48 only like this. */
+/* CUDA grants more than 48 KB only at the launch, and NVIDIA's OpenCL only to a declared array. It
+ * keeps the first bytes for itself, and cp.async runs at half speed into a stage that starts just
+ * after them. */
 #if HY_ON_OPENCL
-#define DECLARE_STAGES(name) HY_SHARED staged name[STAGES * STAGE_SIZE] HY_ALIGNED(16)
+#define DECLARE_STAGES(name)                                                                       \
+    HY_SHARED staged name[STAGES * STAGE_SIZE] HY_ALIGNED(HY_NVIDIA_ARCH ? 128 : 16)
 #else
 #define DECLARE_STAGES(name) HY_DYNAMIC_SHARED(staged, name)
 #endif
@@ -38,10 +42,11 @@ HY_INLINE copy_shape b_shape(void)
     return make_copy_shape(TILE_N, B_ALONG_K, B_ALIGNED, B_ALONG_K && STAGE_TRANSPOSES);
 }
 
-HY_INLINE void start_both(copier *copy, bool whole, HY_LOCAL staged *stage)
+HY_INLINE void start_both(copier *copy, bool whole, int share, int shares, HY_LOCAL staged *stage)
 {
-    start_stage(a_shape(), &copy->a, copy->depth_left, whole, stage, copy->a_held);
-    start_stage(b_shape(), &copy->b, copy->depth_left, whole, stage + A_STAGE, copy->b_held);
+    start_stage(a_shape(), &copy->a, copy->depth_left, whole, share, shares, stage, copy->a_held);
+    start_stage(b_shape(), &copy->b, copy->depth_left, whole, share, shares, stage + A_STAGE,
+                copy->b_held);
 }
 
 HY_INLINE void finish_both(const copier *copy, HY_LOCAL staged *stage)
@@ -51,14 +56,41 @@ HY_INLINE void finish_both(const copier *copy, HY_LOCAL staged *stage)
     close_stage();
 }
 
+/* The stage that is read, and the one that is filled meanwhile. */
+typedef struct {
+    HY_LOCAL staged *reading, *writing;
+    int turn;
+} stage_ring;
+
+/* Adds the stage that is read, whose first step is in held[0], and leaves the next one's there.
+ * With `copies`, it also fills a stage that no edge is near, a share at each step. */
+HY_INLINE void add_stage(copier *copy, bool copies, stage_ring *ring, fragments held[2],
+                         hy_number sums[SUM_COLS][SUM_ROWS])
+{
+    HY_UNROLL
+    for (int step = 0; step < STEPS - 1; step++) {
+        read_step(ring->reading, step + 1, &held[(step + 1) % 2]);
+        if (copies)
+            start_both(copy, true, step, STEPS - 1, ring->writing);
+        add_step(&held[step % 2], sums);
+    }
+    finish_both(copy, ring->writing);
+    await_stage();
+    copy->depth_left -= TILE_K;
+    ring->writing = ring->reading;
+    ring->turn = ring->turn == STAGES - 1 ? 0 : ring->turn + 1;
+    ring->reading += ring->turn ? STAGE_SIZE : -(STAGES - 1) * STAGE_SIZE;
+    read_step(ring->reading, 0, &held[0]);
+    add_step(&held[1], sums);
+}
+
 /* `stages` holds STAGES * STAGE_SIZE elements. */
 HY_INLINE void multiply_tile(const hy_gemm_args *args, const gemm_task *task,
                              HY_GLOBAL const hy_element *a, HY_GLOBAL const hy_element *b,
                              HY_LOCAL staged *stages, hy_number sums[SUM_COLS][SUM_ROWS])
 {
     const bool inside = task->row + TILE_M <= args->m && task->col + TILE_N <= args->n;
-    HY_LOCAL staged *reading = stages, *writing = stages + (STAGES - 1) * STAGE_SIZE;
-    int turn = 0;
+    stage_ring ring = {stages, stages + (STAGES - 1) * STAGE_SIZE, 0};
     fragments held[2];
     copier copy;
 
@@ -69,7 +101,7 @@ HY_INLINE void multiply_tile(const hy_gemm_args *args, const gemm_task *task,
     copy.depth_left = task->depth;
     HY_NO_UNROLL
     for (int stage = 0; stage < STAGES - 1; stage++) {
-        start_both(&copy, false, stages + stage * STAGE_SIZE);
+        start_both(&copy, false, 0, 1, stages + stage * STAGE_SIZE);
         finish_both(&copy, stages + stage * STAGE_SIZE);
         copy.depth_left -= TILE_K;
     }
@@ -82,24 +114,15 @@ HY_INLINE void multiply_tile(const hy_gemm_args *args, const gemm_task *task,
 #endif
 
     HY_NO_UNROLL
+    while (SPREAD_COPIES && inside && copy.depth_left >= TILE_K)
+        add_stage(&copy, true, &ring, held, sums);
+    HY_NO_UNROLL
     while (copy.depth_left > -(STAGES - 1) * TILE_K) {
-        if (STAGE_ASYNC && inside && copy.depth_left >= TILE_K)
-            start_both(&copy, true, writing);
+        if (!SPREAD_COPIES && STAGE_ASYNC && inside && copy.depth_left >= TILE_K)
+            start_both(&copy, true, 0, 1, ring.writing);
         else if (copy.depth_left > 0)
-            start_both(&copy, false, writing);
-        copy.depth_left -= TILE_K;
-        HY_UNROLL
-        for (int step = 0; step < STEPS - 1; step++) {
-            read_step(reading, step + 1, &held[(step + 1) % 2]);
-            add_step(&held[step % 2], sums);
-        }
-        finish_both(&copy, writing);
-        await_stage();
-        writing = reading;
-        turn = turn == STAGES - 1 ? 0 : turn + 1;
-        reading += turn ? STAGE_SIZE : -(STAGES - 1) * STAGE_SIZE;
-        read_step(reading, 0, &held[0]);
-        add_step(&held[1], sums);
+            start_both(&copy, false, 0, 1, ring.writing);
+        add_stage(&copy, false, &ring, held, sums);
     }
 }
 

@@ -171,11 +171,12 @@ HY_INLINE void await_stage(void)
 }
 #endif
 
-/* Starts to fill a stage and moves the source on; finish_stage completes it. `depth_left` may be
- * anything; `whole` promises that no edge is near. */
+/* Starts one of so many shares of a stage's copies. The last moves the source on; finish_stage
+ * completes them. `depth_left` may be anything; `whole` promises that no edge is near. */
 HY_INLINE void start_stage(copy_shape shape, copy_source *source, int depth_left, bool whole,
-                           HY_LOCAL staged *stage, staged *held)
+                           int share, int shares, HY_LOCAL staged *stage, staged *held)
 {
+    const int copies = ceil_div(STAGE_COPIES(shape.lines), shape.run);
     const int inner_left = (shape.along_k ? depth_left : source->lines_left) - own_inner(shape);
     const int outer_left = (shape.along_k ? source->lines_left : depth_left) - own_outer(shape);
 
@@ -185,11 +186,12 @@ HY_INLINE void start_stage(copy_shape shape, copy_source *source, int depth_left
         const int inside = hy_imax(0, hy_imin(shape.run, inner_left - inner));
         const int count = whole ? shape.run : outer < outer_left ? inside : 0;
 
-        if (makes_copy(shape, copy))
+        if (makes_copy(shape, copy) && hy_imin(copy * shares / copies, shares - 1) == share)
             start_copy(shape.run, count, source->from + outer * source->ld + inner,
                        copy_target(shape, stage, copy), held + copy);
     }
-    source->from += shape.along_k ? TILE_K : TILE_K * source->ld;
+    if (share == shares - 1)
+        source->from += shape.along_k ? TILE_K : TILE_K * source->ld;
 }
 
 #endif

@@ -52,6 +52,15 @@ size_t hy_gemm_cpu_local_bytes(const hy_gemm_variant *variant, hy_precision prec
     return (size_t)(panels + sums) * hy_number_bytes(precision);
 }
 
+size_t hy_gemm_local_room(const hy_device_info *info)
+{
+    const size_t room = info->dynamic_local_bytes + info->bonus_local_bytes;
+    /* See DECLARE_STAGES in gemm_pipeline.h. */
+    const size_t skipped = info->backend == HY_BACKEND_OPENCL && info->nvidia_arch ? 128 : 0;
+
+    return room - HY_MIN(skipped, room);
+}
+
 static bool in_range(int value, int least, int most)
 {
     return value >= least && value <= most;
@@ -127,7 +136,7 @@ const char *hy_gemm_variant_fault(const hy_gemm_variant *variant, hy_precision p
             ? hy_gemm_cpu_local_bytes(variant, precision, variant->item_m, variant->item_n, true)
             : hy_gemm_local_bytes(variant, precision);
 
-    return local_bytes > info->dynamic_local_bytes ? "it needs too much local memory" : NULL;
+    return local_bytes > hy_gemm_local_room(info) ? "it needs too much local memory" : NULL;
 }
 
 hy_gemm_variant hy_gemm_plain_variant(hy_precision precision, const hy_device_info *info)

@@ -28,6 +28,8 @@ const char *hy_gemm_variant_fault(const hy_gemm_variant *variant, hy_precision p
 hy_gemm_variant hy_gemm_plain_variant(hy_precision precision, const hy_device_info *info);
 
 int hy_gemm_group_size(const hy_gemm_variant *variant);
+/* The most local memory that a variant may use. */
+size_t hy_gemm_local_room(const hy_device_info *info);
 /* Not for the CPU, where it depends on the tile. */
 size_t hy_gemm_local_bytes(const hy_gemm_variant *variant, hy_precision precision);
 /* `deep` says that k exceeds tile_k. */

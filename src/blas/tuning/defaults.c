@@ -34,7 +34,7 @@ static const variant_row nvidia_complex = {
     TILE(64, 64, 8, 4, 4, 3, 2), TILE(64, 32, 8, 4, 4, 3, 4), TILE(32, 64, 8, 4, 4, 3, 4),
     TILE(32, 32, 8, 4, 4, 3, 8)};
 
-/* These fit in the 48 KB of local memory that OpenCL offers. */
+/* These take up to 48 KB of local memory. */
 static const variant_row nvidia_half = {
     MMA(128, 128, 32, 64, 64, 3, 2), MMA(128, 64, 32, 64, 32, 4, 1), MMA(64, 32, 64, 32, 16, 4, 1),
     MMA(64, 64, 64, 32, 32, 3, 2), MMA(64, 32, 64, 32, 16, 4, 3), MMA(32, 64, 64, 16, 32, 4, 3),
@@ -48,12 +48,21 @@ static const variant_row hopper_double_complex = {
     MMA(64, 64, 8, 32, 32, 2, 2), MMA(64, 32, 8, 32, 16, 2, 3), MMA(32, 64, 8, 16, 32, 2, 3),
     MMA(32, 32, 8, 16, 16, 2, 4)};
 
-/* These need CUDA's larger local memory, and cover only the first shapes. */
-static const variant_row cuda_half = {
-    WGMMA(256, 256, 64, 256, 128, 4, 1), MMA(128, 64, 64, 64, 32, 3, 1)};
-static const variant_row cuda_double = {
+/* These need more, and cover only the first shapes. */
+static const variant_row wgmma_half = {WGMMA(256, 256, 64, 256, 128, 4, 1)};
+static const variant_row ample_half = {
+    MMA(256, 128, 64, 64, 64, 3, 1), MMA(128, 64, 64, 64, 32, 3, 1)};
+static const variant_row ample_double = {
     MMA(128, 128, 16, 64, 32, 4, 1), MMA(128, 64, 16, 32, 32, 4, 1)};
-static const variant_row cuda_double_complex = {MMA(64, 64, 8, 32, 32, 3, 2)};
+static const variant_row ample_double_complex = {MMA(64, 64, 8, 32, 32, 3, 2)};
+
+/* These stand in where OpenCL leaves a little under 48 KB. */
+static const variant_row compact_half = {
+    MMA(128, 128, 32, 64, 64, 2, 2), MMA(128, 64, 32, 64, 32, 3, 1), MMA(64, 32, 64, 32, 16, 3, 1),
+    MMA(64, 64, 64, 32, 32, 2, 2), MMA(64, 32, 64, 32, 16, 3, 3), MMA(32, 64, 64, 16, 32, 3, 3)};
+static const variant_row compact_double_complex = {
+    MMA(64, 32, 8, 32, 16, 2, 3), MMA(64, 32, 8, 32, 16, 2, 3), MMA(32, 32, 8, 16, 16, 3, 2),
+    MMA(64, 32, 8, 32, 16, 2, 3)};
 
 /* For GPUs with 128 registers or more for each work-item: NVIDIA's and AMD's. */
 static const variant_row roomy_narrow = {
@@ -86,7 +95,7 @@ static const hy_gemm_variant other_cpu[HY_PRECISIONS] = {
 
 /* Best first. A variant is taken from the first row that has one the device can run. */
 typedef struct {
-    const hy_gemm_variant *row[4];
+    const hy_gemm_variant *row[6];
     int count;
 } preferences;
 
@@ -109,12 +118,15 @@ static preferences gpu_preferences(const hy_device_info *info, hy_precision prec
 
         prefer(&list, precision == HY_SINGLE, nvidia_single);
         prefer(&list, precision == HY_COMPLEX_SINGLE, nvidia_complex);
-        prefer(&list, precision == HY_HALF, cuda_half);
+        prefer(&list, precision == HY_HALF, wgmma_half);
+        prefer(&list, precision == HY_HALF, ample_half);
         prefer(&list, precision == HY_HALF, nvidia_half);
-        prefer(&list, precision == HY_DOUBLE && data_centre, cuda_double);
+        prefer(&list, precision == HY_HALF, compact_half);
+        prefer(&list, precision == HY_DOUBLE && data_centre, ample_double);
         prefer(&list, precision == HY_DOUBLE && data_centre, hopper_double);
-        prefer(&list, precision == HY_COMPLEX_DOUBLE && data_centre, cuda_double_complex);
+        prefer(&list, precision == HY_COMPLEX_DOUBLE && data_centre, ample_double_complex);
         prefer(&list, precision == HY_COMPLEX_DOUBLE && data_centre, hopper_double_complex);
+        prefer(&list, precision == HY_COMPLEX_DOUBLE && data_centre, compact_double_complex);
     }
     prefer(&list, roomy, narrow ? roomy_narrow : roomy_wide);
     prefer(&list, true, narrow ? lean_narrow : lean_wide);

@@ -66,7 +66,7 @@ static int most_groups(const hy_gemm_variant *v, hy_precision precision, const h
     const size_t local_bytes = hy_gemm_local_bytes(v, precision) + 1024;
 
     return HY_MIN(65536 / (registers * hy_gemm_group_size(v)),
-                  (int)((info->dynamic_local_bytes + 1024) / local_bytes));
+                  (int)((hy_gemm_local_room(info) + 1024) / local_bytes));
 }
 
 /* Lowers the occupancy to what is possible. */
