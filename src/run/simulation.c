@@ -121,6 +121,8 @@ hy_status hy_simulation_get_state(hy_simulation *simulation, float *positions, f
 {
     hy_md_state state = {.x = (float(*)[3])positions, .v = (float(*)[3])velocities};
 
+    if (velocities && !positions) /* Those of virtual sites depend on positions. */
+        state.x = simulation->state.x;
     HY_TRY(hy_md_save(simulation->md, &state, err));
     if (box)
         memcpy(box, state.box, sizeof state.box);
