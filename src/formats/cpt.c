@@ -9,6 +9,12 @@
 #include <string.h>
 #include <unistd.h>
 
+static hy_cpt_item averages(const hy_cpt *cpt, hy_history_kind kind, const char *name)
+{
+    return (hy_cpt_item){name, HY_CPT_FLOATS, cpt->history[kind] ? cpt->history[kind] + 1 : NULL,
+                         (size_t)cpt->averaged_values[kind], false};
+}
+
 hy_cpt_item hy_cpt_state_item(const hy_cpt *cpt, int entry)
 {
     hy_cpt *c = (hy_cpt *)cpt; /* The encoder only reads through the result. */
@@ -30,10 +36,13 @@ hy_cpt_item hy_cpt_state_item(const hy_cpt *cpt, int entry)
         [HY_CPT_X] = {"positions", HY_CPT_FLOATS, c->x, vectors, false},
         [HY_CPT_V] = {"velocities", HY_CPT_FLOATS, c->v, vectors, false},
         [HY_CPT_DISTANCE_WEIGHT] = {"history of distance restraints (disre-tau)", HY_CPT_FLOATS,
-                                    c->distance_history, 1, false},
-        [HY_CPT_DISTANCE_AVERAGES] = {"averages of distance restraints (disre-tau)", HY_CPT_FLOATS,
-                                      c->distance_history ? c->distance_history + 1 : NULL,
-                                      (size_t)c->distance_pair_count, false},
+                                    c->history[HY_OF_DISTANCES], 1, false},
+        [HY_CPT_DISTANCE_AVERAGES] =
+            averages(c, HY_OF_DISTANCES, "averages of distance restraints (disre-tau)"),
+        [HY_CPT_ORIENTATION_WEIGHT] = {"history of orientation restraints (orire-tau)",
+                                       HY_CPT_FLOATS, c->history[HY_OF_ORIENTATIONS], 1, false},
+        [HY_CPT_ORIENTATION_AVERAGES] =
+            averages(c, HY_OF_ORIENTATIONS, "averages of orientation restraints (orire-tau)"),
         [HY_CPT_CONSTRAINT_VIRIAL] = {"constraint virial (MTTK)", HY_CPT_FLOATS,
                                       c->constraint_virial, 9, false},
         [HY_CPT_NOSE_HOOVER_V] = {"Nose-Hoover velocities", HY_CPT_DOUBLES, c->nose_hoover_v,
@@ -94,7 +103,8 @@ hy_status hy_cpt_allocate(hy_cpt *cpt, hy_error *err)
         !NEW(cpt, &cpt->nose_hoover_v, chains, err) || !NEW(cpt, &cpt->mttk_xi, mttk, err) ||
         !NEW(cpt, &cpt->mttk_v, mttk, err) ||
         !NEW(cpt, &cpt->pull_previous_com, 3 * (size_t)cpt->pull_group_count, err) ||
-        !NEW(cpt, &cpt->distance_history, 1 + (size_t)cpt->distance_pair_count, err) ||
+        !NEW(cpt, &cpt->history[0], 1 + (size_t)cpt->averaged_values[0], err) ||
+        !NEW(cpt, &cpt->history[1], 1 + (size_t)cpt->averaged_values[1], err) ||
         !NEW(cpt, &cpt->pull_sums.values, hy_cpt_pull_sum_count(cpt), err) ||
         !NEW(cpt, &kinetic->half_step, groups, err) ||
         !NEW(cpt, &kinetic->full_step, groups, err) ||
@@ -132,13 +142,6 @@ static unsigned barostat_entries(const hy_mdp *mdp)
     return entries;
 }
 
-static int averaged_pairs(const hy_tpr *tpr)
-{
-    return hy_averages_distances(tpr)
-               ? (int)hy_topology_count(&tpr->topology, HY_F_DISTANCE_RESTRAINTS)
-               : 0;
-}
-
 static unsigned entries_for(const hy_tpr *tpr, bool modular)
 {
     const hy_mdp *mdp = &tpr->mdp;
@@ -154,8 +157,10 @@ static unsigned entries_for(const hy_tpr *tpr, bool modular)
         entries |= 1U << HY_CPT_THERMOSTAT_INTEGRAL;
     if (mdp->free_energy != HY_FREE_ENERGY_NO)
         entries |= 1U << HY_CPT_LAMBDA | 1U << HY_CPT_LAMBDA_STATE;
-    if (hy_averages_distances(tpr))
+    if (hy_averaged_values(tpr, HY_OF_DISTANCES) > 0)
         entries |= 1U << HY_CPT_DISTANCE_WEIGHT | 1U << HY_CPT_DISTANCE_AVERAGES;
+    if (hy_averaged_values(tpr, HY_OF_ORIENTATIONS) > 0)
+        entries |= 1U << HY_CPT_ORIENTATION_WEIGHT | 1U << HY_CPT_ORIENTATION_AVERAGES;
     if (mdp->pulling.pbc_ref_prev_step_com)
         entries |= 1U << HY_CPT_PULL_PREVIOUS_COM;
     return modular ? entries & ~(1U << HY_CPT_PREVIOUS_PRESSURE) : entries;
@@ -209,7 +214,8 @@ hy_status hy_cpt_create(const hy_tpr *tpr, hy_cpt **out, hy_error *err)
                     .nh_chain_length = mdp->nh_chain_length,
                     .pull_group_count = mdp->pulling.group_count,
                     .pull_coord_count = mdp->pulling.coord_count,
-                    .distance_pair_count = averaged_pairs(tpr),
+                    .averaged_values = {hy_averaged_values(tpr, HY_OF_DISTANCES),
+                                        hy_averaged_values(tpr, HY_OF_ORIENTATIONS)},
                     .entries = entries_for(tpr, hy_is_verlet(mdp)),
                     .c_rescale = mdp->pcoupl == HY_PCOUPL_C_RESCALE,
                     .modular = hy_is_verlet(mdp)};
@@ -262,8 +268,9 @@ hy_status hy_cpt_check_match(const hy_cpt *cpt, const hy_tpr *tpr, hy_error *err
             check_count("thermostats in a chain", cpt->nh_chain_length, mdp->nh_chain_length, err));
     HY_TRY(check_count("barostat chains", cpt->mttk_chain_count, hy_cpt_has(cpt, HY_CPT_MTTK_XI),
                        err));
-    HY_TRY(check_count("restrained pairs with a history", cpt->distance_pair_count,
-                       averaged_pairs(tpr), err));
+    for (hy_history_kind kind = 0; kind < HY_HISTORIES; kind++)
+        HY_TRY(check_count("averages of restraints", cpt->averaged_values[kind],
+                           hy_averaged_values(tpr, kind), err));
     const bool has_pull_sums = cpt->pull_sums.x_samples > 0 || cpt->pull_sums.f_samples > 0;
 
     if (has_pull_sums || hy_cpt_has(cpt, HY_CPT_PULL_PREVIOUS_COM))

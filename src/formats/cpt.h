@@ -19,6 +19,8 @@ typedef enum hy_cpt_entry {
     HY_CPT_V = 8,
     HY_CPT_DISTANCE_WEIGHT = 13,
     HY_CPT_DISTANCE_AVERAGES = 14,
+    HY_CPT_ORIENTATION_WEIGHT = 15,
+    HY_CPT_ORIENTATION_AVERAGES = 16,
     HY_CPT_CONSTRAINT_VIRIAL = 17,
     HY_CPT_NOSE_HOOVER_V = 18,
     HY_CPT_MTTK_VETA = 19,
@@ -72,7 +74,7 @@ typedef struct hy_cpt {
     double time;
 
     int atom_count, tc_group_count, nh_chain_length, mttk_chain_count;
-    int pull_group_count, pull_coord_count, distance_pair_count;
+    int pull_group_count, pull_coord_count, averaged_values[HY_HISTORIES];
     unsigned entries; /* Bit e is set for each hy_cpt_entry e that it holds. */
     /* Whatever it does not hold is zero. Every array is there regardless. */
     float (*x)[3], (*v)[3];
@@ -86,8 +88,8 @@ typedef struct hy_cpt {
     float mttk_veta, mttk_volume;
     double *mttk_xi, *mttk_v;  /* [mttk_chain_count][nh_chain_length] */
     double *pull_previous_com; /* [pull_group_count][3] */
-    /* For disre-tau: the weight of the time before the run, then each pair's average of r^-3. */
-    float *distance_history; /* [1 + distance_pair_count] */
+    /* For disre-tau and orire-tau: the weight of the time before the run, then the averages. */
+    float *history[HY_HISTORIES]; /* Each [1 + averaged_values] */
 
     /* Whether it is in the form of GROMACS's modular simulator. Velocity Verlet's velocities are
      * then half a step before the positions, and otherwise at the step. Only that form has the

@@ -10,9 +10,6 @@
 
 enum { MAX_TC_GROUPS = 256 /* A run input numbers them in a byte. */ };
 
-/* Of the state: running averages of orientation restraints. */
-enum { ORIENTATION_AVERAGES = 3 << 15 };
-
 static const hy_signature signature = {"checkpoint (.cpt)", 0, 4, "\x00\x02\x9f\x29"};
 
 typedef struct flags {
@@ -92,7 +89,6 @@ static flags get_header(hy_decoder *in, hy_cpt *cpt)
               cpt->modular && cpt->integrator != HY_INTEGRATOR_MD_VV &&
                   cpt->integrator != HY_INTEGRATOR_MD_VV_AVEK,
               "GROMACS's modular simulator with an integrator other than md-vv");
-    refuse_if(in, cpt->entries & ORIENTATION_AVERAGES, "time-averaged orientation restraints");
     if (!hy_cpt_has(cpt, HY_CPT_X))
         hy_damaged(in, "it has no positions");
     return has;
@@ -151,10 +147,10 @@ static void get_pull_centres(hy_decoder *in, hy_cpt *cpt)
     }
 }
 
-/* Only the array's length tells the count of pairs. */
-static void get_distance_averages(hy_decoder *in, hy_cpt *cpt)
+/* Only the array's length tells how many there are. */
+static void get_averages(hy_decoder *in, hy_history_kind kind, hy_cpt *cpt)
 {
-    const float weight = cpt->distance_history[0];
+    const float weight = cpt->history[kind][0];
     const int count = peek_count(in);
     float *history;
 
@@ -162,10 +158,10 @@ static void get_distance_averages(hy_decoder *in, hy_cpt *cpt)
         return;
     history[0] = weight;
     get_array(in, HY_CPT_FLOATS, history + 1, (size_t)count);
-    cpt->distance_history = history;
-    cpt->distance_pair_count = count;
+    cpt->history[kind] = history;
+    cpt->averaged_values[kind] = count;
     if (weight < 0 || weight > 1)
-        hy_damaged(in, "the weight of the distance restraints' missing history is %g", weight);
+        hy_damaged(in, "the weight of restraints' missing history is %g", weight);
 }
 
 static void get_state(hy_decoder *in, hy_cpt *cpt)
@@ -181,7 +177,9 @@ static void get_state(hy_decoder *in, hy_cpt *cpt)
         else if (entry == HY_CPT_PULL_PREVIOUS_COM)
             get_pull_centres(in, cpt);
         else if (entry == HY_CPT_DISTANCE_AVERAGES)
-            get_distance_averages(in, cpt);
+            get_averages(in, HY_OF_DISTANCES, cpt);
+        else if (entry == HY_CPT_ORIENTATION_AVERAGES)
+            get_averages(in, HY_OF_ORIENTATIONS, cpt);
         else
             get_array(in, item.type, item.values, item.count);
     }

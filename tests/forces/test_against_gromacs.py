@@ -94,13 +94,16 @@ def orientation_restraints() -> str:
 
 @unittest.skipUnless(shutil.which(GMX), "GROMACS is not installed")
 class AgainstGromacs(Case):
-    def prepare(self, options: str, box: str = SKEWED, first: str = CHAIN) -> None:
-        """Makes md.tpr. `first` describes the first chain."""
+    def prepare(
+        self, options: str, box: str = SKEWED, first: str = CHAIN, shift: float = 0
+    ) -> None:
+        """Makes md.tpr. `first` describes the first chain. `shift` moves all, along each axis."""
         jitter = random.Random(1)
         lines = []
         for corner in itertools.product((0.3, 1.0, 1.7, 2.4), repeat=3):
             for name, offset in zip("ABHCV", SHAPE, strict=True):
-                place = (c + o + jitter.uniform(-0.03, 0.03) for c, o in zip(corner, offset))
+                exact = (c + o + shift for c, o in zip(corner, offset))
+                place = (x + jitter.uniform(-0.03, 0.03) for x in exact)
                 lines.append(f"    1M    {name:>5}    1" + "".join(f"{x:8.3f}" for x in place))
         atoms = range(1, len(lines) + 1)
         # GROMACS 2022 files a listed pair rightly only if one of its atoms is in the first group.
@@ -247,6 +250,14 @@ class AgainstGromacs(Case):
             shutil.copy(self.folder / "md.tpr", self.folder / name)
         self.refuses("-deffnm md -multidir a b", "orientation restraints with -multidir")
 
+    def test_averaged_orientation_restraints(self) -> None:
+        """The chain tumbles quickly, and lies across the box's boundary."""
+        options = "orire yes; orire-fc 20; orire-tau 0.02; gen-temp 3000; orire-fitgrp "
+        self.prepare(options + "Fit", first=CHAIN + orientation_restraints(), shift=-0.35)
+        self.compare()
+        self.prepare(options + "Ends", first=CHAIN + orientation_restraints())
+        self.refuses("-deffnm md", "orire-fitgrp that is not within one connected molecule")
+
     def test_averaged_distance_restraints(self) -> None:
         for options, more in (
             ("disre-mixed no", TOO_NEAR),
@@ -276,7 +287,7 @@ class AgainstGromacs(Case):
 
     def test_restart(self) -> None:
         options = "coulombtype ewald; vdwtype pme; orire yes; orire-fc 20; orire-fitgrp Fit"
-        options += "; disre simple; disre-tau 0.1"
+        options += "; disre simple; disre-tau 0.1; orire-tau 0.1"
         self.prepare(GROUPS + options + NPT, CUBE, CHAIN + DISTANCES + orientation_restraints())
         self.mdrun("-s md -deffnm whole -nsteps 200")
         self.mdrun("-deffnm md -nsteps 100")

@@ -164,9 +164,11 @@ static void test_bad_checkpoints(void **state)
         size_t word;
         uint32_t value;
         const char *message;
-    } cases[] = {{0, 0x510401bf, "modified GROMACS"}, {0, 0x110481bf, "orientation restraints"},
-                 {2, 0x10ff, "unknown energy flags"}, {6, 1, "AWH"},
-                 {8, 1, "modular simulator"},         {11, 0x7fc00000, "in the state is nan"}};
+    } cases[] = {{0, 0x510401bf, "modified GROMACS"},
+                 {2, 0x10ff, "unknown energy flags"},
+                 {6, 1, "AWH"},
+                 {8, 1, "modular simulator"},
+                 {11, 0x7fc00000, "in the state is nan"}};
     hy_cpt *cpt;
 
     (void)state;

@@ -167,7 +167,7 @@ void hy_bonded_compute(hy_bonded *bonded, hy_stream *stream, hy_yield yield)
     }
 }
 
-hy_distances *hy_bonded_distances(const hy_bonded *bonded)
+hy_history *hy_bonded_history(const hy_bonded *bonded)
 {
-    return bonded->distances;
+    return hy_distances_history(bonded->distances);
 }

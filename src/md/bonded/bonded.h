@@ -3,8 +3,7 @@
 #define HY_MD_BONDED_H
 
 #include "formats/tpr.h"
-#include "md/bonded/distances.h"
-#include "md/state/atoms.h"
+#include "md/state/history.h"
 
 typedef struct hy_bonded hy_bonded;
 
@@ -19,7 +18,7 @@ void hy_bonded_destroy(hy_bonded *bonded);
 /* Reads x and the box; adds to the wide forces and the sums. Queues nothing if there is none. */
 void hy_bonded_compute(hy_bonded *bonded, hy_stream *stream, hy_yield yield);
 
-/* For their history. NULL without distance restraints. */
-hy_distances *hy_bonded_distances(const hy_bonded *bonded);
+/* Of the distance restraints; NULL without any. */
+hy_history *hy_bonded_history(const hy_bonded *bonded);
 
 #endif

@@ -1,2 +1,2 @@
-target_sources(hy_md PRIVATE orientation.c)
+target_sources(hy_md PRIVATE frame.c orientation.c)
 hy_portable_kernels(hy_md orientation.cl)

@@ -1,7 +1,7 @@
 #include "md/orientation/orientation.h"
 
 #include "base/alloc.h"
-#include "md/orientation/tables.h"
+#include "md/orientation/frame.h"
 
 HY_SOURCE(orientation);
 
@@ -14,7 +14,10 @@ struct hy_orientation {
     hy_int_buffer start;
     hy_float_buffer rows;
     hy_double_buffer moments;
-    hy_kernel *fill_rows, *sum_moments, *forces;
+    hy_history history;
+    HY_BUFFER(hy_frame_link) links;
+    hy_float4_buffer rotation;
+    hy_kernel *find_frame, *fill_rows, *sum_moments, *forces;
 };
 
 const char *hy_orientation_unsupported(const hy_tpr *tpr)
@@ -24,8 +27,6 @@ const char *hy_orientation_unsupported(const hy_tpr *tpr)
 
     if (count == 0)
         return NULL;
-    if (tpr->mdp.orire_tau != 0)
-        return "orire-tau";
     if (count > MOST_RESTRAINTS)
         return "more than 2^24 orientation restraints";
     /* They would share one order tensor, though each turns by itself. */
@@ -62,6 +63,7 @@ static void fill_tables(hy_orientation_settings *s, const hy_parameters *paramet
         restraints[n] = (hy_orientation_restraint){.first = entry[1],
                                                    .second = entry[2],
                                                    .experiment = s->experiments - 1,
+                                                   .place = order[n].y,
                                                    .power = (float)p[2],
                                                    .factor = (float)p[3],
                                                    .observed = (float)p[4],
@@ -95,6 +97,28 @@ static hy_status upload_tables(hy_orientation *o, const hy_topology *top, hy_err
     return status;
 }
 
+static hy_status set_up_averaging(hy_orientation *o, const hy_tpr *tpr, hy_error *err)
+{
+    hy_device *dev = o->atoms->dev;
+    const hy_float4 no_rotation = {0, 0, 0, 1};
+    hy_frame_link *links = NULL;
+
+    HY_TRY(hy_history_init(&o->history, dev, hy_averaged_values(tpr, HY_OF_ORIENTATIONS),
+                           tpr->mdp.dt, tpr->mdp.orire_tau, "orire-tau", err));
+    HY_TRY(HY_ALLOC_FROM(dev, &o->rotation, &no_rotation, 1, err));
+    o->settings.memory = o->history.memory;
+    if (o->history.averages == 0)
+        return HY_OK;
+    HY_TRY(hy_kernel_get(dev, &hy_source_orientation, "hy_orientation_frame", NULL, &o->find_frame,
+                         err));
+    hy_status status = hy_frame_links(tpr, &links, &o->settings.links, err);
+
+    if (status == HY_OK)
+        status = HY_ALLOC_FROM(dev, &o->links, links, o->settings.links, err);
+    free(links);
+    return status;
+}
+
 static hy_status set_up(hy_orientation *o, const hy_tpr *tpr, hy_error *err)
 {
     hy_device *dev = o->atoms->dev;
@@ -102,6 +126,7 @@ static hy_status set_up(hy_orientation *o, const hy_tpr *tpr, hy_error *err)
     const hy_source *source = &hy_source_orientation;
 
     o->settings.force_constant = (float)tpr->mdp.orire_fc;
+    HY_TRY(set_up_averaging(o, tpr, err));
     HY_TRY(upload_tables(o, &tpr->topology, err));
     HY_TRY(HY_ALLOC(dev, &o->rows, (size_t)s->restraints * HY_ORIENTATION_ROW, err));
     HY_TRY(HY_ALLOC(dev, &o->moments, (size_t)s->experiments * HY_ORIENTATION_MOMENTS, err));
@@ -136,6 +161,9 @@ void hy_orientation_destroy(hy_orientation *o)
     HY_FREE(&o->start);
     HY_FREE(&o->rows);
     HY_FREE(&o->moments);
+    HY_FREE(&o->links);
+    HY_FREE(&o->rotation);
+    hy_history_release(&o->history);
     free(o);
 }
 
@@ -147,13 +175,23 @@ void hy_orientation_compute(hy_orientation *o, hy_stream *stream, hy_yield yield
     const hy_atoms *a = o->atoms;
     const size_t moments = (size_t)o->settings.experiments * HY_ORIENTATION_MOMENTS;
     const hy_grid by_restraint = hy_grid_for(a->dev, o->settings.restraints, GROUP_SIZE);
+    const hy_grid one_subgroup = {.groups = {1}, .group_size = {HY_GPU_LANES}};
 
+    if (o->find_frame)
+        HY_LAUNCH(stream, o->find_frame, one_subgroup, HY_VAL(o->settings), HY_BUF(o->links),
+                  HY_BUF(a->box), HY_BUF(a->x), HY_BUF(o->rotation));
     HY_LAUNCH(stream, o->fill_rows, by_restraint, HY_VAL(o->settings), HY_BUF(o->restraints),
-              HY_BUF(a->box), HY_BUF(a->x), HY_BUF(o->rows));
+              HY_BUF(a->box), HY_BUF(a->x), HY_BUF(o->rotation), HY_BUF(o->history.past),
+              HY_BUF(o->history.next), HY_BUF(o->rows));
     HY_LAUNCH(stream, o->sum_moments, hy_grid_for(a->dev, moments, GROUP_SIZE), HY_VAL(o->settings),
               HY_BUF(o->start), HY_BUF(o->restraints), HY_BUF(o->rows), HY_BUF(o->moments));
     HY_LAUNCH(stream, o->forces, by_restraint, HY_VAL(o->settings),
               HY_INT(yield != HY_YIELD_FORCES), HY_VAL(a->layout), HY_BUF(o->restraints),
-              HY_BUF(o->moments), HY_BUF(a->box), HY_BUF(a->x), HY_BUF(a->wide_force),
-              HY_BUF(a->sums));
+              HY_BUF(o->rows), HY_BUF(o->moments), HY_BUF(o->rotation), HY_BUF(o->history.next),
+              HY_BUF(a->box), HY_BUF(a->x), HY_BUF(a->wide_force), HY_BUF(a->sums));
+}
+
+hy_history *hy_orientation_history(hy_orientation *o)
+{
+    return o ? &o->history : NULL;
 }

@@ -1,9 +1,9 @@
-/* NMR orientation restraints, without time or ensemble averaging. */
+/* NMR orientation restraints, without ensemble averaging. */
 #ifndef HY_MD_ORIENTATION_H
 #define HY_MD_ORIENTATION_H
 
 #include "formats/tpr.h"
-#include "md/state/atoms.h"
+#include "md/state/history.h"
 
 typedef struct hy_orientation hy_orientation;
 
@@ -17,5 +17,8 @@ void hy_orientation_destroy(hy_orientation *orientation);
 
 /* Reads x and the box; adds to the wide forces, the virial and the two HY_TERM_ORIENTATION sums. */
 void hy_orientation_compute(hy_orientation *orientation, hy_stream *stream, hy_yield yield);
+
+/* Five components for each restraint, in the frame of orire-fitgrp. */
+hy_history *hy_orientation_history(hy_orientation *orientation);
 
 #endif
