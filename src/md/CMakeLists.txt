@@ -1,7 +1,7 @@
 hy_layer(md hy_formats hy_device OpenMP::OpenMP_C)
 target_sources(hy_md PRIVATE
   advance.c check.c failure.c flags.c md.c optional.c state.c step.c
-  state/atoms.c
+  state/atoms.c state/history.c
   pairs/buffer.c pairs/dispersion.c pairs/model.c pairs/pairs.c pairs/screening.c pairs/sort.c
   pairs/gpu/gpu_pairs.c
   integrate/coupling.c integrate/methods.c integrate/mover.c integrate/spin.c

@@ -33,8 +33,8 @@ typedef struct {
     float half_step_kinetic[HY_MD_MAX_GROUPS][3][3];
     hy_verlet_state verlet;
     hy_pull_state pull; /* Forget it when x is replaced. */
-    /* With disre-tau; see bonded/distances.h. What hy_md_save gives lasts until its next call. */
-    const float *distance_history;
+    /* See state/history.h. What hy_md_save gives lasts until its next call. */
+    const float *history[HY_HISTORIES];
 } hy_md_state;
 
 /* Receives every step for which energies were computed, in order. A failure stops the run. */

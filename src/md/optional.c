@@ -57,6 +57,8 @@ hy_status hy_optional_create(hy_md *md, hy_error *err)
         HY_TRY(hy_lj_pme_create(&tpr->mdp, &md->model, waves, &o->lj_pme, err));
     HY_TRY(hy_dipole_create(tpr, waves, &o->dipole, err));
     HY_TRY(hy_orientation_create(tpr, &md->atoms, &o->orientation, err));
+    o->history[HY_OF_DISTANCES] = hy_bonded_history(md->bonded);
+    o->history[HY_OF_ORIENTATIONS] = hy_orientation_history(o->orientation);
     HY_TRY(create_energy_groups(md, err));
     HY_TRY(create_alchemy(md, err));
     return hy_pull_create(tpr, hy_mts_atoms(md->mts, HY_MTS_PULL, &md->atoms), progress,
@@ -130,7 +132,8 @@ void hy_optional_after_move(hy_md *md, int flags, int offset)
     const hy_optional *o = &md->optional;
     hy_stream *stream = md->streams.main;
 
-    hy_distances_advance(hy_bonded_distances(md->bonded), stream);
+    for (int kind = 0; kind < HY_HISTORIES; kind++)
+        hy_history_advance(o->history[kind], stream);
     hy_pull_constrain(o->pull, stream, flags & HY_STEP_PRESSURE, offset);
     if (!weighs(md, flags))
         return;
@@ -190,18 +193,21 @@ const hy_pull_sample *hy_md_evaluated_pull(const hy_md *md)
 
 void hy_optional_snapshot(hy_md *md, bool back)
 {
-    hy_distances_snapshot(hy_bonded_distances(md->bonded), md->streams.main, back);
+    for (int kind = 0; kind < HY_HISTORIES; kind++)
+        hy_history_snapshot(md->optional.history[kind], md->streams.main, back);
     hy_pull_snapshot(md->optional.pull, md->streams.main, back);
 }
 
 hy_status hy_optional_save(hy_md *md, hy_md_state *state, hy_error *err)
 {
-    HY_TRY(hy_distances_save(hy_bonded_distances(md->bonded), &state->distance_history, err));
+    for (int kind = 0; kind < HY_HISTORIES; kind++)
+        HY_TRY(hy_history_save(md->optional.history[kind], &state->history[kind], err));
     return hy_pull_save(md->optional.pull, &state->pull, err);
 }
 
 hy_status hy_optional_restore(hy_md *md, const hy_md_state *state, hy_error *err)
 {
-    HY_TRY(hy_distances_restore(hy_bonded_distances(md->bonded), state->distance_history, err));
+    for (int kind = 0; kind < HY_HISTORIES; kind++)
+        HY_TRY(hy_history_restore(md->optional.history[kind], state->history[kind], err));
     return hy_pull_restore(md->optional.pull, md->streams.main, &state->pull, err);
 }

@@ -20,6 +20,7 @@ typedef struct {
     hy_lj_pme *lj_pme;
     hy_dipole *dipole;
     hy_orientation *orientation;
+    hy_history *history[HY_HISTORIES]; /* Within the two kinds of restraints. */
     hy_energy_groups *energy_groups;
     hy_alchemy *alchemy;
     hy_pull *pull;

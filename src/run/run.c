@@ -91,7 +91,7 @@ static hy_status read_inputs(hy_run *run, hy_error *err)
         return hy_fail(err, HY_UNSUPPORTED,
                        "not implemented: orientation restraints with -multidir, which GROMACS "
                        "averages over the simulations");
-    if (run->options->exchange_interval > 0 && hy_averages_distances(run->tpr))
+    if (run->options->exchange_interval > 0 && hy_averaged_values(run->tpr, HY_OF_DISTANCES) > 0)
         return hy_fail(err, HY_UNSUPPORTED, "not implemented: disre-tau with -replex");
     if (*run->path[HY_FILE_RERUN].text)
         return hy_trajectory_open(run->path[HY_FILE_RERUN].text, &run->rerun, err);

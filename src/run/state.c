@@ -107,9 +107,10 @@ static void put_state(const hy_md_state *state, const hy_mdp *mdp, hy_cpt *cpt)
     memcpy(cpt->previous_pressure, state->previous_pressure, sizeof cpt->previous_pressure);
     cpt->barostat_integral = state->barostat_integral;
     cpt->kinetic.present = state->has_kinetic;
-    if (state->distance_history)
-        memcpy(cpt->distance_history, state->distance_history,
-               (1 + (size_t)cpt->distance_pair_count) * sizeof *cpt->distance_history);
+    for (int kind = 0; kind < HY_HISTORIES; kind++)
+        if (state->history[kind])
+            memcpy(cpt->history[kind], state->history[kind],
+                   (1 + (size_t)cpt->averaged_values[kind]) * sizeof(float));
     for (size_t g = 0; state->pull.known && g < (size_t)cpt->pull_group_count; g++) {
         cpt->pull_previous_com[3 * g] = state->pull.centre[g].x;
         cpt->pull_previous_com[3 * g + 1] = state->pull.centre[g].y;
@@ -186,7 +187,8 @@ hy_status hy_state_restore_cpt(hy_md *md, const hy_cpt *cpt, hy_error *err)
             memcpy(state.half_step_kinetic[g], cpt->kinetic.half_step[g], sizeof(float[3][3]));
     }
     get_verlet(cpt, &state.verlet);
-    state.distance_history = cpt->distance_history;
+    for (int kind = 0; kind < HY_HISTORIES; kind++)
+        state.history[kind] = cpt->history[kind];
     state.pull.known =
         hy_cpt_has(cpt, HY_CPT_PULL_PREVIOUS_COM) && cpt->pull_group_count <= HY_PULL_MAX_FOLLOWED;
     for (size_t g = 1; state.pull.known && g < (size_t)cpt->pull_group_count; g++) {
