@@ -28,8 +28,7 @@
 #define STAGE_TRANSPOSES 1
 #define STAGE_PERIOD 1
 #define STAGE_ASYNC (HY_NVIDIA_ARCH >= 80 && !HY_IS_HALF)
-/* On Hopper it gains 7 to 12% in these cases, and loses 3% in a large real product. */
-#define SPREAD_COPIES (STAGE_ASYNC && (HY_IS_COMPLEX || OCCUPANCY == 1))
+#define SPREAD_COPIES 0
 
 typedef hy_number staged;
 

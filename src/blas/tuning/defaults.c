@@ -58,10 +58,11 @@ static const variant_row ample_double_complex = {MMA(64, 64, 8, 32, 32, 3, 2)};
 
 /* These stand in where OpenCL leaves a little under 48 KB. */
 static const variant_row compact_half = {
-    MMA(128, 128, 32, 64, 64, 2, 2), MMA(128, 64, 32, 64, 32, 3, 1), MMA(64, 32, 64, 32, 16, 3, 1),
-    MMA(64, 64, 64, 32, 32, 2, 2), MMA(64, 32, 64, 32, 16, 3, 3), MMA(32, 64, 64, 16, 32, 3, 3)};
+    MMA(128, 128, 32, 64, 64, 2, 2), MMA(128, 128, 32, 64, 64, 2, 2),
+    MMA(32, 32, 32, 16, 32, 2, 12), MMA(32, 32, 32, 16, 32, 2, 12), MMA(32, 32, 32, 16, 32, 2, 12),
+    MMA(32, 32, 32, 16, 32, 2, 12)};
 static const variant_row compact_double_complex = {
-    MMA(64, 32, 8, 32, 16, 2, 3), MMA(64, 32, 8, 32, 16, 2, 3), MMA(32, 32, 8, 16, 16, 3, 2),
+    MMA(64, 32, 8, 32, 16, 2, 3), MMA(64, 32, 8, 32, 16, 2, 3), MMA(64, 32, 8, 32, 16, 2, 3),
     MMA(64, 32, 8, 32, 16, 2, 3)};
 
 /* For GPUs with 128 registers or more for each work-item: NVIDIA's and AMD's. */
