@@ -86,9 +86,11 @@ static const variant_row lean_wide = {
     TILE(16, 16, 8, 2, 2, 2, 4)};
 
 /* A variant for each precision: single, double, half, complex, double complex. */
+#ifdef __x86_64__
 static const hy_gemm_variant avx512[HY_PRECISIONS] = {
     CPU(384, 360, 256, 32, 12), CPU(256, 264, 192, 16, 12), CPU(384, 360, 256, 32, 12),
     CPU(256, 264, 192, 32, 6), CPU(176, 180, 128, 16, 6)};
+#endif
 static const hy_gemm_variant other_cpu[HY_PRECISIONS] = {
     CPU(256, 258, 256, 16, 6), CPU(128, 258, 256, 8, 6), CPU(256, 258, 256, 16, 6),
     CPU(128, 256, 256, 16, 2), CPU(96, 192, 128, 8, 2)};

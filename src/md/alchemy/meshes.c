@@ -37,12 +37,13 @@ static hy_status init(hy_meshes *m, hy_pme_settings settings, const hy_float2 *c
     const hy_mdp *mdp = &m->context->tpr->mdp;
     const hy_atoms *atoms = m->context->atoms;
     const double lambda = hy_lambda_at(mdp, m->kind, 0);
+    float largest = 0;
 
     for (int i = 0; i < atoms->layout.atoms; i++)
-        settings.largest_charge =
-            fmax(settings.largest_charge, fmaxf(fabsf(charges[i].x), fabsf(charges[i].y)));
-    if (settings.largest_charge == 0)
+        largest = fmaxf(largest, fmaxf(fabsf(charges[i].x), fabsf(charges[i].y)));
+    if (largest == 0)
         return HY_OK;
+    settings.largest_charge = largest;
     HY_TRY(HY_ALLOC_FROM(atoms->dev, &m->charges, charges, atoms->layout.atoms, err));
     HY_TRY(init_part(m, HY_MESH_MEAN, &settings, err));
     if (changes && (mdp->fep.delta_lambda != 0 || (lambda > 0 && lambda < 1)))
