@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/simd.h"
 #include "md/integrate/motion.h"
+#include "md/integrate/random.h"
 
 enum { W = HY_SIMD_WIDTH };
 
@@ -13,7 +14,8 @@ typedef struct {
     int32_t atom[W], slot[W];
     float x[4][W], v[4][W], force[3][W];
     float keep[W], gain[W];
-    float move2[W]; /* The square of the move's length. */
+    float normals[3][W]; /* For Langevin dynamics. */
+    float move2[W];      /* The square of the move's length. */
 } place;
 
 typedef struct {
@@ -54,6 +56,7 @@ static void load_place(const step_view *s, place *p)
     const hy_layout layout = s->layout;
     int32_t *narrow = s->narrow;
     int64_t *wide = s->wide;
+    const bool coupled = s->update.settings.langevin || (s->flags & HY_STEP_THERMOSTAT);
     int32_t small[3][W];
     int64_t any_wide = 0;
 
@@ -85,11 +88,40 @@ static void load_place(const step_view *s, place *p)
     }
     hy_vstore(p->keep, hy_vsplat(1));
     hy_vstore(p->gain, hy_vsplat(1));
-    for (int lane = 0; (s->flags & HY_STEP_THERMOSTAT) && lane < W; lane++) {
+    for (int lane = 0; coupled && lane < W; lane++) {
         const int group = HY_TEMPERATURE_GROUP(s->update.groups[p->atom[lane]]);
 
         p->keep[lane] = s->update.factors->keep[group];
         p->gain[lane] = s->update.factors->gain[group];
+    }
+}
+
+/* hy_normals of each atom's draw, in three loops, since the logarithm's alone stays scalar. */
+static void draw_normals(const step_view *s, place *restrict p)
+{
+    const int64_t seed = s->update.settings.seed;
+    const int64_t step = hy_step_at(s->update.progress, s->offset);
+    uint32_t word[4][W];
+    float radius[2][W];
+
+    for (int lane = 0; lane < W; lane++) {
+        const hy_random_bits bits = hy_draw(seed, step, HY_FOR_LANGEVIN, p->atom[lane], 0);
+
+        UNROLLED
+        for (int i = 0; i < 4; i++)
+            word[i][lane] = bits.word[i];
+    }
+    for (int lane = 0; lane < W; lane++) {
+        radius[0][lane] = hy_random_radius(word[0][lane]);
+        radius[1][lane] = hy_random_radius(word[2][lane]);
+    }
+    for (int lane = 0; lane < W; lane++) {
+        const hy_vec3 normals =
+            hy_normals_at(radius[0][lane], word[1][lane], radius[1][lane], word[3][lane]);
+
+        p->normals[0][lane] = normals.x;
+        p->normals[1][lane] = normals.y;
+        p->normals[2][lane] = normals.z;
     }
 }
 
@@ -110,10 +142,25 @@ HY_SIMD_INLINE void load(const step_view *s, int kind, const int32_t *units, bat
         gather(s->update.shapes, index, b->shape);
     for (int k = 0; k < kind; k++)
         load_place(s, &b->place[k]);
+    for (int k = 0; s->update.settings.langevin && k < kind; k++)
+        draw_normals(s, &b->place[k]);
+}
+
+HY_SIMD_INLINE void add_friction_and_noise(const batch *b, int lane, int kind, float dt, unit *u)
+{
+    UNROLLED
+    for (int k = 0; k < kind; k++) {
+        const place *p = &b->place[k];
+        const hy_vec3 normals =
+            hy_v3(p->normals[0][lane], p->normals[1][lane], p->normals[2][lane]);
+
+        redirect_atom(u, k, dt,
+                      hy_agitated(u->v[k], p->keep[lane], p->gain[lane], u->inv_mass[k], normals));
+    }
 }
 
 /* The compiler turns this loop into vector code, all of it being inlined and unrolled. */
-HY_SIMD_INLINE void move(const step_view *s, int kind, batch *restrict b)
+HY_SIMD_INLINE void move(const step_view *s, int kind, bool langevin, batch *restrict b)
 {
     const float dt = s->update.settings.dt;
     const hy_box box = s->box;
@@ -133,11 +180,16 @@ HY_SIMD_INLINE void move(const step_view *s, int kind, batch *restrict b)
             u.v[k] = hy_v3(p->v[0][lane], p->v[1][lane], p->v[2][lane]);
             u.inv_mass[k] = p->v[3][lane];
             kick_atom(&u, k, dt, hy_v3(p->force[0][lane], p->force[1][lane], p->force[2][lane]),
-                      drag, p->keep[lane], p->gain[lane]);
+                      drag, langevin ? 1 : p->keep[lane], langevin ? 1 : p->gain[lane]);
         }
         find_arms(box, kind, &u);
         constrain(HY_HOST_LINCS_ORDER, HY_HOST_LINCS_ITERATIONS, kind, false, 1.0f / dt, true, &u,
                   &r_f);
+        if (langevin) {
+            add_friction_and_noise(b, lane, kind, dt, &u);
+            constrain(HY_HOST_LINCS_ORDER, HY_HOST_LINCS_ITERATIONS, kind, false, 2.0f / dt, false,
+                      &u, &r_f);
+        }
         UNROLLED
         for (int k = 0; k < kind; k++) {
             place *p = &b->place[k];
@@ -226,7 +278,10 @@ HY_SIMD_INLINE void step_units(const step_view *s, int kind, const int32_t *unit
         b.lanes = HY_MIN(W, count - first);
         load(s, kind, units + first, &b);
         prefetch(s, units + first + b.lanes, count - first - b.lanes, kind - 1);
-        move(s, kind, &b);
+        if (s->update.settings.langevin)
+            move(s, kind, true, &b);
+        else
+            move(s, kind, false, &b);
         for (int k = 0; k < kind; k++)
             store_place(s, &b.place[k], &b.place[0], b.lanes);
         for (int i = 0; kind != SINGLE && (s->flags & HY_STEP_PRESSURE) && i < 9; i++)

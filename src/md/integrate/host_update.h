@@ -7,12 +7,12 @@
 #include "md/integrate/shared.h"
 #include "md/state/atoms.h"
 
-/* The vector code has GROMACS's default settings of LINCS built in, and no Langevin dynamics. */
+/* The vector code has GROMACS's default settings of LINCS built in. */
 enum { HY_HOST_LINCS_ORDER = 4, HY_HOST_LINCS_ITERATIONS = 1 };
 
 static inline bool hy_host_update_serves(hy_update_settings s)
 {
-    return !s.langevin && s.units.free_end == s.units.end &&
+    return s.units.free_end == s.units.end &&
            (s.units.clusters_end == 0 || (s.lincs_order == HY_HOST_LINCS_ORDER &&
                                           s.lincs_iterations == HY_HOST_LINCS_ITERATIONS));
 }

@@ -52,6 +52,13 @@ HY_INLINE void kick_atom(unit *u, int k, float dt, hy_vec3 force, hy_vec3 drag, 
     u->move[k] = hy_scale(dt, u->v[k]);
 }
 
+/* The second half of the move is made with the velocity v. */
+HY_INLINE void redirect_atom(unit *u, int k, float dt, hy_vec3 v)
+{
+    u->move[k] = hy_add_scaled(u->move[k], 0.5f * dt, hy_sub(v, u->v[k]));
+    u->v[k] = v;
+}
+
 /* Corrects the moves, and the velocities by inv_dt times as much. With `virial`, adds r (x) f for
  * the forces that would do that. */
 HY_INLINE void constrain(int order, int iterations, int kind, bool project, float inv_dt,

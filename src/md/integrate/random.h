@@ -60,22 +60,37 @@ HY_INLINE hy_float2 hy_random_direction(uint32_t bits)
                           : hy_make_float2(sign * c, sign * s);
 }
 
+/* The distance from the origin of a pair of normal deviates. */
+HY_INLINE float hy_random_radius(uint32_t bits)
+{
+    return hy_sqrt(-2.0f * hy_log(hy_uniform(bits)));
+}
+
 /* Three independent normal deviates, by the Box-Muller transform. */
+HY_INLINE hy_vec3 hy_normals_at(float r0, uint32_t angle0, float r1, uint32_t angle1)
+{
+    const hy_float2 d0 = hy_random_direction(angle0);
+
+    return hy_v3(r0 * d0.x, r0 * d0.y, r1 * hy_random_direction(angle1).x);
+}
+
 HY_INLINE hy_vec3 hy_normals(hy_random_bits bits)
 {
-    const float r0 = hy_sqrt(-2.0f * hy_log(hy_uniform(bits.word[0])));
-    const float r1 = hy_sqrt(-2.0f * hy_log(hy_uniform(bits.word[2])));
-    const hy_float2 d0 = hy_random_direction(bits.word[1]);
-
-    return hy_v3(r0 * d0.x, r0 * d0.y, r1 * hy_random_direction(bits.word[3]).x);
+    return hy_normals_at(hy_random_radius(bits.word[0]), bits.word[1],
+                         hy_random_radius(bits.word[2]), bits.word[3]);
 }
 
 /* An atom's velocity after friction and noise; see hy_coupling_factors. */
+HY_INLINE hy_vec3 hy_agitated(hy_vec3 v, float keep, float gain, float inv_mass, hy_vec3 normals)
+{
+    return hy_add_scaled(hy_scale(keep, v), gain * hy_sqrt(inv_mass), normals);
+}
+
 HY_INLINE hy_vec3 hy_langevin_velocity(hy_vec3 v, float keep, float gain, float inv_mass,
                                        int64_t seed, int64_t step, int atom)
 {
-    return hy_add_scaled(hy_scale(keep, v), gain * hy_sqrt(inv_mass),
-                         hy_normals(hy_draw(seed, step, HY_FOR_LANGEVIN, atom, 0)));
+    return hy_agitated(v, keep, gain, inv_mass,
+                       hy_normals(hy_draw(seed, step, HY_FOR_LANGEVIN, atom, 0)));
 }
 
 /* A sum of the squares of n normal deviates, for any real n: twice a gamma deviate (Marsaglia and

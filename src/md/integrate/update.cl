@@ -98,8 +98,7 @@ HY_INLINE void add_friction_and_noise(const system_view *s, int kind, unit *u)
                                                s->factors->gain[u->group[k]], u->inv_mass[k],
                                                s->settings.seed, step, u->atom[k]);
 
-        u->move[k] = hy_add_scaled(u->move[k], 0.5f * s->settings.dt, hy_sub(v, u->v[k]));
-        u->v[k] = v;
+        redirect_atom(u, k, s->settings.dt, v);
     }
 }
 
