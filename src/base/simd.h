@@ -155,4 +155,14 @@ HY_SIMD_INLINE hy_quad hy_vsum4(hy_vf a, hy_vf b, hy_vf c, hy_vf d)
     return hy_vfold((v[0] + v[1]) + (v[2] + v[3]));
 }
 
+/* Keeps a product that is added twice from being fused into both additions. AMD's processors add on
+ * units of their own, and it is the multipliers that are busy. */
+HY_SIMD_INLINE hy_vf hy_vunfused(hy_vf product)
+{
+#ifdef HY_SIMD_FOR_AVX512
+    __asm__("" : "+v"(product));
+#endif
+    return product;
+}
+
 #endif

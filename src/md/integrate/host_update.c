@@ -70,9 +70,13 @@ static void load_place(const step_view *s, place *p)
         UNROLLED
         for (size_t d = 0; d < 3; d++) {
             small[d][lane] = narrow[slot + d * layout.slots];
-            narrow[slot + d * layout.slots] = 0;
             any_wide |= wide[atom + d * layout.atom_stride];
         }
+    }
+    for (int lane = 0; lane < W; lane++) {
+        UNROLLED
+        for (size_t d = 0; d < 3; d++)
+            narrow[p->slot[lane] + d * layout.slots] = 0;
     }
     for (int d = 0; d < 3; d++)
         hy_vstore(p->force[d], hy_vfloat(hy_vload_int(small[d])) * (1.0f / layout.narrow_scale));
@@ -258,8 +262,10 @@ HY_SIMD_INLINE void prefetch(const step_view *s, const int32_t *units, int count
         __builtin_prefetch(s->x + last, 1);
         __builtin_prefetch(s->v + atom, 1);
         __builtin_prefetch(s->v + last, 1);
-        for (size_t d = 0; d < 3; d++)
+        for (size_t d = 0; d < 3; d++) {
             __builtin_prefetch(s->wide + atom + d * s->layout.atom_stride);
+            __builtin_prefetch(s->wide + last + d * s->layout.atom_stride);
+        }
     }
     for (int i = W; i < HY_MIN(count, 2 * W); i++) {
         __builtin_prefetch(s->update.unit_atoms + units[i]);

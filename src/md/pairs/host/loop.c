@@ -175,9 +175,10 @@ HY_SIMD_INLINE void sweep(loop_state *s, variant v, sweep_shape shape, int vecto
         FOR_ATOMS(i, first, end) {
 #pragma GCC unroll 3
             for (int c = 0; c < 3; c++) {
-                s->pending[c] =
-                    (i == first ? hy_vsplat(-0.0f) : s->pending[c]) + scale[i] * d[c][i];
-                s->reaction[i][c] += scale[i] * d[c][i];
+                const hy_vf f = hy_vunfused(scale[i] * d[c][i]);
+
+                s->pending[c] = i == first ? f : s->pending[c] + f;
+                s->reaction[i][c] += f;
             }
         }
     }
