@@ -9,7 +9,7 @@ set(environment HALYARD=$<TARGET_FILE:halyard_cli> PYTHONPATH=${PROJECT_SOURCE_D
 if(TARGET halyard-mpi)
   list(APPEND environment MPIEXEC=${MPIEXEC_EXECUTABLE})
 endif()
-foreach(subject files ligand methods springs umbrellas)
+foreach(subject combinations files ligand springs umbrellas)
   add_test(NAME alchemy_${subject} COMMAND Python3::Interpreter -B -m unittest test_${subject}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(alchemy_${subject} PROPERTIES ENVIRONMENT "${environment}")
