@@ -6,7 +6,6 @@ import re
 import statistics
 
 from gromacs import gmx, gmx_mdrun
-from harness import MDRUN
 from outputs import read_edr
 from tables import AlchemyCase
 
@@ -101,7 +100,7 @@ class Springs(AlchemyCase):
         if "MPIEXEC" in os.environ:
             import test_ensembles  # It sets Open MPI's environment.
 
-            self.execute([*test_ensembles.TWO_RANKS, *MDRUN, *EXCHANGE.split(), "-dhdl", "ranks"])
+            test_ensembles.on_two_ranks(self, f"{EXCHANGE} -dhdl ranks")
             for state in "012":
                 self.assert_same_outputs(f"{state}/whole", f"{state}/ranks", "xvg")
 

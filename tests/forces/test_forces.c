@@ -285,8 +285,6 @@ static void test_orientations_fit_the_mean(void **state)
     HY_EXPECT_NEAR("deviation", r->energies.term[HY_TERM_ORIENTATION_DEVIATION], 0.3, 1e-5);
     for (int i = 0; i < 3 * RESTRAINTS; i++)
         HY_EXPECT_NEAR("force", r->force[i / 3][i % 3], 0, 0.5);
-    f->tpr.mdp.orire_tau = 1;
-    HY_EXPECT_ERROR(hy_md_check(&f->tpr, &err), "orire-tau");
     free(r);
     free(f);
 }

@@ -43,10 +43,11 @@ class EnsembleCase(Case):
     def exchanges(self, name: str) -> list[str]:
         return re.findall(r"(?m)^Repl ex.*", self.text(f"{name}/md.log"))
 
-    def on_two_ranks(self, args: str, status: int = 0) -> str:
-        """MPI libraries keep memory to the end, in plug-ins that are gone by then."""
-        environment = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}
-        return self.execute([*TWO_RANKS, *MDRUN, *args.split()], status, env=environment)
+
+def on_two_ranks(case: Case, args: str, status: int = 0) -> str:
+    """MPI libraries keep memory to the end, in plug-ins that are gone by then."""
+    environment = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}
+    return case.execute([*TWO_RANKS, *MDRUN, *args.split()], status, env=environment)
 
 
 class Independent(EnsembleCase):
@@ -77,7 +78,7 @@ class Independent(EnsembleCase):
     @needs_mpi
     def test_a_failure_does_not_stop_other_ranks(self) -> None:
         self.place("argon-120", "good/md.tpr")
-        self.assertIn("missing/md.tpr", self.on_two_ranks("-deffnm md -multidir missing good", 1))
+        self.assertIn("missing/md.tpr", on_two_ranks(self, "-deffnm md -multidir missing good", 1))
         self.assertIn("good/md.gro", self.names())
 
 
@@ -145,7 +146,7 @@ class Exchange(EnsembleCase):
     def test_two_ranks_equal_one_process(self) -> None:
         for name, how in (("neighbours", ""), ("random", " -nex 20")):
             self.mdrun(self.replicas(f"one-{name}") + " -replex 100" + how)
-            self.on_two_ranks(self.replicas(f"two-{name}") + " -replex 100" + how)
+            on_two_ranks(self, self.replicas(f"two-{name}") + " -replex 100" + how)
             self.assert_same_replicas(f"one-{name}", f"two-{name}")
         self.assertTrue(any("0 x  1" in line for line in self.exchanges("two-neighbours120")))
 
