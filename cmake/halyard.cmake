@@ -13,3 +13,16 @@ function(hy_test name)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
+
+# hy_python_test(NAME MODULE): a unittest module of this folder, which runs the program through
+# tests/run/harness.py.
+function(hy_python_test name module)
+  find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+  set(environment HALYARD=$<TARGET_FILE:halyard_cli> PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/run)
+  if(TARGET halyard-mpi)
+    list(APPEND environment MPIEXEC=${MPIEXEC_EXECUTABLE})
+  endif()
+  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B -m unittest ${module}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
+endfunction()

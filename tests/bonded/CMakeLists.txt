@@ -8,8 +8,4 @@ foreach(kernels distances field pull pull_constraints slab)
   hy_compile_test(${kernels} ${kernels} "")
 endforeach()
 
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-add_test(NAME methods COMMAND Python3::Interpreter -B -m unittest test_methods
-         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(methods PROPERTIES ENVIRONMENT
-                     "HALYARD=$<TARGET_FILE:halyard_cli>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/run")
+hy_python_test(methods test_methods)

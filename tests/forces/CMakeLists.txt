@@ -1,10 +1,6 @@
 hy_test(forces SOURCES test_forces.c ../md/fluid.c LIBRARIES hy_md)
 
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-add_test(NAME forces_gromacs COMMAND Python3::Interpreter -B -m unittest test_against_gromacs
-         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(forces_gromacs PROPERTIES ENVIRONMENT
-                     "HALYARD=$<TARGET_FILE:halyard_cli>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/run")
+hy_python_test(forces_gromacs test_against_gromacs)
 
 set(grid "GRID_FORCE_TERMS=12 GRID_ENERGY_TERMS=15")
 hy_compile_test(pair_forces_lj_pme pair_forces
