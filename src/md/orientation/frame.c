@@ -78,15 +78,6 @@ static hy_status link_molecule(const molecule *m, double total_mass, hy_frame_li
     return HY_OK;
 }
 
-static const hy_molecule_type *type_of(const hy_topology *top, int atom)
-{
-    const hy_molecule_block *block = top->blocks + top->block_count - 1;
-
-    while (block->first_atom > atom)
-        block--;
-    return &top->molecule_types[block->type];
-}
-
 hy_status hy_frame_links(const hy_tpr *tpr, hy_frame_link **links, int *count, hy_error *err)
 {
     const hy_topology *top = &tpr->topology;
@@ -107,7 +98,7 @@ hy_status hy_frame_links(const hy_tpr *tpr, hy_frame_link **links, int *count, h
     if (m.first < 0)
         return hy_fail(err, HY_INVALID, "orire-fitgrp has no mass");
 
-    const hy_molecule_type *type = type_of(top, m.first);
+    const hy_molecule_type *type = hy_topology_atom(top, m.first).molecule_type;
     hy_status status = HY_NO_MEMORY;
 
     *count = m.size = type->atom_count;
