@@ -7,11 +7,29 @@
 #include "md/pme/check.h"
 #include "md/state/forces.h"
 
-HY_INLINE void add_entry(int bin, hy_int4 entry, HY_GLOBAL int32_t *counts,
-                         HY_GLOBAL hy_int4 *entries, HY_GLOBAL int32_t *overflow_bins)
+/* Takes the next place in a bin, if `wanted`. A subgroup's atoms fall in few bins, and additions to
+ * one count wait for one another, so the first lane in each bin takes the places of all. */
+HY_INLINE int take_place_together(hy_subgroup sg, bool wanted, int bin, HY_GLOBAL int32_t *counts)
 {
-    int place = hy_atomic_add_int(counts + bin * COUNT_PITCH, 1);
+    uint32_t alike = hy_ballot(sg, wanted);
+    int first = 0;
 
+    HY_UNROLL
+    for (int bit = 1; bit < BINS; bit *= 2) {
+        const uint32_t with_bit = hy_ballot(sg, bin & bit);
+
+        alike &= bin & bit ? with_bit : ~with_bit;
+    }
+    const int rank = hy_popcount(alike & ((1U << hy_lane()) - 1));
+
+    if (wanted && rank == 0)
+        first = hy_atomic_add_int(counts + bin * COUNT_PITCH, hy_popcount(alike));
+    return rank + hy_shuffle_int(sg, first, wanted ? hy_ctz(alike) : 0);
+}
+
+HY_INLINE void store_entry(int bin, int place, hy_int4 entry, HY_GLOBAL int32_t *counts,
+                           HY_GLOBAL hy_int4 *entries, HY_GLOBAL int32_t *overflow_bins)
+{
     if (place >= CAPACITY) {
         place = hy_atomic_add_int(counts + BINS * COUNT_PITCH, 1);
         overflow_bins[place] = bin;
@@ -33,6 +51,7 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1,
     hy_await_previous();
     hy_admit_next();
 
+    HY_SUBGROUP(sg);
     const hy_float4 atom = sorted_x[hy_imin(hy_global_id(), slots - 1)];
     float whole[3];
     float rest[3];
@@ -46,15 +65,22 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1,
     /* The points may go all the way round, and end in the strip where they began. */
     const bool wraps = point_of(entry.z) + hy_imin(ORDER, NZ) > NZ;
     const int strips = hy_imin(last_strip - first_strip + 1 + (wraps ? STRIPS : 0), STRIPS);
+    const int plane_bins = point_of(entry.x) * STRIPS;
+    const bool charged = hy_global_id() < slots && atom.w != 0;
+    const int place = take_place_together(sg, charged, plane_bins + first_strip, counts);
 
     if (HY_DEBUG)
         hy_count_if_not_finite(atom, sums);
-    if (hy_global_id() >= slots || atom.w == 0)
+    if (!charged)
         return;
+    store_entry(plane_bins + first_strip, place, entry, counts, entries, overflow_bins);
     HY_NO_UNROLL
-    for (int i = 0; i < (STRIPS > 1 ? strips : 1); i++)
-        add_entry(point_of(entry.x) * STRIPS + (int)((uint32_t)(first_strip + i) % STRIPS), entry,
-                  counts, entries, overflow_bins);
+    for (int i = 1; STRIPS > 1 && i < strips; i++) {
+        const int bin = plane_bins + (int)((uint32_t)(first_strip + i) % STRIPS);
+
+        store_entry(bin, hy_atomic_add_int(counts + bin * COUNT_PITCH, 1), entry, counts, entries,
+                    overflow_bins);
+    }
 }
 
 /* One lane's share of the potential's gradient at an atom, in mesh coordinates. */
