@@ -1,7 +1,10 @@
 /* Tiles a run input in memory, and prints time and device memory per atom for each size, and then
  * the time of each kernel when it runs alone.
  *
- *   halyard-md-scaling TPR DEVICE SECONDS NXxNYxNZ...
+ *   halyard-md-scaling TPR DEVICE SECONDS NXxNYxNZ[-mixed]...
+ *
+ * In a mixed system each molecule's copies trade tiles, as after long diffusion. The physics is the
+ * same, but neighbours in the input are no longer near in space.
  *
  * Each size runs for the same time, of which the second half is timed, since a GPU's clock falls
  * under a lasting load. The input must have a rectangular box, whole molecules, and no groups or
@@ -16,27 +19,47 @@
 
 enum { BATCH = 100 };
 
-static void place_copy(const hy_tpr *unit, const int tiles[3], int copy, hy_tpr *tiled)
+typedef struct {
+    int tiles[3];
+    bool mixed;
+} tiling;
+
+/* `molecule` is the index of the atom's molecule's first atom. */
+static void place_atom(const hy_tpr *unit, tiling size, int copy, int molecule, int atom, float *x)
+{
+    const uint32_t scattered = (uint32_t)molecule * 2654435761U >> 8;
+    int place = copy + (size.mixed ? (int)scattered : 0);
+
+    for (int d = 0; d < 3; d++) {
+        x[d] = (float)(unit->x[atom][d] + place % size.tiles[d] * unit->box[d][d]);
+        place /= size.tiles[d];
+    }
+}
+
+static void place_copy(const hy_tpr *unit, tiling size, int copy, hy_tpr *tiled)
 {
     const hy_topology *top = &unit->topology;
     const int first = copy * top->atom_count;
-    const int tile[3] = {copy % tiles[0], copy / tiles[0] % tiles[1], copy / tiles[0] / tiles[1]};
 
     for (int b = 0; b < top->block_count; b++) {
-        hy_molecule_block *block = &tiled->topology.blocks[copy * top->block_count + b];
+        hy_molecule_block block = top->blocks[b];
+        const int atoms = top->molecule_types[block.type].atom_count;
 
-        *block = top->blocks[b];
-        block->first_atom += first;
+        for (int i = 0; i < block.molecule_count * atoms; i++) {
+            const int atom = block.first_atom + i;
+
+            place_atom(unit, size, copy, atom - i % atoms, atom, tiled->x[first + atom]);
+        }
+        block.first_atom += first;
+        tiled->topology.blocks[copy * top->block_count + b] = block;
     }
     memcpy(tiled->v + first, unit->v, top->atom_count * sizeof *unit->v);
-    for (int i = 0; i < top->atom_count; i++)
-        for (int d = 0; d < 3; d++)
-            tiled->x[first + i][d] = (float)(unit->x[i][d] + tile[d] * unit->box[d][d]);
 }
 
 /* `tiled` starts as a copy of `unit`. The caller frees its blocks, x and v, whatever happens. */
-static hy_status tile_input(const hy_tpr *unit, const int tiles[3], hy_tpr *tiled, hy_error *err)
+static hy_status tile_input(const hy_tpr *unit, tiling size, hy_tpr *tiled, hy_error *err)
 {
+    const int *tiles = size.tiles;
     const int copies = tiles[0] * tiles[1] * tiles[2];
 
     tiled->x = tiled->v = NULL;
@@ -46,7 +69,7 @@ static hy_status tile_input(const hy_tpr *unit, const int tiles[3], hy_tpr *tile
     HY_TRY(HY_NEW(&tiled->x, tiled->topology.atom_count, err));
     HY_TRY(HY_NEW(&tiled->v, tiled->topology.atom_count, err));
     for (int copy = 0; copy < copies; copy++)
-        place_copy(unit, tiles, copy, tiled);
+        place_copy(unit, size, copy, tiled);
     for (int d = 0; d < 3; d++) {
         tiled->box[d][d] *= tiles[d];
         tiled->mdp.fourier_n[d] *= tiles[d];
@@ -106,29 +129,37 @@ static hy_status time_steps(hy_device *dev, hy_md *md, int atoms, double seconds
     return print_kernels(dev, md, atoms, err);
 }
 
-static hy_status measure(const char *device, const hy_tpr *unit, const char *size, double seconds,
+static hy_status parse_size(const char *text, double atoms, tiling *size, hy_error *err)
+{
+    for (int d = 0; d < 3; d++) {
+        char *end = NULL;
+        const long tiles = strtol(text, &end, 10);
+
+        atoms *= (double)tiles;
+        size->mixed = strcmp(end, "-mixed") == 0;
+        if ((d < 2 ? *end != 'x' : *end && !size->mixed) || atoms < 1 || atoms > HY_MD_MAX_ATOMS)
+            return hy_fail(err, HY_INVALID,
+                           "a size is like 4x4x3 or 4x4x3-mixed, and has at most %d atoms",
+                           HY_MD_MAX_ATOMS);
+        size->tiles[d] = (int)tiles;
+        text = end + 1;
+    }
+    return HY_OK;
+}
+
+static hy_status measure(const char *device, const hy_tpr *unit, const char *name, double seconds,
                          hy_error *err)
 {
     hy_temperature_group bath = unit->mdp.tc_groups[0];
     hy_tpr tiled = *unit;
     hy_device *dev = NULL;
     hy_md *md = NULL;
-    double atoms = unit->topology.atom_count;
-    int tiles[3];
+    tiling size = {0};
 
-    for (int d = 0; d < 3; d++) {
-        char *end = NULL;
-
-        tiles[d] = (int)strtol(size, &end, 10);
-        atoms *= tiles[d];
-        if (*end != (d < 2 ? 'x' : '\0') || atoms < 1 || atoms > HY_MD_MAX_ATOMS)
-            return hy_fail(err, HY_INVALID, "a size is like 4x4x3, and has at most %d atoms",
-                           HY_MD_MAX_ATOMS);
-        size = end + 1;
-    }
+    HY_TRY(parse_size(name, unit->topology.atom_count, &size, err));
     tiled.mdp.tc_groups = &bath;
 
-    hy_status status = tile_input(unit, tiles, &tiled, err);
+    hy_status status = tile_input(unit, size, &tiled, err);
 
     if (status == HY_OK)
         status = hy_device_open(device, 0, &dev, err);
@@ -162,7 +193,7 @@ int main(int argc, char **argv)
     hy_tpr *unit = NULL;
 
     if (argc < 5) {
-        fputs("usage: halyard-md-scaling TPR DEVICE SECONDS NXxNYxNZ...\n", stderr);
+        fputs("usage: halyard-md-scaling TPR DEVICE SECONDS NXxNYxNZ[-mixed]...\n", stderr);
         return 1;
     }
     hy_status status = hy_tpr_read(argv[1], &unit, &err);
