@@ -228,6 +228,11 @@ const hy_device_info *hy_device_describe(const hy_device *dev)
     return &dev->info;
 }
 
+bool hy_device_interleaves(const hy_device *dev)
+{
+    return dev->info.early_starts && !dev->profiling;
+}
+
 const char *hy_device_notes(const hy_device *dev)
 {
     return dev->notes;

@@ -35,6 +35,7 @@ typedef struct {
     bool has_double;
     bool has_int64_atomics;
     bool native_subgroups;      /* See "Subgroups" in dialect.h. */
+    bool early_starts;          /* See "Early start" there. */
     bool relax_group_size;      /* Kernels are compiled without their required group size. */
     bool debug;                 /* HALYARD_DEBUG=1: HY_DEBUG is 1 in kernels. */
     int nvidia_arch;            /* 90 for compute capability 9.0, through either API; else 0. */
@@ -66,6 +67,9 @@ hy_status hy_device_adopt_cuda(void *context, hy_device **out, hy_error *err);
 void hy_device_close(hy_device *dev);
 
 const hy_device_info *hy_device_describe(const hy_device *dev);
+/* Whether a kernel that waits on memory is best kept to a part of each compute unit, beside one of
+ * another stream that computes. That needs cheap launches, and is not so while profiling. */
+bool hy_device_interleaves(const hy_device *dev);
 /* Why hy_device_open(NULL) passed over a GPU, or "". */
 const char *hy_device_notes(const hy_device *dev);
 size_t hy_device_bytes_in_use(const hy_device *dev);

@@ -59,6 +59,8 @@ static hy_status describe(hy_cuda *cuda, hy_device_info *info, hy_error *err)
     snprintf(info->driver, sizeof info->driver, "CUDA %d.%d", api->version / 1000,
              api->version % 1000 / 10);
     HY_TRY(HY_CUDA_CALL(api, err, DeviceGetName, info->name, sizeof info->name, cuda->device));
+    /* Graphs keep such launches from CUDA 12.3 on. */
+    info->early_starts = info->nvidia_arch >= 90 && api->version >= 12030;
     HY_TRY(HY_CUDA_CALL(api, err, DeviceTotalMem, &info->global_bytes, cuda->device));
 
     const hy_status status =

@@ -61,8 +61,7 @@ static hy_status kernel_create(hy_kernel *kernel, hy_error *err)
     HY_TRY(HY_CUDA(cuda, err, FuncGetAttribute, &local_bytes,
                    HY_CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, kernel->native));
     kernel->local_bytes = (size_t)local_bytes;
-    /* Graphs keep such launches from CUDA 12.3 on. */
-    kernel->starts_early = dev->info.nvidia_arch >= 90 && cuda->api.version >= 12030 &&
+    kernel->starts_early = dev->info.early_starts &&
                            hy_source_awaits_previous(kernel->program->source->text, kernel->name);
     kernel->parameter_count = -1;
     if (dev->info.debug && cuda->api.FuncGetParamInfo)

@@ -3,7 +3,6 @@
 
 enum {
     DEFAULT_LOCAL_BYTES = 48 << 10, /* A kernel has to ask for more than this. */
-    RESERVED_LOCAL_BYTES = 1 << 10, /* What the driver adds to each group's. */
     COMMON_LOCAL_PERCENT = 44,
 };
 
@@ -38,15 +37,12 @@ static hy_status allow_large_local(hy_kernel *kernel, const hy_grid *grid, hy_er
 }
 
 /* Kernels overlap better if they all split a multiprocessor's memory alike between cache and local
- * memory. A kernel takes the common split if that has room for its whole grid. */
-static hy_status take_common_split(hy_kernel *kernel, const hy_grid *grid, hy_error *err)
+ * memory. The driver departs from this split for a kernel whose group would not fit. */
+static hy_status take_common_split(hy_kernel *kernel, hy_error *err)
 {
     const hy_device *dev = kernel->program->dev;
-    const size_t groups = grid->groups[0] * grid->groups[1] * grid->groups[2];
-    const size_t needed = groups * (kernel->local_bytes + grid->local_bytes + RESERVED_LOCAL_BYTES);
-    const size_t room = dev->info.dynamic_local_bytes * COMMON_LOCAL_PERCENT / 100;
 
-    if (kernel->has_common_split || needed > room * (size_t)dev->info.compute_units)
+    if (kernel->has_common_split)
         return HY_OK;
     kernel->has_common_split = true;
     return HY_CUDA(hy_cuda_of(dev), err, FuncSetAttribute, kernel->native,
@@ -79,6 +75,6 @@ hy_status hy_cuda_launch(hy_stream *stream, hy_kernel *kernel, const hy_grid *gr
         return HY_CUDA(cuda, err, LaunchKernel, kernel->native, c.groups[0], c.groups[1],
                        c.groups[2], c.size[0], c.size[1], c.size[2], c.shared_bytes, c.stream,
                        arguments, NULL);
-    HY_TRY(take_common_split(kernel, grid, err));
+    HY_TRY(take_common_split(kernel, err));
     return HY_CUDA(cuda, err, LaunchKernelEx, &c, kernel->native, arguments, NULL);
 }
