@@ -1,3 +1,4 @@
+#include "device/backend.h"
 #include "each_device.h"
 #include "md/units.h"
 #include "pme/fixture.h"
@@ -96,7 +97,7 @@ static void check_shape(const hy_test_device *t, shape s)
 
 /* Most tests use these two, so that they share their kernels. */
 static const shape usual = {{28, 24, 26}, 4, true};
-static const shape in_strips = {{6, 125, 108}, 6, false}; /* Too large a plane for local memory. */
+static const shape in_strips = {{7, 125, 108}, 6, false}; /* Too large a plane for local memory. */
 
 static void test_shapes(void **state)
 {
@@ -196,6 +197,42 @@ static void test_repeats_exactly(void **state)
     }
     free(first.force);
     close_rig(&r);
+    free(system.x);
+}
+
+static outcome compute_as_if(int compute_units, const hy_test_device *t, const charges *system)
+{
+    const hy_device_info real = t->dev->info;
+    rig r;
+
+    t->dev->info.compute_units = compute_units;
+    open_rig(&r, t, system);
+    t->dev->info.early_starts = true; /* Only now, so that the kernels are launched as ever. */
+    const outcome result = compute(&r, HY_YIELD_ENERGIES);
+    close_rig(&r);
+    t->dev->info = real;
+    return result;
+}
+
+/* The smaller a device is, the fewer planes it takes at a time. The last slab is thinner. */
+static void test_slabs_change_nothing(void **state)
+{
+    const hy_test_device *t = *state;
+
+    if (t->info->backend == HY_BACKEND_HOST)
+        skip();
+    charges system = charges_for(in_strips, 3000);
+    const outcome whole = compute_as_if(1000, t, &system);
+
+    for (int units = 1; units <= 6; units++) {
+        const outcome sliced = compute_as_if(units, t, &system);
+
+        assert_memory_equal(sliced.force, whole.force, system.count * sizeof *whole.force);
+        assert_memory_equal(sliced.virial, whole.virial, sizeof whole.virial);
+        assert_memory_equal(&sliced.energy, &whole.energy, sizeof whole.energy);
+        free(sliced.force);
+    }
+    expect_close(&system, whole, reference_mesh(&system), mesh_tolerance);
     free(system.x);
 }
 
@@ -324,6 +361,7 @@ int main(void)
         cmocka_unit_test(test_converges_on_ewald),
         cmocka_unit_test(test_replay_follows_box_and_atoms),
         cmocka_unit_test(test_repeats_exactly),
+        cmocka_unit_test(test_slabs_change_nothing),
         cmocka_unit_test(test_large_charges),
         cmocka_unit_test(test_crowded_planes),
         cmocka_unit_test(test_survives_wild_positions),

@@ -145,27 +145,52 @@ void hy_gpu_mesh_destroy(hy_gpu_mesh *mesh)
     free(mesh);
 }
 
+static hy_grid over_planes(hy_mesh_pass pass, int planes)
+{
+    pass.grid.groups[1] = (size_t)planes;
+    return pass.grid;
+}
+
+static void forward_slab(hy_gpu_mesh *mesh, hy_stream *stream, int first, int planes)
+{
+    const hy_mesh_pass *pass = mesh->shape.pass;
+
+    HY_LAUNCH(stream, mesh->spread, over_planes(pass[1], planes), HY_BUF(mesh->roots),
+              HY_BUF(mesh->spectrum), HY_BUF(mesh->counts), HY_BUF(mesh->entries),
+              HY_BUF(mesh->overflow_bins), HY_FLOAT(1 / mesh->scale), HY_INT(first));
+    if (mesh->forward_z)
+        HY_LAUNCH(stream, mesh->forward_z, over_planes(pass[2], planes), HY_BUF(mesh->roots),
+                  HY_BUF(mesh->spectrum), HY_INT(first));
+}
+
+static void backward_slab(hy_gpu_mesh *mesh, hy_stream *stream, int first, int planes)
+{
+    const hy_mesh_pass *pass = mesh->shape.pass;
+
+    if (mesh->backward_z)
+        HY_LAUNCH(stream, mesh->backward_z, over_planes(pass[2], planes), HY_BUF(mesh->roots),
+                  HY_BUF(mesh->spectrum), HY_INT(first));
+    HY_LAUNCH(stream, mesh->backward, over_planes(pass[1], planes), HY_BUF(mesh->roots),
+              HY_BUF(mesh->spectrum), HY_BUF(mesh->potential), HY_INT(first));
+}
+
 void hy_gpu_mesh_compute(hy_gpu_mesh *mesh, hy_stream *stream, bool summing)
 {
     const hy_atoms *atoms = mesh->atoms;
-    const hy_mesh_pass *pass = mesh->shape.pass;
-    const hy_arg roots = HY_BUF(mesh->roots);
-    const hy_arg spectrum = HY_BUF(mesh->spectrum);
+    const int planes = mesh->plan->settings.grid[0];
+    const int slab = hy_device_interleaves(atoms->dev) ? mesh->shape.slab : planes;
 
     HY_LAUNCH(stream, mesh->bin, mesh->shape.bin_grid, HY_VAL(atoms->layout.slots),
               HY_BUF(atoms->sorted_x), HY_BUF(atoms->box), HY_VAL(mesh->scale),
               HY_BUF(mesh->counts), HY_BUF(mesh->entries), HY_BUF(mesh->overflow_bins),
               HY_BUF(atoms->sums));
-    HY_LAUNCH(stream, mesh->spread, pass[1].grid, roots, spectrum, HY_BUF(mesh->counts),
-              HY_BUF(mesh->entries), HY_BUF(mesh->overflow_bins), HY_FLOAT(1 / mesh->scale));
-    if (mesh->forward_z)
-        HY_LAUNCH(stream, mesh->forward_z, pass[2].grid, roots, spectrum);
-    HY_LAUNCH(stream, mesh->solve, pass[0].grid, roots, spectrum, HY_BUF(mesh->wave_lines),
-              HY_BUF(mesh->waves_x), HY_BUF(atoms->box), HY_VAL(mesh->plan->ewald), HY_INT(summing),
-              HY_BUF(atoms->sums));
-    if (mesh->backward_z)
-        HY_LAUNCH(stream, mesh->backward_z, pass[2].grid, roots, spectrum);
-    HY_LAUNCH(stream, mesh->backward, pass[1].grid, roots, spectrum, HY_BUF(mesh->potential));
+    for (int x = 0; x < planes; x += slab)
+        forward_slab(mesh, stream, x, HY_MIN(slab, planes - x));
+    HY_LAUNCH(stream, mesh->solve, mesh->shape.pass[0].grid, HY_BUF(mesh->roots),
+              HY_BUF(mesh->spectrum), HY_BUF(mesh->wave_lines), HY_BUF(mesh->waves_x),
+              HY_BUF(atoms->box), HY_VAL(mesh->plan->ewald), HY_INT(summing), HY_BUF(atoms->sums));
+    for (int x = 0; x < planes; x += slab)
+        backward_slab(mesh, stream, x, HY_MIN(slab, planes - x));
     HY_LAUNCH(stream, mesh->gather, mesh->shape.gather_grid, HY_VAL(atoms->layout),
               HY_BUF(atoms->sorted_x), HY_BUF(atoms->box), HY_BUF(mesh->potential),
               HY_BUF(atoms->atom_of), HY_BUF(atoms->narrow_force), HY_BUF(atoms->wide_force),

@@ -12,6 +12,7 @@ enum {
     PLANE_GROUP = 512,
     LINE_BYTES = 32 * 1024, /* Of local memory: the pair kernel runs beside these. */
     PLANE_BYTES = 48 * 1024,
+    SLAB_GROUPS_A_UNIT = 3,
     GATHER_LANES = 4,
     COUNT_PITCH = 32, /* A cache line to each bin's count, so that they are added to at once. */
 };
@@ -71,6 +72,15 @@ static int choose_strip(const hy_pme_plan *plan, size_t local_bytes)
     return HY_MIN(width, nz);
 }
 
+/* A slab's waves stay in the cache from one axis to the other, and its groups leave room on each
+ * compute unit for the pair kernel's. */
+static int choose_slab(int planes, int strips, int compute_units)
+{
+    const int most = HY_MAX(SLAB_GROUPS_A_UNIT * compute_units / strips, 1);
+
+    return strips == 1 ? planes : HY_CEIL_DIV(planes, HY_CEIL_DIV(planes, most));
+}
+
 /* Half as much again as water puts in a bin, or as the mean if that is more. */
 static int choose_capacity(const hy_pme_plan *plan, int strip, int atoms, hy_box box)
 {
@@ -104,16 +114,15 @@ hy_mesh_shape hy_choose_mesh_shape(const hy_device_info *info, const hy_pme_plan
     /* A slow radix needs much private memory. */
     const int limit = HY_MIN(info->max_group_size, shape.slow_radix > 2 * WARP ? WARP : INT32_MAX);
     const int line_group = HY_MIN(limit, LINE_GROUP);
-    const size_t sum_bytes = sizeof(float) * HY_WAVE_RESULTS * (line_group + 1);
-    const size_t line_bytes = HY_MIN(info->local_bytes - sum_bytes, LINE_BYTES);
+    const size_t line_bytes = HY_MIN(info->local_bytes, LINE_BYTES);
     const int strip_group = HY_MIN(limit, shape.strips == 1 ? PLANE_GROUP : LINE_GROUP);
     const int atom_group = HY_MIN(info->max_group_size, ATOM_GROUP);
     const size_t slots = layout.slots;
 
+    shape.slab = choose_slab(x.n, shape.strips, info->compute_units);
     shape.pass[0] = line_pass(x, WARP / 2, y.kept * z.n, line_bytes, line_group);
-    shape.pass[1] = (hy_mesh_pass){strip, {{shape.strips, x.n}, {strip_group}, 0}};
+    shape.pass[1] = (hy_mesh_pass){strip, {{shape.strips}, {strip_group}, 0}};
     shape.pass[2] = line_pass(z, WARP / 2, y.kept, line_bytes, line_group);
-    shape.pass[2].grid.groups[1] = x.n;
     if (shape.strips == 1)
         shape.pass[2].lines = y.kept;
     shape.bin_grid = (hy_grid){{HY_CEIL_DIV(slots, atom_group)}, {atom_group}, 0};

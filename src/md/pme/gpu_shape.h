@@ -4,7 +4,8 @@
 
 #include "md/pme/plan.h"
 
-/* The kernels for one axis. Each of their groups takes `lines` lines of the mesh. */
+/* The kernels for one axis. Each of their groups takes `lines` lines of the mesh. Along y and z,
+ * the grid is that of one plane. */
 typedef struct {
     int lines;
     hy_grid grid;
@@ -14,6 +15,7 @@ typedef struct {
 typedef struct {
     hy_mesh_pass pass[3]; /* The lines along y make a strip; those along z are ROWS. */
     int strips;
+    int slab; /* Planes that are transformed along y and z before the next are begun. */
     int capacity;
     int count_pitch;
     int slow_radix;

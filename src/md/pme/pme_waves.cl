@@ -26,6 +26,7 @@
 #define ROOTS_Y(roots) ((roots) + NX)
 #define ROOTS_Z(roots) ((roots) + NX + NY)
 #define ROW_PITCH (NZ | 1) /* Odd, so that work-items on different rows use different banks. */
+#define SUM_SCRATCH (HY_WAVE_RESULTS * (GROUP_X + 1)) /* Floats. */
 #define STRIP_WAVES (KEPT_Y * STRIP_PITCH)
 
 /* The real stage along y, from the strip's charges to its waves in the same memory. */
@@ -110,19 +111,21 @@ HY_INLINE void backward_z(tile rows, int used, HY_GLOBAL const hy_float2 *waves,
     local_stage(HY_BACKWARD, AXIS_Z, hy_first_stage(AXIS_Z), rows, roots);
 }
 
-/* Launch: a group for each strip of a plane, by one for each x. */
+/* Launch: a group for each strip of a plane, by one for each plane of the slab from first_x. */
 HY_KERNEL HY_GROUP_SIZE(GROUP_Y, 1, 1) void pme_spread(
     HY_GLOBAL const hy_float2 *HY_RESTRICT roots, HY_GLOBAL hy_float2 *HY_RESTRICT spectrum,
     HY_GLOBAL const int32_t *HY_RESTRICT counts, HY_GLOBAL const hy_int4 *HY_RESTRICT entries,
-    HY_GLOBAL const int32_t *HY_RESTRICT overflow_bins, float charge_unit)
+    HY_GLOBAL const int32_t *HY_RESTRICT overflow_bins, float charge_unit, int first_x)
 {
     hy_await_previous();
-    hy_admit_next();
+    if (STRIPS == 1) /* Groups that wait for a slab would take the place of the pair kernel's. */
+        hy_admit_next();
 
     HY_SHARED hy_float2 points[2 * STRIP_WAVES > STRIP_POINTS ? STRIP_WAVES : STRIP_POINTS / 2 + 1];
     const tile lines = make_tile(points, STRIP, 1, STRIP_PITCH, GROUP_Y);
-    const strip_sources sources = {hy_group_id_y(), hy_group_id(), {0}, 0, entries, overflow_bins};
-    HY_GLOBAL hy_float2 *waves = spectrum + hy_group_id_y() * PLANE_WAVES + hy_group_id() * STRIP;
+    const int x = first_x + hy_group_id_y();
+    const strip_sources sources = {x, hy_group_id(), {0}, 0, entries, overflow_bins};
+    HY_GLOBAL hy_float2 *waves = spectrum + x * PLANE_WAVES + hy_group_id() * STRIP;
 
     spread_strip((HY_LOCAL int32_t *)points, GROUP_Y, sources, counts);
     forward_real_stage(lines, charge_unit, ROOTS_Y(roots));
@@ -144,14 +147,15 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_Y, 1, 1) void pme_spread(
 HY_KERNEL HY_GROUP_SIZE(GROUP_Y, 1,
                         1) void pme_backward(HY_GLOBAL const hy_float2 *HY_RESTRICT roots,
                                              HY_GLOBAL const hy_float2 *HY_RESTRICT spectrum,
-                                             HY_GLOBAL float *HY_RESTRICT potential)
+                                             HY_GLOBAL float *HY_RESTRICT potential, int first_x)
 {
     hy_await_previous();
 
     HY_SHARED hy_float2 points[STRIP_WAVES];
     const tile lines = make_tile(points, STRIP, 1, STRIP_PITCH, GROUP_Y);
+    const int x = first_x + hy_group_id_y();
     const int first_z = hy_group_id() * STRIP;
-    HY_GLOBAL const hy_float2 *waves = spectrum + hy_group_id_y() * PLANE_WAVES + first_z;
+    HY_GLOBAL const hy_float2 *waves = spectrum + x * PLANE_WAVES + first_z;
 
 #if STRIPS == 1
     backward_z(make_tile(points, KEPT_Y, ROW_PITCH, 1, GROUP_Y), KEPT_Y, waves, ROOTS_Z(roots));
@@ -166,23 +170,23 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_Y, 1,
     hy_barrier();
 #endif
     local_stage(HY_BACKWARD, AXIS_Y, hy_middle_stage(AXIS_Y), lines, ROOTS_Y(roots));
-    backward_real_stage(lines, NZ - first_z, potential + hy_group_id_y() * NY * NZ + first_z,
-                        ROOTS_Y(roots));
+    backward_real_stage(lines, NZ - first_z, potential + x * NY * NZ + first_z, ROOTS_Y(roots));
 }
 
 #if STRIPS > 1
 
-/* Launch: a group for each ROWS rows of a plane, by one for each x. */
+/* Launch: a group for each ROWS rows of a plane, by one for each plane of the slab. */
 HY_KERNEL HY_GROUP_SIZE(GROUP_Z, 1,
                         1) void pme_forward_z(HY_GLOBAL const hy_float2 *HY_RESTRICT roots,
-                                              HY_GLOBAL hy_float2 *HY_RESTRICT spectrum)
+                                              HY_GLOBAL hy_float2 *HY_RESTRICT spectrum,
+                                              int first_x)
 {
     hy_await_previous();
 
     HY_SHARED hy_float2 points[ROWS * ROW_PITCH];
+    const int x = first_x + hy_group_id_y();
     const int used = hy_imin(ROWS, KEPT_Y - hy_group_id() * ROWS);
-    HY_GLOBAL hy_float2 *waves =
-        spectrum + hy_group_id_y() * PLANE_WAVES + hy_group_id() * ROWS * NZ;
+    HY_GLOBAL hy_float2 *waves = spectrum + x * PLANE_WAVES + hy_group_id() * ROWS * NZ;
 
     HY_UNROLL_POINTS
     for (int first = 0; first < ROWS * NZ; first += GROUP_Z) {
@@ -197,14 +201,15 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_Z, 1,
 
 HY_KERNEL HY_GROUP_SIZE(GROUP_Z, 1,
                         1) void pme_backward_z(HY_GLOBAL const hy_float2 *HY_RESTRICT roots,
-                                               HY_GLOBAL hy_float2 *HY_RESTRICT spectrum)
+                                               HY_GLOBAL hy_float2 *HY_RESTRICT spectrum,
+                                               int first_x)
 {
     hy_await_previous();
 
     HY_SHARED hy_float2 points[ROWS * ROW_PITCH];
+    const int x = first_x + hy_group_id_y();
     const int used = hy_imin(ROWS, KEPT_Y - hy_group_id() * ROWS);
-    HY_GLOBAL hy_float2 *waves =
-        spectrum + hy_group_id_y() * PLANE_WAVES + hy_group_id() * ROWS * NZ;
+    HY_GLOBAL hy_float2 *waves = spectrum + x * PLANE_WAVES + hy_group_id() * ROWS * NZ;
 
     backward_z(make_tile(points, ROWS, ROW_PITCH, 1, GROUP_Z), used, waves, ROOTS_Z(roots));
     for (int i = hy_local_id(); i < used * NZ; i += GROUP_Z)
@@ -245,8 +250,7 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_X, 1,
     hy_await_previous();
     hy_admit_next();
 
-    HY_SHARED hy_float2 points[NX * LINES_X];
-    HY_SHARED float scratch[HY_WAVE_RESULTS * (GROUP_X + 1)];
+    HY_SHARED hy_float2 points[2 * NX * LINES_X > SUM_SCRATCH ? NX * LINES_X : SUM_SCRATCH / 2 + 1];
     const tile lines = make_tile(points, LINES_X, 1, LINES_X, GROUP_X);
     const hy_stage first = hy_first_stage(AXIS_X);
     const hy_stage last = hy_last_stage(AXIS_X);
@@ -294,7 +298,8 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_X, 1,
         float results[HY_WAVE_RESULTS];
 
         hy_wave_results(wave_sums, results);
-        add_group_results(scratch, results, sums);
+        hy_barrier(); /* The points are free now. */
+        add_group_results((HY_LOCAL float *)points, results, sums);
         if (hy_global_id() == 0)
             hy_add_background(ewald, box, sums);
         hy_barrier(); /* Without it, PoCL may add the background for every work-item. */
