@@ -142,6 +142,8 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     HY_TRY(create_streams(md, dev, err));
     HY_TRY(hy_bonded_create(hy_mts_fast_input(md->mts, tpr), &md->atoms, md->info.has_term,
                             &md->bonded, err));
+    if (hy_mts_needs(md->mts, HY_MTS_NONBONDED, 0))
+        hy_bonded_run_beside(md->bonded, plan.gpu_entries);
     HY_TRY(hy_vsites_create(tpr, &md->atoms, &md->vsites, err));
     HY_TRY(
         hy_coupling_init(&md->coupling, tpr, &md->model, inv_mass, plan.radius, &md->atoms, err));

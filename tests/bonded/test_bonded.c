@@ -1,8 +1,9 @@
 /* Energies against textbook.c; forces and the virial against its central differences. */
 #include "bonded/textbook.h"
+#include "device/backend.h"
 #include "md/bonded/bonded.h"
 
-enum { CHAIN = 5, MOLECULES = 150, ATOMS = CHAIN * MOLECULES, CMAP_SIZE = 96 };
+enum { CHAIN = 5, MOLECULES = 150, ATOMS = CHAIN * MOLECULES, CMAP_SIZE = 96, STIFF = 15 };
 
 typedef struct {
     hy_term term;
@@ -119,20 +120,30 @@ static void sketch_chains(const sample *list, size_t count)
 static bool has_term[HY_TERMS];
 static double sums[HY_SUMS];
 
-static void compute(const hy_test_device *t, vec *x, hy_yield yield, vec *f)
+static void compute_beside(const hy_test_device *t, double pair_entries, vec *x, hy_yield yield,
+                           vec *f)
 {
+    const bool early_starts = t->info->early_starts;
     rig state = rig_place(t, x, input.tpr.topology.atom_count);
     rig *r = &state;
     hy_bonded *bonded = NULL;
 
     memset(has_term, 0, sizeof has_term);
     HY_EXPECT_OK(hy_bonded_create(&input.tpr, &r->atoms, has_term, &bonded, &err));
+    hy_bonded_run_beside(bonded, pair_entries);
+    t->dev->info.early_starts = true; /* So that every device takes rounds. */
     hy_bonded_compute(bonded, r->stream, yield);
+    t->dev->info.early_starts = early_starts;
     rig_read_forces(r, f);
     for (int sum = 0; sum < HY_SUMS; sum++)
         sums[sum] = rig_sum(r, sum);
     hy_bonded_destroy(bonded);
     hy_atoms_release(&r->atoms);
+}
+
+static void compute(const hy_test_device *t, vec *x, hy_yield yield, vec *f)
+{
+    compute_beside(t, 0, x, yield, f);
 }
 
 static void check(const hy_test_device *t, const sample *list, size_t count, hy_yield yield)
@@ -198,11 +209,32 @@ static void test_each_potential(void **state)
  * pair on the same atoms, which are merged. */
 static void test_mixtures(void **state)
 {
-    enum { STIFF = 15 };
-
     check(*state, samples, STIFF, HY_YIELD_ENERGIES);
     check(*state, samples + STIFF, HY_COUNT(samples) - STIFF, HY_YIELD_ENERGIES);
     check(*state, samples + STIFF, HY_COUNT(samples) - STIFF, HY_YIELD_FORCES);
+}
+
+/* The longer the pair list beside it, the fewer groups share the work, down to one. */
+static void test_rounds_change_nothing(void **state)
+{
+    static const double entries_a_unit[] = {1e4, 3.3e4, 1e9};
+    const hy_test_device *t = *state;
+    static vec x[ATOMS], at_once[ATOMS], f[ATOMS];
+    double sums_at_once[HY_SUMS];
+    uint64_t seed = 1;
+
+    sketch_chains(samples + STIFF, HY_COUNT(samples) - STIFF);
+    for (int n = 0; n < ATOMS; n += CHAIN)
+        grow_chain(x + n, &seed);
+    compute(t, x, HY_YIELD_ENERGIES, at_once);
+    memcpy(sums_at_once, sums, sizeof sums);
+    for (size_t n = 0; n < HY_COUNT(entries_a_unit); n++) {
+        const double entries = entries_a_unit[n] * t->info->compute_units;
+
+        compute_beside(t, entries, x, HY_YIELD_ENERGIES, f);
+        assert_memory_equal(f, at_once, sizeof f);
+        assert_memory_equal(sums, sums_at_once, sizeof sums);
+    }
 }
 
 /* Atoms in line, at an angle's minimum: no direction is special, so there is no force. The pair is
@@ -306,6 +338,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_each_potential),
         cmocka_unit_test(test_mixtures),
+        cmocka_unit_test(test_rounds_change_nothing),
         cmocka_unit_test(test_straight_chain_and_intermolecular_pair),
         cmocka_unit_test(test_position_restraints),
         cmocka_unit_test(test_long_restraint),

@@ -5,11 +5,12 @@
 #include "md/bonded/distances.h"
 #include "md/bonded/host_bonded.h"
 
+#include <math.h>
 #include <stdio.h>
 
 HY_SOURCE(bonded);
 
-enum { BATCHES_IN_GROUP = 4 };
+enum { BATCHES_IN_GROUP = 4, ENTRIES_A_ROUND = 4500 };
 
 struct hy_bonded {
     hy_atoms *atoms;
@@ -19,6 +20,7 @@ struct hy_bonded {
     hy_host_bonded_fn *compute_block;
 
     int groups;
+    int rounds; /* See hy_bonded_run_beside. */
     HY_BUFFER(hy_batch) batches;
     hy_int_buffer chains;
     hy_float_buffer parameters;
@@ -113,6 +115,7 @@ hy_status hy_bonded_create(const hy_tpr *tpr, hy_atoms *atoms, bool has_term[HY_
 {
     HY_TRY(HY_NEW(out, 1, err));
     (*out)->atoms = atoms;
+    (*out)->rounds = 1;
     mark_terms(&tpr->topology, has_term);
 
     const hy_status status = set_up(*out, tpr, err);
@@ -149,6 +152,16 @@ static void compute_on_host(hy_bonded *bonded, hy_yield yield)
     hy_profile_add(bonded->atoms->dev, "hy_host_bonded", hy_seconds() - start);
 }
 
+/* The kernel mostly waits for its atomic additions, so a few groups that take many rounds cost the
+ * pairs less than a grid that fills the device. A round lasts up to half as long as a compute unit
+ * takes over ENTRIES_A_ROUND entries of the pair list. */
+void hy_bonded_run_beside(hy_bonded *bonded, double pair_entries)
+{
+    const int units = hy_device_describe(bonded->atoms->dev)->compute_units;
+
+    bonded->rounds = (int)fmax(fmin(pair_entries / units / ENTRIES_A_ROUND, bonded->groups), 1);
+}
+
 void hy_bonded_compute(hy_bonded *bonded, hy_stream *stream, hy_yield yield)
 {
     hy_atoms *atoms = bonded->atoms;
@@ -157,13 +170,15 @@ void hy_bonded_compute(hy_bonded *bonded, hy_stream *stream, hy_yield yield)
     if (bonded->packing.block_count > 0)
         compute_on_host(bonded, yield);
     if (bonded->groups > 0) {
-        const hy_grid grid = {.groups = {bonded->groups},
+        const int rounds = hy_device_interleaves(atoms->dev) ? bonded->rounds : 1;
+        const hy_grid grid = {.groups = {HY_CEIL_DIV(bonded->groups, rounds)},
                               .group_size = {BATCHES_IN_GROUP * HY_BATCH}};
 
         HY_LAUNCH(stream, bonded->kernels[yield], grid, HY_VAL(atoms->layout),
-                  HY_BUF(bonded->batches), HY_BUF(bonded->chains), HY_BUF(bonded->parameters),
-                  HY_BUF(bonded->cmap), HY_BUF(atoms->x), HY_BUF(atoms->box),
-                  HY_BUF(atoms->wide_force), HY_BUF(atoms->sums));
+                  HY_INT(bonded->groups * BATCHES_IN_GROUP), HY_BUF(bonded->batches),
+                  HY_BUF(bonded->chains), HY_BUF(bonded->parameters), HY_BUF(bonded->cmap),
+                  HY_BUF(atoms->x), HY_BUF(atoms->box), HY_BUF(atoms->wide_force),
+                  HY_BUF(atoms->sums));
     }
 }
 

@@ -15,6 +15,10 @@ hy_status hy_bonded_create(const hy_tpr *tpr, hy_atoms *atoms, bool has_term[HY_
                            hy_bonded **out, hy_error *err);
 void hy_bonded_destroy(hy_bonded *bonded);
 
+/* Says that a pair kernel with a list of that many entries always runs at the same time. The
+ * results do not depend on it. */
+void hy_bonded_run_beside(hy_bonded *bonded, double pair_entries);
+
 /* Reads x and the box; adds to the wide forces and the sums. Queues nothing if there is none. */
 void hy_bonded_compute(hy_bonded *bonded, hy_stream *stream, hy_yield yield);
 

@@ -21,12 +21,18 @@ static bool on_host(const hy_device *dev)
     return hy_device_describe(dev)->backend == HY_BACKEND_HOST;
 }
 
+static double gpu_list_entries(int atoms, double density, double radius)
+{
+    const double reach = radius + 0.45 * cbrt(HY_CLUSTER / density);
+
+    return (double)atoms / HY_CLUSTER * 2.1 * pow(reach, 3) * density;
+}
+
 /* The time of a step on a GPU, in units of that of one listed atom. A search costs about as much as
  * one and a half force evaluations, and some launches. */
 static double gpu_step_cost(int atoms, double density, int interval, double radius)
 {
-    const double reach = radius + 0.45 * cbrt(HY_CLUSTER / density);
-    const double entries = (double)atoms / HY_CLUSTER * 2.1 * pow(reach, 3) * density;
+    const double entries = gpu_list_entries(atoms, density, radius);
 
     return entries + (1.5 * entries + 1.5e6) / interval;
 }
@@ -66,13 +72,14 @@ hy_status hy_plan_search(const hy_device *dev, const hy_tpr *tpr, const hy_pair_
     HY_TRY(hy_local_density(tpr, &density, err));
     plan->cells = hy_choose_cells(hy_box_of(tpr->box), model->atoms, density, shape.cluster,
                                   shape.cube_atoms);
-    if (hy_is_minimiser(mdp))
-        plan->interval = 1;
-    else if (mdp->verlet_buffer_tolerance <= 0 || mdp->nstlist == 1)
-        plan->interval = mdp->nstlist;
-    else
-        return choose_interval(tpr, model, density, shape.search_interval, plan, err);
-    return hy_pair_list_radius(tpr, model, plan->interval, &plan->radius, err);
+    if (hy_is_minimiser(mdp) || mdp->verlet_buffer_tolerance <= 0 || mdp->nstlist == 1) {
+        plan->interval = hy_is_minimiser(mdp) ? 1 : mdp->nstlist;
+        HY_TRY(hy_pair_list_radius(tpr, model, plan->interval, &plan->radius, err));
+    } else {
+        HY_TRY(choose_interval(tpr, model, density, shape.search_interval, plan, err));
+    }
+    plan->gpu_entries = gpu_list_entries(model->atoms, density, plan->radius);
+    return HY_OK;
 }
 
 hy_status hy_pairs_create(const hy_pair_model *model, const hy_search_plan *plan, hy_atoms *atoms,

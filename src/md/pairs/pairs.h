@@ -11,8 +11,9 @@ typedef struct hy_pairs hy_pairs;
 /* It follows from the input alone, so a continued run makes the same lists. */
 typedef struct {
     hy_cells cells;
-    int interval;  /* Steps between searches. */
-    double radius; /* nm */
+    int interval;       /* Steps between searches. */
+    double radius;      /* nm */
+    double gpu_entries; /* Roughly how long a GPU's list is. */
 } hy_search_plan;
 
 hy_status hy_plan_search(const hy_device *dev, const hy_tpr *tpr, const hy_pair_model *model,
