@@ -13,6 +13,7 @@ enum {
     LINE_BYTES = 32 * 1024, /* Of local memory: the pair kernel runs beside these. */
     PLANE_BYTES = 48 * 1024,
     SLAB_GROUPS_A_UNIT = 3,
+    USUAL_POINTS_AN_ATOM = 8,
     GATHER_LANES = 4,
     COUNT_PITCH = 32, /* A cache line to each bin's count, so that they are added to at once. */
 };
@@ -73,10 +74,15 @@ static int choose_strip(const hy_pme_plan *plan, size_t local_bytes)
 }
 
 /* A slab's waves stay in the cache from one axis to the other, and its groups leave room on each
- * compute unit for the pair kernel's. */
-static int choose_slab(int planes, int strips, int compute_units)
+ * compute unit for the pair kernel's. The more mesh there is for each atom, the less the pairs
+ * need. */
+static int choose_slab(const hy_pme_plan *plan, int strips, int atoms, int compute_units)
 {
-    const int most = HY_MAX(SLAB_GROUPS_A_UNIT * compute_units / strips, 1);
+    const int *n = plan->settings.grid;
+    const int planes = n[0];
+    const double points_an_atom = (double)n[0] * n[1] * n[2] / HY_MAX(atoms, 1);
+    const double groups = fmax(points_an_atom / USUAL_POINTS_AN_ATOM, SLAB_GROUPS_A_UNIT);
+    const int most = (int)fmax(fmin(groups * compute_units / strips, planes), 1);
 
     return strips == 1 ? planes : HY_CEIL_DIV(planes, HY_CEIL_DIV(planes, most));
 }
@@ -119,7 +125,7 @@ hy_mesh_shape hy_choose_mesh_shape(const hy_device_info *info, const hy_pme_plan
     const int atom_group = HY_MIN(info->max_group_size, ATOM_GROUP);
     const size_t slots = layout.slots;
 
-    shape.slab = choose_slab(x.n, shape.strips, info->compute_units);
+    shape.slab = choose_slab(plan, shape.strips, layout.atoms, info->compute_units);
     shape.pass[0] = line_pass(x, WARP / 2, y.kept * z.n, line_bytes, line_group);
     shape.pass[1] = (hy_mesh_pass){strip, {{shape.strips}, {strip_group}, 0}};
     shape.pass[2] = line_pass(z, WARP / 2, y.kept, line_bytes, line_group);

@@ -118,7 +118,8 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_Y, 1, 1) void pme_spread(
     HY_GLOBAL const int32_t *HY_RESTRICT overflow_bins, float charge_unit, int first_x)
 {
     hy_await_previous();
-    if (STRIPS == 1) /* Groups that wait for a slab would take the place of the pair kernel's. */
+    /* Groups that wait for a slab would take the place of the pair kernel's. */
+    if (hy_group_count_y() == NX)
         hy_admit_next();
 
     HY_SHARED hy_float2 points[2 * STRIP_WAVES > STRIP_POINTS ? STRIP_WAVES : STRIP_POINTS / 2 + 1];
