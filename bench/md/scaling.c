@@ -12,7 +12,7 @@
  */
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "md/md.h"
+#include "md/engine/md.h"
 
 #include <stdio.h>
 #include <string.h>

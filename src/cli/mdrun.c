@@ -1,9 +1,9 @@
+#include "run/mdrun.h"
 #include "base/alloc.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/flags.h"
 #include "cli/mdrun_flags.h"
-#include "run/ensemble.h"
 
 #include <errno.h>
 #include <signal.h>

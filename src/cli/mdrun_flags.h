@@ -3,7 +3,7 @@
 #define HY_CLI_MDRUN_FLAGS_H
 
 #include "run/options.h"
-#include "run/path.h"
+#include "run/outputs/path.h"
 
 typedef struct {
     hy_run_options options; /* Points into this struct, and into argv. */

@@ -1,8 +1,8 @@
 hy_layer(run hy_md hy_formats hy_device Threads::Threads ${CMAKE_DL_LIBS})
-target_sources(hy_run PRIVATE
-  checkpoint.c dhdl.c dhdl_blocks.c digest.c disk.c dynamics.c energy_terms.c ensemble.c exchange.c
-  files.c frames.c log.c minimisation.c output.c path.c placement.c pull_tables.c ranks.c rerun.c
-  run.c simulation.c state.c swaps.c team.c)
+target_sources(hy_run PRIVATE dynamics.c mdrun.c minimisation.c rerun.c run.c simulation.c)
+foreach(part checkpoint ensemble outputs)
+  add_subdirectory(${part})
+endforeach()
 
 option(HALYARD_MPI "Spread ensembles over MPI ranks, if mpicc works" ON)
 if(HALYARD_MPI)
@@ -15,6 +15,6 @@ if(mpicc_status STREQUAL "0")
   find_package(MPI COMPONENTS C)
 endif()
 if(MPI_C_FOUND)
-  add_library(halyard-mpi MODULE mpi_module.c)
+  add_library(halyard-mpi MODULE ensemble/mpi_module.c)
   target_link_libraries(halyard-mpi PRIVATE MPI::MPI_C)
 endif()

@@ -4,15 +4,15 @@
  * redoes exactly what followed its checkpoint. */
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "md/integrate/methods.h"
-#include "run/checkpoint.h"
-#include "run/dhdl.h"
-#include "run/exchange.h"
-#include "run/frames.h"
-#include "run/log.h"
-#include "run/pull_tables.h"
+#include "md/motion/integrate/methods.h"
+#include "run/checkpoint/checkpoint.h"
+#include "run/checkpoint/state.h"
+#include "run/ensemble/exchange.h"
+#include "run/outputs/dhdl.h"
+#include "run/outputs/frames.h"
+#include "run/outputs/log.h"
+#include "run/outputs/pull_tables.h"
 #include "run/run.h"
-#include "run/state.h"
 
 #include <inttypes.h>
 

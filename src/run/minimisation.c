@@ -1,8 +1,8 @@
 /* Drives a minimiser. As in GROMACS, a step of steepest descent is a trial, all accepted ones are
  * written, and the intervals of the trajectory count them. A step of the others is a line search.
  */
-#include "run/frames.h"
-#include "run/log.h"
+#include "run/outputs/frames.h"
+#include "run/outputs/log.h"
 #include "run/run.h"
 
 #include <inttypes.h>

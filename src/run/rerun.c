@@ -1,10 +1,10 @@
 /* Energies and forces for the frames of a trajectory. */
-#include "run/dhdl.h"
-#include "run/frames.h"
-#include "run/log.h"
-#include "run/pull_tables.h"
+#include "run/checkpoint/state.h"
+#include "run/outputs/dhdl.h"
+#include "run/outputs/frames.h"
+#include "run/outputs/log.h"
+#include "run/outputs/pull_tables.h"
 #include "run/run.h"
-#include "run/state.h"
 
 #include <inttypes.h>
 #include <string.h>

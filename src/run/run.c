@@ -2,14 +2,14 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "run/checkpoint.h"
-#include "run/dhdl_blocks.h"
-#include "run/disk.h"
-#include "run/exchange.h"
-#include "run/files.h"
-#include "run/frames.h"
-#include "run/log.h"
-#include "run/state.h"
+#include "run/checkpoint/checkpoint.h"
+#include "run/checkpoint/state.h"
+#include "run/ensemble/exchange.h"
+#include "run/outputs/dhdl_blocks.h"
+#include "run/outputs/disk.h"
+#include "run/outputs/files.h"
+#include "run/outputs/frames.h"
+#include "run/outputs/log.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

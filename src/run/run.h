@@ -3,11 +3,11 @@
 #define HY_RUN_RUN_H
 
 #include "formats/trajectory.h"
-#include "run/energy_terms.h"
+#include "run/ensemble/placement.h"
+#include "run/ensemble/team.h"
 #include "run/options.h"
-#include "run/output.h"
-#include "run/placement.h"
-#include "run/team.h"
+#include "run/outputs/energy_terms.h"
+#include "run/outputs/output.h"
 
 typedef struct hy_exchange hy_exchange;
 typedef struct hy_frame_writer hy_frame_writer;

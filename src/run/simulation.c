@@ -2,9 +2,9 @@
 #include <halyard/md.h>
 
 #include "base/alloc.h"
-#include "run/disk.h"
-#include "run/energy_terms.h"
-#include "run/state.h"
+#include "run/checkpoint/state.h"
+#include "run/outputs/disk.h"
+#include "run/outputs/energy_terms.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -5,7 +5,7 @@
 
 #include "each_device.h"
 #include "formats/tpr.h"
-#include "md/state/atoms.h"
+#include "md/domain/atoms.h"
 
 typedef struct {
     double x, y, z;

@@ -1,7 +1,7 @@
 /* Energies against textbook.c; forces and the virial against its central differences. */
 #include "bonded/textbook.h"
 #include "device/backend.h"
-#include "md/bonded/bonded.h"
+#include "md/forces/bonded/bonded.h"
 
 enum { CHAIN = 5, MOLECULES = 150, ATOMS = CHAIN * MOLECULES, CMAP_SIZE = 96, STIFF = 15 };
 

@@ -1,6 +1,6 @@
 /* LINCS against SHAKE, converged in double precision, and against a truncation worked by hand. */
 #include "bonded/rig.h"
-#include "md/constraints/lincs.h"
+#include "md/motion/constraints/lincs.h"
 
 enum { MOST = 8000 };
 

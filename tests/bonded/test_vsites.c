@@ -1,7 +1,7 @@
 /* Positions against the GROMACS reference manual's constructions; forces against the work that
  * they do when an atom moves. */
 #include "bonded/rig.h"
-#include "md/vsites/vsites.h"
+#include "md/motion/vsites/vsites.h"
 
 enum { REAL = 4, SIZE = 16, MOLECULES = 50, ATOMS = SIZE * MOLECULES };
 

@@ -1,6 +1,6 @@
 #include "bonded/textbook.h"
 
-#include "md/units.h"
+#include "base/units.h"
 
 #define DEGREE (M_PI / 180)
 

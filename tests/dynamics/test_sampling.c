@@ -1,8 +1,8 @@
 /* Brownian dynamics and the stochastic thermostats of velocity Verlet, on an ideal gas, for which
  * the answers are known exactly. Each tolerance is four standard errors. */
 #include "../md/fluid.h"
+#include "base/units.h"
 #include "each_device.h"
-#include "md/units.h"
 
 enum { ATOMS = 1000, COMPONENTS = 3 * ATOMS, STEPS = 20 };
 

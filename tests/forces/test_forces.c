@@ -1,11 +1,11 @@
 /* The Ewald sums, energy groups and orientation restraints, against lattice sums and plain loops.
  */
+#include "base/units.h"
 #include "each_device.h"
-#include "md/energy_groups/shares.h"
 #include "md/fluid.h"
-#include "md/pairs/buffer.h"
-#include "md/pairs/screening.h"
-#include "md/units.h"
+#include "md/forces/energy_groups/shares.h"
+#include "md/forces/pairs/buffer.h"
+#include "md/forces/pairs/screening.h"
 
 #define SPACING 0.3
 enum { SIDE = 8, SITES = SIDE * SIDE * SIDE };

@@ -4,7 +4,7 @@
 #define HY_PAIR_POSITIVE_PART(x) fmax(x, 0.0)
 #include "systems.h"
 
-#include "md/units.h"
+#include "base/units.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "systems.h"
 #include "testing.h"
 
-#include "md/pairs/screening.h"
+#include "md/forces/pairs/screening.h"
 
 enum { MOST_SITES = 4, CHAIN_REACH = 7 /* Atoms of a chain exclude this many on each side. */ };
 

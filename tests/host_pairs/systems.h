@@ -2,8 +2,8 @@
 #ifndef HY_TESTS_PAIR_SYSTEMS_H
 #define HY_TESTS_PAIR_SYSTEMS_H
 
-#include "md/pairs/model.h"
-#include "md/state/box.h"
+#include "md/domain/box.h"
+#include "md/forces/pairs/model.h"
 
 typedef enum {
     THREE_SITES, /* As water: every site has a charge, and one has Lennard-Jones terms. */

@@ -3,8 +3,8 @@
 #include "testing.h"
 
 #include "base/simd_level.h"
-#include "md/pairs/host_pairs.h"
-#include "md/pairs/sort.h"
+#include "md/forces/pairs/host_pairs.h"
+#include "md/forces/pairs/sort.h"
 
 #define BUFFER 0.2f /* nm */
 #define NARROW_SCALE 4096.0f

@@ -2,7 +2,7 @@
 #ifndef HY_TESTS_FLUID_H
 #define HY_TESTS_FLUID_H
 
-#include "md/md.h"
+#include "md/engine/md.h"
 
 enum { FLUID_MAX_SIZE = 40, FLUID_MAX_ATOMS = 1200 };
 

@@ -1,8 +1,8 @@
 /* Whole simulations on each device, against a plain double loop and against free flight. */
+#include "base/units.h"
 #include "device/backend.h"
 #include "each_device.h"
 #include "fluid.h"
-#include "md/units.h"
 
 typedef struct {
     double energy, virial, force[FLUID_MAX_ATOMS][3];

@@ -1,12 +1,12 @@
 /* The engine's formulas, each against mathematics or published values. */
+#include "base/units.h"
 #include "fluid.h"
-#include "md/constraints/cluster.h"
-#include "md/constraints/settle.h"
-#include "md/integrate/random.h"
-#include "md/pairs/buffer.h"
-#include "md/pairs/dispersion.h"
-#include "md/pairs/screening.h"
-#include "md/units.h"
+#include "md/forces/pairs/buffer.h"
+#include "md/forces/pairs/dispersion.h"
+#include "md/forces/pairs/screening.h"
+#include "md/motion/constraints/cluster.h"
+#include "md/motion/constraints/settle.h"
+#include "md/motion/integrate/random.h"
 #include "testing.h"
 
 /* The known answers published with Random123. */

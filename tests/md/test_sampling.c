@@ -1,9 +1,9 @@
 /* The stochastic thermostats and barostat sample the right ensemble, shown on an ideal gas, where
  * it is known exactly: the kinetic energy and the volume both have gamma distributions. Each
  * tolerance is four standard errors. */
+#include "base/units.h"
 #include "each_device.h"
 #include "fluid.h"
-#include "md/units.h"
 
 enum { ATOMS = 16, SETTLING_STEPS = 1000 };
 

@@ -1,6 +1,6 @@
+#include "base/units.h"
 #include "device/backend.h"
 #include "each_device.h"
-#include "md/units.h"
 #include "pme/fixture.h"
 
 #include <stdio.h>

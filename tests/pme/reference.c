@@ -1,6 +1,6 @@
 #include "pme/reference.h"
 
-#include "md/units.h"
+#include "base/units.h"
 
 #include <complex.h>
 #include <math.h>

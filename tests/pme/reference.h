@@ -2,7 +2,7 @@
 #ifndef HY_TESTS_PME_REFERENCE_H
 #define HY_TESTS_PME_REFERENCE_H
 
-#include "md/pme/pme.h"
+#include "md/forces/pme/pme.h"
 
 typedef struct {
     hy_pme_settings settings;

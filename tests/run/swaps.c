@@ -1,6 +1,6 @@
 /* Swaps must leave each assignment of configurations to replicas with its Boltzmann weight. */
-#include "run/swaps.h"
-#include "md/units.h"
+#include "run/ensemble/swaps.h"
+#include "base/units.h"
 #include "testing.h"
 
 enum { REPLICAS = 3, ATTEMPTS = 100000 };

@@ -1,0 +1,204 @@
+#include "md/bias/pull/plan.h"
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "md/forces/alchemy/input.h"
+
+enum { SLICE_SIZE = 128, MAX_MEMBERS = 1000000000, SLOTS = 2 * HY_PULL_PAIRS };
+
+static const struct {
+    hy_pull_measure measure;
+    int pairs;
+    bool angular;
+} geometries[] = {
+    [HY_PULL_DISTANCE] = {HY_MEASURE_DISTANCE, 1, false},
+    [HY_PULL_DIRECTION] = {HY_MEASURE_DIRECTION, 1, false},
+    [HY_PULL_CYLINDER] = {HY_MEASURE_CYLINDER, 1, false},
+    [HY_PULL_DIRECTION_PERIODIC] = {HY_MEASURE_PERIODIC, 1, false},
+    [HY_PULL_DIRECTION_RELATIVE] = {HY_MEASURE_RELATIVE, 2, false},
+    [HY_PULL_ANGLE] = {HY_MEASURE_ANGLE, 2, true},
+    [HY_PULL_DIHEDRAL] = {HY_MEASURE_DIHEDRAL, 3, true},
+    [HY_PULL_ANGLE_AXIS] = {HY_MEASURE_AXIS_ANGLE, 1, true},
+};
+
+static hy_vec3 vector_of(const double v[3])
+{
+    return hy_v3((float)v[0], (float)v[1], (float)v[2]);
+}
+
+static hy_status describe_coordinate(const hy_mdp *mdp, int index, hy_coordinate *c, hy_error *err)
+{
+    const hy_pull_coord *in = &mdp->pulling.coords[index];
+    const double unit = geometries[in->geometry].angular ? HY_PI / 180 : 1;
+    const bool constant = in->type == HY_PULL_CONSTANT_FORCE;
+    const bool harmonic = !constant && in->type != HY_PULL_CONSTRAINT;
+    const float change = hy_has_free_energy(mdp) ? (float)(in->k_b - in->k) : 0;
+
+    *c = (hy_coordinate){.start = unit * (in->init + in->rate * mdp->tinit),
+                         .rate = unit * in->rate * mdp->dt,
+                         .slope = constant ? (float)in->k : 0,
+                         .k = harmonic ? (float)in->k : 0,
+                         .slope_change = constant ? change : 0,
+                         .k_change = harmonic ? change : 0,
+                         .constrained = in->type == HY_PULL_CONSTRAINT,
+                         .flat_below = in->type == HY_PULL_FLAT_BOTTOM,
+                         .flat_above = in->type == HY_PULL_FLAT_BOTTOM_HIGH,
+                         .measure = geometries[in->geometry].measure,
+                         .pairs = geometries[in->geometry].pairs,
+                         .mask = hy_v3(in->dim[0], in->dim[1], in->dim[2]),
+                         .axis = vector_of(in->vec),
+                         .origin = vector_of(in->origin)};
+    if (in->group_count != 2 * c->pairs)
+        return hy_fail(err, HY_INVALID, "pull coordinate %d has %d groups; its geometry needs %d",
+                       index + 1, in->group_count, 2 * c->pairs);
+    if (c->measure == HY_MEASURE_CYLINDER && (in->groups[0] == 0 || !(mdp->pulling.cylinder_r > 0)))
+        return hy_fail(err, HY_INVALID,
+                       "pull coordinate %d: a cylinder needs a reference group and a radius",
+                       index + 1);
+    for (int slot = 0; slot < in->group_count; slot++)
+        c->group[slot] = in->groups[slot];
+    return HY_OK;
+}
+
+/* The input's group behind one of ours. */
+static int source_of(const hy_pull_options *options, const hy_pull_plan *plan, int g)
+{
+    return g < options->group_count ? g : options->coords[plan->groups[g].coordinate].groups[0];
+}
+
+static void list_uses(hy_pull_plan *plan, int coordinate_count)
+{
+    for (int pass = 0; pass < 2; pass++) {
+        for (int n = 0; n < coordinate_count; n++) {
+            for (int slot = 0; slot < 2 * plan->coordinates[n].pairs; slot++) {
+                const int place = plan->groups[plan->coordinates[n].group[slot]].end_use++;
+
+                if (pass == 1)
+                    plan->uses[place] = n * SLOTS + slot;
+            }
+        }
+        for (hy_group *g = plan->groups; pass == 0 && g < plan->groups + plan->group_count; g++) {
+            g->first_use = plan->use_count;
+            plan->use_count += g->end_use;
+            g->end_use = g->first_use;
+        }
+    }
+}
+
+static hy_status append_members(const hy_tpr *tpr, hy_pull_plan *plan, int g, hy_error *err)
+{
+    const int source = source_of(&tpr->mdp.pulling, plan, g);
+    const hy_pull_group *in = &tpr->mdp.pulling.groups[source];
+    hy_group *group = &plan->groups[g];
+    hy_member_share *members = plan->members + plan->member_count;
+    const int count = g > 0 && group->end_use > group->first_use ? in->atom_count : 0;
+    double total = 0;
+
+    for (int i = 0; i < count; i++) {
+        /* A lone atom may be a virtual site. Cylinders have weights of their own. */
+        const double mass =
+            count == 1 ? 1 : hy_topology_atom(&tpr->topology, in->atoms[i]).atom->mass;
+        const double weight = in->weights && group->coordinate < 0 ? in->weights[i] : 1;
+
+        members[i] = (hy_member_share){in->atoms[i], (float)(mass * weight)};
+        total += members[i].share;
+    }
+    if (g > 0 && group->end_use > group->first_use && total == 0)
+        return hy_fail(err, HY_INVALID, "pull group %d has no mass", source);
+    for (int i = 0; i < count; i++)
+        members[i].share = (float)(members[i].share / total);
+
+    group->anchor = count == 1 ? in->atoms[0] : in->pbcatom;
+    group->first_slice = plan->slice_count;
+    for (int first = 0; first < count; first += SLICE_SIZE)
+        plan->slices[plan->slice_count++] = (hy_slice){
+            g, plan->member_count + first, plan->member_count + HY_MIN(first + SLICE_SIZE, count)};
+    group->end_slice = plan->slice_count;
+    plan->member_count += count;
+    return HY_OK;
+}
+
+/* `taken` marks the atoms that constraints move. */
+static hy_status free_to_move(const hy_topology *top, hy_pull_plan *plan, int g, bool *taken,
+                              hy_error *err)
+{
+    hy_group *group = &plan->groups[g];
+    double inv_mass = 0;
+
+    if (g == 0 || group->inv_mass > 0)
+        return HY_OK;
+    for (int m = plan->slices[group->first_slice].first; m < plan->slices[group->end_slice - 1].end;
+         m++) {
+        const hy_member_share member = plan->members[m];
+        const double mass = hy_topology_atom(top, member.atom).atom->mass;
+
+        if (taken[member.atom])
+            return hy_fail(
+                err, HY_UNSUPPORTED,
+                "not implemented: pull constraints on groups that overlap, as at atom %d",
+                member.atom + 1);
+        taken[member.atom] = true;
+        inv_mass += mass > 0 ? member.share * member.share / mass : 0;
+    }
+    group->inv_mass = (float)inv_mass;
+    return inv_mass > 0 ? HY_OK : hy_fail(err, HY_INVALID, "pull group %d has no mass", g);
+}
+
+static hy_status prepare_constraints(const hy_tpr *tpr, hy_pull_plan *plan, hy_error *err)
+{
+    bool *taken = NULL;
+    hy_status status = HY_NEW(&taken, tpr->topology.atom_count, err);
+
+    for (int n = 0; n < tpr->mdp.pulling.coord_count; n++) {
+        const hy_coordinate *c = &plan->coordinates[n];
+
+        plan->has_constraints = plan->has_constraints || c->constrained;
+        for (int slot = 0; slot < 2 && c->constrained && status == HY_OK; slot++)
+            status = free_to_move(&tpr->topology, plan, c->group[slot], taken, err);
+    }
+    free(taken);
+    return status;
+}
+
+hy_status hy_pull_plan_make(const hy_tpr *tpr, hy_pull_plan *plan, hy_error *err)
+{
+    const hy_pull_options *options = &tpr->mdp.pulling;
+    size_t members = 0;
+
+    *plan = (hy_pull_plan){.group_count = options->group_count};
+    HY_TRY(HY_NEW(&plan->coordinates, options->coord_count, err));
+    HY_TRY(HY_NEW(&plan->groups, (size_t)options->group_count + options->coord_count, err));
+    HY_TRY(HY_NEW(&plan->uses, (size_t)SLOTS * options->coord_count, err));
+    for (int g = 0; g < options->group_count; g++)
+        plan->groups[g].coordinate = -1;
+    for (int n = 0; n < options->coord_count; n++) {
+        HY_TRY(describe_coordinate(&tpr->mdp, n, &plan->coordinates[n], err));
+        if (plan->coordinates[n].measure == HY_MEASURE_CYLINDER) {
+            plan->coordinates[n].group[0] = plan->group_count;
+            plan->groups[plan->group_count++].coordinate = n;
+        }
+    }
+    list_uses(plan, options->coord_count);
+
+    for (int g = 0; g < plan->group_count; g++)
+        members += options->groups[source_of(options, plan, g)].atom_count;
+    if (members > MAX_MEMBERS)
+        return hy_fail(err, HY_UNSUPPORTED, "more than %d atoms in pull groups", MAX_MEMBERS);
+    HY_TRY(HY_NEW(&plan->members, members, err));
+    HY_TRY(HY_NEW(&plan->slices, members / SLICE_SIZE + plan->group_count, err));
+    for (int g = 0; g < plan->group_count; g++) {
+        HY_TRY(append_members(tpr, plan, g, err));
+        if (g < options->group_count)
+            plan->first_cylinder_slice = plan->slice_count;
+    }
+    return prepare_constraints(tpr, plan, err);
+}
+
+void hy_pull_plan_release(hy_pull_plan *plan)
+{
+    free(plan->coordinates);
+    free(plan->groups);
+    free(plan->slices);
+    free(plan->members);
+    free(plan->uses);
+}

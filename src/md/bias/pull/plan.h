@@ -1,0 +1,23 @@
+/* An input's pull options, restated as the tables of tables.h, in host memory. */
+#ifndef HY_MD_PULL_PLAN_H
+#define HY_MD_PULL_PLAN_H
+
+#include "formats/tpr.h"
+#include "md/bias/pull/tables.h"
+
+typedef struct {
+    int group_count, slice_count, member_count, use_count;
+    int first_cylinder_slice;
+    bool has_constraints;
+    hy_coordinate *coordinates;
+    hy_group *groups;
+    hy_slice *slices;
+    hy_member_share *members;
+    int32_t *uses;
+} hy_pull_plan;
+
+/* Release on failure too. */
+hy_status hy_pull_plan_make(const hy_tpr *tpr, hy_pull_plan *plan, hy_error *err);
+void hy_pull_plan_release(hy_pull_plan *plan);
+
+#endif

@@ -1,0 +1,34 @@
+/* What a pull coordinate measured at one step, as kernels write it; and what a checkpoint keeps. */
+#ifndef HY_MD_PULL_SAMPLE_H
+#define HY_MD_PULL_SAMPLE_H
+
+#include "md/domain/vec3.h"
+
+enum { HY_PULL_PAIRS = 3 }; /* A coordinate has up to three pairs of groups. */
+
+typedef enum {
+    HY_PULL_SOUND,
+    HY_PULL_TOO_FAR,      /* Two groups are nearly half a box apart. */
+    HY_PULL_OUT_OF_RANGE, /* The reference is a negative distance, or an angle outside 0 to pi. */
+    HY_PULL_EMPTY_CYLINDER,
+    HY_PULL_UNMET /* A constraint has no solution. */
+} hy_pull_fault;
+
+typedef struct {
+    float value, reference; /* nm or rad */
+    float force;            /* -dV/dvalue */
+    int32_t fault;
+    hy_vec3 separation[HY_PULL_PAIRS]; /* From the first of a pair to the second, in pull-dim. */
+    hy_vec3 centre[2 * HY_PULL_PAIRS];
+} hy_pull_sample;
+
+enum { HY_PULL_MAX_FOLLOWED = 256 };
+
+/* With pull-pbc-ref-prev-step-com, the latest centres of the groups. If they are not known, they
+ * are found from the positions. */
+typedef struct {
+    bool known;
+    hy_vec3 centre[HY_PULL_MAX_FOLLOWED];
+} hy_pull_state;
+
+#endif

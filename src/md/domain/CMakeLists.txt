@@ -1,0 +1,1 @@
+target_sources(hy_md PRIVATE atoms.c history.c)

@@ -1,0 +1,60 @@
+#include "md/domain/atoms.h"
+
+#include "base/alloc.h"
+
+enum { ROW_ALIGNMENT = 32 };
+
+hy_status hy_atoms_init(hy_atoms *atoms, hy_device *dev, int count, hy_cells cells,
+                        float narrow_scale, hy_error *err)
+{
+    const int columns = cells.columns_x * cells.columns_y;
+    const int fillers = HY_MIN(columns, count) * (cells.cluster - 1);
+    const int slots = HY_ROUND_UP(count + fillers, HY_MAX(ROW_ALIGNMENT, cells.cluster));
+    const int stride = HY_ROUND_UP(count, ROW_ALIGNMENT);
+
+    *atoms = (hy_atoms){.dev = dev, .layout = {count, stride, slots, narrow_scale}, .cells = cells};
+    HY_TRY(HY_ALLOC(dev, &atoms->x, count, err));
+    HY_TRY(HY_ALLOC(dev, &atoms->v, count, err));
+    HY_TRY(HY_ALLOC(dev, &atoms->slot_of, count, err));
+    HY_TRY(HY_ALLOC(dev, &atoms->sorted_x, slots, err));
+    HY_TRY(HY_ALLOC(dev, &atoms->sorted_type, slots, err));
+    HY_TRY(HY_ALLOC(dev, &atoms->atom_of, slots, err));
+    HY_TRY(HY_ALLOC(dev, &atoms->cell_start, (size_t)columns * (cells.bins + 1), err));
+    HY_TRY(HY_ALLOC(dev, &atoms->wide_force, (size_t)3 * stride, err));
+    HY_TRY(HY_ALLOC(dev, &atoms->narrow_force, (size_t)3 * slots, err));
+    HY_TRY(HY_ALLOC(dev, &atoms->sums, (size_t)HY_SUMS * HY_SUM_WORDS, err));
+    HY_TRY(HY_ALLOC(dev, &atoms->box, 1, err));
+    return HY_ALLOC(dev, &atoms->images, HY_IMAGES + 1, err);
+}
+
+void hy_atoms_release(hy_atoms *atoms)
+{
+    HY_FREE(&atoms->x);
+    HY_FREE(&atoms->v);
+    HY_FREE(&atoms->slot_of);
+    HY_FREE(&atoms->sorted_x);
+    HY_FREE(&atoms->sorted_type);
+    HY_FREE(&atoms->atom_of);
+    HY_FREE(&atoms->cell_start);
+    HY_FREE(&atoms->wide_force);
+    HY_FREE(&atoms->narrow_force);
+    HY_FREE(&atoms->sums);
+    HY_FREE(&atoms->box);
+    HY_FREE(&atoms->images);
+}
+
+hy_status hy_atoms_set_box(hy_atoms *atoms, hy_box box, hy_error *err)
+{
+    hy_float4 images[HY_IMAGES + 1] = {[HY_DISTANT_IMAGE] = {-HY_FILLER_POSITION, 0, 0, 0}};
+
+    for (int i = 0; i < HY_IMAGES; i++)
+        images[i] = hy_with_w(hy_image_shift(box, i), 0);
+    HY_TRY(HY_UPLOAD(&atoms->box, &box, 1, err));
+    return HY_UPLOAD(&atoms->images, images, HY_COUNT(images), err);
+}
+
+hy_box hy_box_of(const double edges[3][3])
+{
+    return hy_make_box((float)edges[0][0], (float)edges[1][0], (float)edges[1][1],
+                       (float)edges[2][0], (float)edges[2][1], (float)edges[2][2]);
+}

@@ -1,0 +1,56 @@
+/* The system's state on the device: what every part of the step reads and adds to.
+ *
+ * Atoms keep the input's order. Pair and mesh forces work on a copy in spatial order, whose entries
+ * are called slots (cells.h). A search puts each atom in the box and renews that order, so
+ * molecules are not whole, and between searches atoms stray a little outside the box.
+ */
+#ifndef HY_MD_ATOMS_H
+#define HY_MD_ATOMS_H
+
+#include "device/device.h"
+#include "md/domain/box.h"
+#include "md/domain/cells.h"
+#include "md/domain/forces.h"
+#include "md/domain/sums.h"
+
+typedef HY_BUFFER(hy_float4) hy_float4_buffer;
+typedef HY_BUFFER(hy_float2) hy_float2_buffer;
+typedef HY_BUFFER(hy_int4) hy_int4_buffer;
+
+/* What a force evaluation yields; each level includes those before it. Yielding more is allowed. */
+typedef enum { HY_YIELD_FORCES, HY_YIELD_VIRIAL, HY_YIELD_ENERGIES, HY_YIELDS } hy_yield;
+
+enum { HY_GPU_LANES = 32 }; /* HY_LANES as GPU kernels see it. */
+
+typedef struct {
+    hy_device *dev;
+    hy_layout layout;
+    hy_cells cells;
+
+    hy_float4_buffer x;    /* [atoms] position (nm), charge (e) */
+    hy_float4_buffer v;    /* [atoms] velocity (nm/ps), 1 / mass (1/u; 0 for virtual sites) */
+    hy_int_buffer slot_of; /* [atoms] */
+
+    hy_float4_buffer sorted_x; /* [slots] as x; whoever moves an atom writes both */
+    hy_int_buffer sorted_type; /* [slots] Lennard-Jones type (pairs/model.h) */
+    hy_int_buffer atom_of;     /* [slots] */
+    hy_int_buffer cell_start;  /* See cells.h. */
+
+    hy_long_buffer wide_force; /* See forces.h. */
+    hy_int_buffer narrow_force;
+    hy_long_buffer sums; /* See sums.h. */
+
+    HY_BUFFER(hy_box) box;   /* [1] */
+    hy_float4_buffer images; /* [HY_IMAGES + 1] hy_image_shift of that box */
+} hy_atoms;
+
+/* Allocates everything, zeroed. narrow_scale is as in forces.h. */
+hy_status hy_atoms_init(hy_atoms *atoms, hy_device *dev, int count, hy_cells cells,
+                        float narrow_scale, hy_error *err);
+void hy_atoms_release(hy_atoms *atoms);
+hy_status hy_atoms_set_box(hy_atoms *atoms, hy_box box, hy_error *err);
+
+/* The rows of `edges` are a, b and c. */
+hy_box hy_box_of(const double edges[3][3]);
+
+#endif

@@ -1,0 +1,36 @@
+/* The spatial order of the atoms.
+ *
+ * The brick [0, ax] x [0, by] x [0, cz] is cut into columns along z, and each column into bins.
+ * A column's atoms take consecutive slots, by rising z, and fillers pad it to whole clusters.
+ * Column (cx, cy) has the index cx * columns_y + cy, and columns follow one another in that order.
+ * cell_start[column * (bins + 1) + bin] is the first slot of a bin; the entry after the last bin is
+ * the slot after the column's last atom. Slots past the last column hold fillers too.
+ */
+#ifndef HY_MD_CELLS_H
+#define HY_MD_CELLS_H
+
+#include "md/domain/box.h"
+
+typedef struct {
+    int32_t columns_x, columns_y, bins;
+    int32_t cluster; /* Slots in a cluster; a power of two. */
+} hy_cells;
+
+/* A filler has no charge, type 0 and atom -1, and lies at this x, y and z. */
+#define HY_FILLER_POSITION (-1e5f)
+
+/* Which of `cells` equal parts of an edge holds a fraction of it; the nearest, if none does. */
+HY_INLINE int hy_cell_of(float fraction, int cells)
+{
+    return (int)hy_min(hy_max(fraction * (float)cells, 0.0f), (float)(cells - 1));
+}
+
+HY_INLINE int hy_column_of(hy_cells cells, hy_box box, hy_vec3 x)
+{
+    return hy_cell_of(x.x * box.inv_ax, cells.columns_x) * cells.columns_y +
+           hy_cell_of(x.y * box.inv_by, cells.columns_y);
+}
+
+enum { HY_SCAN_GROUP = 256 }; /* Work-items that add up the columns' sizes. */
+
+#endif

@@ -1,0 +1,33 @@
+/* What was measured at one step, in kJ/mol, K, bar, nm and ps. Kernels write it. */
+#ifndef HY_MD_ENERGIES_H
+#define HY_MD_ENERGIES_H
+
+#include "device/dialect.h"
+#include "md/domain/terms.h"
+
+enum { HY_MD_MAX_GROUPS = 32 }; /* For temperature coupling, and for centre-of-mass removal. */
+
+typedef struct {
+    int64_t step;
+    double term[HY_TERMS];
+    double potential;
+    double kinetic;
+    double conserved; /* The total energy, less the work of thermostat and barostat. */
+    double temperature;
+    double dispersion_pressure;
+    double constraint_rmsd; /* Relative, after the step; without SETTLE's. */
+    double virial[3][3];
+    double pressure[3][3];
+    double box[3][3]; /* That of this step's forces. */
+    double box_velocity[3][3];
+    double group_temperature[HY_MD_MAX_GROUPS];
+    double thermostat_scaling[HY_MD_MAX_GROUPS]; /* Of the velocities, in this step. */
+    double nose_hoover_xi[HY_MD_MAX_GROUPS];
+    double nose_hoover_velocity[HY_MD_MAX_GROUPS];
+    double largest_force; /* In a minimisation: kJ/mol/nm, the RMS force, and the atom. */
+    double rms_force;
+    int32_t largest_force_atom;
+    int32_t group_row; /* Of hy_md_info's group_energies. The host sets it. */
+} hy_md_energies;
+
+#endif

@@ -1,0 +1,108 @@
+/* Sums over the whole system: energies and the virial.
+ *
+ * They are kept in fixed point, so that the order of additions does not matter. Each sum has a
+ * coarse and a fine word, which together span 1e-7 to 1e23, and HY_SUM_COPIES copies, which keep
+ * work-groups from queueing at one address. Layout: [sum][copy][coarse, fine].
+ */
+#ifndef HY_MD_SUMS_H
+#define HY_MD_SUMS_H
+
+#include "md/domain/energies.h"
+#include "md/domain/vec3.h"
+
+/* Sums below HY_TERMS are energies, in kJ/mol. */
+enum {
+    HY_SUM_VIRIAL = HY_TERMS,           /* [3][3], kJ/mol: -1/2 sum of r (x) f */
+    HY_SUM_INVALID = HY_SUM_VIRIAL + 9, /* How many contributions were not finite, or too large. */
+    HY_SUM_SQUARES,                     /* Of forces, for a root mean square. */
+    HY_SUM_CONSTRAINT_ERRORS,           /* The same of the constraints' errors. */
+    HY_SUM_CONSTRAINT_SLOPE,            /* dH/dlambda of perturbed constraints, kJ/mol */
+    HY_SUM_PULL_SLOPE,                  /* And of pull coordinates. */
+    HY_SUM_KINETIC,                     /* [group][xx yy zz xy xz yz], kJ/mol */
+    HY_SUM_MOMENTUM = HY_SUM_KINETIC + 6 * HY_MD_MAX_GROUPS, /* [group][3], u nm/ps */
+    HY_SUMS = HY_SUM_MOMENTUM + 3 * HY_MD_MAX_GROUPS,
+    HY_SUM_COPIES = 16,
+    HY_SUM_WORDS = 2 * HY_SUM_COPIES
+};
+
+#define HY_SUM_COARSE_UNIT 65536.0
+#define HY_SUM_FINE_UNIT (1.0 / 16777216.0)
+#define HY_SUM_LARGEST 1e21
+
+/* One work-item's addition. Reduce first: this is an atomic operation or two. */
+HY_INLINE void hy_sum_add(HY_GLOBAL int64_t *sums, int sum, double value)
+{
+    if (!(fabs(value) < HY_SUM_LARGEST)) {
+        sum = HY_SUM_INVALID;
+        value = 1;
+    }
+    HY_GLOBAL int64_t *words = sums + sum * HY_SUM_WORDS + 2 * (hy_group_id() % HY_SUM_COPIES);
+    const double coarse = rint(value / HY_SUM_COARSE_UNIT);
+    const double fine = rint((value - coarse * HY_SUM_COARSE_UNIT) / HY_SUM_FINE_UNIT);
+
+    if (coarse != 0)
+        hy_atomic_add_long(words, (int64_t)coarse);
+    if (fine != 0)
+        hy_atomic_add_long(words + 1, (int64_t)fine);
+}
+
+/* Adds every lane's value. */
+HY_INLINE void hy_sum_add_lanes(hy_subgroup sg, HY_GLOBAL int64_t *sums, int sum, double value)
+{
+    value = hy_subgroup_sum_double(sg, value);
+    if (hy_lane() == 0)
+        hy_sum_add(sums, sum, value);
+    hy_subgroup_barrier(sg); /* Without it, PoCL lets every lane add if the call is conditional. */
+}
+
+/* Returns a sum and resets it. */
+HY_INLINE double hy_sum_take(HY_GLOBAL int64_t *sums, int sum)
+{
+    HY_GLOBAL int64_t *words = sums + sum * HY_SUM_WORDS;
+    int64_t coarse = 0;
+    int64_t fine = 0;
+
+    HY_UNROLL
+    for (int word = 0; word < HY_SUM_WORDS; word += 2) {
+        coarse += words[word];
+        fine += words[word + 1];
+    }
+    HY_UNROLL
+    for (int word = 0; word < HY_SUM_WORDS; word++)
+        words[word] = 0;
+    return (double)coarse * HY_SUM_COARSE_UNIT + (double)fine * HY_SUM_FINE_UNIT;
+}
+
+/* A work-item's running sum of outer products. A host thread adds up many, so it needs doubles. */
+#if HY_ON_HOST
+typedef double hy_partial;
+#else
+typedef float hy_partial;
+#endif
+
+typedef struct {
+    hy_partial m[9];
+} hy_tensor;
+
+HY_INLINE void hy_tensor_add_outer(hy_tensor *t, hy_vec3 r, hy_vec3 f)
+{
+    t->m[0] += r.x * f.x;
+    t->m[1] += r.x * f.y;
+    t->m[2] += r.x * f.z;
+    t->m[3] += r.y * f.x;
+    t->m[4] += r.y * f.y;
+    t->m[5] += r.y * f.z;
+    t->m[6] += r.z * f.x;
+    t->m[7] += r.z * f.y;
+    t->m[8] += r.z * f.z;
+}
+
+/* Adds every lane's sum of r (x) f to the virial. */
+HY_INLINE void hy_virial_add_lanes(hy_subgroup sg, HY_GLOBAL int64_t *sums, const hy_tensor *r_f)
+{
+    HY_UNROLL
+    for (int i = 0; i < 9; i++)
+        hy_sum_add_lanes(sg, sums, HY_SUM_VIRIAL + i, -0.5 * r_f->m[i]);
+}
+
+#endif

@@ -1,0 +1,1 @@
+target_sources(hy_md PRIVATE advance.c check.c failure.c flags.c md.c optional.c state.c step.c)

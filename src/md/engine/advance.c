@@ -1,0 +1,160 @@
+/* Runs the dynamics in batches of many steps, with one round trip to the device for each.
+ *
+ * The host learns only at the end of a batch that a pair list overflowed or that the run blew up.
+ * Runs repeat exactly, so it then returns to a snapshot and takes the same steps again: all of them
+ * with more room, or those before the failure.
+ */
+#include "base/alloc.h"
+#include "md/engine/simulation.h"
+
+#include <string.h>
+
+void hy_forget_recordings(hy_md *md)
+{
+    for (int i = 0; i < HY_RECORDED_BLOCKS; i++) {
+        hy_sequence_destroy(md->recorded[i].sequence);
+        md->recorded[i] = (hy_block){0};
+    }
+}
+
+void hy_begin_batch(hy_md *md)
+{
+    md->progress[0] =
+        (hy_progress){.first_step = md->step, .failed_after = HY_NO_FAILURE, .failed_atom = -1};
+    HY_UPLOAD_ASYNC(md->streams.main, &md->coupling.progress, 0, &md->progress[0], 1);
+}
+
+hy_status hy_end_batch(hy_md *md, int records, bool *void_work, hy_error *err)
+{
+    hy_stream *stream = md->streams.main;
+
+    HY_DOWNLOAD_ASYNC(stream, &md->coupling.progress, 0, &md->progress[1], 1);
+    if (records > 0)
+        HY_DOWNLOAD_ASYNC(stream, &md->coupling.records, 0, md->records, records);
+    hy_optional_fetch(md, records);
+    HY_TRY(hy_pairs_verify(md->pairs, stream, void_work, err));
+    HY_TRY(hy_optional_verify(md, records, void_work, err));
+    if (*void_work)
+        hy_forget_recordings(md);
+    return HY_OK;
+}
+
+/* A block of steps that comes up a second time is recorded, while there is room to keep it. */
+static hy_status run_block(hy_md *md, hy_block *block, hy_error *err)
+{
+    const bool whole = block->steps == HY_MIN(md->info.search_interval, HY_LONGEST_BLOCK);
+
+    for (hy_block *kept = md->recorded; whole && kept < md->recorded + HY_RECORDED_BLOCKS; kept++) {
+        if (kept->steps == 0) {
+            *kept = *block;
+            break;
+        }
+        if (memcmp(kept->flags, block->flags, sizeof block->flags) != 0)
+            continue;
+        if (!kept->sequence)
+            HY_TRY(
+                hy_sequence_create(md->streams.main, hy_queue_block, kept, &kept->sequence, err));
+        hy_sequence_replay(kept->sequence, md->streams.main);
+        return HY_OK;
+    }
+    hy_queue_block(block);
+    return HY_OK;
+}
+
+/* Takes the steps up to `end`, and sets md->step, even if their work turns out void. */
+static hy_status run_batch(hy_md *md, int64_t end, bool *void_work, hy_error *err)
+{
+    int records = 0;
+
+    hy_begin_batch(md);
+    while (md->step < end) {
+        hy_block block = {.md = md};
+
+        do {
+            const int64_t age = md->step - md->snapshot.step;
+            const int flags = hy_step_flags(md, md->step++, md->wants[age]);
+
+            block.flags[block.steps++] = flags;
+            records += (flags & HY_STEP_ENERGIES) != 0;
+        } while (md->step < end && md->step % md->info.search_interval != 0 &&
+                 block.steps < HY_LONGEST_BLOCK);
+        HY_TRY(run_block(md, &block, err));
+    }
+    return hy_end_batch(md, records, void_work, err);
+}
+
+/* Reaches `end`, or the step of a failure before it, which it explains in `failure`. */
+static hy_status run_to(hy_md *md, int64_t end, hy_error *failure, hy_error *err)
+{
+    for (;;) {
+        const hy_progress *progress = &md->progress[1];
+        bool void_work = false;
+
+        HY_TRY(run_batch(md, end, &void_work, err));
+        if (!void_work && progress->failed_after == HY_NO_FAILURE)
+            return HY_OK;
+        if (!void_work) {
+            end = progress->first_step + progress->failed_after;
+            (void)hy_explain_failure(md, progress, end, failure);
+        }
+        hy_snapshot_return(md);
+    }
+}
+
+/* Saves running a whole batch on an empty list. */
+static hy_status make_room(hy_md *md, hy_error *err)
+{
+    bool void_work = false;
+
+    hy_queue_search(md);
+    HY_TRY(hy_end_batch(md, 0, &void_work, err));
+    hy_snapshot_return(md);
+    md->list_has_room = true;
+    return HY_OK;
+}
+
+/* Snapshots are taken at multiples of this, which are search steps. */
+static int snapshot_interval(const hy_md *md)
+{
+    return HY_MAX_RECORDS - HY_MAX_RECORDS % md->info.search_interval;
+}
+
+hy_status hy_md_advance(hy_md *md, int64_t steps, unsigned wants, hy_md_observer *observer,
+                        void *context, hy_error *err)
+{
+    const int interval = snapshot_interval(md);
+    hy_error failure = {HY_OK, ""};
+
+    if (hy_is_minimiser(&md->tpr->mdp))
+        return hy_fail(err, HY_INVALID, "the input is for a minimisation, not for dynamics");
+    if (steps < 0 || md->step > INT64_MAX - steps)
+        return hy_fail(err, HY_INVALID, "cannot take %lld steps", (long long)steps);
+    for (const int64_t end = md->step + steps; md->step < end && failure.status == HY_OK;
+         wants = 0) {
+        const int64_t first = md->step;
+        const int64_t phase = (first % interval + interval) % interval;
+
+        if (phase == 0 || first == md->start_step) {
+            hy_snapshot_take(md);
+            memset(md->wants, 0, sizeof md->wants);
+        }
+        md->wants[first - md->snapshot.step] = (uint8_t)wants;
+        if (!md->list_has_room)
+            HY_TRY(make_room(md, err));
+        HY_TRY(run_to(md, first + HY_MIN(end - first, interval - phase), &failure, err));
+        for (int i = 0; observer && i < md->progress[1].records; i++) {
+            hy_optional_select(md, i);
+            if (md->records[i].step >= first)
+                HY_TRY(observer(context, &md->records[i], err));
+        }
+        hy_optional_report(md, first);
+    }
+    if (failure.status != HY_OK)
+        return hy_fail(err, failure.status, "%s", failure.message);
+    return HY_OK;
+}
+
+int64_t hy_md_step(const hy_md *md)
+{
+    return md->step;
+}

@@ -1,0 +1,64 @@
+/* Says why a run could not go on, and what usually lies behind that. */
+#include "md/engine/simulation.h"
+
+#include <stdio.h>
+
+enum { EARLY_STEPS = 100 };
+
+static const char *likely_cause(const hy_md *md, int64_t step)
+{
+    if (step - md->tpr->mdp.init_step < EARLY_STEPS)
+        return "So early in a run, the likely cause is overlapping atoms or a faulty topology: "
+               "minimise the energy first, and look at the starting structure";
+    return "The likely cause is a time step too long for this model, or coupling that is too tight";
+}
+
+static hy_status explain_move(const hy_md *md, int atom, long long step, hy_error *err)
+{
+    const hy_atom_info info = hy_topology_atom(&md->tpr->topology, atom);
+
+    return hy_fail(err, HY_UNSTABLE,
+                   "the simulation blew up at step %lld: atom %d (%s in residue %s %d of %s) moved "
+                   "more than half the cut-off, or its constraints could not be met. %s",
+                   step, atom + 1, info.atom->name, info.residue_name, info.residue_number,
+                   info.molecule_type->name, likely_cause(md, step));
+}
+
+hy_status hy_explain_failure(const hy_md *md, const hy_progress *progress, int64_t step,
+                             hy_error *err)
+{
+    const long long at = step;
+
+    if (progress->failed_atom >= 0 && progress->failure != HY_FAILED_PULL)
+        return explain_move(md, progress->failed_atom, at, err);
+    switch (progress->failure) {
+    case HY_FAILED_PULL:
+        return hy_pull_explain_failure(md->optional.pull, progress->failed_after, step, err);
+    case HY_FAILED_EXCLUSION:
+        return hy_fail(err, HY_UNSTABLE,
+                       "at step %lld a perturbed atom was further than rcoulomb from one that it "
+                       "excludes. Use PME, couple-intramol = yes, or a longer cut-off",
+                       at);
+    case HY_FAILED_SMALL_BOX:
+        return hy_fail(
+            err, HY_UNSTABLE,
+            "at step %lld the box shrank to a width of %.4f nm, less than twice the cut-off "
+            "of %.4g nm. Use a larger system",
+            at, progress->limiting_width, md->coupling.settings.cutoff);
+    case HY_FAILED_SKEWED_BOX:
+        return hy_fail(
+            err, HY_UNSTABLE,
+            "at step %lld the box became too thin or too skewed for a pair list of %.3f nm", at,
+            md->info.list_radius);
+    case HY_FAILED_SCALING:
+        return hy_fail(
+            err, HY_UNSTABLE,
+            "the simulation blew up at step %lld: the barostat would change the volume by "
+            "30%% or more at once. Equilibrate at constant volume first, or raise tau-p",
+            at);
+    default:
+        return hy_fail(err, HY_UNSTABLE,
+                       "the simulation blew up at step %lld: the energy is not finite. %s", at,
+                       likely_cause(md, step));
+    }
+}

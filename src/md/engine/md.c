@@ -1,0 +1,256 @@
+/* Builds a simulation from a run input, and takes it apart. */
+#include "base/alloc.h"
+#include "md/engine/simulation.h"
+#include "md/forces/pme/plain_ewald.h"
+#include "md/motion/integrate/methods.h"
+
+#include <math.h>
+
+static void note_terms(hy_md *md)
+{
+    bool *has = md->info.has_term;
+
+    has[HY_TERM_LJ] = has[HY_TERM_COULOMB] = true;
+    has[HY_TERM_COULOMB_RECIPROCAL] = md->model.ewald_beta > 0;
+    has[HY_TERM_DISPERSION_CORRECTION] = md->tpr->mdp.dispcorr != HY_DISPCORR_NO;
+}
+
+static void read_masses(hy_md *md, float *inv_mass)
+{
+    const hy_topology *top = &md->tpr->topology;
+    int atom = 0;
+
+    for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++) {
+        const hy_molecule_type *molecule = &top->molecule_types[b->type];
+
+        for (int i = 0; i < b->molecule_count * molecule->atom_count; i++) {
+            const hy_atom *a = &molecule->atoms[i % molecule->atom_count];
+
+            inv_mass[atom] =
+                a->particle == HY_PARTICLE_VSITE ? 0 : hy_inertial_inv_mass(md->tpr, atom, a->mass);
+            atom++;
+            md->info.total_mass += a->mass;
+        }
+    }
+}
+
+/* Sets the w of each element. */
+static hy_status upload_scalars(hy_float4_buffer buffer, const float *values, int count,
+                                hy_error *err)
+{
+    hy_float4 *all = NULL;
+
+    HY_TRY(HY_NEW(&all, count, err));
+    for (int i = 0; i < count; i++)
+        all[i].w = values[i];
+
+    const hy_status status = HY_UPLOAD(&buffer, all, count, err);
+
+    free(all);
+    return status;
+}
+
+static float largest_charge(const hy_pair_model *model)
+{
+    float largest = 0;
+
+    for (int i = 0; i < model->atoms; i++)
+        largest = fmaxf(largest, fabsf(model->charge[i]));
+    return largest;
+}
+
+/* The narrow force sums resolve 1e-4 kJ/mol/nm where charges make forces of some 1000, and 2e-6
+ * where there are only Lennard-Jones forces. Any force is right with either; large ones cost more.
+ */
+static float narrow_scale(const hy_pair_model *model)
+{
+    const float charge = largest_charge(model);
+    const float strength = model->potential.coulomb_factor * charge * charge;
+
+    return strength > 20 ? 8192 : strength > 0 ? 16384 : 65536;
+}
+
+static hy_status create_pme(hy_md *md, hy_error *err)
+{
+    const hy_mdp *mdp = &md->tpr->mdp;
+    hy_pme_settings settings = {
+        .grid = {mdp->fourier_n[0], mdp->fourier_n[1], mdp->fourier_n[2]},
+        .order = mdp->pme_order,
+        .beta = md->model.ewald_beta,
+        .coulomb_factor = md->model.potential.coulomb_factor,
+        .largest_charge = largest_charge(&md->model),
+    };
+
+    if (settings.beta == 0 || settings.largest_charge == 0 || hy_alchemy_has_mesh(md->tpr))
+        return HY_OK;
+    for (int i = 0; i < md->model.atoms; i++)
+        settings.net_charge += md->model.charge[i];
+    hy_plain_ewald_adapt(md->tpr, &settings);
+    return hy_pme_create(&settings, hy_mts_atoms(md->mts, HY_MTS_LONGRANGE_NONBONDED, &md->atoms),
+                         &md->pme, err);
+}
+
+/* The mesh is a chain of short kernels, which outlasts the pairs of a small system. */
+static hy_status create_streams(hy_md *md, hy_device *dev, hy_error *err)
+{
+    enum { FEW_ATOMS_A_UNIT = 240 };
+    hy_streams *streams = &md->streams;
+    const bool mesh_leads =
+        md->pme && md->model.atoms < FEW_ATOMS_A_UNIT * hy_device_describe(dev)->compute_units;
+
+    HY_TRY(hy_stream_create(dev, mesh_leads, &streams->main, err));
+    HY_TRY(hy_stream_create(dev, !mesh_leads, &streams->branch, err));
+    HY_TRY(hy_stream_create(dev, true, &streams->side, err));
+    streams->mesh = mesh_leads ? streams->main : streams->branch;
+    streams->pairs = mesh_leads ? streams->branch : streams->main;
+    HY_TRY(hy_event_create(dev, false, &streams->fork, err));
+    HY_TRY(hy_event_create(dev, false, &streams->branch_done, err));
+    return hy_event_create(dev, false, &streams->side_done, err);
+}
+
+static void destroy_streams(hy_streams *streams)
+{
+    hy_event_destroy(streams->fork);
+    hy_event_destroy(streams->branch_done);
+    hy_event_destroy(streams->side_done);
+    hy_stream_destroy(streams->main);
+    hy_stream_destroy(streams->branch);
+    hy_stream_destroy(streams->side);
+}
+
+static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, hy_error *err)
+{
+    const hy_tpr *tpr = md->tpr;
+    const int atoms = tpr->topology.atom_count;
+    hy_search_plan plan;
+
+    HY_TRY(hy_pair_model_init(&md->model, tpr, err));
+    HY_TRY(hy_plan_search(dev, tpr, &md->model, &plan, err));
+    md->info.search_interval = plan.interval;
+    md->info.list_radius = plan.radius;
+    note_terms(md);
+
+    HY_TRY(hy_atoms_init(&md->atoms, dev, atoms, plan.cells, narrow_scale(&md->model), err));
+    HY_TRY(hy_atoms_set_box(&md->atoms, hy_box_of(tpr->box), err));
+    hy_pair_model_hide_perturbed(&md->model, tpr);
+    HY_TRY(upload_scalars(md->atoms.x, md->model.charge, atoms, err));
+    HY_TRY(upload_scalars(md->atoms.v, inv_mass, atoms, err));
+    HY_TRY(hy_mts_create(tpr, &md->atoms, md->info.has_term, &md->mts, err));
+    HY_TRY(hy_pairs_create(&md->model, &plan, hy_mts_atoms(md->mts, HY_MTS_NONBONDED, &md->atoms),
+                           &md->pairs, err));
+    HY_TRY(create_pme(md, err));
+    HY_TRY(create_streams(md, dev, err));
+    HY_TRY(hy_bonded_create(hy_mts_fast_input(md->mts, tpr), &md->atoms, md->info.has_term,
+                            &md->bonded, err));
+    if (hy_mts_needs(md->mts, HY_MTS_NONBONDED, 0))
+        hy_bonded_run_beside(md->bonded, plan.gpu_entries);
+    HY_TRY(hy_vsites_create(tpr, &md->atoms, &md->vsites, err));
+    HY_TRY(
+        hy_coupling_init(&md->coupling, tpr, &md->model, inv_mass, plan.radius, &md->atoms, err));
+    HY_TRY(hy_mover_create(tpr, inv_mass, &md->atoms, &md->coupling, &md->mover, err));
+    HY_TRY(hy_verlet_create(tpr, &md->coupling, md->mover, &md->verlet, err));
+    HY_TRY(hy_optional_create(md, err));
+    HY_TRY(HY_ALLOC(dev, &md->kept_forces, atoms, err));
+    HY_TRY(HY_NEW_PINNED(dev, &md->progress, 2, err));
+    HY_TRY(HY_NEW_PINNED(dev, &md->records, HY_MAX_RECORDS, err));
+    return hy_snapshot_init(md, err);
+}
+
+/* Takes the input's state, and unless it continues a run, makes it obey the constraints and stops
+ * the centres of mass. */
+static hy_status start(hy_md *md, const hy_tpr *tpr, hy_error *err)
+{
+    hy_stream *stream = md->streams.main;
+    hy_md_state state = {
+        .step = hy_is_minimiser(&tpr->mdp) ? 0 : tpr->mdp.init_step, .x = tpr->x, .v = tpr->v};
+
+    for (int i = 0; i < 3; i++) {
+        for (int d = 0; d < 3; d++) {
+            state.box[i][d] = (float)tpr->box[i][d];
+            state.box_relative[i][d] = (float)tpr->box_rel[i][d];
+            state.box_velocity[i][d] = (float)tpr->box_v[i][d];
+        }
+    }
+    HY_TRY(hy_md_restore(md, &state, err));
+    hy_begin_batch(md);
+    if (!tpr->mdp.continuation) {
+        hy_mover_displace(md->mover, stream, 0, md->kept_forces);
+        hy_optional_constrain_start(md, false);
+        hy_vsites_construct(md->vsites, stream);
+    }
+    if (!tpr->mdp.continuation && !hy_is_minimiser(&tpr->mdp)) {
+        hy_mover_constrain_velocities(md->mover, stream);
+        hy_optional_constrain_start(md, true);
+        hy_coupling_after_move(&md->coupling, stream, HY_STEP_STOP_DRIFT, 0);
+    }
+    return hy_stream_wait(stream, err);
+}
+
+hy_status hy_md_create(hy_device *dev, const hy_tpr *tpr, hy_md **out, hy_error *err)
+{
+    const hy_device_info *device = hy_device_describe(dev);
+    hy_md *md = NULL;
+    float *inv_mass = NULL;
+
+    *out = NULL;
+    HY_TRY(hy_md_check(tpr, err));
+    if (!device->has_double || !device->has_int64_atomics)
+        return hy_fail(err, HY_UNSUPPORTED, "%s lacks double precision or 64-bit atomic operations",
+                       device->name);
+    HY_TRY(HY_NEW(&md, 1, err));
+    md->tpr = &md->adapted;
+    md->adapted = *tpr;
+    md->adapted.box[2][2] *= hy_slab_stretch(&tpr->mdp);
+
+    hy_status status = hy_alchemy_blend_input(&md->adapted, err);
+
+    if (status == HY_OK)
+        status = HY_NEW(&inv_mass, tpr->topology.atom_count, err);
+    if (status == HY_OK) {
+        read_masses(md, inv_mass);
+        status = create_parts(md, dev, inv_mass, err);
+    }
+    if (status == HY_OK)
+        status = start(md, tpr, err);
+    free(inv_mass);
+    if (status == HY_OK)
+        *out = md;
+    else
+        hy_md_destroy(md);
+    return status;
+}
+
+void hy_md_destroy(hy_md *md)
+{
+    if (!md)
+        return;
+    if (md->streams.main)
+        (void)hy_stream_wait(md->streams.main, NULL);
+    hy_forget_recordings(md);
+    hy_snapshot_release(&md->snapshot);
+    if (md->atoms.dev) {
+        hy_pinned_free(md->atoms.dev, md->progress);
+        hy_pinned_free(md->atoms.dev, md->records);
+    }
+    HY_FREE(&md->kept_forces);
+    hy_minimiser_release(&md->minimiser);
+    hy_optional_release(&md->optional);
+    hy_verlet_destroy(md->verlet);
+    hy_mover_destroy(md->mover);
+    hy_coupling_release(&md->coupling);
+    hy_vsites_destroy(md->vsites);
+    hy_bonded_destroy(md->bonded);
+    hy_pme_destroy(md->pme);
+    hy_pairs_destroy(md->pairs);
+    hy_mts_destroy(md->mts);
+    destroy_streams(&md->streams);
+    hy_atoms_release(&md->atoms);
+    hy_pair_model_release(&md->model);
+    hy_alchemy_release_input(&md->adapted);
+    free(md);
+}
+
+const hy_md_info *hy_md_describe(const hy_md *md)
+{
+    return &md->info;
+}

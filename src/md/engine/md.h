@@ -1,0 +1,108 @@
+/* A molecular-dynamics simulation on one device. It knows nothing of output files. */
+#ifndef HY_MD_H
+#define HY_MD_H
+
+#include "device/device.h"
+#include "formats/tpr.h"
+#include "md/bias/pull/sample.h"
+#include "md/domain/energies.h"
+#include "md/forces/alchemy/sample.h"
+#include "md/motion/verlet/state.h"
+
+enum { HY_MD_MAX_ATOMS = 25000000 };
+
+typedef struct hy_md hy_md;
+
+/* Everything that a continuation needs. Before the forces of `step`: positions are at that step,
+ * velocities half a step earlier. */
+typedef struct {
+    int64_t step;
+    float (*x)[3]; /* [atoms] nm; the caller's memory, as is v */
+    float (*v)[3]; /* [atoms] nm/ps */
+    float box[3][3];
+    float box_relative[3][3];      /* The shape that pressure coupling preserves. */
+    float box_velocity[3][3];      /* Parrinello-Rahman */
+    float previous_pressure[3][3]; /* Parrinello-Rahman, bar */
+    double barostat_integral;      /* kJ/mol */
+    double thermostat_integral[HY_MD_MAX_GROUPS];
+    double nose_hoover_xi[HY_MD_MAX_GROUPS];
+    double nose_hoover_velocity[HY_MD_MAX_GROUPS];
+    /* The kinetic energy tensor of each temperature group at the latest half step where it was
+     * measured. Without it, hy_md_restore measures it from v. */
+    bool has_kinetic;
+    float half_step_kinetic[HY_MD_MAX_GROUPS][3][3];
+    hy_verlet_state verlet;
+    hy_pull_state pull; /* Forget it when x is replaced. */
+    /* See domain/history.h. What hy_md_save gives lasts until its next call. */
+    const float *history[HY_HISTORIES];
+} hy_md_state;
+
+/* Receives every step for which energies were computed, in order. A failure stops the run. */
+typedef hy_status hy_md_observer(void *context, const hy_md_energies *energies, hy_error *err);
+
+/* Refuses, by name, whatever the input asks for that is not implemented. Needs no device. */
+hy_status hy_md_check(const hy_tpr *tpr, hy_error *err);
+
+/* The simulation starts at the input's first step, constrained if the input asks for that.
+ * `dev` and `tpr` must outlive it. Simulations may share a device, each on its own thread. */
+hy_status hy_md_create(hy_device *dev, const hy_tpr *tpr, hy_md **out, hy_error *err);
+void hy_md_destroy(hy_md *md);
+
+typedef struct {
+    bool has_term[HY_TERMS];
+    int search_interval; /* Steps. A state saved at a multiple of it continues bit for bit. */
+    double list_radius;  /* nm */
+    double total_mass;   /* u */
+    /* With several energygrps: rows of shares (energy_groups/shares.h), which are reused. */
+    const double *group_energies;
+    /* NULL without free energy. It goes with the energies last observed or returned. */
+    const hy_lambda_sample *lambda_sample;
+} hy_md_info;
+
+const hy_md_info *hy_md_describe(const hy_md *md);
+
+enum { HY_MD_WANT_ENERGIES = 1, HY_MD_WANT_FORCES = 2 };
+
+/* Takes `steps` steps, and returns when they are done. Energies are computed every nstcalcenergy
+ * steps; `wants` adds to that for the first of these steps. Each call costs a round trip to the
+ * device, so ask for many steps at once.
+ * After HY_UNSTABLE the message has the step and the cause, and the state is the last good one. */
+hy_status hy_md_advance(hy_md *md, int64_t steps, unsigned wants, hy_md_observer *observer,
+                        void *context, hy_error *err);
+int64_t hy_md_step(const hy_md *md);
+
+/* Receives, for every step that hy_md_advance takes, a sample of each pull coordinate. */
+typedef void hy_md_pull_observer(void *context, int64_t step, const hy_pull_sample *samples);
+void hy_md_watch_pull(hy_md *md, hy_md_pull_observer *observer, void *context);
+
+/* Fills in the state. x and v may be NULL; virtual sites get velocities only if neither is. */
+hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err);
+hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err);
+
+/* The forces, in kJ/mol/nm, of the latest step that wanted them, evaluation or minimisation step.
+ */
+hy_status hy_md_forces(hy_md *md, float (*f)[3], hy_error *err);
+
+/* With md-vv and md-vv-avek: gives `state`, saved before the latest step that wanted forces, the
+ * velocities at that step. */
+hy_status hy_md_full_step_velocities(hy_md *md, hy_md_state *state, hy_error *err);
+
+/* Forces and potential energies of the present positions, which stay as they are but for virtual
+ * sites and periodic images. */
+hy_status hy_md_evaluate(hy_md *md, hy_md_energies *energies, hy_error *err);
+/* Right after that: a sample of each pull coordinate, or NULL. */
+const hy_pull_sample *hy_md_evaluated_pull(const hy_md *md);
+
+typedef enum {
+    HY_MINIMISE_ACCEPTED,  /* The state moved to the trial positions. */
+    HY_MINIMISE_REJECTED,  /* It did not. */
+    HY_MINIMISE_CONVERGED, /* Accepted, and the largest force is below emtol. */
+    HY_MINIMISE_STALLED    /* Rejected, and no smaller step can be taken in single precision. */
+} hy_minimise_outcome;
+
+/* One trial of steepest descent, or one line search of the other minimisers; the first call only
+ * evaluates the start. `energies` are those of the last trial. */
+hy_status hy_md_minimise(hy_md *md, hy_md_energies *energies, hy_minimise_outcome *outcome,
+                         hy_error *err);
+
+#endif

@@ -1,0 +1,110 @@
+/* The inside of an hy_md, for the files of this folder. */
+#ifndef HY_MD_SIMULATION_H
+#define HY_MD_SIMULATION_H
+
+#include "md/engine/md.h"
+#include "md/engine/optional.h"
+#include "md/forces/bonded/bonded.h"
+#include "md/forces/pairs/pairs.h"
+#include "md/forces/pme/pme.h"
+#include "md/motion/integrate/mover.h"
+#include "md/motion/minimise/minimiser.h"
+#include "md/motion/mts/mts.h"
+#include "md/motion/verlet/verlet.h"
+#include "md/motion/vsites/vsites.h"
+
+/* Pair, mesh and bonded forces run side by side. Passing from one stream to another takes time, so
+ * of `pairs` and `mesh`, the one that ends later is the main stream, and the other the branch. */
+typedef struct {
+    hy_stream *main, *branch, *side;
+    hy_stream *pairs, *mesh;
+    hy_event *fork, *branch_done, *side_done;
+} hy_streams;
+
+/* A state to go back to: when a pair list overflowed, a run blew up, or a trial was rejected. */
+typedef struct {
+    int64_t step;
+    hy_float4_buffer x, v, images;
+    HY_BUFFER(hy_box) box;
+    HY_BUFFER(hy_coupling_state) coupling;
+} hy_snapshot;
+
+enum { HY_LONGEST_BLOCK = 100, HY_RECORDED_BLOCKS = 12 };
+
+/* Steps from one search to the next, or some of them. */
+typedef struct {
+    hy_md *md;
+    int steps;
+    int flags[HY_LONGEST_BLOCK];
+    hy_sequence *sequence; /* If it was recorded. */
+} hy_block;
+
+struct hy_md {
+    /* It is `adapted`, the caller's with the taller box of walls and the masses of a lambda. */
+    const hy_tpr *tpr;
+    hy_tpr adapted;
+    hy_md_info info;
+    hy_streams streams;
+    hy_atoms atoms;
+    hy_pair_model model;
+    hy_pairs *pairs;
+    hy_pme *pme; /* NULL without one. */
+    hy_bonded *bonded;
+    hy_vsites *vsites;
+    hy_optional optional;
+    hy_coupling coupling;
+    hy_mover *mover;
+    hy_verlet *verlet; /* NULL for other integrators. */
+    hy_mts *mts;       /* NULL without multiple time stepping. */
+    hy_float4_buffer kept_forces;
+
+    int64_t step;
+    int64_t start_step; /* Where the state was last set. */
+    bool start_kinetic; /* Whether that gave the kinetic energy too. */
+    bool list_has_room; /* Whether a search has been tried since. */
+    hy_snapshot snapshot;
+    uint8_t wants[HY_MAX_RECORDS]; /* Of each step since the snapshot. */
+    hy_block recorded[HY_RECORDED_BLOCKS];
+    hy_progress *progress;   /* Pinned: [2], one to send and one received. */
+    hy_md_energies *records; /* Pinned. */
+
+    hy_minimiser minimiser;
+};
+
+/* flags.c: which phases a step has. */
+
+/* A function of the input, the step, and where the run started. */
+int hy_step_flags(const hy_md *md, int64_t step, unsigned wants);
+/* Whether every run of this input measures the kinetic energy in this step. */
+bool hy_step_measures_kinetic(const hy_md *md, int64_t step);
+
+/* step.c: their order. */
+
+void hy_queue_search(hy_md *md);
+/* Ends with the total force on each real atom in the accumulators. */
+void hy_queue_forces(hy_md *md, int flags, int offset);
+void hy_queue_block(void *block);
+
+/* state.c: setting and copying the state. */
+
+hy_status hy_snapshot_init(hy_md *md, hy_error *err);
+void hy_snapshot_release(hy_snapshot *snapshot);
+void hy_snapshot_take(hy_md *md);
+void hy_snapshot_return(hy_md *md);
+
+/* advance.c: running steps. */
+
+/* Sets the device's step count, and clears its failures and records. */
+void hy_begin_batch(hy_md *md);
+/* Waits for the device, and fetches its progress and up to `records` records. See hy_pairs_verify.
+ */
+hy_status hy_end_batch(hy_md *md, int records, bool *void_work, hy_error *err);
+void hy_forget_recordings(hy_md *md);
+
+/* failure.c */
+
+/* The error for a failure that the device reported at `step`. */
+hy_status hy_explain_failure(const hy_md *md, const hy_progress *progress, int64_t step,
+                             hy_error *err);
+
+#endif

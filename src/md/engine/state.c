@@ -1,0 +1,213 @@
+/* Sets the state of a simulation, and copies it: to the host, or to a snapshot on the device. */
+#include "base/alloc.h"
+#include "md/engine/simulation.h"
+
+#include <math.h>
+#include <string.h>
+
+hy_status hy_snapshot_init(hy_md *md, hy_error *err)
+{
+    hy_device *dev = md->atoms.dev;
+    hy_snapshot *s = &md->snapshot;
+
+    HY_TRY(HY_ALLOC(dev, &s->x, md->atoms.layout.atoms, err));
+    HY_TRY(HY_ALLOC(dev, &s->v, md->atoms.layout.atoms, err));
+    HY_TRY(HY_ALLOC(dev, &s->images, HY_IMAGES, err));
+    HY_TRY(HY_ALLOC(dev, &s->box, 1, err));
+    return HY_ALLOC(dev, &s->coupling, 1, err);
+}
+
+void hy_snapshot_release(hy_snapshot *s)
+{
+    HY_FREE(&s->x);
+    HY_FREE(&s->v);
+    HY_FREE(&s->images);
+    HY_FREE(&s->box);
+    HY_FREE(&s->coupling);
+}
+
+static void copy_snapshot(hy_md *md, bool back)
+{
+    hy_mem *const pairs[][2] = {
+        {md->snapshot.x.mem, md->atoms.x.mem},
+        {md->snapshot.v.mem, md->atoms.v.mem},
+        {md->snapshot.images.mem, md->atoms.images.mem},
+        {md->snapshot.box.mem, md->atoms.box.mem},
+        {md->snapshot.coupling.mem, md->coupling.state.mem},
+    };
+
+    for (size_t i = 0; i < HY_COUNT(pairs); i++)
+        hy_mem_copy_async(md->streams.main, pairs[i][back], 0, pairs[i][!back], 0,
+                          hy_mem_bytes(pairs[i][0]), 1);
+    hy_verlet_snapshot(md->verlet, md->streams.main, back);
+    hy_optional_snapshot(md, back);
+}
+
+void hy_snapshot_take(hy_md *md)
+{
+    md->snapshot.step = md->step;
+    copy_snapshot(md, false);
+}
+
+void hy_snapshot_return(hy_md *md)
+{
+    md->step = md->snapshot.step;
+    copy_snapshot(md, true);
+}
+
+/* Copies x, y and z between the host and the device, where w stays as it is. */
+static hy_status transfer(hy_md *md, hy_float4_buffer buffer, float (*host)[3], bool to_device,
+                          hy_error *err)
+{
+    const int atoms = md->atoms.layout.atoms;
+    hy_float4 *all = NULL;
+
+    if (!host)
+        return HY_OK;
+    HY_TRY(hy_stream_wait(md->streams.main, err));
+    HY_TRY(HY_NEW(&all, atoms, err));
+    hy_status status = HY_DOWNLOAD(&buffer, all, atoms, err);
+
+    for (int i = 0; i < atoms; i++)
+        memcpy(to_device ? (void *)&all[i] : host[i], to_device ? (void *)host[i] : &all[i],
+               sizeof host[i]);
+    /* On the device, virtual sites have no velocities. */
+    for (int i = 0; i < atoms && buffer.mem == md->atoms.v.mem; i++)
+        if (all[i].w == 0)
+            all[i] = (hy_float4){0};
+    if (status == HY_OK && to_device)
+        status = HY_UPLOAD(&buffer, all, atoms, err);
+    free(all);
+    return status;
+}
+
+hy_status hy_md_forces(hy_md *md, float (*f)[3], hy_error *err)
+{
+    return transfer(md, md->kept_forces, f, false, err);
+}
+
+static hy_box stretched_box(const hy_md *md, const hy_md_state *state)
+{
+    const float(*b)[3] = state->box;
+
+    return hy_stretched(hy_make_box(b[0][0], b[1][0], b[1][1], b[2][0], b[2][1], b[2][2]),
+                        hy_slab_stretch(&md->tpr->mdp));
+}
+
+static hy_status save_velocities(hy_md *md, hy_float4_buffer v, hy_md_state *state, hy_error *err)
+{
+    HY_TRY(transfer(md, v, state->v, false, err));
+    if (state->x && state->v)
+        hy_vsites_fill_velocities(md->vsites, stretched_box(md, state), state->x, state->v);
+    return HY_OK;
+}
+
+hy_status hy_md_full_step_velocities(hy_md *md, hy_md_state *state, hy_error *err)
+{
+    if (!md->verlet)
+        return hy_fail(err, HY_INVALID, "only velocity Verlet has velocities at full steps");
+    return save_velocities(md, hy_verlet_kept_velocities(md->verlet), state, err);
+}
+
+#define COPY(to, from)                                                                             \
+    ((void)sizeof(char[sizeof(to) == sizeof(from) ? 1 : -1]), memcpy(&(to), &(from), sizeof(to)))
+
+static void undo_stretch(const hy_md *md, hy_box box, hy_md_state *state)
+{
+    const float stretch = hy_slab_stretch(&md->tpr->mdp);
+
+    state->box[2][2] = hy_unstretched(box, stretch).cz;
+    for (int i = 0; state->x && i < md->atoms.layout.atoms; i++)
+        state->x[i][2] = hy_slab_z(state->x[i][2], box.cz, stretch);
+}
+
+hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err)
+{
+    hy_coupling_state c;
+    hy_box box;
+
+    HY_TRY(hy_stream_wait(md->streams.main, err));
+    HY_TRY(HY_DOWNLOAD(&md->coupling.state, &c, 1, err));
+    HY_TRY(HY_DOWNLOAD(&md->atoms.box, &box, 1, err));
+
+    const float edges[3][3] = {{box.ax, 0, 0}, {box.bx, box.by, 0}, {box.cx, box.cy, box.cz}};
+
+    state->step = md->step;
+    state->has_kinetic = hy_step_measures_kinetic(md, md->step - 1);
+    COPY(state->box, edges);
+    COPY(state->box_relative, c.box_relative);
+    COPY(state->box_velocity, c.box_velocity);
+    COPY(state->previous_pressure, c.previous_pressure);
+    COPY(state->barostat_integral, c.barostat_integral);
+    COPY(state->thermostat_integral, c.thermostat_integral);
+    COPY(state->nose_hoover_xi, c.nose_hoover_xi);
+    COPY(state->nose_hoover_velocity, c.nose_hoover_velocity);
+    COPY(state->half_step_kinetic, c.kinetic);
+    HY_TRY(hy_verlet_save(md->verlet, md->step, box, &state->verlet, err));
+    HY_TRY(hy_optional_save(md, state, err));
+    HY_TRY(transfer(md, md->atoms.x, state->x, false, err));
+    if (md->tpr->mdp.nwall > 0)
+        undo_stretch(md, box, state);
+    return save_velocities(md, md->atoms.v, state, err);
+}
+
+static hy_status check_box(const hy_md *md, const float edges[3][3], hy_box box, hy_error *err)
+{
+    const double cutoff = md->coupling.settings.cutoff;
+
+    if (edges[0][1] != 0 || edges[0][2] != 0 || edges[1][2] != 0 ||
+        !(box.ax > 0 && box.by > 0 && box.cz > 0) || !isfinite(hy_box_volume(box)))
+        return hy_fail(err, HY_INVALID,
+                       "the box must be lower triangular, with a positive diagonal");
+    if (!(hy_box_width(box) >= (float)(2 * cutoff)))
+        return hy_fail(err, HY_INVALID,
+                       "the box is %.4f nm wide, less than twice the cut-off of %.4g nm",
+                       hy_box_width(box), cutoff);
+    if (!hy_images_suffice(box, (float)md->info.list_radius))
+        return hy_fail(err, HY_INVALID,
+                       "the box is too thin or too skewed for a pair list of %.3f nm",
+                       md->info.list_radius);
+    return HY_OK;
+}
+
+static hy_status check_vectors(const hy_md *md, const char *what, float (*a)[3], hy_error *err)
+{
+    const float limit = 1e4F; /* Beyond it a float does not hold a position to 0.001 nm. */
+
+    for (int i = 0; a && i < md->atoms.layout.atoms; i++)
+        if (!(fabsf(a[i][0]) < limit && fabsf(a[i][1]) < limit && fabsf(a[i][2]) < limit))
+            return hy_fail(err, HY_INVALID, "the %s of atom %d is not a number below %.0f", what,
+                           i + 1, limit);
+    return HY_OK;
+}
+
+hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err)
+{
+    const float(*b)[3] = state->box;
+    const hy_box box = stretched_box(md, state);
+    hy_coupling_state c = {0};
+
+    HY_TRY(check_box(md, b, box, err));
+    HY_TRY(check_vectors(md, "position", state->x, err));
+    HY_TRY(check_vectors(md, "velocity", state->v, err));
+    COPY(c.box_relative, state->box_relative);
+    COPY(c.box_velocity, state->box_velocity);
+    COPY(c.previous_pressure, state->previous_pressure);
+    COPY(c.barostat_integral, state->barostat_integral);
+    COPY(c.thermostat_integral, state->thermostat_integral);
+    COPY(c.nose_hoover_xi, state->nose_hoover_xi);
+    COPY(c.nose_hoover_velocity, state->nose_hoover_velocity);
+    COPY(c.kinetic, state->half_step_kinetic);
+    HY_TRY(hy_stream_wait(md->streams.main, err));
+    HY_TRY(HY_UPLOAD(&md->coupling.state, &c, 1, err));
+    HY_TRY(hy_verlet_restore(md->verlet, state->step, box, &state->verlet, err));
+    HY_TRY(hy_atoms_set_box(&md->atoms, box, err));
+    HY_TRY(transfer(md, md->atoms.x, state->x, true, err));
+    HY_TRY(transfer(md, md->atoms.v, state->v, true, err));
+    hy_vsites_construct(md->vsites, md->streams.main);
+    HY_TRY(hy_optional_restore(md, state, err));
+    md->step = md->start_step = state->step;
+    md->start_kinetic = state->has_kinetic;
+    md->minimiser.trials = 0;
+    return HY_OK;
+}

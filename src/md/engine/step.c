@@ -1,0 +1,93 @@
+/* The schedule of a step: the order of its phases, and which of them run side by side. */
+#include "md/engine/simulation.h"
+
+static hy_yield yield_for(int flags)
+{
+    if (flags & HY_STEP_ENERGIES)
+        return HY_YIELD_ENERGIES;
+    return flags & HY_STEP_PRESSURE ? HY_YIELD_VIRIAL : HY_YIELD_FORCES;
+}
+
+void hy_queue_search(hy_md *md)
+{
+    hy_pairs_sort(md->pairs, md->streams.main);
+    hy_pairs_search(md->pairs, md->streams.main);
+}
+
+void hy_queue_forces(hy_md *md, int flags, int offset)
+{
+    const hy_streams *s = &md->streams;
+    const hy_yield yield = yield_for(flags);
+    const bool waves = md->pme && hy_mts_needs(md->mts, HY_MTS_LONGRANGE_NONBONDED, flags);
+    const bool branches = waves || s->pairs == s->branch;
+
+    if (flags & HY_STEP_SEARCH)
+        hy_pairs_sort(md->pairs, s->main);
+    hy_event_record(s->fork, s->main);
+    if (branches)
+        hy_stream_await(s->branch, s->fork);
+    if (waves)
+        hy_pme_compute(md->pme, s->mesh, yield);
+
+    hy_stream_await(s->side, s->fork);
+    hy_optional_add_forces(md, yield, flags, offset);
+    hy_bonded_compute(md->bonded, s->side, yield);
+    hy_mts_compute_bonded(md->mts, s->side, flags, yield);
+    hy_coupling_before_move(&md->coupling, s->side, flags, offset);
+    hy_event_record(s->side_done, s->side);
+
+    if (flags & HY_STEP_SEARCH)
+        hy_pairs_search(md->pairs, s->pairs);
+    if (hy_mts_needs(md->mts, HY_MTS_NONBONDED, flags))
+        hy_pairs_compute(md->pairs, s->pairs, yield);
+
+    if (branches) {
+        hy_event_record(s->branch_done, s->branch);
+        hy_stream_await(s->main, s->branch_done);
+    }
+    hy_stream_await(s->main, s->side_done);
+    hy_optional_join_forces(md, yield, flags);
+    hy_mts_join_forces(md->mts, s->main, flags);
+    hy_vsites_spread(md->vsites, s->main, yield);
+}
+
+/* Returns the flags for the coupling that follows. */
+static int queue_move(hy_md *md, int flags, int offset)
+{
+    hy_stream *stream = md->streams.main;
+
+    if (md->verlet)
+        return hy_verlet_step(md->verlet, stream, flags, offset);
+    hy_mover_step(md->mover, stream,
+                  hy_mts_before_move(md->mts, md->mover, md->vsites, stream, flags, offset),
+                  offset);
+    return flags;
+}
+
+static void queue_step(hy_md *md, int flags, int offset)
+{
+    hy_stream *stream = md->streams.main;
+
+    hy_optional_begin_step(md, offset);
+    hy_queue_forces(md, flags, offset);
+    if (flags & HY_STEP_KEEP_FORCES)
+        hy_mover_copy_forces(md->mover, stream, md->kept_forces, false);
+    flags = hy_optional_before_move(md, flags);
+    flags = queue_move(md, flags, offset);
+    hy_optional_after_move(md, flags, offset);
+    if (flags & HY_STEP_ENERGIES) {
+        hy_mover_measure_constraints(md->mover, stream);
+        hy_optional_record(md);
+    }
+    hy_coupling_after_move(&md->coupling, stream, flags, offset);
+    hy_vsites_construct(md->vsites, stream);
+}
+
+void hy_queue_block(void *block)
+{
+    const hy_block *b = block;
+
+    for (int offset = 0; offset < b->steps; offset++)
+        queue_step(b->md, b->flags[offset], offset);
+    hy_coupling_count_steps(&b->md->coupling, b->md->streams.main, b->steps);
+}

@@ -1,0 +1,3 @@
+foreach(part pairs pme lj_pme energy_groups orientation bonded field slab alchemy dipole)
+  add_subdirectory(${part})
+endforeach()

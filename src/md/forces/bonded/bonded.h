@@ -1,0 +1,28 @@
+/* Interactions between listed atoms: bonds, angles, dihedrals, CMAP, 1-4 pairs and restraints. */
+#ifndef HY_MD_BONDED_H
+#define HY_MD_BONDED_H
+
+#include "formats/tpr.h"
+#include "md/domain/history.h"
+
+typedef struct hy_bonded hy_bonded;
+
+/* Whether this module computes an interaction type of the input. */
+bool hy_bonded_handles(int interaction_type);
+
+/* Marks the energy terms that it will add to. `atoms` must outlive it. */
+hy_status hy_bonded_create(const hy_tpr *tpr, hy_atoms *atoms, bool has_term[HY_TERMS],
+                           hy_bonded **out, hy_error *err);
+void hy_bonded_destroy(hy_bonded *bonded);
+
+/* Says that a pair kernel with a list of that many entries always runs at the same time. The
+ * results do not depend on it. */
+void hy_bonded_run_beside(hy_bonded *bonded, double pair_entries);
+
+/* Reads x and the box; adds to the wide forces and the sums. Queues nothing if there is none. */
+void hy_bonded_compute(hy_bonded *bonded, hy_stream *stream, hy_yield yield);
+
+/* Of the distance restraints; NULL without any. */
+hy_history *hy_bonded_history(const hy_bonded *bonded);
+
+#endif

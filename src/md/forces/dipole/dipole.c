@@ -1,0 +1,167 @@
+#include "md/forces/dipole/dipole.h"
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "md/forces/dipole/link.h"
+#include "md/forces/slab/slab.h"
+
+#include <math.h>
+
+HY_SOURCE(dipole);
+
+enum { GROUP_SIZE = 256 };
+#define NEUTRAL 1e-3 /* e */
+
+struct hy_dipole {
+    hy_atoms *atoms;
+    float factor; /* Zero without the surface term. */
+    float stretch;
+    HY_BUFFER(hy_dipole_link) links;
+    hy_double_buffer parts;
+    hy_kernel *sum_parts, *forces;
+};
+
+static bool has_surface(const hy_mdp *mdp)
+{
+    return hy_uses_ewald(mdp) && mdp->epsilon_surface != 0;
+}
+
+bool hy_has_dipole(const hy_mdp *mdp)
+{
+    return has_surface(mdp) || (hy_uses_ewald(mdp) && mdp->ewald_geometry == HY_EWALD_3DC);
+}
+
+const char *hy_dipole_unsupported(const hy_tpr *tpr)
+{
+    const hy_mdp *mdp = &tpr->mdp;
+
+    if (!has_surface(mdp))
+        return NULL;
+    if (mdp->epsilon_surface < 0)
+        return "a negative epsilon-surface";
+    if (mdp->ewald_geometry == HY_EWALD_3DC)
+        return "epsilon-surface with ewald-geometry = 3dc";
+    if (mdp->free_energy != HY_FREE_ENERGY_NO || mdp->periodic_molecules)
+        return "epsilon-surface with free-energy or periodic-molecules";
+    return NULL;
+}
+
+/* Fills in the links of the block's first molecule. `order` and `parent` are working memory. */
+static hy_status link_molecule(const hy_molecule_type *molecule, int *order, int *parent,
+                               hy_dipole_link *links, hy_error *err)
+{
+    HY_TRY(hy_molecule_tree(molecule, order, parent, err));
+    for (int i = molecule->atom_count - 1; i >= 0; i--) {
+        const int atom = order[i];
+
+        links[atom].parent = parent[atom];
+        links[atom].charge += (float)molecule->atoms[atom].charge;
+        if (parent[atom] != atom)
+            links[parent[atom]].charge += links[atom].charge;
+        else if (fabsf(links[atom].charge) < NEUTRAL)
+            links[atom].charge = 0;
+        else /* The energy would jump whenever it crossed the box's boundary. */
+            return hy_fail(err, HY_UNSUPPORTED,
+                           "not implemented: epsilon-surface with a charged molecule, such as %s",
+                           molecule->name);
+    }
+    return HY_OK;
+}
+
+static hy_status link_molecules(const hy_topology *top, hy_dipole_link *links, hy_error *err)
+{
+    int *work = NULL;
+    hy_status status = HY_NEW(&work, (size_t)2 * top->atom_count, err);
+
+    for (int b = 0; b < top->block_count && status == HY_OK; b++) {
+        const hy_molecule_block *block = &top->blocks[b];
+        const hy_molecule_type *molecule = &top->molecule_types[block->type];
+        const int size = molecule->atom_count;
+        hy_dipole_link *first = links + block->first_atom;
+
+        if (block->molecule_count > 0)
+            status = link_molecule(molecule, work, work + size, first, err);
+        for (int i = block->molecule_count * size - 1; i >= 0; i--)
+            first[i] = (hy_dipole_link){block->first_atom + i - i % size + first[i % size].parent,
+                                        first[i % size].charge};
+    }
+    free(work);
+    return status;
+}
+
+/* A slab's correction takes the atoms where they are, so its dipole does too. */
+static hy_status upload_links(hy_dipole *dipole, const hy_tpr *tpr, hy_error *err)
+{
+    const hy_topology *top = &tpr->topology;
+    hy_dipole_link *links = NULL;
+    hy_status status = HY_OK;
+
+    HY_TRY(HY_NEW(&links, top->atom_count, err));
+    if (has_surface(&tpr->mdp))
+        status = link_molecules(top, links, err);
+    else
+        for (int i = 0; i < top->atom_count; i++)
+            links[i] = (hy_dipole_link){i, (float)hy_topology_atom(top, i).atom->charge};
+    if (status == HY_OK)
+        status = HY_ALLOC_FROM(dipole->atoms->dev, &dipole->links, links, top->atom_count, err);
+    free(links);
+    return status;
+}
+
+static hy_status set_up(hy_dipole *dipole, const hy_tpr *tpr, hy_error *err)
+{
+    const hy_mdp *mdp = &tpr->mdp;
+    hy_device *dev = dipole->atoms->dev;
+
+    dipole->stretch = hy_slab_stretch(mdp);
+    if (has_surface(mdp) && mdp->epsilon_r != 0)
+        dipole->factor =
+            (float)(2 * HY_PI * HY_COULOMB_CONSTANT / (2 * mdp->epsilon_surface + mdp->epsilon_r));
+    HY_TRY(upload_links(dipole, tpr, err));
+    HY_TRY(HY_ALLOC(dev, &dipole->parts, (size_t)3 * HY_DIPOLE_GROUPS, err));
+    HY_TRY(hy_kernel_get(dev, &hy_source_dipole, "hy_dipole_parts", NULL, &dipole->sum_parts, err));
+    return hy_kernel_get(dev, &hy_source_dipole, "hy_dipole_forces", NULL, &dipole->forces, err);
+}
+
+hy_status hy_dipole_create(const hy_tpr *tpr, hy_atoms *atoms, hy_dipole **out, hy_error *err)
+{
+    *out = NULL;
+    if (!hy_has_dipole(&tpr->mdp))
+        return HY_OK;
+    HY_TRY(HY_NEW(out, 1, err));
+    (*out)->atoms = atoms;
+
+    const hy_status status = set_up(*out, tpr, err);
+
+    if (status != HY_OK) {
+        hy_dipole_destroy(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+void hy_dipole_destroy(hy_dipole *dipole)
+{
+    if (!dipole)
+        return;
+    HY_FREE(&dipole->links);
+    HY_FREE(&dipole->parts);
+    free(dipole);
+}
+
+void hy_dipole_compute(hy_dipole *dipole, hy_stream *stream, hy_yield yield)
+{
+    if (!dipole || (dipole->factor == 0 && yield != HY_YIELD_ENERGIES))
+        return;
+
+    const hy_atoms *a = dipole->atoms;
+    const hy_grid parts = {.groups = {HY_DIPOLE_GROUPS}, .group_size = {HY_GPU_LANES}};
+    const int pushed = dipole->factor != 0 ? a->layout.atoms : 0;
+
+    HY_LAUNCH(stream, dipole->sum_parts, parts, HY_INT(a->layout.atoms), HY_VAL(dipole->stretch),
+              HY_BUF(dipole->links), HY_BUF(a->box), HY_BUF(a->x), HY_BUF(dipole->parts));
+    HY_LAUNCH(stream, dipole->forces, hy_grid_for(a->dev, HY_MAX(pushed, 1), GROUP_SIZE),
+              HY_INT(pushed), HY_VAL(dipole->factor), HY_INT(yield == HY_YIELD_ENERGIES),
+              HY_VAL(a->layout), HY_BUF(a->box), HY_BUF(a->x), HY_BUF(dipole->parts),
+              HY_BUF(a->wide_force), HY_BUF(a->sums));
+}

@@ -1,0 +1,24 @@
+/* The system's dipole, and the Ewald sum's surface term for a medium of finite permittivity around
+ * the periodic images (epsilon-surface). With ewald-geometry = 3dc the dipole is only reported. */
+#ifndef HY_MD_DIPOLE_H
+#define HY_MD_DIPOLE_H
+
+#include "formats/tpr.h"
+#include "md/domain/atoms.h"
+
+typedef struct hy_dipole hy_dipole;
+
+/* The first option of this method that is not implemented, or NULL. */
+const char *hy_dipole_unsupported(const hy_tpr *tpr);
+
+/* Whether a run has the terms HY_TERM_DIPOLE_X, Y and Z. */
+bool hy_has_dipole(const hy_mdp *mdp);
+
+/* If it has not, *out is NULL, which the functions below accept. */
+hy_status hy_dipole_create(const hy_tpr *tpr, hy_atoms *atoms, hy_dipole **out, hy_error *err);
+void hy_dipole_destroy(hy_dipole *dipole);
+
+/* Reads x and the box; adds to the wide forces, those terms and HY_TERM_COULOMB_RECIPROCAL. */
+void hy_dipole_compute(hy_dipole *dipole, hy_stream *stream, hy_yield yield);
+
+#endif

@@ -1,0 +1,42 @@
+#include "md/forces/field/field.h"
+
+HY_SOURCE(field);
+
+#define FARADAY 96.4853321233100 /* kJ/mol in one e V */
+
+enum { GROUP_SIZE = 256 };
+
+static hy_wave wave_of(hy_electric_field in)
+{
+    const bool pulsed = in.sigma > 0;
+
+    return (hy_wave){.amplitude = FARADAY * in.e0,
+                     .omega = in.omega,
+                     .peak = pulsed ? in.t0 : 0,
+                     .decay = pulsed ? 0.5 / (in.sigma * in.sigma) : 0};
+}
+
+hy_status hy_field_init(hy_field *field, const hy_mdp *mdp, hy_atoms *atoms, hy_mem *progress,
+                        hy_error *err)
+{
+    const hy_electric_field *in = mdp->electric_field;
+
+    *field =
+        (hy_field){.atoms = atoms,
+                   .progress = progress,
+                   .waves = {wave_of(in[0]), wave_of(in[1]), wave_of(in[2]), mdp->tinit, mdp->dt}};
+    if (in[0].e0 == 0 && in[1].e0 == 0 && in[2].e0 == 0)
+        return HY_OK;
+    return hy_kernel_get(atoms->dev, &hy_source_field, "hy_field_forces", NULL, &field->kernel,
+                         err);
+}
+
+void hy_field_compute(const hy_field *field, hy_stream *stream, int offset)
+{
+    const hy_atoms *a = field->atoms;
+
+    if (field->kernel)
+        HY_LAUNCH(stream, field->kernel, hy_grid_for(a->dev, a->layout.atoms, GROUP_SIZE),
+                  HY_VAL(field->waves), HY_VAL(a->layout), HY_INT(offset), HY_MEM(field->progress),
+                  HY_BUF(a->x), HY_BUF(a->wide_force));
+}

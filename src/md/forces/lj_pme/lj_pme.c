@@ -1,0 +1,266 @@
+/* A mesh sums over pairs whose strength is the product of two weights, as with charges.
+ *
+ * The geometric rule is one such product, of sqrt(c6). The Lorentz-Berthelot rule is
+ *     c6(i, j) = the sum over k = 0..6 of binomial(6, k) / 64 a(i, k) a(j, 6 - k),
+ *     a(i, k)  = sqrt(c6(i, i)) (sigma(i) / s)^(k - 3), for any length s.
+ * With u = a(k) and v = a(6 - k), u(i) v(j) + v(i) u(j) is half the product of the sums u + v, less
+ * half that of the differences. That makes four meshes that attract and three that repel.
+ */
+#include "md/forces/lj_pme/lj_pme.h"
+
+#include "base/alloc.h"
+#include "md/forces/pairs/screening.h"
+
+#include <math.h>
+
+HY_SOURCE(lj_pme);
+
+enum { MESHES = HY_LJ_MESHES, ATTRACTIVE_MESHES = 4, GROUP_SIZE = 256 };
+
+struct hy_lj_pme {
+    hy_atoms *atoms;
+    hy_atoms weighted; /* Shares every buffer with `atoms` but sorted_x. */
+    int types;
+    double self_energy;
+    hy_float_buffer weights; /* [MESHES][types] */
+    bool used[MESHES];
+    hy_pme *pme[2]; /* For the meshes that attract, and for the others. */
+    hy_kernel *weigh;
+};
+
+static bool combines(const hy_tpr *tpr, int type)
+{
+    const double *own = hy_pair_parameters(&tpr->topology.force_field, type, type)->p;
+
+    return own[0] == 0 ||
+           (own[0] > 0 && (tpr->mdp.lj_pme_comb_rule == HY_LJ_PME_GEOMETRIC || own[1] > 0));
+}
+
+const char *hy_lj_pme_unsupported(const hy_tpr *tpr)
+{
+    const hy_mdp *mdp = &tpr->mdp;
+    const hy_topology *top = &tpr->topology;
+
+    if (mdp->vdwtype != HY_VDW_PME)
+        return NULL;
+    if (mdp->vdw_modifier != HY_MODIFIER_NONE && mdp->vdw_modifier != HY_MODIFIER_POTENTIAL_SHIFT)
+        return "vdwtype = PME with a switch";
+    if (mdp->nwall > 0 && mdp->coulombtype != HY_COULOMB_PME)
+        return "vdwtype = PME between walls without coulombtype = PME";
+    for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++)
+        for (int a = 0; a < top->molecule_types[b->type].atom_count; a++)
+            if (!combines(tpr, top->molecule_types[b->type].atoms[a].type) ||
+                !combines(tpr, top->molecule_types[b->type].atoms[a].type_b))
+                return "lj-pme-comb-rule for an atom type with a negative c6, or with no sigma";
+    return NULL;
+}
+
+/* What the combination rules know of a type. */
+typedef struct {
+    double root_c6, sigma; /* Sigma is 1 for every type under the geometric rule. */
+} own_parameters;
+
+/* `f` is 6 c6 and 12 c12 of a type with itself. */
+static own_parameters parameters_from(const hy_mdp *mdp, hy_float2 f)
+{
+    const bool sized = mdp->lj_pme_comb_rule != HY_LJ_PME_GEOMETRIC && f.x > 0;
+
+    return (own_parameters){sqrt(f.x / 6.0), sized ? pow(0.5 * f.y / f.x, 1.0 / 6) : 1};
+}
+
+static own_parameters parameters_of(const hy_pair_model *model, const hy_mdp *mdp, int type)
+{
+    return parameters_from(mdp, model->lj[type * (model->types + 1)]);
+}
+
+static float combined_c6(own_parameters a, own_parameters b)
+{
+    const double mean = 0.5 * (a.sigma + b.sigma);
+
+    return (float)(a.root_c6 * b.root_c6 * pow(mean * mean / (a.sigma * b.sigma), 3));
+}
+
+float hy_lj_pme_c6(const hy_tpr *tpr, int type_a, int type_b)
+{
+    const double *a = hy_pair_parameters(&tpr->topology.force_field, type_a, type_a)->p;
+    const double *b = hy_pair_parameters(&tpr->topology.force_field, type_b, type_b)->p;
+
+    return combined_c6(
+        parameters_from(&tpr->mdp, hy_make_float2((float)(6 * a[0]), (float)(12 * a[1]))),
+        parameters_from(&tpr->mdp, hy_make_float2((float)(6 * b[0]), (float)(12 * b[1]))));
+}
+
+hy_status hy_lj_pme_extend_model(hy_pair_model *model, const hy_mdp *mdp, hy_error *err)
+{
+    if (mdp->vdwtype != HY_VDW_PME)
+        return HY_OK;
+    if (!(mdp->ewald_rtol_lj > 0 && mdp->ewald_rtol_lj < 1))
+        return hy_fail(err, HY_INVALID, "ewald-rtol-lj is out of range");
+    HY_TRY(HY_NEW(&model->lj_grid, (size_t)model->types * model->types, err));
+    for (int i = 0; i < model->types; i++) {
+        const own_parameters a = parameters_of(model, mdp, i);
+
+        for (int j = 0; j < model->types; j++)
+            model->lj_grid[i * model->types + j] = combined_c6(a, parameters_of(model, mdp, j));
+    }
+    model->lj_beta = hy_dispersion_beta(mdp->rvdw, mdp->ewald_rtol_lj);
+    return hy_screen_dispersion(&model->potential, model->lj_beta,
+                                mdp->vdw_modifier == HY_MODIFIER_POTENTIAL_SHIFT, err);
+}
+
+double hy_lj_pme_self_energy(const hy_pair_model *model, int atom)
+{
+    if (!model->lj_grid)
+        return 0;
+    return model->lj_grid[model->type[atom] * (model->types + 1)] * pow(model->lj_beta, 6) / 12;
+}
+
+/* With s near the common sigmas, the differences are small and little cancels between meshes. */
+double hy_lj_pme_length(const hy_pair_model *model, const hy_mdp *mdp)
+{
+    double weight = 0;
+    double sum = 0;
+
+    for (int i = 0; i < model->atoms; i++) {
+        const own_parameters own = parameters_of(model, mdp, model->type[i]);
+
+        weight += own.root_c6;
+        sum += own.root_c6 * own.sigma;
+    }
+    return weight > 0 ? sum / weight : 1;
+}
+
+static double weight_on(int mesh, own_parameters own, double length)
+{
+    static const double binomial[] = {20, 15, 6, 1}; /* By |k - 3|. */
+    const bool attracts = mesh < ATTRACTIVE_MESHES;
+    const int power = attracts ? mesh : mesh - ATTRACTIVE_MESHES + 1;
+    const double u = pow(own.sigma / length, power);
+
+    if (power == 0)
+        return own.root_c6 * sqrt(binomial[0] / 64);
+    return own.root_c6 * sqrt(binomial[power] / 128) * (attracts ? u + 1 / u : u - 1 / u);
+}
+
+float hy_lj_pme_weight(const hy_pair_model *model, const hy_mdp *mdp, int mesh, double length,
+                       int atom)
+{
+    const own_parameters own = parameters_of(model, mdp, model->type[atom]);
+
+    if (mdp->lj_pme_comb_rule == HY_LJ_PME_GEOMETRIC)
+        return mesh == 0 ? (float)own.root_c6 : 0;
+    return (float)weight_on(mesh, own, length);
+}
+
+hy_pme_settings hy_lj_pme_settings(const hy_pair_model *model, const hy_mdp *mdp, int mesh)
+{
+    return (hy_pme_settings){
+        .grid = {mdp->fourier_n[0], mdp->fourier_n[1], mdp->fourier_n[2]},
+        .order = mdp->pme_order,
+        .beta = model->lj_beta,
+        .coulomb_factor = mesh >= ATTRACTIVE_MESHES ? 1 : -1,
+        .dispersion = true,
+    };
+}
+
+/* Where all sigmas are the same, the first mesh does the work of all. */
+static bool one_sigma(const hy_pair_model *model, const hy_mdp *mdp, double length)
+{
+    for (int type = 0; type < model->types; type++) {
+        const own_parameters own = parameters_of(model, mdp, type);
+
+        if (own.root_c6 > 0 && fabs(own.sigma / length - 1) > 1e-6)
+            return false;
+    }
+    return true;
+}
+
+static hy_status upload_weights(hy_lj_pme *lj, const hy_pair_model *model, const hy_mdp *mdp,
+                                double *largest, hy_error *err)
+{
+    const double length = hy_lj_pme_length(model, mdp);
+    const int meshes = one_sigma(model, mdp, length) ? 1 : MESHES;
+    float *weights = NULL;
+
+    HY_TRY(HY_NEW(&weights, (size_t)meshes * lj->types, err));
+    for (int mesh = 0; mesh < meshes; mesh++) {
+        for (int type = 0; type < lj->types; type++) {
+            const own_parameters own = parameters_of(model, mdp, type);
+            const double weight = meshes == 1 ? own.root_c6 : weight_on(mesh, own, length);
+            const int repels = mesh >= ATTRACTIVE_MESHES;
+
+            weights[mesh * lj->types + type] = (float)weight;
+            largest[repels] = fmax(largest[repels], fabs(weight));
+            lj->used[mesh] |= weight != 0;
+        }
+    }
+    const hy_status status =
+        HY_ALLOC_FROM(lj->atoms->dev, &lj->weights, weights, (size_t)meshes * lj->types, err);
+
+    free(weights);
+    return status;
+}
+
+static hy_status set_up(hy_lj_pme *lj, const hy_pair_model *model, const hy_mdp *mdp, hy_error *err)
+{
+    hy_device *dev = lj->atoms->dev;
+    double largest[2] = {0, 0};
+
+    for (int i = 0; i < model->atoms; i++)
+        lj->self_energy += hy_lj_pme_self_energy(model, i);
+    HY_TRY(upload_weights(lj, model, mdp, largest, err));
+    HY_TRY(HY_ALLOC(dev, &lj->weighted.sorted_x, lj->atoms->layout.slots, err));
+    for (int repels = 0; repels < 2 && largest[repels] > 0; repels++) {
+        hy_pme_settings settings = hy_lj_pme_settings(model, mdp, repels * ATTRACTIVE_MESHES);
+
+        settings.largest_charge = largest[repels];
+        HY_TRY(hy_pme_create(&settings, &lj->weighted, &lj->pme[repels], err));
+    }
+    return hy_kernel_get(dev, &hy_source_lj_pme, "hy_weigh_atoms", NULL, &lj->weigh, err);
+}
+
+hy_status hy_lj_pme_create(const hy_mdp *mdp, const hy_pair_model *model, hy_atoms *atoms,
+                           hy_lj_pme **out, hy_error *err)
+{
+    *out = NULL;
+    if (!model->lj_grid)
+        return HY_OK;
+    HY_TRY(HY_NEW(out, 1, err));
+    **out = (hy_lj_pme){.atoms = atoms, .weighted = *atoms, .types = model->types};
+    (*out)->weighted.sorted_x.mem = NULL;
+
+    const hy_status status = set_up(*out, model, mdp, err);
+
+    if (status != HY_OK) {
+        hy_lj_pme_destroy(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+void hy_lj_pme_destroy(hy_lj_pme *lj)
+{
+    if (!lj)
+        return;
+    hy_pme_destroy(lj->pme[0]);
+    hy_pme_destroy(lj->pme[1]);
+    HY_FREE(&lj->weighted.sorted_x);
+    HY_FREE(&lj->weights);
+    free(lj);
+}
+
+void hy_lj_pme_compute(hy_lj_pme *lj, hy_stream *stream, hy_yield yield)
+{
+    for (int mesh = 0; lj && mesh < MESHES; mesh++) {
+        const hy_atoms *a = lj->atoms;
+        const double self_energy = mesh == 0 && yield == HY_YIELD_ENERGIES ? lj->self_energy : 0;
+
+        if (!lj->used[mesh])
+            continue;
+        HY_LAUNCH(stream, lj->weigh, hy_grid_for(a->dev, a->layout.slots, GROUP_SIZE),
+                  HY_INT(a->layout.slots), HY_INT(mesh * lj->types), HY_VAL(self_energy),
+                  HY_BUF(lj->weights), HY_BUF(a->sorted_x), HY_BUF(a->sorted_type),
+                  HY_BUF(lj->weighted.sorted_x), HY_BUF(a->sums));
+        hy_pme_compute(lj->pme[mesh >= ATTRACTIVE_MESHES], stream, yield);
+    }
+}

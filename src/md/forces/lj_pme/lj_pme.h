@@ -1,0 +1,43 @@
+/* Particle-mesh Ewald for the r^-6 term.
+ *
+ * The mesh gives every pair a long-ranged attraction, with a c6 from a combination rule. Within the
+ * cut-off the pair loops take that away again (pairs/potential.h), and apply the pair's own c6.
+ */
+#ifndef HY_MD_LJ_PME_H
+#define HY_MD_LJ_PME_H
+
+#include "md/forces/pairs/model.h"
+#include "md/forces/pme/pme.h"
+
+typedef struct hy_lj_pme hy_lj_pme;
+
+/* The first option of this method that is not implemented, or NULL. */
+const char *hy_lj_pme_unsupported(const hy_tpr *tpr);
+
+/* If the input asks for the method, adds its part to a model that is otherwise complete. */
+hy_status hy_lj_pme_extend_model(hy_pair_model *model, const hy_mdp *mdp, hy_error *err);
+
+/* What undoes the mesh's attraction of an atom to itself, in kJ/mol; 0 without the method. */
+double hy_lj_pme_self_energy(const hy_pair_model *model, int atom);
+
+/* For free energy, which runs meshes of its own: the mesh's c6 between two of the input's types; an
+ * atom's weight on each mesh, for a `length` that all share; and the settings but for the largest
+ * weight. */
+enum { HY_LJ_MESHES = 7 };
+float hy_lj_pme_c6(const hy_tpr *tpr, int type_a, int type_b);
+double hy_lj_pme_length(const hy_pair_model *model, const hy_mdp *mdp);
+float hy_lj_pme_weight(const hy_pair_model *model, const hy_mdp *mdp, int mesh, double length,
+                       int atom);
+hy_pme_settings hy_lj_pme_settings(const hy_pair_model *model, const hy_mdp *mdp, int mesh);
+
+/* `atoms` must outlive it, and have its box set. Without the method, *out is NULL, which the
+ * functions below accept. */
+hy_status hy_lj_pme_create(const hy_mdp *mdp, const hy_pair_model *model, hy_atoms *atoms,
+                           hy_lj_pme **out, hy_error *err);
+void hy_lj_pme_destroy(hy_lj_pme *lj);
+
+/* Reads sorted_x, sorted_type and the box; adds to the forces, the virial, HY_TERM_LJ_RECIPROCAL
+ * and, for the self energy, HY_TERM_LJ. */
+void hy_lj_pme_compute(hy_lj_pme *lj, hy_stream *stream, hy_yield yield);
+
+#endif

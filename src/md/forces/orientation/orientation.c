@@ -1,0 +1,197 @@
+#include "md/forces/orientation/orientation.h"
+
+#include "base/alloc.h"
+#include "md/forces/orientation/frame.h"
+
+HY_SOURCE(orientation);
+
+enum { GROUP_SIZE = 64, MOST_RESTRAINTS = 1 << 24 };
+
+struct hy_orientation {
+    hy_atoms *atoms;
+    hy_orientation_settings settings;
+    HY_BUFFER(hy_orientation_restraint) restraints;
+    hy_int_buffer start;
+    hy_float_buffer rows;
+    hy_double_buffer moments;
+    hy_history history;
+    HY_BUFFER(hy_frame_link) links;
+    hy_float4_buffer rotation;
+    hy_kernel *find_frame, *fill_rows, *sum_moments, *forces;
+};
+
+const char *hy_orientation_unsupported(const hy_tpr *tpr)
+{
+    const hy_topology *top = &tpr->topology;
+    const size_t count = hy_topology_count(top, HY_F_ORIENTATION_RESTRAINTS);
+
+    if (count == 0)
+        return NULL;
+    if (count > MOST_RESTRAINTS)
+        return "more than 2^24 orientation restraints";
+    /* They would share one order tensor, though each turns by itself. */
+    for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++)
+        if (b->molecule_count > 1 &&
+            top->molecule_types[b->type].lists[HY_F_ORIENTATION_RESTRAINTS].count > 0)
+            return "several copies of a molecule with orientation restraints";
+    return NULL;
+}
+
+/* Any total order within an experiment will do, so that sums repeat on every platform. */
+static int by_experiment(const void *left, const void *right)
+{
+    const hy_int2 *a = left;
+    const hy_int2 *b = right;
+
+    return a->x != b->x ? (a->x > b->x) - (a->x < b->x) : (a->y > b->y) - (a->y < b->y);
+}
+
+/* `order` is working memory: each restraint's experiment, and its place in the list. */
+static void fill_tables(hy_orientation_settings *s, const hy_parameters *parameters,
+                        const hy_interaction_list *list, hy_int2 *order,
+                        hy_orientation_restraint *restraints, int32_t *start)
+{
+    for (int n = 0; n < list->count; n++)
+        order[n] = hy_make_int2((int)parameters[list->entries[3 * n]].p[0], n);
+    qsort(order, list->count, sizeof *order, by_experiment);
+    for (int n = 0; n < list->count; n++) {
+        const int *entry = list->entries + (size_t)3 * order[n].y;
+        const double *p = parameters[entry[0]].p;
+
+        s->experiments += n == 0 || order[n].x != order[n - 1].x;
+        start[s->experiments] = n + 1;
+        restraints[n] = (hy_orientation_restraint){.first = entry[1],
+                                                   .second = entry[2],
+                                                   .experiment = s->experiments - 1,
+                                                   .place = order[n].y,
+                                                   .power = (float)p[2],
+                                                   .factor = (float)p[3],
+                                                   .observed = (float)p[4],
+                                                   .weight = (float)p[5]};
+        s->total_weight += p[5];
+    }
+    s->restraints = list->count;
+}
+
+static hy_status upload_tables(hy_orientation *o, const hy_topology *top, hy_error *err)
+{
+    hy_device *dev = o->atoms->dev;
+    hy_interaction_list list;
+    hy_int2 *order = NULL;
+    hy_orientation_restraint *restraints = NULL;
+    int32_t *start = NULL;
+    hy_status status = HY_NO_MEMORY;
+
+    HY_TRY(hy_topology_flatten(top, HY_F_ORIENTATION_RESTRAINTS, &list, err));
+    if (HY_NEW(&order, list.count, err) == HY_OK && HY_NEW(&restraints, list.count, err) == HY_OK &&
+        HY_NEW(&start, list.count + 1, err) == HY_OK) {
+        fill_tables(&o->settings, top->force_field.parameters, &list, order, restraints, start);
+        status = HY_ALLOC_FROM(dev, &o->restraints, restraints, list.count, err);
+    }
+    if (status == HY_OK)
+        status = HY_ALLOC_FROM(dev, &o->start, start, o->settings.experiments + 1, err);
+    free(list.entries);
+    free(order);
+    free(restraints);
+    free(start);
+    return status;
+}
+
+static hy_status set_up_averaging(hy_orientation *o, const hy_tpr *tpr, hy_error *err)
+{
+    hy_device *dev = o->atoms->dev;
+    const hy_float4 no_rotation = {0, 0, 0, 1};
+    hy_frame_link *links = NULL;
+
+    HY_TRY(hy_history_init(&o->history, dev, hy_averaged_values(tpr, HY_OF_ORIENTATIONS),
+                           tpr->mdp.dt, tpr->mdp.orire_tau, "orire-tau", err));
+    HY_TRY(HY_ALLOC_FROM(dev, &o->rotation, &no_rotation, 1, err));
+    o->settings.memory = o->history.memory;
+    if (o->history.averages == 0)
+        return HY_OK;
+    HY_TRY(hy_kernel_get(dev, &hy_source_orientation, "hy_orientation_frame", NULL, &o->find_frame,
+                         err));
+    hy_status status = hy_frame_links(tpr, &links, &o->settings.links, err);
+
+    if (status == HY_OK)
+        status = HY_ALLOC_FROM(dev, &o->links, links, o->settings.links, err);
+    free(links);
+    return status;
+}
+
+static hy_status set_up(hy_orientation *o, const hy_tpr *tpr, hy_error *err)
+{
+    hy_device *dev = o->atoms->dev;
+    const hy_orientation_settings *s = &o->settings;
+    const hy_source *source = &hy_source_orientation;
+
+    o->settings.force_constant = (float)tpr->mdp.orire_fc;
+    HY_TRY(set_up_averaging(o, tpr, err));
+    HY_TRY(upload_tables(o, &tpr->topology, err));
+    HY_TRY(HY_ALLOC(dev, &o->rows, (size_t)s->restraints * HY_ORIENTATION_ROW, err));
+    HY_TRY(HY_ALLOC(dev, &o->moments, (size_t)s->experiments * HY_ORIENTATION_MOMENTS, err));
+    HY_TRY(hy_kernel_get(dev, source, "hy_orientation_rows", NULL, &o->fill_rows, err));
+    HY_TRY(hy_kernel_get(dev, source, "hy_orientation_moments", NULL, &o->sum_moments, err));
+    return hy_kernel_get(dev, source, "hy_orientation_forces", NULL, &o->forces, err);
+}
+
+hy_status hy_orientation_create(const hy_tpr *tpr, hy_atoms *atoms, hy_orientation **out,
+                                hy_error *err)
+{
+    *out = NULL;
+    if (hy_topology_count(&tpr->topology, HY_F_ORIENTATION_RESTRAINTS) == 0)
+        return HY_OK;
+    HY_TRY(HY_NEW(out, 1, err));
+    (*out)->atoms = atoms;
+
+    const hy_status status = set_up(*out, tpr, err);
+
+    if (status != HY_OK) {
+        hy_orientation_destroy(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+void hy_orientation_destroy(hy_orientation *o)
+{
+    if (!o)
+        return;
+    HY_FREE(&o->restraints);
+    HY_FREE(&o->start);
+    HY_FREE(&o->rows);
+    HY_FREE(&o->moments);
+    HY_FREE(&o->links);
+    HY_FREE(&o->rotation);
+    hy_history_release(&o->history);
+    free(o);
+}
+
+void hy_orientation_compute(hy_orientation *o, hy_stream *stream, hy_yield yield)
+{
+    if (!o)
+        return;
+
+    const hy_atoms *a = o->atoms;
+    const size_t moments = (size_t)o->settings.experiments * HY_ORIENTATION_MOMENTS;
+    const hy_grid by_restraint = hy_grid_for(a->dev, o->settings.restraints, GROUP_SIZE);
+    const hy_grid one_subgroup = {.groups = {1}, .group_size = {HY_GPU_LANES}};
+
+    if (o->find_frame)
+        HY_LAUNCH(stream, o->find_frame, one_subgroup, HY_VAL(o->settings), HY_BUF(o->links),
+                  HY_BUF(a->box), HY_BUF(a->x), HY_BUF(o->rotation));
+    HY_LAUNCH(stream, o->fill_rows, by_restraint, HY_VAL(o->settings), HY_BUF(o->restraints),
+              HY_BUF(a->box), HY_BUF(a->x), HY_BUF(o->rotation), HY_BUF(o->history.past),
+              HY_BUF(o->history.next), HY_BUF(o->rows));
+    HY_LAUNCH(stream, o->sum_moments, hy_grid_for(a->dev, moments, GROUP_SIZE), HY_VAL(o->settings),
+              HY_BUF(o->start), HY_BUF(o->restraints), HY_BUF(o->rows), HY_BUF(o->moments));
+    HY_LAUNCH(stream, o->forces, by_restraint, HY_VAL(o->settings),
+              HY_INT(yield != HY_YIELD_FORCES), HY_VAL(a->layout), HY_BUF(o->restraints),
+              HY_BUF(o->rows), HY_BUF(o->moments), HY_BUF(o->rotation), HY_BUF(o->history.next),
+              HY_BUF(a->box), HY_BUF(a->x), HY_BUF(a->wide_force), HY_BUF(a->sums));
+}
+
+hy_history *hy_orientation_history(hy_orientation *o)
+{
+    return o ? &o->history : NULL;
+}

@@ -1,0 +1,18 @@
+/* The mean-field correction for what the cut-off, and any shift or switch, takes from the
+ * Lennard-Jones potential. */
+#ifndef HY_MD_DISPERSION_H
+#define HY_MD_DISPERSION_H
+
+#include "formats/tpr.h"
+#include "md/forces/pairs/model.h"
+
+/* In a volume V (nm^3) the energy is energy + energy_volume / V, and each diagonal element of the
+ * virial is virial_volume / V, in kJ/mol. */
+typedef struct {
+    double energy, energy_volume, virial_volume;
+} hy_dispersion;
+
+hy_status hy_dispersion_correction(const hy_mdp *mdp, const hy_pair_model *model,
+                                   hy_dispersion *out, hy_error *err);
+
+#endif

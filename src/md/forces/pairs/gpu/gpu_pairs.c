@@ -1,0 +1,233 @@
+#include "md/forces/pairs/gpu/gpu_pairs.h"
+
+#include "base/alloc.h"
+#include "md/forces/pairs/gpu/list.h"
+
+#include <stdio.h>
+#include <string.h>
+
+HY_SOURCE(pair_search);
+HY_SOURCE(pair_forces);
+HY_SOURCE(pair_shares);
+
+enum {
+    SHARES_GROUP = 64,
+    READ_AHEAD = 2 * HY_GPU_LANES,
+    BAND_GROUPS_A_UNIT = 10,
+    LONGEST_SIDE = 65535, /* Of a CUDA grid, along y and z. */
+};
+
+struct hy_gpu_pairs {
+    hy_atoms *atoms;
+    hy_pair_potential potential;
+    int32_t types;
+    float radius;
+    int subgroups; /* In a group. */
+    int lanes;     /* In a subgroup. */
+    hy_kernel *search, *forces[HY_YIELDS], *shares;
+    hy_float2_buffer lj_table;
+    hy_float_buffer grid_table; /* Only with LJ-PME. */
+    hy_int_buffer first_excluded, excluded;
+
+    hy_list_room room;
+    HY_BUFFER(hy_list_room) needed;
+    hy_list_room *needed_here; /* Pinned. */
+    HY_BUFFER(hy_list_head) heads;
+    hy_uint_buffer entries;
+    HY_BUFFER(uint16_t) masks;
+};
+
+static size_t clusters(const hy_gpu_pairs *pairs)
+{
+    return (size_t)pairs->atoms->layout.slots / HY_CLUSTER;
+}
+
+/* As constants in the instructions, the coefficients take no registers. */
+static void define_potential(const hy_pair_potential *p, char *defines, size_t size)
+{
+    int32_t words[sizeof *p / sizeof(int32_t)];
+
+    memcpy(words, p, sizeof words);
+    for (size_t i = 0; i < HY_COUNT(words); i++) {
+        const size_t used = strlen(defines);
+
+        snprintf(defines + used, size - used, "%s%d", i == 0 ? " POTENTIAL_WORDS=" : ",", words[i]);
+    }
+}
+
+static hy_status build_kernels(hy_gpu_pairs *pairs, hy_error *err)
+{
+    const hy_pair_potential *p = &pairs->potential;
+    hy_device *dev = pairs->atoms->dev;
+    char defines[2000];
+
+    snprintf(defines, sizeof defines, "SUBGROUPS=%d ONE_LANE=%d", pairs->subgroups,
+             pairs->lanes == 1);
+    HY_TRY(
+        hy_kernel_get(dev, &hy_source_pair_search, "hy_pair_search", defines, &pairs->search, err));
+    for (hy_yield yield = HY_YIELD_FORCES; yield < HY_YIELDS; yield++) {
+        /* Steps that need only the virial are too few to be worth compiling a kernel for. */
+        const int built = yield == HY_YIELD_FORCES ? HY_YIELD_FORCES : HY_YIELD_ENERGIES;
+
+        snprintf(
+            defines, sizeof defines,
+            "SUBGROUPS=%d MIN_GROUPS=%d YIELD=%d FORCE_TERMS=%d ENERGY_TERMS=%d LJ_MODIFIER=%d "
+            "GRID_FORCE_TERMS=%d GRID_ENERGY_TERMS=%d TWO_CUTOFFS=%d ONE_LANE=%d",
+            pairs->subgroups, (yield == HY_YIELD_FORCES ? 20 : 16) / pairs->subgroups, built,
+            p->force_terms, p->energy_terms, p->lj_modifier, p->grid_force_terms,
+            p->grid_energy_terms, p->lj_cutoff2 < p->coulomb_cutoff2, pairs->lanes == 1);
+        if (hy_device_describe(dev)->is_gpu)
+            define_potential(p, defines, sizeof defines);
+        HY_TRY(hy_kernel_get(dev, &hy_source_pair_forces, "hy_pair_forces", defines,
+                             &pairs->forces[yield], err));
+    }
+    return HY_OK;
+}
+
+static hy_status set_up(hy_gpu_pairs *pairs, const hy_pair_model *model, hy_error *err)
+{
+    hy_device *dev = pairs->atoms->dev;
+
+    if (pairs->atoms->layout.slots >= 1 << HY_SLOT_BITS)
+        return hy_fail(err, HY_UNSUPPORTED, "too many atoms for a pair list");
+    HY_TRY(
+        HY_ALLOC_FROM(dev, &pairs->lj_table, model->lj, (size_t)model->types * model->types, err));
+    if (model->lj_grid)
+        HY_TRY(HY_ALLOC_FROM(dev, &pairs->grid_table, model->lj_grid,
+                             (size_t)model->types * model->types, err));
+    HY_TRY(
+        HY_ALLOC_FROM(dev, &pairs->first_excluded, model->first_excluded, model->atoms + 1, err));
+    HY_TRY(HY_ALLOC_FROM(dev, &pairs->excluded, model->excluded,
+                         model->first_excluded[model->atoms], err));
+    HY_TRY(HY_ALLOC(dev, &pairs->needed, 1, err));
+    HY_TRY(HY_NEW_PINNED(dev, &pairs->needed_here, 1, err));
+    HY_TRY(HY_ALLOC(dev, &pairs->heads, clusters(pairs), err));
+    HY_TRY(HY_ALLOC(dev, &pairs->entries, 0, err));
+    HY_TRY(HY_ALLOC(dev, &pairs->masks, 0, err));
+    return build_kernels(pairs, err);
+}
+
+hy_status hy_gpu_pairs_create(const hy_pair_model *model, hy_atoms *atoms, double radius,
+                              hy_gpu_pairs **out, hy_error *err)
+{
+    HY_TRY(HY_NEW(out, 1, err));
+    **out = (hy_gpu_pairs){
+        .atoms = atoms,
+        .potential = model->potential,
+        .types = model->types,
+        .radius = (float)radius,
+        .lanes = hy_device_describe(atoms->dev)->is_gpu ? HY_GPU_LANES : 1,
+        .subgroups = hy_device_describe(atoms->dev)->native_subgroups ? 2 : 1,
+    };
+    const hy_status status = set_up(*out, model, err);
+
+    if (status != HY_OK) {
+        hy_gpu_pairs_destroy(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+void hy_gpu_pairs_destroy(hy_gpu_pairs *pairs)
+{
+    if (!pairs)
+        return;
+    HY_FREE(&pairs->lj_table);
+    HY_FREE(&pairs->grid_table);
+    HY_FREE(&pairs->first_excluded);
+    HY_FREE(&pairs->excluded);
+    HY_FREE(&pairs->needed);
+    hy_pinned_free(pairs->atoms->dev, pairs->needed_here);
+    HY_FREE(&pairs->heads);
+    HY_FREE(&pairs->entries);
+    HY_FREE(&pairs->masks);
+    free(pairs);
+}
+
+/* For hy_own_cluster(). A row of columns shares atoms with the next few, and in a large system the
+ * cache cannot hold those rows. So they are cut into bands, which are taken one after another. */
+static hy_grid by_cluster(const hy_gpu_pairs *pairs)
+{
+    const size_t units = (size_t)hy_device_describe(pairs->atoms->dev)->compute_units;
+    const size_t groups = HY_CEIL_DIV(clusters(pairs), pairs->subgroups);
+    const size_t rows = (size_t)HY_MIN(pairs->atoms->cells.columns_x, LONGEST_SIDE);
+    const size_t bands = HY_MIN(groups / rows / (BAND_GROUPS_A_UNIT * units), LONGEST_SIDE);
+    const int size = pairs->subgroups * pairs->lanes;
+
+    if (bands < 2)
+        return (hy_grid){.groups = {groups}, .group_size = {size}};
+    return (hy_grid){.groups = {HY_CEIL_DIV(groups, rows * bands), rows, bands},
+                     .group_size = {size}};
+}
+
+void hy_gpu_pairs_search(hy_gpu_pairs *pairs, hy_stream *stream)
+{
+    const hy_atoms *a = pairs->atoms;
+
+    HY_LAUNCH(stream, pairs->search, by_cluster(pairs), HY_VAL(a->layout), HY_VAL(a->cells),
+              HY_VAL(pairs->room), HY_VAL(pairs->radius), HY_BUF(a->box), HY_BUF(a->images),
+              HY_BUF(a->cell_start), HY_BUF(a->sorted_x), HY_BUF(a->sorted_type),
+              HY_BUF(a->atom_of), HY_BUF(a->slot_of), HY_BUF(pairs->first_excluded),
+              HY_BUF(pairs->excluded), HY_BUF(pairs->heads), HY_BUF(pairs->entries),
+              HY_BUF(pairs->masks), HY_BUF(pairs->needed));
+}
+
+void hy_gpu_pairs_compute(hy_gpu_pairs *pairs, hy_stream *stream, hy_yield yield)
+{
+    const hy_atoms *a = pairs->atoms;
+
+    HY_LAUNCH(stream, pairs->forces[yield], by_cluster(pairs), HY_VAL(pairs->potential),
+              HY_VAL(a->layout), HY_VAL(pairs->room), HY_VAL(pairs->types), HY_BUF(pairs->heads),
+              HY_BUF(pairs->entries), HY_BUF(pairs->masks), HY_BUF(a->sorted_x),
+              HY_BUF(a->sorted_type), HY_BUF(a->atom_of), HY_BUF(pairs->lj_table),
+              HY_BUF(pairs->grid_table), HY_BUF(a->images), HY_BUF(a->narrow_force),
+              HY_BUF(a->wide_force), HY_BUF(a->sums));
+}
+
+hy_status hy_gpu_pairs_prepare_shares(hy_gpu_pairs *pairs, hy_error *err)
+{
+    const hy_pair_potential *p = &pairs->potential;
+    char defines[80];
+
+    snprintf(defines, sizeof defines, "ENERGY_TERMS=%d LJ_MODIFIER=%d GRID_ENERGY_TERMS=%d",
+             p->energy_terms, p->lj_modifier, p->grid_energy_terms);
+    return hy_kernel_get(pairs->atoms->dev, &hy_source_pair_shares, "hy_pair_shares", defines,
+                         &pairs->shares, err);
+}
+
+void hy_gpu_pairs_share(hy_gpu_pairs *pairs, hy_stream *stream, const hy_mem *group_of,
+                        hy_mem *shares)
+{
+    const hy_atoms *a = pairs->atoms;
+
+    HY_LAUNCH(stream, pairs->shares, hy_grid_for(a->dev, a->layout.slots, SHARES_GROUP),
+              HY_VAL(pairs->potential), HY_INT(a->layout.slots), HY_VAL(pairs->room),
+              HY_VAL(pairs->types), HY_BUF(pairs->heads), HY_BUF(pairs->entries),
+              HY_BUF(pairs->masks), HY_BUF(a->sorted_x), HY_BUF(a->sorted_type), HY_BUF(a->atom_of),
+              HY_BUF(pairs->lj_table), HY_BUF(pairs->grid_table), HY_BUF(a->images),
+              HY_MEM(group_of), HY_MEM(shares));
+}
+
+static int with_slack(int room, int needed)
+{
+    return needed > room ? HY_ROUND_UP(needed + needed / 5 + 16, HY_GPU_LANES) : room;
+}
+
+hy_status hy_gpu_pairs_fit(hy_gpu_pairs *pairs, hy_stream *stream, bool *grew, hy_error *err)
+{
+    hy_device *dev = pairs->atoms->dev;
+    hy_list_room *room = &pairs->room;
+    const hy_list_room *needed = pairs->needed_here;
+
+    HY_DOWNLOAD_ASYNC(stream, &pairs->needed, 0, pairs->needed_here, 1);
+    HY_TRY(hy_stream_wait(stream, err));
+    *grew = needed->masked_room > room->masked_room || needed->plain_room > room->plain_room;
+    if (!*grew)
+        return HY_OK;
+    room->masked_room = with_slack(room->masked_room, needed->masked_room);
+    room->plain_room = with_slack(room->plain_room, needed->plain_room);
+    HY_TRY(HY_ALLOC(dev, &pairs->heads, clusters(pairs), err));
+    HY_TRY(HY_ALLOC(dev, &pairs->masks, clusters(pairs) * room->masked_room, err));
+    return HY_ALLOC(dev, &pairs->entries,
+                    clusters(pairs) * (room->masked_room + room->plain_room) + READ_AHEAD, err);
+}

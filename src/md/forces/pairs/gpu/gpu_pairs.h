@@ -1,0 +1,27 @@
+/* Pair search and the pair loop, shaped for a GPU. For CUDA and OpenCL devices. */
+#ifndef HY_MD_GPU_PAIRS_H
+#define HY_MD_GPU_PAIRS_H
+
+#include "md/domain/atoms.h"
+#include "md/forces/pairs/model.h"
+
+typedef struct hy_gpu_pairs hy_gpu_pairs;
+
+/* Lists reach to `radius` (nm), and start with no room: see hy_gpu_pairs_fit. */
+hy_status hy_gpu_pairs_create(const hy_pair_model *model, hy_atoms *atoms, double radius,
+                              hy_gpu_pairs **out, hy_error *err);
+void hy_gpu_pairs_destroy(hy_gpu_pairs *pairs);
+
+void hy_gpu_pairs_search(hy_gpu_pairs *pairs, hy_stream *stream);
+void hy_gpu_pairs_compute(hy_gpu_pairs *pairs, hy_stream *stream, hy_yield yield);
+
+/* See hy_pairs_share. */
+hy_status hy_gpu_pairs_prepare_shares(hy_gpu_pairs *pairs, hy_error *err);
+void hy_gpu_pairs_share(hy_gpu_pairs *pairs, hy_stream *stream, const hy_mem *group_of,
+                        hy_mem *shares);
+
+/* Waits for the stream. If a search since the last call ran out of room, makes more and sets
+ * *grew: the list is then empty, and whatever was computed or recorded with it is void. */
+hy_status hy_gpu_pairs_fit(hy_gpu_pairs *pairs, hy_stream *stream, bool *grew, hy_error *err);
+
+#endif

@@ -1,0 +1,254 @@
+/* Sets up the host's pair lists, and runs their phases on the threads. */
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "md/forces/energy_groups/tally.h"
+#include "md/forces/pairs/host/lists.h"
+
+/* Parts outnumber the threads where they would hold more than this. */
+enum { PART_ATOMS = HY_MOST_LOCAL / 16 };
+
+hy_pair_shape hy_host_pairs_shape(void)
+{
+    return (hy_pair_shape){.cluster = HY_CLUSTER, .cube_atoms = HY_CLUSTER, .search_interval = 10};
+}
+
+static hy_status prepare_types(hy_host_pairs *pairs, hy_error *err)
+{
+    const hy_pair_model *model = pairs->model;
+    int *population; /* [types][uncharged, charged] */
+    int commonest = 2;
+
+    if (model->types > HY_DETAIL_EXCLUDED)
+        return hy_fail(err, HY_UNSUPPORTED, "more than %d atom types", HY_DETAIL_EXCLUDED);
+    pairs->lj_stride = HY_ROUND_UP(model->types, HY_SIMD_WIDEST);
+    HY_TRY(HY_NEW(&pairs->lj, (size_t)model->types * pairs->lj_stride, err));
+    if (model->lj_grid)
+        HY_TRY(HY_NEW(&pairs->lj_grid, (size_t)model->types * pairs->lj_stride, err));
+    for (size_t i = 0; i < (size_t)model->types; i++) {
+        for (int j = 0; j < model->types; j++) {
+            pairs->lj[i * pairs->lj_stride + j] = model->lj[i * model->types + j];
+            if (model->lj_grid)
+                pairs->lj_grid[i * pairs->lj_stride + j].x = model->lj_grid[i * model->types + j];
+        }
+    }
+    if (model->types < 2)
+        return HY_OK;
+
+    HY_TRY(HY_NEW(&population, (size_t)2 * model->types, err));
+    for (int atom = 0; atom < model->atoms; atom++)
+        population[2 * model->type[atom] + (model->charge[atom] != 0)]++;
+    for (int i = commonest; i < 2 * model->types; i++)
+        if (population[i] > population[commonest])
+            commonest = i;
+    pairs->common_type = commonest / 2;
+    pairs->common_is_charged = commonest % 2;
+    free(population);
+    return HY_OK;
+}
+
+static hy_status allocate(hy_host_pairs *pairs, hy_error *err)
+{
+    const size_t slots = (size_t)pairs->atoms->layout.slots + HY_SIMD_WIDEST;
+
+    for (int d = 0; d < 3; d++)
+        HY_TRY(HY_NEW(&pairs->coordinate[d], slots, err));
+    HY_TRY(HY_NEW(&pairs->kind, slots, err));
+    HY_TRY(HY_NEW(&pairs->column_cost, pairs->columns, err));
+    HY_TRY(HY_NEW(&pairs->part, pairs->parts, err));
+    for (int p = 0; p < pairs->parts; p++) {
+        HY_TRY(HY_NEW(&pairs->part[p].first_strip, pairs->columns, err));
+        /* From calloc, only the pages that the part marks take memory. */
+        pairs->part[p].marks = calloc(slots, 1);
+        if (!pairs->part[p].marks)
+            return hy_fail(err, HY_NO_MEMORY, "no host memory for the pair search");
+    }
+    return HY_OK;
+}
+
+hy_status hy_host_pairs_create(const hy_pair_model *model, hy_atoms *atoms, double radius,
+                               hy_host_pairs **out, hy_error *err)
+{
+    const int threads = hy_device_describe(atoms->dev)->compute_units;
+    hy_host_pairs *pairs;
+
+    *out = NULL;
+    HY_TRY(HY_NEW(&pairs, 1, err));
+    *pairs = (hy_host_pairs){
+        .model = model,
+        .atoms = atoms,
+        .radius = (float)radius,
+        .threads = threads,
+        .columns = atoms->cells.columns_x * atoms->cells.columns_y,
+        .parts = threads * (1 + atoms->layout.atoms / threads / PART_ATOMS),
+    };
+    hy_status status = hy_simd_select(&pairs->level, err);
+    if (status == HY_OK)
+        status = prepare_types(pairs, err);
+    if (status == HY_OK)
+        status = allocate(pairs, err);
+    if (status == HY_OK)
+        *out = pairs;
+    else
+        hy_host_pairs_destroy(pairs);
+    return status;
+}
+
+void hy_host_pairs_destroy(hy_host_pairs *pairs)
+{
+    if (!pairs)
+        return;
+    for (int p = 0; pairs->part && p < pairs->parts; p++) {
+        hy_pair_part *part = &pairs->part[p];
+
+        free(part->clusters.at);
+        free(part->lists.at);
+        free(part->details.at);
+        free(part->strips.at);
+        free(part->first_strip);
+        free(part->type.at);
+        free(part->x.at);
+        free(part->f.at);
+        free(part->neighbours.at);
+        free(part->marks);
+        free(part->marked.at);
+        free(part->scratch.at);
+    }
+    free(pairs->part);
+    free(pairs->column_cost);
+    free(pairs->kind);
+    for (int d = 0; d < 3; d++)
+        free(pairs->coordinate[d]);
+    free(pairs->lj);
+    free(pairs->lj_grid);
+    free(pairs->shares);
+    free(pairs);
+}
+
+/* Takes what the search reads of the p-th share of the columns. */
+static void survey_columns(hy_host_pairs *pairs, int p)
+{
+    const hy_atoms *atoms = pairs->atoms;
+    const hy_float4 *x = HY_HOST(&atoms->sorted_x);
+    const int32_t *type = HY_HOST(&atoms->sorted_type);
+    const int32_t *cell_start = HY_HOST(&atoms->cell_start);
+    const int common_type = pairs->common_type;
+    const bool common_is_charged = pairs->common_is_charged;
+    const int end = (int)((int64_t)pairs->columns * (p + 1) / pairs->parts);
+    float *restrict to_x = pairs->coordinate[0];
+    float *restrict to_y = pairs->coordinate[1];
+    float *restrict to_z = pairs->coordinate[2];
+    uint8_t *restrict kind = pairs->kind;
+
+    for (int column = (int)((int64_t)pairs->columns * p / pairs->parts); column < end; column++) {
+        const hy_slot_range slots = hy_column_slots(atoms, cell_start, column);
+
+        for (int slot = slots.first; slot < slots.end; slot++) {
+            const bool common =
+                (type[slot] == common_type) & (common_is_charged | (x[slot].w == 0));
+
+            to_x[slot] = x[slot].x;
+            to_y[slot] = x[slot].y;
+            to_z[slot] = x[slot].z;
+            kind[slot] = (uint8_t)((type[slot] != 0) * (HY_KIND_GENERAL >> common));
+        }
+        if (pairs->parts > 1)
+            pairs->column_cost[column] = hy_column_cost(pairs, column, &pairs->part[p].neighbours);
+    }
+}
+
+hy_status hy_host_pairs_search(hy_host_pairs *pairs, hy_error *err)
+{
+    const double start = hy_seconds();
+    hy_search_part_fn *search = HY_SIMD_PICK(pairs->level, hy_search_part);
+
+    pairs->box = *HY_HOST(&pairs->atoms->box);
+    if (!hy_images_suffice(pairs->box, pairs->radius))
+        return hy_fail(err, HY_UNSTABLE,
+                       "the box is too small or too skewed for pair lists that reach %g nm",
+                       pairs->radius);
+#pragma omp parallel num_threads(pairs->threads)
+    {
+#pragma omp for schedule(static)
+        for (int p = 0; p < pairs->parts; p++)
+            survey_columns(pairs, p);
+#pragma omp single
+        hy_divide_columns(pairs);
+#pragma omp for schedule(static) nowait
+        for (int p = 0; p < pairs->parts; p++)
+            pairs->part[p].status = search(pairs, &pairs->part[p]);
+    }
+    hy_profile_add(pairs->atoms->dev, "pair search", hy_seconds() - start);
+
+    for (int p = 0; p < pairs->parts; p++) {
+        if (pairs->part[p].status == HY_NO_MEMORY)
+            return hy_fail(err, HY_NO_MEMORY, "no host memory for the pair lists");
+        if (pairs->part[p].status != HY_OK)
+            return hy_fail(err, HY_UNSUPPORTED,
+                           "one thread's pair lists touch more than %d atoms; use more threads",
+                           HY_MOST_LOCAL);
+    }
+    return HY_OK;
+}
+
+static void add_sums(const hy_host_pairs *pairs, hy_yield yield)
+{
+    int64_t *sums = HY_HOST(&pairs->atoms->sums);
+
+    for (const hy_pair_part *part = pairs->part; part < pairs->part + pairs->parts; part++) {
+        for (int i = 0; i < 9; i++)
+            hy_sum_add(sums, HY_SUM_VIRIAL + i, part->virial[i]);
+        if (yield >= HY_YIELD_ENERGIES) {
+            hy_sum_add(sums, HY_TERM_LJ, part->lj_energy);
+            hy_sum_add(sums, HY_TERM_COULOMB, part->coulomb_energy);
+        }
+    }
+}
+
+void hy_host_pairs_compute(hy_host_pairs *pairs, hy_yield yield)
+{
+    const double start = hy_seconds();
+    const hy_simd_level level = pairs->level;
+    double computed = 0;
+
+#pragma omp parallel num_threads(pairs->threads)
+    {
+#pragma omp for schedule(static)
+        for (int p = 0; p < pairs->parts; p++) {
+            hy_pair_part *part = &pairs->part[p];
+
+            HY_SIMD_PICK(level, hy_import_positions)(pairs, part);
+            HY_SIMD_PICK(level, hy_pair_loop)(pairs, part, yield >= HY_YIELD_ENERGIES);
+            if (yield >= HY_YIELD_VIRIAL)
+                HY_SIMD_PICK(level, hy_sum_virial)(part);
+        }
+#pragma omp master
+        computed = hy_seconds();
+#pragma omp for schedule(static) nowait
+        for (int p = 0; p < pairs->parts; p++)
+            HY_SIMD_PICK(level, hy_export_forces)(pairs, &pairs->part[p]);
+    }
+    if (yield >= HY_YIELD_VIRIAL)
+        add_sums(pairs, yield);
+    hy_profile_add(pairs->atoms->dev, "pair loop", computed - start);
+    hy_profile_add(pairs->atoms->dev, "pair force sum", hy_seconds() - computed);
+}
+
+hy_status hy_host_pairs_prepare_shares(hy_host_pairs *pairs, hy_error *err)
+{
+    return HY_NEW(&pairs->shares, (size_t)pairs->parts * HY_MAX_SHARES, err);
+}
+
+void hy_host_pairs_share(hy_host_pairs *pairs, const uint8_t *group_of, int64_t *shares)
+{
+    const double start = hy_seconds();
+    hy_share_part_fn *share = HY_SIMD_PICK(pairs->level, hy_share_part);
+
+#pragma omp parallel for schedule(static) num_threads(pairs->threads)
+    for (int p = 0; p < pairs->parts; p++)
+        share(pairs, &pairs->part[p], group_of, pairs->shares + (size_t)p * HY_MAX_SHARES);
+    for (size_t i = 0; i < (size_t)pairs->parts * HY_MAX_SHARES; i++) {
+        hy_share_add(shares, (int)(i % HY_MAX_SHARES), pairs->shares[i]);
+        pairs->shares[i] = 0;
+    }
+    hy_profile_add(pairs->atoms->dev, "pair energies by group", hy_seconds() - start);
+}

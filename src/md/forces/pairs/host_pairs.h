@@ -1,0 +1,34 @@
+/* Pair search and the pair loop, shaped for a CPU's vector units. For the host device only. */
+#ifndef HY_MD_HOST_PAIRS_H
+#define HY_MD_HOST_PAIRS_H
+
+#include "md/domain/atoms.h"
+#include "md/forces/pairs/model.h"
+
+typedef struct hy_host_pairs hy_host_pairs;
+
+/* How a pair loop wants the atoms sorted. */
+typedef struct {
+    int cluster;         /* Columns are padded to a multiple of this. */
+    double cube_atoms;   /* A column is as wide as a cube that holds this many atoms. */
+    int search_interval; /* Steps; a divisor of 100. */
+} hy_pair_shape;
+
+hy_pair_shape hy_host_pairs_shape(void);
+
+/* Lists reach to `radius` (nm). `model` and `atoms` must outlive it. */
+hy_status hy_host_pairs_create(const hy_pair_model *model, hy_atoms *atoms, double radius,
+                               hy_host_pairs **out, hy_error *err);
+void hy_host_pairs_destroy(hy_host_pairs *pairs);
+
+/* Builds the lists from freshly sorted atoms. */
+hy_status hy_host_pairs_search(hy_host_pairs *pairs, hy_error *err);
+
+/* Reads sorted_x and the images; adds to the forces, the virial, HY_TERM_LJ and HY_TERM_COULOMB. */
+void hy_host_pairs_compute(hy_host_pairs *pairs, hy_yield yield);
+
+/* See hy_pairs_share. */
+hy_status hy_host_pairs_prepare_shares(hy_host_pairs *pairs, hy_error *err);
+void hy_host_pairs_share(hy_host_pairs *pairs, const uint8_t *group_of, int64_t *shares);
+
+#endif

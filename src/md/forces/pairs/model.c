@@ -1,0 +1,254 @@
+#include "md/forces/pairs/model.h"
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "md/forces/alchemy/input.h"
+#include "md/forces/lj_pme/lj_pme.h"
+#include "md/forces/pairs/dielectric.h"
+#include "md/forces/pairs/screening.h"
+
+#include <math.h>
+
+/* Whether types a and b act alike on every type in use. A negative b stands for no interaction. */
+static bool same_parameters(const hy_force_field *ff, const bool *used, int a, int b)
+{
+    for (int other = 0; other < ff->type_count; other++) {
+        const double *pa = hy_pair_parameters(ff, a, other)->p;
+        const double *pb = b < 0 ? (const double[]){0, 0} : hy_pair_parameters(ff, b, other)->p;
+
+        if (used[other] && (pa[0] != pb[0] || pa[1] != pb[1]))
+            return false;
+    }
+    return true;
+}
+
+/* Gives each of the input's types one of ours; example[t] is an input type of ours, or -1. */
+static int merge_types(const hy_topology *top, bool state_b, bool *used, int *merged, int *example)
+{
+    const hy_force_field *ff = &top->force_field;
+    int types = 1;
+
+    for (int b = 0; b < top->block_count; b++) {
+        const hy_molecule_type *molecule = &top->molecule_types[top->blocks[b].type];
+
+        for (int a = 0; a < molecule->atom_count; a++)
+            used[state_b ? molecule->atoms[a].type_b : molecule->atoms[a].type] = true;
+    }
+    example[0] = -1;
+    for (int type = 0; type < ff->type_count; type++) {
+        if (!used[type])
+            continue;
+        while (merged[type] < types && !same_parameters(ff, used, type, example[merged[type]]))
+            merged[type]++;
+        if (merged[type] == types)
+            example[types++] = type;
+    }
+    return types;
+}
+
+static void fill_table(hy_pair_model *model, const hy_force_field *ff, const int *example)
+{
+    for (int i = 1; i < model->types; i++) {
+        for (int j = 1; j < model->types; j++) {
+            const double *p = hy_pair_parameters(ff, example[i], example[j])->p;
+
+            model->lj[i * model->types + j] = hy_make_float2((float)(6 * p[0]), (float)(12 * p[1]));
+        }
+    }
+}
+
+static hy_status count_exclusions(const hy_topology *top, size_t *count, hy_error *err)
+{
+    *count = 0;
+    for (int b = 0; b < top->block_count; b++) {
+        const hy_molecule_type *molecule = &top->molecule_types[top->blocks[b].type];
+
+        *count += (size_t)top->blocks[b].molecule_count *
+                  (size_t)molecule->exclusion_start[molecule->atom_count];
+    }
+    if (*count > INT32_MAX)
+        return hy_fail(err, HY_UNSUPPORTED, "%zu exclusions; the limit is %d", *count, INT32_MAX);
+    return HY_OK;
+}
+
+static void fill_atoms(hy_pair_model *model, const hy_topology *top, bool state_b,
+                       const int *merged)
+{
+    int atom = 0;
+    int exclusions = 0;
+
+    for (int b = 0; b < top->block_count; b++) {
+        const hy_molecule_type *molecule = &top->molecule_types[top->blocks[b].type];
+
+        for (int m = 0; m < top->blocks[b].molecule_count; m++) {
+            const int first = atom;
+
+            for (int a = 0; a < molecule->atom_count; a++, atom++) {
+                const hy_atom *input = &molecule->atoms[a];
+
+                model->charge[atom] = (float)(state_b ? input->charge_b : input->charge);
+                model->type[atom] = merged[state_b ? input->type_b : input->type];
+                for (int e = molecule->exclusion_start[a]; e < molecule->exclusion_start[a + 1];
+                     e++)
+                    if (molecule->exclusions[e] != a)
+                        model->excluded[exclusions++] = first + molecule->exclusions[e];
+                model->first_excluded[atom + 1] = exclusions;
+            }
+        }
+    }
+}
+
+static hy_status read_atoms(hy_pair_model *model, const hy_topology *top, bool state_b,
+                            hy_error *err)
+{
+    const int input_types = top->force_field.type_count;
+    bool *used = NULL;
+    int *merged = NULL;
+    int *example = NULL;
+    size_t exclusions = 0;
+    hy_status status = count_exclusions(top, &exclusions, err);
+
+    if (status != HY_OK)
+        return status;
+    status = HY_NO_MEMORY;
+    if (HY_NEW(&used, input_types, err) || HY_NEW(&merged, input_types, err) ||
+        HY_NEW(&example, input_types + 1, err))
+        goto done;
+    model->atoms = top->atom_count;
+    model->types = merge_types(top, state_b, used, merged, example);
+    if (HY_NEW(&model->lj, (size_t)model->types * model->types, err) ||
+        HY_NEW(&model->charge, model->atoms, err) || HY_NEW(&model->type, model->atoms, err) ||
+        HY_NEW(&model->first_excluded, model->atoms + 1, err) ||
+        HY_NEW(&model->excluded, exclusions, err))
+        goto done;
+    fill_table(model, &top->force_field, example);
+    fill_atoms(model, top, state_b, merged);
+    status = HY_OK;
+done:
+    free(used);
+    free(merged);
+    free(example);
+    return status;
+}
+
+/* The cubic that takes the force of r^-power, and its slope, to zero at the cut-off. */
+static void force_switch(double power, const hy_mdp *mdp, float *a_out, float *b_out, float *shift)
+{
+    const double start = mdp->rvdw_switch;
+    const double end = mdp->rvdw;
+    const double width = end - start;
+    const double scale = pow(end, -power - 2) / (width * width);
+    const double a = -((power + 4) * end - (power + 1) * start) * scale;
+    const double b = ((power + 3) * end - (power + 1) * start) * scale / width;
+
+    *a_out = (float)a;
+    *b_out = (float)b;
+    *shift = (float)(power * (a / 3 + b / 4 * width) * pow(width, 3) - pow(end, -power));
+}
+
+static void set_lennard_jones(hy_pair_potential *p, const hy_mdp *mdp)
+{
+    p->lj_cutoff2 = (float)(mdp->rvdw * mdp->rvdw);
+    p->lj_switch = (float)mdp->rvdw_switch;
+    p->lj_modifier = HY_LJ_SHIFT;
+    if (mdp->vdw_modifier == HY_MODIFIER_FORCE_SWITCH) {
+        p->lj_modifier = HY_LJ_FORCE_SWITCH;
+        force_switch(6, mdp, &p->a6, &p->b6, &p->shift6);
+        force_switch(12, mdp, &p->a12, &p->b12, &p->shift12);
+    } else if (mdp->vdw_modifier == HY_MODIFIER_POTENTIAL_SWITCH) {
+        p->lj_modifier = HY_LJ_POTENTIAL_SWITCH;
+        p->inv_switch_width = (float)(1 / (mdp->rvdw - mdp->rvdw_switch));
+    } else if (mdp->vdw_modifier == HY_MODIFIER_POTENTIAL_SHIFT) {
+        p->shift6 = (float)-pow(mdp->rvdw, -6);
+        p->shift12 = (float)-pow(mdp->rvdw, -12);
+    }
+}
+
+/* Returns the screening potential at r = 0. */
+static double set_reaction_field(hy_pair_potential *p, const hy_mdp *mdp)
+{
+    const double cutoff = mdp->rcoulomb;
+    double k = 0;
+
+    if (mdp->coulombtype != HY_COULOMB_CUTOFF) {
+        const double outside = mdp->epsilon_rf;
+        const double inside = mdp->epsilon_r;
+
+        k = (outside == 0 ? 0.5 : (outside - inside) / (2 * outside + inside)) / pow(cutoff, 3);
+    }
+    const bool shifted = mdp->coulombtype != HY_COULOMB_CUTOFF ||
+                         mdp->coulomb_modifier == HY_MODIFIER_POTENTIAL_SHIFT;
+    const double c = shifted ? 1 / cutoff + k * cutoff * cutoff : 0;
+
+    hy_screen_reaction_field(p, k, c);
+    return c;
+}
+
+static hy_status set_coulomb(hy_pair_model *model, const hy_mdp *mdp, hy_error *err)
+{
+    hy_pair_potential *p = &model->potential;
+    const double factor = hy_coulomb_factor(mdp);
+    double screen_at_zero = 0;
+    double squares = 0;
+
+    p->coulomb_cutoff2 = (float)(mdp->rcoulomb * mdp->rcoulomb);
+    p->coulomb_factor = (float)factor;
+    if (hy_uses_ewald(mdp)) {
+        model->ewald_beta = hy_ewald_beta(mdp->rcoulomb, mdp->ewald_rtol);
+        if (mdp->coulomb_modifier == HY_MODIFIER_POTENTIAL_SHIFT)
+            p->coulomb_shift = (float)(erfc(model->ewald_beta * mdp->rcoulomb) / mdp->rcoulomb);
+        HY_TRY(hy_screen_ewald(p, model->ewald_beta, err));
+        screen_at_zero = 2 * model->ewald_beta / sqrt(HY_PI);
+    } else {
+        screen_at_zero = set_reaction_field(p, mdp);
+    }
+    for (int i = 0; i < model->atoms; i++)
+        squares += (double)model->charge[i] * model->charge[i];
+    model->self_energy = -0.5 * factor * screen_at_zero * squares;
+    return HY_OK;
+}
+
+static hy_status init(hy_pair_model *model, const hy_tpr *tpr, bool state_b, hy_error *err)
+{
+    *model = (hy_pair_model){0};
+    HY_TRY(read_atoms(model, &tpr->topology, state_b, err));
+    set_lennard_jones(&model->potential, &tpr->mdp);
+    HY_TRY(hy_lj_pme_extend_model(model, &tpr->mdp, err));
+    return set_coulomb(model, &tpr->mdp, err);
+}
+
+hy_status hy_pair_model_init(hy_pair_model *model, const hy_tpr *tpr, hy_error *err)
+{
+    return init(model, tpr, false, err);
+}
+
+hy_status hy_pair_model_init_b(hy_pair_model *model, const hy_tpr *tpr, hy_error *err)
+{
+    return init(model, tpr, true, err);
+}
+
+void hy_pair_model_hide_perturbed(hy_pair_model *model, const hy_tpr *tpr)
+{
+    double all = 0, left = 0; /* Squares of charges. */
+
+    for (int i = 0; i < model->atoms && hy_has_free_energy(&tpr->mdp); i++) {
+        all += (double)model->charge[i] * model->charge[i];
+        if (hy_is_perturbed(&tpr->mdp, hy_topology_atom(&tpr->topology, i).atom)) {
+            model->charge[i] = 0;
+            model->type[i] = 0;
+        }
+        left += (double)model->charge[i] * model->charge[i];
+    }
+    model->self_energy *= all > 0 ? left / all : 1;
+}
+
+void hy_pair_model_release(hy_pair_model *model)
+{
+    free(model->charge);
+    free(model->type);
+    free(model->lj);
+    free(model->lj_grid);
+    free(model->first_excluded);
+    free(model->excluded);
+    *model = (hy_pair_model){0};
+}

@@ -1,0 +1,242 @@
+/* Each thread owns a run of planes. It spreads every atom that touches them, so that no two threads
+ * write to one point, and transforms each plane while it is still in the cache. */
+#include "base/alloc.h"
+#include "md/forces/pme/check.h"
+#include "md/forces/pme/host_work.h"
+#include "md/forces/pme/spline.h"
+
+#include <omp.h>
+#include <string.h>
+
+static int share_start(int items, int part, int parts)
+{
+    return (int)((int64_t)items * part / parts);
+}
+
+static hy_status init_parts(hy_host_mesh *mesh, hy_error *err)
+{
+    const hy_pme_settings *settings = &mesh->plan->settings;
+    const int width = mesh->atom_loops->width;
+    const int batches = mesh->atoms->layout.slots / width;
+    const int parts = hy_device_describe(mesh->atoms->dev)->compute_units;
+
+    HY_TRY(HY_NEW(&mesh->parts, parts, err));
+    mesh->part_count = parts;
+    for (int p = 0; p < parts; p++) {
+        hy_host_part *part = &mesh->parts[p];
+
+        part->first_slot = share_start(batches, p, parts) * width;
+        part->end_slot = share_start(batches, p + 1, parts) * width;
+        HY_TRY(HY_NEW(&part->plane_start, settings->grid[0] + 2, err));
+        HY_TRY(HY_NEW(&part->ring, settings->order * mesh->plane_size, err));
+        HY_TRY(HY_NEW(&part->line, (size_t)3 * mesh->line_room * 2 * width, err));
+    }
+    return HY_OK;
+}
+
+static hy_status init_wave_lines(hy_host_mesh *mesh, hy_error *err)
+{
+    const size_t width = mesh->atom_loops->width;
+    const size_t fields = sizeof(hy_wave_line) / sizeof(float);
+    const int nz = mesh->plan->axis[2].n;
+
+    HY_TRY(HY_NEW(&mesh->wave_lines, fields * width * mesh->y_vectors * nz, err));
+    for (int y = 0; y < mesh->plan->axis[1].kept; y++) {
+        for (int z = 0; z < nz; z++) {
+            const hy_float4 line = hy_pme_wave_line(mesh->plan, y, z);
+            float *lane = mesh->wave_lines + (y / width * nz + z) * fields * width + y % width;
+
+            lane[0] = line.x;
+            lane[width] = line.y;
+            lane[2 * width] = line.z;
+            lane[3 * width] = line.w;
+        }
+    }
+    return HY_OK;
+}
+
+hy_status hy_host_mesh_create(const hy_pme_plan *plan, hy_atoms *atoms, hy_host_mesh **out,
+                              hy_error *err)
+{
+    const int *n = plan->settings.grid;
+    const int order = plan->settings.order;
+    hy_simd_level level;
+
+    HY_TRY(hy_simd_select(&level, err));
+    HY_TRY(HY_NEW(out, 1, err));
+    hy_host_mesh *mesh = *out;
+    mesh->plan = plan;
+    mesh->atoms = atoms;
+    mesh->atom_loops = HY_SIMD_PICK(level, hy_host_atom_loops);
+    mesh->wave_loops = HY_SIMD_PICK(level, hy_host_wave_loops);
+
+    const int width = mesh->atom_loops->width;
+    mesh->pitch = HY_ROUND_UP(n[2] + HY_ROUND_UP(order, 4) - 1, width);
+    mesh->plane_size = (size_t)(n[1] + order - 1) * mesh->pitch;
+    mesh->y_vectors = HY_CEIL_DIV(plan->axis[1].kept, width);
+    mesh->z_room = HY_ROUND_UP(n[2], width);
+    mesh->line_room = HY_ROUND_UP(HY_MAX(n[0], HY_MAX(n[1], n[2])), width);
+    /* An odd pitch spreads a line along x over the cache's sets. */
+    mesh->spectrum_pitch = (size_t)mesh->y_vectors * mesh->z_room + 1;
+
+    HY_TRY(HY_NEW(&mesh->plane_of, atoms->layout.slots, err));
+    HY_TRY(HY_NEW(&mesh->by_plane, atoms->layout.slots, err));
+    HY_TRY(HY_NEW(&mesh->potential, (n[0] + order - 1) * mesh->plane_size, err));
+    HY_TRY(HY_NEW(&mesh->spectrum, n[0] * mesh->spectrum_pitch * 2 * width, err));
+    HY_TRY(init_wave_lines(mesh, err));
+    return init_parts(mesh, err);
+}
+
+void hy_host_mesh_destroy(hy_host_mesh *mesh)
+{
+    if (!mesh)
+        return;
+    for (int p = 0; p < mesh->part_count; p++) {
+        free(mesh->parts[p].plane_start);
+        free(mesh->parts[p].ring);
+        free(mesh->parts[p].line);
+    }
+    free(mesh->parts);
+    free(mesh->plane_of);
+    free(mesh->by_plane);
+    free(mesh->potential);
+    free(mesh->spectrum);
+    free(mesh->wave_lines);
+    free(mesh);
+}
+
+/* Adds the periodic copies to the points that they stand for. */
+static void fold_copies(const hy_host_mesh *mesh, float *plane)
+{
+    const int *n = mesh->plan->settings.grid;
+    const int copies = mesh->plan->settings.order - 1;
+    const size_t pitch = mesh->pitch;
+
+    for (int y = copies - 1; y >= 0; y--) {
+#pragma omp simd
+        for (size_t z = 0; z < pitch; z++)
+            plane[y * pitch + z] += plane[(y + n[1]) * pitch + z];
+    }
+    for (int z = copies - 1; z >= 0; z--)
+        for (int y = 0; y < n[1]; y++)
+            plane[y * pitch + z] += plane[y * pitch + z + n[2]];
+}
+
+static void make_copies(const hy_host_mesh *mesh, int x)
+{
+    const int *n = mesh->plan->settings.grid;
+    const int copies = mesh->plan->settings.order - 1;
+    const size_t pitch = mesh->pitch;
+    float *plane = mesh->potential + x * mesh->plane_size;
+
+    for (int z = 0; z < copies; z++)
+        for (int y = 0; y < n[1]; y++)
+            plane[y * pitch + z + n[2]] = plane[y * pitch + z];
+    for (int y = 0; y < copies; y++)
+        memcpy(plane + (y + n[1]) * pitch, plane + y * pitch, pitch * sizeof *plane);
+    for (int copy = x + n[0]; copy < n[0] + copies; copy += n[0])
+        memcpy(mesh->potential + copy * mesh->plane_size, plane, mesh->plane_size * sizeof *plane);
+}
+
+static void spread_part(const hy_host_mesh *mesh, int p)
+{
+    const int nx = mesh->plan->axis[0].n;
+    const int order = mesh->plan->settings.order;
+    const int first = share_start(nx, p, mesh->part_count);
+    const int end = share_start(nx, p + 1, mesh->part_count);
+    hy_host_part *part = &mesh->parts[p];
+
+    for (int x = first - (order - 1); x < end && first < end; x++) {
+        float *planes[HY_PME_MAX_ORDER] = {0};
+
+        for (int i = 0; i < order; i++)
+            planes[i] = part->ring + (x + order + i) % order * mesh->plane_size;
+        mesh->atom_loops->spread(mesh, (x + order * nx) % nx, planes, HY_MAX(first - x, 0),
+                                 HY_MIN(end - x, order));
+        if (x >= first) {
+            float *complete = part->ring + x % order * mesh->plane_size;
+
+            fold_copies(mesh, complete);
+            mesh->wave_loops->forward(mesh, part, x, complete);
+            memset(complete, 0, mesh->plane_size * sizeof *complete);
+        }
+    }
+}
+
+static void solve_part(const hy_host_mesh *mesh, int p, bool summing)
+{
+    const int columns = mesh->y_vectors * mesh->plan->axis[2].n;
+    const int end = share_start(columns, p + 1, mesh->part_count);
+    hy_host_part *part = &mesh->parts[p];
+
+    memset(part->results, 0, sizeof part->results);
+    for (int column = share_start(columns, p, mesh->part_count); column < end; column++)
+        mesh->wave_loops->solve(mesh, part, column, summing);
+}
+
+static void transform_part_back(const hy_host_mesh *mesh, int p)
+{
+    const int nx = mesh->plan->axis[0].n;
+    const int end = share_start(nx, p + 1, mesh->part_count);
+
+    for (int x = share_start(nx, p, mesh->part_count); x < end; x++) {
+        mesh->wave_loops->backward(mesh, &mesh->parts[p], x,
+                                   mesh->potential + x * mesh->plane_size);
+        make_copies(mesh, x);
+    }
+}
+
+typedef enum { SORT, SPREAD, SOLVE, TRANSFORM_BACK, GATHER, PHASES } phase;
+
+static void run_phase(const hy_host_mesh *mesh, phase which, int p, bool summing)
+{
+    if (which == SORT)
+        mesh->atom_loops->sort(mesh, &mesh->parts[p]);
+    else if (which == SPREAD)
+        spread_part(mesh, p);
+    else if (which == SOLVE)
+        solve_part(mesh, p, summing);
+    else if (which == TRANSFORM_BACK)
+        transform_part_back(mesh, p);
+    else
+        mesh->atom_loops->gather(mesh, &mesh->parts[p]);
+}
+
+static void add_results(const hy_host_mesh *mesh)
+{
+    int64_t *sums = HY_HOST(&mesh->atoms->sums);
+
+    for (int p = 0; p < mesh->part_count; p++)
+        for (int i = 0; i < HY_WAVE_RESULTS; i++)
+            hy_sum_add(sums, hy_wave_result_sum(mesh->plan->settings.dispersion, i),
+                       mesh->parts[p].results[i]);
+    hy_add_background(mesh->plan->ewald, mesh->box, sums);
+}
+
+void hy_host_mesh_compute(hy_host_mesh *mesh, bool summing)
+{
+    static const char *const names[PHASES] = {"pme_sort", "pme_spread_and_forward", "pme_solve",
+                                              "pme_backward", "pme_gather"};
+    const hy_atoms *atoms = mesh->atoms;
+    double clock[PHASES + 1] = {omp_get_wtime()};
+
+    if (hy_device_describe(atoms->dev)->debug)
+        for (int slot = 0; slot < atoms->layout.slots; slot++)
+            hy_count_if_not_finite(HY_HOST(&atoms->sorted_x)[slot], HY_HOST(&atoms->sums));
+    mesh->box = *HY_HOST(&atoms->box);
+#pragma omp parallel num_threads(mesh->part_count)
+    for (phase which = SORT; which < PHASES; which++) {
+        for (int p = omp_get_thread_num(); p < mesh->part_count; p += omp_get_num_threads())
+            run_phase(mesh, which, p, summing);
+        if (which != GATHER) {
+#pragma omp barrier
+#pragma omp master
+            clock[which + 1] = omp_get_wtime();
+        }
+    }
+    clock[PHASES] = omp_get_wtime();
+    if (summing)
+        add_results(mesh);
+    for (phase which = SORT; which < PHASES; which++)
+        hy_profile_add(atoms->dev, names[which], clock[which + 1] - clock[which]);
+}

@@ -1,0 +1,32 @@
+/* The mesh part of smooth particle-mesh Ewald (Essmann et al., J. Chem. Phys. 103, 8577). */
+#ifndef HY_MD_PME_H
+#define HY_MD_PME_H
+
+#include "md/domain/atoms.h"
+
+typedef struct hy_pme hy_pme;
+
+typedef struct {
+    int grid[3];           /* Points along a, b and c. */
+    int order;             /* Of the B-splines. */
+    double beta;           /* 1/nm */
+    double coulomb_factor; /* kJ/mol nm / e^2 */
+    double net_charge;     /* e; a uniform background neutralises it. */
+    double largest_charge; /* e, in magnitude */
+    /* The sum of coulomb_factor qi qj / r^6 instead, for HY_TERM_LJ_RECIPROCAL. */
+    bool dispersion;
+    /* For plain_ewald.h: leaves out the waves above these frequencies. */
+    bool plain;
+    int highest_wave[3];
+} hy_pme_settings;
+
+/* `atoms` must outlive it. Its box must be set: later ones may differ, but sizes are chosen for it.
+ */
+hy_status hy_pme_create(const hy_pme_settings *settings, hy_atoms *atoms, hy_pme **out,
+                        hy_error *err);
+void hy_pme_destroy(hy_pme *pme);
+
+/* Reads sorted_x and the box; adds to the forces, the virial and HY_TERM_COULOMB_RECIPROCAL. */
+void hy_pme_compute(hy_pme *pme, hy_stream *stream, hy_yield yield);
+
+#endif

@@ -1,0 +1,169 @@
+/* The mesh's first and last kernels, which go by atom.
+ *
+ * Layout: the potential (kJ/mol/e) is [NX][NY][NZ].
+ * Defines: those of bins.h, GROUP, and GATHER_LANES, a power of two.
+ */
+#include "md/domain/forces.h"
+#include "md/forces/pme/bins.h"
+#include "md/forces/pme/check.h"
+
+/* Takes the next place in a bin, if `wanted`. A subgroup's atoms fall in few bins, and additions to
+ * one count wait for one another, so the first lane in each bin takes the places of all. */
+HY_INLINE int take_place_together(hy_subgroup sg, bool wanted, int bin, HY_GLOBAL int32_t *counts)
+{
+    uint32_t alike = hy_ballot(sg, wanted);
+    int first = 0;
+
+    HY_UNROLL
+    for (int bit = 1; bit < BINS; bit *= 2) {
+        const uint32_t with_bit = hy_ballot(sg, bin & bit);
+
+        alike &= bin & bit ? with_bit : ~with_bit;
+    }
+    const int rank = hy_popcount(alike & ((1U << hy_lane()) - 1));
+
+    if (wanted && rank == 0)
+        first = hy_atomic_add_int(counts + bin * COUNT_PITCH, hy_popcount(alike));
+    return rank + hy_shuffle_int(sg, first, wanted ? hy_ctz(alike) : 0);
+}
+
+HY_INLINE void store_entry(int bin, int place, hy_int4 entry, HY_GLOBAL int32_t *counts,
+                           HY_GLOBAL hy_int4 *entries, HY_GLOBAL int32_t *overflow_bins)
+{
+    if (place >= CAPACITY) {
+        place = hy_atomic_add_int(counts + BINS * COUNT_PITCH, 1);
+        overflow_bins[place] = bin;
+        bin = BINS;
+    }
+    entries[bin * CAPACITY + place] = entry;
+}
+
+/* `scale` turns a charge into the mesh's fixed-point units.
+ * Launch: a work-item for each slot. */
+HY_KERNEL HY_GROUP_SIZE(GROUP, 1,
+                        1) void pme_bin(int slots, HY_GLOBAL const hy_float4 *HY_RESTRICT sorted_x,
+                                        HY_GLOBAL const hy_box *HY_RESTRICT boxes, float scale,
+                                        HY_GLOBAL int32_t *HY_RESTRICT counts,
+                                        HY_GLOBAL hy_int4 *HY_RESTRICT entries,
+                                        HY_GLOBAL int32_t *HY_RESTRICT overflow_bins,
+                                        HY_GLOBAL int64_t *sums)
+{
+    hy_await_previous();
+    hy_admit_next();
+
+    HY_SUBGROUP(sg);
+    const hy_float4 atom = sorted_x[hy_imin(hy_global_id(), slots - 1)];
+    float whole[3];
+    float rest[3];
+
+    hy_mesh_locate(hy_make_mesh_frame(boxes[0], NX, NY, NZ), atom.x, atom.y, atom.z, whole, rest);
+    const hy_int4 entry =
+        hy_make_int4(pack_coordinate(whole[0], rest[0], NX), pack_coordinate(whole[1], rest[1], NY),
+                     pack_coordinate(whole[2], rest[2], NZ), hy_float_bits(scale * atom.w));
+    const int first_strip = point_of(entry.z) / STRIP;
+    const int last_strip = step_from(point_of(entry.z), hy_imin(ORDER, NZ) - 1, NZ) / STRIP;
+    /* The points may go all the way round, and end in the strip where they began. */
+    const bool wraps = point_of(entry.z) + hy_imin(ORDER, NZ) > NZ;
+    const int strips = hy_imin(last_strip - first_strip + 1 + (wraps ? STRIPS : 0), STRIPS);
+    const int plane_bins = point_of(entry.x) * STRIPS;
+    const bool charged = hy_global_id() < slots && atom.w != 0;
+    const int place = take_place_together(sg, charged, plane_bins + first_strip, counts);
+
+    if (HY_DEBUG)
+        hy_count_if_not_finite(atom, sums);
+    if (!charged)
+        return;
+    store_entry(plane_bins + first_strip, place, entry, counts, entries, overflow_bins);
+    HY_NO_UNROLL
+    for (int i = 1; STRIPS > 1 && i < strips; i++) {
+        const int bin = plane_bins + (int)((uint32_t)(first_strip + i) % STRIPS);
+
+        store_entry(bin, hy_atomic_add_int(counts + bin * COUNT_PITCH, 1), entry, counts, entries,
+                    overflow_bins);
+    }
+}
+
+/* One lane's share of the potential's gradient at an atom, in mesh coordinates. */
+HY_INLINE void interpolate(hy_mesh_frame frame, hy_float4 atom, int lane,
+                           HY_GLOBAL const float *potential, float *gradient)
+{
+    float whole[3];
+    float rest[3];
+    float weight[3][ORDER];
+    float slope[3][ORDER];
+
+    hy_mesh_locate(frame, atom.x, atom.y, atom.z, whole, rest);
+    HY_UNROLL
+    for (int d = 0; d < 3; d++)
+        hy_spline(ORDER, rest[d], weight[d], slope[d]);
+
+    const int x = wrap(hy_round_to_int(whole[0]), NX);
+    const int y = wrap(hy_round_to_int(whole[1]), NY);
+    const int z = wrap(hy_round_to_int(whole[2]), NZ);
+#if ORDER == 4
+    HY_UNROLL
+#else
+    HY_NO_UNROLL
+#endif
+    for (int first = 0; first < ORDER; first += GATHER_LANES) {
+        const int k = first + lane;
+        const int column = step_from(z, hy_imin(k, ORDER - 1), NZ);
+        float value = 0;
+        float by_x = 0;
+        float by_y = 0;
+
+        HY_UNROLL
+        for (int i = 0; i < ORDER; i++) {
+            const uint32_t plane = step_from(x, i, NX) * NY * NZ + column;
+            float row_value = 0;
+            float row_by_y = 0;
+
+            HY_UNROLL
+            for (int j = 0; j < ORDER; j++) {
+                const float point = potential[plane + (uint32_t)(step_from(y, j, NY) * NZ)];
+
+                row_value += weight[1][j] * point;
+                row_by_y += slope[1][j] * point;
+            }
+            value += weight[0][i] * row_value;
+            by_x += slope[0][i] * row_value;
+            by_y += weight[0][i] * row_by_y;
+        }
+        gradient[0] += pick(weight[2], k) * by_x;
+        gradient[1] += pick(weight[2], k) * by_y;
+        gradient[2] += pick(slope[2], k) * value;
+    }
+}
+
+/* Also empties the bins.
+ * Launch: GATHER_LANES work-items for each slot, side by side along z. */
+HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void pme_gather(
+    hy_layout layout, HY_GLOBAL const hy_float4 *HY_RESTRICT sorted_x,
+    HY_GLOBAL const hy_box *HY_RESTRICT boxes, HY_GLOBAL const float *HY_RESTRICT potential,
+    HY_GLOBAL const int32_t *HY_RESTRICT atom_of, HY_GLOBAL int32_t *narrow,
+    HY_GLOBAL int64_t *wide, HY_GLOBAL int32_t *HY_RESTRICT counts)
+{
+    hy_await_previous();
+
+    HY_SUBGROUP(sg);
+    const int slot = (int)((uint32_t)hy_global_id() / GATHER_LANES);
+    const int lane = (int)((uint32_t)hy_global_id() % GATHER_LANES);
+    const hy_float4 atom = sorted_x[hy_imin(slot, layout.slots - 1)];
+    const hy_mesh_frame frame = hy_make_mesh_frame(boxes[0], NX, NY, NZ);
+    float gradient[3] = {0, 0, 0};
+    float f[3];
+
+    interpolate(frame, atom, lane, potential, gradient);
+    HY_UNROLL
+    for (int mask = 1; mask < GATHER_LANES; mask *= 2) {
+        HY_UNROLL
+        for (int d = 0; d < 3; d++)
+            gradient[d] += hy_shuffle_xor(sg, gradient[d], mask);
+    }
+    hy_mesh_force(frame, atom.w, gradient, f);
+    if (lane == 0 && slot < layout.slots && atom.w != 0)
+        hy_add_slot_force(layout, narrow, wide, atom_of, slot, hy_v3(f[0], f[1], f[2]));
+    HY_NO_UNROLL
+    for (int bin = hy_global_id(); bin <= BINS; bin += hy_global_size())
+        counts[bin * COUNT_PITCH] = 0;
+}

@@ -1,0 +1,308 @@
+/* From the binned charges to the potential: spreading, the Fourier transforms (axis.h), and the
+ * solver between them.
+ *
+ * Layout: the potential is [NX][NY][NZ], and the spectrum [NX][KEPT_Y * NZ]. Within each run of
+ * ROWS positions along y, that holds [last z radix][z butterfly][row], which is the order in which
+ * work-items produce it; the table of wave lines follows that order.
+ *
+ * If one strip (bins.h) is the whole plane, its group transforms it along y and z at once.
+ * Otherwise z has kernels of its own, and between the two the spectrum is [NX][KEPT_Y][NZ].
+ *
+ * Defines: those of bins.h and stages.h; FIRST_X, LAST_X, GROUP_X and so on; LINES_X and ROWS;
+ * DISPERSION and TWINS, 0 or 1.
+ */
+#include "md/forces/pme/stages.h"
+
+#include "md/forces/pme/influence.h"
+#include "md/forces/pme/spread.h"
+
+#define AXIS_X hy_make_axis(NX, FIRST_X, LAST_X, false)
+#define AXIS_Y hy_make_axis(NY, FIRST_Y, LAST_Y, true)
+#define AXIS_Z hy_make_axis(NZ, FIRST_Z, LAST_Z, false)
+#define WAVES_Y (FIRST_Y / 2 + 1)
+#define SPAN_Y (NY / FIRST_Y)
+#define KEPT_Y (WAVES_Y * SPAN_Y)
+#define PLANE_WAVES (KEPT_Y * NZ)
+#define ROOTS_Y(roots) ((roots) + NX)
+#define ROOTS_Z(roots) ((roots) + NX + NY)
+#define ROW_PITCH (NZ | 1) /* Odd, so that work-items on different rows use different banks. */
+#define SUM_SCRATCH (HY_WAVE_RESULTS * (GROUP_X + 1)) /* Floats. */
+#define STRIP_WAVES (KEPT_Y * STRIP_PITCH)
+
+/* The real stage along y, from the strip's charges to its waves in the same memory. */
+HY_INLINE void forward_real_stage(tile lines, float charge_unit, HY_GLOBAL const hy_float2 *roots)
+{
+    enum { ITEMS = STRIP * SPAN_Y, ROUNDS = (ITEMS + GROUP_Y - 1) / GROUP_Y };
+    const hy_stage stage = hy_first_stage(AXIS_Y);
+    int32_t charges[ROUNDS][FIRST_Y];
+
+    HY_UNROLL_POINTS
+    for (int round = 0; round < ROUNDS; round++) {
+        const int item = hy_imin(round * GROUP_Y + hy_local_id(), ITEMS - 1);
+
+        HY_UNROLL_POINTS
+        for (int k = 0; k < FIRST_Y; k++)
+            charges[round][k] =
+                strip_charge((HY_LOCAL const int32_t *)lines.start, k * SPAN_Y,
+                             k * SPAN_Y + butterfly_of(lines, item), line_of(lines, item));
+    }
+    hy_barrier();
+    HY_UNROLL_POINTS
+    for (int round = 0; round < ROUNDS; round++) {
+        const int item = round * GROUP_Y + hy_local_id();
+        hy_complex v[MAX_RADIX];
+
+        if (item < ITEMS) {
+            HY_UNROLL_POINTS
+            for (int k = 0; k < FIRST_Y; k++)
+                v[k] = hy_make_complex(charge_unit * (float)charges[round][k], 0);
+            butterfly(HY_FORWARD, AXIS_Y, stage, butterfly_of(lines, item), WAVES_Y, roots, v);
+            store_local(lines, stage, item, WAVES_Y, v);
+        }
+    }
+    hy_barrier();
+}
+
+/* To the first `used` lines of the potential's strip. */
+HY_INLINE void backward_real_stage(tile lines, int used, HY_GLOBAL float *potential,
+                                   HY_GLOBAL const hy_float2 *roots)
+{
+    const hy_stage stage = hy_first_stage(AXIS_Y);
+
+    HY_FOR_ITEMS(item, lines, SPAN_Y) {
+        HY_GLOBAL float *to = potential + butterfly_of(lines, item) * NZ + line_of(lines, item);
+        hy_complex v[MAX_RADIX];
+
+        if (line_of(lines, item) >= used)
+            continue;
+        load_local(lines, stage, item, WAVES_Y, v);
+        butterfly(HY_BACKWARD, AXIS_Y, stage, butterfly_of(lines, item), WAVES_Y, roots, v);
+        HY_UNROLL_POINTS
+        for (int k = 0; k < FIRST_Y; k++)
+            to[k * SPAN_Y * NZ] = v[k].re;
+    }
+}
+
+/* Along z. The first `used` rows of the tile go to `waves`. */
+HY_INLINE void forward_z(tile rows, int used, HY_GLOBAL hy_float2 *waves,
+                         HY_GLOBAL const hy_float2 *roots)
+{
+    local_stage(HY_FORWARD, AXIS_Z, hy_first_stage(AXIS_Z), rows, roots);
+    local_stage(HY_FORWARD, AXIS_Z, hy_middle_stage(AXIS_Z), rows, roots);
+    HY_FOR_ITEMS(item, rows, NZ / LAST_Z) {
+        if (line_of(rows, item) < used)
+            butterfly_out(HY_FORWARD, AXIS_Z, hy_last_stage(AXIS_Z), rows, item, roots,
+                          waves + butterfly_of(rows, item) * used + line_of(rows, item),
+                          NZ / LAST_Z * used);
+    }
+}
+
+HY_INLINE void backward_z(tile rows, int used, HY_GLOBAL const hy_float2 *waves,
+                          HY_GLOBAL const hy_float2 *roots)
+{
+    HY_FOR_ITEMS(item, rows, NZ / LAST_Z) {
+        if (line_of(rows, item) < used)
+            butterfly_in(HY_BACKWARD, AXIS_Z, hy_last_stage(AXIS_Z), rows, item, roots,
+                         waves + butterfly_of(rows, item) * used + line_of(rows, item),
+                         NZ / LAST_Z * used);
+    }
+    hy_barrier();
+    local_stage(HY_BACKWARD, AXIS_Z, hy_middle_stage(AXIS_Z), rows, roots);
+    local_stage(HY_BACKWARD, AXIS_Z, hy_first_stage(AXIS_Z), rows, roots);
+}
+
+/* Launch: a group for each strip of a plane, by one for each plane of the slab from first_x. */
+HY_KERNEL HY_GROUP_SIZE(GROUP_Y, 1, 1) void pme_spread(
+    HY_GLOBAL const hy_float2 *HY_RESTRICT roots, HY_GLOBAL hy_float2 *HY_RESTRICT spectrum,
+    HY_GLOBAL const int32_t *HY_RESTRICT counts, HY_GLOBAL const hy_int4 *HY_RESTRICT entries,
+    HY_GLOBAL const int32_t *HY_RESTRICT overflow_bins, float charge_unit, int first_x)
+{
+    hy_await_previous();
+    /* Groups that wait for a slab would take the place of the pair kernel's. */
+    if (hy_group_count_y() == NX)
+        hy_admit_next();
+
+    HY_SHARED hy_float2 points[2 * STRIP_WAVES > STRIP_POINTS ? STRIP_WAVES : STRIP_POINTS / 2 + 1];
+    const tile lines = make_tile(points, STRIP, 1, STRIP_PITCH, GROUP_Y);
+    const int x = first_x + hy_group_id_y();
+    const strip_sources sources = {x, hy_group_id(), {0}, 0, entries, overflow_bins};
+    HY_GLOBAL hy_float2 *waves = spectrum + x * PLANE_WAVES + hy_group_id() * STRIP;
+
+    spread_strip((HY_LOCAL int32_t *)points, GROUP_Y, sources, counts);
+    forward_real_stage(lines, charge_unit, ROOTS_Y(roots));
+    local_stage(HY_FORWARD, AXIS_Y, hy_middle_stage(AXIS_Y), lines, ROOTS_Y(roots));
+#if STRIPS == 1
+    local_stage(HY_FORWARD, AXIS_Y, hy_last_stage(AXIS_Y), lines, ROOTS_Y(roots));
+    forward_z(make_tile(points, KEPT_Y, ROW_PITCH, 1, GROUP_Y), KEPT_Y, waves, ROOTS_Z(roots));
+#else
+    HY_FOR_ITEMS(item, lines, KEPT_Y / LAST_Y) {
+        if (hy_group_id() * STRIP + line_of(lines, item) < NZ)
+            butterfly_out(HY_FORWARD, AXIS_Y, hy_last_stage(AXIS_Y), lines, item, ROOTS_Y(roots),
+                          waves + butterfly_of(lines, item) * LAST_Y * NZ + line_of(lines, item),
+                          NZ);
+    }
+#endif
+}
+
+/* Launch: the same. */
+HY_KERNEL HY_GROUP_SIZE(GROUP_Y, 1,
+                        1) void pme_backward(HY_GLOBAL const hy_float2 *HY_RESTRICT roots,
+                                             HY_GLOBAL const hy_float2 *HY_RESTRICT spectrum,
+                                             HY_GLOBAL float *HY_RESTRICT potential, int first_x)
+{
+    hy_await_previous();
+
+    HY_SHARED hy_float2 points[STRIP_WAVES];
+    const tile lines = make_tile(points, STRIP, 1, STRIP_PITCH, GROUP_Y);
+    const int x = first_x + hy_group_id_y();
+    const int first_z = hy_group_id() * STRIP;
+    HY_GLOBAL const hy_float2 *waves = spectrum + x * PLANE_WAVES + first_z;
+
+#if STRIPS == 1
+    backward_z(make_tile(points, KEPT_Y, ROW_PITCH, 1, GROUP_Y), KEPT_Y, waves, ROOTS_Z(roots));
+    local_stage(HY_BACKWARD, AXIS_Y, hy_last_stage(AXIS_Y), lines, ROOTS_Y(roots));
+#else
+    HY_FOR_ITEMS(item, lines, KEPT_Y / LAST_Y) {
+        if (first_z + line_of(lines, item) < NZ)
+            butterfly_in(HY_BACKWARD, AXIS_Y, hy_last_stage(AXIS_Y), lines, item, ROOTS_Y(roots),
+                         waves + butterfly_of(lines, item) * LAST_Y * NZ + line_of(lines, item),
+                         NZ);
+    }
+    hy_barrier();
+#endif
+    local_stage(HY_BACKWARD, AXIS_Y, hy_middle_stage(AXIS_Y), lines, ROOTS_Y(roots));
+    backward_real_stage(lines, NZ - first_z, potential + x * NY * NZ + first_z, ROOTS_Y(roots));
+}
+
+#if STRIPS > 1
+
+/* Launch: a group for each ROWS rows of a plane, by one for each plane of the slab. */
+HY_KERNEL HY_GROUP_SIZE(GROUP_Z, 1,
+                        1) void pme_forward_z(HY_GLOBAL const hy_float2 *HY_RESTRICT roots,
+                                              HY_GLOBAL hy_float2 *HY_RESTRICT spectrum,
+                                              int first_x)
+{
+    hy_await_previous();
+
+    HY_SHARED hy_float2 points[ROWS * ROW_PITCH];
+    const int x = first_x + hy_group_id_y();
+    const int used = hy_imin(ROWS, KEPT_Y - hy_group_id() * ROWS);
+    HY_GLOBAL hy_float2 *waves = spectrum + x * PLANE_WAVES + hy_group_id() * ROWS * NZ;
+
+    HY_UNROLL_POINTS
+    for (int first = 0; first < ROWS * NZ; first += GROUP_Z) {
+        const int i = first + hy_local_id();
+
+        if (i < used * NZ)
+            points[i + i / NZ * (ROW_PITCH - NZ)] = waves[i];
+    }
+    hy_barrier();
+    forward_z(make_tile(points, ROWS, ROW_PITCH, 1, GROUP_Z), used, waves, ROOTS_Z(roots));
+}
+
+HY_KERNEL HY_GROUP_SIZE(GROUP_Z, 1,
+                        1) void pme_backward_z(HY_GLOBAL const hy_float2 *HY_RESTRICT roots,
+                                               HY_GLOBAL hy_float2 *HY_RESTRICT spectrum,
+                                               int first_x)
+{
+    hy_await_previous();
+
+    HY_SHARED hy_float2 points[ROWS * ROW_PITCH];
+    const int x = first_x + hy_group_id_y();
+    const int used = hy_imin(ROWS, KEPT_Y - hy_group_id() * ROWS);
+    HY_GLOBAL hy_float2 *waves = spectrum + x * PLANE_WAVES + hy_group_id() * ROWS * NZ;
+
+    backward_z(make_tile(points, ROWS, ROW_PITCH, 1, GROUP_Z), used, waves, ROOTS_Z(roots));
+    for (int i = hy_local_id(); i < used * NZ; i += GROUP_Z)
+        waves[i] = points[i + i / NZ * (ROW_PITCH - NZ)];
+}
+
+#endif
+
+/* Adds every work-item's results to the sums, in a fixed order. */
+HY_INLINE void add_group_results(HY_LOCAL float *scratch, const float *results,
+                                 HY_GLOBAL int64_t *sums)
+{
+    const int id = hy_local_id();
+
+    HY_UNROLL
+    for (int i = 0; i < HY_WAVE_RESULTS; i++)
+        scratch[i * (GROUP_X + 1) + id] = results[i];
+    hy_barrier();
+    for (int i = id; i < HY_WAVE_RESULTS; i += GROUP_X) {
+        double sum = 0;
+
+        for (int j = 0; j < GROUP_X; j++)
+            sum += scratch[i * (GROUP_X + 1) + j];
+        hy_sum_add(sums, hy_wave_result_sum(DISPERSION, i), sum);
+    }
+}
+
+/* Forwards along x, the influence function, and backwards along x.
+ * Launch: a group for each LINES_X lines; GROUP_X is a multiple of that. */
+HY_KERNEL HY_GROUP_SIZE(GROUP_X, 1,
+                        1) void pme_solve(HY_GLOBAL const hy_float2 *HY_RESTRICT roots,
+                                          HY_GLOBAL hy_float2 *HY_RESTRICT spectrum,
+                                          HY_GLOBAL const hy_float4 *HY_RESTRICT wave_lines,
+                                          HY_GLOBAL const hy_wave_x *HY_RESTRICT waves_x,
+                                          HY_GLOBAL const hy_box *HY_RESTRICT boxes, hy_ewald ewald,
+                                          int summing, HY_GLOBAL int64_t *HY_RESTRICT sums)
+{
+    hy_await_previous();
+    hy_admit_next();
+
+    HY_SHARED hy_float2 points[2 * NX * LINES_X > SUM_SCRATCH ? NX * LINES_X : SUM_SCRATCH / 2 + 1];
+    const tile lines = make_tile(points, LINES_X, 1, LINES_X, GROUP_X);
+    const hy_stage first = hy_first_stage(AXIS_X);
+    const hy_stage last = hy_last_stage(AXIS_X);
+    const int line = hy_group_id() * LINES_X + line_of(lines, hy_local_id());
+    const bool used = line < PLANE_WAVES;
+    const hy_float4 fields = wave_lines[hy_imin(line, PLANE_WAVES - 1)];
+    const hy_wave_line shared = {fields.x, fields.y, fields.z, fields.w};
+    const hy_box box = boxes[0];
+    hy_wave_sums wave_sums = hy_no_wave_sums();
+
+    HY_FOR_ITEMS(item, lines, used ? first.span : 0)
+        butterfly_in(HY_FORWARD, AXIS_X, first, lines, item, roots,
+                     spectrum + butterfly_of(lines, item) * PLANE_WAVES + line,
+                     first.span * PLANE_WAVES);
+    hy_barrier();
+    local_stage(HY_FORWARD, AXIS_X, hy_middle_stage(AXIS_X), lines, roots);
+
+    HY_FOR_ITEMS(item, lines, used ? NX / LAST_X : 0) {
+        const int index = butterfly_of(lines, item);
+        hy_complex v[MAX_RADIX];
+
+        load_local(lines, last, item, LAST_X, v);
+        butterfly(HY_FORWARD, AXIS_X, last, index, LAST_X, roots, v);
+        HY_UNROLL_POINTS
+        for (int k = 0; k < LAST_X; k++)
+#if TWINS
+            v[k] = hy_solve_twin_waves(DISPERSION, ewald, box, shared, hy_is_twin(shared, NZ),
+                                       waves_x[index * LAST_X + k], v[k], summing, &wave_sums);
+#else
+            v[k] = hy_solve_wave(DISPERSION, ewald, box, shared, waves_x[index * LAST_X + k], v[k],
+                                 summing, &wave_sums);
+#endif
+        butterfly(HY_BACKWARD, AXIS_X, last, index, LAST_X, roots, v);
+        store_local(lines, last, item, LAST_X, v);
+    }
+    hy_barrier();
+
+    local_stage(HY_BACKWARD, AXIS_X, hy_middle_stage(AXIS_X), lines, roots);
+    HY_FOR_ITEMS(item, lines, used ? first.span : 0)
+        butterfly_out(HY_BACKWARD, AXIS_X, first, lines, item, roots,
+                      spectrum + butterfly_of(lines, item) * PLANE_WAVES + line,
+                      first.span * PLANE_WAVES);
+
+    if (summing) {
+        float results[HY_WAVE_RESULTS];
+
+        hy_wave_results(wave_sums, results);
+        hy_barrier(); /* The points are free now. */
+        add_group_results((HY_LOCAL float *)points, results, sums);
+        if (hy_global_id() == 0)
+            hy_add_background(ewald, box, sums);
+        hy_barrier(); /* Without it, PoCL may add the background for every work-item. */
+    }
+}

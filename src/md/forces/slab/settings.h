@@ -1,0 +1,38 @@
+/* A slab's walls and dipole correction, as the kernels read them. */
+#ifndef HY_MD_SLAB_SETTINGS_H
+#define HY_MD_SLAB_SETTINGS_H
+
+#include "md/domain/box.h"
+
+enum { HY_DIPOLE_PARTS = 256 };
+
+typedef struct {
+    float stretch;      /* See slab.h. */
+    float linear_below; /* nm; nearer than this, a wall's force is constant. */
+    int32_t repulsion_power, attraction_power; /* Zero without walls. */
+    float dipole_factor;                       /* 2 pi / (4 pi eps); zero without the correction. */
+} hy_slab_settings;
+
+/* The z of an atom that the search has put in a stretched box of height cz: the vacuum's upper half
+ * stands for what lies below zero. */
+HY_INLINE float hy_slab_z(float z, float cz, float stretch)
+{
+    return stretch > 1 && z > 0.5f * (cz + cz / stretch) ? z - cz : z;
+}
+
+/* The input's box for the engine's, and back. A box that has been stretched survives both. */
+HY_INLINE hy_box hy_unstretched(hy_box box, double stretch)
+{
+    if (stretch == 1)
+        return box;
+    return hy_make_box(box.ax, box.bx, box.by, box.cx, box.cy, (float)(box.cz / stretch));
+}
+
+HY_INLINE hy_box hy_stretched(hy_box box, double stretch)
+{
+    if (stretch == 1)
+        return box;
+    return hy_make_box(box.ax, box.bx, box.by, box.cx, box.cy, (float)(box.cz * stretch));
+}
+
+#endif

@@ -1,0 +1,177 @@
+#include "md/forces/slab/slab.h"
+
+#include "base/alloc.h"
+#include "base/units.h"
+
+HY_SOURCE(slab);
+
+enum { SUBGROUP = 32, GROUP_SIZE = 256, STRETCH_WITHOUT_MESH = 4 };
+
+struct hy_slab {
+    hy_atoms *atoms;
+    hy_slab_settings settings;
+    hy_float4_buffer strengths;
+    hy_float2_buffer wall_energies;
+    hy_double_buffer parts;
+    hy_kernel *dipole, *forces;
+};
+
+/* The factors of c12 and c6. The first two kinds are integrals over a solid and over a plane. */
+static const struct {
+    int repulsion_power, attraction_power;
+    double repulsion, attraction;
+    bool by_density;
+} wall_kinds[] = {
+    [HY_WALL_9_3] = {9, 3, HY_PI / 45, HY_PI / 6, true},
+    [HY_WALL_10_4] = {10, 4, HY_PI / 5, HY_PI / 2, true},
+    [HY_WALL_12_6] = {12, 6, 1, 1, false},
+};
+
+static bool corrects_dipole(const hy_mdp *mdp)
+{
+    return hy_uses_ewald(mdp) && mdp->ewald_geometry == HY_EWALD_3DC;
+}
+
+static double net_charge(const hy_topology *top)
+{
+    double charge = 0;
+
+    for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++)
+        for (int a = 0; a < top->molecule_types[b->type].atom_count; a++)
+            charge += b->molecule_count * top->molecule_types[b->type].atoms[a].charge;
+    return charge;
+}
+
+float hy_slab_stretch(const hy_mdp *mdp)
+{
+    if (mdp->nwall == 0)
+        return 1;
+    return hy_uses_ewald(mdp) ? (float)mdp->wall_ewald_zfac : STRETCH_WITHOUT_MESH;
+}
+
+const char *hy_slab_unsupported(const hy_tpr *tpr)
+{
+    const hy_mdp *mdp = &tpr->mdp;
+    const bool mesh = hy_uses_ewald(mdp);
+    const double vacuum = (hy_slab_stretch(mdp) - 1) * tpr->box[2][2];
+
+    if (mesh && (mdp->nwall > 0 || corrects_dipole(mdp)) && fabs(net_charge(&tpr->topology)) > 0.01)
+        return "a net charge with an Ewald sum and walls or ewald-geometry = 3dc";
+    if (mdp->nwall == 0 && mdp->pbc != HY_PBC_XY)
+        return NULL;
+    if (mdp->nwall != 2 || mdp->pbc != HY_PBC_XY)
+        return "pbc = xy with nwall other than 2";
+    if (mdp->wall_type == HY_WALL_TABLE)
+        return "wall-type = table";
+    if (mdp->pcoupl != HY_PCOUPL_NO && hy_is_verlet(mdp))
+        return "pcoupl with walls and velocity Verlet";
+    if (mdp->pcoupl != HY_PCOUPL_NO && mdp->compressibility[2][2] != 0 &&
+        hy_topology_restrains_positions(&tpr->topology))
+        return "position restraints between walls that pcoupl moves";
+    if (tpr->box[2][0] != 0 || tpr->box[2][1] != 0)
+        return "walls in a box whose third vector is not along z";
+    if (!(vacuum >= 2 * fmax(mdp->rcoulomb, mdp->rvdw) && hy_slab_stretch(mdp) <= 1000))
+        return "wall-ewald-zfac above 1000, or walls that leave less vacuum than twice the cut-off";
+    return NULL;
+}
+
+static hy_float2 wall_strength(const hy_tpr *tpr, int wall, int type)
+{
+    const hy_mdp *mdp = &tpr->mdp;
+    const double *lj =
+        hy_pair_parameters(&tpr->topology.force_field, mdp->wall_atomtype[wall], type)->p;
+    const double density = wall_kinds[mdp->wall_type].by_density ? mdp->wall_density[wall] : 1;
+
+    return hy_make_float2((float)(density * wall_kinds[mdp->wall_type].repulsion * lj[1]),
+                          (float)(density * wall_kinds[mdp->wall_type].attraction * lj[0]));
+}
+
+static hy_status build_walls(hy_slab *slab, const hy_tpr *tpr, hy_error *err)
+{
+    const hy_topology *top = &tpr->topology;
+    hy_float4 *strengths = NULL;
+
+    for (int wall = 0; wall < 2; wall++)
+        if (tpr->mdp.wall_atomtype[wall] < 0 ||
+            tpr->mdp.wall_atomtype[wall] >= top->force_field.type_count)
+            return hy_fail(err, HY_INVALID, "wall-atomtype is out of range");
+    slab->settings.repulsion_power = wall_kinds[tpr->mdp.wall_type].repulsion_power;
+    slab->settings.attraction_power = wall_kinds[tpr->mdp.wall_type].attraction_power;
+    HY_TRY(HY_ALLOC(slab->atoms->dev, &slab->wall_energies, top->atom_count, err));
+    HY_TRY(HY_NEW(&strengths, top->atom_count, err));
+    for (int atom = 0; atom < top->atom_count; atom++) {
+        const int type = hy_topology_atom(top, atom).atom->type;
+        const hy_float2 lower = wall_strength(tpr, 0, type);
+        const hy_float2 upper = wall_strength(tpr, 1, type);
+
+        strengths[atom] = hy_make_float4(lower.x, lower.y, upper.x, upper.y);
+    }
+    const hy_status status =
+        HY_ALLOC_FROM(slab->atoms->dev, &slab->strengths, strengths, top->atom_count, err);
+    free(strengths);
+    return status;
+}
+
+static hy_status set_up(hy_slab *slab, const hy_tpr *tpr, hy_error *err)
+{
+    const hy_mdp *mdp = &tpr->mdp;
+    hy_device *dev = slab->atoms->dev;
+
+    slab->settings.stretch = hy_slab_stretch(mdp);
+    slab->settings.linear_below = (float)mdp->wall_r_linpot;
+    if (corrects_dipole(mdp) && mdp->epsilon_r != 0)
+        slab->settings.dipole_factor = (float)(2 * HY_PI * HY_COULOMB_CONSTANT / mdp->epsilon_r);
+    if (mdp->nwall > 0)
+        HY_TRY(build_walls(slab, tpr, err));
+    HY_TRY(HY_ALLOC(dev, &slab->parts, HY_DIPOLE_PARTS, err));
+    HY_TRY(hy_kernel_get(dev, &hy_source_slab, "hy_slab_dipole", NULL, &slab->dipole, err));
+    return hy_kernel_get(dev, &hy_source_slab, "hy_slab_forces", NULL, &slab->forces, err);
+}
+
+hy_status hy_slab_create(const hy_tpr *tpr, hy_atoms *atoms, hy_slab **out, hy_error *err)
+{
+    *out = NULL;
+    if (tpr->mdp.nwall == 0 && !corrects_dipole(&tpr->mdp))
+        return HY_OK;
+    HY_TRY(HY_NEW(out, 1, err));
+    (*out)->atoms = atoms;
+
+    const hy_status status = set_up(*out, tpr, err);
+    if (status != HY_OK) {
+        hy_slab_destroy(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+void hy_slab_destroy(hy_slab *slab)
+{
+    if (!slab)
+        return;
+    HY_FREE(&slab->strengths);
+    HY_FREE(&slab->wall_energies);
+    HY_FREE(&slab->parts);
+    free(slab);
+}
+
+void hy_slab_compute(hy_slab *slab, hy_stream *stream, hy_yield yield)
+{
+    if (!slab)
+        return;
+
+    const hy_atoms *a = slab->atoms;
+    const hy_grid parts = {.groups = {HY_DIPOLE_PARTS}, .group_size = {SUBGROUP}};
+
+    if (slab->settings.dipole_factor != 0)
+        HY_LAUNCH(stream, slab->dipole, parts, HY_VAL(slab->settings), HY_INT(a->layout.atoms),
+                  HY_BUF(a->box), HY_BUF(a->x), HY_BUF(slab->parts));
+    HY_LAUNCH(stream, slab->forces, hy_grid_for(a->dev, a->layout.atoms, GROUP_SIZE),
+              HY_VAL(slab->settings), HY_VAL(a->layout), HY_INT(yield != HY_YIELD_FORCES),
+              HY_BUF(a->box), HY_BUF(a->x), HY_BUF(slab->strengths), HY_BUF(slab->parts),
+              HY_BUF(slab->wall_energies), HY_BUF(a->wide_force), HY_BUF(a->sums));
+}
+
+const hy_mem *hy_slab_wall_energies(const hy_slab *slab)
+{
+    return slab ? slab->wall_energies.mem : NULL;
+}

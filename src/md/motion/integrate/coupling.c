@@ -1,0 +1,244 @@
+#include "md/motion/integrate/coupling.h"
+
+#include "base/alloc.h"
+#include "md/forces/pairs/dispersion.h"
+#include "md/forces/slab/slab.h"
+#include "md/motion/integrate/methods.h"
+
+#include <math.h>
+#include <string.h>
+
+HY_SOURCE(coupling);
+HY_SOURCE(per_atom);
+
+enum { GROUP = 128, ATOMS_PER_ITEM = 4 };
+
+/* Andersen's is none of these: see verlet/verlet.h. */
+static void read_thermostat(hy_coupling_settings *s, const hy_mdp *mdp)
+{
+    static const int kinds[] = {[HY_TCOUPL_BERENDSEN] = HY_BERENDSEN_THERMOSTAT,
+                                [HY_TCOUPL_NOSE_HOOVER] = HY_NOSE_HOOVER,
+                                [HY_TCOUPL_V_RESCALE] = HY_V_RESCALE};
+    int points = 0;
+
+    s->brownian = mdp->integrator == HY_INTEGRATOR_BD;
+    s->verlet = hy_is_verlet(mdp);
+    s->thermostat =
+        mdp->integrator == HY_INTEGRATOR_SD || s->brownian ? HY_LANGEVIN : kinds[mdp->tcoupl];
+    s->thermostat_dt = mdp->nsttcouple * mdp->dt;
+    s->baths = mdp->tc_group_count;
+    for (int g = 0; g < s->baths; g++) {
+        const hy_temperature_group *group = &mdp->tc_groups[g];
+
+        s->bath[g] = (hy_bath){
+            .freedom = group->degrees_of_freedom,
+            .temperature = group->ref_t,
+            .tau = group->tau_t,
+            .first_point = points,
+            .points = group->annealing == HY_ANNEALING_NO ? 0 : group->annealing_npoints,
+            .periodic = group->annealing == HY_ANNEALING_PERIODIC,
+        };
+        points += s->bath[g].points;
+    }
+}
+
+static void read_barostat(hy_coupling_settings *s, const hy_tpr *tpr)
+{
+    const hy_mdp *mdp = &tpr->mdp;
+    const bool restrained = hy_topology_restrains_positions(&tpr->topology);
+    static const int kinds[] = {[HY_PCOUPL_BERENDSEN] = HY_BERENDSEN_BAROSTAT,
+                                [HY_PCOUPL_PARRINELLO_RAHMAN] = HY_PARRINELLO_RAHMAN,
+                                [HY_PCOUPL_C_RESCALE] = HY_C_RESCALE,
+                                [HY_PCOUPL_MTTK] = HY_MTTK};
+    static const int geometries[] = {[HY_PCOUPLTYPE_ISOTROPIC] = HY_ISOTROPIC,
+                                     [HY_PCOUPLTYPE_SEMIISOTROPIC] = HY_SEMIISOTROPIC,
+                                     [HY_PCOUPLTYPE_ANISOTROPIC] = HY_ANISOTROPIC,
+                                     [HY_PCOUPLTYPE_SURFACE_TENSION] = HY_SURFACE_TENSION};
+
+    s->barostat = kinds[mdp->pcoupl];
+    s->geometry = geometries[mdp->pcoupltype];
+    s->shears = hy_box_shears(mdp);
+    /* Reference positions that follow the edges would jump with them. */
+    s->unskews = s->shears && (!restrained || mdp->refcoord_scaling == HY_REFCOORD_NO);
+    s->barostat_dt = mdp->nstpcouple * mdp->dt;
+    s->tau_p = mdp->tau_p;
+    memcpy(s->compressibility, mdp->compressibility, sizeof s->compressibility);
+    memcpy(s->pressure, mdp->ref_p, sizeof s->pressure);
+    s->ensemble_temperature = mdp->ensemble_temperature_setting == HY_ENSEMBLE_TEMPERATURE_CONSTANT
+                                  ? mdp->ensemble_temperature
+                                  : -1;
+}
+
+static hy_status upload_annealing(hy_coupling *c, const hy_mdp *mdp, hy_error *err)
+{
+    const hy_bath *baths = c->settings.bath;
+    hy_double2 *points = NULL;
+    int count = 0;
+
+    for (int g = 0; g < c->settings.baths; g++)
+        count += baths[g].points;
+    HY_TRY(HY_NEW(&points, count, err));
+    for (int g = 0; g < c->settings.baths; g++)
+        for (int i = 0; i < baths[g].points; i++)
+            points[baths[g].first_point + i] = (hy_double2){mdp->tc_groups[g].annealing_time[i],
+                                                            mdp->tc_groups[g].annealing_temp[i]};
+
+    const hy_status status = HY_ALLOC_FROM(c->atoms->dev, &c->annealing, points, count, err);
+
+    free(points);
+    return status;
+}
+
+static hy_status upload_groups(hy_coupling *c, const hy_tpr *tpr, const float *inv_mass,
+                               hy_error *err)
+{
+    const hy_topology *top = &tpr->topology;
+    hy_atom_groups *groups = NULL;
+
+    HY_TRY(HY_NEW(&groups, top->atom_count, err));
+    for (int i = 0; i < top->atom_count; i++) {
+        const int drift =
+            HY_MIN(hy_atom_group(top, HY_GROUPS_COM_REMOVAL, i), c->settings.drift_groups);
+        const int bath = c->settings.baths > 0 ? hy_atom_group(top, HY_GROUPS_TEMPERATURE, i) : 0;
+
+        groups[i] = (hy_atom_groups)HY_PACK_GROUPS(bath, hy_frozen_axes(tpr, i), drift);
+        if (drift < c->settings.drift_groups && inv_mass[i] > 0)
+            c->settings.drift_mass[drift] += 1.0 / inv_mass[i];
+    }
+    const hy_status status = HY_ALLOC_FROM(c->atoms->dev, &c->groups, groups, top->atom_count, err);
+
+    free(groups);
+    return status;
+}
+
+static hy_status get_kernels(hy_coupling *c, hy_error *err)
+{
+    hy_device *dev = c->atoms->dev;
+
+    HY_TRY(hy_kernel_get(dev, &hy_source_coupling, "hy_count_steps", NULL, &c->count_steps, err));
+    HY_TRY(hy_kernel_get(dev, &hy_source_coupling, "hy_prepare_step", NULL, &c->prepare, err));
+    HY_TRY(hy_kernel_get(dev, &hy_source_coupling, "hy_finish_step", NULL, &c->finish, err));
+    HY_TRY(hy_kernel_get(dev, &hy_source_coupling, "hy_unskew_box", NULL, &c->unskew, err));
+    HY_TRY(hy_kernel_get(dev, &hy_source_per_atom, "hy_measure_motion", NULL, &c->measure_motion,
+                         err));
+    return hy_kernel_get(dev, &hy_source_per_atom, "hy_apply_coupling", NULL, &c->apply, err);
+}
+
+hy_status hy_coupling_init(hy_coupling *c, const hy_tpr *tpr, const hy_pair_model *model,
+                           const float *inv_mass, double list_radius, hy_atoms *atoms,
+                           hy_error *err)
+{
+    const hy_mdp *mdp = &tpr->mdp;
+    const hy_topology *top = &tpr->topology;
+    hy_device *dev = atoms->dev;
+    hy_dispersion dispersion;
+
+    /* Under a steady force, a group that is stopped every T drifts by v T / 2 in between. */
+    *c = (hy_coupling){.atoms = atoms, .drift_time = (float)(0.5 * mdp->nstcomm * mdp->dt)};
+    HY_TRY(hy_dispersion_correction(mdp, model, &dispersion, err));
+    c->settings = (hy_coupling_settings){
+        .seed = mdp->ld_seed,
+        .start_time = mdp->tinit,
+        .dt = mdp->dt,
+        .cutoff = fmax(mdp->rcoulomb, mdp->rvdw),
+        .list_radius = list_radius,
+        .stretch = hy_slab_stretch(mdp),
+        .drift_dimensions = mdp->nwall > 0 ? 2 : 3,
+        .constraints = (int)(hy_topology_count(top, HY_F_CONSTRAINTS) +
+                             hy_topology_count(top, HY_F_CONSTRAINTS_NC)),
+        .self_energy = model->self_energy,
+        .dispersion_energy = dispersion.energy,
+        .dispersion_energy_volume = dispersion.energy_volume,
+        .dispersion_virial_volume = dispersion.virial_volume,
+    };
+    if (!hy_is_minimiser(mdp)) {
+        read_thermostat(&c->settings, mdp);
+        read_barostat(&c->settings, tpr);
+        if (mdp->comm_mode != HY_COMM_NONE && mdp->nstcomm > 0)
+            c->settings.drift_groups = top->groups[HY_GROUPS_COM_REMOVAL].count;
+    }
+    HY_TRY(hy_spin_init(&c->spin, atoms,
+                        mdp->comm_mode == HY_COMM_ANGULAR ? c->settings.drift_groups : 0, err));
+    HY_TRY(upload_annealing(c, mdp, err));
+    HY_TRY(upload_groups(c, tpr, inv_mass, err));
+    HY_TRY(HY_ALLOC_FROM(dev, &c->device_settings, &c->settings, 1, err));
+    HY_TRY(HY_ALLOC(dev, &c->state, 1, err));
+    HY_TRY(HY_ALLOC(dev, &c->factors, 1, err));
+    HY_TRY(HY_ALLOC(dev, &c->progress, 1, err));
+    HY_TRY(HY_ALLOC(dev, &c->records, HY_MAX_RECORDS + 1, err));
+    return get_kernels(c, err);
+}
+
+void hy_coupling_release(hy_coupling *c)
+{
+    hy_spin_release(&c->spin);
+    HY_FREE(&c->device_settings);
+    HY_FREE(&c->annealing);
+    HY_FREE(&c->groups);
+    HY_FREE(&c->state);
+    HY_FREE(&c->factors);
+    HY_FREE(&c->progress);
+    HY_FREE(&c->records);
+}
+
+static hy_grid one_group(const hy_coupling *c)
+{
+    return hy_grid_for(c->atoms->dev, 1, GROUP);
+}
+
+void hy_coupling_measure(hy_coupling *c, hy_stream *stream, int flags)
+{
+    const hy_atoms *a = c->atoms;
+
+    HY_LAUNCH(stream, c->measure_motion,
+              hy_grid_for(a->dev, HY_CEIL_DIV(a->layout.atoms, ATOMS_PER_ITEM), GROUP),
+              HY_INT(a->layout.atoms), HY_INT(flags & HY_STEP_KINETIC ? c->settings.baths : 0),
+              HY_INT(flags & HY_STEP_STOP_DRIFT ? c->settings.drift_groups : 0), HY_BUF(a->v),
+              HY_BUF(c->groups), HY_BUF(a->sums));
+}
+
+bool hy_coupling_prepares(const hy_coupling *c, int flags)
+{
+    return (flags & (HY_STEP_OLD_KINETIC | HY_STEP_THERMOSTAT)) ||
+           ((flags & HY_STEP_BAROSTAT) && c->settings.barostat == HY_PARRINELLO_RAHMAN);
+}
+
+void hy_coupling_before_move(hy_coupling *c, hy_stream *stream, int flags, int offset)
+{
+    if (flags & HY_STEP_OLD_KINETIC)
+        hy_coupling_measure(c, stream, HY_STEP_KINETIC);
+    if (hy_coupling_prepares(c, flags))
+        HY_LAUNCH(stream, c->prepare, one_group(c), HY_INT(flags), HY_INT(offset),
+                  HY_BUF(c->device_settings), HY_BUF(c->annealing), HY_BUF(c->progress),
+                  HY_BUF(c->atoms->box), HY_BUF(c->atoms->sums), HY_BUF(c->state),
+                  HY_BUF(c->factors));
+}
+
+void hy_coupling_after_move(hy_coupling *c, hy_stream *stream, int flags, int offset)
+{
+    const int measures = flags & (HY_STEP_KINETIC | HY_STEP_STOP_DRIFT);
+    const int changes = flags & (HY_STEP_BAROSTAT | HY_STEP_STOP_DRIFT);
+    const hy_atoms *a = c->atoms;
+
+    if (measures)
+        hy_coupling_measure(c, stream, flags);
+    if (measures || changes || (flags & HY_STEP_PRESSURE))
+        HY_LAUNCH(stream, c->finish, one_group(c), HY_INT(flags), HY_INT(offset),
+                  HY_BUF(c->device_settings), HY_BUF(c->annealing), HY_BUF(c->progress),
+                  HY_BUF(a->box), HY_BUF(a->sums), HY_BUF(c->state), HY_BUF(c->factors),
+                  HY_BUF(a->images), HY_BUF(c->records));
+    if (changes)
+        HY_LAUNCH(stream, c->apply, hy_grid_for(a->dev, a->layout.atoms, GROUP),
+                  HY_INT(a->layout.atoms), HY_INT(flags), HY_FLOAT(c->drift_time),
+                  HY_BUF(c->factors), HY_BUF(c->groups), HY_BUF(a->slot_of), HY_BUF(a->x),
+                  HY_BUF(a->v), HY_BUF(a->sorted_x));
+    if (flags & HY_STEP_STOP_DRIFT)
+        hy_spin_stop(&c->spin, stream, c->groups.mem);
+    if (flags & HY_STEP_UNSKEW)
+        HY_LAUNCH(stream, c->unskew, one_group(c), HY_BUF(a->box), HY_BUF(a->images));
+}
+
+void hy_coupling_count_steps(hy_coupling *c, hy_stream *stream, int steps)
+{
+    HY_LAUNCH(stream, c->count_steps, one_group(c), HY_INT(steps), HY_BUF(c->progress));
+}

@@ -1,0 +1,143 @@
+/* What the host and the kernels of the integrator share. */
+#ifndef HY_MD_INTEGRATE_SHARED_H
+#define HY_MD_INTEGRATE_SHARED_H
+
+#include "md/domain/energies.h"
+#include "md/domain/vec3.h"
+
+/* What happens in a step, beyond forces and the move. */
+enum {
+    HY_STEP_SEARCH = 1,
+    HY_STEP_OLD_KINETIC = 2,  /* Measure the kinetic energy before the move. */
+    HY_STEP_THERMOSTAT = 4,   /* Set its factors, and apply them in the move. */
+    HY_STEP_BAROSTAT = 8,     /* Change the box, and scale the atoms after the move. */
+    HY_STEP_KINETIC = 16,     /* Measure the kinetic energy after the move. */
+    HY_STEP_PRESSURE = 32,    /* Compute the virial and the pressure. */
+    HY_STEP_ENERGIES = 64,    /* Compute energies, and record them. */
+    HY_STEP_STOP_DRIFT = 128, /* Remove centre-of-mass motion after the move. */
+    HY_STEP_KEEP_FORCES = 256,
+    HY_STEP_KEEP_PRESSURE = 512,  /* For the next step of the barostat. */
+    HY_STEP_UNDO_DRIFT = 1 << 15, /* With HY_STEP_STOP_DRIFT: move the groups back too. */
+    HY_STEP_UNSKEW = 1 << 16,     /* After the move, choose less skewed edges for the box. */
+    HY_STEP_SLOW = 1 << 17,       /* The slow forces of multiple time stepping act. */
+    /* Velocity Verlet: see verlet/verlet.h. */
+    HY_STEP_SYNCHRONOUS = 1 << 18,   /* The velocities are already those of the full step. */
+    HY_STEP_CLOSE_BATHS = 1 << 19,   /* Couple before the full step is recorded, */
+    HY_STEP_OPEN_BATHS = 1 << 20,    /* and after. */
+    HY_STEP_KINETIC_KNOWN = 1 << 21, /* Take the kinetic and the stored energy from the factors. */
+    HY_STEP_COLLIDE = 1 << 22        /* Andersen's thermostat acts. */
+};
+
+typedef enum {
+    HY_FAILED_MOVE,   /* An atom moved too far in one step. */
+    HY_FAILED_ENERGY, /* An energy or the virial was not finite. */
+    HY_FAILED_SCALING,
+    HY_FAILED_SMALL_BOX,
+    HY_FAILED_SKEWED_BOX,
+    HY_FAILED_EXCLUSION, /* A perturbed, excluded pair lay beyond a reaction field's cut-off. */
+    HY_FAILED_PULL
+} hy_failure;
+
+#define HY_NO_FAILURE 0x7fffffff
+
+/* How far the device has come since the host last looked. Recorded launches cannot hold the step
+ * number, so a kernel's step is first_step + elapsed + an offset that it is given. */
+typedef struct {
+    int64_t first_step;
+    int32_t elapsed;
+    int32_t records;      /* Of energies. */
+    int32_t failed_after; /* Steps from first_step to the earliest failure, or HY_NO_FAILURE. */
+    int32_t failed_atom;  /* The last of those that failed then; -1 if the cause is in `failure`. */
+    int32_t failure;      /* An hy_failure. */
+    float limiting_width; /* Of a box that is too small, nm. */
+    int32_t largest_force; /* In a minimisation: the bits of its square, and its atom. */
+    int32_t largest_force_atom;
+} hy_progress;
+
+HY_INLINE int64_t hy_step_at(HY_GLOBAL const hy_progress *progress, int offset)
+{
+    return progress->first_step + progress->elapsed + offset;
+}
+
+HY_INLINE void report_blow_up(HY_GLOBAL hy_progress *progress, int offset, int atom)
+{
+    const int now = progress->elapsed + offset;
+
+    if (hy_atomic_min_int(&progress->failed_after, now) >= now)
+        hy_atomic_max_int(&progress->failed_atom, atom);
+}
+
+/* The part of the coupling that a checkpoint holds, with the precision that it has there. */
+typedef struct {
+    double thermostat_integral[HY_MD_MAX_GROUPS];
+    double nose_hoover_xi[HY_MD_MAX_GROUPS];
+    double nose_hoover_velocity[HY_MD_MAX_GROUPS];
+    double barostat_integral;
+    float kinetic[HY_MD_MAX_GROUPS][3][3]; /* At the latest half step where it was measured. */
+    float box_relative[3][3];
+    float box_velocity[3][3];
+    float previous_pressure[3][3];
+} hy_coupling_state;
+
+/* How coupling acts on the atoms in the present step. The matrices are lower triangular.
+ *     kick      v' = keep v + gain (dt f / m - box_drag v)
+ *     Langevin  v' = keep v + gain N(0, 1) / sqrt(m), after a plain kick
+ *     then      v' = v - drift,  x' = x + x strain,  v' = v + v velocity_strain */
+typedef struct {
+    float keep[HY_MD_MAX_GROUPS], gain[HY_MD_MAX_GROUPS];
+    float box_drag[3][3];
+    float drift[HY_MD_MAX_GROUPS + 1][3]; /* Zero after the last group, for atoms in none. */
+    float strain[3][3], velocity_strain[3];
+
+    /* Velocity Verlet sets these in the middle of the step. */
+    float stride;                    /* Times dt v, the move. */
+    float closing[HY_MD_MAX_GROUPS]; /* Scales the velocities before they are recorded. */
+    float kinetic[HY_MD_MAX_GROUPS][3][3];
+    double stored_energy; /* In thermostats and barostat. */
+} hy_coupling_factors;
+
+HY_INLINE hy_vec3 hy_each_times(HY_GLOBAL const float *factors, hy_vec3 a)
+{
+    return hy_v3(factors[0] * a.x, factors[1] * a.y, factors[2] * a.z);
+}
+
+/* An atom's temperature group, a bit for each axis along which it is frozen, and its centre-of-mass
+ * group. */
+typedef uint16_t hy_atom_groups;
+#define HY_PACK_GROUPS(temperature, frozen, drift) ((temperature) | (frozen) << 5 | (drift) << 8)
+#define HY_TEMPERATURE_GROUP(groups) ((groups)&0x1f)
+#define HY_FROZEN_AXES(groups) ((groups) >> 5 & 7)
+#define HY_DRIFT_GROUP(groups) ((groups) >> 8)
+
+/* A change to an atom, without its parts along frozen axes. */
+HY_INLINE hy_vec3 hy_unfrozen(hy_atom_groups groups, hy_vec3 a)
+{
+    const int frozen = HY_FROZEN_AXES(groups);
+
+    return hy_v3(frozen & 1 ? 0.0f : a.x, frozen & 2 ? 0.0f : a.y, frozen & 4 ? 0.0f : a.z);
+}
+
+/* A unit's work is one long chain, so small groups spread it over the whole device. */
+#define HY_UNIT_GROUP 64
+
+/* One work-item moves one unit: up to four atoms. They come in this order of kinds. */
+typedef struct {
+    int32_t clusters_end; /* constraints/cluster.h */
+    int32_t waters_end;   /* constraints/settle.h */
+    int32_t free_end;     /* Single atoms with no constraints. */
+    int32_t end;          /* Single atoms in a network, for constraints/lincs.h. */
+} hy_unit_ranges;
+
+typedef struct {
+    int64_t seed;
+    hy_unit_ranges units;
+    float dt;
+    float longest_move; /* nm; a longer one is a blow-up. */
+    int32_t lincs_order, lincs_iterations;
+    int32_t langevin, parrinello_rahman;
+    /* The narrow forces are left for one sweep to clear: with many atoms, that is faster. Not a
+     * define, because another compilation would round differently. */
+    int32_t clears_apart;
+} hy_update_settings;
+
+#endif

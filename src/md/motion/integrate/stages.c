@@ -1,0 +1,95 @@
+#include "md/motion/integrate/stages.h"
+
+#include "base/alloc.h"
+#include "md/motion/integrate/methods.h"
+
+HY_SOURCE(stages);
+
+enum { GROUP = 128 };
+
+static hy_status upload_accelerations(hy_stages *s, const hy_tpr *tpr, hy_error *err)
+{
+    const int atoms = tpr->topology.atom_count;
+    hy_float4 *all = NULL;
+
+    HY_TRY(HY_NEW(&all, atoms, err));
+    for (int i = 0; i < atoms; i++) {
+        const double *a =
+            tpr->mdp.accelerate[hy_atom_group(&tpr->topology, HY_GROUPS_ACCELERATION, i)];
+
+        all[i] = (hy_float4){(float)a[0], (float)a[1], (float)a[2], 0};
+    }
+    const hy_status status =
+        HY_ALLOC_FROM(s->coupling->atoms->dev, &s->acceleration, all, atoms, err);
+
+    free(all);
+    return status;
+}
+
+hy_status hy_stages_init(hy_stages *s, const hy_tpr *tpr, hy_update_settings settings,
+                         hy_coupling *coupling, hy_float4_buffer move, hy_error *err)
+{
+    const hy_mdp *mdp = &tpr->mdp;
+    hy_device *dev = coupling->atoms->dev;
+
+    *s = (hy_stages){
+        .coupling = coupling, .settings = settings, .move = move, .freezes = hy_freezes(mdp)};
+    if (!hy_needs_stages(tpr) && !hy_is_verlet(mdp) && mdp->mts_level_count == 0)
+        return HY_OK;
+    for (int i = 0; s->freezes && i < tpr->topology.atom_count; i++)
+        s->holds_axes |= hy_frozen_axes(tpr, i) != 0 && hy_frozen_axes(tpr, i) != HY_ALL_AXES;
+    if (hy_accelerates(mdp))
+        HY_TRY(upload_accelerations(s, tpr, err));
+    HY_TRY(hy_kernel_get(dev, &hy_source_stages, "hy_kick", NULL, &s->kick, err));
+    HY_TRY(hy_kernel_get(dev, &hy_source_stages, "hy_add_friction", NULL, &s->friction, err));
+    HY_TRY(hy_kernel_get(dev, &hy_source_stages, "hy_drift", NULL, &s->drift, err));
+    return hy_kernel_get(dev, &hy_source_stages, "hy_freeze", NULL, &s->freeze, err);
+}
+
+void hy_stages_release(hy_stages *s)
+{
+    HY_FREE(&s->acceleration);
+}
+
+static hy_grid by_atom(const hy_atoms *a)
+{
+    return hy_grid_for(a->dev, a->layout.atoms, GROUP);
+}
+
+/* The arguments that the kernels of a step start with. */
+#define COMMON(s, offset)                                                                          \
+    HY_VAL((s)->settings), HY_VAL((s)->coupling->atoms->layout), HY_INT(offset),                   \
+        HY_BUF((s)->coupling->progress), HY_BUF((s)->coupling->groups),                            \
+        HY_BUF((s)->coupling->factors), HY_BUF((s)->coupling->atoms->v), HY_BUF((s)->move)
+
+void hy_stages_kick(const hy_stages *s, hy_stream *stream, int options, int offset)
+{
+    const hy_atoms *a = s->coupling->atoms;
+    const bool accelerated = s->acceleration.mem && !(options & HY_KICK_TRIAL);
+
+    HY_LAUNCH(stream, s->kick, by_atom(a), COMMON(s, offset), HY_INT(options), HY_INT(accelerated),
+              HY_BUF(s->acceleration), HY_BUF(a->slot_of), HY_BUF(a->narrow_force),
+              HY_BUF(a->wide_force));
+}
+
+void hy_stages_add_friction(const hy_stages *s, hy_stream *stream, int offset)
+{
+    HY_LAUNCH(stream, s->friction, by_atom(s->coupling->atoms), COMMON(s, offset));
+}
+
+void hy_stages_drift(const hy_stages *s, hy_stream *stream, bool scaled, int offset)
+{
+    const hy_atoms *a = s->coupling->atoms;
+
+    HY_LAUNCH(stream, s->drift, by_atom(a), COMMON(s, offset), HY_INT(scaled),
+              HY_INT(s->holds_axes), HY_BUF(a->slot_of), HY_BUF(a->x), HY_BUF(a->sorted_x));
+}
+
+void hy_stages_freeze(const hy_stages *s, hy_stream *stream, hy_float4_buffer vectors)
+{
+    const hy_atoms *a = s->coupling->atoms;
+
+    if (s->freezes)
+        HY_LAUNCH(stream, s->freeze, by_atom(a), HY_INT(a->layout.atoms),
+                  HY_BUF(s->coupling->groups), HY_BUF(vectors));
+}

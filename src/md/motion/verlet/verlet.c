@@ -1,0 +1,386 @@
+#include "md/motion/verlet/verlet.h"
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "md/motion/integrate/methods.h"
+
+#include <limits.h>
+#include <math.h>
+
+HY_SOURCE(andersen);
+HY_SOURCE(verlet);
+
+enum { GROUP = 128, ONE_GROUP = 32 };
+
+struct hy_verlet {
+    const hy_mdp *mdp;
+    hy_coupling *coupling;
+    hy_mover *mover;
+    bool averages;          /* md-vv-avek */
+    bool synchronous_input; /* Whether the input's velocities are at its first step. */
+    bool records_scaling, chains, piston;
+    int collision_interval; /* Steps; zero without Andersen's thermostat. */
+    float collision_chance;
+    int start; /* As in hy_verlet_state, at start_step. */
+    int64_t start_step;
+    hy_kernel *begin, *couple, *average, *close, *collide;
+    HY_BUFFER(hy_verlet_state) state, snapshot;
+    hy_float4_buffer kept_velocities;
+};
+
+static bool anneals(const hy_mdp *mdp)
+{
+    for (int g = 0; g < mdp->tc_group_count; g++)
+        if (mdp->tc_groups[g].annealing != HY_ANNEALING_NO)
+            return true;
+    return false;
+}
+
+static bool has_constraints(const hy_tpr *tpr)
+{
+    for (hy_interaction kind = HY_F_CONSTRAINTS; kind <= HY_F_SETTLE; kind++)
+        if (hy_topology_count(&tpr->topology, kind) > 0)
+            return true;
+    return false;
+}
+
+static const char *unsupported_in_collisions(const hy_tpr *tpr)
+{
+    const hy_mdp *mdp = &tpr->mdp;
+
+    if (!hy_is_verlet(mdp))
+        return "tcoupl = andersen without integrator = md-vv or md-vv-avek";
+    for (int g = 0; g < mdp->tc_group_count; g++)
+        if (mdp->tc_groups[g].tau_t != mdp->tc_groups[0].tau_t || !(mdp->tc_groups[g].tau_t > 0))
+            return "tcoupl = andersen without one positive tau-t for all groups";
+    if (mdp->tcoupl == HY_TCOUPL_ANDERSEN && has_constraints(tpr))
+        return "tcoupl = andersen with constraints; use andersen-massive";
+    return NULL;
+}
+
+static const char *unsupported_in_piston(const hy_tpr *tpr)
+{
+    const hy_mdp *mdp = &tpr->mdp;
+
+    if (mdp->integrator != HY_INTEGRATOR_MD_VV || mdp->tcoupl != HY_TCOUPL_NOSE_HOOVER)
+        return "pcoupl = mttk without integrator = md-vv and tcoupl = nose-hoover";
+    if (mdp->pcoupltype != HY_PCOUPLTYPE_ISOTROPIC || mdp->nwall > 0)
+        return "pcoupl = mttk with walls, or without pcoupltype = isotropic";
+    if (mdp->nstpcouple != mdp->nsttcouple)
+        return "pcoupl = mttk with nstpcouple other than nsttcouple";
+    if (mdp->tc_group_count < 1 || !(mdp->tc_groups[0].degrees_of_freedom > 0) || anneals(mdp))
+        return "pcoupl = mttk with annealing, or a first tc-grp that cannot move";
+    return has_constraints(tpr) ? "pcoupl = mttk with constraints" : NULL;
+}
+
+const char *hy_verlet_unsupported(const hy_tpr *tpr)
+{
+    const hy_mdp *mdp = &tpr->mdp;
+    const bool piston = mdp->pcoupl == HY_PCOUPL_MTTK && !hy_is_minimiser(mdp);
+
+    if (piston && unsupported_in_piston(tpr))
+        return unsupported_in_piston(tpr);
+    if (hy_has_collisions(mdp) && unsupported_in_collisions(tpr))
+        return unsupported_in_collisions(tpr);
+    if (!hy_is_verlet(mdp))
+        return NULL;
+    if (hy_undoes_drift(mdp))
+        return "comm-mode = linear-acceleration-correction with integrator = md-vv or md-vv-avek";
+    if (mdp->tcoupl == HY_TCOUPL_NOSE_HOOVER) {
+        if (mdp->nh_chain_length < 1 || mdp->nh_chain_length > HY_LONGEST_CHAIN)
+            return "nh-chain-length outside 1 to 16";
+        if (mdp->print_nose_hoover_chain_variables &&
+            mdp->tc_group_count * mdp->nh_chain_length > HY_MD_MAX_GROUPS)
+            return "print-nose-hoover-chain-variables for more than 32 links in all";
+    }
+    if (mdp->integrator != HY_INTEGRATOR_MD_VV_AVEK)
+        return NULL;
+    if (mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN)
+        return "pcoupl = parrinello-rahman with integrator = md-vv-avek";
+    if (mdp->tcoupl != HY_TCOUPL_NO && mdp->nsttcouple != 1)
+        return "nsttcouple other than 1 with integrator = md-vv-avek";
+    return NULL;
+}
+
+/* GROMACS has two implementations of md-vv, and falls back on the older for these methods. The
+ * newer takes the velocities of a continuation to be half a step behind, and writes Lamb as 1. */
+static bool follows_older_gromacs(const hy_tpr *tpr)
+{
+    const hy_mdp *mdp = &tpr->mdp;
+    size_t listed = hy_topology_count(&tpr->topology, HY_F_DISTANCE_RESTRAINTS) +
+                    hy_topology_count(&tpr->topology, HY_F_ORIENTATION_RESTRAINTS);
+
+    for (hy_interaction kind = HY_F_VSITE1; kind <= HY_F_VSITEN; kind++)
+        listed += hy_topology_count(&tpr->topology, kind);
+    return listed > 0 || hy_freezes(mdp) || hy_accelerates(mdp) || anneals(mdp);
+}
+
+/* Either all atoms collide once in tau-t, or each does at that rate. */
+static hy_status set_up_collisions(hy_verlet *v, hy_error *err)
+{
+    const double steps = v->coupling->settings.bath[0].tau / v->mdp->dt;
+    const bool massive = v->mdp->tcoupl == HY_TCOUPL_ANDERSEN_MASSIVE;
+
+    v->collision_interval = massive ? (int)fmax(1, fmin(round(steps), INT_MAX)) : 1;
+    v->collision_chance = massive ? 1 : (float)(1 / steps);
+    return hy_kernel_get(v->coupling->atoms->dev, &hy_source_andersen, "hy_collide", NULL,
+                         &v->collide, err);
+}
+
+static hy_status set_up(hy_verlet *v, hy_error *err)
+{
+    const hy_atoms *a = v->coupling->atoms;
+
+    if (hy_has_collisions(v->mdp))
+        HY_TRY(set_up_collisions(v, err));
+    HY_TRY(HY_ALLOC(a->dev, &v->state, 1, err));
+    HY_TRY(HY_ALLOC(a->dev, &v->snapshot, 1, err));
+    HY_TRY(HY_ALLOC(a->dev, &v->kept_velocities, a->layout.atoms, err));
+    HY_TRY(hy_kernel_get(a->dev, &hy_source_verlet, "hy_verlet_begin", NULL, &v->begin, err));
+    HY_TRY(hy_kernel_get(a->dev, &hy_source_verlet, "hy_verlet_couple", NULL, &v->couple, err));
+    HY_TRY(hy_kernel_get(a->dev, &hy_source_verlet, "hy_verlet_average", NULL, &v->average, err));
+    return hy_kernel_get(a->dev, &hy_source_verlet, "hy_close_velocities", NULL, &v->close, err);
+}
+
+hy_status hy_verlet_create(const hy_tpr *tpr, hy_coupling *coupling, hy_mover *mover,
+                           hy_verlet **out, hy_error *err)
+{
+    const hy_mdp *mdp = &tpr->mdp;
+    const bool averages = mdp->integrator == HY_INTEGRATOR_MD_VV_AVEK;
+    const bool older = follows_older_gromacs(tpr);
+
+    *out = NULL;
+    if (!hy_is_verlet(mdp))
+        return HY_OK;
+    HY_TRY(HY_NEW(out, 1, err));
+    **out = (hy_verlet){.mdp = mdp,
+                        .coupling = coupling,
+                        .mover = mover,
+                        .averages = averages,
+                        .synchronous_input = !averages && (older || !mdp->continuation),
+                        .records_scaling = averages || older,
+                        .chains = mdp->tcoupl == HY_TCOUPL_NOSE_HOOVER,
+                        .piston = mdp->pcoupl == HY_PCOUPL_MTTK};
+
+    const hy_status status = set_up(*out, err);
+
+    if (status != HY_OK) {
+        hy_verlet_destroy(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+void hy_verlet_destroy(hy_verlet *v)
+{
+    if (!v)
+        return;
+    HY_FREE(&v->state);
+    HY_FREE(&v->snapshot);
+    HY_FREE(&v->kept_velocities);
+    free(v);
+}
+
+static int start_at(const hy_verlet *v, int64_t step)
+{
+    return step == v->start_step ? v->start : HY_VERLET_CONTINUING;
+}
+
+static bool couples_at(const hy_verlet *v, int64_t step)
+{
+    return v->coupling->settings.thermostat != HY_NO_THERMOSTAT && v->mdp->nsttcouple > 0 &&
+           step % v->mdp->nsttcouple == 0;
+}
+
+int hy_verlet_flags(const hy_verlet *v, int64_t step, int flags)
+{
+    if (!v)
+        return flags;
+
+    const int start = start_at(v, step);
+    /* Leap-frog's thermostat acts in the step after a multiple of nsttcouple. */
+    const bool after_coupling = flags & HY_STEP_THERMOSTAT;
+    const bool couples = couples_at(v, step);
+
+    flags &= ~HY_STEP_THERMOSTAT;
+    if (v->collision_interval > 0 && step % v->collision_interval == 0)
+        flags |= HY_STEP_COLLIDE;
+    if (start == HY_VERLET_SYNCHRONOUS || (start == HY_VERLET_AS_INPUT && v->synchronous_input))
+        flags = (flags | HY_STEP_SYNCHRONOUS) & ~HY_STEP_STOP_DRIFT;
+    if (v->averages)
+        return flags | (couples && !v->chains ? HY_STEP_OPEN_BATHS : 0);
+    flags &= ~HY_STEP_OLD_KINETIC;
+    if (couples)
+        flags |= HY_STEP_OPEN_BATHS;
+    if (v->chains && after_coupling && start == HY_VERLET_CONTINUING)
+        flags |= HY_STEP_CLOSE_BATHS | HY_STEP_KINETIC | (v->piston ? HY_STEP_PRESSURE : 0);
+    return flags | (v->piston ? HY_STEP_BAROSTAT : 0);
+}
+
+static hy_grid one_group(const hy_verlet *v)
+{
+    return hy_grid_for(v->coupling->atoms->dev, 1, ONE_GROUP);
+}
+
+/* The arguments that the kernels of the coupling start with. */
+#define VIEW(v, offset)                                                                            \
+    HY_INT(offset), HY_INT((v)->chains ? (v)->mdp->nh_chain_length : 0),                           \
+        HY_BUF((v)->coupling->device_settings), HY_BUF((v)->coupling->annealing),                  \
+        HY_BUF((v)->coupling->progress), HY_BUF((v)->coupling->atoms->box),                        \
+        HY_BUF((v)->coupling->state), HY_BUF((v)->coupling->factors), HY_BUF((v)->state)
+
+/* Given the moves dt v. */
+static void constrain_velocities(hy_verlet *v, const hy_stages *stages, hy_stream *stream,
+                                 int offset)
+{
+    hy_mover_constrain(v->mover, stream, (hy_correction){true, 1 / stages->settings.dt, 0}, offset);
+    hy_stages_freeze(stages, stream, v->coupling->atoms->v);
+}
+
+static void reach_full_step(hy_verlet *v, const hy_stages *stages, hy_stream *stream, int flags,
+                            int offset)
+{
+    const bool scaled = v->piston || (v->averages && v->chains);
+    const bool dragged =
+        (flags & HY_STEP_BAROSTAT) && v->mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN;
+
+    if (scaled)
+        HY_LAUNCH(stream, v->begin, one_group(v), VIEW(v, offset), HY_INT(v->averages));
+    hy_stages_kick(stages, stream,
+                   HY_KICK_HALF | (scaled ? HY_KICK_SCALED : 0) | (dragged ? HY_KICK_DRAG : 0),
+                   offset);
+    constrain_velocities(v, stages, stream, offset);
+}
+
+static void act_at_full_step(hy_verlet *v, hy_stream *stream, int flags, int offset)
+{
+    const int measures = flags & (HY_STEP_STOP_DRIFT | (v->averages ? 0 : HY_STEP_KINETIC));
+    const hy_atoms *a = v->coupling->atoms;
+
+    if (measures)
+        hy_coupling_measure(v->coupling, stream, measures);
+    HY_LAUNCH(stream, v->couple, one_group(v), VIEW(v, offset), HY_INT(v->averages), HY_INT(flags),
+              HY_INT(v->records_scaling), HY_BUF(a->sums), HY_BUF(v->coupling->records));
+    if (flags & (HY_STEP_STOP_DRIFT | HY_STEP_CLOSE_BATHS))
+        HY_LAUNCH(stream, v->close, hy_grid_for(a->dev, a->layout.atoms, GROUP),
+                  HY_INT(a->layout.atoms), HY_INT(flags), HY_BUF(v->coupling->groups),
+                  HY_BUF(v->coupling->factors), HY_BUF(a->v));
+    if (flags & HY_STEP_STOP_DRIFT)
+        hy_spin_stop(&v->coupling->spin, stream, v->coupling->groups.mem);
+    if (flags & HY_STEP_KEEP_FORCES)
+        HY_COPY_ASYNC(stream, &v->kept_velocities, &a->v, a->layout.atoms);
+}
+
+static void collide(hy_verlet *v, const hy_stages *stages, hy_stream *stream, int offset)
+{
+    const hy_coupling *c = v->coupling;
+    const int atoms = c->atoms->layout.atoms;
+
+    HY_LAUNCH(stream, v->collide, hy_grid_for(c->atoms->dev, atoms, GROUP), HY_INT(atoms),
+              HY_INT(offset), HY_FLOAT(v->collision_chance), HY_BUF(c->device_settings),
+              HY_BUF(c->annealing), HY_BUF(c->progress), HY_BUF(c->groups), HY_BUF(c->atoms->v),
+              HY_BUF(stages->move));
+    constrain_velocities(v, stages, stream, offset);
+}
+
+/* The constraints answer half a kick here, so their forces are twice what the correction implies.
+ */
+static void leave_full_step(hy_verlet *v, const hy_stages *stages, hy_stream *stream, int flags,
+                            int offset)
+{
+    const float inv_dt = 1 / stages->settings.dt;
+    const float virial_factor = flags & HY_STEP_PRESSURE ? 2 * inv_dt * inv_dt : 0;
+    const bool averaged = v->averages && (flags & HY_STEP_KINETIC);
+
+    hy_stages_kick(stages, stream,
+                   HY_KICK_HALF | HY_KICK_SCALED | HY_KICK_CLEAR | (v->piston ? HY_KICK_STRIDE : 0),
+                   offset);
+    hy_mover_constrain(v->mover, stream, (hy_correction){false, inv_dt, virial_factor}, offset);
+    if (averaged) {
+        hy_stages_freeze(stages, stream, v->coupling->atoms->v);
+        hy_coupling_measure(v->coupling, stream, HY_STEP_KINETIC);
+        HY_LAUNCH(stream, v->average, one_group(v), VIEW(v, offset),
+                  HY_BUF(v->coupling->atoms->sums), HY_BUF(v->coupling->records));
+    }
+    hy_stages_drift(stages, stream, averaged, offset);
+}
+
+int hy_verlet_step(hy_verlet *v, hy_stream *stream, int flags, int offset)
+{
+    const int interruptions =
+        HY_STEP_KINETIC | HY_STEP_SYNCHRONOUS | HY_STEP_KEEP_FORCES | HY_STEP_COLLIDE;
+
+    /* In a network, what the constraints leave uncorrected would differ, and bias the virial. */
+    if (!(flags & interruptions) && !v->piston && !hy_mover_has_network(v->mover)) {
+        hy_mover_step(v->mover, stream, flags, offset);
+        return flags;
+    }
+    const hy_stages *stages = hy_mover_lend_stages(v->mover, flags);
+
+    if (!(flags & HY_STEP_SYNCHRONOUS))
+        reach_full_step(v, stages, stream, flags, offset);
+    act_at_full_step(v, stream, flags, offset);
+    if (flags & HY_STEP_COLLIDE)
+        collide(v, stages, stream, offset);
+    leave_full_step(v, stages, stream, flags, offset);
+    return (flags & ~(HY_STEP_KINETIC | HY_STEP_STOP_DRIFT)) |
+           (flags & HY_STEP_KINETIC ? HY_STEP_KINETIC_KNOWN : 0);
+}
+
+hy_float4_buffer hy_verlet_kept_velocities(const hy_verlet *v)
+{
+    return v->kept_velocities;
+}
+
+hy_status hy_verlet_save(hy_verlet *v, int64_t step, hy_box box, hy_verlet_state *state,
+                         hy_error *err)
+{
+    if (!v)
+        return HY_OK;
+
+    const hy_coupling_settings *s = &v->coupling->settings;
+
+    HY_TRY(HY_DOWNLOAD(&v->state, state, 1, err));
+    state->start = start_at(v, step);
+    state->open_time = couples_at(v, step - 1) ? 0.5 * s->thermostat_dt : 0;
+    state->piston_energy = hy_piston_kinetic(state->strain_rate, state->piston_inv_mass) +
+                           s->pressure[0][0] * hy_box_volume(box) / HY_BAR;
+    return HY_OK;
+}
+
+/* The piston's inverse mass is this over the first volume. */
+static double piston_mobility(const hy_coupling_settings *s)
+{
+    const double tau = s->tau_p / (2 * HY_PI);
+
+    return HY_BAR * s->compressibility[0][0] * HY_BOLTZMANN *
+           hy_ensemble_temperature(s, s->bath[0].temperature) / (tau * tau);
+}
+
+hy_status hy_verlet_restore(hy_verlet *v, int64_t step, hy_box box, const hy_verlet_state *state,
+                            hy_error *err)
+{
+    if (!v)
+        return HY_OK;
+
+    const double mobility = v->piston ? piston_mobility(&v->coupling->settings) : 0;
+    hy_verlet_state filled = *state;
+
+    if (!(filled.first_volume > 0) && filled.piston_inv_mass > 0)
+        filled.first_volume = (float)(mobility / filled.piston_inv_mass);
+    if (!(filled.first_volume > 0))
+        filled.first_volume = (float)hy_box_volume(box);
+    filled.piston_inv_mass = (float)(mobility / filled.first_volume);
+    for (int g = 0; g < HY_MD_MAX_GROUPS; g++)
+        if (!(filled.kinetic_scale[g] > 0))
+            filled.kinetic_scale[g] = 1;
+    v->start = state->start;
+    v->start_step = step;
+    return HY_UPLOAD(&v->state, &filled, 1, err);
+}
+
+void hy_verlet_snapshot(hy_verlet *v, hy_stream *stream, bool back)
+{
+    if (v)
+        HY_COPY_ASYNC(stream, back ? &v->state : &v->snapshot, back ? &v->snapshot : &v->state, 1);
+}

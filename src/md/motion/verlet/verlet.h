@@ -1,0 +1,43 @@
+/* Velocity Verlet: md-vv and md-vv-avek.
+ *
+ * Between steps the velocities are half a step behind the positions, as in leap-frog. A step is
+ *     half a kick, constrain velocities      which gives those of the full step
+ *     measure, close the baths, stop drift   after which they are recorded
+ *     open the baths or collide, half a kick, constrain, drift.
+ * Where nothing happens between the halves, that is a step of leap-frog, and is taken as one. */
+#ifndef HY_MD_VERLET_H
+#define HY_MD_VERLET_H
+
+#include "md/motion/integrate/mover.h"
+#include "md/motion/verlet/state.h"
+
+typedef struct hy_verlet hy_verlet;
+
+/* The first option of the input that cannot be used with it, or NULL. */
+const char *hy_verlet_unsupported(const hy_tpr *tpr);
+
+/* For other integrators *out is NULL, which the functions below accept. The arguments must outlive
+ * it. */
+hy_status hy_verlet_create(const hy_tpr *tpr, hy_coupling *coupling, hy_mover *mover,
+                           hy_verlet **out, hy_error *err);
+void hy_verlet_destroy(hy_verlet *verlet);
+
+/* Turns the flags that leap-frog would have at a step into its own. */
+int hy_verlet_flags(const hy_verlet *verlet, int64_t step, int flags);
+
+/* Takes the place of hy_mover_step, so `verlet` must exist. Returns the flags for
+ * hy_coupling_after_move. */
+int hy_verlet_step(hy_verlet *verlet, hy_stream *stream, int flags, int offset);
+
+/* Those of the latest full step that kept its forces. */
+hy_float4_buffer hy_verlet_kept_velocities(const hy_verlet *verlet);
+
+/* Call these two when the stream is idle. */
+hy_status hy_verlet_save(hy_verlet *verlet, int64_t step, hy_box box, hy_verlet_state *state,
+                         hy_error *err);
+hy_status hy_verlet_restore(hy_verlet *verlet, int64_t step, hy_box box,
+                            const hy_verlet_state *state, hy_error *err);
+/* Copies the state aside on the device, or back. */
+void hy_verlet_snapshot(hy_verlet *verlet, hy_stream *stream, bool back);
+
+#endif

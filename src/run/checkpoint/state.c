@@ -1,0 +1,200 @@
+#include "run/checkpoint/state.h"
+
+#include "base/alloc.h"
+#include "md/forces/alchemy/input.h"
+#include "run/outputs/disk.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+hy_status hy_read_run_input(const char *path, hy_tpr **out, hy_error *err)
+{
+    HY_TRY(hy_tpr_read(path, out, err));
+    const hy_status status = hy_md_check(*out, err);
+
+    if (status != HY_OK)
+        hy_error_prefix(err, "%s", path);
+    return status;
+}
+
+hy_status hy_state_set_box(hy_md_state *state, const hy_mdp *mdp, const float box[3][3],
+                           hy_error *err)
+{
+    const int scaled_with_x = mdp->pcoupltype == HY_PCOUPLTYPE_SEMIISOTROPIC ? 2 : 3;
+
+    memcpy(state->box, box, sizeof state->box);
+    if (mdp->pbc == HY_PBC_NO)
+        return HY_OK;
+    if (box[0][0] <= 0 || box[1][1] <= 0 || box[2][2] <= 0)
+        return hy_fail(err, HY_INVALID, "the box is missing, or has no volume");
+    if (box[0][1] != 0 || box[0][2] != 0 || box[1][2] != 0)
+        return hy_fail(err, HY_INVALID,
+                       "the first box vector must lie along x, and the second in the xy plane");
+    for (int i = 1; i < 3; i++)
+        for (int j = 0; j < scaled_with_x; j++)
+            state->box_relative[i][j] = box[i][j] / box[0][0];
+    return HY_OK;
+}
+
+static void put_chain(const hy_chain *chain, int length, double *xi, double *velocity)
+{
+    memcpy(xi, chain->xi, (size_t)length * sizeof *xi);
+    memcpy(velocity, chain->velocity, (size_t)length * sizeof *velocity);
+}
+
+static void get_chain(hy_chain *chain, int length, const double *xi, const double *velocity)
+{
+    memcpy(chain->xi, xi, (size_t)HY_MIN(length, HY_LONGEST_CHAIN) * sizeof *xi);
+    memcpy(chain->velocity, velocity, (size_t)HY_MIN(length, HY_LONGEST_CHAIN) * sizeof *velocity);
+}
+
+/* md-vv needs no kinetic energy to go on, so there its absence marks a run that has not begun. */
+static void put_verlet(const hy_md_state *state, hy_cpt *cpt)
+{
+    const hy_verlet_state *verlet = &state->verlet;
+    const size_t length = (size_t)cpt->nh_chain_length;
+
+    if (cpt->integrator == HY_INTEGRATOR_MD_VV)
+        cpt->kinetic.present = verlet->start == HY_VERLET_CONTINUING;
+    for (size_t g = 0; g < (size_t)cpt->tc_group_count; g++) {
+        if (hy_cpt_has(cpt, HY_CPT_NOSE_HOOVER_XI))
+            put_chain(&verlet->chain[g], cpt->nh_chain_length, cpt->nose_hoover_xi + g * length,
+                      cpt->nose_hoover_v + g * length);
+        cpt->kinetic.half_step_scale[g] = verlet->kinetic_scale[g];
+        memcpy(cpt->kinetic.full_step[g], state->half_step_kinetic[g], sizeof(float[3][3]));
+    }
+    if (cpt->mttk_chain_count > 0)
+        put_chain(&verlet->piston_chain, cpt->nh_chain_length, cpt->mttk_xi, cpt->mttk_v);
+    cpt->mttk_veta = verlet->strain_rate;
+    cpt->mttk_volume = verlet->first_volume;
+    cpt->mttk_inv_mass = verlet->piston_inv_mass;
+    cpt->mttk_energy = verlet->piston_energy;
+    cpt->chain_time = verlet->open_time;
+}
+
+static void get_verlet(const hy_cpt *cpt, hy_verlet_state *verlet)
+{
+    const size_t length = (size_t)cpt->nh_chain_length;
+
+    if (strncmp(cpt->program_version, "Halyard", strlen("Halyard")) != 0)
+        verlet->start = cpt->modular ? HY_VERLET_CONTINUING : HY_VERLET_SYNCHRONOUS;
+    else
+        verlet->start = cpt->kinetic.present ? HY_VERLET_CONTINUING : HY_VERLET_AS_INPUT;
+    for (size_t g = 0; g < (size_t)cpt->tc_group_count; g++) {
+        get_chain(&verlet->chain[g], cpt->nh_chain_length, cpt->nose_hoover_xi + g * length,
+                  cpt->nose_hoover_v + g * length);
+        verlet->kinetic_scale[g] = cpt->kinetic.half_step_scale[g];
+    }
+    if (cpt->mttk_chain_count > 0)
+        get_chain(&verlet->piston_chain, cpt->nh_chain_length, cpt->mttk_xi, cpt->mttk_v);
+    verlet->strain_rate = cpt->mttk_veta;
+    verlet->first_volume = cpt->mttk_inv_mass > 0 ? 0 : cpt->mttk_volume;
+    verlet->piston_inv_mass = cpt->mttk_inv_mass;
+}
+
+/* The checkpoint then shares the state's x and v. */
+static void put_state(const hy_md_state *state, const hy_mdp *mdp, hy_cpt *cpt)
+{
+    cpt->step = state->step;
+    cpt->time = hy_time_of_step(mdp, state->step);
+    for (hy_lambda_kind kind = 0; kind <= HY_LAMBDA_TEMPERATURE; kind++)
+        cpt->lambda[kind] = (float)hy_lambda_at(mdp, kind, state->step);
+    cpt->x = state->x;
+    cpt->v = state->v;
+    memcpy(cpt->box, state->box, sizeof cpt->box);
+    memcpy(cpt->box_rel, state->box_relative, sizeof cpt->box_rel);
+    memcpy(cpt->box_v, state->box_velocity, sizeof cpt->box_v);
+    memcpy(cpt->previous_pressure, state->previous_pressure, sizeof cpt->previous_pressure);
+    cpt->barostat_integral = state->barostat_integral;
+    cpt->kinetic.present = state->has_kinetic;
+    for (int kind = 0; kind < HY_HISTORIES; kind++)
+        if (state->history[kind])
+            memcpy(cpt->history[kind], state->history[kind],
+                   (1 + (size_t)cpt->averaged_values[kind]) * sizeof(float));
+    for (size_t g = 0; state->pull.known && g < (size_t)cpt->pull_group_count; g++) {
+        cpt->pull_previous_com[3 * g] = state->pull.centre[g].x;
+        cpt->pull_previous_com[3 * g + 1] = state->pull.centre[g].y;
+        cpt->pull_previous_com[3 * g + 2] = state->pull.centre[g].z;
+    }
+    for (size_t g = 0; g < (size_t)cpt->tc_group_count; g++) {
+        cpt->thermostat_integral[g] = state->thermostat_integral[g];
+        if (hy_cpt_has(cpt, HY_CPT_NOSE_HOOVER_XI)) {
+            cpt->nose_hoover_xi[g * cpt->nh_chain_length] = state->nose_hoover_xi[g];
+            cpt->nose_hoover_v[g * cpt->nh_chain_length] = state->nose_hoover_velocity[g];
+        }
+        memcpy(cpt->kinetic.half_step[g], state->half_step_kinetic[g], sizeof(float[3][3]));
+    }
+    if (hy_is_verlet(mdp))
+        put_verlet(state, cpt);
+}
+
+hy_status hy_state_write_draft(const hy_md_state *state, const hy_tpr *tpr,
+                               const hy_cpt_history *history, const char *path, hy_error *err)
+{
+    hy_bytes bytes = {0};
+    hy_cpt *cpt;
+
+    HY_TRY(hy_cpt_create(tpr, &cpt, err));
+    put_state(state, &tpr->mdp, cpt);
+    cpt->simulation_part = history->part;
+    cpt->files = history->files;
+    cpt->file_count = history->file_count;
+    if (history->sums)
+        cpt->energy = *history->sums;
+    hy_status status = hy_cpt_encode(cpt, &bytes, err);
+
+    if (status == HY_OK)
+        status = hy_disk_write_draft(path, &bytes, err);
+    else
+        hy_error_prefix(err, "%s", path);
+    free(bytes.data);
+    hy_cpt_free(cpt);
+    return status;
+}
+
+hy_status hy_state_read_cpt(const char *path, const hy_tpr *tpr, hy_cpt **out, hy_error *err)
+{
+    HY_TRY(hy_cpt_read(path, out, err));
+    const hy_status status = hy_cpt_check_match(*out, tpr, err);
+
+    if (status != HY_OK) {
+        hy_error_prefix(err, "%s", path);
+        hy_cpt_free(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+hy_status hy_state_restore_cpt(hy_md *md, const hy_cpt *cpt, hy_error *err)
+{
+    hy_md_state state = {.step = cpt->step,
+                         .x = cpt->x,
+                         .v = cpt->v,
+                         .barostat_integral = cpt->barostat_integral,
+                         .has_kinetic = cpt->kinetic.present};
+
+    memcpy(state.box, cpt->box, sizeof state.box);
+    memcpy(state.box_relative, cpt->box_rel, sizeof state.box_relative);
+    memcpy(state.box_velocity, cpt->box_v, sizeof state.box_velocity);
+    memcpy(state.previous_pressure, cpt->previous_pressure, sizeof state.previous_pressure);
+    for (size_t g = 0; g < (size_t)cpt->tc_group_count; g++) {
+        state.thermostat_integral[g] = cpt->thermostat_integral[g];
+        if (hy_cpt_has(cpt, HY_CPT_NOSE_HOOVER_XI) && cpt->nh_chain_length > 0) {
+            state.nose_hoover_xi[g] = cpt->nose_hoover_xi[g * cpt->nh_chain_length];
+            state.nose_hoover_velocity[g] = cpt->nose_hoover_v[g * cpt->nh_chain_length];
+        }
+        if (cpt->kinetic.present)
+            memcpy(state.half_step_kinetic[g], cpt->kinetic.half_step[g], sizeof(float[3][3]));
+    }
+    get_verlet(cpt, &state.verlet);
+    for (int kind = 0; kind < HY_HISTORIES; kind++)
+        state.history[kind] = cpt->history[kind];
+    state.pull.known =
+        hy_cpt_has(cpt, HY_CPT_PULL_PREVIOUS_COM) && cpt->pull_group_count <= HY_PULL_MAX_FOLLOWED;
+    for (size_t g = 1; state.pull.known && g < (size_t)cpt->pull_group_count; g++) {
+        const double *centre = cpt->pull_previous_com + 3 * g;
+
+        state.pull.centre[g] = hy_v3((float)centre[0], (float)centre[1], (float)centre[2]);
+    }
+    return hy_md_restore(md, &state, err);
+}

@@ -1,0 +1,36 @@
+/* The engine's state, to and from files. */
+#ifndef HY_RUN_STATE_H
+#define HY_RUN_STATE_H
+
+#include "formats/cpt.h"
+#include "md/engine/md.h"
+
+static inline double hy_time_of_step(const hy_mdp *mdp, int64_t step)
+{
+    return mdp->tinit + (double)step * mdp->dt;
+}
+
+/* Reads a run input, and checks that the engine can run it. On failure *out may still be set. */
+hy_status hy_read_run_input(const char *path, hy_tpr **out, hy_error *err);
+
+/* Checks the box, and makes its shape the one that pressure coupling preserves. */
+hy_status hy_state_set_box(hy_md_state *state, const hy_mdp *mdp, const float box[3][3],
+                           hy_error *err);
+
+/* What a checkpoint holds besides the state. */
+typedef struct {
+    int part;
+    const hy_energy_sums *sums; /* May be NULL. */
+    hy_cpt_file *files;
+    int file_count;
+} hy_cpt_history;
+
+/* A checkpoint, as by hy_disk_write_draft. */
+hy_status hy_state_write_draft(const hy_md_state *state, const hy_tpr *tpr,
+                               const hy_cpt_history *history, const char *path, hy_error *err);
+
+/* Reads a checkpoint, and checks that it belongs to this input. On failure *out is NULL. */
+hy_status hy_state_read_cpt(const char *path, const hy_tpr *tpr, hy_cpt **out, hy_error *err);
+hy_status hy_state_restore_cpt(hy_md *md, const hy_cpt *cpt, hy_error *err);
+
+#endif

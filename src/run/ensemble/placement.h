@@ -1,0 +1,23 @@
+/* Which device and which cores each simulation of this process gets. */
+#ifndef HY_RUN_PLACEMENT_H
+#define HY_RUN_PLACEMENT_H
+
+#include "device/device.h"
+#include "run/ensemble/ranks.h"
+#include "run/options.h"
+
+typedef struct hy_placement hy_placement;
+
+hy_status hy_placement_create(const hy_run_options *options, const hy_ranks *ranks,
+                              hy_placement **out, hy_error *err);
+/* Closes the devices. Accepts NULL. */
+void hy_placement_destroy(hy_placement *placement);
+
+/* Call it once, from the simulation's own thread, which it may pin. The simulations of a machine
+ * take the GPUs in turn, and those on one GPU share a handle. */
+hy_status hy_placement_device(hy_placement *placement, int simulation, hy_device **dev,
+                              hy_error *err);
+/* Why a GPU was passed over, or "". */
+const char *hy_placement_notes(const hy_placement *placement, const hy_device *dev);
+
+#endif

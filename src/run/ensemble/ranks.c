@@ -1,0 +1,82 @@
+#include "run/ensemble/ranks.h"
+
+#include "base/alloc.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+
+/* How many processes mpirun or srun started; 1 without them. */
+static int launched_processes(void)
+{
+    static const char *const variables[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE",
+                                            "SLURM_STEP_NUM_TASKS"};
+
+    for (size_t i = 0; i < HY_COUNT(variables); i++) {
+        const char *value = getenv(variables[i]);
+
+        if (value)
+            return (int)HY_MAX(HY_MIN(strtol(value, NULL, 10), INT_MAX), 1);
+    }
+    return 1;
+}
+
+static int first_of_rank(const hy_ranks *ranks, int rank)
+{
+    return (int)((long)rank * ranks->total / ranks->rank_count);
+}
+
+int hy_ranks_owner(const hy_ranks *ranks, int simulation)
+{
+    int rank = 0;
+
+    while (first_of_rank(ranks, rank + 1) <= simulation)
+        rank++;
+    return rank;
+}
+
+static hy_status start_mpi(hy_ranks *ranks, int launched, hy_error *err)
+{
+    /* Open MPI's own plug-ins look for its symbols globally. */
+    void *module = dlopen("libhalyard-mpi.so", RTLD_NOW | RTLD_GLOBAL);
+
+    ranks->mpi = module ? dlsym(module, "hy_mpi_module") : NULL;
+    if (!ranks->mpi)
+        return hy_fail(err, HY_UNSUPPORTED,
+                       "%d processes were launched, but Halyard was built without MPI or cannot "
+                       "load it (%s); one process runs every directory",
+                       launched, dlerror());
+    if (!ranks->mpi->start(&ranks->rank, &ranks->rank_count))
+        return hy_fail(err, HY_UNSUPPORTED, "this MPI library lacks MPI_THREAD_SERIALIZED");
+    if (ranks->rank_count != launched)
+        return hy_fail(err, HY_INVALID,
+                       "%d processes were launched, but MPI sees %d; use the launcher of the MPI "
+                       "that Halyard was built with, or srun --mpi=pmix",
+                       launched, ranks->rank_count);
+    return HY_OK;
+}
+
+hy_status hy_ranks_start(hy_ranks *ranks, int simulations, bool may_spread, hy_error *err)
+{
+    const int launched = may_spread ? launched_processes() : 1;
+
+    *ranks = (hy_ranks){.rank_count = 1, .total = simulations};
+    if (launched > simulations)
+        return hy_fail(err, HY_UNSUPPORTED,
+                       "%d processes were launched for %d simulation%s; a simulation cannot be "
+                       "split over several",
+                       launched, simulations, simulations == 1 ? "" : "s");
+    if (launched > 1)
+        HY_TRY(start_mpi(ranks, launched, err));
+    ranks->first = first_of_rank(ranks, ranks->rank);
+    ranks->count = first_of_rank(ranks, ranks->rank + 1) - ranks->first;
+    ranks->on_machine = ranks->count;
+    if (ranks->mpi)
+        ranks->mpi->count_on_machine(ranks->count, &ranks->before_on_machine, &ranks->on_machine);
+    return HY_OK;
+}
+
+void hy_ranks_finish(const hy_ranks *ranks)
+{
+    if (ranks->mpi)
+        ranks->mpi->finish();
+}

@@ -1,0 +1,147 @@
+#include "run/outputs/disk.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void hy_disk_error(hy_error *err, const char *path, const char *action)
+{
+    char buffer[128];
+
+    hy_error_set(err, HY_IO, "%s: cannot %s: %s", path, action,
+                 strerror_r(errno, buffer, sizeof buffer));
+}
+
+bool hy_disk_exists(const char *path)
+{
+    return access(path, F_OK) == 0 || errno != ENOENT;
+}
+
+bool hy_disk_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+hy_status hy_disk_check_writable(const char *path, hy_error *err)
+{
+    hy_path directory;
+    struct stat status;
+
+    HY_TRY(hy_path_directory(&directory, path, err));
+    if (access(directory.text, W_OK | X_OK) != 0)
+        return hy_fail_io(err, path, "write");
+    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))
+        return hy_fail(err, HY_IO, "%s: cannot write: it is not an ordinary file", path);
+    return HY_OK;
+}
+
+hy_status hy_disk_sync(int descriptor, const char *path, hy_error *err)
+{
+    /* EINVAL is for what cannot be synchronised at all, such as /dev/null. */
+    if (fsync(descriptor) != 0 && errno != EINVAL)
+        return hy_fail_io(err, path, "write");
+    return HY_OK;
+}
+
+hy_status hy_disk_backup_name(const char *path, int max_backups, hy_path *backup, hy_error *err)
+{
+    const char *base = hy_path_base(path);
+    struct stat status;
+
+    backup->text[0] = '\0';
+    if (max_backups == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return HY_OK;
+    for (int made = 0; made < max_backups; made++) {
+        HY_TRY(
+            hy_path_format(backup, err, "%.*s#%s.%d#", (int)(base - path), path, base, made + 1));
+        if (!hy_disk_exists(backup->text))
+            return HY_OK;
+    }
+    return hy_fail(err, HY_IO,
+                   "%s already has %d backups; remove some, raise GMX_MAXBACKUP, or overwrite it "
+                   "with -nobackup",
+                   path, max_backups);
+}
+
+hy_status hy_disk_lock(int descriptor, const char *path, hy_error *err)
+{
+    struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    struct stat opened, named;
+
+    if (fstat(descriptor, &opened) != 0)
+        return hy_fail_io(err, path, "lock");
+    if (!S_ISREG(opened.st_mode))
+        return HY_OK;
+    /* Any other failure is that of a file system without locks, as on many clusters. */
+    const bool taken =
+        fcntl(descriptor, F_OFD_SETLK, &whole) != 0 && (errno == EAGAIN || errno == EACCES);
+    const bool replaced = stat(path, &named) != 0 || named.st_ino != opened.st_ino;
+
+    if (taken || replaced)
+        return hy_fail(err, HY_IO, "%s is locked: another run is already using these files", path);
+    return HY_OK;
+}
+
+hy_status hy_disk_draft_name(const char *path, hy_path *draft, hy_error *err)
+{
+    return hy_path_format(draft, err, "%s.tmp", path);
+}
+
+hy_status hy_disk_write_draft(const char *path, const hy_bytes *bytes, hy_error *err)
+{
+    hy_path draft;
+    hy_status status;
+
+    HY_TRY(hy_disk_draft_name(path, &draft, err));
+    FILE *file = fopen(draft.text, "wbe");
+
+    if (!file)
+        return hy_fail_io(err, path, "write");
+    if (fwrite(bytes->data, 1, bytes->size, file) != bytes->size || fflush(file) != 0)
+        status = hy_fail_io(err, path, "write");
+    else
+        status = hy_disk_sync(fileno(file), path, err);
+    if (fclose(file) != 0 && status == HY_OK)
+        status = hy_fail_io(err, path, "write");
+    if (status != HY_OK)
+        unlink(draft.text);
+    return status;
+}
+
+static hy_status sync_directory(const char *path, hy_error *err)
+{
+    hy_path directory;
+
+    HY_TRY(hy_path_directory(&directory, path, err));
+    const int descriptor = open(directory.text, O_RDONLY | O_CLOEXEC);
+
+    if (descriptor < 0)
+        return HY_OK; /* One may write to a directory that one may not read. */
+    const hy_status status = hy_disk_sync(descriptor, path, err);
+
+    close(descriptor);
+    return status;
+}
+
+hy_status hy_disk_commit_draft(const char *path, const char *target, const char *keep_as,
+                               hy_error *err)
+{
+    hy_path draft;
+
+    HY_TRY(hy_disk_draft_name(path, &draft, err));
+    if (keep_as && *keep_as && hy_disk_exists(target)) {
+        /* With a link, there is no moment without a file of the target's name. */
+        unlink(keep_as);
+        if (link(target, keep_as) != 0 && rename(target, keep_as) != 0)
+            return hy_fail_io(err, keep_as, "write");
+    }
+    if (rename(draft.text, target) != 0)
+        return hy_fail_io(err, target, "write");
+    return sync_directory(target, err);
+}

@@ -1,0 +1,248 @@
+#include "run/outputs/energy_terms.h"
+
+#include "base/units.h"
+#include "md/forces/dipole/dipole.h"
+#include "md/motion/integrate/methods.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define ENERGY "kJ/mol"
+#define TERM_NAME(id, name) name,
+
+static const char axes[] = "XYZ";
+
+static bool has_off_diagonal(const double (*matrix)[3])
+{
+    return matrix[1][0] != 0 || matrix[2][0] != 0 || matrix[2][1] != 0;
+}
+
+static bool has_conserved_energy(const hy_mdp *mdp)
+{
+    const bool newtonian = mdp->integrator == HY_INTEGRATOR_MD || hy_is_verlet(mdp);
+    const bool coupled = mdp->tcoupl != HY_TCOUPL_NO || mdp->pcoupl != HY_PCOUPL_NO;
+    const bool sheared = mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN && has_off_diagonal(mdp->ref_p);
+
+    return newtonian && coupled && !sheared && !hy_has_collisions(mdp);
+}
+
+HY_PRINTF(4)
+static void add(hy_energy_terms *terms, const double *source, const char *unit, const char *format,
+                ...)
+{
+    const int i = terms->count++;
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(terms->name[i], sizeof terms->name[i], format, args);
+    va_end(args);
+    terms->term[i] = (hy_edr_term){.name = terms->name[i], .unit = unit};
+    terms->source[i] = source;
+}
+
+static void add_lambda_slopes(hy_energy_terms *terms, const hy_mdp *mdp, const hy_md_info *info)
+{
+    for (int kind = 0; kind <= HY_LAMBDA_RESTRAINT && info->lambda_sample; kind++)
+        if (mdp->fep.separate_dvdl[kind])
+            add(terms, &info->lambda_sample->slope[kind], ENERGY, "%s",
+                hy_interactions[HY_F_DVDL + kind].energy_name);
+}
+
+static void add_totals(hy_energy_terms *terms, const hy_tpr *tpr, const hy_md_info *info)
+{
+    const hy_mdp *mdp = &tpr->mdp;
+    const hy_md_energies *measured = &terms->measured;
+
+    if (!hy_is_minimiser(mdp)) {
+        add(terms, &measured->kinetic, ENERGY, "Kinetic En.");
+        add(terms, &terms->total, ENERGY, "Total Energy");
+        if (has_conserved_energy(mdp))
+            add(terms, &measured->conserved, ENERGY, "Conserved En.");
+        add(terms, &measured->temperature, "K", "Temperature");
+    }
+    if (mdp->dispcorr != HY_DISPCORR_NO)
+        add(terms, &measured->dispersion_pressure, "bar", "Pres. DC");
+    add(terms, &terms->pressure, "bar", "Pressure");
+    add_lambda_slopes(terms, mdp, info);
+    if (mdp->constraint_algorithm == HY_CONSTRAINT_LINCS &&
+        hy_topology_count(&tpr->topology, HY_F_CONSTRAINTS) > 0)
+        add(terms, &measured->constraint_rmsd, "", "Constr. rmsd");
+}
+
+/* The diagonal, then for a box that can shear the rest of the lower triangle. */
+static void add_triangle(hy_energy_terms *terms, double matrix[3][3], bool shears, const char *unit,
+                         const char *prefix)
+{
+    static const int order[6][2] = {{0, 0}, {1, 1}, {2, 2}, {1, 0}, {2, 0}, {2, 1}};
+
+    for (int i = 0; i < (shears ? 6 : 3); i++) {
+        const int row = order[i][0], column = order[i][1];
+
+        add(terms, &matrix[row][column], unit, "%s%c%c", prefix, axes[row], axes[column]);
+    }
+}
+
+static void add_box(hy_energy_terms *terms, const hy_mdp *mdp, bool rerun)
+{
+    if (has_off_diagonal(mdp->compressibility))
+        add_triangle(terms, terms->measured.box, true, "nm", "Box-");
+    else
+        for (int i = 0; i < 3; i++)
+            add(terms, &terms->measured.box[i][i], "nm", "Box-%c", axes[i]);
+    add(terms, &terms->volume, "nm^3", "Volume");
+    add(terms, &terms->density, "kg/m^3", "Density");
+    if (!rerun && !has_off_diagonal(mdp->ref_p)) {
+        add(terms, &terms->pv, ENERGY, "pV");
+        add(terms, &terms->enthalpy, ENERGY, "Enthalpy");
+    }
+}
+
+static void add_tensor(hy_energy_terms *terms, double tensor[3][3], const char *unit,
+                       const char *prefix)
+{
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            add(terms, &tensor[i][j], unit, "%s%c%c", prefix, axes[i], axes[j]);
+}
+
+static void add_dipole(hy_energy_terms *terms, const hy_mdp *mdp)
+{
+    for (int d = 0; d < 3 && hy_has_dipole(mdp); d++)
+        add(terms, &terms->measured.term[HY_TERM_DIPOLE_X + d], "D", "Mu-%c", axes[d]);
+}
+
+static void add_energy_groups(hy_energy_terms *terms, const hy_tpr *tpr, const hy_md_info *info)
+{
+    static const char *const kinds[HY_SHARE_KINDS] = {"Coul-SR", "LJ-SR", "Coul-14", "LJ-14"};
+    const hy_groups *groups = &tpr->topology.groups[HY_GROUPS_ENERGY];
+    const int listed = info->has_term[HY_TERM_LJ_14] ? HY_SHARE_KINDS : HY_SHARE_COULOMB_14;
+
+    terms->group_energies = info->group_energies;
+    terms->share_count = hy_share_count(groups->count);
+    for (int i = 0; i < groups->count && groups->count > 1; i++)
+        for (int j = i; j < groups->count; j++)
+            for (int k = 0; k < listed; k++)
+                add(terms, &terms->share[hy_share_index(i, j, k)], ENERGY, "%s:%s-%s", kinds[k],
+                    groups->names[i], groups->names[j]);
+}
+
+/* With all atoms in one group, the shares are the terms themselves. Walls are groups too. */
+static void set_shares(hy_energy_terms *terms, const hy_md_energies *energies)
+{
+    const double *term = energies->term;
+    double *share = terms->share;
+
+    if (terms->group_energies) {
+        memcpy(share, terms->group_energies + (size_t)energies->group_row * terms->share_count,
+               terms->share_count * sizeof *share);
+        return;
+    }
+    share[HY_SHARE_COULOMB] = term[HY_TERM_COULOMB];
+    share[HY_SHARE_LJ] = term[HY_TERM_LJ] - term[HY_TERM_LOWER_WALL] - term[HY_TERM_UPPER_WALL];
+    share[HY_SHARE_COULOMB_14] = term[HY_TERM_COULOMB_14];
+    share[HY_SHARE_LJ_14] = term[HY_TERM_LJ_14];
+    share[hy_share_index(0, 1, HY_SHARE_LJ)] = term[HY_TERM_LOWER_WALL];
+    share[hy_share_index(0, 2, HY_SHARE_LJ)] = term[HY_TERM_UPPER_WALL];
+}
+
+static const char *unit_of(hy_term term)
+{
+    if (term == HY_TERM_DISTANCE_VIOLATIONS)
+        return "nm";
+    return term == HY_TERM_ORIENTATION_DEVIATION ? "obs" : ENERGY;
+}
+
+/* Velocity Verlet's. With MTTK, GROMACS has leap-frog's names for the first of these values. */
+static void add_chains(hy_energy_terms *terms, const hy_mdp *mdp, const hy_groups *groups)
+{
+    const int length = mdp->nh_chain_length;
+
+    for (int i = 0; i < groups->count * length; i++) {
+        const char *name = groups->names[i / length];
+
+        add(terms, &terms->measured.nose_hoover_xi[i], "1/ps", "Xi-%d-%s", i % length, name);
+        add(terms, &terms->measured.nose_hoover_velocity[i], "1/ps", "vXi-%d-%s", i % length, name);
+    }
+}
+
+static void add_temperature_groups(hy_energy_terms *terms, const hy_tpr *tpr)
+{
+    const hy_groups *groups = &tpr->topology.groups[HY_GROUPS_TEMPERATURE];
+    const hy_md_energies *measured = &terms->measured;
+    const hy_tcoupl thermostat = tpr->mdp.tcoupl;
+
+    for (int g = 0; g < groups->count; g++)
+        add(terms, &measured->group_temperature[g], "K", "T-%s", groups->names[g]);
+    if (thermostat == HY_TCOUPL_NOSE_HOOVER && hy_is_verlet(&tpr->mdp) &&
+        tpr->mdp.pcoupl != HY_PCOUPL_MTTK) {
+        if (tpr->mdp.print_nose_hoover_chain_variables)
+            add_chains(terms, &tpr->mdp, groups);
+        return;
+    }
+    for (int g = 0; g < groups->count; g++) {
+        if (thermostat == HY_TCOUPL_NOSE_HOOVER && tpr->mdp.print_nose_hoover_chain_variables) {
+            add(terms, &measured->nose_hoover_xi[g], "1/ps", "Xi-%s", groups->names[g]);
+            add(terms, &measured->nose_hoover_velocity[g], "1/ps", "vXi-%s", groups->names[g]);
+        }
+        if (thermostat == HY_TCOUPL_BERENDSEN || thermostat == HY_TCOUPL_YES ||
+            thermostat == HY_TCOUPL_V_RESCALE)
+            add(terms, &measured->thermostat_scaling[g], "", "Lamb-%s", groups->names[g]);
+    }
+}
+
+void hy_energy_terms_choose(hy_energy_terms *terms, const hy_tpr *tpr, const hy_md_info *info,
+                            bool rerun)
+{
+    static const char *const potential_names[HY_TERMS] = {HY_FOR_EACH_TERM(TERM_NAME)};
+    const hy_mdp *mdp = &tpr->mdp;
+    hy_md_energies *measured = &terms->measured;
+
+    terms->count = 0;
+    terms->mass = info->total_mass;
+    terms->lambda_sample = info->lambda_sample;
+    terms->reference_pressure = (mdp->ref_p[0][0] + mdp->ref_p[1][1] + mdp->ref_p[2][2]) / 3;
+    for (int t = 0; t < HY_TERMS; t++)
+        if (info->has_term[t])
+            add(terms, &measured->term[t], unit_of(t), "%s", potential_names[t]);
+    add(terms, &measured->potential, ENERGY, "Potential");
+    if (rerun)
+        add_lambda_slopes(terms, mdp, info);
+    else
+        add_totals(terms, tpr, info);
+    terms->main_count = terms->count;
+    if (mdp->pcoupl != HY_PCOUPL_NO)
+        add_box(terms, mdp, rerun);
+    if (rerun) {
+        add_dipole(terms, mdp);
+        add_energy_groups(terms, tpr, info);
+        return;
+    }
+    add_tensor(terms, measured->virial, ENERGY, "Vir-");
+    add_tensor(terms, measured->pressure, "bar", "Pres-");
+    add(terms, &terms->surface_tension, "bar nm", "#Surf*SurfTen");
+    if (mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN || mdp->pcoupl == HY_PCOUPL_MTTK)
+        add_triangle(terms, measured->box_velocity, has_off_diagonal(mdp->compressibility), "nm/ps",
+                     "Box-Vel-");
+    add_dipole(terms, mdp);
+    add_energy_groups(terms, tpr, info);
+    add_temperature_groups(terms, tpr);
+}
+
+void hy_energy_terms_set(hy_energy_terms *terms, const hy_md_energies *energies)
+{
+    const double(*p)[3] = energies->pressure, (*box)[3] = energies->box;
+    const double mass = terms->mass + (terms->lambda_sample ? terms->lambda_sample->added_mass : 0);
+
+    terms->measured = *energies;
+    terms->total = energies->potential + energies->kinetic;
+    terms->pressure = (p[0][0] + p[1][1] + p[2][2]) / 3;
+    terms->surface_tension = (p[2][2] - (p[0][0] + p[1][1]) / 2) * box[2][2];
+    terms->volume = box[0][0] * box[1][1] * box[2][2];
+    terms->density = terms->volume > 0 ? mass / terms->volume * HY_KG_PER_M3 : 0;
+    set_shares(terms, energies);
+    terms->pv = terms->volume * terms->reference_pressure / HY_BAR;
+    terms->enthalpy = terms->total + terms->pv;
+    for (int i = 0; i < terms->count; i++)
+        terms->value[i] = *terms->source[i];
+}

@@ -1,0 +1,190 @@
+#include "run/outputs/frames.h"
+
+#include "base/alloc.h"
+#include "md/forces/alchemy/input.h"
+#include "run/outputs/disk.h"
+
+#include <pthread.h>
+#include <string.h>
+
+/* Below this, starting a thread costs about as much as the frame. */
+enum { FEWEST_ATOMS_FOR_A_THREAD = 2000 };
+
+struct hy_frame_writer {
+    hy_run *run;
+    float (*selected)[3]; /* Room for compressed-x-grps; NULL if that is every atom. */
+    hy_bytes bytes;
+
+    /* The frame under way. */
+    hy_frame frame;
+    unsigned parts;
+    pthread_t thread;
+    bool has_thread;
+    hy_status status;
+    hy_error error;
+};
+
+unsigned hy_frames_due(const hy_mdp *mdp, int64_t step)
+{
+    return (hy_is_multiple(step, mdp->nstxout) ? HY_WRITE_X : 0) |
+           (hy_is_multiple(step, mdp->nstvout) ? HY_WRITE_V : 0) |
+           (hy_is_multiple(step, mdp->nstfout) ? HY_WRITE_F : 0) |
+           (hy_is_multiple(step, mdp->nstxout_compressed) ? HY_WRITE_XTC : 0);
+}
+
+hy_status hy_frames_create(hy_run *run, hy_frame_writer **out, hy_error *err)
+{
+    const hy_topology *top = &run->tpr->topology;
+
+    HY_TRY(HY_NEW(out, 1, err));
+    (*out)->run = run;
+    if (top->groups[HY_GROUPS_COMPRESSED].of_atom)
+        HY_TRY(HY_NEW(&(*out)->selected, top->atom_count, err));
+    return HY_OK;
+}
+
+void hy_frames_destroy(hy_frame_writer *writer)
+{
+    if (!writer)
+        return;
+    hy_frames_wait(writer, NULL);
+    free(writer->selected);
+    free(writer->bytes.data);
+    free(writer);
+}
+
+static hy_frame frame_of_state(const hy_run *run, int64_t step, double time)
+{
+    hy_frame frame = {.atom_count = run->tpr->topology.atom_count,
+                      .step = step,
+                      .time = time,
+                      .lambda = hy_lambda_at(&run->tpr->mdp, HY_LAMBDA_FEP, run->state.step),
+                      .x = run->state.x,
+                      .v = run->state.v,
+                      .f = run->forces};
+
+    memcpy(frame.box, run->state.box, sizeof frame.box);
+    return frame;
+}
+
+static hy_status encode_trr(hy_frame_writer *writer, hy_error *err)
+{
+    hy_frame frame = writer->frame;
+
+    frame.x = writer->parts & HY_WRITE_X ? frame.x : NULL;
+    frame.v = writer->parts & HY_WRITE_V ? frame.v : NULL;
+    frame.f = writer->parts & HY_WRITE_F ? frame.f : NULL;
+    return hy_trr_encode(&frame, &writer->bytes, err);
+}
+
+static hy_status encode_xtc(hy_frame_writer *writer, hy_error *err)
+{
+    const hy_tpr *tpr = writer->run->tpr;
+    hy_frame frame = writer->frame;
+
+    if (writer->selected) {
+        frame.x = writer->selected;
+        frame.atom_count = 0;
+        for (int atom = 0; atom < writer->frame.atom_count; atom++)
+            if (hy_atom_group(&tpr->topology, HY_GROUPS_COMPRESSED, atom) == 0)
+                memcpy(frame.x[frame.atom_count++], writer->frame.x[atom], sizeof *frame.x);
+    }
+    return hy_xtc_encode(&frame, tpr->mdp.compressed_x_precision, &writer->bytes, err);
+}
+
+static hy_status append_frame(hy_frame_writer *writer, hy_file_role role, hy_error *err)
+{
+    hy_output *output = &writer->run->output[role];
+
+    writer->bytes.size = 0;
+    const hy_status status =
+        role == HY_FILE_XTC ? encode_xtc(writer, err) : encode_trr(writer, err);
+
+    if (status != HY_OK) {
+        hy_error_prefix(err, "%s", output->path);
+        return status;
+    }
+    HY_TRY(hy_output_write(output, writer->frame.step, &writer->bytes, err));
+    return hy_output_flush(output, err);
+}
+
+static void *append_frames(void *context)
+{
+    hy_frame_writer *writer = context;
+
+    if (writer->parts & ~HY_WRITE_XTC)
+        writer->status = append_frame(writer, HY_FILE_TRR, &writer->error);
+    if (writer->parts & HY_WRITE_XTC && writer->status == HY_OK)
+        writer->status = append_frame(writer, HY_FILE_XTC, &writer->error);
+    return NULL;
+}
+
+hy_status hy_frames_write(hy_frame_writer *writer, unsigned parts, int64_t step, double time,
+                          hy_error *err)
+{
+    const hy_run *run = writer->run;
+
+    if (!parts)
+        return HY_OK;
+    HY_TRY(hy_frames_wait(writer, err));
+    if (parts & HY_WRITE_F)
+        HY_TRY(hy_md_forces(run->md, run->forces, err));
+    writer->frame = frame_of_state(run, step, time);
+    writer->parts = parts;
+    writer->has_thread = hy_device_describe(run->dev)->is_gpu &&
+                         writer->frame.atom_count >= FEWEST_ATOMS_FOR_A_THREAD &&
+                         pthread_create(&writer->thread, NULL, append_frames, writer) == 0;
+    if (writer->has_thread)
+        return HY_OK;
+    append_frames(writer);
+    return hy_frames_wait(writer, err);
+}
+
+hy_status hy_frames_wait(hy_frame_writer *writer, hy_error *err)
+{
+    if (writer->has_thread)
+        pthread_join(writer->thread, NULL);
+    writer->has_thread = false;
+    if (writer->status != HY_OK && err)
+        *err = writer->error;
+    return writer->status;
+}
+
+static hy_status make_whole(hy_run *run, hy_error *err)
+{
+    const hy_mdp *mdp = &run->tpr->mdp;
+    double box[3][3];
+
+    if (mdp->pbc == HY_PBC_NO || mdp->periodic_molecules)
+        return HY_OK;
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            box[i][j] = run->state.box[i][j];
+    return hy_make_molecules_whole(&run->tpr->topology, (const double(*)[3])box,
+                                   mdp->pbc == HY_PBC_XY ? 2 : 3, run->state.x, err);
+}
+
+hy_status hy_write_configuration(hy_run *run, const char *path, bool with_velocities, hy_error *err)
+{
+    const hy_topology *top = &run->tpr->topology;
+    hy_frame frame = frame_of_state(run, run->state.step, 0);
+    hy_bytes *bytes = &run->frames->bytes;
+    hy_path backup;
+
+    HY_TRY(hy_frames_wait(run->frames, err));
+    HY_TRY(make_whole(run, err));
+    frame.v = with_velocities ? frame.v : NULL;
+    bytes->size = 0;
+    const hy_status status = hy_gro_encode(&frame, top, top->name, bytes, err);
+
+    if (status != HY_OK) {
+        hy_error_prefix(err, "%s", path);
+        return status;
+    }
+    HY_TRY(hy_disk_backup_name(path, run->options->max_backups, &backup, err));
+    HY_TRY(hy_disk_write_draft(path, bytes, err));
+    HY_TRY(hy_disk_commit_draft(path, path, backup.text, err));
+    if (*backup.text)
+        hy_run_say(run, HY_SAY_NEWS, "Backed up %s to %s", path, backup.text);
+    return HY_OK;
+}

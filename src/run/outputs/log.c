@@ -1,0 +1,204 @@
+#include "run/outputs/log.h"
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "run/checkpoint/state.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { TERMS_IN_A_ROW = 5, MAX_PROFILE_ENTRIES = 256 };
+
+static FILE *log_of(const hy_run *run)
+{
+    return run->output[HY_FILE_LOG].stream;
+}
+
+static void describe_device(hy_run *run)
+{
+    const hy_device_info *info = hy_device_describe(run->dev);
+    const char *passed_over = hy_placement_notes(run->member.placement, run->dev);
+
+    if (info->backend == HY_BACKEND_HOST)
+        hy_run_say(run, HY_SAY_NEWS, "Halyard " HY_VERSION " on %s: %s, %d thread%s", info->spec,
+                   info->name, info->compute_units, info->compute_units == 1 ? "" : "s");
+    else
+        hy_run_say(run, HY_SAY_NEWS, "Halyard " HY_VERSION " on %s: %s (%s)", info->spec,
+                   info->name, info->driver);
+    if (*passed_over)
+        hy_run_say(run, HY_SAY_WARNING, "%s", passed_over);
+}
+
+static void describe_parameters(const hy_run *run)
+{
+    const hy_mdp *mdp = &run->tpr->mdp;
+    const hy_md_info *info = hy_md_describe(run->md);
+    FILE *log = log_of(run);
+
+    fprintf(log, "\nInput Parameters:\n");
+    fprintf(log, "   integrator                     = %s\n", hy_integrator_name(mdp->integrator));
+    fprintf(log, "   tinit                          = %g\n", mdp->tinit);
+    fprintf(log, "   dt                             = %g\n", mdp->dt);
+    fprintf(log, "   nsteps                         = %" PRId64 "\n", mdp->nsteps);
+    fprintf(log, "   init-step                      = %" PRId64 "\n", mdp->init_step);
+    fprintf(log, "   ld-seed                        = %" PRId64 "\n", mdp->ld_seed);
+    fprintf(log, "   coulombtype                    = %s\n",
+            hy_coulomb_type_name(mdp->coulombtype));
+    fprintf(log, "   rcoulomb                       = %g\n", mdp->rcoulomb);
+    fprintf(log, "   vdw-modifier                   = %s\n", hy_modifier_name(mdp->vdw_modifier));
+    fprintf(log, "   rvdw                           = %g\n", mdp->rvdw);
+    fprintf(log, "   DispCorr                       = %s\n", hy_dispcorr_name(mdp->dispcorr));
+    fprintf(log, "   tcoupl                         = %s\n", hy_tcoupl_name(mdp->tcoupl));
+    fprintf(log, "   pcoupl                         = %s\n", hy_pcoupl_name(mdp->pcoupl));
+    fprintf(log, "\nPair search every %d steps, with a list radius of %.3f nm\n\n",
+            info->search_interval, info->list_radius);
+}
+
+static void describe_start(hy_run *run)
+{
+    const char *restart = run->path[HY_FILE_RESTART].text;
+
+    if (!run->continued) {
+        if (*restart)
+            hy_run_say(run, HY_SAY_WARNING, "There is no %s, so the run starts from the beginning.",
+                       restart);
+        return;
+    }
+    const double time = hy_time_of_step(&run->tpr->mdp, run->first_step);
+
+    hy_run_say(run, HY_SAY_NEWS, "Continuing from %s at step %" PRId64 " (%.10g ps), %s", restart,
+               run->first_step, time, run->appending ? "appending to its files" : "in new files");
+    if (fabs(time - run->restart->time) > 1e-6 * fabs(time))
+        hy_run_say(run, HY_SAY_WARNING,
+                   "The checkpoint was written at %.10g ps: its run had another dt or tinit.",
+                   run->restart->time);
+}
+
+void hy_log_start(hy_run *run)
+{
+    FILE *log = log_of(run);
+    char host[256] = "";
+
+    if (run->appending)
+        fputs("\n-----------------------------------------------------------\n", log);
+    describe_device(run);
+    gethostname(host, sizeof host - 1);
+    fprintf(log, "Host: %s, process %ld\nCommand line:\n  %s\n%s\n", host, (long)getpid(),
+            run->options->command_line, run->options->notes);
+    hy_run_say(run, HY_SAY_NEWS, "Read %s (%s): '%s', %d atoms", run->path[HY_FILE_TPR].text,
+               run->tpr->written_by, run->tpr->topology.name, run->tpr->topology.atom_count);
+    describe_start(run);
+    describe_parameters(run);
+    fprintf(log, "Started mdrun on rank 0 %s\n\n", hy_date_now().text);
+}
+
+/* values[first..end) times `scale`, in rows with their names above them. */
+static void print_terms(const hy_run *run, const double *values, double scale, int first, int end)
+{
+    FILE *log = log_of(run);
+
+    for (int row = first; row < end; row += TERMS_IN_A_ROW) {
+        const int row_end = HY_MIN(row + TERMS_IN_A_ROW, end);
+
+        for (int i = row; i < row_end; i++) {
+            const hy_edr_term *term = &run->terms.term[i];
+
+            if (strcmp(term->unit, "bar") == 0)
+                fprintf(log, "%9s (bar)", term->name);
+            else
+                fprintf(log, "%15s", term->name);
+        }
+        fputc('\n', log);
+        for (int i = row; i < row_end; i++)
+            fprintf(log, "%15.5e", scale * values[i]);
+        fputc('\n', log);
+    }
+    fputc('\n', log);
+}
+
+void hy_log_step(hy_run *run, int64_t step, double time)
+{
+    fprintf(log_of(run), "%15s%15s\n%15" PRId64 "%15.5f\n\n   Energies (kJ/mol)\n", "Step", "Time",
+            step, time);
+    print_terms(run, run->terms.value, 1, 0, run->terms.main_count);
+}
+
+void hy_log_averages(hy_run *run)
+{
+    const hy_energy_sums *sums = &run->sums;
+
+    if (sums->total_samples == 0)
+        return;
+    fprintf(log_of(run),
+            "\t<====  A V E R A G E S  ====>\n\n"
+            "\tStatistics over %" PRId64 " steps using %" PRId64 " frames\n\n"
+            "   Energies (kJ/mol)\n",
+            sums->total_steps, sums->total_samples);
+    const double scale = 1 / (double)sums->total_samples;
+
+    print_terms(run, sums->total_sum, scale, 0, run->terms.main_count);
+    print_terms(run, sums->total_sum, scale, run->terms.main_count, run->terms.count);
+}
+
+void hy_log_failure(hy_run *run, const hy_error *err)
+{
+    if (log_of(run))
+        fprintf(log_of(run), "\nFatal error:\n%s\n", err->message);
+}
+
+void hy_log_start_timing(hy_run *run, int64_t step)
+{
+    run->stopwatch = (hy_stopwatch){
+        .step = step, .wall = hy_seconds(), .cpu = hy_clock_seconds(CLOCK_PROCESS_CPUTIME_ID)};
+}
+
+static int by_falling_time(const void *a, const void *b)
+{
+    const double first = ((const hy_profile_entry *)a)->seconds;
+    const double second = ((const hy_profile_entry *)b)->seconds;
+
+    return (first < second) - (first > second);
+}
+
+static void print_profile(hy_run *run, int64_t steps)
+{
+    hy_profile_entry entries[MAX_PROFILE_ENTRIES];
+    const int count = hy_profile_read(run->dev, entries, MAX_PROFILE_ENTRIES);
+    const double per_step = 1e6 / (double)HY_MAX(steps, 1);
+    double total = 0;
+
+    qsort(entries, (size_t)count, sizeof *entries, by_falling_time);
+    for (int i = 0; i < count; i++)
+        total += entries[i].seconds;
+    hy_run_say(run, HY_SAY_NEWS, "\n%-36s %10s %12s %12s %7s", "Kernel or phase", "Calls",
+               "us/call", "us/step", "%");
+    for (const hy_profile_entry *entry = entries; entry < entries + count; entry++)
+        hy_run_say(run, HY_SAY_NEWS, "%-36s %10" PRId64 " %12.2f %12.2f %7.1f", entry->name,
+                   entry->calls, 1e6 * entry->seconds / (double)HY_MAX(entry->calls, 1),
+                   entry->seconds * per_step, 100 * entry->seconds / total);
+    hy_run_say(run, HY_SAY_NEWS, "%-36s %10s %12s %12.2f", "Total", "", "", total * per_step);
+}
+
+void hy_log_finish(hy_run *run, int64_t steps, double step_length)
+{
+    const double wall = hy_seconds() - run->stopwatch.wall;
+    const double cpu = hy_clock_seconds(CLOCK_PROCESS_CPUTIME_ID) - run->stopwatch.cpu;
+    const double ns_per_day = (double)steps * step_length * 1e-3 / wall * 86400;
+    const bool alone = run->options->directory_count == 0;
+
+    if (run->options->profile)
+        print_profile(run, steps);
+    fprintf(log_of(run), "\nFinished mdrun on rank 0 %s\n", hy_date_now().text);
+    fprintf(log_of(run), "\n%25s %12s %10s\n%12s %12.3f %12.3f %10.1f\n", "Core t (s)",
+            "Wall t (s)", "(%)", "Time:", cpu, wall, 100 * cpu / wall);
+    if (ns_per_day <= 0)
+        return;
+    if (alone)
+        hy_run_say(run, HY_SAY_NEWS, "%25s %12s %12s", "(ns/day)", "(hour/ns)", "(ms/step)");
+    else
+        fprintf(log_of(run), "%25s %12s %12s\n", "(ns/day)", "(hour/ns)", "(ms/step)");
+    hy_run_say(run, HY_SAY_NEWS, "Performance: %12.3f %12.3f %12.4f", ns_per_day, 24 / ns_per_day,
+               1e3 * wall / (double)steps);
+}
