@@ -106,6 +106,7 @@ static hy_status make_room(hy_md *md, hy_error *err)
 {
     bool void_work = false;
 
+    hy_begin_batch(md);
     hy_queue_search(md);
     HY_TRY(hy_end_batch(md, 0, &void_work, err));
     hy_snapshot_return(md);

@@ -78,6 +78,11 @@ void hy_md_watch_pull(hy_md *md, hy_md_pull_observer *observer, void *context);
 /* Fills in the state. x and v may be NULL; virtual sites get velocities only if neither is. */
 hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err);
 hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err);
+/* Restores a trajectory's frame. Pull references and fields follow its `time`, in ps, whatever its
+ * step, and virtual sites keep its positions unless `place_sites`. From then on the simulation
+ * serves hy_md_evaluate only. */
+hy_status hy_md_load_frame(hy_md *md, const hy_md_state *frame, double time, bool place_sites,
+                           hy_error *err);
 
 /* The forces, in kJ/mol/nm, of the latest step that wanted them, evaluation or minimisation step.
  */

@@ -211,3 +211,15 @@ hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err)
     md->minimiser.trials = 0;
     return HY_OK;
 }
+
+hy_status hy_md_load_frame(hy_md *md, const hy_md_state *frame, double time, bool place_sites,
+                           hy_error *err)
+{
+    const double time_of_step_0 = time - (double)frame->step * md->tpr->mdp.dt;
+
+    HY_TRY(hy_stream_wait(md->streams.main, err));
+    md->optional.field.waves.first_time = time_of_step_0;
+    HY_TRY(hy_pull_set_clock(md->optional.pull, time_of_step_0, err));
+    hy_vsites_keep_positions(md->vsites, !place_sites);
+    return hy_md_restore(md, frame, err);
+}

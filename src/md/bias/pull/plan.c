@@ -26,16 +26,25 @@ static hy_vec3 vector_of(const double v[3])
     return hy_v3((float)v[0], (float)v[1], (float)v[2]);
 }
 
+static double unit_of(const hy_pull_coord *coord)
+{
+    return geometries[coord->geometry].angular ? HY_PI / 180 : 1;
+}
+
+double hy_pull_reference_at(const hy_pull_coord *coord, double time)
+{
+    return unit_of(coord) * (coord->init + coord->rate * time);
+}
+
 static hy_status describe_coordinate(const hy_mdp *mdp, int index, hy_coordinate *c, hy_error *err)
 {
     const hy_pull_coord *in = &mdp->pulling.coords[index];
-    const double unit = geometries[in->geometry].angular ? HY_PI / 180 : 1;
     const bool constant = in->type == HY_PULL_CONSTANT_FORCE;
     const bool harmonic = !constant && in->type != HY_PULL_CONSTRAINT;
     const float change = hy_has_free_energy(mdp) ? (float)(in->k_b - in->k) : 0;
 
-    *c = (hy_coordinate){.start = unit * (in->init + in->rate * mdp->tinit),
-                         .rate = unit * in->rate * mdp->dt,
+    *c = (hy_coordinate){.start = hy_pull_reference_at(in, mdp->tinit),
+                         .rate = unit_of(in) * in->rate * mdp->dt,
                          .slope = constant ? (float)in->k : 0,
                          .k = harmonic ? (float)in->k : 0,
                          .slope_change = constant ? change : 0,

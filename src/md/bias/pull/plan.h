@@ -16,6 +16,9 @@ typedef struct {
     int32_t *uses;
 } hy_pull_plan;
 
+/* A coordinate's reference at a time in ps: in nm, or in radians. */
+double hy_pull_reference_at(const hy_pull_coord *coord, double time);
+
 /* Release on failure too. */
 hy_status hy_pull_plan_make(const hy_tpr *tpr, hy_pull_plan *plan, hy_error *err);
 void hy_pull_plan_release(hy_pull_plan *plan);

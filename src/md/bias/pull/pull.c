@@ -309,6 +309,25 @@ hy_status hy_pull_explain_failure(const hy_pull *pull, int age, int64_t step, hy
                    causes[samples[n].fault]);
 }
 
+hy_status hy_pull_set_clock(hy_pull *pull, double time_of_step_0, hy_error *err)
+{
+    hy_coordinate *coordinates;
+
+    if (!pull)
+        return HY_OK;
+    const int count = pull->options->coord_count;
+
+    HY_TRY(HY_NEW(&coordinates, count, err));
+    hy_status status = HY_DOWNLOAD(&pull->coordinates, coordinates, count, err);
+
+    for (int n = 0; n < count; n++)
+        coordinates[n].start = hy_pull_reference_at(&pull->options->coords[n], time_of_step_0);
+    if (status == HY_OK)
+        status = HY_UPLOAD(&pull->coordinates, coordinates, count, err);
+    free(coordinates);
+    return status;
+}
+
 static bool has_state(const hy_pull *pull)
 {
     return pull && pull->options->pbc_ref_prev_step_com;

@@ -33,7 +33,8 @@ void hy_pull_fetch(hy_pull *pull, hy_stream *stream, int steps);
 const hy_pull_sample *hy_pull_samples(const hy_pull *pull, int age);
 hy_status hy_pull_explain_failure(const hy_pull *pull, int age, int64_t step, hy_error *err);
 
-/* Call these two when the stream is idle, and restore after the positions and virtual sites. */
+/* Call these three when the stream is idle, and restore after the positions and virtual sites. */
+hy_status hy_pull_set_clock(hy_pull *pull, double time_of_step_0, hy_error *err);
 hy_status hy_pull_save(hy_pull *pull, hy_pull_state *state, hy_error *err);
 hy_status hy_pull_restore(hy_pull *pull, hy_stream *stream, const hy_pull_state *state,
                           hy_error *err);

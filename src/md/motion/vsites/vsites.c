@@ -19,6 +19,7 @@ struct hy_vsites {
     hy_kernel *place, *hand_over;
     hy_site *host_sites; /* The same two tables. */
     hy_site_member *host_members;
+    bool keeps_positions;
 };
 
 /* Host memory of the set-up. */
@@ -230,11 +231,16 @@ void hy_vsites_destroy(hy_vsites *vsites)
     free(vsites);
 }
 
+void hy_vsites_keep_positions(hy_vsites *vsites, bool keep)
+{
+    vsites->keeps_positions = keep;
+}
+
 void hy_vsites_construct(hy_vsites *vsites, hy_stream *stream)
 {
     const hy_atoms *atoms = vsites->atoms;
 
-    for (int level = 0; level < vsites->levels; level++) {
+    for (int level = 0; level < vsites->levels && !vsites->keeps_positions; level++) {
         const int first = vsites->level_start[level];
         const int count = vsites->level_start[level + 1] - first;
 

@@ -15,6 +15,8 @@ void hy_vsites_destroy(hy_vsites *vsites);
 
 /* Places each site in x and sorted_x, at the periodic image nearest to where it was. */
 void hy_vsites_construct(hy_vsites *vsites, hy_stream *stream);
+/* While `keep` is set, hy_vsites_construct does nothing. */
+void hy_vsites_keep_positions(hy_vsites *vsites, bool keep);
 
 /* Moves each site's total force to the wide forces of its atoms, clears its own, and corrects the
  * virial for constructions that are not linear. */
