@@ -1,4 +1,5 @@
 hy_test(forces SOURCES test_forces.c ../md/fluid.c LIBRARIES hy_md)
+hy_test(forces_extremes SOURCES test_extremes.c ../md/fluid.c LIBRARIES hy_md)
 
 hy_python_test(forces_gromacs test_against_gromacs)
 

@@ -150,7 +150,6 @@ static void compare(engine *e, const reference *ref, hy_yield yield)
         expect("LJ", 0, hy_sum_take(sums, HY_TERM_LJ), ref->lj, 1e-3);
         expect("Coulomb", 0, hy_sum_take(sums, HY_TERM_COULOMB), ref->coulomb, 1e-3);
     }
-    assert_true(hy_sum_take(sums, HY_SUM_INVALID) == 0);
 }
 
 static bool use_level(int level)

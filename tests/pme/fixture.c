@@ -113,8 +113,6 @@ outcome take_outcome(hy_atoms *atoms, hy_stream *stream)
 
     for (int i = 0; i < 9; i++)
         out.virial[i] = hy_sum_take(sums, HY_SUM_VIRIAL + i);
-    if (hy_sum_take(sums, HY_SUM_INVALID) != 0)
-        out.energy = NAN;
     for (int slot = 0; slot < atoms->layout.slots; slot++) {
         const int atom = atom_of[slot];
 

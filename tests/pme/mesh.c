@@ -321,7 +321,7 @@ static void test_debug_switch_finds_bad_atoms(void **state)
     move_atoms(&r.atoms, &system);
     const outcome flagged = compute(&r, HY_YIELD_FORCES);
     free(flagged.force);
-    assert_true(isnan(flagged.energy));
+    assert_true(isinf(flagged.energy));
     close_rig(&r);
     hy_stream_destroy(t.stream);
     hy_device_close(t.dev);

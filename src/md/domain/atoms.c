@@ -20,7 +20,7 @@ hy_status hy_atoms_init(hy_atoms *atoms, hy_device *dev, int count, hy_cells cel
     HY_TRY(HY_ALLOC(dev, &atoms->sorted_type, slots, err));
     HY_TRY(HY_ALLOC(dev, &atoms->atom_of, slots, err));
     HY_TRY(HY_ALLOC(dev, &atoms->cell_start, (size_t)columns * (cells.bins + 1), err));
-    HY_TRY(HY_ALLOC(dev, &atoms->wide_force, (size_t)3 * stride, err));
+    HY_TRY(HY_ALLOC(dev, &atoms->wide_force, (size_t)HY_WIDE_ROWS * stride + 1, err));
     HY_TRY(HY_ALLOC(dev, &atoms->narrow_force, (size_t)3 * slots, err));
     HY_TRY(HY_ALLOC(dev, &atoms->sums, (size_t)HY_SUMS * HY_SUM_WORDS, err));
     HY_TRY(HY_ALLOC(dev, &atoms->box, 1, err));

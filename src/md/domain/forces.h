@@ -1,22 +1,29 @@
 /* The force accumulators, in kJ/mol/nm.
  *
- * Both are fixed point, so that the order of additions does not matter and runs repeat exactly.
- * An atom's force is the sum of the two:
+ * All are fixed point, so that the order of additions does not matter and runs repeat exactly.
+ * An atom's force is the sum of:
+ *     narrow  32 bits, [3][slots], by slot: pair and mesh forces, at half the memory traffic;
  *     wide    64 bits, [3][atom_stride], by atom: bonded terms, and any large contribution;
- *     narrow  32 bits, [3][slots], by slot: pair and mesh forces, at half the memory traffic.
- * A narrow sum may wrap on the way; only the total must fit, and that has room for 128 of the
- * largest contributions it accepts, all of one sign.
+ *     huge    twice 64 bits, [3][2][atom_stride], by atom: the upper digits of a contribution that
+ *             is too large even for that, as between atoms that overlap.
+ * The huge sums follow the wide ones in one buffer. Its last word says whether any has ever been
+ * used; until then nothing reads them.
+ *
+ * A sum may wrap on the way; only the total must fit, and that has room for 128 of the largest
+ * contributions it accepts, all of one sign.
  */
 #ifndef HY_MD_FORCES_H
 #define HY_MD_FORCES_H
 
 #include "md/domain/vec3.h"
 
-#define HY_WIDE_SCALE 16777216.0f
 #define HY_NARROW_LARGEST 16777216.0f /* In the narrow sum's own units. */
-/* Larger contributions, and those that are not numbers, are scaled down to this. No dynamics
- * survives such a force; a minimiser needs only its direction. */
-#define HY_FORCE_LARGEST 4e9f
+#define HY_WIDE_SCALE 16777216.0f
+#define HY_WIDE_LARGEST 4e9f
+#define HY_HUGE_UNIT 2147483648.0f                  /* 2^31 */
+#define HY_HUGER_UNIT 19342813113834066795298816.0f /* 2^84 */
+
+enum { HY_WIDE_ROWS = 9 }; /* With those of the huge sums. */
 
 /* The sizes of the per-atom arrays; kernels take it by value. */
 typedef struct {
@@ -31,19 +38,41 @@ HY_INLINE float hy_largest_component(hy_vec3 f)
     return hy_max(hy_abs(f.x), hy_max(hy_abs(f.y), hy_abs(f.z)));
 }
 
-HY_INLINE hy_vec3 hy_bounded_force(hy_vec3 f)
+HY_INLINE bool hy_fits_wide(hy_vec3 f)
 {
-    const float size = hy_abs(f.x) + hy_abs(f.y) + hy_abs(f.z);
+    return hy_abs(f.x) + hy_abs(f.y) + hy_abs(f.z) < HY_WIDE_LARGEST;
+}
 
-    if (size < HY_FORCE_LARGEST)
-        return f;
-    return hy_is_finite(size) ? hy_scale(HY_FORCE_LARGEST / size, f)
-                              : hy_v3(HY_FORCE_LARGEST, 0, 0);
+HY_INLINE bool hy_has_huge_forces(hy_layout layout, HY_GLOBAL const int64_t *wide)
+{
+    return wide[HY_WIDE_ROWS * layout.atom_stride] != 0;
+}
+
+/* Adds the upper digits of a force along axis d to the huge sums, and returns the rest. A force
+ * that is not a finite number makes the total infinite. */
+HY_INLINE float hy_add_upper_digits(hy_layout layout, HY_GLOBAL int64_t *wide, int atom, int d,
+                                    float f)
+{
+    const float beyond_floats = 281474976710656.0f; /* 2^48 */
+    HY_GLOBAL int64_t *huge = wide + atom + (3 + 2 * d) * layout.atom_stride;
+    const float top = hy_is_finite(f) ? hy_rint(f * (1 / HY_HUGER_UNIT)) : beyond_floats;
+    const float below_top = hy_is_finite(f) ? f - top * HY_HUGER_UNIT : 0.0f;
+    const float middle = hy_rint(below_top * (1 / HY_HUGE_UNIT));
+
+    hy_atomic_add_long(huge, hy_round_to_long(middle));
+    hy_atomic_add_long(huge + layout.atom_stride, hy_round_to_long(top));
+    return below_top - middle * HY_HUGE_UNIT;
 }
 
 HY_INLINE void hy_add_wide_force(hy_layout layout, HY_GLOBAL int64_t *wide, int atom, hy_vec3 f)
 {
-    f = hy_scale(HY_WIDE_SCALE, hy_bounded_force(f));
+    if (!hy_fits_wide(f)) {
+        hy_atomic_add_long(wide + HY_WIDE_ROWS * layout.atom_stride, 1);
+        HY_NO_UNROLL
+        for (int d = 0; d < 3; d++) /* The components take turns in x. */
+            f = hy_v3(f.y, f.z, hy_add_upper_digits(layout, wide, atom, d, f.x));
+    }
+    f = hy_scale(HY_WIDE_SCALE, f);
     hy_atomic_add_long(wide + atom, hy_round_to_long(f.x));
     hy_atomic_add_long(wide + atom + layout.atom_stride, hy_round_to_long(f.y));
     hy_atomic_add_long(wide + atom + 2 * layout.atom_stride, hy_round_to_long(f.z));
@@ -71,8 +100,24 @@ HY_INLINE void hy_add_slot_force(hy_layout layout, HY_GLOBAL int32_t *narrow,
 #endif
 }
 
-HY_INLINE hy_vec3 hy_total_force(hy_layout layout, HY_GLOBAL const int32_t *narrow,
-                                 HY_GLOBAL const int64_t *wide, int atom, int slot)
+/* An atom's huge sum along axis d. */
+HY_INLINE float hy_huge_force(hy_layout layout, HY_GLOBAL const int64_t *wide, int atom, int d)
+{
+    HY_GLOBAL const int64_t *huge = wide + atom + (3 + 2 * d) * layout.atom_stride;
+
+    return (float)huge[0] * HY_HUGE_UNIT + (float)huge[layout.atom_stride] * HY_HUGER_UNIT;
+}
+
+HY_INLINE void hy_clear_huge_force(hy_layout layout, HY_GLOBAL int64_t *wide, int atom)
+{
+    HY_NO_UNROLL
+    for (int row = 3; row < HY_WIDE_ROWS; row++)
+        wide[atom + row * layout.atom_stride] = 0;
+}
+
+/* The total, provided that hy_has_huge_forces is false. */
+HY_INLINE hy_vec3 hy_ordinary_force(hy_layout layout, HY_GLOBAL const int32_t *narrow,
+                                    HY_GLOBAL const int64_t *wide, int atom, int slot)
 {
     const hy_vec3 small = hy_v3((float)narrow[slot], (float)narrow[slot + layout.slots],
                                 (float)narrow[slot + 2 * layout.slots]);
@@ -82,9 +127,28 @@ HY_INLINE hy_vec3 hy_total_force(hy_layout layout, HY_GLOBAL const int32_t *narr
     return hy_add_scaled(hy_scale(1.0f / HY_WIDE_SCALE, large), 1.0f / layout.narrow_scale, small);
 }
 
+HY_INLINE hy_vec3 hy_with_huge_force(hy_layout layout, HY_GLOBAL const int64_t *wide, int atom,
+                                     hy_vec3 f)
+{
+    HY_NO_UNROLL
+    for (int d = 0; d < 3; d++) /* The components take turns in x. */
+        f = hy_v3(f.y, f.z, f.x + hy_huge_force(layout, wide, atom, d));
+    return f;
+}
+
+HY_INLINE hy_vec3 hy_total_force(hy_layout layout, HY_GLOBAL const int32_t *narrow,
+                                 HY_GLOBAL const int64_t *wide, int atom, int slot)
+{
+    const hy_vec3 f = hy_ordinary_force(layout, narrow, wide, atom, slot);
+
+    return hy_has_huge_forces(layout, wide) ? hy_with_huge_force(layout, wide, atom, f) : f;
+}
+
 HY_INLINE void hy_clear_force(hy_layout layout, HY_GLOBAL int32_t *narrow, HY_GLOBAL int64_t *wide,
                               int atom, int slot)
 {
+    if (hy_has_huge_forces(layout, wide))
+        hy_clear_huge_force(layout, wide, atom);
     HY_UNROLL
     for (int d = 0; d < 3; d++) {
         narrow[slot + d * layout.slots] = 0;

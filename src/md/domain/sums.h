@@ -1,8 +1,10 @@
 /* Sums over the whole system: energies and the virial.
  *
  * They are kept in fixed point, so that the order of additions does not matter. Each sum has a
- * coarse and a fine word, which together span 1e-7 to 1e23, and HY_SUM_COPIES copies, which keep
- * work-groups from queueing at one address. Layout: [sum][copy][coarse, fine].
+ * coarse and a fine word, which together span 1e-7 to 1e21, in HY_SUM_COPIES copies, which keep
+ * work-groups from queueing at one address. A word for the digits above those follows, and then a
+ * count of the contributions that were no numbers below HY_SUM_LARGEST.
+ * Layout: [sum][[copy][coarse, fine], huge, invalid].
  */
 #ifndef HY_MD_SUMS_H
 #define HY_MD_SUMS_H
@@ -13,8 +15,7 @@
 /* Sums below HY_TERMS are energies, in kJ/mol. */
 enum {
     HY_SUM_VIRIAL = HY_TERMS,           /* [3][3], kJ/mol: -1/2 sum of r (x) f */
-    HY_SUM_INVALID = HY_SUM_VIRIAL + 9, /* How many contributions were not finite, or too large. */
-    HY_SUM_SQUARES,                     /* Of forces, for a root mean square. */
+    HY_SUM_SQUARES = HY_SUM_VIRIAL + 9, /* Of forces, for a root mean square. */
     HY_SUM_CONSTRAINT_ERRORS,           /* The same of the constraints' errors. */
     HY_SUM_CONSTRAINT_SLOPE,            /* dH/dlambda of perturbed constraints, kJ/mol */
     HY_SUM_PULL_SLOPE,                  /* And of pull coordinates. */
@@ -22,21 +23,30 @@ enum {
     HY_SUM_MOMENTUM = HY_SUM_KINETIC + 6 * HY_MD_MAX_GROUPS, /* [group][3], u nm/ps */
     HY_SUMS = HY_SUM_MOMENTUM + 3 * HY_MD_MAX_GROUPS,
     HY_SUM_COPIES = 16,
-    HY_SUM_WORDS = 2 * HY_SUM_COPIES
+    HY_SUM_HUGE_WORD = 2 * HY_SUM_COPIES,
+    HY_SUM_INVALID_WORD,
+    HY_SUM_WORDS
 };
 
 #define HY_SUM_COARSE_UNIT 65536.0
 #define HY_SUM_FINE_UNIT (1.0 / 16777216.0)
-#define HY_SUM_LARGEST 1e21
+#define HY_SUM_HUGE_UNIT 590295810358705651712.0 /* 2^69 */
+#define HY_SUM_LARGEST 1e37
 
 /* One work-item's addition. Reduce first: this is an atomic operation or two. */
 HY_INLINE void hy_sum_add(HY_GLOBAL int64_t *sums, int sum, double value)
 {
-    if (!(fabs(value) < HY_SUM_LARGEST)) {
-        sum = HY_SUM_INVALID;
-        value = 1;
+    HY_GLOBAL int64_t *words = sums + sum * HY_SUM_WORDS;
+
+    if (!(fabs(value) < HY_SUM_HUGE_UNIT)) {
+        const bool valid = fabs(value) < HY_SUM_LARGEST;
+        const double huge = valid ? rint(value / HY_SUM_HUGE_UNIT) : 1;
+
+        hy_atomic_add_long(words + (valid ? HY_SUM_HUGE_WORD : HY_SUM_INVALID_WORD), (int64_t)huge);
+        value = valid ? value - huge * HY_SUM_HUGE_UNIT : 0;
     }
-    HY_GLOBAL int64_t *words = sums + sum * HY_SUM_WORDS + 2 * (hy_group_id() % HY_SUM_COPIES);
+    words += 2 * (hy_group_id() % HY_SUM_COPIES);
+
     const double coarse = rint(value / HY_SUM_COARSE_UNIT);
     const double fine = rint((value - coarse * HY_SUM_COARSE_UNIT) / HY_SUM_FINE_UNIT);
 
@@ -55,22 +65,25 @@ HY_INLINE void hy_sum_add_lanes(hy_subgroup sg, HY_GLOBAL int64_t *sums, int sum
     hy_subgroup_barrier(sg); /* Without it, PoCL lets every lane add if the call is conditional. */
 }
 
-/* Returns a sum and resets it. */
+/* Returns a sum, which is infinite after an invalid contribution, and resets it. */
 HY_INLINE double hy_sum_take(HY_GLOBAL int64_t *sums, int sum)
 {
     HY_GLOBAL int64_t *words = sums + sum * HY_SUM_WORDS;
+    const double huge =
+        words[HY_SUM_INVALID_WORD] != 0 ? INFINITY : (double)words[HY_SUM_HUGE_WORD];
     int64_t coarse = 0;
     int64_t fine = 0;
 
     HY_UNROLL
-    for (int word = 0; word < HY_SUM_WORDS; word += 2) {
+    for (int word = 0; word < HY_SUM_HUGE_WORD; word += 2) {
         coarse += words[word];
         fine += words[word + 1];
     }
     HY_UNROLL
     for (int word = 0; word < HY_SUM_WORDS; word++)
         words[word] = 0;
-    return (double)coarse * HY_SUM_COARSE_UNIT + (double)fine * HY_SUM_FINE_UNIT;
+    return (double)coarse * HY_SUM_COARSE_UNIT + (double)fine * HY_SUM_FINE_UNIT +
+           huge * HY_SUM_HUGE_UNIT;
 }
 
 /* A work-item's running sum of outer products. A host thread adds up many, so it needs doubles. */

@@ -60,6 +60,12 @@ HY_INLINE float hy_norm2(hy_vec3 a)
     return hy_dot(a, a);
 }
 
+/* For forces, whose squares may be too large for a float. */
+HY_INLINE double hy_norm2_double(hy_vec3 a)
+{
+    return (double)a.x * a.x + (double)a.y * a.y + (double)a.z * a.z;
+}
+
 HY_INLINE hy_vec3 hy_unit(hy_vec3 a)
 {
     return hy_scale(hy_rsqrt(hy_norm2(a)), a);

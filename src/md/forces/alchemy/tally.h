@@ -64,7 +64,7 @@ HY_INLINE int hy_further_end(double lambda)
 /* Atoms that overlap here may have hard cores in another state. Its energy is then merely huge. */
 HY_INLINE void hy_tally_lanes(hy_subgroup sg, HY_GLOBAL int64_t *tallies, int tally, double value)
 {
-    hy_sum_add_lanes(sg, tallies, tally, fmax(fmin(value, 1e18), -1e18));
+    hy_sum_add_lanes(sg, tallies, tally, fmax(fmin(value, 1e35), -1e35));
 }
 
 #endif

@@ -5,10 +5,9 @@
 #include "md/domain/sums.h"
 #include "md/forces/energy_groups/shares.h"
 
-/* An energy that is too large is left out: its term's own sum reports it. */
 HY_INLINE void hy_share_add(HY_GLOBAL int64_t *shares, int index, double energy)
 {
-    if (energy != 0 && fabs(energy) < HY_SUM_LARGEST)
+    if (energy != 0)
         hy_sum_add(shares, index, energy);
 }
 

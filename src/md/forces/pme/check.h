@@ -7,7 +7,7 @@
 HY_INLINE void hy_count_if_not_finite(hy_float4 atom, HY_GLOBAL int64_t *sums)
 {
     if (!hy_is_finite(atom.x + atom.y + atom.z + atom.w))
-        hy_sum_add(sums, HY_SUM_INVALID, 1);
+        hy_sum_add(sums, HY_TERM_COULOMB_RECIPROCAL, INFINITY);
 }
 
 #endif

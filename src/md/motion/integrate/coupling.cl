@@ -250,6 +250,8 @@ HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling
         const int index = i < kinetic_end ? i : HY_SUM_MOMENTUM + i - kinetic_end;
 
         sum[index] = hy_sum_take(sums, index);
+        if (!hy_is_finite(sum[index]))
+            fail(progress, offset, HY_FAILED_ENERGY, 0);
     }
     hy_barrier();
     if (hy_local_id() == 0) {
@@ -259,9 +261,6 @@ HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling
         hy_matrix kinetic = {{{0}}};
         hy_matrix pressure = {{{0}}};
 
-        // NOLINTNEXTLINE(clang-analyzer-core.*): no count of groups is negative, so it is set.
-        if (sum[HY_SUM_INVALID] != 0)
-            fail(progress, offset, HY_FAILED_ENERGY, 0);
         if (flags & (HY_STEP_KINETIC | HY_STEP_KINETIC_KNOWN))
             kinetic = take_kinetic(s, sum, flags & HY_STEP_KINETIC_KNOWN, factors, state, e);
         else

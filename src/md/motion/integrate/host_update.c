@@ -90,6 +90,11 @@ static void load_place(const step_view *s, place *p)
             *large = 0;
         }
     }
+    for (int lane = 0; hy_has_huge_forces(layout, wide) && lane < W; lane++) {
+        for (int d = 0; d < 3; d++)
+            p->force[d][lane] += hy_huge_force(layout, wide, p->atom[lane], d);
+        hy_clear_huge_force(layout, wide, p->atom[lane]);
+    }
     hy_vstore(p->keep, hy_vsplat(1));
     hy_vstore(p->gain, hy_vsplat(1));
     for (int lane = 0; coupled && lane < W; lane++) {

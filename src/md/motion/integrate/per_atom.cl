@@ -146,15 +146,17 @@ HY_KERNEL void hy_measure_forces(int atoms, int pass, HY_GLOBAL const hy_float4 
     double squares = 0;
 
     HY_FOR_EACH(atom, atoms) {
-        const float square = hy_norm2(hy_unfrozen(groups[atom], hy_xyz(forces[atom])));
+        const double square = hy_norm2_double(hy_unfrozen(groups[atom], hy_xyz(forces[atom])));
+        const int bits = hy_float_bits(hy_is_finite(square) ? (float)sqrt(square) : INFINITY);
 
-        mine = hy_imax(mine, hy_float_bits(square));
+        mine = hy_imax(mine, bits);
         squares += square;
-        if (pass == 1 && hy_float_bits(square) == largest)
+        if (pass == 1 && bits == largest)
             hy_atomic_max_int(&progress->largest_force_atom, atom);
     }
     if (pass == 0)
         hy_atomic_max_int(&progress->largest_force, mine);
-    hy_sum_add_lanes(sg, sums, HY_SUM_SQUARES,
-                     largest > 0 ? 1e6 * squares / hy_bits_float(largest) : 0);
+    const double unit = 1e-3 * hy_bits_float(largest);
+
+    hy_sum_add_lanes(sg, sums, HY_SUM_SQUARES, largest > 0 ? squares / (unit * unit) : 0);
 }

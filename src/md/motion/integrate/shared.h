@@ -50,7 +50,7 @@ typedef struct {
     int32_t failed_atom;  /* The last of those that failed then; -1 if the cause is in `failure`. */
     int32_t failure;      /* An hy_failure. */
     float limiting_width; /* Of a box that is too small, nm. */
-    int32_t largest_force; /* In a minimisation: the bits of its square, and its atom. */
+    int32_t largest_force; /* In a minimisation: the bits of its size, and its atom. */
     int32_t largest_force_atom;
 } hy_progress;
 

@@ -1,5 +1,4 @@
-/* The sums of spin.cl. They have a buffer of their own, laid out as in domain/sums.h, and start
- * after the place where that counts what it cannot add. */
+/* The sums of spin.cl. They have a buffer of their own, laid out as in domain/sums.h. */
 #ifndef HY_MD_INTEGRATE_SPIN_SUMS_H
 #define HY_MD_INTEGRATE_SPIN_SUMS_H
 
@@ -10,7 +9,7 @@ enum { HY_SPIN_MASS, HY_SPIN_MOMENT, HY_SPIN_MOMENTUM = 4, HY_SPIN_SQUARES = 7, 
 
 HY_INLINE int hy_first_spin_sum(int group)
 {
-    return HY_SUM_INVALID + 1 + HY_SPIN_SUMS * group;
+    return HY_SPIN_SUMS * group;
 }
 
 #endif

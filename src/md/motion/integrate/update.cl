@@ -62,6 +62,7 @@ HY_INLINE void kick(const system_view *s, int kind, bool langevin, unit *u)
     const bool scaled = !langevin && (s->flags & HY_STEP_THERMOSTAT);
     const hy_vec3 drag = box_drag(s->settings, s->flags, s->factors);
     const int stride = s->layout.atom_stride;
+    const bool huge = hy_has_huge_forces(s->layout, s->wide);
     hy_vec3 force[CLUSTER];
     bool wide[CLUSTER];
 
@@ -69,8 +70,15 @@ HY_INLINE void kick(const system_view *s, int kind, bool langevin, unit *u)
     for (int k = 0; k < kind; k++) {
         const int atom = u->atom[k];
 
-        force[k] = hy_total_force(s->layout, s->narrow, s->wide, atom, u->slot[k]);
+        force[k] = hy_ordinary_force(s->layout, s->narrow, s->wide, atom, u->slot[k]);
         wide[k] = (s->wide[atom] | s->wide[atom + stride] | s->wide[atom + 2 * stride]) != 0;
+    }
+    if (huge) {
+        HY_UNROLL
+        for (int k = 0; k < kind; k++) {
+            force[k] = hy_with_huge_force(s->layout, s->wide, u->atom[k], force[k]);
+            hy_clear_huge_force(s->layout, s->wide, u->atom[k]);
+        }
     }
     HY_UNROLL
     for (int k = 0; k < kind; k++) {

@@ -25,7 +25,7 @@ static hy_status queue_force_norms(hy_md *md, hy_float4_buffer forces, hy_error 
     return HY_OK;
 }
 
-/* The potential is infinite where it cannot be represented. */
+/* Energies and forces are infinite where they cannot be represented. */
 static hy_status evaluate(hy_md *md, hy_float4_buffer forces, bool project,
                           hy_md_energies *energies, hy_error *err)
 {
@@ -51,11 +51,18 @@ static hy_status evaluate(hy_md *md, hy_float4_buffer forces, bool project,
         return hy_explain_failure(md, progress, md->step, err);
     *energies = md->records[0];
     hy_optional_select(md, 0);
-    energies->largest_force = sqrtf(hy_bits_float(progress->largest_force));
+    energies->largest_force = hy_bits_float(progress->largest_force);
     energies->largest_force_atom = progress->largest_force_atom;
     energies->rms_force =
         1e-3 * energies->largest_force * sqrt(energies->rms_force / md->atoms.layout.atoms);
-    if (progress->failed_after != HY_NO_FAILURE)
+    return HY_OK;
+}
+
+/* To a minimiser, a point that it could not leave again is infinitely high. */
+static hy_status evaluate_trial(hy_md *md, hy_md_energies *energies, hy_error *err)
+{
+    HY_TRY(evaluate(md, md->minimiser.trial_forces, true, energies, err));
+    if (!isfinite(energies->largest_force) || md->progress[1].failed_after != HY_NO_FAILURE)
         energies->potential = INFINITY;
     return HY_OK;
 }
@@ -66,11 +73,12 @@ static hy_status refuse_overlap(const hy_md *md, const hy_md_energies *energies,
 
     if (isfinite(energies->potential))
         return HY_OK;
-    return hy_fail(
-        err, HY_UNSTABLE,
-        "the energy is not finite. The largest force is on atom %d (%s in residue %s %d), "
-        "which probably overlaps another",
-        energies->largest_force_atom + 1, info.atom->name, info.residue_name, info.residue_number);
+    return hy_fail(err, HY_UNSTABLE,
+                   "the energy or a force is not finite. The largest force is on atom %d (%s in "
+                   "residue %s %d), "
+                   "which probably overlaps another",
+                   energies->largest_force_atom + 1, info.atom->name, info.residue_name,
+                   info.residue_number);
 }
 
 hy_status hy_md_evaluate(hy_md *md, hy_md_energies *energies, hy_error *err)
@@ -78,8 +86,7 @@ hy_status hy_md_evaluate(hy_md *md, hy_md_energies *energies, hy_error *err)
     /* The search renews the lists, so the dynamics go on from here as from a restart. */
     md->start_kinetic = hy_step_measures_kinetic(md, md->step - 1);
     md->start_step = md->step;
-    HY_TRY(evaluate(md, md->kept_forces, false, energies, err));
-    return refuse_overlap(md, energies, err);
+    return evaluate(md, md->kept_forces, false, energies, err);
 }
 
 const char *hy_minimiser_unsupported(const hy_tpr *tpr)
@@ -104,7 +111,7 @@ hy_status hy_try_move(hy_md *md, double scale, hy_float4_buffer direction, hy_md
     hy_snapshot_return(md);
     if (scale != 0)
         hy_mover_displace(md->mover, md->streams.main, (float)scale, direction);
-    return evaluate(md, md->minimiser.trial_forces, true, energies, err);
+    return evaluate_trial(md, energies, err);
 }
 
 static hy_status begin(hy_md *md, hy_md_energies *energies, hy_error *err)
@@ -116,7 +123,7 @@ static hy_status begin(hy_md *md, hy_md_energies *energies, hy_error *err)
     *m = (hy_minimiser){
         .step_size = mdp->emstep, .lowest_potential = INFINITY, .lowest_force = INFINITY};
     HY_TRY(HY_ALLOC(md->atoms.dev, &m->trial_forces, md->atoms.layout.atoms, err));
-    HY_TRY(evaluate(md, m->trial_forces, true, energies, err));
+    HY_TRY(evaluate_trial(md, energies, err));
     HY_TRY(refuse_overlap(md, energies, err));
     if (mdp->integrator == HY_INTEGRATOR_STEEP)
         return HY_OK;

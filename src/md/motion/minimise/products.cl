@@ -12,14 +12,14 @@ HY_KERNEL void hy_multiply_vectors(int atoms, int parts, HY_GLOBAL const hy_atom
 {
     HY_FOR_EACH(part, parts) {
         double sum = 0;
-        float largest = 0;
+        double largest = 0;
 
         for (int atom = part; atom < atoms; atom += parts) {
             const hy_vec3 p = hy_xyz(a[atom]);
             const hy_vec3 q = hy_unfrozen(groups[atom], hy_xyz(b[atom]));
 
             sum += (double)p.x * q.x + (double)p.y * q.y + (double)p.z * q.z;
-            largest = hy_max(largest, hy_norm2(q));
+            largest = fmax(largest, hy_norm2_double(q));
         }
         result[part] = hy_make_double2(sum, largest);
     }
