@@ -15,6 +15,10 @@ add_compile_options(-Wall -Wextra -fno-math-errno)
 add_compile_definitions(_GNU_SOURCE HY_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 
+# The libraries stay loaded after dlclose: drivers call back into them when queued work ends, and
+# what they hold for the process, such as contexts and kernels, could never be released.
+string(APPEND CMAKE_SHARED_LINKER_FLAGS " -Wl,-z,nodelete")
+
 if(HALYARD_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -3,8 +3,10 @@
 
 #include <cblas.h>
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static struct {
@@ -71,6 +73,67 @@ static void test_gaps_are_not_touched(void **state)
     munmap(pages, 3 * page);
 }
 
+static void test_complex_scal(void **state)
+{
+    float x[2] = {1, 2};
+
+    (void)state;
+    cblas_cscal(1, (const float[]){3, 4}, x, 1);
+    assert_true(x[0] == -5 && x[1] == 10);
+}
+
+static bool has_opened_device(void)
+{
+    return dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_NOLOAD) ||
+           dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+}
+
+/* All ones, times a matrix whose column j is all j + shift. */
+static bool large_product_is_right(int shift)
+{
+    enum { N = 512 };
+    static float a[N * N], b[N * N], c[N * N];
+    bool right = true;
+
+    for (int i = 0; i < N * N; i++) {
+        const int column = i / N;
+
+        a[i] = 1;
+        b[i] = (float)(column + shift);
+    }
+    cblas_sgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, N, N, N, 1, a, N, b, N, 0, c, N);
+    for (int i = 0; i < N * N; i++)
+        right &= c[i] == N * b[i];
+    return right;
+}
+
+/* Follows the tests that make small calls. */
+static void test_only_large_products_take_the_device(void **state)
+{
+    (void)state;
+    assert_int_equal(has_opened_device(), getenv("HALYARD_CBLAS_ALL") != NULL);
+    assert_true(large_product_is_right(0));
+    assert_true(has_opened_device());
+}
+
+static void test_forked_child(void **state)
+{
+    int status = -1;
+
+    (void)state;
+    assert_true(large_product_is_right(1));
+
+    const pid_t child = fork();
+
+    if (child == 0) {
+        alarm(60);
+        _exit(!large_product_is_right(2) || cblas_sasum(2, (const float[]){1, -2}, 1) != 3);
+    }
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+    assert_true(large_product_is_right(3));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -78,6 +141,9 @@ int main(void)
         cmocka_unit_test(test_increments),
         cmocka_unit_test(test_sums_in_double),
         cmocka_unit_test(test_gaps_are_not_touched),
+        cmocka_unit_test(test_complex_scal),
+        cmocka_unit_test(test_only_large_products_take_the_device),
+        cmocka_unit_test(test_forked_child),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;

@@ -20,6 +20,8 @@ cat >"$work/main.c" <<'END'
 #ifndef HALYARD_CLBLAST_C_H
 #error "found another CLBlast"
 #endif
+_Static_assert(CL_TARGET_OPENCL_VERSION == 110, "CLBlast's default");
+cl_command_queue queue(void) { return clCreateCommandQueue(0, 0, 0, 0); } /* Deprecated in 2.0. */
 int main(void) { return CLBlastSscal(1, 1, 0, 0, 1, 0, 0) != CLBlastInvalidCommandQueue; }
 END
 cat >"$work/CMakeLists.txt" <<'END'
@@ -29,11 +31,11 @@ find_package(CLBlast 1.5 REQUIRED)
 add_executable(user main.c)
 target_link_libraries(user clblast)
 END
-export CFLAGS="${CFLAGS:-} -DCL_TARGET_OPENCL_VERSION=120"
+export CFLAGS="${CFLAGS:-} -Werror"
 cmake -S "$work" -B "$work/build" -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
 cmake --build "$work/build" >/dev/null
 "$work/build/user"
 
-read -ra flags <<<"$CFLAGS $(PKG_CONFIG_PATH=$(dirname "$library")/pkgconfig pkg-config --cflags --libs clblast)"
+read -ra flags <<<"$CFLAGS $(PKG_CONFIG_PATH=$(dirname "$library")/pkgconfig pkg-config --cflags --libs clblast) -lOpenCL"
 "${CC:-cc}" "$work/main.c" "${flags[@]}" -o "$work/user"
 LD_LIBRARY_PATH=$(dirname "$library") "$work/user"

@@ -26,7 +26,8 @@ netlib() {
         for level in 1 2 3; do
             local input=$testers/${p}in$level
             [ "$level" != 1 ] || input=/dev/null
-            LD_LIBRARY_PATH=$work "$testers/x${p}cblat$level" <"$input" >>netlib.log 2>&1 ||
+            HALYARD_CBLAS_ALL=1 LD_LIBRARY_PATH=$work "$testers/x${p}cblat$level" <"$input" \
+                >>netlib.log 2>&1 ||
                 fail "x${p}cblat$level: $(tail -n 3 netlib.log)"
         done
     done

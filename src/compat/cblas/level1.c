@@ -87,7 +87,8 @@ static void rotg(hy_cblas *c, void *a, void *b, void *cosine, void *sine)
     if (hy_cblas_start(c, true))
         HY_CBLAS_RUN(c, hy_blas_rotg, ONE(HY_IN_OUT, a), ONE(b_access, b), ONE(HY_OUT, &result),
                      ONE(HY_OUT, sine));
-    memcpy(cosine, &result, hy_is_double(c->precision) ? sizeof(double) : sizeof(float));
+    if (!c->passed_to)
+        memcpy(cosine, &result, hy_is_double(c->precision) ? sizeof(double) : sizeof(float));
 }
 
 static void rotmg(hy_cblas *c, void *d1, void *d2, void *x1, const void *y1, void *param)
@@ -124,68 +125,77 @@ static double wide_dot(hy_cblas *c, int n, const float *x, int incx, const float
 #define ANY_PRECISION(p, T, R, scalar, unused)                                                     \
     HY_API void cblas_##p##swap(int n, void *x, int incx, void *y, int incy)                       \
     {                                                                                              \
-        swap(HY_ENTRY(p, swap), n, x, incx, y, incy);                                              \
+        HY_ENTRY(p, swap, swap(&call, n, x, incx, y, incy), n, x, incx, y, incy);                  \
     }                                                                                              \
     HY_API void cblas_##p##copy(int n, const void *x, int incx, void *y, int incy)                 \
     {                                                                                              \
-        copy(HY_ENTRY(p, copy), n, x, incx, y, incy);                                              \
+        HY_ENTRY(p, copy, copy(&call, n, x, incx, y, incy), n, x, incx, y, incy);                  \
     }                                                                                              \
     HY_API void cblas_##p##axpy(int n, T alpha, const void *x, int incx, void *y, int incy)        \
     {                                                                                              \
-        axpy(HY_ENTRY(p, axpy), n, scalar(alpha), x, incx, y, incy);                               \
+        HY_ENTRY(p, axpy, axpy(&call, n, scalar(alpha), x, incx, y, incy), n, alpha, x, incx, y,   \
+                 incy);                                                                            \
     }                                                                                              \
     HY_API void cblas_##p##scal(int n, T alpha, void *x, int incx)                                 \
     {                                                                                              \
-        scal(HY_ENTRY(p, scal), n, scalar(alpha), x, incx);                                        \
+        HY_ENTRY(p, scal, scal(&call, n, scalar(alpha), x, incx), n, alpha, x, incx);              \
     }                                                                                              \
     HY_API void cblas_##p##rotg(void *a, void *b, void *c, void *s)                                \
     {                                                                                              \
-        rotg(HY_ENTRY(p, rotg), a, b, c, s);                                                       \
+        HY_ENTRY(p, rotg, rotg(&call, a, b, c, s), a, b, c, s);                                    \
     }                                                                                              \
     HY_API size_t cblas_i##p##amax(int n, const void *x, int incx)                                 \
     {                                                                                              \
-        return amax(HY_CBLAS(i##p##amax, HY_PRECISION_##p), n, x, incx);                           \
+        HY_ENTER(cblas_i##p##amax, HY_PRECISION_##p);                                              \
+        const size_t index = amax(&call, n, x, incx);                                              \
+        return call.passed_to ? HY_SYSTEM(cblas_i##p##amax)(n, x, incx) : index;                   \
     }
 
 #define REAL_ONLY(p, T, R, scalar, unused)                                                         \
     HY_API R cblas_##p##dot(int n, const void *x, int incx, const void *y, int incy)               \
     {                                                                                              \
+        HY_ENTER(cblas_##p##dot, HY_PRECISION_##p);                                                \
         R result;                                                                                  \
-        dot(HY_ENTRY(p, dot), hy_blas_dot, n, x, incx, y, incy, &result);                          \
-        return result;                                                                             \
+        dot(&call, hy_blas_dot, n, x, incx, y, incy, &result);                                     \
+        return call.passed_to ? HY_SYSTEM(cblas_##p##dot)(n, x, incx, y, incy) : result;           \
     }                                                                                              \
     HY_API void cblas_##p##rotm(int n, void *x, int incx, void *y, int incy, const void *param)    \
     {                                                                                              \
-        rotm(HY_ENTRY(p, rotm), n, x, incx, y, incy, param);                                       \
+        HY_ENTRY(p, rotm, rotm(&call, n, x, incx, y, incy, param), n, x, incx, y, incy, param);    \
     }                                                                                              \
     HY_API void cblas_##p##rotmg(void *d1, void *d2, void *x1, R y1, void *param)                  \
     {                                                                                              \
-        rotmg(HY_ENTRY(p, rotmg), d1, d2, x1, &y1, param);                                         \
+        HY_ENTRY(p, rotmg, rotmg(&call, d1, d2, x1, &y1, param), d1, d2, x1, y1, param);           \
     }
 
 #define COMPLEX_DOT(p, T, R, scalar, stem, routine)                                                \
     HY_API void cblas_##p##stem(int n, const void *x, int incx, const void *y, int incy,           \
                                 void *result)                                                      \
     {                                                                                              \
-        dot(HY_ENTRY(p, stem), routine, n, x, incx, y, incy, result);                              \
+        HY_ENTRY(p, stem, dot(&call, routine, n, x, incx, y, incy, result), n, x, incx, y, incy,   \
+                 result);                                                                          \
     }
 
 /* In complex precisions, these names have a letter for the real type too. */
-#define NORMS(prefix, R, precision)                                                                \
+#define NORMS(prefix, R, its_precision)                                                            \
     HY_API R cblas_##prefix##nrm2(int n, const void *x, int incx)                                  \
     {                                                                                              \
-        return (R)norm(HY_CBLAS(prefix##nrm2, precision), hy_blas_nrm2, n, x, incx);               \
+        HY_ENTER(cblas_##prefix##nrm2, its_precision);                                             \
+        const R result = (R)norm(&call, hy_blas_nrm2, n, x, incx);                                 \
+        return call.passed_to ? HY_SYSTEM(cblas_##prefix##nrm2)(n, x, incx) : result;              \
     }                                                                                              \
     HY_API R cblas_##prefix##asum(int n, const void *x, int incx)                                  \
     {                                                                                              \
-        return (R)norm(HY_CBLAS(prefix##asum, precision), hy_blas_asum, incx > 0 ? n : 0, x,       \
-                       incx);                                                                      \
+        HY_ENTER(cblas_##prefix##asum, its_precision);                                             \
+        const R result = (R)norm(&call, hy_blas_asum, incx > 0 ? n : 0, x, incx);                  \
+        return call.passed_to ? HY_SYSTEM(cblas_##prefix##asum)(n, x, incx) : result;              \
     }
 
 #define ROT(prefix, R, precision)                                                                  \
     HY_API void cblas_##prefix##rot(int n, void *x, int incx, void *y, int incy, R c, R s)         \
     {                                                                                              \
-        rot(HY_CBLAS(prefix##rot, precision), n, x, incx, y, incy, c, s);                          \
+        HY_SERVE(cblas_##prefix##rot, precision, rot(&call, n, x, incx, y, incy, c, s), n, x,      \
+                 incx, y, incy, c, s);                                                             \
     }
 
 HY_FOR_ALL(ANY_PRECISION, )
@@ -203,26 +213,34 @@ ROT(zd, double, HY_COMPLEX_DOUBLE)
 
 HY_API void cblas_csscal(int n, float alpha, void *x, int incx)
 {
-    scal(HY_ENTRY(c, sscal), n, hy_real_scalar(alpha), x, incx);
+    HY_ENTRY(c, sscal, scal(&call, n, hy_real_scalar(alpha), x, incx), n, alpha, x, incx);
 }
 
 HY_API void cblas_zdscal(int n, double alpha, void *x, int incx)
 {
-    scal(HY_ENTRY(z, dscal), n, hy_real_scalar(alpha), x, incx);
+    HY_ENTRY(z, dscal, scal(&call, n, hy_real_scalar(alpha), x, incx), n, alpha, x, incx);
 }
 
-/* netlib's CBLAS tester calls this one routine by its Fortran name. */
+/* netlib's CBLAS tester calls this one routine by its Fortran name. So may the system's
+ * cblas_cscal, which is why this must not call that. */
 HY_API void cscal_(const int *n, const void *alpha, void *x, const int *incx)
 {
-    cblas_cscal(*n, alpha, x, *incx);
+    HY_SERVE(cscal_, HY_COMPLEX_SINGLE, scal(&call, *n, hy_float_pair(alpha), x, *incx), n, alpha,
+             x, incx);
 }
 
 HY_API double cblas_dsdot(int n, const float *x, int incx, const float *y, int incy)
 {
-    return wide_dot(HY_CBLAS(dsdot, HY_DOUBLE), n, x, incx, y, incy);
+    HY_ENTER(cblas_dsdot, HY_DOUBLE);
+    const double result = wide_dot(&call, n, x, incx, y, incy);
+
+    return call.passed_to ? HY_SYSTEM(cblas_dsdot)(n, x, incx, y, incy) : result;
 }
 
 HY_API float cblas_sdsdot(int n, float alpha, const float *x, int incx, const float *y, int incy)
 {
-    return (float)(alpha + wide_dot(HY_CBLAS(sdsdot, HY_DOUBLE), n, x, incx, y, incy));
+    HY_ENTER(cblas_sdsdot, HY_DOUBLE);
+    const float result = (float)(alpha + wide_dot(&call, n, x, incx, y, incy));
+
+    return call.passed_to ? HY_SYSTEM(cblas_sdsdot)(n, alpha, x, incx, y, incy) : result;
 }

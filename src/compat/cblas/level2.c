@@ -173,13 +173,20 @@ static void hermitian_update(hy_cblas *c, int rank, triangle_argument t, hy_scal
 
 /* Entry points */
 
-/* For each form: its parameters for sizes and for the matrix, and the argument they make. */
+/* For each form: its parameters for sizes and for the matrix, their names, and the argument they
+ * make. */
 #define FULL_SIZES int n
 #define BANDED_SIZES int n, int k
 #define PACKED_SIZES int n
+#define FULL_SIZE_NAMES n
+#define BANDED_SIZE_NAMES n, k
+#define PACKED_SIZE_NAMES n
 #define FULL_MATRIX void *a, int lda
 #define BANDED_MATRIX void *a, int lda
 #define PACKED_MATRIX void *a
+#define FULL_MATRIX_NAMES a, lda
+#define BANDED_MATRIX_NAMES a, lda
+#define PACKED_MATRIX_NAMES a
 #define FULL_ARGUMENT ((triangle_argument){FULL, layout, triangle, n, 0, a, lda})
 #define BANDED_ARGUMENT ((triangle_argument){BANDED, layout, triangle, n, k, a, lda})
 #define PACKED_ARGUMENT ((triangle_argument){PACKED, layout, triangle, n, 0, a, 0})
@@ -189,8 +196,10 @@ static void hermitian_update(hy_cblas *c, int rank, triangle_argument t, hy_scal
                                 const void *a, int lda, const void *x, int incx, T beta, void *y,  \
                                 int incy)                                                          \
     {                                                                                              \
-        general_product(HY_ENTRY(p, stem), layout, trans, m, n, NULL, scalar(alpha), a, lda, x,    \
-                        incx, scalar(beta), y, incy);                                              \
+        HY_ENTRY(p, stem,                                                                          \
+                 general_product(&call, layout, trans, m, n, NULL, scalar(alpha), a, lda, x, incx, \
+                                 scalar(beta), y, incy),                                           \
+                 layout, trans, m, n, alpha, a, lda, x, incx, beta, y, incy);                      \
     }
 
 #define GBMV(p, T, R, scalar, stem)                                                                \
@@ -198,8 +207,10 @@ static void hermitian_update(hy_cblas *c, int rank, triangle_argument t, hy_scal
                                 int ku, T alpha, const void *a, int lda, const void *x, int incx,  \
                                 T beta, void *y, int incy)                                         \
     {                                                                                              \
-        general_product(HY_ENTRY(p, stem), layout, trans, m, n, (int[]){kl, ku}, scalar(alpha), a, \
-                        lda, x, incx, scalar(beta), y, incy);                                      \
+        HY_ENTRY(p, stem,                                                                          \
+                 general_product(&call, layout, trans, m, n, (int[]){kl, ku}, scalar(alpha), a,    \
+                                 lda, x, incx, scalar(beta), y, incy),                             \
+                 layout, trans, m, n, kl, ku, alpha, a, lda, x, incx, beta, y, incy);              \
     }
 
 #define HEMV(p, T, R, scalar, stem, form)                                                          \
@@ -207,8 +218,11 @@ static void hermitian_update(hy_cblas *c, int rank, triangle_argument t, hy_scal
                                 const form##_MATRIX, const void *x, int incx, T beta, void *y,     \
                                 int incy)                                                          \
     {                                                                                              \
-        hermitian_product(HY_ENTRY(p, stem), form##_ARGUMENT, scalar(alpha), x, incx,              \
-                          scalar(beta), y, incy);                                                  \
+        HY_ENTRY(p, stem,                                                                          \
+                 hermitian_product(&call, form##_ARGUMENT, scalar(alpha), x, incx, scalar(beta),   \
+                                   y, incy),                                                       \
+                 layout, triangle, form##_SIZE_NAMES, alpha, form##_MATRIX_NAMES, x, incx, beta,   \
+                 y, incy);                                                                         \
     }
 
 #define TRIANGULAR(p, T, R, scalar, stem, form, solve)                                             \
@@ -216,30 +230,38 @@ static void hermitian_update(hy_cblas *c, int rank, triangle_argument t, hy_scal
                                 hy_diagonal diagonal, form##_SIZES, const form##_MATRIX, void *x,  \
                                 int incx)                                                          \
     {                                                                                              \
-        triangular(HY_ENTRY(p, stem), solve, form##_ARGUMENT, trans, diagonal, x, incx);           \
+        HY_ENTRY(p, stem, triangular(&call, solve, form##_ARGUMENT, trans, diagonal, x, incx),     \
+                 layout, triangle, trans, diagonal, form##_SIZE_NAMES, form##_MATRIX_NAMES, x,     \
+                 incx);                                                                            \
     }
 
 #define GER(p, T, R, scalar, stem, routine)                                                        \
     HY_API void cblas_##p##stem(hy_layout layout, int m, int n, T alpha, const void *x, int incx,  \
                                 const void *y, int incy, void *a, int lda)                         \
     {                                                                                              \
-        general_update(HY_ENTRY(p, stem), routine, layout, m, n, scalar(alpha), x, incx, y, incy,  \
-                       a, lda);                                                                    \
+        HY_ENTRY(                                                                                  \
+            p, stem,                                                                               \
+            general_update(&call, routine, layout, m, n, scalar(alpha), x, incx, y, incy, a, lda), \
+            layout, m, n, alpha, x, incx, y, incy, a, lda);                                        \
     }
 
 #define HER(p, T, R, scalar, stem, form)                                                           \
     HY_API void cblas_##p##stem(hy_layout layout, hy_triangle triangle, int n, R alpha,            \
                                 const void *x, int incx, form##_MATRIX)                            \
     {                                                                                              \
-        hermitian_update(HY_ENTRY(p, stem), 1, form##_ARGUMENT, hy_real_scalar(alpha), x, incx, x, \
-                         incx);                                                                    \
+        HY_ENTRY(                                                                                  \
+            p, stem,                                                                               \
+            hermitian_update(&call, 1, form##_ARGUMENT, hy_real_scalar(alpha), x, incx, x, incx),  \
+            layout, triangle, n, alpha, x, incx, form##_MATRIX_NAMES);                             \
     }
 
 #define HER2(p, T, R, scalar, stem, form)                                                          \
     HY_API void cblas_##p##stem(hy_layout layout, hy_triangle triangle, int n, T alpha,            \
                                 const void *x, int incx, const void *y, int incy, form##_MATRIX)   \
     {                                                                                              \
-        hermitian_update(HY_ENTRY(p, stem), 2, form##_ARGUMENT, scalar(alpha), x, incx, y, incy);  \
+        HY_ENTRY(p, stem,                                                                          \
+                 hermitian_update(&call, 2, form##_ARGUMENT, scalar(alpha), x, incx, y, incy),     \
+                 layout, triangle, n, alpha, x, incx, y, incy, form##_MATRIX_NAMES);               \
     }
 
 HY_FOR_ALL(GEMV, gemv)

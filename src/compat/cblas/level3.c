@@ -40,7 +40,7 @@ static void gemm(hy_cblas *c, hy_layout layout, hy_transpose trans_a, hy_transpo
     require_ld(c, 9, layout, a);
     require_ld(c, 11, layout, b);
     require_ld(c, 14, layout, out);
-    if (hy_cblas_start(c, m > 0 && n > 0))
+    if (hy_cblas_start_product(c, m, n, k))
         HY_CBLAS_RUN(c, hy_blas_gemm, layout, trans_a, trans_b, m, n, k, alpha,
                      stage(c, HY_IN, layout, a), stage(c, HY_IN, layout, b), beta,
                      stage(c, access_for(c, beta), layout, out));
@@ -68,7 +68,7 @@ static void symm(hy_cblas *c, __typeof__(hy_blas_symm) *routine, hy_layout layou
     require_ld(c, 8, layout, a);
     require_ld(c, 10, layout, b);
     require_ld(c, 13, layout, out);
-    if (hy_cblas_start(c, b.rows > 0 && b.cols > 0))
+    if (hy_cblas_start_product(c, b.rows, b.cols, a.rows))
         HY_CBLAS_RUN(c, routine, layout, side, triangle, b.rows, b.cols, alpha,
                      stage(c, HY_IN, layout, a), stage(c, HY_IN, layout, b), beta,
                      stage(c, access_for(c, beta), layout, out));
@@ -85,7 +85,7 @@ static void trmm(hy_cblas *c, __typeof__(hy_blas_trmm) *routine, hy_layout layou
     hy_cblas_require(c, 7, b.cols >= 0);
     require_ld(c, 10, layout, a);
     require_ld(c, 12, layout, b);
-    if (hy_cblas_start(c, b.rows > 0 && b.cols > 0))
+    if (hy_cblas_start_product(c, b.rows, b.cols, a.rows))
         HY_CBLAS_RUN(c, routine, layout, side, triangle, trans, diagonal, b.rows, b.cols, alpha,
                      stage(c, HY_IN, layout, a), stage(c, HY_IN_OUT, layout, b));
 }
@@ -108,7 +108,7 @@ static void rank_k(hy_cblas *c, bool hermitian, hy_layout layout, hy_triangle tr
     if (b)
         require_ld(c, 10, layout, *b);
     hy_cblas_require_ld(c, b ? 13 : 11, ld, layout, n, n);
-    if (!hy_cblas_start(c, n > 0))
+    if (!hy_cblas_start_product(c, n, n, k))
         return;
     const hy_matrix am = stage(c, HY_IN, layout, a), bm = b ? stage(c, HY_IN, layout, *b) : am;
     const hy_matrix cm = hy_stage_triangle(c, out, layout, triangle, n, ld);
@@ -130,9 +130,11 @@ static void rank_k(hy_cblas *c, bool hermitian, hy_layout layout, hy_triangle tr
                                 int m, int n, int k, T alpha, const void *a, int lda,              \
                                 const void *b, int ldb, T beta, void *c, int ldc)                  \
     {                                                                                              \
-        gemm(HY_ENTRY(p, stem), layout, trans_a, trans_b, m, n, k, scalar(alpha),                  \
-             op(a, lda, trans_a, m, k), op(b, ldb, trans_b, k, n), scalar(beta),                   \
-             (operand){c, m, n, ldc});                                                             \
+        HY_ENTRY(p, stem,                                                                          \
+                 gemm(&call, layout, trans_a, trans_b, m, n, k, scalar(alpha),                     \
+                      op(a, lda, trans_a, m, k), op(b, ldb, trans_b, k, n), scalar(beta),          \
+                      (operand){c, m, n, ldc}),                                                    \
+                 layout, trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);          \
     }
 
 #define SYMM(p, T, R, scalar, stem)                                                                \
@@ -140,9 +142,11 @@ static void rank_k(hy_cblas *c, bool hermitian, hy_layout layout, hy_triangle tr
                                 int n, T alpha, const void *a, int lda, const void *b, int ldb,    \
                                 T beta, void *c, int ldc)                                          \
     {                                                                                              \
-        symm(HY_ENTRY(p, stem), hy_blas_##stem, layout, side, triangle, scalar(alpha),             \
-             square(a, lda, side, m, n), (operand){b, m, n, ldb}, scalar(beta),                    \
-             (operand){c, m, n, ldc});                                                             \
+        HY_ENTRY(p, stem,                                                                          \
+                 symm(&call, hy_blas_##stem, layout, side, triangle, scalar(alpha),                \
+                      square(a, lda, side, m, n), (operand){b, m, n, ldb}, scalar(beta),           \
+                      (operand){c, m, n, ldc}),                                                    \
+                 layout, side, triangle, m, n, alpha, a, lda, b, ldb, beta, c, ldc);               \
     }
 
 #define TRMM(p, T, R, scalar, stem)                                                                \
@@ -150,16 +154,20 @@ static void rank_k(hy_cblas *c, bool hermitian, hy_layout layout, hy_triangle tr
                                 hy_transpose trans, hy_diagonal diagonal, int m, int n, T alpha,   \
                                 const void *a, int lda, void *b, int ldb)                          \
     {                                                                                              \
-        trmm(HY_ENTRY(p, stem), hy_blas_##stem, layout, side, triangle, trans, diagonal,           \
-             scalar(alpha), square(a, lda, side, m, n), (operand){b, m, n, ldb});                  \
+        HY_ENTRY(p, stem,                                                                          \
+                 trmm(&call, hy_blas_##stem, layout, side, triangle, trans, diagonal,              \
+                      scalar(alpha), square(a, lda, side, m, n), (operand){b, m, n, ldb}),         \
+                 layout, side, triangle, trans, diagonal, m, n, alpha, a, lda, b, ldb);            \
     }
 
 #define RANK_K(p, stem, hermitian, T, scalar)                                                      \
     HY_API void cblas_##p##stem(hy_layout layout, hy_triangle triangle, hy_transpose trans, int n, \
                                 int k, T alpha, const void *a, int lda, T beta, void *c, int ldc)  \
     {                                                                                              \
-        rank_k(HY_ENTRY(p, stem), hermitian, layout, triangle, trans, n, k, scalar(alpha),         \
-               op(a, lda, trans, n, k), NULL, scalar(beta), c, ldc);                               \
+        HY_ENTRY(p, stem,                                                                          \
+                 rank_k(&call, hermitian, layout, triangle, trans, n, k, scalar(alpha),            \
+                        op(a, lda, trans, n, k), NULL, scalar(beta), c, ldc),                      \
+                 layout, triangle, trans, n, k, alpha, a, lda, beta, c, ldc);                      \
     }
 
 #define RANK_2K(p, stem, hermitian, T, scalar, Beta, beta_scalar)                                  \
@@ -168,8 +176,10 @@ static void rank_k(hy_cblas *c, bool hermitian, hy_layout layout, hy_triangle tr
                                 Beta beta, void *c, int ldc)                                       \
     {                                                                                              \
         const operand second = op(b, ldb, trans, n, k);                                            \
-        rank_k(HY_ENTRY(p, stem), hermitian, layout, triangle, trans, n, k, scalar(alpha),         \
-               op(a, lda, trans, n, k), &second, beta_scalar(beta), c, ldc);                       \
+        HY_ENTRY(p, stem,                                                                          \
+                 rank_k(&call, hermitian, layout, triangle, trans, n, k, scalar(alpha),            \
+                        op(a, lda, trans, n, k), &second, beta_scalar(beta), c, ldc),              \
+                 layout, triangle, trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc);              \
     }
 
 #define SYRK(p, T, R, scalar, stem) RANK_K(p, stem, false, T, scalar)

@@ -3,9 +3,13 @@
 #include "compat/cblas/xerbla.h"
 
 #include <string.h>
+#include <unistd.h>
 
 /* CBLAS has no handles: the process has one device, and calls take turns at it. */
 static struct {
+    /* The process that has used the device, or 0. The driver's threads, and whichever thread held
+     * the lock, do not live on in a forked child. */
+    _Atomic pid_t opener;
     pthread_mutex_t lock;
     hy_blas_device device;
     hy_blas blas;
@@ -48,39 +52,50 @@ static hy_status open_shared(hy_error *err)
     return HY_OK;
 }
 
-void hy_cblas_require(hy_cblas *c, int position, bool condition)
+static bool start(hy_cblas *c, bool has_work, bool worth_copying)
 {
-    if (!condition && c->bad_argument == 0)
-        c->bad_argument = position;
-}
+    const char *name = c->routine->name;
 
-void hy_cblas_require_flag(hy_cblas *c, int position, int flag, int first, int last)
-{
-    hy_cblas_require(c, position, flag >= first && flag <= last);
-}
-
-void hy_cblas_require_ld(hy_cblas *c, int position, int ld, hy_layout layout, int rows, int cols)
-{
-    hy_cblas_require(c, position, ld >= 1 && ld >= (layout == HY_COL_MAJOR ? rows : cols));
-}
-
-bool hy_cblas_start(hy_cblas *c, bool has_work)
-{
     if (c->bad_argument != 0) {
         RowMajorStrg = 0;
-        cblas_xerbla(c->bad_argument, c->name, "");
+        cblas_xerbla(c->bad_argument, name, "");
         return false;
     }
     if (!has_work)
         return false;
+    c->passed_to = hy_system_blas_takes(c->routine, worth_copying);
+    if (c->passed_to)
+        return false;
+    if (shared.opener != 0 && shared.opener != getpid()) {
+        cblas_xerbla(0, name,
+                     "%s: a forked process cannot use its parent's device, and there is no "
+                     "libblas.so.3 to take the call\n",
+                     name);
+        return false;
+    }
+    shared.opener = getpid();
     pthread_mutex_lock(&shared.lock);
     c->blas = &shared.blas;
-    if (!shared.blas.device)
-        c->status = open_shared(&c->error);
+    c->count = 0;
+    c->status = shared.blas.device ? HY_OK : open_shared(&c->error);
     if (c->status == HY_OK)
         return true;
     hy_cblas_finish(c, c->status);
     return false;
+}
+
+bool hy_cblas_start(hy_cblas *c, bool has_work)
+{
+    return start(c, has_work, false);
+}
+
+/* A processor does some 50 multiply-adds while the bus moves one element, and 2^27 of them, a cube
+ * of 512, in the millisecond that the copies and the wait cost at least. */
+bool hy_cblas_start_product(hy_cblas *c, int m, int n, int k)
+{
+    const double terms = (double)m * n * k, copied = (double)m * n + ((double)m + n) * k;
+
+    return start(c, m > 0 && n > 0, terms >= 0x1p27 && terms >= 50 * copied);
 }
 
 /* Copies between the caller's operand and its packed form. */
@@ -178,5 +193,5 @@ void hy_cblas_finish(hy_cblas *c, hy_status status)
             c->status = transfer(c, slot, false);
     pthread_mutex_unlock(&shared.lock);
     if (c->status != HY_OK)
-        cblas_xerbla(0, c->name, "%s: %s\n", c->name, c->error.message);
+        cblas_xerbla(0, c->routine->name, "%s: %s\n", c->routine->name, c->error.message);
 }

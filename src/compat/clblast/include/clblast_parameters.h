@@ -6,6 +6,10 @@
 #ifndef HALYARD_CLBLAST_PARAMETERS_H
 #define HALYARD_CLBLAST_PARAMETERS_H
 
+/* CLBlast's default, under which OpenCL's headers print no note and deprecate nothing of 1.1. */
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 110
+#endif
 #include <CL/opencl.h>
 
 /* The release of CLBlast whose interface this is. */
