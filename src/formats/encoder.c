@@ -1,5 +1,6 @@
 #include "formats/encoder.h"
 
+#include <stdarg.h>
 #include <string.h>
 
 hy_encoder hy_encoder_begin(hy_bytes *bytes, hy_error *err)
@@ -76,6 +77,23 @@ void hy_put_opaque(hy_encoder *out, const void *data, size_t size)
         memcpy(bytes, data, size);
         memset(bytes + size, 0, padding);
     }
+}
+
+void hy_put_printed(hy_encoder *out, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    const size_t length = (size_t)vsnprintf(NULL, 0, format, args);
+    char *text = (char *)hy_put_space(out, length + 1);
+
+    va_end(args);
+    if (!text)
+        return;
+    va_start(args, format);
+    (void)vsnprintf(text, length + 1, format, args);
+    va_end(args);
+    out->bytes->size--; /* The terminating zero */
 }
 
 void hy_put_string(hy_encoder *out, const char *text)

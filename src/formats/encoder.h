@@ -1,4 +1,4 @@
-/* Appends XDR values to a run of bytes. As in the decoder, the first failure sticks. */
+/* Appends XDR values, or text, to a run of bytes. As in the decoder, the first failure sticks. */
 #ifndef HY_FORMATS_ENCODER_H
 #define HY_FORMATS_ENCODER_H
 
@@ -41,5 +41,8 @@ void hy_put_floats(hy_encoder *out, const void *values, size_t count);
 /* Padded to four bytes, with its length before it. */
 void hy_put_opaque(hy_encoder *out, const void *data, size_t size);
 void hy_put_string(hy_encoder *out, const char *text);
+
+/* For text files: what printf would print. */
+void hy_put_printed(hy_encoder *out, const char *format, ...) HY_PRINTF(2);
 
 #endif

@@ -26,9 +26,14 @@ hy_status hy_xtc_encode(const hy_frame *frame, double precision, hy_bytes *out, 
 /* Whichever of x, v and f the frame has, in single precision. */
 hy_status hy_trr_encode(const hy_frame *frame, hy_bytes *out, hy_error *err);
 
-/* Positions, and velocities if it has them, of all the topology's atoms. Fails, naming the atom, if
- * a value does not fit its column. */
-hy_status hy_gro_encode(const hy_frame *frame, const hy_topology *top, const char *title,
-                        hy_bytes *out, hy_error *err);
+/* Positions of all the topology's atoms, and, except in a .pdb, velocities if the frame has them.
+ * Fails, naming the atom, if a value does not fit its column. */
+typedef hy_status hy_structure_encoder(const hy_frame *frame, const hy_topology *top,
+                                       const char *title, hy_bytes *out, hy_error *err);
+hy_structure_encoder hy_gro_encode, hy_g96_encode, hy_pdb_encode;
+
+/* In the format that the path's extension names, with the topology's name as its title. */
+hy_status hy_structure_encode(const char *path, const hy_frame *frame, const hy_topology *top,
+                              hy_bytes *out, hy_error *err);
 
 #endif

@@ -10,4 +10,7 @@ typedef void hy_frame_decoder(hy_decoder *in, hy_frame *frame);
 
 hy_frame_decoder hy_xtc_decode, hy_trr_decode, hy_gro_decode;
 
+/* These two give a frame without atoms for the records that may follow the last frame. */
+hy_frame_decoder hy_pdb_decode, hy_g96_decode;
+
 #endif

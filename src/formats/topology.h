@@ -12,7 +12,7 @@ typedef struct hy_force_field {
     int type_count; /* Of non-bonded atom types. */
     int parameter_count;
     /* The first type_count^2 records are the matrix of non-bonded pairs, all HY_F_LJ or all
-     * HY_F_BUCKINGHAM. See hy_pair_parameters. */
+     * HY_F_BUCKINGHAM. See hy_pair_parameters. The reader adds a last one, for all connections. */
     hy_parameters *parameters;
     double repulsion_power; /* 12 for Lennard-Jones. */
     double fudge_qq;        /* Scales the Coulomb part of HY_F_LJ14. */

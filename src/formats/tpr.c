@@ -23,12 +23,16 @@ static void get_version(hy_decoder *in, hy_tpr *tpr)
     if (precision != 4 && precision != 8)
         hy_damaged(in, "a real number is said to take %d bytes", precision);
     in->double_precision = tpr->double_precision = precision == 8;
-    if (tpr->version < HY_TPR_OLDEST || tpr->version > HY_TPR_NEWEST)
+    if (tpr->version < HY_TPR_OLDEST)
         hy_refuse(in, HY_UNSUPPORTED,
-                  "too %s: it has format version %d (%.60s), and Halyard reads %d to %d; "
-                  "make it again with gmx grompp from GROMACS 2018 to 2026",
-                  tpr->version < HY_TPR_OLDEST ? "old" : "new", tpr->version, tpr->written_by,
-                  HY_TPR_OLDEST, HY_TPR_NEWEST);
+                  "too old: it has format version %d (%.60s), from before the Verlet scheme, and "
+                  "today's GROMACS does not run it either; make it again with gmx grompp",
+                  tpr->version, tpr->written_by);
+    if (tpr->version > HY_TPR_NEWEST)
+        hy_refuse(in, HY_UNSUPPORTED,
+                  "too new: it has format version %d (%.60s), and Halyard reads up to %d; "
+                  "make it again with gmx grompp from GROMACS 2026 or earlier",
+                  tpr->version, tpr->written_by, HY_TPR_NEWEST);
 }
 
 /* From GROMACS 2020 the body has a stated size and is no longer XDR. */

@@ -1,15 +1,23 @@
-/* Run inputs (.tpr) of GROMACS 2018 to 2026, in single or double precision. */
+/* Run inputs (.tpr) of GROMACS 4.6 to 2026, in single or double precision. */
 #ifndef HY_FORMATS_TPR_H
 #define HY_FORMATS_TPR_H
 
 #include "formats/mdp.h"
 #include "formats/topology.h"
+#include "formats/tree.h"
+
+/* One setting of one of GROMACS's modules, whether the module is in use or not. */
+typedef struct hy_module_setting {
+    hy_tree_leaf leaf; /* Its path is SECTION/MODULE/OPTION. */
+    struct hy_module_setting *next;
+} hy_module_setting;
 
 typedef struct hy_tpr {
     const char *written_by; /* "VERSION 2026.3" */
     int version;            /* Of the format. */
     bool double_precision;
     hy_mdp mdp;
+    const hy_module_setting *module_settings; /* In the file's order; none before GROMACS 2018. */
     hy_topology topology;
     /* The rows are the box vectors; the upper triangle of box is zero. */
     double box[3][3], box_rel[3][3], box_v[3][3];

@@ -6,6 +6,14 @@
 bool hy_tpr_has_interaction(int version, hy_interaction kind)
 {
     switch (kind) {
+    case HY_F_FLAT_BOTTOM_RESTRAINTS:
+        return version >= HY_TPR_FLAT_BOTTOM;
+    case HY_F_LJ_RECIPROCAL:
+        return version >= HY_TPR_LJ_PME;
+    case HY_F_RESTRICTED_ANGLES:
+    case HY_F_RESTRICTED_DIHEDRALS:
+    case HY_F_CBT_DIHEDRALS:
+        return version >= HY_TPR_RESTRICTED_BENDING;
     case HY_F_DENSITY_FITTING:
         return version >= HY_TPR_INTERNAL_TREE;
     case HY_F_VSITE2FD:
@@ -36,15 +44,19 @@ static void get_record(hy_decoder *in, int version, hy_parameters *record)
 {
     const hy_interaction kind = record->kind;
     const hy_interaction_info *info = &hy_interactions[kind];
-    const bool only_state_a = version < HY_TPR_RESTRICTED_B_STATE &&
-                              (kind == HY_F_RESTRICTED_ANGLES ||
-                               kind == HY_F_RESTRICTED_DIHEDRALS || kind == HY_F_CBT_DIHEDRALS);
+    const bool restricted = kind == HY_F_RESTRICTED_ANGLES || kind == HY_F_RESTRICTED_DIHEDRALS ||
+                            kind == HY_F_CBT_DIHEDRALS;
+    const bool labelled =
+        kind == HY_F_DIHEDRAL_RESTRAINTS && version < HY_TPR_DIHEDRAL_RESTRAINT_B_STATE;
+    const bool only_state_a = labelled || (restricted && version < HY_TPR_RESTRICTED_B_STATE);
     const int stored = only_state_a ? info->parameters / 2 : info->parameters;
 
     if (kind >= HY_F_GB12 && kind <= HY_F_GB14)
         hy_refuse(in, HY_UNSUPPORTED, "implicit-solvent is not supported");
     if (info->atoms == 0 && info->parameters == 0)
         hy_damaged(in, "there are parameters for the %s", info->name);
+    if (labelled)
+        hy_skip(in, 2, 4); /* A label and a power */
     for (int i = 0; i < stored; i++)
         record->p[i] = info->whole_numbers >> i & 1 ? hy_get_int(in) : hy_get_real(in);
     if (only_state_a)
@@ -74,7 +86,7 @@ void hy_tpr_get_parameters(hy_decoder *in, int version, hy_force_field *ff)
     in->part = "the force field";
     ff->type_count = hy_get_count(in, 4);
     ff->parameter_count = hy_get_count(in, 4);
-    if (!HY_MAKE(in, &ff->parameters, (size_t)ff->parameter_count))
+    if (!HY_MAKE(in, &ff->parameters, (size_t)ff->parameter_count + 1))
         return;
     get_kinds(in, version, ff);
     ff->repulsion_power = hy_get_double(in);
@@ -82,6 +94,8 @@ void hy_tpr_get_parameters(hy_decoder *in, int version, hy_force_field *ff)
     for (int i = 0; i < ff->parameter_count && hy_decoding(in); i++)
         get_record(in, version, &ff->parameters[i]);
     check_pair_matrix(in, ff);
+    /* For QM/MM and nnpot, grompp turns bonds into connections and gives them no valid record. */
+    ff->parameters[ff->parameter_count++].kind = HY_F_CONNECTIONS;
 }
 
 void hy_tpr_get_cmap(hy_decoder *in, hy_force_field *ff)

@@ -44,12 +44,16 @@ static void get_run_control(hy_decoder *in, int version, hy_mdp *mdp)
     }
     mdp->nstcalcenergy = hy_get_int(in);
     mdp->cutoff_scheme = hy_tpr_get_choice(in, hy_cutoff_scheme_name, "cutoff-scheme");
+    if (version < HY_TPR_VERLET_FIRST)
+        mdp->cutoff_scheme =
+            mdp->cutoff_scheme == HY_SCHEME_GROUP ? HY_SCHEME_VERLET : HY_SCHEME_GROUP;
     hy_skip(in, 1, 4); /* ns-type */
     mdp->nstlist = hy_get_int(in);
     hy_skip(in, 1, 4); /* ndelta */
     mdp->rtpi = hy_get_real(in);
     mdp->nstcomm = hy_get_int(in);
     mdp->comm_mode = hy_tpr_get_choice(in, hy_comm_mode_name, "comm-mode");
+    hy_skip(in, version < HY_TPR_NO_OPTIMIZE_FFT, 4); /* nstcheckpoint */
     mdp->nstcgsteep = hy_get_int(in);
     mdp->nbfgscorr = hy_get_int(in);
     mdp->nstlog = hy_get_int(in);
@@ -69,7 +73,14 @@ static void get_cutoffs(hy_decoder *in, int version, hy_mdp *mdp)
     mdp->verlet_buffer_pressure_tolerance =
         version >= HY_TPR_PRESSURE_TOLERANCE ? hy_get_real(in) : -1;
     mdp->rlist = hy_get_real(in);
-    hy_skip(in, 1, 4); /* nstcalclr */
+    if (version < HY_TPR_NO_TWIN_RANGE) {
+        const double rlistlong = hy_get_real(in); /* 0 is infinite. */
+
+        if (mdp->rlist > 0 && (rlistlong == 0 || rlistlong > mdp->rlist))
+            hy_tpr_note_method(in, mdp, "rlistlong");
+    }
+    if (version != HY_TPR_OLDEST && version != HY_TPR_FLAT_BOTTOM)
+        hy_skip(in, 1, 4); /* nstcalclr */
     mdp->coulombtype = hy_tpr_get_choice(in, hy_coulomb_type_name, "coulombtype");
     mdp->coulomb_modifier = hy_tpr_get_choice(in, hy_modifier_name, "coulomb-modifier");
     mdp->rcoulomb_switch = hy_get_real(in);
@@ -90,17 +101,19 @@ static void get_cutoffs(hy_decoder *in, int version, hy_mdp *mdp)
     }
 }
 
-static void get_ewald(hy_decoder *in, hy_mdp *mdp)
+static void get_ewald(hy_decoder *in, int version, hy_mdp *mdp)
 {
     mdp->fourierspacing = hy_get_real(in);
     for (int d = 0; d < 3; d++)
         mdp->fourier_n[d] = hy_get_int(in);
     mdp->pme_order = hy_get_int(in);
     mdp->ewald_rtol = hy_get_real(in);
-    mdp->ewald_rtol_lj = hy_get_real(in);
+    mdp->ewald_rtol_lj = version >= HY_TPR_LJ_PME ? hy_get_real(in) : mdp->ewald_rtol;
     mdp->ewald_geometry = hy_tpr_get_choice(in, hy_ewald_geometry_name, "ewald-geometry");
     mdp->epsilon_surface = hy_get_real(in);
-    mdp->lj_pme_comb_rule = hy_tpr_get_choice(in, hy_lj_pme_rule_name, "lj-pme-comb-rule");
+    hy_skip(in, version < HY_TPR_NO_OPTIMIZE_FFT, hy_byte_size(in));
+    if (version >= HY_TPR_LJ_PME)
+        mdp->lj_pme_comb_rule = hy_tpr_get_choice(in, hy_lj_pme_rule_name, "lj-pme-comb-rule");
 }
 
 static void get_triples(hy_decoder *in, double (**triples)[3], int count)
@@ -142,7 +155,7 @@ static void get_nmr_restraints(hy_decoder *in, hy_mdp *mdp)
     mdp->nstorireout = hy_get_int(in);
 }
 
-static void get_solvers(hy_decoder *in, hy_mdp *mdp)
+static void get_solvers(hy_decoder *in, int version, hy_mdp *mdp)
 {
     mdp->emstep = hy_get_real(in);
     mdp->emtol = hy_get_real(in);
@@ -155,7 +168,7 @@ static void get_solvers(hy_decoder *in, hy_mdp *mdp)
     mdp->lincs_warnangle = hy_get_real(in);
     mdp->lincs_iter = hy_get_int(in);
     mdp->bd_fric = hy_get_real(in);
-    mdp->ld_seed = hy_get_int64(in);
+    mdp->ld_seed = version >= HY_TPR_LONG_SEED ? hy_get_int64(in) : hy_get_int(in);
     hy_get_matrix(in, mdp->deform);
     mdp->cos_acceleration = hy_get_real(in);
     for (int i = 0; i < 4; i++)
@@ -167,10 +180,12 @@ static void get_steering(hy_decoder *in, hy_tpr *tpr)
 {
     hy_mdp *mdp = &tpr->mdp;
 
-    mdp->pull = hy_get_bool(in);
-    if (mdp->pull)
-        hy_tpr_get_pull(in, tpr->version, tpr->topology.atom_count, &mdp->pulling);
-    if (hy_get_bool(in)) {
+    if (tpr->version < HY_TPR_NO_ADRESS && hy_get_bool(in)) {
+        hy_tpr_note_method(in, mdp, "adress");
+        hy_tpr_skip_adress(in);
+    }
+    hy_tpr_get_pull(in, tpr);
+    if (tpr->version >= HY_TPR_AWH && hy_get_bool(in)) {
         hy_tpr_note_method(in, mdp, "awh");
         hy_tpr_skip_awh(in, tpr->version);
     }
@@ -178,7 +193,7 @@ static void get_steering(hy_decoder *in, hy_tpr *tpr)
         hy_tpr_note_method(in, mdp, "rotation");
         hy_tpr_skip_rotation(in);
     }
-    if (hy_get_bool(in)) {
+    if (tpr->version >= HY_TPR_IMD && hy_get_bool(in)) {
         hy_tpr_note_method(in, mdp, "IMD-group");
         hy_skip(in, (size_t)hy_get_count(in, 4), 4);
     }
@@ -283,22 +298,26 @@ void hy_tpr_get_mdp(hy_decoder *in, hy_tpr *tpr)
     in->part = "the run parameters";
     get_run_control(in, version, mdp);
     get_cutoffs(in, version, mdp);
-    get_ewald(in, mdp);
+    get_ewald(in, version, mdp);
     mdp->continuation = hy_get_bool(in);
     get_coupling(in, version, mdp);
     mdp->shake_tol = hy_get_real(in);
     hy_tpr_get_free_energy(in, version, mdp);
     get_nmr_restraints(in, mdp);
-    get_solvers(in, mdp);
+    get_solvers(in, version, mdp);
     get_steering(in, tpr);
     get_groups(in, version, mdp);
     get_walls(in, mdp);
-    if (hy_tpr_get_choice(in, hy_swapcoords_name, "swapcoords") != HY_SWAP_NO) {
+    if (version < HY_TPR_MODULE_TREE)
+        hy_tpr_get_old_electric_field(in, mdp);
+    if (version >= HY_TPR_SWAP &&
+        hy_tpr_get_choice(in, hy_swapcoords_name, "swapcoords") != HY_SWAP_NO) {
         hy_tpr_note_method(in, mdp, "swapcoords");
-        hy_tpr_skip_swap(in);
+        hy_tpr_skip_swap(in, version);
     }
     skip_old_qmmm(in, mdp);
-    hy_tpr_get_modules(in, version, mdp);
+    if (version >= HY_TPR_MODULE_TREE)
+        hy_tpr_get_modules(in, tpr);
     if (version < HY_TPR_ENSEMBLE_TEMPERATURE && hy_decoding(in))
         infer_ensemble_temperature(mdp);
 }

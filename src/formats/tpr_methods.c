@@ -45,13 +45,20 @@ static void get_fep_options(hy_decoder *in, int version, hy_fep_options *fep)
     fep->dh_hist_size = hy_get_int(in);
     fep->dh_hist_spacing = hy_get_double(in);
     fep->dhdl_print_energy = hy_tpr_get_choice(in, hy_dhdl_energy_name, "dhdl-print-energy");
+    /* The defaults of the .mdp, for a file from before these options. */
+    fep->sc_gapsys_scale_linpoint_lj = 0.85;
+    fep->sc_gapsys_scale_linpoint_q = fep->sc_gapsys_sigma_lj = 0.3;
     if (version >= HY_TPR_GAPSYS) {
         fep->sc_function = hy_tpr_get_choice(in, hy_soft_core_name, "sc-function");
         fep->sc_gapsys_scale_linpoint_lj = hy_get_real(in);
         fep->sc_gapsys_scale_linpoint_q = hy_get_real(in);
         fep->sc_gapsys_sigma_lj = hy_get_real(in);
     }
-    fep->calc_lambda_neighbors = hy_get_int(in);
+    const bool has_neighbours =
+        version >= HY_TPR_LAMBDA_NEIGHBOURS_AGAIN ||
+        (version >= HY_TPR_LAMBDA_NEIGHBOURS && version < HY_TPR_FLAT_BOTTOM);
+
+    fep->calc_lambda_neighbors = has_neighbours ? hy_get_int(in) : -1;
 }
 
 static void skip_expanded_ensemble(hy_decoder *in, int version, size_t lambda_count)
@@ -80,85 +87,6 @@ void hy_tpr_get_free_energy(hy_decoder *in, int version, hy_mdp *mdp)
     if (hy_get_bool(in)) {
         hy_tpr_note_method(in, mdp, "free-energy = expanded");
         skip_expanded_ensemble(in, version, lambda_count);
-    }
-}
-
-static void get_pull_group(hy_decoder *in, int atom_count, hy_pull_group *group)
-{
-    group->atom_count = hy_get_count(in, 4);
-    group->atoms = hy_get_new_indices(in, (size_t)group->atom_count, atom_count, "a pulled atom");
-    const int weight_count = hy_get_count(in, 4);
-
-    if (weight_count != 0 && weight_count != group->atom_count)
-        hy_damaged(in, "%d pulled atoms have %d weights", group->atom_count, weight_count);
-    if (weight_count != 0)
-        group->weights = hy_get_new_reals(in, (size_t)weight_count);
-    group->pbcatom = hy_get_int(in);
-    if (group->pbcatom < -1 || group->pbcatom >= atom_count)
-        hy_damaged(in, "a pull group's pbcatom is %d", group->pbcatom);
-}
-
-static int groups_in_geometry(hy_pull_geometry geometry)
-{
-    switch (geometry) {
-    case HY_PULL_TRANSFORMATION:
-        return 0;
-    case HY_PULL_DIRECTION_RELATIVE:
-    case HY_PULL_ANGLE:
-        return 4;
-    case HY_PULL_DIHEDRAL:
-        return 6;
-    default:
-        return 2;
-    }
-}
-
-static void get_pull_coord(hy_decoder *in, int version, int group_count, hy_pull_coord *coord)
-{
-    coord->type = hy_tpr_get_choice(in, hy_pull_type_name, "pull-coord-type");
-    coord->potential_provider =
-        coord->type == HY_PULL_EXTERNAL_POTENTIAL ? hy_get_long_string(in) : "";
-    coord->geometry = hy_tpr_get_choice(in, hy_pull_geometry_name, "pull-coord-geometry");
-    coord->group_count = hy_get_index(in, HY_PULL_MAX_GROUPS + 1, "a count of pull groups");
-    if (coord->group_count < groups_in_geometry(coord->geometry))
-        hy_damaged(in, "pull geometry %s has %d groups", hy_pull_geometry_name(coord->geometry),
-                   coord->group_count);
-    for (int i = 0; i < coord->group_count; i++)
-        coord->groups[i] = hy_get_index(in, group_count, "a pull group");
-    for (int d = 0; d < 3; d++)
-        coord->dim[d] = hy_get_int(in) != 0;
-    coord->expression = version >= HY_TPR_PULL_EXPRESSION ? hy_get_long_string(in) : "";
-    hy_get_reals(in, coord->origin, 3);
-    hy_get_reals(in, coord->vec, 3);
-    coord->start = hy_get_bool(in);
-    coord->init = hy_get_real(in);
-    coord->rate = hy_get_real(in);
-    coord->k = hy_get_real(in);
-    coord->k_b = hy_get_real(in);
-}
-
-void hy_tpr_get_pull(hy_decoder *in, int version, int atom_count, hy_pull_options *pull)
-{
-    pull->group_count = hy_get_count(in, 12);
-    pull->coord_count = hy_get_count(in, 64);
-    pull->cylinder_r = hy_get_real(in);
-    pull->constr_tol = hy_get_real(in);
-    pull->print_com = hy_get_bool(in);
-    pull->print_ref_value = hy_get_bool(in);
-    pull->print_components = hy_get_bool(in);
-    pull->nstxout = hy_get_int(in);
-    pull->nstfout = hy_get_int(in);
-    pull->pbc_ref_prev_step_com = version >= HY_TPR_PULL_PREVIOUS_COM && hy_get_bool(in);
-    if (!HY_MAKE(in, &pull->groups, (size_t)pull->group_count) ||
-        !HY_MAKE(in, &pull->coords, (size_t)pull->coord_count))
-        return;
-    for (int i = 0; i < pull->group_count; i++)
-        get_pull_group(in, atom_count, &pull->groups[i]);
-    for (int i = 0; i < pull->coord_count; i++)
-        get_pull_coord(in, version, pull->group_count, &pull->coords[i]);
-    if (version >= HY_TPR_PULL_AVERAGES) {
-        pull->xout_average = hy_get_bool(in);
-        pull->fout_average = hy_get_bool(in);
     }
 }
 
@@ -200,13 +128,34 @@ void hy_tpr_skip_rotation(hy_decoder *in)
     }
 }
 
-void hy_tpr_skip_swap(hy_decoder *in)
+void hy_tpr_skip_swap(hy_decoder *in, int version)
 {
-    const int groups = hy_get_count(in, 4);
+    if (version >= HY_TPR_SWAP_GROUPS) {
+        for (int groups = hy_get_count(in, 4); groups > 0; groups--) {
+            hy_get_long_string(in);
+            hy_skip(in, (size_t)hy_get_count(in, 4) + 2, 4); /* Atoms, and two requested counts */
+        }
+        hy_skip(in, 2, hy_byte_size(in));
+    } else {
+        size_t atoms = 0; /* Of the ions, the solvent and the two channels. */
 
-    for (int i = 0; i < groups; i++) {
-        hy_get_long_string(in);
-        hy_skip(in, (size_t)hy_get_count(in, 4) + 2, 4); /* Atoms, and two requested counts */
+        for (int group = 0; group < 4; group++) {
+            atoms += (size_t)hy_get_count(in, 4);
+            hy_skip(in, group >= 2, hy_byte_size(in));
+        }
+        hy_skip(in, atoms + 4, 4); /* They come later, as do four requested counts. */
     }
-    hy_skip(in, 1, 2 * hy_byte_size(in) + 8 + 9 * hy_real_size(in));
+    hy_skip(in, 2, 4);
+    hy_skip(in, version >= HY_TPR_SWAP_OFFSETS ? 9 : 7, hy_real_size(in));
+}
+
+void hy_tpr_skip_adress(hy_decoder *in)
+{
+    hy_skip(in, 1, 12 + 6 * hy_real_size(in));
+    const size_t force_groups = (size_t)hy_get_count(in, 4);
+
+    hy_skip(in, 1, hy_real_size(in));
+    const size_t energy_groups = (size_t)hy_get_count(in, 4);
+
+    hy_skip(in, 1 + force_groups + energy_groups, 4);
 }

@@ -8,6 +8,7 @@
 
 typedef struct modules {
     hy_mdp *mdp;
+    hy_module_setting *first, *last;
     const char *current; /* The module whose options are being read. */
     bool has_switch;     /* Whether one of them has said if it is in use. */
 } modules;
@@ -58,12 +59,24 @@ static void end_module(hy_decoder *in, const modules *seen)
         note(in, seen->mdp, seen->current, "");
 }
 
+static void keep_setting(hy_decoder *in, const hy_tree_leaf *leaf, modules *seen)
+{
+    hy_module_setting *setting;
+
+    if (!HY_MAKE(in, &setting, 1))
+        return;
+    setting->leaf = *leaf;
+    *(seen->last ? &seen->last->next : &seen->first) = setting;
+    seen->last = setting;
+}
+
 static void visit_option(hy_decoder *in, const hy_tree_leaf *leaf, void *context)
 {
     modules *seen = context;
     const char *module = leaf->path[leaf->depth >= 2 ? 1 : 0];
     const char *option = leaf->depth == 3 ? leaf->path[2] : "";
 
+    keep_setting(in, leaf, seen);
     if (same(module, "electric-field") && set_electric_field(seen->mdp, leaf))
         return;
     if (module != seen->current) {
@@ -78,14 +91,36 @@ static void visit_option(hy_decoder *in, const hy_tree_leaf *leaf, void *context
     }
 }
 
-void hy_tpr_get_modules(hy_decoder *in, int version, hy_mdp *mdp)
+void hy_tpr_get_modules(hy_decoder *in, hy_tpr *tpr)
 {
-    modules seen = {.mdp = mdp};
+    modules seen = {.mdp = &tpr->mdp};
 
     in->part = "the module settings";
     hy_walk_tree(in, visit_option, &seen);
     end_module(in, &seen);
+    tpr->module_settings = seen.first;
     /* A second tree holds what grompp prepared for the modules in use. */
-    if (version >= HY_TPR_INTERNAL_TREE)
+    if (tpr->version >= HY_TPR_INTERNAL_TREE)
         hy_walk_tree(in, NULL, NULL);
+}
+
+/* Before GROMACS 2018 each axis has a list of amplitudes in space and one in time, each with phases
+ * that were never used. The first in space is E0. In time there is omega, or omega, t0 and sigma.
+ */
+void hy_tpr_get_old_electric_field(hy_decoder *in, hy_mdp *mdp)
+{
+    for (hy_electric_field *field = mdp->electric_field; field < mdp->electric_field + 3; field++) {
+        const size_t in_space = (size_t)hy_get_count(in, 8);
+        const size_t in_time = (size_t)hy_get_count(in, 8);
+        const double *space = hy_get_new_reals(in, 2 * in_space);
+        const double *time = hy_get_new_reals(in, 2 * in_time);
+
+        if (!hy_decoding(in) || in_space == 0)
+            continue;
+        *field = (hy_electric_field){.e0 = space[0], .omega = in_time > 0 ? time[0] : 0};
+        if (in_time == 3) {
+            field->t0 = time[1];
+            field->sigma = time[2];
+        }
+    }
 }

@@ -7,7 +7,30 @@
 
 /* The format versions at which something changed. */
 enum {
-    HY_TPR_OLDEST = 112, /* GROMACS 2018 */
+    HY_TPR_OLDEST = 81, /* The first with the Verlet scheme; GROMACS 4.6 has 83. */
+    HY_TPR_DIHEDRAL_RESTRAINT_B_STATE = 82,
+    HY_TPR_LAMBDA_NEIGHBOURS = 83,
+    /* The line to GROMACS 5 forked off here, and took in the changes of 82 and 83 later. */
+    HY_TPR_FLAT_BOTTOM = 90,
+    HY_TPR_LAMBDA_NEIGHBOURS_AGAIN = 92,
+    HY_TPR_LJ_PME = 93,
+    HY_TPR_VERLET_FIRST = 94,
+    HY_TPR_PULL_COORDINATES = 95,
+    HY_TPR_SWAP = 96,
+    HY_TPR_LONG_SEED = 97,
+    HY_TPR_RESTRICTED_BENDING = 98,
+    HY_TPR_IMD = 99,
+    HY_TPR_NO_OPTIMIZE_FFT = 100,
+    HY_TPR_PULL_OWN_GEOMETRY = 101,
+    HY_TPR_INTERMOLECULAR = 103,
+    HY_TPR_SWAP_OFFSETS = 104,
+    HY_TPR_SWAP_GROUPS = 105,
+    HY_TPR_NO_ADRESS = 106,
+    HY_TPR_PULL_GROUP_COUNT = 107,
+    HY_TPR_NO_TWIN_RANGE = 108,
+    HY_TPR_ONE_PRINT_COM = 109,
+    HY_TPR_MODULE_TREE = 111,
+    HY_TPR_AWH = 112, /* GROMACS 2018 */
     HY_TPR_NO_IMPLICIT_SOLVENT = 113,
     HY_TPR_PULL_PREVIOUS_COM = 114,
     HY_TPR_PULL_AVERAGES = 116,
@@ -51,13 +74,17 @@ int hy_tpr_get_choice(hy_decoder *in, const char *(*name)(int), const char *opti
 /* tpr_methods.c */
 void hy_tpr_note_method(hy_decoder *in, hy_mdp *mdp, const char *option);
 void hy_tpr_get_free_energy(hy_decoder *in, int version, hy_mdp *mdp);
-void hy_tpr_get_pull(hy_decoder *in, int version, int atom_count, hy_pull_options *pull);
 void hy_tpr_skip_awh(hy_decoder *in, int version);
 void hy_tpr_skip_rotation(hy_decoder *in);
-void hy_tpr_skip_swap(hy_decoder *in);
+void hy_tpr_skip_swap(hy_decoder *in, int version);
+void hy_tpr_skip_adress(hy_decoder *in);
+
+/* tpr_pull.c */
+void hy_tpr_get_pull(hy_decoder *in, hy_tpr *tpr);
 
 /* tpr_modules.c */
-void hy_tpr_get_modules(hy_decoder *in, int version, hy_mdp *mdp);
+void hy_tpr_get_modules(hy_decoder *in, hy_tpr *tpr);
+void hy_tpr_get_old_electric_field(hy_decoder *in, hy_mdp *mdp);
 
 /* tpr_check.c: what can only be checked once everything is read. */
 void hy_tpr_check(hy_decoder *in, const hy_tpr *tpr);

@@ -100,7 +100,12 @@ static void get_list(hy_decoder *in, const hy_force_field *ff, hy_interaction ki
         return;
     list->count = length / stride;
     for (int *entry = list->entries; entry < list->entries + length; entry += stride) {
-        entry[0] = hy_get_index(in, ff->parameter_count, "the number of a parameter set");
+        if (kind == HY_F_CONNECTIONS) {
+            hy_skip(in, 1, 4);
+            entry[0] = ff->parameter_count - 1;
+        } else {
+            entry[0] = hy_get_index(in, ff->parameter_count, "the number of a parameter set");
+        }
         for (int i = 1; i < stride; i++)
             entry[i] = hy_get_index(in, atom_count, "an atom of an interaction");
         if (ff->parameters[entry[0]].kind != kind)
@@ -142,7 +147,7 @@ static void get_exclusions(hy_decoder *in, hy_molecule_type *mol)
 static void get_molecule_types(hy_decoder *in, int version, const symbols *table, hy_topology *top)
 {
     in->part = "the molecule types";
-    top->molecule_type_count = hy_get_count(in, 360);
+    top->molecule_type_count = hy_get_count(in, 340);
     if (!HY_MAKE(in, &top->molecule_types, (size_t)top->molecule_type_count))
         return;
     for (int i = 0; i < top->molecule_type_count && hy_decoding(in); i++) {
@@ -276,7 +281,7 @@ void hy_tpr_get_topology(hy_decoder *in, int version, hy_topology *top)
     get_molecule_types(in, version, &table, top);
     get_blocks(in, top);
     in->part = "the intermolecular interactions";
-    if (hy_get_bool(in))
+    if (version >= HY_TPR_INTERMOLECULAR && hy_get_bool(in))
         get_lists(in, version, &top->force_field, top->atom_count, top->intermolecular);
     if (version < HY_TPR_NO_ATOM_TYPE_BLOCK) {
         /* An atomic number for each type, and once five numbers for implicit solvent. */

@@ -1,4 +1,4 @@
-/* Reads .xtc, .trr and .gro files, a frame at a time. */
+/* Reads .xtc, .trr, .gro, .g96 and .pdb files, a frame at a time. */
 #ifndef HY_FORMATS_TRAJECTORY_H
 #define HY_FORMATS_TRAJECTORY_H
 

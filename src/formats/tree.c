@@ -10,6 +10,10 @@ static void get_value(hy_decoder *in, int tag, hy_tree_leaf *leaf)
 {
     leaf->text = NULL;
     leaf->number = 0;
+    leaf->type = tag == 's'                 ? HY_LEAF_TEXT
+                 : tag == 'b'               ? HY_LEAF_BOOL
+                 : tag == 'f' || tag == 'd' ? HY_LEAF_REAL
+                                            : HY_LEAF_INTEGER;
     if (tag == 's')
         leaf->text = hy_get_long_string(in);
     else if (tag == 'b' || tag == 'c' || tag == 'u')

@@ -11,6 +11,7 @@ typedef struct hy_tree_leaf {
     const char *path[HY_TREE_MAX_DEPTH]; /* The keys from the root; "" for an array's element. */
     const char *text;                    /* NULL unless the value is a string. */
     double number;                       /* A bool is 0 or 1. */
+    enum { HY_LEAF_TEXT, HY_LEAF_BOOL, HY_LEAF_INTEGER, HY_LEAF_REAL } type;
 } hy_tree_leaf;
 
 typedef void hy_tree_visitor(hy_decoder *in, const hy_tree_leaf *leaf, void *context);

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "formats/cpt.h"
 #include "formats/frame_decoders.h"
+#include "formats/tpr_listing.h"
 #include "report/report.h"
 
 #include <math.h>
@@ -77,7 +78,7 @@ static void encode_and_decode(const hy_cpt *cpt)
 bool exercise_tpr(const unsigned char *data, size_t size)
 {
     hy_error err = {0};
-    hy_bytes gro = {0};
+    hy_bytes text = {0};
     hy_tpr *tpr;
     hy_cpt *cpt;
 
@@ -90,12 +91,15 @@ bool exercise_tpr(const unsigned char *data, size_t size)
         use_atom(tpr, atom);
     if (tpr->mdp.pbc == HY_PBC_XYZ)
         passed(hy_make_molecules_whole(&tpr->topology, tpr->box, 3, tpr->x, &err), &err);
-    passed(hy_gro_encode(&frame, &tpr->topology, tpr->topology.name, &gro, &err), &err);
+    passed(hy_structure_encode("a.gro", &frame, &tpr->topology, &text, &err), &err);
+    passed(hy_structure_encode("a.g96", &frame, &tpr->topology, &text, &err), &err);
+    passed(hy_structure_encode("a.pdb", &frame, &tpr->topology, &text, &err), &err);
+    passed(hy_tpr_list_parameters(tpr, &text, &err), &err);
     if (passed(hy_cpt_create(tpr, &cpt, &err), &err))
         encode_and_decode(cpt);
     hy_cpt_free(cpt);
     hy_tpr_free(tpr);
-    free(gro.data);
+    free(text.data);
     return true;
 }
 
@@ -166,6 +170,16 @@ bool exercise_trr(const unsigned char *data, size_t size)
 bool exercise_gro(const unsigned char *data, size_t size)
 {
     return exercise_frames(hy_gro_decode, data, size);
+}
+
+bool exercise_g96(const unsigned char *data, size_t size)
+{
+    return exercise_frames(hy_g96_decode, data, size);
+}
+
+bool exercise_pdb(const unsigned char *data, size_t size)
+{
+    return exercise_frames(hy_pdb_decode, data, size);
 }
 
 bool exercise_edr(const unsigned char *data, size_t size)

@@ -9,6 +9,7 @@
 
 typedef bool exercise(const unsigned char *data, size_t size);
 
-exercise exercise_tpr, exercise_cpt, exercise_xtc, exercise_trr, exercise_gro, exercise_edr;
+exercise exercise_tpr, exercise_cpt, exercise_xtc, exercise_trr, exercise_gro, exercise_g96,
+    exercise_pdb, exercise_edr;
 
 #endif

@@ -29,7 +29,8 @@ static void test_mutations(void **state)
         {FIXTURE("special-2026.tpr"), exercise_tpr}, {FIXTURE("2022-double.cpt"), exercise_cpt},
         {FIXTURE("2026.cpt"), exercise_cpt},         {FIXTURE("2026.xtc"), exercise_xtc},
         {FIXTURE("2026.trr"), exercise_trr},         {FIXTURE("2026.gro"), exercise_gro},
-        {FIXTURE("every-step.edr"), exercise_edr},
+        {FIXTURE("2026.g96"), exercise_g96},         {FIXTURE("2026.pdb"), exercise_pdb},
+        {FIXTURE("4.6.tpr"), exercise_tpr},          {FIXTURE("every-step.edr"), exercise_edr},
     };
     const int trials = hy_test_full() ? 200000 : 1500;
     uint64_t seed = 1;

@@ -1,6 +1,7 @@
 /* Expected values are those of data/run.mdp, special.mdp, system.top and start.gro. */
-#include "fixtures.h"
 #include "formats/encoder.h"
+#include "formats/tpr_listing.h"
+#include "frames.h"
 
 static const char *const runs[] = {FIXTURE("2019.tpr"), FIXTURE("2022-double.tpr"),
                                    FIXTURE("2026.tpr")};
@@ -182,6 +183,82 @@ static void test_special_methods_are_named(void **state)
     }
 }
 
+/* grompp cuts the bonds of a QM region in ways that no other input has. */
+static void test_quantum_inputs_are_named(void **state)
+{
+    hy_tpr *cp2k = load_tpr(FIXTURE("cp2k.tpr"));
+    hy_tpr *mimic = load_tpr(FIXTURE("mimic.tpr"));
+
+    (void)state;
+    assert_int_equal(cp2k->mdp.other_method_count, 1);
+    assert_string_equal(cp2k->mdp.other_methods[0], "qmmm-cp2k-active");
+    check_last_entry(&cp2k->topology, HY_F_CONNECTIONS, 6, (int[]){13, 15},
+                     (double[HY_MAX_PARAMETERS]){0});
+    assert_string_equal(hy_integrator_name(mimic->mdp.integrator), "mimic");
+    check_last_entry(&mimic->topology, HY_F_CONNECTIONS, 3, (int[]){2, 3},
+                     (double[HY_MAX_PARAMETERS]){0});
+    hy_tpr_free(cp2k);
+    hy_tpr_free(mimic);
+}
+
+static void check_old_pull(const hy_pull_options *pull)
+{
+    const hy_pull_coord *coord = &pull->coords[0];
+
+    assert_int_equal(pull->coord_count, 1);
+    assert_int_equal(pull->nstfout, 7);
+    assert_int_equal(coord->type, HY_PULL_CONSTANT_FORCE);
+    assert_int_equal(coord->geometry, HY_PULL_DIRECTION_PERIODIC);
+    assert_int_equal(coord->group_count, 2);
+    assert_int_equal(pull->groups[coord->groups[0]].atom_count, 7);
+    assert_int_equal(pull->groups[coord->groups[1]].atoms[0], 16);
+    assert_true(coord->dim[0] && !coord->dim[1] && coord->dim[2]);
+    EXPECT_REAL(coord->vec[2], 1);
+    EXPECT_REAL(coord->init, 0.5);
+    EXPECT_REAL(coord->k, 100);
+}
+
+/* Expected values are those of data/old.mdp and make-fixtures. */
+static void test_old_releases(void **state)
+{
+    static const char *const paths[] = {FIXTURE("4.6.tpr"), FIXTURE("5.0.tpr")};
+    static const hy_electric_field pulse = {0.125, 2, 3, 4};
+
+    (void)state;
+    for (size_t i = 0; i < HY_COUNT(paths); i++) {
+        hy_tpr *tpr = load_tpr(paths[i]);
+        const hy_mdp *mdp = &tpr->mdp;
+
+        assert_int_equal(mdp->cutoff_scheme, HY_SCHEME_VERLET);
+        assert_int_equal(mdp->other_method_count, 0);
+        assert_int_equal(mdp->pme_order, 5);
+        assert_int_equal(mdp->ld_seed, 1234);
+        assert_int_equal(mdp->lincs_order, 6);
+        EXPECT_REAL(mdp->tc_groups[1].ref_t, 310);
+        EXPECT_REAL(mdp->wall_ewald_zfac, 2.5);
+        assert_memory_equal(&mdp->electric_field[1], &pulse, sizeof pulse);
+        check_old_pull(&mdp->pulling);
+        check_last_entry(&tpr->topology, HY_F_RB_DIHEDRALS, 1, (int[]){1, 2, 3, 4},
+                         (double[]){1, 2, 3, 4, 5, 6, 1, 2, 3, 4, 5, 6});
+        check_last_entry(&tpr->topology, HY_F_SETTLE, 3, (int[]){13, 14, 15},
+                         (double[HY_MAX_PARAMETERS]){0.1, 0.16});
+        EXPECT_REAL(tpr->x[16][2], 1.5);
+        hy_tpr_free(tpr);
+    }
+}
+
+static void test_listing_is_that_of_gromacs(void **state)
+{
+    hy_tpr *tpr = load_tpr(FIXTURE("2026.tpr"));
+    hy_bytes listing = {0};
+
+    (void)state;
+    HY_EXPECT_OK(hy_tpr_list_parameters(tpr, &listing, &err));
+    expect_same_bytes(&listing, FIXTURE("2026-parameters.txt"));
+    free(listing.data);
+    hy_tpr_free(tpr);
+}
+
 static void test_modules_in_use_are_named(void **state)
 {
     /* `text` is the first of its kind in the file; the byte that far into it is changed. */
@@ -193,6 +270,7 @@ static void test_modules_in_use_are_named(void **state)
     } cases[] = {
         {"activeb", 7, 1, "density-guided-simulation-active"},
         {"activeb", 0, 'x', "density-guided-simulation"}, /* No longer says that it is off. */
+        {"nnpotO", 25, 1, "nnpot-active"},
         {"inactive", 0, 'x', "fmm-backend"},
         {"omega", 0, 'x', "electric-field"},
     };
@@ -221,7 +299,7 @@ static void test_bad_values_are_refused(void **state)
         const char *message;
     } cases[] = {
         {{4, 138, 29, 8}, 1, 139, "too new: it has format version 139 (VERSION 2026"},
-        {{4, 138, 29, 8}, 1, 110, "too old"},
+        {{4, 138, 29, 8}, 1, 73, "too old"},
         {{4, 138, 29, 8}, 0, 6, "6 bytes"},
         {{20, 24, 25, 5}, 3, 0, "pme-order is 0"},
         {{20, 24, 25, 5}, 1, -1U, "PME grid"},
@@ -301,6 +379,9 @@ int main(void)
         cmocka_unit_test(test_interactions),
         cmocka_unit_test(test_atoms_and_groups),
         cmocka_unit_test(test_special_methods_are_named),
+        cmocka_unit_test(test_quantum_inputs_are_named),
+        cmocka_unit_test(test_old_releases),
+        cmocka_unit_test(test_listing_is_that_of_gromacs),
         cmocka_unit_test(test_modules_in_use_are_named),
         cmocka_unit_test(test_bad_values_are_refused),
         cmocka_unit_test(test_wrong_and_cut_off_files),

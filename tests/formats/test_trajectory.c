@@ -1,58 +1,6 @@
 /* The decoders are checked against GROMACS's files, and the encoders against those or the decoders.
  */
-#include "fixtures.h"
-#include "formats/trajectory.h"
-
-static hy_trajectory *open_trajectory(const char *path)
-{
-    hy_trajectory *trajectory;
-
-    HY_EXPECT_OK(hy_trajectory_open(path, &trajectory, &err));
-    return trajectory;
-}
-
-static const hy_frame *next_frame(hy_trajectory *trajectory)
-{
-    const hy_frame *frame;
-
-    HY_EXPECT_OK(hy_trajectory_next(trajectory, &frame, &err));
-    return frame;
-}
-
-static const hy_frame *expect_frame(hy_trajectory *trajectory)
-{
-    const hy_frame *frame = next_frame(trajectory);
-
-    if (!frame)
-        HY_TEST_FAIL("a frame is missing");
-    return frame;
-}
-
-static hy_trajectory *open_bytes(const char *extension, const void *data, size_t size)
-{
-    const scratch_file file = save_scratch(extension, data, size);
-    hy_trajectory *trajectory = open_trajectory(file.path);
-
-    unlink(file.path);
-    return trajectory;
-}
-
-static void expect_vectors(float (*got)[3], float (*expected)[3], int count, double tolerance)
-{
-    for (int i = 0; i < count; i++)
-        for (int d = 0; d < 3; d++)
-            HY_EXPECT_NEAR("component", got[i][d], expected[i][d],
-                           tolerance + 3e-7 * fabsf(expected[i][d]));
-}
-
-static void expect_same_bytes(const hy_bytes *got, const char *path)
-{
-    hy_bytes expected = load_bytes(path);
-
-    assert_int_equal(got->size, expected.size);
-    assert_memory_equal(got->data, expected.data, expected.size);
-    free(expected.data);
-}
+#include "frames.h"
 
 /* One run, in three encodings. */
 static void test_gromacs_trajectories_agree(void **state)
@@ -254,7 +202,7 @@ static void test_bad_trajectories(void **state)
         HY_EXPECT_ERROR(hy_trajectory_next(trajectory, &frame, &err), files[i][1]);
         hy_trajectory_close(trajectory);
     }
-    HY_EXPECT_ERROR(hy_trajectory_open("a.pdb", &trajectory, &err), "a.pdb: only .xtc");
+    HY_EXPECT_ERROR(hy_trajectory_open("a.tng", &trajectory, &err), "a.tng: only .xtc");
     HY_EXPECT_ERROR(hy_trajectory_open(FIXTURE("none.xtc"), &trajectory, &err),
                     "none.xtc: cannot open");
     hy_bytes xtc = load_bytes(FIXTURE("2026.xtc"));
