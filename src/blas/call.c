@@ -137,6 +137,24 @@ hy_kernel *hy_call_kernel(hy_call *call, const hy_source *source, const char *na
     return kernel;
 }
 
+hy_kernel *hy_call_group_kernel(hy_call *call, int *group, const hy_source *source,
+                                const char *name, const char *defines, ...)
+{
+    char text[512] = "";
+    va_list args;
+
+    va_start(args, defines);
+    if (defines)
+        vsnprintf(text, sizeof text, defines, args);
+    va_end(args);
+    for (;; *group /= 2) {
+        hy_kernel *kernel = hy_call_kernel(call, source, name, "GROUP=%d %s", *group, text);
+
+        if (!hy_group_too_large(kernel, *group))
+            return kernel;
+    }
+}
+
 void hy_call_launch(hy_call *call, hy_kernel *kernel, hy_grid grid, const hy_arg *args, int count)
 {
     if (hy_call_ok(call))

@@ -147,6 +147,15 @@ static inline int hy_large_group(const hy_call *call)
 /* The defines are formatted as by printf, and PRECISION is added to them. NULL on failure. */
 hy_kernel *hy_call_kernel(hy_call *call, const hy_source *source, const char *name,
                           const char *defines, ...) HY_PRINTF(4);
+/* The same, with GROUP added too; `defines` may be NULL. Halves *group until the kernel allows
+ * groups of that size. */
+hy_kernel *hy_call_group_kernel(hy_call *call, int *group, const hy_source *source,
+                                const char *name, const char *defines, ...) HY_PRINTF(5);
+/* Whether the driver allows this kernel only smaller groups. */
+static inline bool hy_group_too_large(const hy_kernel *kernel, int group)
+{
+    return kernel && group > HY_MAX(hy_kernel_max_group_size(kernel), 1);
+}
 void hy_call_launch(hy_call *call, hy_kernel *kernel, hy_grid grid, const hy_arg *args, int count);
 
 #define HY_CALL_LAUNCH(call, kernel, grid, ...)                                                    \

@@ -7,5 +7,6 @@ target_sources(hy_device PRIVATE
   cuda/api.c cuda/compiler.c cuda/device.c cuda/kernel.c cuda/launch.c cuda/memory.c
   cuda/stream.c cuda/tensor_map.c
   host/host.c
-  opencl/api.c opencl/device.c opencl/kernel.c opencl/memory.c opencl/stream.c)
+  opencl/api.c opencl/device.c opencl/kernel.c opencl/memory.c opencl/stream.c
+  opencl/subgroups.c)
 hy_kernels(hy_device prelude/cuda.cl prelude/opencl.cl)

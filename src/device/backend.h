@@ -132,6 +132,7 @@ struct hy_kernel {
     char *name;
     void *native;
     size_t local_bytes;   /* Declared with HY_SHARED. */
+    int max_group_size;   /* The device's, unless the back end lowers it. */
     int parameter_count;  /* Negative if the driver cannot tell. */
     pthread_mutex_t lock; /* OpenCL, whose kernels hold their arguments. */
     bool may_take_local;  /* OpenCL: its last parameter may be HY_DYNAMIC_SHARED_PARAM. */

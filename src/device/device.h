@@ -34,7 +34,7 @@ typedef struct {
     bool is_gpu;
     bool has_double;
     bool has_int64_atomics;
-    bool native_subgroups;      /* See "Subgroups" in dialect.h. */
+    bool native_subgroups;      /* In every kernel. See "Subgroups" in dialect.h. */
     bool early_starts;          /* See "Early start" there. */
     bool relax_group_size;      /* Kernels are compiled without their required group size. */
     bool debug;                 /* HALYARD_DEBUG=1: HY_DEBUG is 1 in kernels. */
@@ -198,15 +198,21 @@ typedef struct hy_source hy_source;
  * "NAME=value NAME=value ...", or NULL; the host ignores it. The device owns the kernel. */
 hy_status hy_kernel_get(hy_device *dev, const hy_source *source, const char *name,
                         const char *defines, hy_kernel **out, hy_error *err);
+/* The most work-items in a group of this kernel. A driver may allow fewer than the device's limit,
+ * as when the kernel needs many registers. */
+int hy_kernel_max_group_size(const hy_kernel *kernel);
 
 typedef struct {
     size_t groups[3];   /* A zero in [1] or [2] means 1; a zero in [0] launches nothing. */
     int group_size[3];  /* A zero means 1. The host always runs groups of one work-item. */
     size_t local_bytes; /* For HY_DYNAMIC_SHARED. */
+    /* The kernel is also right if each group is a smaller power of two, of whole subgroups. The
+     * launch then cuts group_size[0] to the kernel's limit, and keeps the number of groups. */
+    bool may_shrink;
 } hy_grid;
 
 /* Enough groups of group_size for a kernel that walks `items` with HY_FOR_EACH; on the host, one
- * group for each thread that the work can keep busy. */
+ * group for each thread that the work can keep busy. The groups may shrink. */
 hy_grid hy_grid_for(const hy_device *dev, size_t items, int group_size);
 
 typedef struct {

@@ -31,9 +31,10 @@
  *              hy_atomic_or_int on HY_GLOBAL memory; hy_local_atomic_add_int and _or_int on
  *              HY_LOCAL memory. All return the old value.
  * Maths        On floats, to a few ulp: hy_sqrt, hy_rsqrt, hy_exp, hy_log, hy_sin, hy_cos, hy_acos,
- *              hy_atan2, hy_pow, hy_erf, hy_erfc, hy_abs, hy_min, hy_max, hy_floor, hy_rint,
- * hy_fma. Single instructions where there are such, flushing denormals: hy_fast_rsqrt,
- *              hy_fast_recip. On doubles, the standard names: sqrt, exp, log, fabs and so on.
+ *              hy_atan2, hy_pow, hy_erf, hy_erfc, hy_abs, hy_min, hy_max, hy_floor, hy_rint and
+ *              hy_fma. To 2.5 ulp, and as single instructions that flush denormals where those are
+ *              known to be so accurate: hy_fast_rsqrt, hy_fast_recip.
+ *              On doubles, the standard names: sqrt, exp, log, fabs and so on.
  *              hy_imin, hy_imax, hy_popcount, hy_ctz, hy_mul_hi (uint32_t), hy_is_finite,
  *              hy_round_to_int, hy_round_to_long (to nearest; any value when out of range, and
  *              never undefined behaviour), hy_float_bits, hy_bits_float (int32_t).
@@ -42,10 +43,10 @@
  *              hy_shuffle(sg, value, lane) and hy_shuffle_xor(sg, value, mask) on floats, with _int
  *              and _double forms; hy_ballot(sg, predicate); hy_any(sg, predicate);
  *              hy_subgroup_sum(sg, value) with _int and _double forms, in a fixed order, to every
- *              lane; hy_subgroup_barrier(sg) for local memory. All lanes must take part. Without
- *              native subgroups these use barriers, so the whole group must take part: a kernel
- *              whose subgroups go their own ways is launched there with groups of HY_LANES.
- *              HY_NATIVE_SUBGROUPS is 0 or 1.
+ *              lane; hy_subgroup_barrier(sg) orders the lanes' local and global memory. All lanes
+ *              must take part. Where HY_NATIVE_SUBGROUPS is 0 these use barriers, so the whole
+ *              group must take part: a kernel whose subgroups go their own ways is launched with
+ *              groups of HY_LANES unless hy_device_info.native_subgroups is set.
  *
  * An `if` block that holds a barrier or a subgroup operation must end with a barrier. Otherwise
  * PoCL may send every work-item down the branches that the first one takes at the end of the block.

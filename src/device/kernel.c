@@ -94,6 +94,7 @@ static hy_status find_kernel(hy_program *program, const char *name, hy_kernel **
         HY_TRY(HY_NEW(&kernel, 1, err));
         kernel->next = program->kernels;
         kernel->program = program;
+        kernel->max_group_size = program->dev->info.max_group_size;
         pthread_mutex_init(&kernel->lock, NULL);
 
         hy_status status = copy_string(name, &kernel->name, err);
@@ -131,6 +132,11 @@ hy_status hy_kernel_get(hy_device *dev, const hy_source *source, const char *nam
     return status;
 }
 
+int hy_kernel_max_group_size(const hy_kernel *kernel)
+{
+    return kernel->max_group_size;
+}
+
 void hy_programs_destroy(hy_device *dev)
 {
     while (dev->programs) {
@@ -160,16 +166,29 @@ hy_grid hy_grid_for(const hy_device *dev, size_t items, int group_size)
     const size_t most = (size_t)(host ? dev->info.compute_units : MAX_GLOBAL_SIZE / size);
 
     return (hy_grid){.groups = {HY_MIN(HY_CEIL_DIV(items, (size_t)size), most)},
-                     .group_size = {size}};
+                     .group_size = {size},
+                     .may_shrink = true};
 }
 
-/* Replaces the zeros that mean 1, and checks the grid against the device's limits. */
+static int power_of_two_within(int limit)
+{
+    int power = 1;
+
+    while (2 * power <= limit)
+        power *= 2;
+    return power;
+}
+
+/* Replaces the zeros that mean 1, and checks the grid against the limits of the kernel and the
+ * device. */
 static hy_status complete_grid(const hy_device *dev, const hy_kernel *kernel, hy_grid *grid,
                                hy_error *err)
 {
     const hy_device_info *info = &dev->info;
     double items = 1;
 
+    if (grid->may_shrink && grid->group_size[0] > kernel->max_group_size)
+        grid->group_size[0] = power_of_two_within(kernel->max_group_size);
     for (int d = 0; d < 3; d++) {
         grid->groups[d] = HY_MAX(grid->groups[d], 1);
         grid->group_size[d] = info->backend == HY_BACKEND_HOST ? 1 : HY_MAX(grid->group_size[d], 1);
@@ -180,6 +199,11 @@ static hy_status complete_grid(const hy_device *dev, const hy_kernel *kernel, hy
     if (items > info->max_group_size)
         return hy_fail(err, HY_UNSUPPORTED, "a group of %.0f is past the device's limit of %d",
                        items, info->max_group_size);
+    if (items > kernel->max_group_size)
+        return hy_fail(err, HY_UNSUPPORTED,
+                       "a group of %.0f is past the driver's limit of %d for this kernel; "
+                       "HALYARD_MAX_GROUP_SIZE=%d may help",
+                       items, kernel->max_group_size, kernel->max_group_size);
 
     const size_t limit =
         grid->local_bytes ? info->dynamic_local_bytes : info->local_bytes + info->bonus_local_bytes;

@@ -32,11 +32,11 @@ hy_status hy_source_assemble(const hy_device_info *info, const char *text, const
         return hy_fail(err, HY_NO_MEMORY, "out of host memory for a kernel's text");
     fprintf(stream,
             "#define HY_ON_GPU %d\n#define HY_DEBUG %d\n#define HY_NVIDIA_ARCH %d\n"
-            "#define HY_NATIVE_SUBGROUPS %d\n#define HY_USES_SUBGROUPS %d\n"
+            "#define HY_NATIVE_SUBGROUPS %d\n"
             "#define HY_RELAX_GROUP_SIZE %d\n#define HY_MAX_GROUP_SIZE %d\n"
             "#define HY_USES_EARLY_STARTS %d\n",
             info->is_gpu, info->debug, info->nvidia_arch, info->native_subgroups,
-            strstr(text, "HY_SUBGROUP") != NULL, info->relax_group_size, info->max_group_size,
+            info->relax_group_size, info->max_group_size,
             strstr(text, "hy_await_previous") != NULL);
     fputs(info->backend == HY_BACKEND_CUDA ? hy_source_cuda.text : hy_source_opencl.text, stream);
     /* After the prelude, whose own names they must not replace. */

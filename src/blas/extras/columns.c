@@ -36,11 +36,11 @@ static hy_status convert(hy_call call, const hy_convolution *s, hy_array image, 
     const hy_image_axis w =
         make_axis(s->width, s->kernel_w, s->pad_w, s->stride_w, s->dilation_w, output_w);
     const int64_t n = to_columns ? positions : pixels;
-    const int group = hy_call_group_size(&call, GROUP, 0);
+    int group = hy_call_group_size(&call, GROUP, 0);
+    hy_kernel *kernel = hy_call_group_kernel(&call, &group, &hy_source_blas_columns,
+                                             "hy_blas_columns", "TO_COLUMNS=%d", to_columns);
     const int chunk = call.info->is_gpu ? group : CPU_CHUNK;
-    const hy_grid grid = {{(size_t)HY_CEIL_DIV(n, chunk)}, {group}, 0};
-    hy_kernel *kernel = hy_call_kernel(&call, &hy_source_blas_columns, "hy_blas_columns",
-                                       "GROUP=%d TO_COLUMNS=%d", group, to_columns);
+    const hy_grid grid = {.groups = {(size_t)HY_CEIL_DIV(n, chunk)}, .group_size = {group}};
 
     HY_CALL_LAUNCH(&call, kernel, grid, HY_LONG(n), HY_INT(chunk), HY_VAL(h), HY_VAL(w),
                    HY_INT(s->mode == HY_CONVOLUTION), HY_MEM(iv.mem), HY_LONG(iv.offset),

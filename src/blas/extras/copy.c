@@ -17,8 +17,7 @@ typedef struct {
 
 static void launch(hy_call *call, const copy *c, bool transposed)
 {
-    hy_patch_grid patches = hy_patch_grid_for(call, c->b_rows, c->b_cols);
-    int side = 0;
+    int side = 0, preferred = HY_PATCH_GROUP;
 
     if (transposed) {
         const size_t bytes = hy_element_bytes(call->precision);
@@ -27,15 +26,18 @@ static void launch(hy_call *call, const copy *c, bool transposed)
         side = (int)HY_MIN(256 / bytes, MAX_SIDE);
         while (side > 1 && (size_t)side * (size_t)(side + 1) * bytes > call->info->local_bytes)
             side /= 2;
+        preferred = hy_power_of_two(side * side / 8, hy_large_group(call));
+    }
+    int group = hy_call_group_size(call, preferred, 0);
+    hy_kernel *kernel = hy_call_group_kernel(call, &group, &hy_source_blas_matrix_copy,
+                                             "hy_blas_matrix_copy", "SIDE=%d", side);
+    hy_patch_grid patches = hy_patch_grid_for(call, group, c->b_rows, c->b_cols);
+
+    if (transposed) {
         patches.shape.patches_down = (int32_t)HY_CEIL_DIV(c->b_rows, side);
         patches.grid.groups[0] =
             (size_t)(patches.shape.patches_down * HY_CEIL_DIV(c->b_cols, side));
-        patches.grid.group_size[0] =
-            hy_call_group_size(call, hy_power_of_two(side * side / 8, hy_large_group(call)), 0);
     }
-    hy_kernel *kernel = hy_call_kernel(call, &hy_source_blas_matrix_copy, "hy_blas_matrix_copy",
-                                       "GROUP=%d SIDE=%d", patches.grid.group_size[0], side);
-
     HY_CALL_LAUNCH(call, kernel, patches.grid, HY_VAL(patches.shape), HY_VAL(c->kept),
                    HY_SCALAR(call, c->alpha), HY_MEM(c->a), HY_LONG(c->b_rows), HY_LONG(c->b_cols),
                    HY_VIEW(c->b));

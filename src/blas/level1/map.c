@@ -14,17 +14,18 @@ void hy_map_run(hy_call *call, const hy_map *map)
 {
     if (!hy_call_ok(call) || map->n == 0)
         return;
-    const int group = hy_call_group_size(call, GROUP, 0);
+    int group = hy_call_group_size(call, GROUP, 0);
+    hy_kernel *kernel =
+        hy_call_group_kernel(call, &group, &hy_source_blas_map, "hy_blas_map", "OP=%d", map->op);
     const int64_t tile = group * (int64_t)(HY_PACKET_BYTES / hy_element_bytes(call->precision));
     const int64_t count = HY_MAX(map->batch_count, 1);
     const int64_t least = HY_CEIL_DIV(map->n, HY_CEIL_DIV(MAX_GROUPS, count));
     const int64_t chunk = HY_ROUND_UP(HY_MAX(least, call->info->is_gpu ? 1 : CPU_CHUNK), tile);
-    const hy_grid grid = {{(size_t)(count * HY_CEIL_DIV(map->n, chunk))}, {group}, 0};
+    const hy_grid grid = {.groups = {(size_t)(count * HY_CEIL_DIV(map->n, chunk))},
+                          .group_size = {group}};
     const bool aligned =
         hy_vector_has_packets(call, map->x) && hy_vector_has_packets(call, map->y) &&
         (map->op != HY_MAP_HAD || hy_vector_has_packets(call, map->z)) && !map->batch_unaligned;
-    hy_kernel *kernel =
-        hy_call_kernel(call, &hy_source_blas_map, "hy_blas_map", "GROUP=%d OP=%d", group, map->op);
 
     HY_CALL_LAUNCH(call, kernel, grid, HY_LONG(map->n), HY_LONG(chunk), HY_INT(aligned),
                    HY_SCALAR(call, map->alpha), HY_SCALAR(call, map->beta), HY_VIEW(map->x),

@@ -24,20 +24,20 @@ static void reduce(hy_call *call, const reduction *r)
 {
     if (!hy_call_ok(call))
         return;
-    const int group = hy_call_group_size(call, GROUP, HY_REDUCE_STATE_BYTES);
+    int group = hy_call_group_size(call, GROUP, HY_REDUCE_STATE_BYTES);
+    hy_kernel *kernel = hy_call_group_kernel(call, &group, &hy_source_blas_reduce, "hy_blas_reduce",
+                                             "OP=%d", r->op);
     const int64_t tile = group * (int64_t)(HY_PACKET_BYTES / hy_element_bytes(call->precision));
     const int64_t gpu_chunk = r->n <= SINGLE_GROUP_TILES * tile ? r->n : 0;
     const int64_t least = HY_MAX(call->info->is_gpu ? gpu_chunk : CPU_CHUNK, r->n / MAX_GROUPS);
     const int64_t chunk = HY_ROUND_UP(HY_MAX(least, 1), LEAST_TILES * tile);
     const int groups = (int)HY_MAX(HY_CEIL_DIV(r->n, chunk), 1);
     const bool aligned = hy_vector_has_packets(call, r->x) && hy_vector_has_packets(call, r->y);
-    hy_kernel *kernel = hy_call_kernel(call, &hy_source_blas_reduce, "hy_blas_reduce",
-                                       "GROUP=%d OP=%d", group, r->op);
     hy_mem *partials =
         groups > 1 ? hy_call_scratch(call, (size_t)groups * HY_REDUCE_STATE_BYTES) : NULL;
 
     for (int pass = 0; pass < (groups > 1 ? 2 : 1); pass++) {
-        const hy_grid grid = {{pass == 0 ? (size_t)groups : 1}, {group}, 0};
+        const hy_grid grid = {.groups = {pass == 0 ? (size_t)groups : 1}, .group_size = {group}};
 
         HY_CALL_LAUNCH(call, kernel, grid, HY_LONG(pass == 0 ? r->n : 0), HY_LONG(chunk),
                        HY_INT(aligned), HY_INT(r->options), HY_VIEW(r->x), HY_VIEW(r->y),

@@ -5,7 +5,7 @@ HY_SOURCE(blas_rotation);
 
 #define PLACE(view) HY_MEM((view).mem), HY_LONG((view).offset)
 
-static const hy_grid one_work_item = {{1}, {1}, 0};
+static const hy_grid one_work_item = {.groups = {1}, .group_size = {1}};
 
 static hy_view take_scalar(hy_call *call, hy_array scalar)
 {

@@ -53,7 +53,8 @@ static plan plan_cpu(hy_call *call, const hy_stored *a, int max_slices)
     const int64_t most = HY_MIN(HY_MIN(outputs, p.lanes) * terms / CPU_LEAST_WORK, max_slices);
 
     p.grid =
-        (hy_grid){{(size_t)groups, slice_count(groups, call->info->compute_units, most)}, {1}, 0};
+        (hy_grid){.groups = {(size_t)groups, slice_count(groups, call->info->compute_units, most)},
+                  .group_size = {1}};
     p.kernel = hy_call_kernel(call, &hy_source_blas_product_cpu, "hy_blas_product",
                               "STRIP=%d TRANSPOSED=%d", CPU_STRIP, a->transposed);
     return p;
@@ -81,13 +82,14 @@ static plan plan_gpu(hy_call *call, const hy_stored *a, hy_view x, int max_slice
     const int packet = (int)(HY_PACKET_BYTES / hy_element_bytes(call->precision));
     const bool dense = is_dense(call, a, x, packet);
     const int width = dense ? packet : 1;
-    const int group =
-        hy_call_group_size(call, dense && !a->transposed ? hy_large_group(call) : GROUP,
-                           (size_t)width * hy_number_bytes(call->precision));
+    int group = hy_call_group_size(call, dense && !a->transposed ? hy_large_group(call) : GROUP,
+                                   (size_t)width * hy_number_bytes(call->precision));
+    plan p = {.kernel =
+                  hy_call_group_kernel(call, &group, &hy_source_blas_product_gpu, "hy_blas_product",
+                                       "DENSE=%d TRANSPOSED=%d", dense, a->transposed)};
     const int64_t outputs = output_count(a), terms = HY_MAX(depth(a), 1);
     const int64_t wanted = (int64_t)GPU_ITEMS_PER_UNIT * call->info->compute_units / group;
     int64_t groups, steps;
-    plan p;
 
     if (a->transposed) {
         /* A team as wide as keeps its work-items busy, or wider while the device has room. */
@@ -110,9 +112,7 @@ static plan plan_gpu(hy_call *call, const hy_stored *a, hy_view x, int max_slice
     const size_t slices = slice_count(groups, is_full(&a->band) ? wanted : 4 * wanted,
                                       HY_MIN(steps / GPU_LEAST_STEPS, max_slices));
 
-    p.grid = (hy_grid){{(size_t)groups, slices}, {group}, 0};
-    p.kernel = hy_call_kernel(call, &hy_source_blas_product_gpu, "hy_blas_product",
-                              "GROUP=%d DENSE=%d TRANSPOSED=%d", group, dense, a->transposed);
+    p.grid = (hy_grid){.groups = {(size_t)groups, slices}, .group_size = {group}};
     return p;
 }
 
@@ -172,11 +172,11 @@ void hy_product(hy_call *call, const hy_stored *terms, int count, hy_view x, hy_
         return;
     }
 
-    const int group = hy_call_group_size(call, 64, 0);
+    int group = hy_call_group_size(call, 64, 0);
+    hy_kernel *sum = hy_call_group_kernel(call, &group, &hy_source_blas_product_sum,
+                                          "hy_blas_product_sum", NULL);
     const int chunk = call->info->is_gpu ? group : CPU_LEAST_WORK;
-    const hy_grid grid = {{(size_t)HY_CEIL_DIV(n, chunk)}, {group}, 0};
-    hy_kernel *sum =
-        hy_call_kernel(call, &hy_source_blas_product_sum, "hy_blas_product_sum", "GROUP=%d", group);
+    const hy_grid grid = {.groups = {(size_t)HY_CEIL_DIV(n, chunk)}, .group_size = {group}};
 
     to.partials = hy_call_scratch(call, lines * (size_t)n * hy_number_bytes(call->precision));
     for (int t = 0; t < count; t++)

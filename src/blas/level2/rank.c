@@ -16,9 +16,11 @@ static hy_status run(hy_call *call, const update *u)
 {
     if (!hy_call_ok(call) || !u->a.mem || hy_scalar_is(call->precision, u->alpha, 0))
         return hy_call_end(call);
-    const hy_patch_grid patches = hy_patch_grid_for(call, u->a.band.rows.end, u->a.band.cols.end);
-    hy_kernel *kernel = hy_call_kernel(call, &hy_source_blas_rank, "hy_blas_rank", "GROUP=%d",
-                                       patches.grid.group_size[0]);
+    int group = hy_call_group_size(call, HY_PATCH_GROUP, 0);
+    hy_kernel *kernel =
+        hy_call_group_kernel(call, &group, &hy_source_blas_rank, "hy_blas_rank", NULL);
+    const hy_patch_grid patches =
+        hy_patch_grid_for(call, group, u->a.band.rows.end, u->a.band.cols.end);
 
     HY_CALL_LAUNCH(call, kernel, patches.grid, HY_VAL(patches.shape), HY_VAL(u->a.band),
                    HY_INT(u->a.transposed), HY_INT(u->conjugate), HY_INT(u->both),

@@ -16,22 +16,22 @@ typedef struct {
     hy_mem *partials;
 } solver;
 
-static hy_kernel *solve_kernel(hy_call *call, int group)
+static hy_kernel *solve_kernel(hy_call *call, int *group)
 {
     const size_t room = call->info->local_bytes / hy_number_bytes(call->precision);
     size_t block = MAX_BLOCK;
 
     while (block > 1 && block * (block + 3) > room)
         block /= 2;
-    return hy_call_kernel(call, &hy_source_blas_solve, "hy_blas_solve", "GROUP=%d BLOCK=%zu", group,
-                          block);
+    return hy_call_group_kernel(call, group, &hy_source_blas_solve, "hy_blas_solve", "BLOCK=%zu",
+                                block);
 }
 
 static void solve_panel(hy_call *call, const solver *s, hy_range panel)
 {
     const int64_t n = s->a.band.rows.end;
     const hy_range solved = s->forward ? (hy_range){0, panel.begin} : (hy_range){panel.end, n};
-    const hy_grid grid = {{1}, {s->group}, 0};
+    const hy_grid grid = {.groups = {1}, .group_size = {s->group}};
     hy_stored part = s->a;
     int lines = 0;
 
@@ -59,7 +59,7 @@ static hy_status solve(hy_call call, hy_triangle_storage storage, hy_transpose t
         return hy_call_end(&call);
     s.forward = s.a.upper == s.a.transposed;
     s.group = hy_call_group_size(&call, GROUP, 0);
-    s.kernel = solve_kernel(&call, s.group);
+    s.kernel = solve_kernel(&call, &s.group);
 
     /* A narrow band has too little work to share out, so it makes long panels. */
     const bool narrow = s.a.band.below + s.a.band.above <= PANEL;

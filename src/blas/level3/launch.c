@@ -77,8 +77,8 @@ static hy_mem *pack(hy_call *call, const hy_gemm_plan *plan, const hy_product *p
 
     const packing to = packing_of(product, &factor->at, lines);
     const int64_t blocks = HY_CEIL_DIV(to.inner, PACK_WIDTH) * HY_CEIL_DIV(to.outer, PACK_HEIGHT);
-    const hy_grid grid = {.groups = {(size_t)blocks, (size_t)to.batches},
-                          .group_size = {HY_MIN(256, call->info->max_group_size)}};
+    const hy_grid grid = {
+        .groups = {(size_t)blocks, (size_t)to.batches}, .group_size = {256}, .may_shrink = true};
     hy_kernel *kernel = hy_call_kernel(call, &hy_source_gemm_pack, "gemm_pack",
                                        "PACK_WIDTH=%d PACK_HEIGHT=%d", PACK_WIDTH, PACK_HEIGHT);
     hy_mem *packed = borrow(call, hy_gemm_packed_bytes(call, product, &factor->at, lines));
@@ -182,11 +182,30 @@ static hy_tensor_map tensor_map_of(hy_call *call, const hy_product *product,
     return map;
 }
 
-static void launch_gpu(hy_call *call, const hy_gemm_plan *plan, const hy_product *product,
+/* Where the driver allows the plan's kernel only smaller groups, a plain variant takes over. */
+static hy_kernel *allowed_kernel(hy_call *call, hy_gemm_plan *plan, const hy_gemm_args *args)
+{
+    hy_gemm_variant *v = &plan->variant;
+    hy_kernel *kernel = gpu_kernel(call, plan, args);
+
+    while (hy_group_too_large(kernel, hy_gemm_group_size(v))) {
+        hy_device_info limits = *call->info;
+
+        limits.max_group_size = hy_kernel_max_group_size(kernel);
+        *v = hy_gemm_plain_variant(call->precision, &limits);
+        plan->tiles = (int64_t)HY_CEIL_DIV(args->m, v->tile_m) * HY_CEIL_DIV(args->n, v->tile_n);
+        kernel = gpu_kernel(call, plan, args);
+    }
+    return kernel;
+}
+
+static void launch_gpu(hy_call *call, const hy_gemm_plan *chosen, const hy_product *product,
                        hy_gemm_args args)
 {
+    hy_gemm_plan allowed = *chosen;
+    hy_kernel *kernel = allowed_kernel(call, &allowed, &args);
+    const hy_gemm_plan *plan = &allowed;
     const hy_gemm_variant *v = &plan->variant;
-    hy_kernel *kernel = gpu_kernel(call, plan, &args);
     hy_grid grid = {.groups = {(size_t)plan->tiles, (size_t)plan->slices, (size_t)product->batches},
                     .group_size = {hy_gemm_group_size(v)},
                     .local_bytes = call->info->backend == HY_BACKEND_CUDA
@@ -214,17 +233,23 @@ static void launch_reduce(hy_call *call, const hy_gemm_plan *plan, const hy_prod
 {
     const hy_gemm_args args = args_of(call, plan, product);
     const size_t fit = call->info->local_bytes / hy_number_bytes(call->precision);
-    int group_size = 256;
+    int group_size = 256, lanes;
+    hy_kernel *kernel;
 
     while (group_size > call->info->max_group_size || (size_t)group_size > fit)
         group_size /= 2;
+    for (;; group_size /= 2) {
+        const int shares = plan->slices > 32 ? HY_MIN(group_size, 16) : 1;
 
-    const int shares = plan->slices > 32 ? HY_MIN(group_size, 16) : 1, lanes = group_size / shares;
+        lanes = group_size / shares;
+        kernel = hy_call_kernel(call, &hy_source_gemm_reduce, "gemm_reduce",
+                                "PARTIAL=0 LANES=%d SHARES=%d", lanes, shares);
+        if (!hy_group_too_large(kernel, group_size))
+            break;
+    }
     const hy_grid grid = {
         .groups = {(size_t)HY_CEIL_DIV(sums.step * product->n, lanes), (size_t)product->batches},
         .group_size = {group_size}};
-    hy_kernel *kernel = hy_call_kernel(call, &hy_source_gemm_reduce, "gemm_reduce",
-                                       "PARTIAL=0 LANES=%d SHARES=%d", lanes, shares);
 
     HY_CALL_LAUNCH(call, kernel, grid, GEMM_ARGUMENTS(call, args, product), HY_MEM(sums.mem),
                    HY_INT(plan->slices), HY_INT((int32_t)sums.step));

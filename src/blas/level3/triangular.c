@@ -47,12 +47,12 @@ static size_t block_bytes(const triangle_job *job)
            hy_number_bytes(job->call->precision);
 }
 
-static void prepare_kernel(triangle_job *job)
+static void get_kernel(triangle_job *job, int group_size)
 {
     const hy_device_info *info = job->call->info;
     const int number_bytes = (int)hy_number_bytes(job->call->precision);
 
-    job->group_size = info->is_gpu ? HY_MIN(256, info->max_group_size) : 1;
+    job->group_size = group_size;
     job->width = info->is_gpu ? HY_MIN(32, job->group_size) : 64 / number_bytes;
     job->block = info->is_gpu ? 64 : 32;
     while (block_bytes(job) > info->local_bytes && job->block > 4) {
@@ -64,6 +64,13 @@ static void prepare_kernel(triangle_job *job)
     job->kernel = hy_call_kernel(job->call, &hy_source_triangle_block, "triangle_block",
                                  "BLOCK=%d WIDTH=%d GROUP_SIZE=%d ITEM_WIDTH=%d", job->block,
                                  job->width, job->group_size, info->is_gpu ? 1 : job->width);
+}
+
+static void prepare_kernel(triangle_job *job)
+{
+    get_kernel(job, hy_call_group_size(job->call, 256, 0));
+    while (hy_group_too_large(job->kernel, job->group_size))
+        get_kernel(job, job->group_size / 2);
 }
 
 /* The kernel knows only lower triangles; an upper one is walked backwards from its last corner. */

@@ -1,16 +1,60 @@
-/* Opening the OpenCL loader, and naming its errors. */
+/* Opening the OpenCL loader, asking it about a device, and naming its errors. */
 #include "base/alloc.h"
 #include "device/library.h"
 #include "device/opencl/opencl.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
 
 #define SYMBOL(name) {"cl" #name, offsetof(hy_opencl_api, name)},
 
 hy_status hy_opencl_load(hy_opencl_api *api, hy_error *err)
 {
     static const hy_symbol symbols[] = {HY_OPENCL_FUNCTIONS(SYMBOL)};
+    void *library = hy_library_load("libOpenCL.so.1", symbols, HY_COUNT(symbols), api, err);
 
-    return hy_library_load("libOpenCL.so.1", symbols, HY_COUNT(symbols), api, err) ? HY_OK
-                                                                                   : HY_DEVICE;
+    if (!library)
+        return HY_DEVICE;
+    *(void **)&api->GetKernelSubGroupInfo = dlsym(library, "clGetKernelSubGroupInfo");
+    return HY_OK;
+}
+
+/* For properties of 4 or 8 bytes. */
+uint64_t hy_opencl_number(const hy_opencl_api *api, cl_device_id device, cl_device_info property)
+{
+    union {
+        uint32_t narrow;
+        uint64_t wide;
+    } value = {0};
+    size_t bytes = 0;
+
+    if (api->GetDeviceInfo(device, property, sizeof value, &value, &bytes) != CL_SUCCESS)
+        return 0;
+    return bytes == sizeof value.wide ? value.wide : value.narrow;
+}
+
+void hy_opencl_text(const hy_opencl_api *api, cl_device_id device, cl_device_info property,
+                    char *text, int capacity)
+{
+    char whole[1024] = "";
+
+    api->GetDeviceInfo(device, property, sizeof whole - 1, whole, NULL);
+    snprintf(text, (size_t)capacity, "%.*s", capacity - 1, whole);
+}
+
+bool hy_opencl_has_extension(const hy_opencl_api *api, cl_device_id device, const char *name)
+{
+    size_t bytes = 0;
+    bool found = false;
+
+    api->GetDeviceInfo(device, CL_DEVICE_EXTENSIONS, 0, NULL, &bytes);
+    char *names = calloc(bytes + 1, 1), *rest = names;
+    if (names && api->GetDeviceInfo(device, CL_DEVICE_EXTENSIONS, bytes, names, NULL) == CL_SUCCESS)
+        while (rest && !found)
+            found = strcmp(strsep(&rest, " "), name) == 0;
+    free(names);
+    return found;
 }
 
 #define NAME(code) [-(code)] = #code

@@ -5,28 +5,41 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_DEVICES = 64, LANES = 32, MAX_GROUP_SIZE = 1024 };
+enum { MAX_DEVICES = 64, MAX_GROUP_SIZE = 1024 };
 
+static bool is_listed(cl_device_id device, const cl_device_id *devices, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (devices[i] == device)
+            return true;
+    return false;
+}
+
+/* A device may be of several types, and a loader may list a platform twice. */
 static int list_devices(const hy_opencl_api *api, cl_device_id devices[MAX_DEVICES])
 {
     static const cl_device_type types[] = {CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ACCELERATOR,
                                            CL_DEVICE_TYPE_CPU};
     cl_platform_id platforms[16];
-    cl_uint platform_count = 0, count = 0;
+    cl_uint platform_count = 0;
+    int count = 0;
 
     if (api->GetPlatformIDs(HY_COUNT(platforms), platforms, &platform_count) != CL_SUCCESS)
         return 0;
     for (size_t t = 0; t < HY_COUNT(types); t++) {
         for (size_t p = 0; p < HY_MIN(platform_count, HY_COUNT(platforms)); p++) {
-            cl_uint found = 0;
+            cl_device_id found[MAX_DEVICES];
+            cl_uint found_count = 0;
 
-            if (count < MAX_DEVICES &&
-                api->GetDeviceIDs(platforms[p], types[t], MAX_DEVICES - count, devices + count,
-                                  &found) == CL_SUCCESS)
-                count = HY_MIN(count + found, MAX_DEVICES);
+            if (api->GetDeviceIDs(platforms[p], types[t], MAX_DEVICES, found, &found_count) !=
+                CL_SUCCESS)
+                continue;
+            for (cl_uint i = 0; i < HY_MIN(found_count, MAX_DEVICES) && count < MAX_DEVICES; i++)
+                if (!is_listed(found[i], devices, count))
+                    devices[count++] = found[i];
         }
     }
-    return (int)count;
+    return count;
 }
 
 static hy_status find_device(hy_opencl_api *api, int index, cl_device_id *device, hy_error *err)
@@ -39,48 +52,6 @@ static hy_status find_device(hy_opencl_api *api, int index, cl_device_id *device
         return hy_fail(err, HY_DEVICE, "OpenCL finds %d device%s", count, count == 1 ? "" : "s");
     *device = devices[index];
     return HY_OK;
-}
-
-/* A property of 4 or 8 bytes; 0 if the device does not have it. */
-static uint64_t number(const hy_opencl_api *api, cl_device_id device, cl_device_info property)
-{
-    union {
-        uint32_t narrow;
-        uint64_t wide;
-    } value = {0};
-    size_t bytes = 0;
-
-    if (api->GetDeviceInfo(device, property, sizeof value, &value, &bytes) != CL_SUCCESS)
-        return 0;
-    return bytes == sizeof value.wide ? value.wide : value.narrow;
-}
-
-static void copy_text(const hy_opencl_api *api, cl_device_id device, cl_device_info property,
-                      char *text, int capacity)
-{
-    char whole[1024] = "";
-
-    api->GetDeviceInfo(device, property, sizeof whole - 1, whole, NULL);
-    snprintf(text, (size_t)capacity, "%.*s", capacity - 1, whole);
-}
-
-/* Whether the Khronos extensions give subgroups that are certain to be 32 wide. */
-static bool has_subgroups_of_32(const hy_opencl_api *api, cl_device_id device,
-                                const char *extensions)
-{
-    size_t widths[8] = {0};
-
-    if (!strstr(extensions, "cl_khr_subgroup_shuffle") ||
-        !strstr(extensions, "cl_khr_subgroup_ballot"))
-        return false;
-    if (strstr(extensions, "cl_amd_device_attribute_query"))
-        return number(api, device, CL_DEVICE_WAVEFRONT_WIDTH_AMD) == LANES;
-    if (strstr(extensions, "cl_intel_required_subgroup_size"))
-        api->GetDeviceInfo(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof widths, widths, NULL);
-    for (size_t i = 0; i < HY_COUNT(widths); i++)
-        if (widths[i] == LANES)
-            return true;
-    return false;
 }
 
 static size_t subgroup_bytes(const hy_device_info *info)
@@ -100,36 +71,36 @@ static size_t bonus_local_bytes(const hy_device_info *info)
 static hy_status describe(const hy_opencl_api *api, cl_device_id device, int index,
                           hy_device_info *info, hy_error *err)
 {
-    char extensions[16384] = "";
+    cl_device_type type = 0;
 
-    HY_TRY(hy_opencl_check(
-        api->GetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof extensions - 1, extensions, NULL),
-        "clGetDeviceInfo", err));
+    HY_TRY(hy_opencl_check(api->GetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL),
+                           "clGetDeviceInfo", err));
     *info = (hy_device_info){
         .backend = HY_BACKEND_OPENCL,
-        .is_gpu = number(api, device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU,
-        .has_double = strstr(extensions, "cl_khr_fp64"),
-        .has_int64_atomics = strstr(extensions, "cl_khr_int64_base_atomics"),
-        .compute_units = (int)number(api, device, CL_DEVICE_MAX_COMPUTE_UNITS),
-        .max_group_size =
-            (int)HY_MIN(number(api, device, CL_DEVICE_MAX_WORK_GROUP_SIZE), MAX_GROUP_SIZE),
-        .global_bytes = number(api, device, CL_DEVICE_GLOBAL_MEM_SIZE),
+        .is_gpu = type & CL_DEVICE_TYPE_GPU,
+        .has_double = hy_opencl_has_extension(api, device, "cl_khr_fp64"),
+        .has_int64_atomics = hy_opencl_has_extension(api, device, "cl_khr_int64_base_atomics"),
+        .compute_units = (int)hy_opencl_number(api, device, CL_DEVICE_MAX_COMPUTE_UNITS),
+        .max_group_size = (int)HY_MIN(hy_opencl_number(api, device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+                                      MAX_GROUP_SIZE),
+        .global_bytes = hy_opencl_number(api, device, CL_DEVICE_GLOBAL_MEM_SIZE),
     };
     snprintf(info->spec, sizeof info->spec, index < 0 ? "opencl" : "opencl:%d", index);
-    copy_text(api, device, CL_DEVICE_NAME, info->name, sizeof info->name);
-    copy_text(api, device, CL_DEVICE_VENDOR, info->vendor, sizeof info->vendor);
-    copy_text(api, device, CL_DRIVER_VERSION, info->driver, sizeof info->driver);
-    if (!number(api, device, CL_DEVICE_AVAILABLE) ||
-        !number(api, device, CL_DEVICE_COMPILER_AVAILABLE))
+    hy_opencl_text(api, device, CL_DEVICE_NAME, info->name, sizeof info->name);
+    hy_opencl_text(api, device, CL_DEVICE_VENDOR, info->vendor, sizeof info->vendor);
+    hy_opencl_text(api, device, CL_DRIVER_VERSION, info->driver, sizeof info->driver);
+    if (!hy_opencl_number(api, device, CL_DEVICE_AVAILABLE) ||
+        !hy_opencl_number(api, device, CL_DEVICE_COMPILER_AVAILABLE))
         return hy_fail(err, HY_DEVICE, "%s is not available, or has no compiler", info->name);
 
-    if (strstr(extensions, "cl_nv_device_attribute_query"))
-        info->nvidia_arch = (int)(10 * number(api, device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
-                                  number(api, device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
-    info->native_subgroups = info->nvidia_arch > 0 || has_subgroups_of_32(api, device, extensions);
+    if (hy_opencl_has_extension(api, device, "cl_nv_device_attribute_query"))
+        info->nvidia_arch =
+            (int)(10 * hy_opencl_number(api, device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+                  hy_opencl_number(api, device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
+    info->native_subgroups = info->nvidia_arch > 0;
     info->relax_group_size = strstr(info->name, "Adreno");
 
-    const size_t local_bytes = number(api, device, CL_DEVICE_LOCAL_MEM_SIZE);
+    const size_t local_bytes = hy_opencl_number(api, device, CL_DEVICE_LOCAL_MEM_SIZE);
     info->local_bytes = local_bytes - HY_MIN(subgroup_bytes(info), local_bytes);
     info->dynamic_local_bytes = info->local_bytes;
     info->bonus_local_bytes = bonus_local_bytes(info);
@@ -184,10 +155,12 @@ static hy_status take_device(hy_device *dev, cl_device_id device, int index, hy_
     HY_TRY(hy_opencl_check(cl->api.RetainDevice(device), "clRetainDevice", err));
     cl->device = device;
     HY_TRY(describe(&cl->api, device, index, &dev->info, err));
-    cl->exact_division =
-        number(&cl->api, device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    cl->exact_division = hy_opencl_number(&cl->api, device, CL_DEVICE_SINGLE_FP_CONFIG) &
+                         CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    if (!dev->info.native_subgroups)
+        cl->subgroup_language = hy_opencl_subgroup_language(&cl->api, device);
     dev->subgroup_bytes = subgroup_bytes(&dev->info);
-    copy_text(&cl->api, device, CL_DEVICE_VERSION, dev->compiler, sizeof dev->compiler);
+    hy_opencl_text(&cl->api, device, CL_DEVICE_VERSION, dev->compiler, sizeof dev->compiler);
 
     /* PoCL has a disk cache of its own, and to hand out a binary it compiles every kernel an extra
      * time. It gets ours only when the user names one. */
@@ -206,8 +179,8 @@ hy_status hy_opencl_open(hy_device *dev, int index, hy_error *err)
     HY_TRY(take_device(dev, device, index, err));
 
     const cl_context_properties properties[] = {
-        CL_CONTEXT_PLATFORM, (cl_context_properties)number(&cl->api, device, CL_DEVICE_PLATFORM),
-        0};
+        CL_CONTEXT_PLATFORM,
+        (cl_context_properties)hy_opencl_number(&cl->api, device, CL_DEVICE_PLATFORM), 0};
     cl->context = cl->api.CreateContext(properties, 1, &device, NULL, NULL, &code);
     return hy_opencl_check(code, "clCreateContext", err);
 }

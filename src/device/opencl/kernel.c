@@ -24,16 +24,17 @@ static void report_build_log(const hy_opencl *cl, cl_program program, hy_error *
     free(log);
 }
 
-/* Builds program->native, and releases it on failure. */
-static hy_status finish_program(hy_program *program, hy_error *err)
+/* Builds program->native, and releases it on failure. With a `subgroup_language`, the kernels use
+ * the Khronos extensions. */
+static hy_status finish_program(hy_program *program, const char *subgroup_language, hy_error *err)
 {
     const hy_opencl *cl = hy_opencl_of(program->dev);
-    const hy_device_info *info = &program->dev->info;
-    const bool subgroup_extensions = info->native_subgroups && !info->nvidia_arch;
-    const bool flush = info->is_gpu && !hy_source_keeps_denormals(program->defines);
-    char options[128];
+    const bool flush = program->dev->info.is_gpu && !hy_source_keeps_denormals(program->defines);
+    char options[160];
 
-    snprintf(options, sizeof options, "-w -cl-std=%s%s%s", subgroup_extensions ? "CL2.0" : "CL1.2",
+    snprintf(options, sizeof options, "-w -cl-std=%s%s%s%s",
+             subgroup_language ? subgroup_language : "CL1.2",
+             subgroup_language ? " -D HY_KHRONOS_SUBGROUPS" : "",
              flush ? " -cl-denorms-are-zero" : "",
              cl->exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
     const hy_status status =
@@ -70,17 +71,36 @@ static void fetch_binary(const hy_opencl *cl, cl_program program, hy_blob *binar
         free(binaries[mine]);
 }
 
-static hy_status program_build(hy_program *program, const char *text, hy_blob *binary,
-                               hy_error *err)
+static hy_status compile(hy_program *program, const char *text, const char *subgroup_language,
+                         hy_error *err)
 {
     const hy_opencl *cl = hy_opencl_of(program->dev);
     cl_int code = CL_SUCCESS;
 
     program->native = cl->api.CreateProgramWithSource(cl->context, 1, &text, NULL, &code);
     HY_TRY(hy_opencl_check(code, "clCreateProgramWithSource", err));
-    HY_TRY(finish_program(program, err));
+    return finish_program(program, subgroup_language, err);
+}
+
+/* Leaves program->native NULL unless the program's kernels get subgroups of 32. */
+static void try_khronos_subgroups(hy_program *program, const char *text)
+{
+    const hy_opencl *cl = hy_opencl_of(program->dev);
+
+    if (cl->subgroup_language && strstr(program->source->text, "HY_SUBGROUP(") &&
+        compile(program, text, cl->subgroup_language, NULL) == HY_OK &&
+        !hy_opencl_has_subgroups_of_32(cl, program->native))
+        program_destroy(program);
+}
+
+static hy_status program_build(hy_program *program, const char *text, hy_blob *binary,
+                               hy_error *err)
+{
+    try_khronos_subgroups(program, text);
+    if (!program->native)
+        HY_TRY(compile(program, text, NULL, err));
     if (binary)
-        fetch_binary(cl, program->native, binary);
+        fetch_binary(hy_opencl_of(program->dev), program->native, binary);
     return HY_OK;
 }
 
@@ -93,7 +113,7 @@ static hy_status program_load(hy_program *program, hy_blob binary, hy_error *err
     program->native = cl->api.CreateProgramWithBinary(cl->context, 1, &cl->device, &binary.bytes,
                                                       &data, NULL, &code);
     HY_TRY(hy_opencl_check(code, "clCreateProgramWithBinary", err));
-    return finish_program(program, err);
+    return finish_program(program, NULL, err);
 }
 
 static hy_status kernel_create(hy_kernel *kernel, hy_error *err)
@@ -102,6 +122,7 @@ static hy_status kernel_create(hy_kernel *kernel, hy_error *err)
     cl_int code = CL_SUCCESS;
     cl_uint parameters = 0;
     cl_ulong local_bytes = 0;
+    size_t group_size = 0;
 
     kernel->native = cl->api.CreateKernel(kernel->program->native, kernel->name, &code);
     HY_TRY(hy_opencl_check(code, "clCreateKernel", err));
@@ -111,6 +132,12 @@ static hy_status kernel_create(hy_kernel *kernel, hy_error *err)
     code = cl->api.GetKernelWorkGroupInfo(kernel->native, cl->device, CL_KERNEL_LOCAL_MEM_SIZE,
                                           sizeof local_bytes, &local_bytes, NULL);
     HY_TRY(hy_opencl_check(code, "clGetKernelWorkGroupInfo", err));
+    code = cl->api.GetKernelWorkGroupInfo(kernel->native, cl->device, CL_KERNEL_WORK_GROUP_SIZE,
+                                          sizeof group_size, &group_size, NULL);
+    HY_TRY(hy_opencl_check(code, "clGetKernelWorkGroupInfo", err));
+    /* NVIDIA's answer is too cautious: it runs any group whose registers fit, as CUDA does. */
+    if (!kernel->program->dev->info.nvidia_arch)
+        kernel->max_group_size = (int)HY_MIN(group_size, (size_t)kernel->max_group_size);
     kernel->parameter_count = (int)parameters;
     kernel->may_take_local = strstr(kernel->program->source->text, "HY_DYNAMIC_SHARED_PARAM");
     /* NVIDIA counts a few bytes of its own. */

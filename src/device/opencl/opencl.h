@@ -1,4 +1,4 @@
-/* The OpenCL back end's own declarations. It asks for OpenCL 1.2 and no more. */
+/* The OpenCL back end's own declarations. It needs OpenCL 1.2 and no more. */
 #ifndef HY_DEVICE_OPENCL_H
 #define HY_DEVICE_OPENCL_H
 
@@ -21,13 +21,17 @@
     X(CreateProgramWithSource) X(CreateProgramWithBinary) X(BuildProgram) X(GetProgramBuildInfo)   \
     X(GetProgramInfo) X(ReleaseProgram)                                                            \
     X(CreateKernel) X(GetKernelInfo) X(GetKernelWorkGroupInfo) X(ReleaseKernel) X(SetKernelArg)    \
-    X(EnqueueNDRangeKernel)
+    X(CreateKernelsInProgram) X(EnqueueNDRangeKernel)
 /* clang-format on */
 
 typedef struct {
 #define HY_DECLARE(name) __typeof__(cl##name) *(name);
     HY_OPENCL_FUNCTIONS(HY_DECLARE)
 #undef HY_DECLARE
+    /* From OpenCL 2.1; NULL if the loader is older. */
+    cl_int (*GetKernelSubGroupInfo)(cl_kernel kernel, cl_device_id device, cl_uint property,
+                                    size_t input_bytes, const void *input, size_t bytes,
+                                    void *value, size_t *bytes_written);
 } hy_opencl_api;
 
 /* A buffer given back on a stream. OpenCL has no allocator that is ordered on queues. */
@@ -43,7 +47,8 @@ typedef struct {
     cl_device_id device;
     cl_context context;
     bool exact_division;
-    hy_opencl_spare spares[32]; /* Under the device's lock. */
+    const char *subgroup_language; /* As hy_opencl_subgroup_language returns. */
+    hy_opencl_spare spares[32];    /* Under the device's lock. */
 } hy_opencl;
 
 static inline hy_opencl *hy_opencl_of(const hy_device *dev)
@@ -58,6 +63,18 @@ hy_status hy_opencl_check(cl_int code, const char *operation, hy_error *err);
  * hy_opencl_queued. */
 cl_event *hy_opencl_event_slot(hy_stream *stream);
 hy_status hy_opencl_queued(hy_stream *stream, cl_int code, const char *operation, hy_error *err);
+
+/* Properties of a device. Each is 0, "" or false if the device does not have it. */
+uint64_t hy_opencl_number(const hy_opencl_api *api, cl_device_id device, cl_device_info property);
+void hy_opencl_text(const hy_opencl_api *api, cl_device_id device, cl_device_info property,
+                    char *text, int capacity);
+bool hy_opencl_has_extension(const hy_opencl_api *api, cl_device_id device, const char *name);
+
+/* The version of OpenCL C, such as "CL3.0", in which to try the Khronos extensions for subgroups.
+ * NULL if there is no prospect of subgroups of 32. */
+const char *hy_opencl_subgroup_language(const hy_opencl_api *api, cl_device_id device);
+/* Whether the driver says that every kernel of the program has subgroups of 32. */
+bool hy_opencl_has_subgroups_of_32(const hy_opencl *cl, cl_program program);
 
 void hy_opencl_release_spares(hy_opencl *cl);
 

@@ -14,7 +14,13 @@ typedef double2 hy_double2;
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #endif
 
-#if HY_NATIVE_SUBGROUPS && HY_USES_SUBGROUPS && defined(cl_intel_required_subgroup_size)
+/* The back end tries this define first, and builds without it unless the subgroups are 32 wide. */
+#ifdef HY_KHRONOS_SUBGROUPS
+#undef HY_NATIVE_SUBGROUPS
+#define HY_NATIVE_SUBGROUPS 1
+#endif
+
+#if defined(HY_KHRONOS_SUBGROUPS) && defined(cl_intel_required_subgroup_size)
 #define HY_KERNEL __kernel __attribute__((intel_reqd_sub_group_size(32)))
 #else
 #define HY_KERNEL __kernel
@@ -113,8 +119,9 @@ HY_INLINE int hy_ctz(uint32_t x)
 #define hy_round_to_int(x) convert_int_sat(rint(x))
 #define hy_round_to_long(x) convert_long_sat(rint(x))
 #define hy_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
-#define hy_fast_rsqrt(x) native_rsqrt((float)(x))
-#define hy_fast_recip(x) native_recip((float)(x))
+/* Not native_rsqrt and native_recip, whose accuracy is the vendor's choice: 12 bits on some. */
+#define hy_fast_rsqrt(x) hy_rsqrt(x)
+#define hy_fast_recip(x) (1.0f / (float)(x))
 #endif
 
 #include "common.h"

@@ -39,7 +39,7 @@ HY_INLINE uint32_t hy_ballot(hy_subgroup sg, bool predicate)
 #define hy_shuffle_int(sg, value, lane) sub_group_shuffle((int32_t)(value), (uint)(lane) % HY_LANES)
 #define hy_shuffle_xor_int(sg, value, mask) sub_group_shuffle_xor((int32_t)(value), (uint)(mask))
 #define hy_ballot(sg, predicate) (sub_group_ballot((bool)(predicate)).x)
-#define hy_subgroup_barrier(sg) sub_group_barrier(CLK_LOCAL_MEM_FENCE)
+#define hy_subgroup_barrier(sg) sub_group_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 #else
 
@@ -48,7 +48,8 @@ typedef __local uint64_t *hy_subgroup;
 #define HY_SUBGROUP(sg)                                                                            \
     __local uint64_t sg##_slots[HY_MAX_GROUP_SIZE];                                                \
     const hy_subgroup sg = sg##_slots
-#define hy_subgroup_barrier(sg) barrier(CLK_LOCAL_MEM_FENCE)
+#define hy_subgroup_barrier(sg) hy_barrier()
+#define hy_slots_barrier() barrier(CLK_LOCAL_MEM_FENCE)
 
 HY_INLINE uint32_t hy_index_in_group(void)
 {
@@ -71,9 +72,9 @@ HY_INLINE int32_t hy_shuffle_int(hy_subgroup sg, int32_t value, int lane)
     __local int32_t *slots = (__local int32_t *)hy_subgroup_slots(sg);
 
     slots[hy_lane()] = value;
-    hy_subgroup_barrier(sg);
+    hy_slots_barrier();
     value = slots[lane & (HY_LANES - 1)];
-    hy_subgroup_barrier(sg);
+    hy_slots_barrier();
     return value;
 }
 
@@ -87,11 +88,11 @@ HY_INLINE uint32_t hy_ballot(hy_subgroup sg, bool predicate)
     __local uint32_t *slots = (__local uint32_t *)hy_subgroup_slots(sg);
 
     slots[hy_lane()] = (uint32_t)predicate << hy_lane();
-    hy_subgroup_barrier(sg);
+    hy_slots_barrier();
     const uint16 v16 = vload16(0, slots) | vload16(1, slots);
     const uint4 v4 = v16.lo.lo | v16.lo.hi | v16.hi.lo | v16.hi.hi;
     const uint32_t votes = v4.x | v4.y | v4.z | v4.w;
-    hy_subgroup_barrier(sg);
+    hy_slots_barrier();
     return votes;
 }
 

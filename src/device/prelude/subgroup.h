@@ -34,9 +34,9 @@ HY_INLINE bool hy_any(hy_subgroup sg, bool predicate)
     {                                                                                              \
         HY_LOCAL type *v = (HY_LOCAL type *)hy_subgroup_slots(sg);                                 \
         v[hy_lane()] = value;                                                                      \
-        hy_subgroup_barrier(sg);                                                                   \
+        hy_slots_barrier();                                                                        \
         value = (HY_SUM_8(v, 0) + HY_SUM_8(v, 2)) + (HY_SUM_8(v, 1) + HY_SUM_8(v, 3));             \
-        hy_subgroup_barrier(sg);                                                                   \
+        hy_slots_barrier();                                                                        \
         return value;                                                                              \
     }
 #endif

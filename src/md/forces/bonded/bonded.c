@@ -172,7 +172,8 @@ void hy_bonded_compute(hy_bonded *bonded, hy_stream *stream, hy_yield yield)
     if (bonded->groups > 0) {
         const int rounds = hy_device_interleaves(atoms->dev) ? bonded->rounds : 1;
         const hy_grid grid = {.groups = {HY_CEIL_DIV(bonded->groups, rounds)},
-                              .group_size = {BATCHES_IN_GROUP * HY_BATCH}};
+                              .group_size = {BATCHES_IN_GROUP * HY_BATCH},
+                              .may_shrink = true};
 
         HY_LAUNCH(stream, bonded->kernels[yield], grid, HY_VAL(atoms->layout),
                   HY_INT(bonded->groups * BATCHES_IN_GROUP), HY_BUF(bonded->batches),

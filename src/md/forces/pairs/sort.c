@@ -83,8 +83,7 @@ void hy_sort_run(hy_sort *sort, hy_stream *stream)
     const size_t columns = (size_t)a->cells.columns_x * a->cells.columns_y;
     const hy_grid by_slot = hy_grid_for(a->dev, a->layout.slots, GROUP);
     const hy_grid by_column = hy_grid_for(a->dev, columns * HY_GPU_LANES, HY_GPU_LANES);
-    const hy_grid one_group = {
-        {1}, {HY_MIN(HY_SCAN_GROUP, hy_device_describe(a->dev)->max_group_size)}, 0};
+    const hy_grid one_group = hy_grid_for(a->dev, 1, HY_SCAN_GROUP);
 
     HY_LAUNCH(stream, sort->count, by_slot, HY_VAL(a->layout), HY_VAL(a->cells), HY_BUF(a->box),
               HY_BUF(a->x), HY_BUF(sort->cell_count), HY_BUF(sort->arrival));

@@ -113,6 +113,37 @@ static hy_status get_kernels(hy_gpu_mesh *mesh, hy_error *err)
     return hy_kernel_get(dev, by_line, "pme_backward_z", defines, &mesh->backward_z, err);
 }
 
+/* Whether each kernel allows the groups that the shape gives it. */
+static bool kernels_allow_shape(const hy_gpu_mesh *mesh)
+{
+    const hy_mesh_shape *shape = &mesh->shape;
+    const struct {
+        const hy_kernel *kernel;
+        hy_grid grid;
+    } launches[] = {{mesh->bin, shape->bin_grid},           {mesh->gather, shape->gather_grid},
+                    {mesh->spread, shape->pass[1].grid},    {mesh->backward, shape->pass[1].grid},
+                    {mesh->forward_z, shape->pass[2].grid}, {mesh->backward_z, shape->pass[2].grid},
+                    {mesh->solve, shape->pass[0].grid}};
+
+    for (size_t i = 0; i < HY_COUNT(launches); i++)
+        if (launches[i].kernel &&
+            launches[i].grid.group_size[0] > hy_kernel_max_group_size(launches[i].kernel))
+            return false;
+    return true;
+}
+
+static hy_status choose_shape_and_kernels(hy_gpu_mesh *mesh, hy_box box, hy_error *err)
+{
+    hy_device_info limits = *hy_device_describe(mesh->atoms->dev);
+
+    do {
+        mesh->shape = hy_choose_mesh_shape(&limits, mesh->plan, mesh->atoms->layout, box);
+        HY_TRY(get_kernels(mesh, err));
+        limits.max_group_size = limits.max_group_size / 2 / HY_GPU_LANES * HY_GPU_LANES;
+    } while (!kernels_allow_shape(mesh) && limits.max_group_size > 0);
+    return HY_OK;
+}
+
 hy_status hy_gpu_mesh_create(const hy_pme_plan *plan, hy_atoms *atoms, hy_gpu_mesh **out,
                              hy_error *err)
 {
@@ -123,11 +154,10 @@ hy_status hy_gpu_mesh_create(const hy_pme_plan *plan, hy_atoms *atoms, hy_gpu_me
     hy_gpu_mesh *mesh = *out;
     mesh->plan = plan;
     mesh->atoms = atoms;
-    mesh->shape = hy_choose_mesh_shape(hy_device_describe(atoms->dev), plan, atoms->layout, box);
     mesh->scale = charge_scale(&plan->settings, atoms->layout.atoms, box);
+    HY_TRY(choose_shape_and_kernels(mesh, box, err));
     HY_TRY(allocate(mesh, err));
-    HY_TRY(upload_tables(mesh, err));
-    return get_kernels(mesh, err);
+    return upload_tables(mesh, err);
 }
 
 void hy_gpu_mesh_destroy(hy_gpu_mesh *mesh)

@@ -50,7 +50,8 @@ static hy_mesh_pass line_pass(hy_axis axis, int lines, int total, size_t bytes, 
         lines /= 2;
     const int group = group_for(lines * butterflies, max_group);
 
-    return (hy_mesh_pass){lines, {{HY_CEIL_DIV(total, lines)}, {group / lines * lines}, 0}};
+    return (hy_mesh_pass){
+        lines, {.groups = {HY_CEIL_DIV(total, lines)}, .group_size = {group / lines * lines}}};
 }
 
 /* A strip holds its charges, and then its waves. */
@@ -127,13 +128,14 @@ hy_mesh_shape hy_choose_mesh_shape(const hy_device_info *info, const hy_pme_plan
 
     shape.slab = choose_slab(plan, shape.strips, layout.atoms, info->compute_units);
     shape.pass[0] = line_pass(x, WARP / 2, y.kept * z.n, line_bytes, line_group);
-    shape.pass[1] = (hy_mesh_pass){strip, {{shape.strips}, {strip_group}, 0}};
+    shape.pass[1] = (hy_mesh_pass){strip, {.groups = {shape.strips}, .group_size = {strip_group}}};
     shape.pass[2] = line_pass(z, WARP / 2, y.kept, line_bytes, line_group);
     if (shape.strips == 1)
         shape.pass[2].lines = y.kept;
-    shape.bin_grid = (hy_grid){{HY_CEIL_DIV(slots, atom_group)}, {atom_group}, 0};
-    shape.gather_grid =
-        (hy_grid){{HY_CEIL_DIV(slots * shape.gather_lanes, atom_group)}, {atom_group}, 0};
+    shape.bin_grid =
+        (hy_grid){.groups = {HY_CEIL_DIV(slots, atom_group)}, .group_size = {atom_group}};
+    shape.gather_grid = (hy_grid){.groups = {HY_CEIL_DIV(slots * shape.gather_lanes, atom_group)},
+                                  .group_size = {atom_group}};
     return shape;
 }
 

@@ -3,6 +3,8 @@
 #include "base/alloc.h"
 #include "md/motion/constraints/lincs_plan.h"
 
+#include <stdio.h>
+
 HY_SOURCE(lincs);
 
 enum { MAX_ORDER = 1000, MAX_ITERATIONS = 1000, SUBGROUP = 32 };
@@ -18,20 +20,32 @@ struct hy_lincs {
     hy_float2_buffer state; /* [2][count], read and written in turn. */
 };
 
+static int room_in_piece(const hy_device *dev)
+{
+    int bonds = HY_PIECE_BONDS;
+
+    while (bonds > HY_LEAST_PIECE_BONDS &&
+           (size_t)HY_PIECE_BYTES(bonds) > hy_device_describe(dev)->local_bytes)
+        bonds /= 2;
+    return bonds;
+}
+
 static hy_status upload(hy_lincs *lincs, const hy_lincs_plan *plan, hy_error *err)
 {
     hy_device *dev = lincs->atoms->dev;
-    const int group_size =
-        HY_MIN(HY_ROUND_UP(plan->largest, SUBGROUP), hy_device_describe(dev)->max_group_size);
+    char defines[32];
 
+    snprintf(defines, sizeof defines, "PIECE_BONDS=%d", room_in_piece(dev));
     lincs->terms = plan->terms;
     lincs->depth = plan->depth;
-    lincs->grid = (hy_grid){.groups = {plan->piece_count}, .group_size = {group_size}};
+    lincs->grid = (hy_grid){.groups = {plan->piece_count},
+                            .group_size = {HY_ROUND_UP(plan->largest, SUBGROUP)},
+                            .may_shrink = true};
     HY_TRY(HY_ALLOC_FROM(dev, &lincs->pieces, plan->pieces, plan->piece_count, err));
     HY_TRY(HY_ALLOC_FROM(dev, &lincs->bonds, plan->bonds, plan->bond_count, err));
     HY_TRY(HY_ALLOC_FROM(dev, &lincs->couplings, plan->couplings, plan->coupling_count, err));
     HY_TRY(HY_ALLOC(dev, &lincs->state, plan->depth > 0 ? (size_t)2 * lincs->count : 0, err));
-    return hy_kernel_get(dev, &hy_source_lincs, "hy_lincs_solve", NULL, &lincs->solve, err);
+    return hy_kernel_get(dev, &hy_source_lincs, "hy_lincs_solve", defines, &lincs->solve, err);
 }
 
 hy_status hy_lincs_create(const hy_lincs_settings *settings, hy_atoms *atoms, hy_lincs **out,
@@ -50,7 +64,8 @@ hy_status hy_lincs_create(const hy_lincs_settings *settings, hy_atoms *atoms, hy
                        .order = settings->order,
                        .iterations = settings->iterations};
 
-    hy_status status = hy_lincs_plan_make(settings, atoms->layout.atoms, &plan, err);
+    hy_status status =
+        hy_lincs_plan_make(settings, atoms->layout.atoms, room_in_piece(atoms->dev), &plan, err);
     if (status == HY_OK)
         status = upload(*out, &plan, err);
     hy_lincs_plan_release(&plan);

@@ -7,6 +7,7 @@
  *
  * Units:  nm, ps, u.
  * Layout: state holds each constraint's latest term and lambda between launches.
+ * Option: PIECE_BONDS that a piece has room for.
  * Launch: a group for each piece, of a multiple of HY_LANES.
  */
 #include "md/domain/box.h"
@@ -14,15 +15,19 @@
 #include "md/motion/constraints/frozen.h"
 #include "md/motion/constraints/lincs_piece.h"
 
+enum { ROOM = HY_FIXED(PIECE_BONDS, HY_PIECE_BONDS) };
+
 /* A piece. Its two arrays of terms, and of lambdas, are used in turn, so that no phase writes what
  * another work-item reads. */
 typedef struct {
-    hy_vec3 direction[HY_PIECE_BONDS];
-    uint32_t row[HY_PIECE_BONDS]; /* first, and above it end */
-    float term[2][HY_PIECE_BONDS];
-    float lambda[2][HY_PIECE_BONDS];
-    hy_lincs_coupling matrix[HY_PIECE_COUPLINGS]; /* With A in place of w. */
+    hy_vec3 direction[ROOM];
+    uint32_t row[ROOM]; /* first, and above it end */
+    float term[2][ROOM];
+    float lambda[2][ROOM];
+    hy_lincs_coupling matrix[HY_PIECE_COUPLINGS(ROOM)]; /* With A in place of w. */
 } workspace;
+
+_Static_assert(sizeof(workspace) == HY_PIECE_BYTES(ROOM), "the host sizes pieces by this");
 
 enum { KEPT = 2 * HY_ROW_MULTIPLE };
 

@@ -11,10 +11,15 @@
 #include "md/domain/vec3.h"
 
 enum {
-    HY_PIECE_BONDS = 512,
-    HY_PIECE_COUPLINGS = 1920,
+    HY_PIECE_BONDS = 512, /* The most; a device with little local memory has room for fewer. */
+    HY_LEAST_PIECE_BONDS = 128, /* Holds any one constraint with its neighbours. */
     HY_ROW_MULTIPLE = 4 /* Couplings of weight zero pad each constraint's to a multiple of this. */
 };
+
+/* A piece with room for that many constraints has room for so many couplings, and takes so many
+ * bytes of local memory. */
+#define HY_PIECE_COUPLINGS(bonds) ((bonds)*15 / 4)
+#define HY_PIECE_BYTES(bonds) (32 * (bonds) + 8 * HY_PIECE_COUPLINGS(bonds))
 
 enum { HY_LINCS_MOVES_I = 1, HY_LINCS_MOVES_J = 2 };
 

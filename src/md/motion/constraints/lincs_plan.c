@@ -12,6 +12,7 @@ enum {
 typedef struct {
     const hy_lincs_settings *settings;
     hy_lincs_plan *plan;
+    int room;               /* For constraints in a piece. */
     int *atom_start, *ends; /* The ends on each atom. */
     int *order;             /* Constraints, network by network, and within one as in the input. */
     int *network;           /* Of each constraint. */
@@ -103,7 +104,7 @@ static bool admit(planner *p, int constraint)
 {
     if (p->place[constraint])
         return true;
-    if (p->count == HY_PIECE_BONDS)
+    if (p->count == p->room)
         return false;
     p->members[p->count++] = constraint;
     p->place[constraint] = p->count;
@@ -133,7 +134,7 @@ static bool try_piece(planner *p, int first, int owned, int depth)
             p->couplings += HY_ROUND_UP(row, HY_ROW_MULTIPLE);
         }
     }
-    return p->couplings <= HY_PIECE_COUPLINGS;
+    return p->couplings <= HY_PIECE_COUPLINGS(p->room);
 }
 
 /* How many constraints from order[first] on reach to the end of a network: the furthest within
@@ -143,10 +144,10 @@ static int whole_networks(const planner *p, int first)
     const int left = p->settings->count - first;
     int best = 0;
 
-    for (int n = 1; n <= HY_MIN(left, best ? MOST_OWNED : HY_PIECE_BONDS); n++)
+    for (int n = 1; n <= HY_MIN(left, best ? MOST_OWNED : p->room); n++)
         if (n == left || p->network[p->order[first + n]] != p->network[p->order[first + n - 1]])
             best = n;
-    return best ? best : HY_PIECE_BONDS + 1;
+    return best ? best : p->room + 1;
 }
 
 static int append_couplings(const planner *p, int end, hy_lincs_coupling *row, int used)
@@ -252,10 +253,10 @@ static hy_status make(planner *p, int atom_count, hy_error *err)
     return HY_OK;
 }
 
-hy_status hy_lincs_plan_make(const hy_lincs_settings *settings, int atom_count, hy_lincs_plan *plan,
-                             hy_error *err)
+hy_status hy_lincs_plan_make(const hy_lincs_settings *settings, int atom_count, int room,
+                             hy_lincs_plan *plan, hy_error *err)
 {
-    planner p = {.settings = settings, .plan = plan};
+    planner p = {.settings = settings, .plan = plan, .room = room};
 
     *plan = (hy_lincs_plan){0};
     const hy_status status = make(&p, atom_count, err);

@@ -15,9 +15,9 @@ typedef struct {
     hy_lincs_coupling *couplings;
 } hy_lincs_plan;
 
-/* Release on failure too. */
-hy_status hy_lincs_plan_make(const hy_lincs_settings *settings, int atom_count, hy_lincs_plan *plan,
-                             hy_error *err);
+/* A piece has `room` for that many constraints. Release on failure too. */
+hy_status hy_lincs_plan_make(const hy_lincs_settings *settings, int atom_count, int room,
+                             hy_lincs_plan *plan, hy_error *err);
 void hy_lincs_plan_release(hy_lincs_plan *plan);
 
 #endif
