@@ -19,6 +19,14 @@ add_custom_target(halyard_man_page ALL DEPENDS halyard.1)
 
 set_target_properties(halyard_cli PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
 install(TARGETS halyard_cli)
+
+# The stand-in for gmx: one copy that works in the build folder, and one to install.
+set(stand_in_to_bin ../../bin)
+configure_file(gmx.in ${PROJECT_BINARY_DIR}/libexec/halyard/gmx @ONLY)
+file(RELATIVE_PATH stand_in_to_bin ${CMAKE_INSTALL_PREFIX}/libexec/halyard ${CMAKE_INSTALL_FULL_BINDIR})
+configure_file(gmx.in gmx @ONLY)
+install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/gmx DESTINATION libexec/halyard)
+
 if(TARGET halyard-mpi)
   install(TARGETS halyard-mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()
@@ -32,7 +40,7 @@ install(FILES halyard.bash RENAME halyard
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 
 set(doc_dir ${CMAKE_INSTALL_DATADIR}/doc/halyard)
-install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${doc_dir})
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/CITATION.cff DESTINATION ${doc_dir})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${doc_dir})
 install(FILES ${PROJECT_SOURCE_DIR}/examples/demo/peptide.tpr DESTINATION ${doc_dir}/examples)
 

@@ -1,0 +1,3 @@
+foreach(subject stand_in)
+  hy_python_test(workflow_${subject} test_${subject})
+endforeach()
