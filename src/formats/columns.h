@@ -22,9 +22,12 @@ bool hy_put_number(hy_encoder *out, double value, size_t width, int decimals);
 /* The last digits of an atom's or a residue's number, as many as fit in `width`. */
 void hy_put_wrapped(hy_encoder *out, int number, size_t width);
 
-/* Fails, naming the atom, if a component does not fit. `what` is "position" or "velocity". */
-void hy_put_vector(hy_encoder *out, const float vector[3], size_t width, int decimals, int atom,
-                   const char *what);
+/* Fails, naming the atom, if a component does not fit. */
+void hy_put_position(hy_encoder *out, const float x[3], size_t width, int decimals, int atom);
+
+/* A component that is too wide gets fewer decimals, or an exponent: readers cut the columns apart
+ * by their width, which is at least 8. Fails, naming the atom, if one is not finite. */
+void hy_put_velocity(hy_encoder *out, const float v[3], size_t width, int decimals, int atom);
 
 /* A line with the diagonal and, if any is not zero, the six other elements. Each has a space before
  * it, which counts towards `width`. */

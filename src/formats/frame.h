@@ -6,6 +6,7 @@
 #include "formats/bytes.h"
 #include "formats/topology.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct hy_frame {
@@ -13,6 +14,7 @@ typedef struct hy_frame {
     int64_t step; /* .xtc and .trr keep its low 32 bits. */
     double time;  /* ps */
     double lambda;
+    bool has_step, has_time, has_lambda; /* Set by the decoders; what a frame lacks is zero. */
     float box[3][3]; /* The rows are the box vectors. Zero if the file has none. */
     float (*x)[3];   /* nm. Each of these three is NULL if the frame has none. */
     float (*v)[3];   /* nm/ps */
@@ -27,7 +29,7 @@ hy_status hy_xtc_encode(const hy_frame *frame, double precision, hy_bytes *out, 
 hy_status hy_trr_encode(const hy_frame *frame, hy_bytes *out, hy_error *err);
 
 /* Positions of all the topology's atoms, and, except in a .pdb, velocities if the frame has them.
- * Fails, naming the atom, if a value does not fit its column. */
+ * Fails, naming the atom, if a position does not fit its column. A velocity always does. */
 typedef hy_status hy_structure_encoder(const hy_frame *frame, const hy_topology *top,
                                        const char *title, hy_bytes *out, hy_error *err);
 hy_structure_encoder hy_gro_encode, hy_g96_encode, hy_pdb_encode;

@@ -96,6 +96,7 @@ static void get_time(hy_decoder *in, hy_frame *frame)
     const char *time = in_columns ? line.text + NUMBER : after_step;
 
     frame->time = strtod(time, &after_time);
+    frame->has_step = frame->has_time = true;
     if (after_time == time || *after_time || !(fabs(frame->time) <= FLT_MAX))
         hy_refuse(in, HY_INVALID, "TIMESTEP should hold a step and a time: '%.80s'", line.text);
 }

@@ -4,7 +4,10 @@
 
 enum { LABEL = 5, NUMBER = 15, DECIMALS = 9 };
 
-static void put_block(hy_encoder *g96, const char *keyword, const char *what, float (*vectors)[3],
+typedef void vector_writer(hy_encoder *out, const float vector[3], size_t width, int decimals,
+                           int atom);
+
+static void put_block(hy_encoder *g96, const char *keyword, vector_writer *put, float (*vectors)[3],
                       const hy_topology *top)
 {
     hy_put_line(g96, keyword);
@@ -17,7 +20,7 @@ static void put_block(hy_encoder *g96, const char *keyword, const char *what, fl
         hy_put_text(g96, " ");
         hy_put_left(g96, info.atom->name, LABEL);
         hy_put_wrapped(g96, atom + 1, 7);
-        hy_put_vector(g96, vectors[atom], NUMBER, DECIMALS, atom, what);
+        put(g96, vectors[atom], NUMBER, DECIMALS, atom);
         hy_put_line(g96, "");
     }
     hy_put_line(g96, "END");
@@ -31,9 +34,9 @@ hy_status hy_g96_encode(const hy_frame *frame, const hy_topology *top, const cha
     hy_put_line(&g96, "TITLE");
     hy_put_line(&g96, title);
     hy_put_line(&g96, "END");
-    put_block(&g96, "POSITION", "position", frame->x, top);
+    put_block(&g96, "POSITION", hy_put_position, frame->x, top);
     if (frame->v)
-        put_block(&g96, "VELOCITY", "velocity", frame->v, top);
+        put_block(&g96, "VELOCITY", hy_put_velocity, frame->v, top);
     hy_put_line(&g96, "BOX");
     hy_put_box(&g96, frame->box, NUMBER, DECIMALS);
     hy_put_line(&g96, "END");

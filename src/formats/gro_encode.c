@@ -12,9 +12,9 @@ static void put_atom(hy_encoder *gro, const hy_frame *frame, const hy_topology *
     hy_put_left(gro, info.residue_name, LABEL);
     hy_put_right(gro, info.atom->name, LABEL);
     hy_put_wrapped(gro, atom + 1, LABEL);
-    hy_put_vector(gro, frame->x[atom], NUMBER, 3, atom, "position");
+    hy_put_position(gro, frame->x[atom], NUMBER, 3, atom);
     if (frame->v)
-        hy_put_vector(gro, frame->v[atom], NUMBER, 4, atom, "velocity");
+        hy_put_velocity(gro, frame->v[atom], NUMBER, 4, atom);
     hy_put_line(gro, "");
 }
 

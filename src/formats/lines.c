@@ -87,15 +87,23 @@ bool hy_parse_columns(const hy_line *line, size_t first, size_t width, float *va
 
 void hy_parse_title(const char *title, hy_frame *frame)
 {
-    const char *time = strstr(title, " t=");
+    const char *time = strncmp(title, "t=", 2) == 0 ? title : strstr(title, " t=");
     const char *step = strstr(title, "step=");
+    char *end;
 
-    if (time || strncmp(title, "t=", 2) == 0)
-        frame->time = strtod(time ? time + 3 : title + 2, NULL);
-    if (!(fabs(frame->time) <= FLT_MAX))
-        frame->time = 0;
-    if (step)
-        frame->step = strtoll(step + 5, NULL, 10);
+    if (time) {
+        const char *number = strchr(time, '=') + 1;
+        const double value = strtod(number, &end);
+
+        frame->has_time = end != number && fabs(value) <= FLT_MAX;
+        frame->time = frame->has_time ? value : 0;
+    }
+    if (step) {
+        const char *number = strchr(step, '=') + 1;
+
+        frame->step = strtoll(number, &end, 10);
+        frame->has_step = end != number;
+    }
 }
 
 void hy_box_from_list(const float list[9], float box[3][3])

@@ -73,7 +73,7 @@ static void put_atom(hy_encoder *pdb, const hy_frame *frame, const hy_topology *
     hy_put_left(pdb, "", NAME - residue_width + 1); /* With the chain, which a .tpr lacks. */
     hy_put_wrapped(pdb, info.residue_number, 4);
     hy_put_left(pdb, insertion, 4);
-    hy_put_vector(pdb, (float[]){10 * x[0], 10 * x[1], 10 * x[2]}, 8, 3, atom, "position");
+    hy_put_position(pdb, (float[]){10 * x[0], 10 * x[1], 10 * x[2]}, 8, 3, atom);
     hy_put_text(pdb, "  1.00  0.00"); /* Occupancy and B-factor */
     hy_put_right(pdb, element, 12);
     hy_put_line(pdb, "");

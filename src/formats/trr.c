@@ -72,6 +72,7 @@ void hy_trr_decode(hy_decoder *in, hy_frame *frame)
     hy_skip(in, 1, 4); /* Energy terms */
     frame->time = hy_get_real(in);
     frame->lambda = hy_get_real(in);
+    frame->has_step = frame->has_time = frame->has_lambda = true;
     if (sizes[BOX] > 0)
         hy_get_vectors(in, frame->box, 3);
     hy_skip(in, 1, sizes[VIRIAL] + sizes[PRESSURE]);

@@ -142,6 +142,7 @@ void hy_xtc_decode(hy_decoder *in, hy_frame *frame)
     frame->atom_count = hy_get_index(in, INT_MAX, "the atom count");
     frame->step = hy_get_int(in);
     frame->time = hy_get_float(in);
+    frame->has_step = frame->has_time = true;
     hy_get_vectors(in, frame->box, 3);
     if (hy_get_int(in) != frame->atom_count)
         hy_damaged(in, "its two atom counts differ");

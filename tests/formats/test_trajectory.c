@@ -94,7 +94,7 @@ static void test_values_that_do_not_fit(void **state)
 
     (void)state;
     HY_EXPECT_ERROR(hy_xtc_encode(&frame, 0, &out, &err), "compressed-x-precision is 0");
-    tpr->v[3][0] = -100;
+    tpr->v[3][0] = NAN;
     HY_EXPECT_ERROR(hy_gro_encode(&frame, &tpr->topology, "", &out, &err), "velocity of atom 4");
     for (size_t i = 0; i < HY_COUNT(values); i++) {
         tpr->x[2][1] = values[i];
@@ -104,6 +104,26 @@ static void test_values_that_do_not_fit(void **state)
         assert_int_equal(out.size, 0);
     }
     free(out.data);
+    hy_tpr_free(tpr);
+}
+
+static void test_wide_velocities_keep_their_columns(void **state)
+{
+    hy_tpr *tpr = load_tpr(FIXTURE("2026.tpr"));
+    const hy_frame frame = {.atom_count = FIXTURE_ATOMS, .x = tpr->x, .v = tpr->v};
+    const float wide[2][3] = {{-125.96412F, 1000.0001F, -99.99997F},
+                              {-4321987, 87654320.0F, -3.2e12F}};
+    const float shown[2][3] = {{-125.964F, 1000, -100}, {-4321987, 87654320.0F, -3e12F}};
+    hy_bytes file = {0};
+
+    (void)state;
+    memcpy(tpr->v, wide, sizeof wide);
+    HY_EXPECT_OK(hy_gro_encode(&frame, &tpr->topology, "", &file, &err));
+    hy_trajectory *gro = open_bytes(".gro", file.data, file.size);
+
+    assert_memory_equal(expect_frame(gro)->v, shown, sizeof shown);
+    hy_trajectory_close(gro);
+    free(file.data);
     hy_tpr_free(tpr);
 }
 
@@ -221,6 +241,7 @@ int main(void)
         cmocka_unit_test(test_gromacs_trajectories_agree),
         cmocka_unit_test(test_xtc_round_trip),
         cmocka_unit_test(test_values_that_do_not_fit),
+        cmocka_unit_test(test_wide_velocities_keep_their_columns),
         cmocka_unit_test(test_gro_is_as_gromacs_writes_it),
         cmocka_unit_test(test_gro_of_a_large_system),
         cmocka_unit_test(test_gro_as_users_save_it),
