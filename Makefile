@@ -29,10 +29,14 @@ demo:
 	@rm -rf "$(BUILD)/demo" && mkdir "$(BUILD)/demo"
 	"$(BUILD)/bin/halyard" mdrun -v -s examples/demo/peptide.tpr -deffnm "$(BUILD)/demo/peptide"
 
+# The tests run without the user's settings for GROMACS and OpenMP. GMX, which names gmx, stays.
+user_settings = $(filter-out GMX,$(filter GMX% OMP_% GOMP_% KMP_%,$(.VARIABLES)))
+
 test:
 	@tools/install-packages build test
 	@$(MAKE) all CMAKE_FLAGS="$(CMAKE_FLAGS) -DHALYARD_TESTS=ON"
-	@OMP_WAIT_POLICY=passive ctest --test-dir "$(BUILD)" --parallel $(JOBS) --output-on-failure
+	@env $(addprefix -u ,$(user_settings)) OMP_WAIT_POLICY=passive \
+		ctest --test-dir "$(BUILD)" --parallel $(JOBS) --output-on-failure
 
 install: all
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"

@@ -1,6 +1,7 @@
 """Runs the program that HALYARD names, in a scratch folder, on the device in HY_TEST_DEVICE."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -16,6 +17,11 @@ DEVICE = os.environ.get("HY_TEST_DEVICE") or "cpu"
 FULL = os.environ.get("HY_TEST_FULL") == "1"
 MDRUN = [HALYARD, "mdrun", "-device", DEVICE, "-ntomp", "1"]
 PATIENCE = 600  # Seconds after which something counts as hanging.
+
+# The user's settings for GROMACS and OpenMP would change what the programs under test do.
+for variable in list(os.environ):
+    if re.match(r"GMX.|(G?OMP|KMP)_", variable) and variable != "OMP_WAIT_POLICY":
+        del os.environ[variable]
 
 
 class Case(unittest.TestCase):
