@@ -23,7 +23,7 @@ typedef struct {
     const char *file[HY_FILES];
     const char *common_name;
     hy_words directories;
-    bool append, backup, tune_pme, rerun_vsites;
+    bool append, backup, tune_pme;
     int nonbonded, pin, table_style;
     int64_t threads, threads_each, pin_offset, pin_stride, random_exchanges;
 } typed_values;
@@ -142,8 +142,8 @@ static hy_status count_backups(const typed_values *typed, int *count, hy_error *
     return HY_OK;
 }
 
-static hy_status check_combinations(const hy_command_line *line, const typed_values *typed,
-                                    const hy_run_options *options, hy_error *err)
+static hy_status check_combinations(const typed_values *typed, const hy_run_options *options,
+                                    hy_error *err)
 {
     if (typed->directories.count > HY_MAX_SIMULATIONS)
         return hy_fail(err, HY_UNSUPPORTED, "-multidir takes at most %d directories",
@@ -154,9 +154,6 @@ static hy_status check_combinations(const hy_command_line *line, const typed_val
         return hy_fail(err, HY_INVALID, "-profile times one simulation; leave out -multidir");
     if (!typed->file[HY_FILE_RERUN])
         return HY_OK;
-    if (hy_flag_given(line, "rerunvsite") && !typed->rerun_vsites)
-        return hy_fail(err, HY_UNSUPPORTED,
-                       "-norerunvsite is not supported: a rerun always places the virtual sites");
     if (typed->file[HY_FILE_RESTART] || options->exchange_interval ||
         options->steps != HY_STEPS_OF_INPUT)
         return hy_fail(err, HY_INVALID, "-rerun cannot be combined with -cpi, -nsteps or -replex");
@@ -168,9 +165,10 @@ static hy_status interpret(hy_mdrun_request *request, const hy_command_line *lin
 {
     hy_run_options *options = &request->options;
 
-    HY_TRY(check_combinations(line, typed, options, err));
+    HY_TRY(check_combinations(typed, options, err));
     HY_TRY(name_files(request, typed, err));
     HY_TRY(count_backups(typed, &options->max_backups, err));
+    options->restart_is_named = typed->file[HY_FILE_RESTART] && *typed->file[HY_FILE_RESTART];
     if (hy_flag_given(line, "append"))
         options->append = typed->append ? HY_APPEND_ALWAYS : HY_APPEND_NEVER;
     options->device_kind = (hy_device_kind)typed->nonbonded;
@@ -280,6 +278,7 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
         FLAG("xvg", CHOICE, &typed.table_style, "xmgrace|xmgr|none",
              "none: .xvg files without headers"),
         FILE_NAME("rerun", HY_FILE_RERUN, "Compute the energies of this .xtc, .trr or .gro"),
+        SWITCH("rerunvsite", &o->rerun_places_sites, "Place virtual sites anew in a rerun (no)"),
         SWITCH("confout", &o->write_final, "Write the last configuration and checkpoint (yes)"),
         SWITCH("backup", &typed.backup, "Keep older outputs as #name.1# (yes)"),
 
@@ -325,7 +324,6 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
         HEADING("Accepted, with nothing to change (every run is repeatable):"),
         SWITCH("reprod", NULL, NULL),
         SWITCH("tunepme", &typed.tune_pme, NULL),
-        SWITCH("rerunvsite", &typed.rerun_vsites, NULL),
         SWITCH("copyright", NULL, NULL),
     };
     hy_flag flags[HY_COUNT(working_flags) + HY_COUNT(flags_without_effect)];

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "md/motion/integrate/methods.h"
 #include "run/checkpoint/checkpoint.h"
+#include "run/checkpoint/names.h"
 #include "run/checkpoint/state.h"
 #include "run/ensemble/exchange.h"
 #include "run/outputs/dhdl.h"
@@ -298,8 +299,9 @@ static hy_status finish(dynamics *d, hy_error *err)
     HY_TRY(hy_frames_wait(run->frames, err));
     if (d->stop_reason)
         hy_run_say(run, HY_SAY_WARNING,
-                   "Stopped at step %" PRId64 ", as %s. The same command with -cpi continues.",
-                   d->step, d->stop_reason);
+                   "Stopped at step %" PRId64
+                   ", as %s. Its checkpoint is %s; -cpi continues from there.",
+                   d->step, d->stop_reason, run->checkpoints.latest_name.text);
     else if (run->options->write_final)
         HY_TRY(hy_write_configuration(run, run->path[HY_FILE_FINAL].text, true, err));
     if (d->awaits_reset)

@@ -37,8 +37,7 @@ static void *work(void *context)
     self->failed = hy_run_member(member, &err) != HY_OK;
     if (self->failed)
         listener->say(listener->context, member->index, HY_SAY_ERROR, err.message);
-    if (member->team)
-        hy_team_leave(member->team, member->index, self->failed);
+    hy_team_leave(member->team, member->index, self->failed);
     return NULL;
 }
 
@@ -121,8 +120,8 @@ hy_status hy_run_ensemble(const hy_run_options *options, hy_error *err)
     HY_TRY(check_threads(options, &ranks, err));
     hy_status status = hy_placement_create(options, &ranks, &member.placement, err);
 
-    if (status == HY_OK && options->exchange_interval > 0)
-        status = hy_team_create(&ranks, &member.team, err);
+    if (status == HY_OK && several)
+        status = hy_team_create(&ranks, options->exchange_interval > 0, &member.team, err);
     if (status == HY_OK)
         status = several ? run_side_by_side(&member, &ranks, err) : hy_run_member(&member, err);
     hy_team_destroy(member.team);

@@ -81,10 +81,11 @@ static hy_status descend(hy_run *run, minimisation *m, hy_error *err)
             m->best = trial;
             HY_TRY(accept(run, m, step, err));
         }
-        if (m->outcome == HY_MINIMISE_CONVERGED || m->outcome == HY_MINIMISE_STALLED)
+        if (m->outcome == HY_MINIMISE_CONVERGED || m->outcome == HY_MINIMISE_STALLED ||
+            m->trials > run->last_step)
             break;
         m->stop_reason = hy_run_reason_to_stop(run);
-    } while (m->trials <= run->last_step && !m->stop_reason);
+    } while (!m->stop_reason);
     return HY_OK;
 }
 
@@ -93,8 +94,6 @@ static void report_outcome(hy_run *run, const minimisation *m)
     const hy_mdp *mdp = &run->tpr->mdp;
     const hy_atom_info atom = hy_topology_atom(&run->tpr->topology, m->best.largest_force_atom);
 
-    if (m->stop_reason)
-        hy_run_say(run, HY_SAY_WARNING, "Stopped early, as %s.", m->stop_reason);
     if (m->outcome == HY_MINIMISE_CONVERGED)
         hy_run_say(run, HY_SAY_NEWS, "\n%s converged to Fmax < %g in %" PRId64 " steps",
                    method_name(mdp), mdp->emtol, m->trials);
@@ -133,5 +132,10 @@ hy_status hy_run_minimisation(hy_run *run, hy_error *err)
         HY_TRY(hy_write_configuration(run, run->path[HY_FILE_FINAL].text, false, err));
     report_outcome(run, &m);
     hy_log_finish(run, m.trials, 0);
+    if (m.stop_reason)
+        return hy_fail(err, HY_INVALID,
+                       "the minimisation is unfinished: it stopped after %" PRId64
+                       " steps, as %s. Its outputs have the lowest energy so far",
+                       m.trials, m.stop_reason);
     return HY_OK;
 }

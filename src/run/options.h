@@ -53,10 +53,12 @@ typedef struct {
 typedef struct {
     /* With their extensions, relative to the simulation's directory. The last two may be NULL. */
     const char *file[HY_FILES];
+    bool restart_is_named; /* Or -cpi came without a name. */
     hy_append append;
     int max_backups; /* Of each file; with 0, files are overwritten. */
     bool write_final;
-    bool bare_tables; /* .xvg files get no headers. */
+    bool bare_tables;        /* .xvg files get no headers. */
+    bool rerun_places_sites; /* Or virtual sites are where the frames have them. */
     bool number_checkpoints;
     double checkpoint_minutes; /* Negative for none. */
 

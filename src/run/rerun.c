@@ -1,4 +1,8 @@
-/* Energies and forces for the frames of a trajectory. */
+/* Energies and forces for the frames of a trajectory.
+ *
+ * As in GROMACS, a frame gives the positions, those of virtual sites included, the box, the step,
+ * the time and, unless the input names a lambda state, lambda. Velocities are zero. */
+#include "md/forces/alchemy/input.h"
 #include "run/checkpoint/state.h"
 #include "run/outputs/dhdl.h"
 #include "run/outputs/frames.h"
@@ -7,94 +11,167 @@
 #include "run/run.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
-static hy_status load_frame(hy_run *run, const hy_frame *frame, hy_error *err)
+/* Goes on to the next frame that has positions. A frame without a step follows the one before, and
+ * one without a time has its step for that. */
+static hy_status read_frame(hy_rerun *rerun, hy_error *err)
 {
-    const int atoms = run->tpr->topology.atom_count;
+    const hy_frame *frame;
 
-    if (frame->atom_count != atoms)
-        return hy_fail(err, HY_INVALID, "it has %d atoms, and %s has %d", frame->atom_count,
-                       run->path[HY_FILE_TPR].text, atoms);
-    HY_TRY(hy_frames_wait(run->frames, err));
-    HY_TRY(hy_state_set_box(&run->state, &run->tpr->mdp, frame->box, err));
-    run->state.step = frame->step;
-    memcpy(run->state.x, frame->x, (size_t)atoms * sizeof *frame->x);
-    if (frame->v)
-        memcpy(run->state.v, frame->v, (size_t)atoms * sizeof *frame->v);
-    run->state.pull.known = false;
-    return hy_md_restore(run->md, &run->state, err);
+    for (;; rerun->passed_over++) {
+        HY_TRY(hy_trajectory_next(rerun->trajectory, &frame, err));
+        if (!frame || frame->x)
+            break;
+    }
+    rerun->ended = !frame;
+    if (!frame)
+        return HY_OK;
+    rerun->frame = *frame;
+    if (!frame->has_step)
+        rerun->frame.step = rerun->next_step;
+    if (!frame->has_time)
+        rerun->frame.time = (double)rerun->frame.step;
+    rerun->next_step = rerun->frame.step + (rerun->frame.step < INT64_MAX);
+    return HY_OK;
 }
 
-static hy_status write_results(hy_run *run, const hy_frame *frame, const hy_md_energies *energies,
-                               hy_error *err)
+static hy_status blame_frame(const hy_run *run, hy_status status, hy_error *err)
 {
-    const int64_t step = frame->step;
-    unsigned parts = hy_frames_due(&run->tpr->mdp, step);
+    const hy_rerun *rerun = &run->rerun;
 
-    if (!frame->v)
-        parts &= ~HY_WRITE_V;
-    if (!run->output[HY_FILE_XTC].stream)
-        parts &= ~HY_WRITE_XTC;
+    if (status != HY_OK)
+        hy_error_prefix(err, "%s, frame %" PRId64 " (%g ps)", run->path[HY_FILE_RERUN].text,
+                        rerun->done + rerun->passed_over, rerun->frame.time);
+    return status;
+}
+
+/* Whether the frame has a lambda that counts, and that is not the input's at its step. Where the
+ * input moves through listed states, one lambda does not tell the others, so the step decides. */
+static bool overrides_lambda(const hy_frame *frame, const hy_mdp *mdp)
+{
+    const hy_fep_options *fep = &mdp->fep;
+    const double rounding = 2e-7; /* Of a frame's single precision. */
+
+    return frame->has_lambda && hy_has_free_energy(mdp) && fep->init_lambda >= 0 &&
+           (fep->delta_lambda == 0 || fep->lambda_count == 0) &&
+           fabs(frame->lambda - hy_lambda_at(mdp, HY_LAMBDA_FEP, frame->step)) > rounding;
+}
+
+/* Checks the frame, and gives its box to run->state and its lambda to the input. */
+static hy_status take_frame(hy_run *run, hy_error *err)
+{
+    const hy_frame *frame = &run->rerun.frame;
+    hy_mdp *mdp = &run->tpr->mdp;
+
+    if (frame->atom_count != run->tpr->topology.atom_count)
+        return hy_fail(err, HY_INVALID, "it has %d atoms, and %s has %d", frame->atom_count,
+                       run->path[HY_FILE_TPR].text, run->tpr->topology.atom_count);
+    HY_TRY(hy_state_set_box(&run->state, mdp, frame->box, err));
+    if (!overrides_lambda(frame, mdp))
+        return HY_OK;
+    if (frame->lambda < 0 || frame->lambda > 1)
+        return hy_fail(err, HY_UNSUPPORTED, "its lambda, %g, is outside 0 to 1", frame->lambda);
+    mdp->fep.init_lambda = frame->lambda;
+    mdp->fep.delta_lambda = 0;
+    run->rerun.took_lambda = true;
+    return HY_OK;
+}
+
+hy_status hy_rerun_open(hy_run *run, hy_error *err)
+{
+    const char *path = run->path[HY_FILE_RERUN].text;
+    hy_rerun *rerun = &run->rerun;
+
+    rerun->next_step = run->tpr->mdp.init_step;
+    HY_TRY(hy_trajectory_open(path, &rerun->trajectory, err));
+    HY_TRY(read_frame(rerun, err));
+    if (rerun->ended)
+        return hy_fail(err, HY_INVALID, "%s has no whole frame with positions", path);
+    return blame_frame(run, take_frame(run, err), err);
+}
+
+static hy_status evaluate_frame(hy_run *run, hy_md_energies *energies, hy_error *err)
+{
+    const hy_frame *frame = &run->rerun.frame;
+    const bool new_lambda = overrides_lambda(frame, &run->tpr->mdp);
+
+    HY_TRY(hy_frames_wait(run->frames, err));
+    HY_TRY(take_frame(run, err));
+    if (new_lambda)
+        HY_TRY(hy_run_create_engine(run, err));
+    run->state.step = frame->step;
+    run->state.pull.known = false;
+    memcpy(run->state.x, frame->x, (size_t)frame->atom_count * sizeof *frame->x);
+    HY_TRY(
+        hy_md_load_frame(run->md, &run->state, frame->time, run->options->rerun_places_sites, err));
+    return hy_md_evaluate(run->md, energies, err);
+}
+
+static hy_status write_results(hy_run *run, const hy_md_energies *energies, hy_error *err)
+{
+    const int64_t step = run->rerun.frame.step;
+    const double time = run->rerun.frame.time;
+    const unsigned parts = hy_frames_due(&run->tpr->mdp, step) & ~HY_WRITE_XTC;
+
     hy_energy_terms_set(&run->terms, energies);
     run->sums.next_step = step; /* Each frame stands for one step, however far apart they are. */
     hy_energy_sums_add(&run->sums, step, run->terms.value);
-    hy_log_step(run, step, frame->time);
-    HY_TRY(hy_dhdl_add(run, frame->time, err));
-    HY_TRY(hy_run_write_energies(run, step, frame->time, err));
-    hy_pull_tables_add(run, frame->step, frame->time, hy_md_evaluated_pull(run->md));
-    HY_TRY(hy_frames_write(run->frames, parts, step, frame->time, err));
+    hy_log_step(run, step, time);
+    if (run->tpr->mdp.fep.nstdhdl > 0)
+        HY_TRY(hy_dhdl_add(run, time, err));
+    HY_TRY(hy_run_write_energies(run, step, time, err));
+    hy_pull_tables_add(run, step, time, hy_md_evaluated_pull(run->md));
+    if (parts & HY_WRITE_X && run->options->rerun_places_sites)
+        HY_TRY(hy_md_save(run->md, &(hy_md_state){.x = run->state.x}, err));
+    HY_TRY(hy_frames_write(run->frames, parts, step, time, err));
     hy_run_report(run, &(hy_run_progress){.kind = HY_PROGRESS_RERUN,
                                           .step = step,
                                           .potential = energies->potential});
     return hy_run_flush(run, err);
 }
 
-static hy_status evaluate_frame(hy_run *run, const hy_frame *frame, int64_t index, hy_error *err)
+static void summarise(hy_run *run)
 {
-    hy_md_energies energies;
-    hy_status status = load_frame(run, frame, err);
+    const hy_rerun *rerun = &run->rerun;
+    const char *path = run->path[HY_FILE_RERUN].text;
 
-    if (status == HY_OK)
-        status = hy_md_evaluate(run->md, &energies, err);
-    if (status != HY_OK) {
-        hy_error_prefix(err, "%s, frame %" PRId64 " (%g ps)", run->path[HY_FILE_RERUN].text, index,
-                        frame->time);
-        return status;
-    }
-    return write_results(run, frame, &energies, err);
+    if (rerun->took_lambda)
+        hy_run_say(run, HY_SAY_WARNING,
+                   "Lambda was taken from the frames of %s, where it differs from the input's. "
+                   "With init-lambda-state, or with an .xtc file, the input's holds.",
+                   path);
+    if (rerun->ended && hy_trajectory_is_cut_off(rerun->trajectory))
+        hy_run_say(run, HY_SAY_WARNING, "%s ends with part of a frame, which was left out.", path);
+    if (rerun->passed_over > 0)
+        hy_run_say(run, HY_SAY_WARNING, "%" PRId64 " frames without positions were left out.",
+                   rerun->passed_over);
+    hy_run_say(run, HY_SAY_NEWS, "Computed the energies of %" PRId64 " frame%s of %s", rerun->done,
+               rerun->done == 1 ? "" : "s", path);
+    hy_log_averages(run);
+    hy_log_finish(run, rerun->done, 0);
 }
 
 hy_status hy_run_rerun(hy_run *run, hy_error *err)
 {
-    const char *path = run->path[HY_FILE_RERUN].text, *stop_reason = NULL;
-    const hy_frame *frame;
-    int64_t done = 0, passed_over = 0;
+    hy_rerun *rerun = &run->rerun;
+    const char *stop_reason = NULL;
 
-    HY_TRY(hy_run_save(run, true, err));
     hy_profile_enable(run->dev, run->options->profile);
     hy_log_start_timing(run, 0);
-    HY_TRY(hy_trajectory_next(run->rerun, &frame, err));
-    while (frame && !(stop_reason = hy_run_reason_to_stop(run))) {
-        if (frame->x)
-            HY_TRY(evaluate_frame(run, frame, passed_over + done++, err));
-        else
-            passed_over++;
-        HY_TRY(hy_trajectory_next(run->rerun, &frame, err));
+    while (!rerun->ended && !(stop_reason = hy_run_reason_to_stop(run))) {
+        hy_md_energies energies;
+
+        HY_TRY(blame_frame(run, evaluate_frame(run, &energies, err), err));
+        HY_TRY(write_results(run, &energies, err));
+        rerun->done++;
+        HY_TRY(read_frame(rerun, err));
     }
     HY_TRY(hy_frames_wait(run->frames, err));
+    summarise(run);
     if (stop_reason)
-        hy_run_say(run, HY_SAY_WARNING, "Stopped early, as %s.", stop_reason);
-    else if (done == 0)
-        return hy_fail(err, HY_INVALID, "%s has no whole frame with positions", path);
-    else if (hy_trajectory_is_cut_off(run->rerun))
-        hy_run_say(run, HY_SAY_WARNING, "%s ends with part of a frame, which was left out.", path);
-    if (passed_over > 0)
-        hy_run_say(run, HY_SAY_WARNING, "%" PRId64 " frames without positions were left out.",
-                   passed_over);
-    hy_run_say(run, HY_SAY_NEWS, "Computed the energies of %" PRId64 " frame%s of %s", done,
-               done == 1 ? "" : "s", path);
-    hy_log_averages(run);
-    hy_log_finish(run, done, 0);
+        return hy_fail(err, HY_INVALID, "the rerun is unfinished: it stopped at %g ps of %s, as %s",
+                       rerun->frame.time, run->path[HY_FILE_RERUN].text, stop_reason);
     return HY_OK;
 }

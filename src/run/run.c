@@ -3,8 +3,10 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "run/checkpoint/checkpoint.h"
+#include "run/checkpoint/restart.h"
 #include "run/checkpoint/state.h"
 #include "run/ensemble/exchange.h"
+#include "run/ensemble/introduction.h"
 #include "run/outputs/dhdl_blocks.h"
 #include "run/outputs/disk.h"
 #include "run/outputs/files.h"
@@ -47,6 +49,15 @@ const char *hy_run_reason_to_stop(const hy_run *run)
     return NULL;
 }
 
+hy_status hy_run_await_replicas(const hy_run *run, hy_error *err)
+{
+    const hy_team_report *all;
+
+    if (run->options->exchange_interval == 0)
+        return HY_OK;
+    return hy_team_meet(run->member.team, run->member.index, &(hy_team_report){0}, &all, err);
+}
+
 hy_status hy_run_save(hy_run *run, bool with_velocities, hy_error *err)
 {
     float(*v)[3] = run->state.v;
@@ -87,20 +98,21 @@ static hy_status read_inputs(hy_run *run, hy_error *err)
     const char *restart = run->path[HY_FILE_RESTART].text;
 
     HY_TRY(hy_read_run_input(run->path[HY_FILE_TPR].text, &run->tpr, err));
+    hy_digest_input(run->tpr, &run->digest);
     if (run->options->directory_count > 1 && has_orientation_restraints(run))
         return hy_fail(err, HY_UNSUPPORTED,
                        "not implemented: orientation restraints with -multidir, which GROMACS "
                        "averages over the simulations");
     if (run->options->exchange_interval > 0 && hy_averaged_values(run->tpr, HY_OF_DISTANCES) > 0)
         return hy_fail(err, HY_UNSUPPORTED, "not implemented: disre-tau with -replex");
-    if (*run->path[HY_FILE_RERUN].text)
-        return hy_trajectory_open(run->path[HY_FILE_RERUN].text, &run->rerun, err);
-    if (!*restart || !hy_disk_exists(restart))
-        return HY_OK;
-    if (hy_is_minimiser(&run->tpr->mdp))
+    if (hy_run_is_rerun(run))
+        return hy_rerun_open(run, err);
+    if (*restart && hy_run_is_dynamics(run))
+        return hy_restart_find(run, err);
+    if (*restart && hy_disk_exists(restart))
         return hy_fail(err, HY_INVALID, "%s: a minimisation cannot continue from a checkpoint",
                        restart);
-    return hy_state_read_cpt(restart, run->tpr, &run->restart, err);
+    return HY_OK;
 }
 
 static int64_t step_after(int64_t step, int64_t steps)
@@ -130,18 +142,25 @@ static hy_status choose_steps(hy_run *run, hy_error *err)
     return HY_OK;
 }
 
+hy_status hy_run_create_engine(hy_run *run, hy_error *err)
+{
+    hy_md_destroy(run->md);
+    HY_TRY(hy_md_create(run->dev, run->tpr, &run->md, err));
+    hy_energy_terms_choose(&run->terms, run->tpr, hy_md_describe(run->md), hy_run_is_rerun(run));
+    return HY_OK;
+}
+
 static hy_status start_engine(hy_run *run, hy_error *err)
 {
     const size_t atoms = (size_t)run->tpr->topology.atom_count;
 
     HY_TRY(hy_placement_device(run->member.placement, run->member.index, &run->dev, err));
-    HY_TRY(hy_md_create(run->dev, run->tpr, &run->md, err));
+    HY_TRY(hy_run_create_engine(run, err));
     if (run->restart)
-        HY_TRY(hy_state_restore_cpt(run->md, run->restart, err));
+        HY_TRY(hy_restart_restore(run, err));
     HY_TRY(HY_NEW(&run->state.x, atoms, err));
     HY_TRY(HY_NEW(&run->state.v, atoms, err));
     HY_TRY(HY_NEW(&run->forces, run->tpr->mdp.nstfout > 0 ? atoms : 0, err));
-    hy_energy_terms_choose(&run->terms, run->tpr, hy_md_describe(run->md), run->rerun != NULL);
     HY_TRY(hy_energy_sums_init(&run->sums, run->terms.count, run->first_step, err));
     return hy_frames_create(run, &run->frames, err);
 }
@@ -169,17 +188,18 @@ static hy_status start(hy_run *run, hy_error *err)
 {
     HY_TRY(hy_files_name(run, err));
     HY_TRY(read_inputs(run, err));
-    if (run->member.team)
+    if (run->options->exchange_interval > 0)
         HY_TRY(hy_checkpoint_catch_up(run, err));
     HY_TRY(choose_steps(run, err));
     HY_TRY(hy_files_plan(run, err));
-    HY_TRY(start_engine(run, err));
     if (run->member.team)
-        HY_TRY(hy_exchange_create(run, &run->exchange, err));
+        HY_TRY(hy_introduce(run, err));
+    HY_TRY(start_engine(run, err));
     HY_TRY(hy_files_open(run, err));
     note_missing_diagnostics(run);
-    if (run->restart_is_draft)
-        HY_TRY(hy_checkpoint_commit(run, run->first_step, err));
+    hy_introduction_say_notes(run);
+    if (hy_run_is_dynamics(run))
+        HY_TRY(hy_checkpoint_begin(run, err));
     hy_cpt_free(run->restart);
     run->restart = NULL;
     return hy_run_flush(run, err);
@@ -188,7 +208,7 @@ static hy_status start(hy_run *run, hy_error *err)
 static hy_status execute(hy_run *run, hy_error *err)
 {
     HY_TRY(start(run, err));
-    if (run->rerun)
+    if (hy_run_is_rerun(run))
         HY_TRY(hy_run_rerun(run, err));
     else if (hy_is_minimiser(&run->tpr->mdp))
         HY_TRY(hy_run_minimisation(run, err));
@@ -212,7 +232,7 @@ static void destroy(hy_run *run)
     free(run->state.x);
     free(run->state.v);
     hy_md_destroy(run->md);
-    hy_trajectory_close(run->rerun);
+    hy_trajectory_close(run->rerun.trajectory);
     hy_cpt_free(run->restart);
     hy_tpr_free(run->tpr);
     free(run);

@@ -3,9 +3,11 @@
 #define HY_RUN_RUN_H
 
 #include "formats/trajectory.h"
+#include "run/digest/digest.h"
 #include "run/ensemble/placement.h"
 #include "run/ensemble/team.h"
 #include "run/options.h"
+#include "run/outputs/disk.h"
 #include "run/outputs/energy_terms.h"
 #include "run/outputs/output.h"
 
@@ -18,7 +20,7 @@ typedef struct {
     int index;         /* Among all simulations. */
     double start_time; /* Of the program, by hy_seconds. */
     hy_placement *placement;
-    hy_team *team; /* NULL without replica exchange. */
+    hy_team *team; /* NULL without -multidir. */
 } hy_member;
 
 /* Where timing last began. */
@@ -27,6 +29,23 @@ typedef struct {
     double wall, cpu; /* Seconds */
 } hy_stopwatch;
 
+/* The checkpoints on the disk that a run knows. */
+typedef struct {
+    hy_file_id latest, previous; /* Its own, as name.cpt and name_prev.cpt. */
+    hy_file_id input;            /* Any other that it continues from. */
+    hy_path latest_name;         /* Of the one to continue from. */
+} hy_checkpoint_files;
+
+/* How far a rerun has come. */
+typedef struct {
+    hy_trajectory *trajectory; /* NULL in other runs. */
+    hy_frame frame;            /* The next to evaluate, with a step and a time. */
+    bool ended;                /* There is no such frame. */
+    bool took_lambda;          /* A frame's lambda has replaced the input's. */
+    int64_t next_step;         /* For a frame that has none. */
+    int64_t done, passed_over; /* Frames with positions, and without. */
+} hy_rerun;
+
 typedef struct {
     hy_member member;
     const hy_run_options *options;
@@ -34,11 +53,14 @@ typedef struct {
     hy_path path[HY_FILES];
 
     hy_tpr *tpr;
-    hy_cpt *restart; /* Until the run has started; NULL for a new one. */
+    hy_digest digest; /* Of the input, as it was read. */
+    hy_cpt *restart;  /* Until the run has started; NULL for a new one. */
     bool restart_is_draft;
-    hy_trajectory *rerun;
+    hy_rerun rerun;
+    hy_checkpoint_files checkpoints;
     bool continued, appending;
-    int part; /* Counts the restarts, from 1. */
+    bool interactions_changed; /* Since the part that it appends to. */
+    int part;                  /* Counts the restarts, from 1. */
     int64_t first_step, last_step;
 
     hy_device *dev;
@@ -46,6 +68,8 @@ typedef struct {
     hy_md_state state; /* As last saved. */
     float (*forces)[3];
     hy_exchange *exchange;
+    const char
+        *twin; /* The directory of an earlier simulation with the same trajectory, or NULL. */
 
     hy_output output[HY_GROWING_FILES];
     hy_frame_writer *frames;
@@ -64,6 +88,11 @@ void hy_run_report(const hy_run *run, const hy_run_progress *progress);
 /* Why the run should stop early, or NULL. */
 const char *hy_run_reason_to_stop(const hy_run *run);
 
+/* With replica exchange: returns when all have come this far, and fails if any has failed. */
+hy_status hy_run_await_replicas(const hy_run *run, hy_error *err);
+
+/* Makes run->md from run->tpr, in place of any earlier one, and chooses run->terms. */
+hy_status hy_run_create_engine(hy_run *run, hy_error *err);
 /* Fetches the engine's state into run->state. */
 hy_status hy_run_save(hy_run *run, bool with_velocities, hy_error *err);
 /* Writes the values in run->terms, with the sums since the last frame. */
@@ -74,6 +103,19 @@ static inline bool hy_is_multiple(int64_t step, int64_t interval)
 {
     return interval > 0 && step % interval == 0;
 }
+
+static inline bool hy_run_is_rerun(const hy_run *run)
+{
+    return run->options->file[HY_FILE_RERUN] != NULL;
+}
+
+static inline bool hy_run_is_dynamics(const hy_run *run)
+{
+    return !hy_run_is_rerun(run) && !hy_is_minimiser(&run->tpr->mdp);
+}
+
+/* Opens the trajectory of -rerun, and checks its first frame. */
+hy_status hy_rerun_open(hy_run *run, hy_error *err);
 
 /* The three kinds of run. Each ends the log. */
 hy_status hy_run_dynamics(hy_run *run, hy_error *err);

@@ -226,6 +226,15 @@ hy_status hy_simulation_energy(hy_simulation *simulation, const char *term, doub
     return HY_OK;
 }
 
+static bool is_run_input(const char *path)
+{
+    hy_tpr *tpr = NULL;
+    const bool is = hy_tpr_read(path, &tpr, NULL) == HY_OK;
+
+    hy_tpr_free(tpr);
+    return is;
+}
+
 hy_status hy_simulation_save(hy_simulation *simulation, const char *cpt_path, hy_error *err)
 {
     /* GROMACS needs a log in the list. With this name, it and mdrun go on in new files. */
@@ -234,6 +243,9 @@ hy_status hy_simulation_save(hy_simulation *simulation, const char *cpt_path, hy
 
     HY_TRY(check_dynamics(simulation, err));
     HY_TRY(hy_disk_check_writable(cpt_path, err));
+    if (is_run_input(cpt_path))
+        return hy_fail(err, HY_INVALID, "%s is a run input; name the checkpoint otherwise",
+                       cpt_path);
     HY_TRY(hy_md_save(simulation->md, &simulation->state, err));
     HY_TRY(hy_state_write_draft(&simulation->state, simulation->tpr, &history, cpt_path, err));
     return hy_disk_commit_draft(cpt_path, cpt_path, NULL, err);

@@ -21,9 +21,11 @@ class Failures(Case):
         self.assertEqual({"md.gro", "md.cpt"} & self.names(), set())
 
         self.place("peptide", "mended.tpr")
-        self.mdrun(f"-s mended -deffnm md -cpi md_step{step}.cpt -nsteps 0")
+        self.mdrun(f"-s mended -deffnm md -cpi md_step{step}.cpt -nsteps 0 -noappend")
+        self.assertIn("md.part0002.gro", self.names())
         steps = [frame for frame, _ in read_xtc(self.folder / "md.xtc")]
         self.assertEqual(steps, list(range(0, int(step) + 1, 20)))
+        self.assertIn("from the beginning", self.mdrun("-s mended -deffnm md -cpi -nsteps 0"))
 
     def test_shrinking_box(self) -> None:
         self.place("collapsing")

@@ -58,9 +58,8 @@ class Outputs(Case):
         self.mdrun("-deffnm md -nsteps 50")
         first = self.contents()
         self.mdrun("-deffnm md -nsteps 0")
-        for kind in ("log", "edr", "trr", "xtc", "gro"):
+        for kind in ("log", "edr", "trr", "xtc", "gro", "cpt"):
             self.assertEqual(self.contents()[f"#md.{kind}.1#"], first[f"md.{kind}"])
-        self.assertEqual(self.contents()["md_prev.cpt"], first["md.cpt"])
 
         second = self.contents()
         limited = {**os.environ, "GMX_MAXBACKUP": "1"}

@@ -1,1 +1,1 @@
-target_sources(hy_run PRIVATE checkpoint.c state.c)
+target_sources(hy_run PRIVATE checkpoint.c names.c restart.c state.c)

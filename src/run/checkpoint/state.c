@@ -36,6 +36,21 @@ hy_status hy_state_set_box(hy_md_state *state, const hy_mdp *mdp, const float bo
     return HY_OK;
 }
 
+hy_status hy_state_make_whole(const hy_tpr *tpr, const float box[3][3], float (*x)[3],
+                              hy_error *err)
+{
+    const hy_mdp *mdp = &tpr->mdp;
+    double edges[3][3];
+
+    if (mdp->pbc == HY_PBC_NO || mdp->periodic_molecules)
+        return HY_OK;
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            edges[i][j] = box[i][j];
+    return hy_make_molecules_whole(&tpr->topology, (const double(*)[3])edges,
+                                   mdp->pbc == HY_PBC_XY ? 2 : 3, x, err);
+}
+
 static void put_chain(const hy_chain *chain, int length, double *xi, double *velocity)
 {
     memcpy(xi, chain->xi, (size_t)length * sizeof *xi);
@@ -128,6 +143,14 @@ static void put_state(const hy_md_state *state, const hy_mdp *mdp, hy_cpt *cpt)
         put_verlet(state, cpt);
 }
 
+/* It stands where a checkpoint names the program that wrote it. */
+static const char failure_label[] = "halyard mdrun, before a failure";
+
+bool hy_state_is_before_failure(const hy_cpt *cpt)
+{
+    return strcmp(cpt->program, failure_label) == 0;
+}
+
 hy_status hy_state_write_draft(const hy_md_state *state, const hy_tpr *tpr,
                                const hy_cpt_history *history, const char *path, hy_error *err)
 {
@@ -139,6 +162,8 @@ hy_status hy_state_write_draft(const hy_md_state *state, const hy_tpr *tpr,
     cpt->simulation_part = history->part;
     cpt->files = history->files;
     cpt->file_count = history->file_count;
+    if (history->before_failure)
+        cpt->program = failure_label;
     if (history->sums)
         cpt->energy = *history->sums;
     hy_status status = hy_cpt_encode(cpt, &bytes, err);

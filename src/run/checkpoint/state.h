@@ -17,13 +17,20 @@ hy_status hy_read_run_input(const char *path, hy_tpr **out, hy_error *err);
 hy_status hy_state_set_box(hy_md_state *state, const hy_mdp *mdp, const float box[3][3],
                            hy_error *err);
 
+/* Makes the molecules whole, unless they are periodic. */
+hy_status hy_state_make_whole(const hy_tpr *tpr, const float box[3][3], float (*x)[3],
+                              hy_error *err);
+
 /* What a checkpoint holds besides the state. */
 typedef struct {
     int part;
     const hy_energy_sums *sums; /* May be NULL. */
     hy_cpt_file *files;
     int file_count;
+    bool before_failure; /* It is the last good state of a run that blew up. */
 } hy_cpt_history;
+
+bool hy_state_is_before_failure(const hy_cpt *cpt);
 
 /* A checkpoint, as by hy_disk_write_draft. */
 hy_status hy_state_write_draft(const hy_md_state *state, const hy_tpr *tpr,

@@ -1,1 +1,2 @@
-target_sources(hy_run PRIVATE digest.c exchange.c placement.c ranks.c swaps.c team.c)
+target_sources(hy_run PRIVATE
+  exchange.c introduction.c placement.c ranks.c replicas.c swaps.c team.c)

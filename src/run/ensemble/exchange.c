@@ -1,9 +1,12 @@
 #include "run/ensemble/exchange.h"
 
 #include "base/alloc.h"
+#include "base/hash.h"
+#include "base/units.h"
 #include "md/forces/alchemy/input.h"
+#include "md/motion/integrate/methods.h"
 #include "run/checkpoint/state.h"
-#include "run/ensemble/digest.h"
+#include "run/ensemble/replicas.h"
 #include "run/ensemble/swaps.h"
 
 #include <inttypes.h>
@@ -21,147 +24,95 @@ struct hy_exchange {
     hy_swaps swaps;
     packet *outgoing, *incoming;
     size_t packet_size;
+    bool has_new_seed;
+    bool counts_field; /* Whether an electric field has a potential energy. */
 };
 
-static hy_status check_input(const hy_mdp *mdp, hy_error *err)
+static bool has_field(const hy_mdp *mdp)
 {
-    if (hy_has_free_energy(mdp) && mdp->fep.delta_lambda != 0)
-        return hy_fail(err, HY_INVALID, "replica exchange needs delta-lambda = 0");
-    if (hy_is_minimiser(mdp) || mdp->tc_group_count == 0 ||
-        (mdp->tcoupl == HY_TCOUPL_NO && mdp->integrator != HY_INTEGRATOR_SD))
-        return hy_fail(err, HY_INVALID, "replica exchange needs dynamics with a thermostat");
-    if (mdp->tcoupl == HY_TCOUPL_BERENDSEN || mdp->tcoupl == HY_TCOUPL_YES)
-        return hy_fail(err, HY_INVALID,
-                       "replica exchange needs the right distribution of energies, which tcoupl = "
-                       "berendsen does not give; use v-rescale");
-    for (int g = 0; g < mdp->tc_group_count; g++) {
-        const hy_temperature_group *group = &mdp->tc_groups[g];
+    const hy_electric_field *field = mdp->electric_field;
 
-        if (group->annealing != HY_ANNEALING_NO || group->ref_t != mdp->tc_groups[0].ref_t ||
-            group->ref_t <= 0)
-            return hy_fail(err, HY_INVALID,
-                           "replica exchange needs one constant, positive ref-t for all groups");
+    return field[0].e0 != 0 || field[1].e0 != 0 || field[2].e0 != 0;
+}
+
+/* A constant field on neutral molecules has the energy -E . dipole. Any other has none. */
+static bool field_is_conservative(const hy_tpr *tpr)
+{
+    const double neutral = 1e-4; /* e; far above the rounding of a topology's charges. */
+    const hy_topology *top = &tpr->topology;
+    const hy_electric_field *field = tpr->mdp.electric_field;
+
+    for (int d = 0; d < 3; d++)
+        if (field[d].e0 != 0 && (field[d].omega != 0 || field[d].sigma > 0))
+            return false;
+    for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++) {
+        const hy_molecule_type *molecule = &top->molecule_types[b->type];
+        double charge = 0;
+
+        for (int i = 0; i < molecule->atom_count; i++)
+            charge += molecule->atoms[i].charge;
+        if (b->molecule_count > 0 && fabs(charge) > neutral)
+            return false;
     }
-    return HY_OK;
+    return !tpr->mdp.periodic_molecules;
 }
 
-/* The mean over the axes that can move. */
-static double reference_pressure(const hy_mdp *mdp)
+static bool is_driven(const hy_tpr *tpr)
 {
-    double sum = 0;
-    int axes = 0;
-
-    if (mdp->pcoupltype == HY_PCOUPLTYPE_SURFACE_TENSION)
-        return mdp->ref_p[2][2];
-    for (int i = 0; i < 3; i++)
-        if (mdp->compressibility[i][i] != 0) {
-            sum += mdp->ref_p[i][i];
-            axes++;
-        }
-    return sum / HY_MAX(axes, 1);
+    return hy_accelerates(&tpr->mdp) || (has_field(&tpr->mdp) && !field_is_conservative(tpr));
 }
 
-/* -1 if the input names none. */
-static int lambda_state_of(const hy_mdp *mdp)
+/* Replicas that draw the same random numbers move in step, which biases the swaps. One that shares
+ * its seed with an earlier replica takes a seed that follows from that and from its own index. */
+static int64_t own_seed(const hy_team_report *all, int own)
 {
-    return hy_has_free_energy(mdp) ? hy_lambda_path_of(&mdp->fep).state : -1;
+    const int64_t seed = all[own].introduction.seed;
+
+    for (int i = 0; i < own; i++)
+        if (all[i].introduction.seed == seed)
+            return (int64_t)(hy_hash_word(hy_hash_word(0, (uint64_t)seed), (uint64_t)own) >> 1);
+    return seed;
 }
 
-static hy_status check_lambda_states(const hy_run *run, const hy_team_report *all, hy_error *err)
+static void set_up_swaps(const hy_run *run, const hy_team_report *all, hy_swaps *swaps)
 {
-    const double *bonded = run->tpr->mdp.fep.lambdas[HY_LAMBDA_BONDED];
-    const bool constraints = hy_find_perturbations(run->tpr).constraints;
-
-    if (run->options->directory_count > HY_MAX_LAMBDA_REPLICAS)
-        return hy_fail(err, HY_UNSUPPORTED, "at most %d replicas can exchange lambda states",
-                       HY_MAX_LAMBDA_REPLICAS);
-    for (int i = 1; i < run->options->directory_count; i++)
-        if (constraints && bonded[all[i].lambda_state] != bonded[all[0].lambda_state])
-            return hy_fail(err, HY_UNSUPPORTED,
-                           "replicas whose constraints differ in length cannot exchange: no "
-                           "configuration fits both");
-    return HY_OK;
-}
-
-/* Every replica reaches the same verdict, so none touches its files if any is unfit. */
-static hy_status check_replicas(const hy_run_options *options, const hy_team_report *all,
-                                bool in_lambda, hy_error *err)
-{
-    for (int i = 1; i < options->directory_count; i++) {
-        const char *a = options->directories[i - 1], *b = options->directories[i];
-
-        /* A swap is judged by the energies that each replica computes for itself. */
-        if (all[i].system != all[0].system)
-            return hy_fail(err, HY_UNSUPPORTED,
-                           "%s and %s differ in their atoms, force field, cut-offs, restraints, "
-                           "pulling or lambdas; only ref-t, ref-p and init-lambda-state may differ",
-                           a, b);
-        if (all[i].protocol != all[0].protocol)
-            return hy_fail(err, HY_INVALID,
-                           "%s and %s differ in their integrator, tcoupl, tc-grps or pcoupl", a, b);
-        if (all[i].step != all[0].step || all[i].last_step != all[0].last_step)
-            return hy_fail(err, HY_INVALID,
-                           "%s runs from step %" PRId64 " to %" PRId64 ", but %s from %" PRId64
-                           " to %" PRId64,
-                           a, all[0].step, all[0].last_step, b, all[i].step, all[i].last_step);
-        if (!in_lambda && all[i].temperature <= all[i - 1].temperature)
-            return hy_fail(err, HY_INVALID,
-                           "list the replicas by rising temperature: %s is at %g K, and %s at %g K",
-                           a, all[i - 1].temperature, b, all[i].temperature);
-    }
-    return HY_OK;
-}
-
-static hy_status introduce(hy_exchange *exchange, hy_error *err)
-{
-    const hy_run *run = exchange->run;
     const hy_run_options *options = run->options;
-    const hy_mdp *mdp = &run->tpr->mdp;
-    const hy_team_report mine = {.step = run->first_step,
-                                 .last_step = run->last_step,
-                                 .seed = mdp->ld_seed,
-                                 .system = hy_digest_energy_function(run->tpr),
-                                 .protocol = hy_digest_protocol(mdp),
-                                 .lambda_state = lambda_state_of(mdp),
-                                 .temperature = mdp->tc_groups[0].ref_t,
-                                 .pressure = reference_pressure(mdp)};
-    const hy_team_report *all;
-    hy_swaps *swaps = &exchange->swaps;
 
-    HY_TRY(hy_team_meet(run->member.team, run->member.index, &mine, &all, err));
-    for (int i = 0; i < options->directory_count; i++)
-        swaps->in_lambda |= all[i].lambda_state != all[0].lambda_state;
-    HY_TRY(check_replicas(options, all, swaps->in_lambda, err));
-    if (swaps->in_lambda)
-        HY_TRY(check_lambda_states(run, all, err));
     swaps->count = options->directory_count;
     swaps->own = run->member.index;
     swaps->interval = options->exchange_interval;
-    swaps->seed = options->exchange_seed == -1 ? all[0].seed : options->exchange_seed;
+    swaps->seed = options->exchange_seed == -1 ? all[0].introduction.seed : options->exchange_seed;
     swaps->random_trials = options->random_exchanges;
-    swaps->constant_pressure = mdp->pcoupl != HY_PCOUPL_NO;
+    swaps->constant_pressure = run->tpr->mdp.pcoupl != HY_PCOUPL_NO;
+    swaps->in_lambda = hy_replicas_differ_in_lambda(all, swaps->count);
     for (int i = 0; i < swaps->count; i++) {
-        swaps->temperature[i] = all[i].temperature;
-        swaps->pressure[i] = all[i].pressure;
-        swaps->lambda_state[i] = all[i].lambda_state;
+        const hy_introduction *replica = &all[i].introduction;
+
+        swaps->temperature[i] = replica->temperature;
+        swaps->pressure[i] = replica->pressure;
+        swaps->tension[i] = replica->tension;
+        swaps->lambda_state[i] = replica->lambda_state;
     }
-    return HY_OK;
 }
 
-hy_status hy_exchange_create(hy_run *run, hy_exchange **out, hy_error *err)
+hy_status hy_exchange_create(hy_run *run, const hy_team_report *all, hy_exchange **out,
+                             hy_error *err)
 {
-    HY_TRY(check_input(&run->tpr->mdp, err));
+    const int64_t seed = own_seed(all, run->member.index);
+
     HY_TRY(HY_NEW(out, 1, err));
     hy_exchange *exchange = *out;
 
     exchange->run = run;
+    exchange->has_new_seed = seed != run->tpr->mdp.ld_seed;
+    run->tpr->mdp.ld_seed = seed;
+    exchange->counts_field = has_field(&run->tpr->mdp) && field_is_conservative(run->tpr);
+    set_up_swaps(run, all, &exchange->swaps);
     exchange->packet_size =
         sizeof(packet) + 2 * (size_t)run->tpr->topology.atom_count * sizeof(float[3]);
     exchange->outgoing = hy_allocate(1, exchange->packet_size, err);
     exchange->incoming = hy_allocate(1, exchange->packet_size, err);
-    if (!exchange->outgoing || !exchange->incoming)
-        return HY_NO_MEMORY;
-    return introduce(exchange, err);
+    return exchange->outgoing && exchange->incoming ? HY_OK : HY_NO_MEMORY;
 }
 
 void hy_exchange_destroy(hy_exchange *exchange)
@@ -215,6 +166,9 @@ static void unpack(const packet *from, double temperature_ratio, hy_run *run)
     for (size_t atom = 0; atom < atoms; atom++)
         for (int d = 0; d < 3; d++)
             state.v[atom][d] = scale * from->x_then_v[atoms + atom][d];
+    for (int i = 0; i < 3; i++) /* The mass of Parrinello and Rahman's box is the same in all. */
+        for (int j = 0; j < 3; j++)
+            state.box_velocity[i][j] *= scale;
     state.has_kinetic = false;
     run->state = state;
 }
@@ -253,6 +207,24 @@ static void measure_foreign(const hy_exchange *exchange, double *foreign)
     }
 }
 
+/* The engine's potential leaves the field out, as GROMACS's does. */
+static hy_status add_field_energy(hy_exchange *exchange, double *potential, hy_error *err)
+{
+    const hy_tpr *tpr = exchange->run->tpr;
+    const hy_md_state *state = &exchange->run->state;
+    float(*whole)[3] = exchange->outgoing->x_then_v; /* It is free until a swap. */
+
+    memcpy(whole, state->x, (size_t)tpr->topology.atom_count * sizeof *whole);
+    HY_TRY(hy_state_make_whole(tpr, state->box, whole, err));
+    for (int atom = 0; atom < tpr->topology.atom_count; atom++) {
+        const double charge = hy_topology_atom(&tpr->topology, atom).atom->charge;
+
+        for (int d = 0; d < 3; d++)
+            *potential -= HY_FARADAY * tpr->mdp.electric_field[d].e0 * charge * whole[atom][d];
+    }
+    return HY_OK;
+}
+
 /* The energy is that of the very positions that move. */
 static hy_status attempt(hy_exchange *exchange, bool *swapped, hy_error *err)
 {
@@ -263,16 +235,21 @@ static hy_status attempt(hy_exchange *exchange, bool *swapped, hy_error *err)
     const hy_team_report *all;
 
     HY_TRY(hy_md_evaluate(run->md, &energies, err));
-    hy_team_report mine = {.potential = energies.potential,
-                           .volume = energies.box[0][0] * energies.box[1][1] * energies.box[2][2]};
+    const double area = energies.box[0][0] * energies.box[1][1];
+    hy_team_report mine = {.offer = {.potential = energies.potential,
+                                     .volume = area * energies.box[2][2],
+                                     .area = area}};
 
+    if (exchange->counts_field)
+        HY_TRY(add_field_energy(exchange, &mine.offer.potential, err));
     if (swaps->in_lambda)
-        measure_foreign(exchange, mine.foreign);
+        measure_foreign(exchange, mine.offer.foreign);
     HY_TRY(hy_team_meet(run->member.team, swaps->own, &mine, &all, err));
     for (int i = 0; i < swaps->count; i++) {
-        swaps->potential[i] = all[i].potential;
-        swaps->volume[i] = all[i].volume;
-        swaps->foreign[i] = all[i].foreign;
+        swaps->potential[i] = all[i].offer.potential;
+        swaps->volume[i] = all[i].offer.volume;
+        swaps->area[i] = all[i].offer.area;
+        swaps->foreign[i] = all[i].offer.foreign;
     }
     hy_swaps_attempt(swaps, step, hy_time_of_step(&run->tpr->mdp, step),
                      run->output[HY_FILE_LOG].stream);
@@ -305,7 +282,19 @@ hy_status hy_exchange_step(hy_exchange *exchange, hy_error *err)
 
 void hy_exchange_log_start(hy_exchange *exchange)
 {
-    hy_swaps_begin(&exchange->swaps, exchange->run->output[HY_FILE_LOG].stream);
+    hy_run *run = exchange->run;
+
+    if (exchange->has_new_seed)
+        hy_run_say(run, HY_SAY_NEWS,
+                   "Another replica has this ld-seed, so this one draws its random numbers from "
+                   "%" PRId64,
+                   run->tpr->mdp.ld_seed);
+    if (is_driven(run->tpr))
+        hy_run_say(
+            run, HY_SAY_WARNING,
+            "A field or an acceleration drives this system, so it has no equilibrium for the "
+            "exchanges to keep. They leave the work of that force out.");
+    hy_swaps_begin(&exchange->swaps, run->output[HY_FILE_LOG].stream);
 }
 
 void hy_exchange_log_statistics(const hy_exchange *exchange)

@@ -8,8 +8,10 @@
 /* Replicas meet at multiples of this and of the exchange interval. Only there can they stop. */
 enum { HY_STEPS_BETWEEN_MEETINGS = 1000 };
 
-/* Checks, with the other replicas, that their inputs allow an exchange. */
-hy_status hy_exchange_create(hy_run *run, hy_exchange **out, hy_error *err);
+/* From the replicas' introductions. It may change the input's ld-seed, so make the engine after it.
+ */
+hy_status hy_exchange_create(hy_run *run, const hy_team_report *all, hy_exchange **out,
+                             hy_error *err);
 void hy_exchange_destroy(hy_exchange *exchange);
 
 bool hy_exchange_meets(const hy_exchange *exchange, int64_t step);

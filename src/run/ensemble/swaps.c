@@ -21,7 +21,8 @@ static double next_uniform(uint64_t *state)
     return (double)(next_random(state) >> 11) * 0x1p-53;
 }
 
-/* What swapping the configurations at replicas a and b adds to the sum of (U + pV) / kT. */
+/* What swapping the configurations at replicas a and b adds to the sum of (U + pV - gamma A) / kT.
+ */
 typedef struct {
     double energy, volume;
 } swap_cost;
@@ -38,8 +39,11 @@ static swap_cost cost_of_swap(const hy_swaps *swaps, int a, int b)
         cost.energy += beta_a * (swaps->foreign[at_b][a] - swaps->foreign[at_a][a]) +
                        beta_b * (swaps->foreign[at_a][b] - swaps->foreign[at_b][b]);
     if (swaps->constant_pressure)
-        cost.volume = (beta_a * swaps->pressure[a] - beta_b * swaps->pressure[b]) *
-                      (swaps->volume[at_b] - swaps->volume[at_a]) / HY_BAR;
+        cost.volume = ((beta_a * swaps->pressure[a] - beta_b * swaps->pressure[b]) *
+                           (swaps->volume[at_b] - swaps->volume[at_a]) -
+                       (beta_a * swaps->tension[a] - beta_b * swaps->tension[b]) *
+                           (swaps->area[at_b] - swaps->area[at_a])) /
+                      HY_BAR;
     return cost;
 }
 

@@ -17,10 +17,12 @@ typedef struct {
     int random_trials; /* Below 2, the odd and the even pairs of neighbours take turns. */
     bool constant_pressure;
     double temperature[HY_MAX_SIMULATIONS], pressure[HY_MAX_SIMULATIONS]; /* K, bar */
-    bool in_lambda; /* Whether the replicas are in different lambda states. */
+    double tension[HY_MAX_SIMULATIONS]; /* bar nm; of all surfaces together. */
+    bool in_lambda;                     /* Whether the replicas are in different lambda states. */
     int lambda_state[HY_MAX_SIMULATIONS];
     /* Set these before each attempt: those of the configuration that each replica holds. */
     double potential[HY_MAX_SIMULATIONS], volume[HY_MAX_SIMULATIONS]; /* kJ/mol, nm^3 */
+    double area[HY_MAX_SIMULATIONS];                                  /* Of the xy plane, nm^2 */
     /* With in_lambda: [j] is the energy that it would have in replica j's state, less its own. */
     const double *foreign[HY_MAX_SIMULATIONS];
     /* Its result: replica i takes the configuration of replica source[i]. */

@@ -1,16 +1,17 @@
 #include "run/ensemble/team.h"
 
 #include "base/alloc.h"
-#include "run/options.h"
 
 #include <pthread.h>
 #include <string.h>
 
 struct hy_team {
     const hy_ranks *ranks;
+    bool of_replicas;
     pthread_barrier_t barrier;
     /* Each member writes its own element of these. */
     hy_team_report posted[HY_MAX_SIMULATIONS];
+    bool has_met[HY_MAX_SIMULATIONS];
     void *outgoing[HY_MAX_SIMULATIONS], *incoming[HY_MAX_SIMULATIONS];
     /* One thread writes these, between two barriers. */
     hy_team_report all[HY_MAX_SIMULATIONS];
@@ -18,10 +19,11 @@ struct hy_team {
     hy_transfer transfers[2 * HY_MAX_SIMULATIONS];
 };
 
-hy_status hy_team_create(const hy_ranks *ranks, hy_team **out, hy_error *err)
+hy_status hy_team_create(const hy_ranks *ranks, bool of_replicas, hy_team **out, hy_error *err)
 {
     HY_TRY(HY_NEW(out, 1, err));
     (*out)->ranks = ranks;
+    (*out)->of_replicas = of_replicas;
     (*out)->first_failure = -1;
     pthread_barrier_init(&(*out)->barrier, NULL, (unsigned)ranks->count);
     return HY_OK;
@@ -43,7 +45,7 @@ static void gather_reports(hy_team *team)
     if (ranks->mpi)
         ranks->mpi->merge(team->all, size);
     for (int member = ranks->total - 1; member >= 0; member--)
-        if (team->all[member].failed)
+        if (team->of_replicas && team->all[member].failed)
             team->first_failure = member;
 }
 
@@ -51,6 +53,7 @@ hy_status hy_team_meet(hy_team *team, int member, const hy_team_report *mine,
                        const hy_team_report **all, hy_error *err)
 {
     team->posted[member] = *mine;
+    team->has_met[member] = true;
     pthread_barrier_wait(&team->barrier);
     if (member == team->ranks->first)
         gather_reports(team);
@@ -103,6 +106,6 @@ void hy_team_leave(hy_team *team, int member, bool failed)
 {
     const hy_team_report *all;
 
-    if (team->first_failure < 0)
+    if (team->of_replicas ? team->first_failure < 0 : !team->has_met[member])
         hy_team_meet(team, member, &(hy_team_report){.failed = failed}, &all, NULL);
 }

@@ -1,9 +1,12 @@
-/* How replicas talk to each other, across threads and ranks alike. Every member makes the same
- * calls in the same order, until one of them fails. */
+/* How the simulations of an ensemble talk to each other, across threads and ranks alike. Replicas
+ * all make the same calls in the same order, until one of them fails. Independent simulations meet
+ * once, and go on whoever has failed. */
 #ifndef HY_RUN_TEAM_H
 #define HY_RUN_TEAM_H
 
+#include "run/digest/digest.h"
 #include "run/ensemble/ranks.h"
+#include "run/options.h"
 
 #include <stdint.h>
 
@@ -15,22 +18,42 @@ typedef struct {
 
 enum { HY_MAX_LAMBDA_REPLICAS = 128 };
 
+/* What a member tells the others before it starts. */
+typedef struct {
+    uint64_t places[HY_FILES]; /* Of its files; see outputs/clashes.h. */
+    uint64_t trajectory;       /* A hash of all that decides it; zero unless it is dynamics. */
+
+    /* For replica exchange. */
+    hy_digest digest;
+    int64_t first_step, last_step, seed;
+    double temperature, pressure, tension; /* K, bar, bar nm */
+    int lambda_state;
+    float box[3][3];
+    uint64_t frozen; /* A hash of the coordinates that are. */
+} hy_introduction;
+
+/* What a replica tells the others about its configuration; see hy_swaps. */
+typedef struct {
+    double potential, volume, area;
+    double foreign[HY_MAX_LAMBDA_REPLICAS];
+} hy_exchange_offer;
+
 /* All that a member ever tells the others. Meetings are of one kind, so that a member which failed
  * can say so at whichever the others come to next. */
 typedef struct {
     bool failed;
-    hy_wishes wishes;
-    int64_t step, last_step, seed;
-    uint64_t system, protocol; /* Digests of what must be the same for all. */
-    double temperature, pressure, potential, volume;
-    int lambda_state;
-    double foreign[HY_MAX_LAMBDA_REPLICAS]; /* See hy_swaps. */
+    union {
+        hy_introduction introduction;
+        hy_exchange_offer offer;
+        hy_wishes wishes;
+        int64_t step;
+    };
 } hy_team_report;
 
-hy_status hy_team_create(const hy_ranks *ranks, hy_team **out, hy_error *err);
+hy_status hy_team_create(const hy_ranks *ranks, bool of_replicas, hy_team **out, hy_error *err);
 void hy_team_destroy(hy_team *team);
 
-/* *all has every member's report, until this member's next call. Fails if another has failed. */
+/* *all has every member's report, until this member's next call. Fails if a replica has failed. */
 hy_status hy_team_meet(hy_team *team, int member, const hy_team_report *mine,
                        const hy_team_report **all, hy_error *err);
 /* Directly after a meeting: each member m receives the packet of source[m], unless that is m. */

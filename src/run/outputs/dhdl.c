@@ -63,11 +63,20 @@ static void put_subtitle(FILE *to, const hy_mdp *mdp, hy_dhdl_columns c)
     fputs("\"\n", to);
 }
 
-static void put_legends(FILE *to, const hy_fep_options *fep, hy_dhdl_columns c)
+int hy_dhdl_width(const hy_mdp *mdp)
 {
+    const hy_dhdl_columns c = hy_dhdl_columns_of(mdp);
+
+    return (mdp->fep.dhdl_print_energy != HY_DHDL_ENERGY_NO) +
+           (mdp->fep.dhdl_derivatives ? c.kinds : 0) + c.end_state - c.first_state + c.pv;
+}
+
+void hy_dhdl_put_legends(FILE *to, const hy_mdp *mdp)
+{
+    const hy_fep_options *fep = &mdp->fep;
+    const hy_dhdl_columns c = hy_dhdl_columns_of(mdp);
     int set = 0;
 
-    fputs("@ legend on\n", to);
     if (fep->dhdl_print_energy != HY_DHDL_ENERGY_NO)
         fprintf(to, "@ s%d legend \"%s Energy (kJ/mol)\"\n", set++,
                 fep->dhdl_print_energy == HY_DHDL_ENERGY_POTENTIAL ? "Potential" : "Total");
@@ -100,8 +109,10 @@ void hy_dhdl_begin(hy_run *run)
             "@    yaxis  label \"%s (kJ/mol [" LAMBDA "]\\S-1\\N)\"\n@TYPE xy\n",
             title, title);
     put_subtitle(to, mdp, c);
-    if (mdp->fep.lambda_count > 0)
-        put_legends(to, &mdp->fep, c);
+    if (mdp->fep.lambda_count > 0) {
+        fputs("@ legend on\n", to);
+        hy_dhdl_put_legends(to, mdp);
+    }
 }
 
 hy_status hy_dhdl_add(hy_run *run, double time, hy_error *err)

@@ -1,8 +1,11 @@
 #include "run/outputs/disk.h"
 
+#include "base/hash.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,12 +23,60 @@ bool hy_disk_exists(const char *path)
     return access(path, F_OK) == 0 || errno != ENOENT;
 }
 
+hy_file_id hy_disk_identify(const char *path)
+{
+    struct stat status;
+
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return (hy_file_id){0};
+    return (hy_file_id){status.st_dev, status.st_ino};
+}
+
+bool hy_disk_is(const char *path, hy_file_id id)
+{
+    const hy_file_id found = hy_disk_identify(path);
+
+    return id.inode != 0 && found.device == id.device && found.inode == id.inode;
+}
+
 bool hy_disk_same_file(const char *a, const char *b)
 {
-    struct stat first, second;
+    return hy_disk_is(a, hy_disk_identify(b));
+}
 
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+uint64_t hy_disk_place(const char *path, bool follow)
+{
+    enum { MOST_LINKS = 40 }; /* As in Linux. */
+    char text[PATH_MAX];
+    hy_path name, directory;
+    struct stat status;
+
+    if ((follow && stat(path, &status) == 0 && !S_ISREG(status.st_mode)) ||
+        hy_path_format(&name, NULL, "%s", path) != HY_OK)
+        return 0;
+    for (int links = 0; hy_path_directory(&directory, name.text, NULL) == HY_OK; links++) {
+        const ssize_t length =
+            follow && links < MOST_LINKS ? readlink(name.text, text, sizeof text - 1) : -1;
+
+        if (length < 0)
+            break;
+        text[length] = '\0';
+        if (hy_path_join(&name, directory.text, text, NULL) != HY_OK)
+            return 0;
+    }
+    if (!realpath(directory.text, text))
+        return 0;
+    const char *base = hy_path_base(name.text);
+
+    return hy_hash_bytes(hy_hash_bytes(0, text, strlen(text)), base, strlen(base));
+}
+
+bool hy_disk_is_shared(const char *path)
+{
+    struct stat name, file;
+
+    return lstat(path, &name) == 0 && stat(path, &file) == 0 && S_ISREG(file.st_mode) &&
+           file.st_size > 0 && (S_ISLNK(name.st_mode) || file.st_nlink > 1);
 }
 
 hy_status hy_disk_check_writable(const char *path, hy_error *err)
@@ -71,7 +122,10 @@ hy_status hy_disk_backup_name(const char *path, int max_backups, hy_path *backup
 
 hy_status hy_disk_lock(int descriptor, const char *path, hy_error *err)
 {
-    struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    /* A byte past any end: it meets GROMACS's lock of the whole file, and keeps no reader out where
+     * locks are mandatory. */
+    struct flock byte = {
+        .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = INT64_MAX / 2, .l_len = 1};
     struct stat opened, named;
 
     if (fstat(descriptor, &opened) != 0)
@@ -80,7 +134,7 @@ hy_status hy_disk_lock(int descriptor, const char *path, hy_error *err)
         return HY_OK;
     /* Any other failure is that of a file system without locks, as on many clusters. */
     const bool taken =
-        fcntl(descriptor, F_OFD_SETLK, &whole) != 0 && (errno == EAGAIN || errno == EACCES);
+        fcntl(descriptor, F_OFD_SETLK, &byte) != 0 && (errno == EAGAIN || errno == EACCES);
     const bool replaced = stat(path, &named) != 0 || named.st_ino != opened.st_ino;
 
     if (taken || replaced)
@@ -99,6 +153,8 @@ hy_status hy_disk_write_draft(const char *path, const hy_bytes *bytes, hy_error 
     hy_status status;
 
     HY_TRY(hy_disk_draft_name(path, &draft, err));
+    if (hy_disk_is_shared(draft.text))
+        unlink(draft.text);
     FILE *file = fopen(draft.text, "wbe");
 
     if (!file)

@@ -1,16 +1,18 @@
 #include "run/outputs/files.h"
 
 #include "base/alloc.h"
+#include "run/checkpoint/restart.h"
+#include "run/outputs/appending.h"
+#include "run/outputs/clashes.h"
 #include "run/outputs/dhdl.h"
-#include "run/outputs/dhdl_blocks.h"
 #include "run/outputs/disk.h"
+#include "run/outputs/fingerprints.h"
 #include "run/outputs/log.h"
 #include "run/outputs/pull_tables.h"
 
 #include <ctype.h>
 #include <limits.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 static hy_status locate(const hy_run *run, const char *name, hy_path *path, hy_error *err)
@@ -35,16 +37,16 @@ hy_status hy_files_name(hy_run *run, hy_error *err)
     return HY_OK;
 }
 
-static bool is_written(const hy_run *run, hy_file_role role)
+bool hy_files_writes(const hy_run *run, hy_file_role role)
 {
     const hy_mdp *mdp = &run->tpr->mdp;
-    const bool minimising = !run->rerun && hy_is_minimiser(mdp);
+    const bool minimising = !hy_run_is_rerun(run) && hy_is_minimiser(mdp);
 
     switch (role) {
     case HY_FILE_TRR:
         return minimising || mdp->nstxout > 0 || mdp->nstvout > 0 || mdp->nstfout > 0;
     case HY_FILE_XTC:
-        return !hy_is_minimiser(mdp) && mdp->nstxout_compressed > 0;
+        return hy_run_is_dynamics(run) && mdp->nstxout_compressed > 0;
     case HY_FILE_PULL_X:
         return !minimising && mdp->pull && mdp->pulling.nstxout > 0;
     case HY_FILE_PULL_F:
@@ -52,9 +54,9 @@ static bool is_written(const hy_run *run, hy_file_role role)
     case HY_FILE_DHDL:
         return !minimising && hy_dhdl_is_wanted(mdp);
     case HY_FILE_FINAL:
-        return !run->rerun && run->options->write_final;
+        return !hy_run_is_rerun(run) && run->options->write_final;
     case HY_FILE_CHECKPOINT:
-        return !run->rerun && !minimising;
+        return hy_run_is_dynamics(run);
     default:
         return true;
     }
@@ -104,42 +106,18 @@ hy_status hy_files_plan(hy_run *run, hy_error *err)
         snprintf(suffix, sizeof suffix, ".part%04d", run->restart ? run->part : 1);
     for (hy_file_role role = 0; role <= HY_FILE_CHECKPOINT; role++) {
         HY_TRY(name_file(run, role, role == HY_FILE_CHECKPOINT ? "" : suffix, err));
-        if (!is_written(run, role))
-            continue;
-        HY_TRY(hy_disk_check_writable(run->path[role].text, err));
-        if (hy_disk_same_file(run->path[role].text, run->path[HY_FILE_RERUN].text))
-            return hy_fail(err, HY_INVALID,
-                           "%s is both the input of -rerun and an output; name the outputs "
-                           "otherwise, as in -s %s -deffnm rerun",
-                           run->path[role].text, run->name[HY_FILE_TPR].text);
+        if (hy_files_writes(run, role))
+            HY_TRY(hy_disk_check_writable(run->path[role].text, err));
     }
-    return HY_OK;
+    return hy_clashes_check_own(run, err);
 }
 
-static hy_status open_output(hy_run *run, hy_file_role role, bool create, hy_error *err)
+hy_status hy_files_open_output(hy_run *run, hy_file_role role, bool create, hy_error *err)
 {
     hy_output *output = &run->output[role];
 
     HY_TRY(hy_output_open(output, run->path[role].text, create, err));
-    return role == HY_FILE_LOG ? hy_disk_lock(fileno(output->stream), output->path, err) : HY_OK;
-}
-
-/* A run that continues under other names would still replace the checkpoints of one that goes on.
- */
-static hy_status check_earlier_part_ended(const hy_run *run, hy_error *err)
-{
-    hy_output log;
-    hy_path path;
-
-    if (!run->restart || run->restart->file_count == 0 ||
-        !hy_disk_same_file(run->path[HY_FILE_RESTART].text, run->path[HY_FILE_CHECKPOINT].text) ||
-        locate(run, run->restart->files[0].name, &path, NULL) != HY_OK ||
-        hy_output_open(&log, path.text, false, NULL) != HY_OK)
-        return HY_OK;
-    const hy_status status = hy_disk_lock(fileno(log.stream), path.text, err);
-
-    hy_output_close(&log, NULL);
-    return status;
+    return hy_disk_lock(fileno(output->stream), output->path, err);
 }
 
 /* What is to become of each file. */
@@ -148,77 +126,84 @@ typedef struct {
     hy_path backup[HY_GROWING_FILES];              /* For those that are moved aside. */
 } fates;
 
-/* The tables share an extension, and are told apart by their order. */
-static bool can_be(const hy_run *run, const fates *fate, const char *name, hy_file_role role)
+/* A run under other names would still replace the checkpoints of one that goes on. */
+static hy_status check_run_ended(const hy_run *run, const hy_cpt *checkpoint, hy_error *err)
 {
-    return !fate->recorded[role] && (role < HY_FILE_PULL_X || is_written(run, role)) &&
-           strcasecmp(hy_path_extension(name), hy_path_extension(run->name[role].text)) == 0;
+    hy_output log;
+    hy_path path;
+
+    if (checkpoint->file_count == 0 ||
+        locate(run, checkpoint->files[0].name, &path, NULL) != HY_OK ||
+        hy_output_open(&log, path.text, false, NULL) != HY_OK)
+        return HY_OK;
+    const hy_status status = hy_disk_lock(fileno(log.stream), path.text, err);
+
+    hy_output_close(&log, NULL);
+    return status;
 }
 
-/* Files are matched by kind and known by their checksums, so a run may be moved or renamed. */
-static hy_status verify_recorded_files(hy_run *run, fates *fate, hy_error *err)
+static bool is_output_of(const hy_output *output, const hy_cpt *checkpoint)
 {
-    const hy_cpt *restart = run->restart;
-
-    for (const hy_cpt_file *file = restart->files; file < restart->files + restart->file_count;
-         file++) {
-        hy_file_role role = 0;
-
-        while (role < HY_GROWING_FILES && !can_be(run, fate, file->name, role))
-            role++;
-        if (role == HY_GROWING_FILES)
-            return hy_fail(err, HY_UNSUPPORTED,
-                           "its run also wrote %s, which Halyard cannot extend", file->name);
-        if (!hy_disk_exists(run->path[role].text))
-            return hy_fail(err, HY_INVALID, "its run wrote %s, and there is no %s", file->name,
-                           run->path[role].text);
-        fate->recorded[role] = file;
-        if (!run->output[role].stream)
-            HY_TRY(open_output(run, role, false, err));
-        HY_TRY(hy_output_verify(&run->output[role], file, err));
-    }
-    if (!hy_energy_sums_restore(&run->sums, &restart->energy) && restart->energy.term_count > 0)
-        return hy_fail(err, HY_INVALID, "its run has %d energy terms, and this one %d",
-                       restart->energy.term_count, run->terms.count);
-    return hy_dhdl_blocks_restore(run, &restart->energy, err);
+    for (int i = 0; output->stream && i < checkpoint->file_count; i++)
+        if (checkpoint->files[i].checksum_size > 0 &&
+            hy_output_verify(output, &checkpoint->files[i], NULL) == HY_OK)
+            return true;
+    return false;
 }
 
-static hy_status prepare(hy_run *run, fates *fate, hy_error *err)
+/* `earlier` is the checkpoint that lies under this run's name for one, or NULL. */
+static hy_status plan_replacement(hy_run *run, hy_file_role role, const hy_cpt *earlier,
+                                  hy_path *backup, hy_error *err)
+{
+    const char *path = run->path[role].text;
+    hy_output *output = &run->output[role];
+    int max_backups = run->options->max_backups;
+
+    /* A file that may not be written is in no run's use, and can still be backed up. */
+    if (!output->stream && hy_disk_exists(path) && (max_backups == 0 || access(path, W_OK) == 0))
+        HY_TRY(hy_files_open_output(run, role, false, err));
+    /* -nobackup lets a run replace one of its kind. A rerun cannot stand in for dynamics. */
+    if (max_backups == 0 && !hy_run_is_dynamics(run) && earlier && is_output_of(output, earlier))
+        max_backups = HY_ANY_NUMBER_OF_BACKUPS;
+    return hy_disk_backup_name(path, max_backups, backup, err);
+}
+
+static hy_status prepare(hy_run *run, const hy_cpt *earlier, fates *fate, hy_error *err)
 {
     hy_path final_backup;
+    hy_error cause;
 
-    if (!run->appending)
-        HY_TRY(check_earlier_part_ended(run, err));
-    if (hy_disk_exists(run->path[HY_FILE_LOG].text))
-        HY_TRY(open_output(run, HY_FILE_LOG, false, err));
-    if (run->appending) {
-        hy_error cause;
-
-        if (verify_recorded_files(run, fate, &cause) != HY_OK)
-            return hy_fail(err, cause.status,
-                           "cannot append from %s: %s. No file was changed; -noappend continues in "
-                           "new files",
-                           run->path[HY_FILE_RESTART].text, cause.message);
-    }
-    for (hy_file_role role = 0; role <= HY_FILE_FINAL; role++)
-        if (is_written(run, role) && (role == HY_FILE_FINAL || !fate->recorded[role]))
-            HY_TRY(hy_disk_backup_name(run->path[role].text, run->options->max_backups,
-                                       role == HY_FILE_FINAL ? &final_backup : &fate->backup[role],
-                                       err));
+    if (earlier && hy_run_is_dynamics(run))
+        HY_TRY(check_run_ended(run, earlier, err));
+    if (run->appending && hy_disk_exists(run->path[HY_FILE_LOG].text))
+        HY_TRY(hy_files_open_output(run, HY_FILE_LOG, false, err));
+    if (run->appending && hy_appending_check(run, fate->recorded, &cause) != HY_OK)
+        return hy_fail(err, cause.status,
+                       "cannot append from %s: %s. No file was changed; -noappend continues in new "
+                       "files",
+                       run->path[HY_FILE_RESTART].text, cause.message);
+    for (hy_file_role role = 0; role < HY_GROWING_FILES; role++)
+        if (hy_files_writes(run, role) && !fate->recorded[role])
+            HY_TRY(plan_replacement(run, role, earlier, &fate->backup[role], err));
+    if (hy_files_writes(run, HY_FILE_FINAL))
+        HY_TRY(hy_disk_backup_name(run->path[HY_FILE_FINAL].text, run->options->max_backups,
+                                   &final_backup, err));
     return HY_OK;
 }
 
 static hy_status open_afresh(hy_run *run, hy_file_role role, const char *backup, hy_error *err)
 {
+    const char *path = run->path[role].text;
     hy_output *output = &run->output[role];
 
-    if (*backup) {
-        if (rename(run->path[role].text, backup) != 0)
-            return hy_fail_io(err, run->path[role].text, "back up");
+    /* Overwriting a link would destroy the file under its other name too. */
+    if (*backup || hy_disk_is_shared(path)) {
+        if ((*backup ? rename(path, backup) : unlink(path)) != 0)
+            return hy_fail_io(err, path, *backup ? "back up" : "replace");
         hy_output_close(output, NULL);
     }
     if (!output->stream)
-        HY_TRY(open_output(run, role, true, err));
+        HY_TRY(hy_files_open_output(run, role, true, err));
     return hy_output_cut(output, 0, err);
 }
 
@@ -227,36 +212,46 @@ static hy_status carry_out(hy_run *run, const fates *fate, hy_error *err)
     for (hy_file_role role = 0; role < HY_GROWING_FILES; role++) {
         if (fate->recorded[role])
             HY_TRY(hy_output_cut(&run->output[role], fate->recorded[role]->size, err));
-        else if (is_written(run, role))
+        else if (hy_files_writes(run, role))
             HY_TRY(open_afresh(run, role, fate->backup[role].text, err));
     }
     return HY_OK;
 }
 
-hy_status hy_files_open(hy_run *run, hy_error *err)
+static hy_status begin_outputs(hy_run *run, const fates *fate, hy_error *err)
 {
-    fates fate = {0};
-    hy_status status = prepare(run, &fate, err);
-
-    if (status == HY_OK)
-        status = carry_out(run, &fate, err);
-    if (status != HY_OK) {
-        /* The log is not ours to write the failure to. */
-        hy_output_close(&run->output[HY_FILE_LOG], NULL);
-        return status;
-    }
     hy_log_start(run);
+    if (hy_run_is_dynamics(run))
+        hy_fingerprints_log(run);
     for (hy_file_role role = 0; role < HY_GROWING_FILES; role++)
-        if (*fate.backup[role].text)
+        if (*fate->backup[role].text)
             hy_run_say(run, HY_SAY_NEWS, "Backed up %s to %s", run->path[role].text,
-                       fate.backup[role].text);
+                       fate->backup[role].text);
     for (hy_file_role role = HY_FILE_PULL_X; role <= HY_FILE_PULL_F; role++)
-        if (run->output[role].stream && !fate.recorded[role])
+        if (run->output[role].stream && !fate->recorded[role])
             hy_pull_table_begin(run, role);
-    if (run->output[HY_FILE_DHDL].stream && !fate.recorded[HY_FILE_DHDL])
+    if (run->output[HY_FILE_DHDL].stream && !fate->recorded[HY_FILE_DHDL])
         hy_dhdl_begin(run);
-    if (fate.recorded[HY_FILE_EDR])
+    if (fate->recorded[HY_FILE_EDR])
         return HY_OK;
     HY_TRY(hy_edr_encode_header(run->terms.term, run->terms.count, &run->energy_bytes, err));
     return hy_output_write(&run->output[HY_FILE_EDR], INT64_MIN, &run->energy_bytes, err);
+}
+
+hy_status hy_files_open(hy_run *run, hy_error *err)
+{
+    hy_cpt *earlier = run->appending ? NULL : hy_restart_read_own(run);
+    fates fate = {0};
+    hy_status status = prepare(run, earlier, &fate, err);
+
+    hy_cpt_free(earlier);
+    if (status == HY_OK)
+        status = hy_run_await_replicas(run, err);
+    if (status == HY_OK)
+        status = carry_out(run, &fate, err);
+    if (status == HY_OK)
+        return begin_outputs(run, &fate, err);
+    /* The log is not ours to write the failure to. */
+    hy_output_close(&run->output[HY_FILE_LOG], NULL);
+    return status;
 }

@@ -6,9 +6,15 @@
 
 /* Fills in run->name and run->path. */
 hy_status hy_files_name(hy_run *run, hy_error *err);
+/* Whether this kind of run, with this input, has that output. */
+bool hy_files_writes(const hy_run *run, hy_file_role role);
 /* Decides whether to append, numbers the outputs if need be, and checks that they can be made. */
 hy_status hy_files_plan(hy_run *run, hy_error *err);
-/* Locks the log, opens the outputs and begins them. If it refuses, no file has changed. */
+
+/* Opens and locks one output, without changing it. */
+hy_status hy_files_open_output(hy_run *run, hy_file_role role, bool create, hy_error *err);
+/* Opens all, and begins them. If it refuses, no file has changed, nor has any of another replica.
+ */
 hy_status hy_files_open(hy_run *run, hy_error *err);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "md/forces/alchemy/input.h"
+#include "run/checkpoint/state.h"
 #include "run/outputs/disk.h"
 
 #include <pthread.h>
@@ -150,20 +151,6 @@ hy_status hy_frames_wait(hy_frame_writer *writer, hy_error *err)
     return writer->status;
 }
 
-static hy_status make_whole(hy_run *run, hy_error *err)
-{
-    const hy_mdp *mdp = &run->tpr->mdp;
-    double box[3][3];
-
-    if (mdp->pbc == HY_PBC_NO || mdp->periodic_molecules)
-        return HY_OK;
-    for (int i = 0; i < 3; i++)
-        for (int j = 0; j < 3; j++)
-            box[i][j] = run->state.box[i][j];
-    return hy_make_molecules_whole(&run->tpr->topology, (const double(*)[3])box,
-                                   mdp->pbc == HY_PBC_XY ? 2 : 3, run->state.x, err);
-}
-
 hy_status hy_write_configuration(hy_run *run, const char *path, bool with_velocities, hy_error *err)
 {
     const hy_topology *top = &run->tpr->topology;
@@ -172,7 +159,7 @@ hy_status hy_write_configuration(hy_run *run, const char *path, bool with_veloci
     hy_path backup;
 
     HY_TRY(hy_frames_wait(run->frames, err));
-    HY_TRY(make_whole(run, err));
+    HY_TRY(hy_state_make_whole(run->tpr, run->state.box, run->state.x, err));
     frame.v = with_velocities ? frame.v : NULL;
     bytes->size = 0;
     const hy_status status = hy_gro_encode(&frame, top, top->name, bytes, err);
@@ -181,7 +168,8 @@ hy_status hy_write_configuration(hy_run *run, const char *path, bool with_veloci
         hy_error_prefix(err, "%s", path);
         return status;
     }
-    HY_TRY(hy_disk_backup_name(path, run->options->max_backups, &backup, err));
+    HY_TRY(hy_disk_backup_name(path, run->options->max_backups > 0 ? HY_ANY_NUMBER_OF_BACKUPS : 0,
+                               &backup, err));
     HY_TRY(hy_disk_write_draft(path, bytes, err));
     HY_TRY(hy_disk_commit_draft(path, path, backup.text, err));
     if (*backup.text)

@@ -2,7 +2,8 @@
 
 #include "base/units.h"
 
-/* One pass over a table's columns writes either their legends or a row. */
+/* One pass over a table's columns writes either their legends or a row. Without a stream, it
+ * only counts them. */
 typedef struct {
     FILE *stream;
     bool legends;
@@ -17,10 +18,11 @@ static bool is_angular(const hy_pull_coord *coord)
 
 static void put(table *t, int coordinate, const char *detail, double value)
 {
-    if (t->legends)
-        fprintf(t->stream, "@ s%d legend \"%d%s\"\n", t->column++, coordinate + 1, detail);
-    else
+    if (t->stream && t->legends)
+        fprintf(t->stream, "@ s%d legend \"%d%s\"\n", t->column, coordinate + 1, detail);
+    else if (t->stream)
         fprintf(t->stream, "\t%g", value);
+    t->column++;
 }
 
 static void put_vector(table *t, int coordinate, const char *name, const bool dim[3], hy_vec3 v)
@@ -63,6 +65,15 @@ static void put_coordinate(table *t, hy_file_role role, const hy_pull_options *o
         put_positions(t, options, n, sample);
     else
         put(t, n, "", sample->force);
+}
+
+int hy_pull_table_width(const hy_pull_options *options, hy_file_role role)
+{
+    table t = {0};
+
+    for (int n = 0; n < options->coord_count; n++)
+        put_coordinate(&t, role, options, n, &(hy_pull_sample){0});
+    return t.column;
 }
 
 void hy_pull_table_begin(hy_run *run, hy_file_role role)

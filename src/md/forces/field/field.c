@@ -1,8 +1,8 @@
 #include "md/forces/field/field.h"
 
-HY_SOURCE(field);
+#include "base/units.h"
 
-#define FARADAY 96.4853321233100 /* kJ/mol in one e V */
+HY_SOURCE(field);
 
 enum { GROUP_SIZE = 256 };
 
@@ -10,7 +10,7 @@ static hy_wave wave_of(hy_electric_field in)
 {
     const bool pulsed = in.sigma > 0;
 
-    return (hy_wave){.amplitude = FARADAY * in.e0,
+    return (hy_wave){.amplitude = HY_FARADAY * in.e0,
                      .omega = in.omega,
                      .peak = pulsed ? in.t0 : 0,
                      .decay = pulsed ? 0.5 / (in.sigma * in.sigma) : 0};

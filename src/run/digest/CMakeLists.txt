@@ -1,0 +1,1 @@
+target_sources(hy_run PRIVATE digest.c fields.c)

@@ -1,0 +1,70 @@
+#include "run/ensemble/introduction.h"
+
+#include "base/hash.h"
+#include "md/motion/integrate/methods.h"
+#include "run/ensemble/exchange.h"
+#include "run/ensemble/replicas.h"
+#include "run/outputs/clashes.h"
+
+static bool draws_random_numbers(const hy_mdp *mdp)
+{
+    return mdp->integrator == HY_INTEGRATOR_SD || mdp->integrator == HY_INTEGRATOR_BD ||
+           mdp->tcoupl == HY_TCOUPL_V_RESCALE || hy_has_collisions(mdp) ||
+           mdp->pcoupl == HY_PCOUPL_C_RESCALE;
+}
+
+static uint64_t hash_trajectory(const hy_run *run)
+{
+    const hy_mdp *mdp = &run->tpr->mdp;
+    const hy_cpt *restart = run->restart;
+    const size_t vector_bytes = (size_t)run->tpr->topology.atom_count * sizeof(float[3]);
+    const hy_selection deciding = {
+        .topics = HY_TOPICS_DYNAMICS | (restart ? 0 : HY_TOPIC_START),
+        .without = {"nsteps", draws_random_numbers(mdp) ? NULL : "ld-seed"}};
+    const uint64_t hash = hy_digest_hash(&run->digest, &deciding);
+
+    if (!restart)
+        return hash;
+    return hy_hash_bytes(hy_hash_bytes(hash, restart->x, vector_bytes), restart->v, vector_bytes);
+}
+
+hy_status hy_introduce(hy_run *run, hy_error *err)
+{
+    const hy_run_options *options = run->options;
+    const int own = run->member.index;
+    const bool exchanges = options->exchange_interval > 0;
+    hy_team_report report = {.introduction = {.trajectory = 0}};
+    hy_introduction *mine = &report.introduction;
+    const hy_team_report *all;
+
+    hy_clashes_list_places(run, mine->places);
+    if (exchanges)
+        HY_TRY(hy_replica_describe(run, mine, err));
+    else if (hy_run_is_dynamics(run))
+        mine->trajectory = hash_trajectory(run);
+    HY_TRY(hy_team_meet(run->member.team, own, &report, &all, err));
+    for (int i = 0; i < options->directory_count; i++) {
+        const hy_introduction *other = &all[i].introduction;
+
+        if (i == own || all[i].failed)
+            continue;
+        HY_TRY(
+            hy_clashes_check_other(run, mine->places, other->places, options->directories[i], err));
+        if (i < own && !run->twin && mine->trajectory && other->trajectory == mine->trajectory)
+            run->twin = options->directories[i];
+    }
+    if (!exchanges)
+        return HY_OK;
+    HY_TRY(hy_replicas_check(run, all, err));
+    return hy_exchange_create(run, all, &run->exchange, err);
+}
+
+void hy_introduction_say_notes(hy_run *run)
+{
+    if (run->twin)
+        hy_run_say(run, HY_SAY_WARNING,
+                   "%s and %s will give the same trajectory: their inputs and starting states are "
+                   "identical. For independent runs, give each its own %s.",
+                   run->twin, run->options->directories[run->member.index],
+                   draws_random_numbers(&run->tpr->mdp) ? "ld-seed or gen-seed" : "gen-seed");
+}
