@@ -63,7 +63,7 @@ hy_status hy_call_end(hy_call *call)
     for (int i = 0; i < call->scratch_count; i++)
         hy_mem_free_async(call->blas->stream, call->scratch[i]);
     for (int i = 0; i < call->adopted_count; i++)
-        hy_mem_free(call->adopted[i]);
+        hy_mem_free(call->adopted[i].mem);
     if (hy_call_ok(call))
         call->status = hy_stream_status(call->blas->stream, call->err);
     if (call->blas && call->blas->is_public) {

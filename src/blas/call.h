@@ -19,6 +19,15 @@
 
 enum { HY_CALL_MAX_MEMORY = 8 };
 
+/* The elements of an operand, or of the first in its batch. Element i of line j lies at
+ * offset + i + j step, for i < length and j < lines; it counts only if -above <= i - j <= below. */
+typedef struct {
+    hy_operand operand;
+    hy_mem *mem;
+    int64_t element_bytes, offset, step, length, lines, below, above;
+    bool reversed; /* A vector whose last element lies first. */
+} hy_footprint;
+
 typedef struct {
     hy_blas *blas;
     const hy_device_info *info;
@@ -27,7 +36,7 @@ typedef struct {
     hy_status status;
     hy_error *err;
     int adopted_count, scratch_count;
-    hy_mem *adopted[HY_CALL_MAX_MEMORY];
+    hy_footprint adopted[HY_CALL_MAX_MEMORY]; /* Each owns its `mem`. */
     hy_mem *scratch[HY_CALL_MAX_MEMORY];
 } hy_call;
 
@@ -89,8 +98,14 @@ void hy_check_side(hy_call *call, hy_side side);
 /* Also gives the output's size; 1 by 1 on failure. */
 void hy_check_convolution(hy_call *call, const hy_convolution *shape, int64_t *output_h,
                           int64_t *output_w);
-/* Checks a host array of `count` offsets, and returns the largest. */
-int64_t hy_check_offsets(hy_call *call, hy_operand operand, const int64_t *offsets, int64_t count);
+
+/* How far past an operand's own offset the members of a batch start. */
+typedef struct {
+    int64_t first, least, most;
+} hy_reach;
+
+/* Checks a host array of `count` offsets. */
+hy_reach hy_check_offsets(hy_call *call, hy_operand operand, const int64_t *offsets, int64_t count);
 
 /* Arithmetic on sizes that stops at INT64_MAX, which no memory holds. */
 int64_t hy_size_sum(int64_t a, int64_t b);
@@ -115,13 +130,30 @@ hy_view hy_take_vector(hy_call *call, hy_operand operand, hy_vector vector, int6
 hy_view hy_take_matrix(hy_call *call, hy_operand operand, hy_matrix matrix, hy_layout layout,
                        int64_t rows, int64_t cols);
 hy_view hy_take_array(hy_call *call, hy_operand operand, hy_array array, int64_t count);
-/* For batches: the operand must also fit when it starts `reach` elements further on. */
+/* For batches: every member must fit. */
 hy_view hy_take_vectors(hy_call *call, hy_operand operand, hy_vector vector, int64_t n,
-                        int64_t reach);
+                        hy_reach reach);
 hy_view hy_take_matrices(hy_call *call, hy_operand operand, hy_matrix matrix, hy_layout layout,
-                         int64_t rows, int64_t cols, int64_t reach);
+                         int64_t rows, int64_t cols, hy_reach reach);
 /* One integer of `bytes` bytes. */
 hy_view hy_take_index(hy_call *call, hy_array array, size_t bytes);
+
+const char *hy_operand_name(hy_operand operand);
+
+/* Overlaps, in overlap.c. These follow the taking of all operands. */
+
+/* For narrowing it to the elements that the routine uses. NULL if the operand is empty. */
+hy_footprint *hy_footprint_of(hy_call *call, hy_operand operand);
+/* Narrows a square matrix to a triangle, whose diagonal a unit one leaves out. */
+void hy_narrow_to_triangle(hy_call *call, hy_operand operand, hy_layout layout,
+                           hy_triangle triangle, hy_diagonal diagonal);
+/* Refuses an output that certainly shares an element with another operand. */
+void hy_check_output(hy_call *call, hy_operand output);
+/* The same for a routine that works element by element, whose output may also be exactly another
+ * operand. */
+void hy_check_elementwise_output(hy_call *call, hy_operand output);
+/* The same for the first two members of a batch. */
+void hy_check_output_stride(hy_call *call, hy_operand output, int64_t stride);
 
 /* Whether the view's first element lies at a multiple of `bytes`, a power of two up to 16. */
 bool hy_view_aligned(const hy_call *call, hy_view view, size_t bytes);

@@ -8,6 +8,11 @@
 
 static const char *const operand_names[] = {"A", "B", "C", "x", "y", "z", "a scalar operand"};
 
+const char *hy_operand_name(hy_operand operand)
+{
+    return operand_names[operand];
+}
+
 void hy_call_reject(hy_call *call, hy_fault fault, const char *format, ...)
 {
     char message[256];
@@ -123,67 +128,88 @@ static bool examine(hy_call *call, hy_operand operand)
     return hy_call_ok(call);
 }
 
-int64_t hy_check_offsets(hy_call *call, hy_operand operand, const int64_t *offsets, int64_t count)
+hy_reach hy_check_offsets(hy_call *call, hy_operand operand, const int64_t *offsets, int64_t count)
 {
-    int64_t largest = 0;
-
     if (!examine(call, operand) || count == 0)
-        return 0;
+        return (hy_reach){0};
     if (!offsets) {
         hy_call_reject(call, HY_FAULT_FLAG, "the offsets of %s are NULL", operand_names[operand]);
-        return 0;
+        return (hy_reach){0};
     }
+    hy_reach reach = {offsets[0], offsets[0], offsets[0]};
+
     for (int64_t i = 0; i < count; i++) {
         if (offsets[i] < 0)
             hy_call_reject(call, HY_FAULT_EXTENT, "offset %" PRId64 " of %s is negative", i,
                            operand_names[operand]);
-        largest = HY_MAX(largest, offsets[i]);
+        reach.least = HY_MIN(reach.least, offsets[i]);
+        reach.most = HY_MAX(reach.most, offsets[i]);
     }
-    return largest;
+    return reach;
 }
 
-/* Wraps memory that must hold `count` elements of `size` bytes from `offset` on. */
-static hy_mem *adopt(hy_call *call, hy_operand operand, hy_array array, int64_t count, size_t size)
+/* Wraps memory that must hold a rectangular footprint, for each member of its batch. */
+static hy_mem *adopt(hy_call *call, void *memory, hy_footprint f, hy_reach reach)
 {
-    const char *name = operand_names[operand];
-    hy_mem *mem = NULL;
+    const char *name = operand_names[f.operand];
 
-    if (!examine(call, operand) || count == 0)
+    if (!examine(call, f.operand) || f.length == 0 || f.lines == 0)
         return NULL;
     const hy_status status =
-        array.memory ? hy_mem_adopt(call->blas->device->dev, array.memory, &mem, call->err)
-                     : HY_INVALID;
+        memory ? hy_mem_adopt(call->blas->device->dev, memory, &f.mem, call->err) : HY_INVALID;
     if (status == HY_NO_MEMORY)
         call->status = status;
     if (status != HY_OK) {
-        hy_call_reject(call, HY_FAULT_MEMORY, "%s is not in the device's memory", name);
+        hy_call_reject(call, HY_FAULT_MEMORY,
+                       "%s is not in the device's memory, or is of another context", name);
         return NULL;
     }
-    assert(call->adopted_count < HY_CALL_MAX_MEMORY);
-    call->adopted[call->adopted_count++] = mem;
+    const int64_t held = (int64_t)hy_mem_bytes(f.mem) / f.element_bytes;
+    const int64_t lowest = hy_size_sum(f.offset, reach.least);
+    const int64_t one = hy_size_sum(hy_size_product(f.lines - 1, f.step), f.length);
+    const int64_t span = hy_size_sum(one, reach.most - reach.least);
 
-    const int64_t held = (int64_t)(hy_mem_bytes(mem) / size);
-    if (array.offset < 0 || count < 0 || hy_size_sum(array.offset, count) > held)
+    if (lowest < 0 || span < 0 || hy_size_sum(lowest, span) > held)
         hy_call_reject(call, HY_FAULT_EXTENT,
                        "%s spans %" PRId64 " elements from offset %" PRId64
                        ", but its memory holds %" PRId64,
-                       name, count, array.offset, held);
-    return mem;
+                       name, span, lowest, held);
+    f.offset = hy_size_sum(f.offset, reach.first);
+    f.below = f.length;
+    f.above = f.lines;
+    assert(call->adopted_count < HY_CALL_MAX_MEMORY);
+    call->adopted[call->adopted_count++] = f;
+    return f.mem;
+}
+
+static hy_footprint rectangle(const hy_call *call, hy_operand operand, int64_t offset,
+                              int64_t length, int64_t lines, int64_t step)
+{
+    return (hy_footprint){.operand = operand,
+                          .element_bytes = (int64_t)hy_element_bytes(call->precision),
+                          .offset = offset,
+                          .step = step,
+                          .length = length,
+                          .lines = lines};
 }
 
 hy_view hy_take_array(hy_call *call, hy_operand operand, hy_array array, int64_t count)
 {
-    return (hy_view){adopt(call, operand, array, count, hy_element_bytes(call->precision)),
-                     array.offset, 1};
+    const hy_footprint f = rectangle(call, operand, array.offset, count, 1, 0);
+
+    return (hy_view){adopt(call, array.memory, f, (hy_reach){0}), array.offset, 1};
 }
 
 hy_view hy_take_index(hy_call *call, hy_array array, size_t bytes)
 {
-    return (hy_view){adopt(call, HY_OPERAND_SCALAR, array, 1, bytes), array.offset, 1};
+    hy_footprint f = rectangle(call, HY_OPERAND_SCALAR, array.offset, 1, 1, 0);
+
+    f.element_bytes = (int64_t)bytes;
+    return (hy_view){adopt(call, array.memory, f, (hy_reach){0}), array.offset, 1};
 }
 
 hy_view hy_take_vectors(hy_call *call, hy_operand operand, hy_vector vector, int64_t n,
-                        int64_t reach)
+                        hy_reach reach)
 {
     if (!examine(call, operand))
         return (hy_view){0};
@@ -191,24 +217,23 @@ hy_view hy_take_vectors(hy_call *call, hy_operand operand, hy_vector vector, int
         hy_call_reject(call, HY_FAULT_STEP, "the increment of %s is zero", operand_names[operand]);
         return (hy_view){0};
     }
-    const int64_t distance = hy_size_product(vector.inc, vector.inc < 0 ? -1 : 1);
-    const int64_t last = n > 0 ? hy_size_product(n - 1, distance) : 0;
-    const int64_t span = n > 0 ? hy_size_sum(hy_size_sum(last, 1), reach) : 0;
-    hy_view view = hy_take_array(call, operand, (hy_array){vector.memory, vector.offset}, span);
+    const int64_t step = n > 1 ? vector.inc : 1,
+                  distance = hy_size_product(step, step < 0 ? -1 : 1);
+    const int64_t to_first = step < 0 ? hy_size_product(n - 1, distance) : 0;
+    const int64_t lowest = vector.offset - (call->blas->vectors_start_at_offset ? to_first : 0);
+    hy_footprint f = rectangle(call, operand, lowest, 1, n, distance);
 
-    view.step = n > 1 ? vector.inc : 1;
-    if (hy_call_ok(call) && vector.inc < 0)
-        view.offset += last;
-    return view;
+    f.reversed = step < 0;
+    return (hy_view){adopt(call, vector.memory, f, reach), hy_size_sum(lowest, to_first), step};
 }
 
 hy_view hy_take_vector(hy_call *call, hy_operand operand, hy_vector vector, int64_t n)
 {
-    return hy_take_vectors(call, operand, vector, n, 0);
+    return hy_take_vectors(call, operand, vector, n, (hy_reach){0});
 }
 
 hy_view hy_take_matrices(hy_call *call, hy_operand operand, hy_matrix matrix, hy_layout layout,
-                         int64_t rows, int64_t cols, int64_t reach)
+                         int64_t rows, int64_t cols, hy_reach reach)
 {
     const int64_t length = layout == HY_COL_MAJOR ? rows : cols;
     const int64_t lines = layout == HY_COL_MAJOR ? cols : rows;
@@ -221,20 +246,15 @@ hy_view hy_take_matrices(hy_call *call, hy_operand operand, hy_matrix matrix, hy
                        operand_names[operand], matrix.ld, length);
         return (hy_view){0};
     }
-    const int64_t span =
-        length > 0 && lines > 0
-            ? hy_size_sum(hy_size_sum(hy_size_product(lines - 1, matrix.ld), length), reach)
-            : 0;
-    hy_view view = hy_take_array(call, operand, (hy_array){matrix.memory, matrix.offset}, span);
+    const hy_footprint f = rectangle(call, operand, matrix.offset, length, lines, matrix.ld);
 
-    view.step = matrix.ld;
-    return view;
+    return (hy_view){adopt(call, matrix.memory, f, reach), matrix.offset, matrix.ld};
 }
 
 hy_view hy_take_matrix(hy_call *call, hy_operand operand, hy_matrix matrix, hy_layout layout,
                        int64_t rows, int64_t cols)
 {
-    return hy_take_matrices(call, operand, matrix, layout, rows, cols, 0);
+    return hy_take_matrices(call, operand, matrix, layout, rows, cols, (hy_reach){0});
 }
 
 bool hy_view_aligned(const hy_call *call, hy_view view, size_t bytes)

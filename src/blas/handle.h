@@ -35,7 +35,8 @@ typedef enum {
     HY_FAULT_DIMENSION,
     HY_FAULT_STEP,   /* The operand's increment or leading dimension. */
     HY_FAULT_MEMORY, /* The operand is not device memory. */
-    HY_FAULT_EXTENT  /* The operand does not fit in its memory. */
+    HY_FAULT_EXTENT, /* The operand does not fit in its memory. */
+    HY_FAULT_OVERLAP /* The operand is written, and shares elements with another. */
 } hy_fault;
 
 struct hy_blas {
@@ -43,6 +44,8 @@ struct hy_blas {
     hy_stream *stream;
     hy_fault fault; /* Of the latest call. */
     hy_operand faulty_operand;
+    /* CLBlast's rule for a negative increment: the offset is that of element 0, not the lowest. */
+    bool vectors_start_at_offset;
     /* A handle from the public functions owns its device, and wraps `queue` anew for each call. So
      * each call follows all earlier work on an out-of-order queue, and no failure outlasts a call.
      */

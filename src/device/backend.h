@@ -122,6 +122,7 @@ struct hy_mem {
     hy_device *dev;
     void *native;
     size_t bytes;
+    hy_mem_place within; /* OpenCL: where an adopted sub-buffer lies. */
     bool adopted;
     bool pooled; /* CUDA */
 };

@@ -73,13 +73,17 @@ bool hy_device_interleaves(const hy_device *dev);
 /* Why hy_device_open(NULL) passed over a GPU, or "". */
 const char *hy_device_notes(const hy_device *dev);
 size_t hy_device_bytes_in_use(const hy_device *dev);
+/* OpenCL only, while no other thread uses the device: releases the pooled memory, and returns how
+ * many programs and queues of the context the device still holds. */
+int hy_device_trim_opencl(hy_device *dev);
 
 /* Streams and events */
 
 /* Work on an urgent stream is scheduled ahead of other streams' where the device can do that. */
 hy_status hy_stream_create(hy_device *dev, bool urgent, hy_stream **out, hy_error *err);
-/* Wraps a caller's cl_command_queue or CUstream; cheap enough to do for each call. Work queued
- * through the wrapper runs in order, on an out-of-order queue too. */
+/* Wraps a caller's cl_command_queue or CUstream, and refuses one of another context or device;
+ * cheap enough to do for each call. Work queued through the wrapper runs in order, on an
+ * out-of-order queue too. */
 hy_status hy_stream_adopt(hy_device *dev, void *native, hy_stream **out, hy_error *err);
 /* Does not wait for queued work. */
 void hy_stream_destroy(hy_stream *stream);
@@ -136,6 +140,15 @@ void hy_mem_free(hy_mem *mem);
 size_t hy_mem_bytes(const hy_mem *mem);
 /* The cl_mem or the CUdeviceptr; on the host, the memory itself. NULL for NULL. */
 void *hy_mem_native(const hy_mem *mem);
+
+/* Where memory starts. Two hy_mem of one device share bytes only if they have the same `space`: the
+ * buffer that an OpenCL sub-buffer is part of, and NULL for addresses. */
+typedef struct {
+    const void *space;
+    int64_t start;
+} hy_mem_place;
+
+hy_mem_place hy_mem_locate(const hy_mem *mem);
 
 /* These return when the copy is done. They are not ordered against work still queued on streams. */
 hy_status hy_mem_write(hy_mem *mem, size_t offset, const void *host, size_t count, size_t size,

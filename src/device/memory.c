@@ -132,6 +132,13 @@ void *hy_mem_native(const hy_mem *mem)
     return mem ? mem->native : NULL;
 }
 
+hy_mem_place hy_mem_locate(const hy_mem *mem)
+{
+    if (mem->dev->info.backend != HY_BACKEND_OPENCL)
+        return (hy_mem_place){NULL, (int64_t)(uintptr_t)mem->native};
+    return mem->within.space ? mem->within : (hy_mem_place){mem->native, 0};
+}
+
 static hy_status check_range(const char *what, const hy_mem *mem, size_t offset, size_t count,
                              size_t size, hy_error *err)
 {

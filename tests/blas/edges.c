@@ -49,6 +49,67 @@ static void test_bad_arguments_change_nothing(void **state)
     verify_vector(f, &v);
 }
 
+/* With ld = 8, the memory is an 8 by 8 matrix. */
+static void test_overlapping_outputs_are_refused(void **state)
+{
+    fixture *f = *state;
+    vector v = new_vector(f, OUTPUT, 64, true);
+    void *memory = v.argument.memory;
+    const int64_t o = v.argument.offset;
+    const hy_vector x = {memory, o, 1}, next = {memory, o + 1, 1}, last = {memory, o + 56, 1};
+    const hy_matrix a = {memory, o, 8}, inner = {memory, o + 27, 8}, right = {memory, o + 32, 8};
+    const hy_array array = {memory, o + 2};
+    const hy_convolution shape = {HY_CONVOLUTION, 1, 4, 4, 1, 1, 0, 0, 1, 1, 1, 1};
+    const hy_layout col = HY_COL_MAJOR;
+    const hy_transpose no = HY_NO_TRANS;
+
+    DESCRIBE(f, "after overlaps");
+    REFUSED(f, "y is written, and overlaps x", hy_blas_copy, 4, x, next);
+    REFUSED(f, "overlaps x", hy_blas_axpy, 4, one, x, (hy_vector){memory, o, -1});
+    REFUSED(f, "overlaps x", hy_blas_swap, 4, (hy_vector){memory, o, 3},
+            (hy_vector){memory, o + 1, 4});
+    REFUSED(f, "z is written", hy_blas_had, 4, one, last, x, one, next);
+    REFUSED(f, "overlaps y", hy_blas_dot, 4, last, x, array);
+    REFUSED(f, "overlaps x", hy_blas_gemv, col, no, 4, 4, one, a, last, zero, last);
+    REFUSED(f, "overlaps A", hy_blas_symv, col, HY_LOWER, 4, one, a, last, zero, next);
+    REFUSED(f, "overlaps A", hy_blas_tpmv, col, HY_LOWER, no, HY_UNIT, 4, array, next);
+    REFUSED(f, "overlaps A", hy_blas_tbsv, col, HY_LOWER, no, HY_UNIT, 4, 1, a, next);
+    REFUSED(f, "A is written, and overlaps y", hy_blas_ger, col, 4, 4, one, last, x, a);
+    REFUSED(f, "overlaps A", hy_blas_omatcopy, col, HY_TRANS, 4, 4, one, a, a);
+    REFUSED(f, "overlaps A", hy_blas_im2col, &shape, array, array);
+    REFUSED(f, "C is written, and overlaps B", hy_blas_gemm, col, no, no, 4, 4, 4, one, right, a,
+            zero, (hy_matrix){memory, o + 3, 8});
+    REFUSED(f, "the next in its batch", hy_blas_gemm_strided, col, no, no, 2, 2, 2, one, right, 0,
+            right, 0, zero, a, 9, 2);
+    REFUSED(f, "overlaps A", hy_blas_syrk, col, HY_UPPER, no, 4, 4, one, inner, zero, a);
+    REFUSED(f, "overlaps B", hy_blas_symm, col, HY_LEFT, HY_UPPER, 4, 4, one, right, a, zero, a);
+    REFUSED(f, "overlaps A", hy_blas_trsm, col, HY_LEFT, HY_UPPER, no, HY_UNIT, 4, 4, one, a, a);
+    verify_vector(f, &v);
+}
+
+/* Operands whose spans cross without a shared element, as in LAPACK, and work in place. */
+static void test_interleaved_operands_pass(void **state)
+{
+    fixture *f = *state;
+    const number values[] = {2, 3, 5, 7, 11, 13, 17, 19, 23};
+    vector v = vector_from(f, values, 9, 1);
+    void *memory = v.argument.memory;
+    const int64_t o = v.argument.offset;
+    const hy_vector top = {memory, o, 3}, middle = {memory, o + 1, 3};
+
+    DESCRIBE(f, "interleaved");
+    /* The matrix is (2 7 17; 3 11 19; 5 13 23), column by column. Its second row gains the first.
+     */
+    RUN(f, hy_blas_axpy, 3, one, top, middle);
+    RUN(f, hy_blas_axpy, 3, one, top, top);
+    /* Now (4 14 34; 5 18 36; 5 13 23). Its last column, times the unit lower triangle. */
+    RUN(f, hy_blas_trmv, HY_COL_MAJOR, HY_LOWER, HY_NO_TRANS, HY_UNIT, 3, (hy_matrix){memory, o, 3},
+        (hy_vector){memory, o + 6, 1});
+    for (int i = 0; i < 9; i++)
+        expect_element(&v, i, (const double[]){4, 5, 5, 14, 18, 13, 34, 206, 661}[i], 0);
+    verify_vector(f, &v);
+}
+
 static void test_empty_problems(void **state)
 {
     fixture *f = *state;
@@ -119,6 +180,23 @@ static void test_indices_past_32_bits(void **state)
     hy_mem_free(index);
 }
 
+static void refuse_other_cuda_context(void *driver, hy_blas *blas)
+{
+    int (*create_context)(void **context, unsigned flags, int device) = NULL;
+    int (*create_stream)(void **stream, unsigned flags) = NULL;
+    int (*destroy_context)(void *context) = NULL;
+    void *context = NULL, *stream = NULL;
+
+    *(void **)&create_context = dlsym(driver, "cuCtxCreate_v2");
+    *(void **)&create_stream = dlsym(driver, "cuStreamCreate");
+    *(void **)&destroy_context = dlsym(driver, "cuCtxDestroy_v2");
+    assert_int_equal(create_context(&context, 0, 0), 0);
+    assert_int_equal(create_stream(&stream, 0), 0);
+    HY_EXPECT_ERROR(hy_blas_set_queue(blas, stream, &err), "another CUDA context");
+    HY_EXPECT_OK(hy_blas_set_queue(blas, NULL, &err));
+    destroy_context(context);
+}
+
 /* With the stream's context current for the moment, as it is in a CUDA program. */
 static hy_blas *create_on_cuda(void *stream)
 {
@@ -132,9 +210,32 @@ static hy_blas *create_on_cuda(void *stream)
     assert_int_equal(context_of(stream, &context), 0);
     set_current(context);
     HY_EXPECT_OK(hy_blas_create_cuda(stream, &blas, &err));
+    refuse_other_cuda_context(driver, blas);
     set_current(NULL);
     dlclose(driver);
     return blas;
+}
+
+/* Each OpenCL device that is opened has a context of its own. */
+static void refuse_other_context(fixture *f, hy_blas *blas, hy_vector own)
+{
+    hy_device *other = NULL;
+    hy_stream *stream = NULL;
+    hy_mem *mem = NULL;
+
+    if (f->blas->device->info.backend != HY_BACKEND_OPENCL)
+        return;
+    HY_EXPECT_OK(hy_device_open(f->blas->device->info.spec, 0, &other, &err));
+    HY_EXPECT_OK(hy_stream_create(other, false, &stream, &err));
+    HY_EXPECT_OK(hy_mem_alloc(other, &mem, 2, sizeof(number), &err));
+    HY_EXPECT_ERROR(hy_blas_set_queue(blas, hy_stream_native(stream), &err),
+                    "another OpenCL context");
+    HY_EXPECT_ERROR(
+        hy_blas_copy(blas, f->precision, 2, (hy_vector){hy_mem_native(mem), 0, 1}, own, &err),
+        "another context");
+    hy_mem_free(mem);
+    hy_stream_destroy(stream);
+    hy_device_close(other);
 }
 
 static void test_public_handle(void **state)
@@ -152,6 +253,7 @@ static void test_public_handle(void **state)
         HY_EXPECT_OK(hy_blas_create_opencl(queue, &blas, &err));
         HY_EXPECT_ERROR(hy_blas_set_queue(blas, NULL, &err), "");
     }
+    refuse_other_context(f, blas, x.argument);
     HY_EXPECT_OK(hy_blas_set_queue(blas, queue, &err));
     HY_EXPECT_ERROR(hy_blas_scal(blas, f->precision, 999, zero, x.argument, &err), "x spans");
     HY_EXPECT_OK(hy_blas_scal(blas, f->precision, 2, (hy_scalar){3, 0}, x.argument, &err));
@@ -163,6 +265,8 @@ static void test_public_handle(void **state)
 
 static const struct CMUnitTest tests[] = {
     cmocka_unit_test(test_bad_arguments_change_nothing),
+    cmocka_unit_test(test_overlapping_outputs_are_refused),
+    cmocka_unit_test(test_interleaved_operands_pass),
     cmocka_unit_test(test_empty_problems),
     cmocka_unit_test(test_indices_past_32_bits),
     cmocka_unit_test(test_public_handle),

@@ -8,6 +8,7 @@
 
 #include <glob.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -112,6 +113,41 @@ static void test_other_status_codes(void **state)
                                                 m, 0, 1, 0, 2, q, NULL),
                      -1017);
     EXPECT_FLOATS(cl, m, 1, 2, 3, 4);
+}
+
+/* As in CLBlast, the offset is that of element 0, and the others lie before it. */
+static void test_negative_increments(void **state)
+{
+    opencl *cl = *state;
+    cl_command_queue *q = &cl->queue;
+    cl_mem x = FLOATS(cl, 1, 2, 3, 4), y = FLOATS(cl, 0, 0, 0, 0), a = FLOATS(cl, 1, 0, 1, 1);
+
+    assert_int_equal(CLBlastScopy(4, x, 2, (size_t)-1, y, 0, 1, q, NULL),
+                     CLBlastInsufficientMemoryX);
+    OK(CLBlastScopy(4, x, 3, (size_t)-1, y, 0, 1, q, NULL));
+    OK(CLBlastSaxpyBatched(2, (const float[]){10, 100}, x, (const size_t[]){1, 3}, (size_t)-1, y,
+                           (const size_t[]){0, 2}, 1, 2, q, NULL));
+    EXPECT_FLOATS(cl, y, 24, 13, 402, 301);
+    OK(CLBlastStrmv(COL, CLBlastTriangleUpper, NO, CLBlastDiagonalNonUnit, 2, a, 0, 2, x, 3,
+                    (size_t)-2, q, NULL));
+    EXPECT_FLOATS(cl, x, 1, 2, 3, 6);
+    clReleaseMemObject(a);
+}
+
+static void test_overlapping_sub_buffers(void **state)
+{
+    static const float zeros[4096];
+    const cl_buffer_region second_half = {sizeof zeros / 2, sizeof zeros / 2};
+    opencl *cl = *state;
+    cl_mem whole = to_device(cl, zeros, sizeof zeros);
+    cl_mem part = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &second_half, NULL);
+
+    assert_int_equal(CLBlastScopy(8, whole, 2041, 1, part, 0, 1, &cl->queue, NULL),
+                     CLBlastInvalidVectorY);
+    OK(CLBlastScopy(8, whole, 2040, 1, part, 0, 1, &cl->queue, NULL));
+    OK(clFinish(cl->queue));
+    clReleaseMemObject(part);
+    clReleaseMemObject(whole);
 }
 
 static void test_zero_scalars_hide_nan(void **state)
@@ -392,25 +428,54 @@ static void scale_in(opencl *cl)
     EXPECT_FLOATS(cl, x, 3, 6);
 }
 
+/* From OpenCL 3.0. */
+cl_int clSetContextDestructorCallback(cl_context context, void (*notify)(cl_context, void *),
+                                      void *data);
+
+static void note_destruction(cl_context context, void *flag)
+{
+    (void)context;
+    *(atomic_bool *)flag = true;
+}
+
+static void meet_new_context(void)
+{
+    opencl next = open_opencl(0);
+
+    scale_in(&next);
+    close_opencl(&next);
+}
+
 static void test_contexts_come_and_go(void **state)
 {
+    static atomic_bool destroyed;
     opencl first = open_opencl(0);
+    const cl_uint unused = references_to(first.context);
 
+    OK(clSetContextDestructorCallback(first.context, note_destruction, &destroyed));
     scale_in(&first);
-    clRetainContext(first.context);
-    close_opencl(&first);
-    for (int i = 0; i < 3; i++) {
-        opencl next = open_opencl(0);
+    usleep(100000); /* A driver may release a finished command in a thread of its own. */
 
-        scale_in(&next);
-        scale_in(*state);
-        close_opencl(&next);
-    }
-    /* Ours, and one by which the library would have seen it abandoned. */
-    assert_int_equal(references_to(first.context), 2);
+    const cl_uint used = references_to(first.context);
+
+    /* A context that the caller still holds keeps its programs, each of which PoCL counts. */
+    meet_new_context();
+    assert_true(used > unused);
+    assert_int_equal(references_to(first.context), used);
+    close_opencl(&first);
+    assert_false(destroyed);
+    meet_new_context();
+    for (int i = 0; i < 100 && !destroyed; i++)
+        usleep(10000);
+    assert_true(destroyed);
+
+    opencl kept = open_opencl(0);
+
+    scale_in(&kept);
+    usleep(100000);
     OK(CLBlastClearCache());
-    assert_int_equal(references_to(first.context), 1);
-    clReleaseContext(first.context);
+    assert_int_equal(references_to(kept.context), unused);
+    close_opencl(&kept);
     scale_in(*state); /* The process now exits with a context in the cache. */
 }
 
@@ -478,6 +543,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_gemm_status_codes),
         cmocka_unit_test(test_other_status_codes),
+        cmocka_unit_test(test_negative_increments),
+        cmocka_unit_test(test_overlapping_sub_buffers),
         cmocka_unit_test(test_zero_scalars_hide_nan),
         cmocka_unit_test(test_reductions),
         cmocka_unit_test(test_trmv_in_a_tight_buffer),

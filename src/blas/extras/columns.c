@@ -29,6 +29,7 @@ static hy_status convert(hy_call call, const hy_convolution *s, hy_array image, 
     const hy_view cv = hy_take_array(&call, to_columns ? HY_OPERAND_B : HY_OPERAND_A, columns,
                                      hy_size_product(positions, s->kernel_h * s->kernel_w));
 
+    hy_check_output(&call, HY_OPERAND_B);
     if (!hy_call_ok(&call))
         return hy_call_end(&call);
     const hy_image_axis h =

@@ -62,6 +62,8 @@ static hy_status pad(hy_call call, hy_layout layout, hy_transpose trans, hy_mask
               .b_rows = row_major ? b_cols : b_rows,
               .b_cols = row_major ? b_rows : b_cols};
 
+    if (!hy_scalar_is(call.precision, alpha, 0))
+        (transposed ? hy_check_output : hy_check_elementwise_output)(&call, HY_OPERAND_B);
     if (!hy_call_ok(&call) || !c.b.mem)
         return hy_call_end(&call);
     c.kept.rows.end = c.kept.below = row_major ? cols : rows;

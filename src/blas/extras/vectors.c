@@ -13,6 +13,7 @@ hy_status hy_blas_had(hy_blas *blas, hy_precision precision, int64_t n, hy_scala
     map.x = hy_take_vector(&call, HY_OPERAND_X, x, n);
     map.y = hy_take_vector(&call, HY_OPERAND_Y, y, n);
     map.z = hy_take_vector(&call, HY_OPERAND_Z, z, n);
+    hy_check_elementwise_output(&call, HY_OPERAND_Z);
     if (hy_scalar_is(precision, alpha, 0))
         map = (hy_map){.op = HY_MAP_SCAL, .n = n, .beta = beta, .x = map.z};
     hy_map_run(&call, &map);
@@ -57,6 +58,7 @@ hy_status hy_blas_axpy_batched(hy_blas *blas, hy_precision precision, int64_t n,
                             hy_check_offsets(&call, HY_OPERAND_X, x_offsets, count));
     map.y = hy_take_vectors(&call, HY_OPERAND_Y, y, map.n,
                             hy_check_offsets(&call, HY_OPERAND_Y, y_offsets, count));
+    hy_check_elementwise_output(&call, HY_OPERAND_Y);
     if (hy_call_ok(&call) && alphas && map.n > 0)
         run_batch(&call, &map, alphas, x_offsets, y_offsets);
     return hy_call_end(&call);

@@ -39,6 +39,7 @@ static hy_map take_pair(hy_call *call, int op, int64_t n, hy_vector x, hy_vector
     hy_check_size(call, "n", n);
     map.x = hy_take_vector(call, HY_OPERAND_X, x, n);
     map.y = hy_take_vector(call, HY_OPERAND_Y, y, n);
+    hy_check_elementwise_output(call, HY_OPERAND_Y);
     return map;
 }
 
@@ -106,6 +107,8 @@ hy_status hy_blas_rotm(hy_blas *blas, hy_precision precision, int64_t n, hy_vect
     hy_check_real(&call);
     hy_map map = take_pair(&call, HY_MAP_ROTM, n, x, y);
     map.z = hy_take_array(&call, HY_OPERAND_SCALAR, param, 5);
+    hy_check_elementwise_output(&call, HY_OPERAND_X);
+    hy_check_elementwise_output(&call, HY_OPERAND_Y);
     hy_map_run(&call, &map);
     return hy_call_end(&call);
 }

@@ -59,6 +59,7 @@ static hy_status reduce_call(hy_call call, reduction r, hy_vector x, const hy_ve
             &call, result, r.options & HY_REDUCE_INDEX32 ? sizeof(uint32_t) : sizeof(int64_t));
     else
         r.result = hy_take_array(&call, HY_OPERAND_SCALAR, result, 1);
+    hy_check_output(&call, HY_OPERAND_SCALAR);
     reduce(&call, &r);
     return hy_call_end(&call);
 }

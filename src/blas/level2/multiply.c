@@ -10,6 +10,8 @@ static hy_status general(hy_call *call, hy_stored a, hy_transpose trans, int64_t
     const hy_view xv = hy_take_vector(call, HY_OPERAND_X, x, trans == HY_NO_TRANS ? n : m);
     const hy_view yv = hy_take_vector(call, HY_OPERAND_Y, y, trans == HY_NO_TRANS ? m : n);
 
+    if (!hy_scalar_is(call->precision, alpha, 0))
+        hy_check_output_beside(call, &a, HY_OPERAND_Y);
     hy_product(call, &op, 1, xv, alpha, beta, yv, false);
     return hy_call_end(call);
 }
@@ -45,6 +47,8 @@ static hy_status mirrored(hy_call call, hy_triangle_storage storage, hy_transpos
 
     terms[0].band.real_diagonal = mirror == HY_CONJ_TRANS;
     terms[1] = hy_stored_without_diagonal(hy_stored_op(&call, terms[0], mirror));
+    if (!hy_scalar_is(call.precision, alpha, 0))
+        hy_check_output_beside(&call, &terms[0], HY_OPERAND_Y);
     hy_product(&call, terms, 2, xv, alpha, beta, yv, false);
     return hy_call_end(&call);
 }
@@ -110,6 +114,7 @@ static hy_status triangular(hy_call call, hy_triangle_storage storage, hy_transp
     const hy_stored term = unit ? hy_stored_without_diagonal(a) : a;
     const hy_view xv = hy_take_vector(&call, HY_OPERAND_X, x, storage.n);
 
+    hy_check_output_beside(&call, &term, HY_OPERAND_X);
     hy_product(&call, &term, 1, xv, (hy_scalar){1, 0}, (hy_scalar){unit ? 1 : 0, 0}, xv, true);
     return hy_call_end(&call);
 }

@@ -16,6 +16,8 @@ static hy_status run(hy_call *call, const update *u)
 {
     if (!hy_call_ok(call) || !u->a.mem || hy_scalar_is(call->precision, u->alpha, 0))
         return hy_call_end(call);
+    hy_check_output_beside(call, &u->a, HY_OPERAND_A);
+
     int group = hy_call_group_size(call, HY_PATCH_GROUP, 0);
     hy_kernel *kernel =
         hy_call_group_kernel(call, &group, &hy_source_blas_rank, "hy_blas_rank", NULL);

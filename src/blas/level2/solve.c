@@ -55,6 +55,10 @@ static hy_status solve(hy_call call, hy_triangle_storage storage, hy_transpose t
     hy_check_diagonal(&call, diagonal);
     s.a = hy_stored_op(&call, hy_take_triangle(&call, storage), trans);
     s.x = hy_take_vector(&call, HY_OPERAND_X, x, n);
+
+    const hy_stored read = s.unit ? hy_stored_without_diagonal(s.a) : s.a;
+
+    hy_check_output_beside(&call, &read, HY_OPERAND_X);
     if (!hy_call_ok(&call) || n == 0)
         return hy_call_end(&call);
     s.forward = s.a.upper == s.a.transposed;

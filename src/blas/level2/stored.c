@@ -85,6 +85,20 @@ hy_stored hy_take_triangle(hy_call *call, hy_triangle_storage storage)
     return a;
 }
 
+void hy_check_output_beside(hy_call *call, const hy_stored *a, hy_operand output)
+{
+    hy_footprint *f = hy_footprint_of(call, HY_OPERAND_A);
+
+    if (f && a->band.curve == 0) {
+        f->offset = a->band.offset;
+        f->step = a->band.ld;
+        f->length = a->band.rows.end;
+        f->below = a->band.below;
+        f->above = a->band.above;
+    }
+    hy_check_output(call, output);
+}
+
 hy_stored hy_stored_op(hy_call *call, hy_stored a, hy_transpose trans)
 {
     hy_check_transpose(call, trans);

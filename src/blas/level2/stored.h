@@ -46,6 +46,9 @@ hy_stored hy_take_banded(hy_call *call, hy_layout layout, int64_t m, int64_t n, 
                          int64_t ku, hy_matrix a);
 hy_stored hy_take_triangle(hy_call *call, hy_triangle_storage storage);
 
+/* As hy_check_output, where of A only the band counts. */
+void hy_check_output_beside(hy_call *call, const hy_stored *a, hy_operand output);
+
 /* op(A). */
 hy_stored hy_stored_op(hy_call *call, hy_stored a, hy_transpose trans);
 hy_stored hy_stored_without_diagonal(hy_stored triangle);

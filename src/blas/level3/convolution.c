@@ -39,6 +39,7 @@ hy_status hy_blas_convgemm(hy_blas *blas, hy_precision precision, const hy_convo
         .at = {.offset = av.offset, .batch_stride = image_size, .form = HY_FORM_PATCHES}};
     const hy_view weights = {bv.mem, bv.offset, patch_size};
 
+    hy_check_output(&call, HY_OPERAND_C);
     hy_gemm(&call, (hy_product){.m = outputs,
                                 .n = kernel_count,
                                 .k = patch_size,

@@ -10,9 +10,8 @@ typedef struct {
     int64_t m, n, k, count;
 } gemm_shape;
 
-/* How far past its own offset the last of a batch's matrices starts. */
 typedef struct {
-    int64_t a, b, c;
+    hy_reach a, b, c;
 } gemm_reach;
 
 static void check_shape(hy_call *call, gemm_shape shape)
@@ -28,7 +27,7 @@ static void check_shape(hy_call *call, gemm_shape shape)
 
 /* Takes a matrix whose op() is rows by cols. An empty batch needs no memory. */
 static hy_view take(hy_call *call, hy_operand operand, hy_matrix matrix, gemm_shape shape,
-                    hy_transpose trans, int64_t rows, int64_t cols, int64_t reach)
+                    hy_transpose trans, int64_t rows, int64_t cols, hy_reach reach)
 {
     if (shape.count == 0)
         return (hy_view){0};
@@ -64,8 +63,10 @@ hy_status hy_blas_gemm(hy_blas *blas, hy_precision precision, hy_layout layout,
 
     check_shape(&call, shape);
 
-    hy_product product = take_product(&call, shape, a, b, c, (gemm_reach){0});
+    hy_product product = take_product(&call, shape, a, b, c, (gemm_reach){.a = {0}});
 
+    if (!hy_scalar_is(precision, alpha, 0))
+        hy_check_output(&call, HY_OPERAND_C);
     product.alpha = alpha;
     product.beta = beta;
     hy_gemm(&call, product);
@@ -89,13 +90,17 @@ hy_status hy_blas_gemm_strided(hy_blas *blas, hy_precision precision, hy_layout 
     if (c_stride == 0 && count > 1 && m > 0 && n > 0)
         hy_call_reject(&call, HY_FAULT_DIMENSION, "the stride of C is zero");
 
-    const gemm_reach reach = {hy_size_product(last, a_stride), hy_size_product(last, b_stride),
-                              hy_size_product(last, c_stride)};
+    const gemm_reach reach = {{.most = hy_size_product(last, a_stride)},
+                              {.most = hy_size_product(last, b_stride)},
+                              {.most = hy_size_product(last, c_stride)}};
     hy_product product = take_product(&call, shape, a, b, c, reach);
 
+    if (!hy_scalar_is(precision, alpha, 0))
+        hy_check_output(&call, HY_OPERAND_C);
     product.alpha = alpha;
     product.beta = beta;
     if (count > 1) {
+        hy_check_output_stride(&call, HY_OPERAND_C, c_stride);
         product.a.at.batch_stride = a_stride;
         product.b.at.batch_stride = b_stride;
         product.c_batch_stride = c_stride;
@@ -160,6 +165,8 @@ hy_status hy_blas_gemm_batched(hy_blas *blas, hy_precision precision, hy_layout 
 
     hy_product product = take_product(&call, shape, a, b, c, reach);
 
+    if (count > 0 && alphas && !hy_scalar_is(precision, alphas[0], 0))
+        hy_check_output(&call, HY_OPERAND_C);
     upload_list(&call, (batch_list){alphas, betas, a_offsets, b_offsets, c_offsets}, &product);
     hy_gemm(&call, product);
     return hy_call_end(&call);

@@ -24,6 +24,9 @@ static hy_status multiply(hy_call call, int form, hy_layout layout, hy_side side
      * On the right, lines are columns, which mirrors it once more. */
     hy_factor square = hy_factor_by_rows(av, layout, triangle == HY_LOWER ? HY_NO_TRANS : HY_TRANS);
 
+    hy_narrow_to_triangle(&call, HY_OPERAND_A, layout, triangle, HY_NON_UNIT);
+    if (!hy_scalar_is(call.precision, alpha, 0))
+        hy_check_output(&call, HY_OPERAND_C);
     square.at.form = form;
     square.at.conjugate = form == HY_FORM_HERMITIAN && left == (triangle == HY_UPPER);
     hy_gemm(&call, (hy_product){.m = m,
@@ -89,6 +92,16 @@ static hy_factor take_factor(hy_call *call, hy_operand operand, hy_matrix matrix
     return hy_factor_by_rows(view, shape.layout, shape.trans);
 }
 
+static hy_view take_result(hy_call *call, update_shape shape, hy_scalar alpha, hy_matrix c)
+{
+    const hy_view view = hy_take_matrix(call, HY_OPERAND_C, c, shape.layout, shape.n, shape.n);
+
+    hy_narrow_to_triangle(call, HY_OPERAND_C, shape.layout, shape.triangle, HY_NON_UNIT);
+    if (!hy_scalar_is(call->precision, alpha, 0))
+        hy_check_output(call, HY_OPERAND_C);
+    return view;
+}
+
 /* C = alpha X Y^T + beta C in one triangle; with Y^H if it is Hermitian. */
 static void update(hy_call *call, update_shape shape, hy_scalar alpha, hy_factor x, hy_factor y,
                    hy_scalar beta, hy_view c)
@@ -114,7 +127,7 @@ static hy_status rank_k(hy_call call, update_shape shape, hy_scalar alpha, hy_ma
     check_update(&call, shape);
 
     const hy_factor x = take_factor(&call, HY_OPERAND_A, a, shape);
-    const hy_view cv = hy_take_matrix(&call, HY_OPERAND_C, c, shape.layout, shape.n, shape.n);
+    const hy_view cv = take_result(&call, shape, alpha, c);
 
     update(&call, shape, alpha, x, x, beta, cv);
     return hy_call_end(&call);
@@ -127,7 +140,7 @@ static hy_status rank_2k(hy_call call, update_shape shape, hy_scalar alpha, hy_m
 
     const hy_factor x = take_factor(&call, HY_OPERAND_A, a, shape);
     const hy_factor y = take_factor(&call, HY_OPERAND_B, b, shape);
-    const hy_view cv = hy_take_matrix(&call, HY_OPERAND_C, c, shape.layout, shape.n, shape.n);
+    const hy_view cv = take_result(&call, shape, alpha, c);
     const hy_scalar second_alpha = {alpha.re, shape.hermitian ? -alpha.im : alpha.im};
 
     update(&call, shape, alpha, x, y, beta, cv);

@@ -174,6 +174,8 @@ static hy_status apply(hy_call call, bool solve, hy_layout layout, hy_side side,
     if (hy_scalar_is(call.precision, alpha, 0)) {
         apply_rectangle(&job, whole, (span){0, 0}, alpha, alpha);
     } else {
+        hy_narrow_to_triangle(&call, HY_OPERAND_A, layout, triangle, diagonal);
+        hy_check_output(&call, HY_OPERAND_B);
         prepare_kernel(&job);
         apply_triangle(&job, whole, alpha);
     }

@@ -1,17 +1,16 @@
-/* An entry retains its context, so no other context can take its address: entries never go stale.
+/* An entry's device retains its context, so no other context can take its address: entries never go
+ * stale.
  *
- * OpenCL does not say when a caller has finished with a context, and our own programs and buffers
- * hide that in its reference count. So whenever a new context appears, idle entries are closed.
- * Those that then hold the last references are dropped; the rest reopen, from the kernel cache on
- * disk, when they are next used. Nothing is done at exit, when the driver may already be gone.
+ * OpenCL does not say when a caller has finished with a context. So whenever a new context appears,
+ * each idle entry counts the references that are its own, and is dropped if there are no others.
+ * Nothing is done at exit, when the driver may already be gone.
  */
 #include "compat/clblast/contexts.h"
 
 #include "base/alloc.h"
 
 typedef struct entry {
-    hy_blas_device
-        device; /* First, so that a pointer to it is one to the entry. Closed if dev is NULL. */
+    hy_blas_device device; /* First, so that a pointer to it is one to the entry. */
     cl_context context;
     cl_device_id id;
     int users;
@@ -21,36 +20,51 @@ typedef struct entry {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static entry *entries;
 
-static void close_idle(void)
+static cl_uint references_to(cl_context context)
 {
-    for (entry *e = entries; e; e = e->next) {
-        if (e->users == 0 && e->device.dev) {
-            hy_blas_device_release(&e->device);
-            hy_device_close(e->device.dev);
-            e->device.dev = NULL;
-        }
-    }
+    cl_uint count = 0;
+
+    clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, NULL);
+    return count;
 }
 
+/* In some drivers each object of a context adds to its reference count, and in others none does. */
+static bool counts_objects(cl_context context)
+{
+    const cl_uint before = references_to(context);
+    cl_program probe = clCreateProgramWithSource(context, 1, (const char *[]){" "}, NULL, NULL);
+    const bool counts = references_to(context) > before;
+
+    if (probe)
+        clReleaseProgram(probe);
+    return counts;
+}
+
+/* A wrong answer, as when another thread changes the count meanwhile, costs only time or memory. */
 static bool is_abandoned(cl_context context)
 {
-    cl_uint references = 0, ours = 0;
+    cl_uint retained = 0, objects = 0;
 
-    for (const entry *e = entries; e; e = e->next)
-        ours += e->context == context;
-    clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof references, &references, NULL);
-    return references <= ours;
+    for (const entry *e = entries; e; e = e->next) {
+        if (e->context != context)
+            continue;
+        if (e->users > 0)
+            return false;
+        retained++;
+        objects += (cl_uint)hy_device_trim_opencl(e->device.dev);
+    }
+    return references_to(context) <= retained + (counts_objects(context) ? objects : 0);
 }
 
 static void sweep(bool drop_all)
 {
-    close_idle();
     for (entry **link = &entries; *link;) {
         entry *e = *link;
 
         if (e->users == 0 && (drop_all || is_abandoned(e->context))) {
             *link = e->next;
-            clReleaseContext(e->context);
+            hy_blas_device_release(&e->device);
+            hy_device_close(e->device.dev);
             free(e);
         } else {
             link = &e->next;
@@ -65,17 +79,17 @@ static hy_status acquire(cl_context context, cl_device_id id, hy_blas_device **o
     while (e && (e->context != context || e->id != id))
         e = e->next;
     if (!e) {
-        sweep(false);
-        HY_TRY(HY_NEW(&e, 1, err));
-        *e = (entry){.context = context, .id = id, .next = entries};
-        clRetainContext(context);
-        entries = e;
-    }
-    if (!e->device.dev) {
         hy_device *dev = NULL;
 
+        sweep(false);
         HY_TRY(hy_device_adopt_opencl(context, id, &dev, err));
+        if (HY_NEW(&e, 1, err) != HY_OK) {
+            hy_device_close(dev);
+            return HY_NO_MEMORY;
+        }
+        *e = (entry){.context = context, .id = id, .next = entries};
         hy_blas_device_init(&e->device, dev);
+        entries = e;
     }
     e->users++;
     *out = &e->device;

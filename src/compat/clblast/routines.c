@@ -18,10 +18,11 @@ static hy_transpose transpose_as(CLBlastTranspose trans, hy_transpose meant)
 #define SCALAR(x) hy_clblast_scalar(precision, &(x), 0)
 #define SCALARS(x) hy_clblast_scalars(&session, precision, x, batch_count)
 #define ARRAY(x) ((hy_array){x##_buffer, size_of(x##_offset)})
-#define VECTOR(x) ((hy_vector){x##_buffer, size_of(x##_offset), size_of(x##_inc)})
+/* An increment such as (size_t)-1 steps backwards from the offset. */
+#define VECTOR(x) ((hy_vector){x##_buffer, size_of(x##_offset), (int64_t)x##_inc})
 #define MATRIX(a) ((hy_matrix){a##_buffer, size_of(a##_offset), size_of(a##_ld)})
 /* Offsets past INT64_MAX turn negative, and are refused. */
-#define BATCH_VECTOR(x) (hy_vector){x##_buffer, 0, size_of(x##_inc)}, (const int64_t *)x##_offsets
+#define BATCH_VECTOR(x) (hy_vector){x##_buffer, 0, (int64_t)x##_inc}, (const int64_t *)x##_offsets
 #define BATCH_MATRIX(a) (hy_matrix){a##_buffer, 0, size_of(a##_ld)}, (const int64_t *)a##_offsets
 #define CONVOLUTION                                                                                \
     (&(hy_convolution){(hy_kernel_mode)kernel_mode, size_of(channels), size_of(height),            \

@@ -14,7 +14,9 @@ bool hy_clblast_begin(hy_clblast_session *session, const cl_command_queue *queue
     cl_context context;
     cl_device_id device;
 
-    *session = (hy_clblast_session){.event = event, .refusal = CLBlastInvalidCommandQueue};
+    *session = (hy_clblast_session){.blas.vectors_start_at_offset = true,
+                                    .event = event,
+                                    .refusal = CLBlastInvalidCommandQueue};
     if (!queue || !*queue ||
         clGetCommandQueueInfo(*queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL) !=
             CL_SUCCESS ||
@@ -63,6 +65,7 @@ static CLBlastStatusCode status_of_fault(const hy_blas *blas)
     case HY_FAULT_STEP:
         return codes[blas->faulty_operand].step;
     case HY_FAULT_MEMORY:
+    case HY_FAULT_OVERLAP:
         return codes[blas->faulty_operand].memory;
     case HY_FAULT_EXTENT:
         return codes[blas->faulty_operand].extent;

@@ -78,6 +78,7 @@ typedef struct {
     X(CtxGetStreamPriorityRange, , int *least, int *greatest)                                      \
     X(StreamCreateWithPriority, , void **stream, unsigned flags, int priority)                     \
     X(StreamDestroy, _v2, void *stream)                                                            \
+    X(StreamGetCtx, , void *stream, void **context) \
     X(StreamSynchronize, , void *stream)                                                           \
     X(StreamWaitEvent, , void *stream, void *event, unsigned flags)                                \
     X(StreamBeginCapture, _v2, void *stream, int mode)                                             \

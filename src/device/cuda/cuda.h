@@ -23,9 +23,17 @@ static inline hy_cuda *hy_cuda_of(const hy_device *dev)
 /* Pops the context and passes `status` on. */
 hy_status hy_cuda_leave(const hy_cuda *cuda, hy_status status);
 
+static inline bool hy_cuda_is_current(const hy_cuda *cuda)
+{
+    void *current = NULL;
+
+    return cuda->api.CtxGetCurrent(&current) == 0 && current == cuda->context;
+}
+
 /* Calls a function in the device's context, and leaves the thread's own context as it was. */
 #define HY_CUDA(cuda, err, name, ...)                                                              \
-    (HY_CUDA_CALL(&(cuda)->api, err, CtxPushCurrent, (cuda)->context) == HY_OK                     \
+    (hy_cuda_is_current(cuda) ? HY_CUDA_CALL(&(cuda)->api, err, name, __VA_ARGS__)                 \
+     : HY_CUDA_CALL(&(cuda)->api, err, CtxPushCurrent, (cuda)->context) == HY_OK                   \
          ? hy_cuda_leave(cuda, HY_CUDA_CALL(&(cuda)->api, err, name, __VA_ARGS__))                 \
          : HY_DEVICE)
 

@@ -11,6 +11,18 @@ static hy_status stream_create(hy_stream *stream, bool urgent, hy_error *err)
                    urgent ? greatest : least);
 }
 
+/* The default streams belong to whichever context is current, which is then the device's. */
+static hy_status stream_adopt(hy_stream *stream, hy_error *err)
+{
+    const hy_cuda *cuda = hy_cuda_of(stream->dev);
+    void *context = NULL;
+
+    HY_TRY(HY_CUDA(cuda, err, StreamGetCtx, stream->native, &context));
+    if (context != cuda->context)
+        return hy_fail(err, HY_INVALID, "the stream belongs to another CUDA context");
+    return HY_OK;
+}
+
 static void stream_destroy(hy_stream *stream)
 {
     if (!stream->adopted)
@@ -102,6 +114,7 @@ static bool is_recording(hy_stream *stream)
 void hy_cuda_stream_ops(hy_backend_ops *ops)
 {
     ops->stream_create = stream_create;
+    ops->stream_adopt = stream_adopt;
     ops->stream_destroy = stream_destroy;
     ops->stream_wait = stream_wait;
     ops->stream_await = stream_await;

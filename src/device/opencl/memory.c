@@ -23,6 +23,16 @@ void hy_opencl_release_spares(hy_opencl *cl)
         release_spare(cl, &cl->spares[i]);
 }
 
+int hy_device_trim_opencl(hy_device *dev)
+{
+    int objects = 1; /* The queue for transfers. */
+
+    hy_opencl_release_spares(hy_opencl_of(dev));
+    for (const hy_program *program = dev->programs; program; program = program->next)
+        objects += program->native != NULL;
+    return objects;
+}
+
 static bool is_idle(const hy_opencl *cl, const hy_opencl_spare *spare)
 {
     cl_int state = CL_QUEUED;
@@ -108,10 +118,20 @@ static hy_status mem_measure(hy_mem *mem, hy_error *err)
 {
     const hy_opencl *cl = hy_opencl_of(mem->dev);
     cl_mem_object_type type = 0;
+    void *context = NULL, *parent = NULL;
+    size_t offset = 0;
 
     cl->api.GetMemObjectInfo(mem->native, CL_MEM_TYPE, sizeof type, &type, NULL);
     if (type != CL_MEM_OBJECT_BUFFER)
         return hy_fail(err, HY_INVALID, "the memory object is not an OpenCL buffer");
+    cl->api.GetMemObjectInfo(mem->native, CL_MEM_CONTEXT, sizeof context, &context, NULL);
+    if (context != cl->context)
+        return hy_fail(err, HY_INVALID, "the buffer belongs to another OpenCL context");
+    cl->api.GetMemObjectInfo(mem->native, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof parent, &parent,
+                             NULL);
+    if (parent)
+        cl->api.GetMemObjectInfo(mem->native, CL_MEM_OFFSET, sizeof offset, &offset, NULL);
+    mem->within = (hy_mem_place){parent, (int64_t)offset};
     return measure(cl, mem->native, &mem->bytes, err);
 }
 

@@ -56,12 +56,18 @@ static hy_status stream_create(hy_stream *stream, bool urgent, hy_error *err)
 
 static hy_status stream_adopt(hy_stream *stream, hy_error *err)
 {
+    const hy_opencl *cl = hy_opencl_of(stream->dev);
     cl_command_queue_properties properties = 0;
+    void *context = NULL, *device = NULL;
 
     HY_TRY(hy_opencl_check(api_of(stream->dev)
                                ->GetCommandQueueInfo(stream->native, CL_QUEUE_PROPERTIES,
                                                      sizeof properties, &properties, NULL),
                            "clGetCommandQueueInfo", err));
+    cl->api.GetCommandQueueInfo(stream->native, CL_QUEUE_CONTEXT, sizeof context, &context, NULL);
+    cl->api.GetCommandQueueInfo(stream->native, CL_QUEUE_DEVICE, sizeof device, &device, NULL);
+    if (context != cl->context || device != cl->device)
+        return hy_fail(err, HY_INVALID, "the queue belongs to another OpenCL context or device");
     stream->out_of_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     return keep_order(stream, err);
 }
