@@ -132,18 +132,44 @@ hy_status hy_molecule_tree(const hy_molecule_type *mol, int *order, int *parent,
     return status;
 }
 
+/* Takes whole edges from d, from edge `last` down, and returns the square of its length. */
+static double reduce(double d[3], const double box[3][3], int last)
+{
+    for (int edge = last; edge >= 0; edge--) {
+        const double images = rint(d[edge] / box[edge][edge]);
+
+        for (int e = 0; e <= edge; e++)
+            d[e] -= images * box[edge][e];
+    }
+    return d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
+}
+
 static void move_near(float x[3], const float anchor[3], const double box[3][3], int dimensions)
 {
-    double shift[3] = {0};
+    const double given[3] = {(double)x[0] - anchor[0], (double)x[1] - anchor[1],
+                             (double)x[2] - anchor[2]};
+    double first[3] = {given[0], given[1], given[2]};
+    double best2 = reduce(first, box, dimensions - 1);
+    double best[3] = {first[0], first[1], first[2]};
+    const double half = 0.5 * fmin(box[1][1], box[2][2]);
 
-    for (int d = dimensions - 1; d >= 0; d--) {
-        const double images = rint((x[d] + shift[d] - anchor[d]) / box[d][d]);
+    /* In a skewed box, a long link may be shorter in a neighbouring row or layer. */
+    for (int n = 0; dimensions > 0 && n < 9 && best2 > half * half; n++) {
+        const int rows = n % 3 - 1;
+        const int layers = dimensions == 3 ? n / 3 - 1 : 0;
+        double d[3];
 
-        for (int e = 0; e <= d; e++)
-            shift[e] -= images * box[d][e];
+        for (int e = 0; e < 3; e++)
+            d[e] = first[e] + rows * box[1][e] + layers * box[2][e];
+
+        const double length2 = reduce(d, box, 0);
+
+        for (int e = 0; e < 3 && length2 < best2; e++)
+            best[e] = d[e];
+        best2 = fmin(best2, length2);
     }
     for (int d = 0; d < dimensions; d++)
-        x[d] = (float)(x[d] + shift[d]);
+        x[d] = (float)(x[d] + (best[d] - given[d]));
 }
 
 hy_status hy_make_molecules_whole(const hy_topology *top, const double box[3][3],

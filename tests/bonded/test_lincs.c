@@ -59,7 +59,7 @@ static void solve(const hy_test_device *t, int order, int iterations, float inv_
 {
     static hy_float4 values[MOST];
     const hy_lincs_settings settings = {net.constraints, net.count, net.inv_mass, order,
-                                        iterations};
+                                        iterations,      0,         NULL};
     hy_float4_buffer move = {0};
     hy_lincs *lincs = NULL;
 
@@ -71,11 +71,8 @@ static void solve(const hy_test_device *t, int order, int iterations, float inv_
             hy_make_float4((float)net.move[n].x, (float)net.move[n].y, (float)net.move[n].z, 7);
     HY_EXPECT_OK(HY_ALLOC_FROM(r->dev, &move, values, net.atoms, &err));
     HY_EXPECT_OK(hy_lincs_create(&settings, &r->atoms, &lincs, &err));
-    if (inv_dt != 0)
-        hy_lincs_apply(lincs, r->stream, move, inv_dt, true);
-    else
-        hy_lincs_correct(lincs, r->stream, move,
-                         (hy_correction){.linear = true, .virial_factor = 1});
+    hy_lincs_correct(lincs, r->stream, move,
+                     (hy_correction){inv_dt == 0, inv_dt, inv_dt != 0 ? inv_dt * inv_dt : 1}, 0);
     rig_read_vectors(r, move, net.corrected);
     rig_read_vectors(r, r->atoms.v, net.v);
     HY_EXPECT_OK(HY_DOWNLOAD(&move, values, net.atoms, &err));

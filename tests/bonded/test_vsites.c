@@ -95,7 +95,7 @@ static void load_forces(rig *r, vec *f, size_t count, uint64_t *seed)
             narrow[n + d * layout.slots] = (int32_t)(half * layout.narrow_scale);
         }
     }
-    HY_EXPECT_OK(HY_UPLOAD(&r->atoms.wide_force, wide, HY_LENGTH(&r->atoms.wide_force), &err));
+    HY_EXPECT_OK(HY_UPLOAD(&r->atoms.wide_force, wide, (size_t)3 * layout.atom_stride, &err));
     HY_EXPECT_OK(
         HY_UPLOAD(&r->atoms.narrow_force, narrow, HY_LENGTH(&r->atoms.narrow_force), &err));
 }

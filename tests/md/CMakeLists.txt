@@ -1,5 +1,6 @@
 hy_test(md_formulas SOURCES test_formulas.c fluid.c LIBRARIES hy_md)
 hy_test(md_dynamics SOURCES test_dynamics.c fluid.c LIBRARIES hy_md)
+hy_test(md_warnings SOURCES test_warnings.c fluid.c LIBRARIES hy_md)
 hy_test(md_sampling SOURCES test_sampling.c fluid.c LIBRARIES hy_md)
 
 hy_compile_test(pair_search pair_search "SUBGROUPS=2 ONE_LANE=0")

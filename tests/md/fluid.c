@@ -68,6 +68,20 @@ fluid *fluid_new(int molecules, int size, double edge)
     return f;
 }
 
+void fluid_list(fluid *f, hy_parameters parameters, const int *atoms)
+{
+    hy_force_field *ff = &f->tpr.topology.force_field;
+    hy_interaction_list *list = &f->molecule.lists[parameters.kind];
+    const size_t size = hy_interactions[parameters.kind].atoms;
+    int *entry = f->entries[parameters.kind] + (1 + size) * list->count++;
+
+    assert_true(ff->parameter_count < (int)HY_COUNT(f->parameters));
+    list->entries = f->entries[parameters.kind];
+    entry[0] = ff->parameter_count;
+    memcpy(entry + 1, atoms, size * sizeof *atoms);
+    f->parameters[ff->parameter_count++] = parameters;
+}
+
 void fluid_scatter(fluid *f, uint64_t seed, double speed)
 {
     for (int i = 0; i < f->tpr.topology.atom_count; i++) {

@@ -87,17 +87,60 @@ HY_INLINE hy_vec3 hy_image_shift(hy_box box, int image)
     return hy_lattice_vector(box, (float)na, (float)nb, (float)nc);
 }
 
-/* The image of a - b that is shortest, provided that is under half of ax, by and cz. */
-HY_INLINE hy_vec3 hy_separation(hy_box box, hy_vec3 a, hy_vec3 b)
+/* The square of the length below which a vector is the shortest of its images, in any direction. */
+HY_INLINE float hy_surely_shortest2(hy_box box)
 {
-    hy_vec3 d = hy_sub(a, b);
+    const float radius = 0.5f * hy_min(box.ax, hy_min(box.by, box.cz));
 
+    return radius * radius;
+}
+
+/* The image of d within half of ax, by and cz. It has no branches, and is the shortest image if
+ * that is surely so (above), as it is for any distance up to half the cut-off. */
+HY_INLINE hy_vec3 hy_short_image(hy_box box, hy_vec3 d)
+{
     d = hy_add_scaled(d, -hy_rint(d.z * box.inv_cz), hy_v3(box.cx, box.cy, box.cz));
     const float nb = hy_rint(d.y * box.inv_by);
     d.x -= nb * box.bx;
     d.y -= nb * box.by;
     d.x -= hy_rint(d.x * box.inv_ax) * box.ax;
     return d;
+}
+
+/* The shortest image of d, which hy_short_image has returned. In a skewed box that may lie in
+ * another layer along c, or another row along b; only so many of those come within |d|. */
+HY_INLINE hy_vec3 hy_search_images(hy_box box, hy_vec3 d)
+{
+    const float most = 1000; /* Bounds the loops for a length that is not a number. */
+    const float length = hy_sqrt(hy_norm2(d));
+    const int layers = length * box.inv_cz < most ? (int)(length * box.inv_cz + 0.5f) : 0;
+    const int rows = length * box.inv_by < most ? (int)(length * box.inv_by + 0.5f) : 0;
+    hy_vec3 best = d;
+
+    HY_NO_UNROLL
+    for (int nc = -layers; nc <= layers; nc++) {
+        const float nearest_row = -hy_rint((d.y + (float)nc * box.cy) * box.inv_by);
+
+        HY_NO_UNROLL
+        for (int nb = -rows; nb <= rows; nb++) {
+            hy_vec3 e = hy_add(d, hy_lattice_vector(box, 0, nearest_row + (float)nb, (float)nc));
+
+            e.x -= hy_rint(e.x * box.inv_ax) * box.ax;
+            if (hy_norm2(e) < hy_norm2(best))
+                best = e;
+        }
+    }
+    return best;
+}
+
+/* The shortest image of a - b, at any distance. */
+HY_INLINE hy_vec3 hy_separation(hy_box box, hy_vec3 a, hy_vec3 b)
+{
+    const hy_vec3 d = hy_short_image(box, hy_sub(a, b));
+
+    if (hy_norm2(d) < hy_surely_shortest2(box) || (box.bx == 0 && box.cx == 0 && box.cy == 0))
+        return d;
+    return hy_search_images(box, d);
 }
 
 /* The image of x in the brick [0, ax] x [0, by] x [0, cz]. */

@@ -86,15 +86,19 @@ static hy_status run_batch(hy_md *md, int64_t end, bool *void_work, hy_error *er
 /* Reaches `end`, or the step of a failure before it, which it explains in `failure`. */
 static hy_status run_to(hy_md *md, int64_t end, hy_error *failure, hy_error *err)
 {
+    const int64_t first = md->step;
+
     for (;;) {
         const hy_progress *progress = &md->progress[1];
         bool void_work = false;
 
         HY_TRY(run_batch(md, end, &void_work, err));
         if (!void_work && progress->failed_after == HY_NO_FAILURE)
-            return HY_OK;
+            return failure->status == HY_OK ? hy_deliver_notices(md, first, end, true, err) : HY_OK;
         if (!void_work) {
             end = progress->first_step + progress->failed_after;
+            /* Those of the failing step say most, and the replay will not reach it. */
+            HY_TRY(hy_deliver_notices(md, first, end + 1, true, err));
             (void)hy_explain_failure(md, progress, end, failure);
         }
         hy_snapshot_return(md);
@@ -149,6 +153,13 @@ hy_status hy_md_advance(hy_md *md, int64_t steps, unsigned wants, hy_md_observer
                 HY_TRY(observer(context, &md->records[i], err));
         }
         hy_optional_report(md, first);
+        if (failure.status == HY_OK && md->warnings.most_warned_steps >= 0 &&
+            md->warned_steps > md->warnings.most_warned_steps)
+            return hy_fail(err, HY_UNSTABLE,
+                           "by step %lld, constraints had turned past lincs-warnangle or were not "
+                           "met in %lld steps, so the results cannot be trusted. Shorten the time "
+                           "step, or raise lincs-order, lincs-iter or lincs-warnangle",
+                           (long long)md->step, (long long)md->warned_steps);
     }
     if (failure.status != HY_OK)
         return hy_fail(err, failure.status, "%s", failure.message);

@@ -198,6 +198,7 @@ hy_status hy_md_create(hy_device *dev, const hy_tpr *tpr, hy_md **out, hy_error 
         return hy_fail(err, HY_UNSUPPORTED, "%s lacks double precision or 64-bit atomic operations",
                        device->name);
     HY_TRY(HY_NEW(&md, 1, err));
+    md->warnings = (hy_md_warnings){.most_warned_steps = HY_MD_MOST_WARNED_STEPS};
     md->tpr = &md->adapted;
     md->adapted = *tpr;
     md->adapted.box[2][2] *= hy_slab_stretch(&tpr->mdp);

@@ -71,6 +71,22 @@ hy_status hy_md_advance(hy_md *md, int64_t steps, unsigned wants, hy_md_observer
                         void *context, hy_error *err);
 int64_t hy_md_step(const hy_md *md);
 
+/* Warnings, for the user to read: of constraints that turn past lincs-warnangle or are not met, and
+ * of large forces. */
+typedef struct {
+    void (*observer)(void *context, const char *line);
+    void *context;
+    double large_force; /* kJ/mol/nm; negative for none. */
+    /* After more steps than this with a constraint's warning, the run fails; negative for never. */
+    int most_warned_steps;
+} hy_md_warnings;
+
+enum {
+    HY_MD_MOST_WARNED_STEPS = 999
+}; /* Unless hy_md_set_warnings says otherwise; as in GROMACS. */
+
+hy_status hy_md_set_warnings(hy_md *md, hy_md_warnings warnings, hy_error *err);
+
 /* Receives, for every step that hy_md_advance takes, a sample of each pull coordinate. */
 typedef void hy_md_pull_observer(void *context, int64_t step, const hy_pull_sample *samples);
 void hy_md_watch_pull(hy_md *md, hy_md_pull_observer *observer, void *context);

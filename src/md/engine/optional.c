@@ -52,6 +52,7 @@ hy_status hy_optional_create(hy_md *md, hy_error *err)
 
     note_terms(md);
     HY_TRY(hy_field_init(&o->field, &tpr->mdp, &md->atoms, progress, err));
+    HY_TRY(hy_image_watch_create(tpr, &md->atoms, progress, &o->images, err));
     HY_TRY(hy_slab_create(tpr, &md->atoms, &o->slab, err));
     if (!hy_alchemy_has_lj_mesh(tpr))
         HY_TRY(hy_lj_pme_create(&tpr->mdp, &md->model, waves, &o->lj_pme, err));
@@ -74,6 +75,7 @@ void hy_optional_release(hy_optional *o)
     hy_dipole_destroy(o->dipole);
     hy_lj_pme_destroy(o->lj_pme);
     hy_slab_destroy(o->slab);
+    hy_image_watch_destroy(o->images);
 }
 
 void hy_optional_constrain_start(hy_md *md, bool velocities)
@@ -94,6 +96,7 @@ void hy_optional_add_forces(hy_md *md, hy_yield yield, int flags, int offset)
     hy_alchemy_start(o->alchemy, md->streams.fork, yield, flags, offset);
     if (hy_mts_needs(md->mts, HY_MTS_PULL, flags))
         hy_pull_compute(o->pull, side, yield, offset);
+    hy_image_watch_queue(o->images, side, offset);
     hy_field_compute(&o->field, side, offset);
     hy_slab_compute(o->slab, side, yield);
     hy_orientation_compute(o->orientation, side, yield);

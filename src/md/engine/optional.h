@@ -9,6 +9,7 @@
 #include "md/forces/dipole/dipole.h"
 #include "md/forces/energy_groups/energy_groups.h"
 #include "md/forces/field/field.h"
+#include "md/forces/images/image_watch.h"
 #include "md/forces/lj_pme/lj_pme.h"
 #include "md/forces/orientation/orientation.h"
 #include "md/forces/slab/slab.h"
@@ -16,6 +17,7 @@
 /* Each is NULL unless the input asks for it, and then queues nothing. */
 typedef struct {
     hy_field field;
+    hy_image_watch *images;
     hy_slab *slab;
     hy_lj_pme *lj_pme;
     hy_dipole *dipole;

@@ -69,6 +69,10 @@ struct hy_md {
     hy_md_energies *records; /* Pinned. */
 
     hy_minimiser minimiser;
+
+    hy_md_warnings warnings;
+    hy_kernel *report_large_forces; /* NULL unless they are wanted. */
+    int64_t warned_steps;
 };
 
 /* flags.c: which phases a step has. */
@@ -100,6 +104,15 @@ void hy_begin_batch(hy_md *md);
  */
 hy_status hy_end_batch(hy_md *md, int records, bool *void_work, hy_error *err);
 void hy_forget_recordings(hy_md *md);
+
+/* notices.c: warnings. */
+
+/* Once the total forces are in the accumulators. */
+void hy_queue_force_notices(hy_md *md, int offset);
+/* Passes on the latest batch's notices of steps from `first` to before `end`. Those of constraints
+ * count only `of_dynamics`. */
+hy_status hy_deliver_notices(hy_md *md, int64_t first, int64_t end, bool of_dynamics,
+                             hy_error *err);
 
 /* failure.c */
 

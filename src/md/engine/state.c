@@ -190,6 +190,7 @@ hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err)
     HY_TRY(check_box(md, b, box, err));
     HY_TRY(check_vectors(md, "position", state->x, err));
     HY_TRY(check_vectors(md, "velocity", state->v, err));
+    HY_TRY(hy_image_watch_check(md->optional.images, box, state->x, err));
     COPY(c.box_relative, state->box_relative);
     COPY(c.box_velocity, state->box_velocity);
     COPY(c.previous_pressure, state->previous_pressure);

@@ -70,13 +70,14 @@ static void queue_step(hy_md *md, int flags, int offset)
 
     hy_optional_begin_step(md, offset);
     hy_queue_forces(md, flags, offset);
+    hy_queue_force_notices(md, offset);
     if (flags & HY_STEP_KEEP_FORCES)
         hy_mover_copy_forces(md->mover, stream, md->kept_forces, false);
     flags = hy_optional_before_move(md, flags);
     flags = queue_move(md, flags, offset);
     hy_optional_after_move(md, flags, offset);
     if (flags & HY_STEP_ENERGIES) {
-        hy_mover_measure_constraints(md->mover, stream);
+        hy_mover_measure_constraints(md->mover, stream, offset);
         hy_optional_record(md);
     }
     hy_coupling_after_move(&md->coupling, stream, flags, offset);

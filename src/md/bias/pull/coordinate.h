@@ -49,7 +49,7 @@ HY_INLINE void hy_separate_groups(HY_GLOBAL const hy_coordinate *c, hy_box box, 
 
     for (int pair = 0; pair < HY_PULL_PAIRS; pair++) {
         const hy_vec3 from = pair == 0 && c->group[0] == 0 ? c->origin : s->centre[2 * pair];
-        const hy_vec3 d = hy_far_separation(box, s->centre[2 * pair + 1], hy_add(from, lead));
+        const hy_vec3 d = hy_separation(box, s->centre[2 * pair + 1], hy_add(from, lead));
 
         s->separation[pair] =
             pair < c->pairs ? hy_add(hy_product(c->mask, d), lead) : hy_v3(0, 0, 0);

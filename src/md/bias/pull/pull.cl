@@ -73,7 +73,7 @@ HY_KERNEL void hy_pull_sum(int first_slice, int follow, int offset, float radius
     hy_partial sum[HY_SLICE_SUMS] = {0};
 
     FOR_EACH_LANE(m, slice.first, slice.end) {
-        hy_vec3 d = hy_far_separation(*box, hy_xyz(x[members[m].atom]), point);
+        hy_vec3 d = hy_separation(*box, hy_xyz(x[members[m].atom]), point);
 
         if (ahead != 0)
             d = hy_add_scaled(d, ahead, hy_xyz(v[members[m].atom]));
@@ -251,7 +251,7 @@ hy_pull_forces(hy_layout layout, float radius, HY_GLOBAL const hy_slice *slices,
         if (group.coordinate >= 0) {
             const hy_cylinder cylinder = cylinders[group.coordinate];
             const hy_vec3 axis = coordinates[group.coordinate].axis;
-            const hy_vec3 d = hy_far_separation(*box, hy_xyz(x[member.atom]), cylinder.apex);
+            const hy_vec3 d = hy_separation(*box, hy_xyz(x[member.atom]), cylinder.apex);
             const cylinder_place place = place_in_cylinder(d, axis, radius, member.share);
             const float per_weight =
                 cylinder.weight > 0 ? hy_dot(total, axis) / cylinder.weight : 0;

@@ -18,7 +18,7 @@ HY_INLINE int lambda_kind_of(int term)
                : HY_OF_BONDS;
 }
 
-#define ROWS_IF_SAME(name, function, atoms, rows, far)                                             \
+#define ROWS_IF_SAME(name, function, atoms, rows)                                             \
     count = potential == HY_POTENTIAL_##name ? (rows) : count;
 
 HY_INLINE void blend_parameters(int potential, float lambda, HY_GLOBAL const float *start,
@@ -37,10 +37,10 @@ HY_INLINE void blend_parameters(int potential, float lambda, HY_GLOBAL const flo
     }
 }
 
-#define EVALUATE(name, function, slope_function, chain_atoms, far)                                 \
+#define EVALUATE(name, function, slope_function, chain_atoms)                                 \
     if (batch.potential == HY_POTENTIAL_##name) {                                                  \
         atoms = chain_atoms;                                                                       \
-        hy_load_chain(&chain, x, atom, chain_atoms, far);                                          \
+        hy_load_chain(&chain, x, atom, chain_atoms);                                          \
         out = function(&chain);                                                                    \
         if (own && job.energies)                                                                   \
             slope += slope_function(&chain, &rate);                                                \

@@ -333,7 +333,7 @@ HY_KERNEL void hy_partner_forces(hy_alchemy_job job, HY_GLOBAL const double *lam
 
     HY_FOR_EACH(i, count) {
         const hy_partners pair = partners[i];
-        const hy_vec3 d = hy_far_separation(*box, hy_xyz(x[pair.atom[0]]), hy_xyz(x[pair.atom[1]]));
+        const hy_vec3 d = hy_separation(*box, hy_xyz(x[pair.atom[0]]), hy_xyz(x[pair.atom[1]]));
         const float r2 = hy_norm2(d);
         hy_blended_pair v = pair.excluded
                                 ? excluded_pair(&potential, betas, lambda, &pair.ends, r2)

@@ -5,23 +5,22 @@
 
 #include "md/forces/bonded/restraints.h"
 
-/* X(name, function, slope, atoms, whether neighbours in the chain may be far apart) */
+/* X(name, function, slope, atoms) */
 #define HY_FOR_EACH_PERTURBABLE(X)                                                                 \
-    X(BOND, hy_harmonic_bond, hy_bond_slope, 2, false)                                             \
-    X(QUARTIC_BOND, hy_quartic_bond, hy_quartic_bond_slope, 2, false)                              \
-    X(MORSE, hy_morse_bond, hy_morse_slope, 2, false)                                              \
-    X(BOND_RESTRAINT, hy_bond_restraint, hy_bond_restraint_slope, 2, true)                         \
-    X(ANGLE, hy_harmonic_angle, hy_angle_slope, 3, false)                                          \
-    X(COSINE_ANGLE, hy_cosine_angle, hy_cosine_angle_slope, 3, false)                              \
-    X(LINEAR_ANGLE, hy_linear_angle, hy_linear_angle_slope, 3, false)                              \
-    X(UREY_BRADLEY, hy_urey_bradley, hy_urey_bradley_slope, 3, false)                              \
-    X(PERIODIC, hy_periodic_dihedral, hy_periodic_dihedral_slope, 4, false)                        \
-    X(TORSION, hy_torsion, hy_torsion_slope, 4, false)                                             \
-    X(IMPROPER, hy_improper, hy_improper_slope, 4, false)                                          \
-    X(DIHEDRAL_RESTRAINT, hy_improper, hy_improper_slope, 4, true)                                 \
-    X(ANGLE_RESTRAINT, hy_angle_restraint, hy_angle_restraint_slope, 4, true)                      \
-    X(ANGLE_Z_RESTRAINT, hy_angle_z_restraint, hy_angle_z_restraint_slope, 2, true)                \
-    X(POSITION, hy_position_restraint, hy_position_slope, 1, false)
+    X(BOND, hy_harmonic_bond, hy_bond_slope, 2)                                             \
+    X(QUARTIC_BOND, hy_quartic_bond, hy_quartic_bond_slope, 2)                              \
+    X(MORSE, hy_morse_bond, hy_morse_slope, 2)                                              \
+    X(BOND_RESTRAINT, hy_bond_restraint, hy_bond_restraint_slope, 2)                         \
+    X(ANGLE, hy_harmonic_angle, hy_angle_slope, 3)                                          \
+    X(COSINE_ANGLE, hy_cosine_angle, hy_cosine_angle_slope, 3)                              \
+    X(LINEAR_ANGLE, hy_linear_angle, hy_linear_angle_slope, 3)                              \
+    X(UREY_BRADLEY, hy_urey_bradley, hy_urey_bradley_slope, 3)                              \
+    X(PERIODIC, hy_periodic_dihedral, hy_periodic_dihedral_slope, 4)                        \
+    X(TORSION, hy_torsion, hy_torsion_slope, 4)                                             \
+    X(IMPROPER, hy_improper, hy_improper_slope, 4)                                          \
+    X(ANGLE_RESTRAINT, hy_angle_restraint, hy_angle_restraint_slope, 4)                      \
+    X(ANGLE_Z_RESTRAINT, hy_angle_z_restraint, hy_angle_z_restraint_slope, 2)                \
+    X(POSITION, hy_position_restraint, hy_position_slope, 1)
 
 /* Of k/2 excess^2, where the point that the excess counts from moves at `drift`. */
 HY_INLINE float hy_spring_slope(float excess, float drift, float k, float k_rate)

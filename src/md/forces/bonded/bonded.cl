@@ -13,10 +13,10 @@
 #define SUMS 1
 #endif
 
-#define EVALUATE(name, function, chain_atoms, rows, far)                                           \
+#define EVALUATE(name, function, chain_atoms, rows)                                           \
     if ((POTENTIALS >> HY_POTENTIAL_##name & 1) && batch.potential == HY_POTENTIAL_##name) {       \
         atoms = chain_atoms;                                                                       \
-        hy_load_chain(&chain, x, atom, chain_atoms, far);                                          \
+        hy_load_chain(&chain, x, atom, chain_atoms);                                          \
         out = function(&chain);                                                                    \
     }
 

@@ -5,12 +5,6 @@
 #include "md/domain/sums.h"
 #include "md/forces/bonded/restraints.h"
 
-HY_INLINE hy_vec3 hy_link(hy_box box, hy_float4 from, hy_float4 to, bool far)
-{
-    return far ? hy_far_separation(box, hy_xyz(to), hy_xyz(from))
-               : hy_separation(box, hy_xyz(to), hy_xyz(from));
-}
-
 HY_INLINE hy_int4 hy_chain_atoms(HY_GLOBAL const int32_t *chains, int batch, int lane)
 {
     HY_GLOBAL const int32_t *own = chains + (size_t)batch * 4 * HY_BATCH + lane;
@@ -23,15 +17,41 @@ HY_INLINE int hy_fifth_atom(const hy_chain *chain)
     return hy_float_bits(hy_parameter(chain, 0));
 }
 
-HY_INLINE void hy_load_chain(hy_chain *chain, HY_GLOBAL const hy_float4 *x, hy_int4 atom, int atoms,
-                             bool far)
+HY_INLINE hy_vec3 hy_short_link(hy_box box, hy_float4 from, hy_float4 to)
+{
+    return hy_short_image(box, hy_sub(hy_xyz(to), hy_xyz(from)));
+}
+
+/* Whether one of the chain's links, as hy_short_image gives them, may have a shorter image. */
+HY_INLINE bool hy_has_long_link(const hy_chain *chain, hy_box box)
+{
+    const float longest2 = hy_max(hy_max(hy_norm2(chain->b0), hy_norm2(chain->b1)),
+                                  hy_max(hy_norm2(chain->b2), hy_norm2(chain->b3)));
+
+    return longest2 >= hy_surely_shortest2(box);
+}
+
+/* As hy_separation for each link, with one test for them all. */
+HY_INLINE void hy_load_chain(hy_chain *chain, HY_GLOBAL const hy_float4 *x, hy_int4 atom, int atoms)
 {
     const hy_vec3 zero = hy_v3(0, 0, 0);
+    const hy_box box = chain->box;
 
-    chain->b0 = atoms > 1 ? hy_link(chain->box, x[atom.x], x[atom.y], far) : hy_xyz(x[atom.x]);
-    chain->b1 = atoms > 2 ? hy_link(chain->box, x[atom.y], x[atom.z], far) : zero;
-    chain->b2 = atoms > 3 ? hy_link(chain->box, x[atom.z], x[atom.w], far) : zero;
-    chain->b3 = atoms > 4 ? hy_link(chain->box, x[atom.w], x[hy_fifth_atom(chain)], far) : zero;
+    chain->b0 = atoms > 1 ? hy_short_link(box, x[atom.x], x[atom.y]) : hy_xyz(x[atom.x]);
+    chain->b1 = atoms > 2 ? hy_short_link(box, x[atom.y], x[atom.z]) : zero;
+    chain->b2 = atoms > 3 ? hy_short_link(box, x[atom.z], x[atom.w]) : zero;
+    chain->b3 = atoms > 4 ? hy_short_link(box, x[atom.w], x[hy_fifth_atom(chain)]) : zero;
+    if (atoms == 1 || !hy_has_long_link(chain, box))
+        return;
+    HY_NO_UNROLL
+    for (int link = 0; link < HY_MAX_CHAIN - 1; link++) { /* The links take turns in b0. */
+        const hy_vec3 shortest = hy_search_images(box, chain->b0);
+
+        chain->b0 = chain->b1;
+        chain->b1 = chain->b2;
+        chain->b2 = chain->b3;
+        chain->b3 = shortest;
+    }
 }
 
 /* Calls add(to, atom, force) for each atom of a chain. */

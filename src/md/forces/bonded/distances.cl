@@ -20,7 +20,7 @@ HY_INLINE float sixth_power(float a)
 
 HY_INLINE hy_vec3 pair_vector(hy_box box, HY_GLOBAL const hy_float4 *x, hy_int2 pair)
 {
-    return hy_far_separation(box, hy_xyz(x[pair.x]), hy_xyz(x[pair.y]));
+    return hy_separation(box, hy_xyz(x[pair.x]), hy_xyz(x[pair.y]));
 }
 
 /* The derivative of R by a pair's distance, of which `inverse` is the reciprocal. */

@@ -91,26 +91,4 @@ HY_INLINE hy_dihedral hy_measure_dihedral(hy_vec3 b0, hy_vec3 b1, hy_vec3 b2)
     return phi;
 }
 
-/* The shortest image of a - b at any distance; in a skewed box hy_separation may miss it. */
-HY_INLINE hy_vec3 hy_far_separation(hy_box box, hy_vec3 a, hy_vec3 b)
-{
-    const hy_vec3 first = hy_separation(box, a, b);
-    const float safe = 0.5f * hy_min(box.ax, hy_min(box.by, box.cz));
-    hy_vec3 best = first;
-
-    if (hy_norm2(first) < safe * safe || (box.bx == 0 && box.cx == 0 && box.cy == 0))
-        return first;
-    HY_NO_UNROLL
-    for (int image = 0; image < 9; image++) {
-        const int nb = image % 3 - 1;
-        const int nc = image / 3 - 1;
-        hy_vec3 d = hy_add(first, hy_lattice_vector(box, 0, (float)nb, (float)nc));
-
-        d.x -= hy_rint(d.x * box.inv_ax) * box.ax;
-        if (hy_norm2(d) < hy_norm2(best))
-            best = d;
-    }
-    return best;
-}
-
 #endif

@@ -1,5 +1,6 @@
 #include "md/forces/bonded/host_bonded.h"
 
+#include "base/alloc.h"
 #include "base/simd.h"
 #include "md/domain/own_force.h"
 #include "md/forces/bonded/chain.h"
@@ -34,13 +35,13 @@ HY_INLINE void add_force(workspace *w, int atom, hy_vec3 f)
 /* One copy serves every potential; inlining it would triple the time to compile this file. */
 __attribute__((noinline)) static void one_at_a_time(workspace *w, hy_batch batch,
                                                     const int32_t *chains, const float *parameters,
-                                                    potential_fn *potential, int atoms, bool far)
+                                                    potential_fn *potential, int atoms)
 {
     for (int lane = 0; lane < batch.count; lane++) {
         const hy_int4 atom = hy_chain_atoms(chains, 0, lane);
         hy_chain chain = {.parameters = parameters + lane, .cmap = w->cmap, .box = w->box};
 
-        hy_load_chain(&chain, w->x, atom, atoms, far);
+        hy_load_chain(&chain, w->x, atom, atoms);
         const hy_gradient out = potential(&chain);
         HY_APPLY_CHAIN_FORCES(add_force, w, atom, &chain, out, atoms);
         if (w->sums) {
@@ -79,8 +80,7 @@ HY_INLINE void put(float rows[3][WIDTH], int lane, hy_vec3 value)
 
 HY_INLINE hy_vec3 take_nearest(hy_box box, float rows[3][WIDTH], int lane)
 {
-    const hy_vec3 b =
-        hy_separation(box, hy_v3(rows[0][lane], rows[1][lane], rows[2][lane]), hy_v3(0, 0, 0));
+    const hy_vec3 b = hy_short_image(box, hy_v3(rows[0][lane], rows[1][lane], rows[2][lane]));
 
     put(rows, lane, b);
     return b;
@@ -141,6 +141,20 @@ static void add_sums(workspace *w, const lanes *v, int count, int atoms, int ter
                  hy_vsum(load_live(v->energy[1], count)), hy_vsum(load_live(v->energy[2], count)));
 }
 
+/* hy_has_long_link, for any lane. */
+HY_INLINE bool has_long_link(const workspace *w, const lanes *v, int atoms)
+{
+    hy_vf longest2 = {0};
+
+    for (int link = 0; link < atoms - 1; link++) {
+        const hy_vf b[3] = {hy_vload(v->b[link][0]), hy_vload(v->b[link][1]),
+                            hy_vload(v->b[link][2])};
+
+        longest2 = hy_vmax(longest2, b[0] * b[0] + b[1] * b[1] + b[2] * b[2]);
+    }
+    return hy_vany(hy_vless(hy_vsplat(hy_surely_shortest2(w->box)), longest2));
+}
+
 HY_INLINE void side_by_side(workspace *w, hy_batch batch, const int32_t *chains,
                             const float *parameters, potential_fn *potential, int atoms)
 {
@@ -149,17 +163,23 @@ HY_INLINE void side_by_side(workspace *w, hy_batch batch, const int32_t *chains,
 
         gather(w, chains + first, atoms, &v);
         evaluate(w->box, parameters + first, potential, atoms, &v);
+        if (has_long_link(w, &v, atoms)) {
+            const hy_batch these = {batch.potential, batch.term, HY_MIN(batch.count - first, WIDTH), 0};
+
+            one_at_a_time(w, these, chains + first, parameters + first, potential, atoms);
+            continue;
+        }
         scatter(w, &v, batch.count - first, atoms);
         if (w->sums)
             add_sums(w, &v, batch.count - first, atoms, batch.term);
     }
 }
 
-#define RARE(name, function, atoms, rows, far)                                                     \
+#define RARE(name, function, atoms, rows)                                                     \
     case HY_POTENTIAL_##name:                                                                      \
-        one_at_a_time(w, batch, chains, parameters, function, atoms, far);                         \
+        one_at_a_time(w, batch, chains, parameters, function, atoms);                         \
         break;
-#define COMMON(name, function, atoms, rows, far)                                                   \
+#define COMMON(name, function, atoms, rows)                                                   \
     case HY_POTENTIAL_##name:                                                                      \
         side_by_side(w, batch, chains, parameters, function, atoms);                               \
         break;

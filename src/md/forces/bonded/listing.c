@@ -13,7 +13,7 @@
 /* The most interactions in a system; 32-bit indices then reach every lane. */
 #define MAX_LISTED 1000000000
 
-#define SHAPE(name, function, atoms, rows, far) {atoms, rows},
+#define SHAPE(name, function, atoms, rows) {atoms, rows},
 const hy_potential_shape hy_potential_shapes[HY_POTENTIALS] = {HY_FOR_EACH_POTENTIAL(SHAPE)};
 
 #define RULE(type, potential, term) [HY_F_##type] = {true, HY_POTENTIAL_##potential, HY_TERM_##term}
@@ -47,12 +47,12 @@ static const struct {
     RULE(CMAP, CMAP, CMAP),
     RULE(LJ14, PAIR, LJ_14),
     RULE(LJC14_Q, PAIR, LJ_14),
-    RULE(LJC_PAIRS_NB, DISTANT_PAIR, LJ),
+    RULE(LJC_PAIRS_NB, PAIR, LJ),
     RULE(POSITION_RESTRAINTS, POSITION, POSITION_RESTRAINTS),
     RULE(FLAT_BOTTOM_RESTRAINTS, FLAT_BOTTOM, FLAT_BOTTOM_RESTRAINTS),
     RULE(ANGLE_RESTRAINTS, ANGLE_RESTRAINT, ANGLE_RESTRAINTS),
     RULE(ANGLE_RESTRAINTS_Z, ANGLE_Z_RESTRAINT, ANGLE_Z_RESTRAINTS),
-    RULE(DIHEDRAL_RESTRAINTS, DIHEDRAL_RESTRAINT, DIHEDRAL_RESTRAINTS),
+    RULE(DIHEDRAL_RESTRAINTS, IMPROPER, DIHEDRAL_RESTRAINTS),
 };
 
 hy_term hy_listed_term(hy_interaction type)

@@ -23,7 +23,7 @@ HY_INLINE hy_vec3 hy_reference_position(const hy_chain *c)
 
 HY_INLINE hy_vec3 hy_displacement(const hy_chain *c)
 {
-    return hy_far_separation(c->box, c->b0, hy_reference_position(c));
+    return hy_separation(c->box, c->b0, hy_reference_position(c));
 }
 
 /* As in GROMACS, the virial has only a diagonal, and its lever starts at the moving point. */

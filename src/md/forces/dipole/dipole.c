@@ -9,13 +9,12 @@
 
 HY_SOURCE(dipole);
 
-enum { GROUP_SIZE = 256 };
+enum { GROUP_SIZE = 256, LAYERS = 1000 };
 #define NEUTRAL 1e-3 /* e */
 
 struct hy_dipole {
     hy_atoms *atoms;
-    float factor; /* Zero without the surface term. */
-    float stretch;
+    hy_dipole_settings settings;
     HY_BUFFER(hy_dipole_link) links;
     hy_double_buffer parts;
     hy_kernel *sum_parts, *forces;
@@ -47,8 +46,8 @@ const char *hy_dipole_unsupported(const hy_tpr *tpr)
 }
 
 /* Fills in the links of the block's first molecule. `order` and `parent` are working memory. */
-static hy_status link_molecule(const hy_molecule_type *molecule, int *order, int *parent,
-                               hy_dipole_link *links, hy_error *err)
+static hy_status link_molecule(const hy_molecule_type *molecule, bool in_slab, int *order,
+                               int *parent, hy_dipole_link *links, hy_error *err)
 {
     HY_TRY(hy_molecule_tree(molecule, order, parent, err));
     for (int i = molecule->atom_count - 1; i >= 0; i--) {
@@ -60,7 +59,7 @@ static hy_status link_molecule(const hy_molecule_type *molecule, int *order, int
             links[parent[atom]].charge += links[atom].charge;
         else if (fabsf(links[atom].charge) < NEUTRAL)
             links[atom].charge = 0;
-        else /* The energy would jump whenever it crossed the box's boundary. */
+        else if (!in_slab) /* The energy would jump whenever it crossed the box's boundary. */
             return hy_fail(err, HY_UNSUPPORTED,
                            "not implemented: epsilon-surface with a charged molecule, such as %s",
                            molecule->name);
@@ -68,7 +67,8 @@ static hy_status link_molecule(const hy_molecule_type *molecule, int *order, int
     return HY_OK;
 }
 
-static hy_status link_molecules(const hy_topology *top, hy_dipole_link *links, hy_error *err)
+static hy_status link_molecules(const hy_topology *top, bool in_slab, hy_dipole_link *links,
+                                hy_error *err)
 {
     int *work = NULL;
     hy_status status = HY_NEW(&work, (size_t)2 * top->atom_count, err);
@@ -80,7 +80,7 @@ static hy_status link_molecules(const hy_topology *top, hy_dipole_link *links, h
         hy_dipole_link *first = links + block->first_atom;
 
         if (block->molecule_count > 0)
-            status = link_molecule(molecule, work, work + size, first, err);
+            status = link_molecule(molecule, in_slab, work, work + size, first, err);
         for (int i = block->molecule_count * size - 1; i >= 0; i--)
             first[i] = (hy_dipole_link){block->first_atom + i - i % size + first[i % size].parent,
                                         first[i % size].charge};
@@ -89,34 +89,57 @@ static hy_status link_molecules(const hy_topology *top, hy_dipole_link *links, h
     return status;
 }
 
-/* A slab's correction takes the atoms where they are, so its dipole does too. */
 static hy_status upload_links(hy_dipole *dipole, const hy_tpr *tpr, hy_error *err)
 {
     const hy_topology *top = &tpr->topology;
     hy_dipole_link *links = NULL;
-    hy_status status = HY_OK;
 
     HY_TRY(HY_NEW(&links, top->atom_count, err));
-    if (has_surface(&tpr->mdp))
-        status = link_molecules(top, links, err);
-    else
-        for (int i = 0; i < top->atom_count; i++)
-            links[i] = (hy_dipole_link){i, (float)hy_topology_atom(top, i).atom->charge};
+
+    hy_status status = link_molecules(top, !has_surface(&tpr->mdp), links, err);
+
     if (status == HY_OK)
         status = HY_ALLOC_FROM(dipole->atoms->dev, &dipole->links, links, top->atom_count, err);
     free(links);
     return status;
 }
 
+/* As a fraction of the box's height. Without walls, that is the middle of the thickest layer that
+ * the input has no atom in, wherever the slab lies in its box. */
+static float middle_of_vacuum(const hy_tpr *tpr)
+{
+    bool taken[LAYERS] = {false};
+    int thickest = 0;
+    float middle = 1;
+
+    if (tpr->mdp.nwall > 0)
+        return 0.5f + 0.5f / hy_slab_stretch(&tpr->mdp);
+    for (int i = 0; i < tpr->topology.atom_count; i++) {
+        const double height = tpr->x[i][2] / tpr->box[2][2];
+
+        taken[hy_cell_of((float)(height - floor(height)), LAYERS)] = true;
+    }
+    for (int end = 0, empty = 0; end < 2 * LAYERS; end++) {
+        empty = taken[end % LAYERS] ? 0 : empty + 1;
+        if (empty > thickest) {
+            thickest = empty;
+            middle = fmodf(((float)end + 1 - 0.5f * (float)empty) / LAYERS, 1);
+        }
+    }
+    return middle;
+}
+
 static hy_status set_up(hy_dipole *dipole, const hy_tpr *tpr, hy_error *err)
 {
     const hy_mdp *mdp = &tpr->mdp;
     hy_device *dev = dipole->atoms->dev;
+    const double strength = mdp->epsilon_r == 0 ? 0
+                                                : 2 * HY_PI * HY_COULOMB_CONSTANT /
+                                                      (2 * mdp->epsilon_surface + mdp->epsilon_r);
+    const float across = has_surface(mdp) ? (float)strength : 0;
 
-    dipole->stretch = hy_slab_stretch(mdp);
-    if (has_surface(mdp) && mdp->epsilon_r != 0)
-        dipole->factor =
-            (float)(2 * HY_PI * HY_COULOMB_CONSTANT / (2 * mdp->epsilon_surface + mdp->epsilon_r));
+    dipole->settings =
+        (hy_dipole_settings){{across, across, (float)strength}, middle_of_vacuum(tpr)};
     HY_TRY(upload_links(dipole, tpr, err));
     HY_TRY(HY_ALLOC(dev, &dipole->parts, (size_t)3 * HY_DIPOLE_GROUPS, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_dipole, "hy_dipole_parts", NULL, &dipole->sum_parts, err));
@@ -151,17 +174,17 @@ void hy_dipole_destroy(hy_dipole *dipole)
 
 void hy_dipole_compute(hy_dipole *dipole, hy_stream *stream, hy_yield yield)
 {
-    if (!dipole || (dipole->factor == 0 && yield != HY_YIELD_ENERGIES))
+    if (!dipole || (dipole->settings.factor.z == 0 && yield != HY_YIELD_ENERGIES))
         return;
 
     const hy_atoms *a = dipole->atoms;
     const hy_grid parts = {.groups = {HY_DIPOLE_GROUPS}, .group_size = {HY_GPU_LANES}};
-    const int pushed = dipole->factor != 0 ? a->layout.atoms : 0;
+    const int pushed = dipole->settings.factor.z != 0 ? a->layout.atoms : 0;
 
-    HY_LAUNCH(stream, dipole->sum_parts, parts, HY_INT(a->layout.atoms), HY_VAL(dipole->stretch),
+    HY_LAUNCH(stream, dipole->sum_parts, parts, HY_INT(a->layout.atoms), HY_VAL(dipole->settings),
               HY_BUF(dipole->links), HY_BUF(a->box), HY_BUF(a->x), HY_BUF(dipole->parts));
     HY_LAUNCH(stream, dipole->forces, hy_grid_for(a->dev, HY_MAX(pushed, 1), GROUP_SIZE),
-              HY_INT(pushed), HY_VAL(dipole->factor), HY_INT(yield == HY_YIELD_ENERGIES),
+              HY_INT(pushed), HY_VAL(dipole->settings), HY_INT(yield == HY_YIELD_ENERGIES),
               HY_VAL(a->layout), HY_BUF(a->box), HY_BUF(a->x), HY_BUF(dipole->parts),
               HY_BUF(a->wide_force), HY_BUF(a->sums));
 }

@@ -1,5 +1,6 @@
-/* The system's dipole, and the Ewald sum's surface term for a medium of finite permittivity around
- * the periodic images (epsilon-surface). With ewald-geometry = 3dc the dipole is only reported. */
+/* The dipole of the whole molecules, and the term that it adds to an Ewald sum: for a medium of
+ * finite permittivity around the periodic images (epsilon-surface), or for a slab between its
+ * images (ewald-geometry = 3dc; Yeh and Berkowitz, J. Chem. Phys. 111, 3155). */
 #ifndef HY_MD_DIPOLE_H
 #define HY_MD_DIPOLE_H
 

@@ -6,7 +6,7 @@
 #ifndef HY_MD_DIPOLE_LINK_H
 #define HY_MD_DIPOLE_LINK_H
 
-#include "device/dialect.h"
+#include "md/domain/vec3.h"
 
 enum { HY_DIPOLE_GROUPS = 256 };
 
@@ -14,5 +14,13 @@ typedef struct {
     int32_t parent; /* The atom itself if it hangs from the origin. */
     float charge;
 } hy_dipole_link;
+
+typedef struct {
+    hy_vec3
+        factor; /* Times the square of the dipole along each axis, over the volume: the energy. */
+    /* A slab's atoms lie between this fraction of the box's height and one less, both in the
+     * vacuum. */
+    float top;
+} hy_dipole_settings;
 
 #endif

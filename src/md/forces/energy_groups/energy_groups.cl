@@ -17,7 +17,7 @@ HY_KERNEL void hy_share_listed(int count, HY_GLOBAL const hy_group_pair *pairs,
 
     HY_FOR_EACH(n, count) {
         const hy_group_pair pair = pairs[n];
-        const hy_vec3 d = hy_far_separation(*box, hy_xyz(x[pair.first]), hy_xyz(x[pair.second]));
+        const hy_vec3 d = hy_separation(*box, hy_xyz(x[pair.first]), hy_xyz(x[pair.second]));
         const float r2 = hy_max(hy_norm2(d), HY_SMALLEST_R2);
         const float inv_r = hy_rsqrt(r2);
 

@@ -22,7 +22,7 @@
 HY_INLINE hy_vec3 vector_of(hy_orientation_restraint restraint, hy_box box,
                             HY_GLOBAL const hy_float4 *x)
 {
-    return hy_far_separation(box, hy_xyz(x[restraint.first]), hy_xyz(x[restraint.second]));
+    return hy_separation(box, hy_xyz(x[restraint.first]), hy_xyz(x[restraint.second]));
 }
 
 HY_INLINE float scale_of(hy_orientation_restraint restraint, hy_vec3 r)

@@ -1,16 +1,13 @@
-/* A slab's walls and dipole correction, as the kernels read them. */
+/* A slab's walls, as the kernels read them. */
 #ifndef HY_MD_SLAB_SETTINGS_H
 #define HY_MD_SLAB_SETTINGS_H
 
 #include "md/domain/box.h"
 
-enum { HY_DIPOLE_PARTS = 256 };
-
 typedef struct {
     float stretch;      /* See slab.h. */
     float linear_below; /* nm; nearer than this, a wall's force is constant. */
-    int32_t repulsion_power, attraction_power; /* Zero without walls. */
-    float dipole_factor;                       /* 2 pi / (4 pi eps); zero without the correction. */
+    int32_t repulsion_power, attraction_power;
 } hy_slab_settings;
 
 /* The z of an atom that the search has put in a stretched box of height cz: the vacuum's upper half

@@ -5,15 +5,14 @@
 
 HY_SOURCE(slab);
 
-enum { SUBGROUP = 32, GROUP_SIZE = 256, STRETCH_WITHOUT_MESH = 4 };
+enum { GROUP_SIZE = 256, STRETCH_WITHOUT_MESH = 4 };
 
 struct hy_slab {
     hy_atoms *atoms;
     hy_slab_settings settings;
     hy_float4_buffer strengths;
     hy_float2_buffer wall_energies;
-    hy_double_buffer parts;
-    hy_kernel *dipole, *forces;
+    hy_kernel *forces;
 };
 
 /* The factors of c12 and c6. The first two kinds are integrals over a solid and over a plane. */
@@ -26,11 +25,6 @@ static const struct {
     [HY_WALL_10_4] = {10, 4, HY_PI / 5, HY_PI / 2, true},
     [HY_WALL_12_6] = {12, 6, 1, 1, false},
 };
-
-static bool corrects_dipole(const hy_mdp *mdp)
-{
-    return hy_uses_ewald(mdp) && mdp->ewald_geometry == HY_EWALD_3DC;
-}
 
 static double net_charge(const hy_topology *top)
 {
@@ -55,7 +49,8 @@ const char *hy_slab_unsupported(const hy_tpr *tpr)
     const bool mesh = hy_uses_ewald(mdp);
     const double vacuum = (hy_slab_stretch(mdp) - 1) * tpr->box[2][2];
 
-    if (mesh && (mdp->nwall > 0 || corrects_dipole(mdp)) && fabs(net_charge(&tpr->topology)) > 0.01)
+    if (mesh && (mdp->nwall > 0 || mdp->ewald_geometry == HY_EWALD_3DC) &&
+        fabs(net_charge(&tpr->topology)) > 0.01)
         return "a net charge with an Ewald sum and walls or ewald-geometry = 3dc";
     if (mdp->nwall == 0 && mdp->pbc != HY_PBC_XY)
         return NULL;
@@ -119,19 +114,14 @@ static hy_status set_up(hy_slab *slab, const hy_tpr *tpr, hy_error *err)
 
     slab->settings.stretch = hy_slab_stretch(mdp);
     slab->settings.linear_below = (float)mdp->wall_r_linpot;
-    if (corrects_dipole(mdp) && mdp->epsilon_r != 0)
-        slab->settings.dipole_factor = (float)(2 * HY_PI * HY_COULOMB_CONSTANT / mdp->epsilon_r);
-    if (mdp->nwall > 0)
-        HY_TRY(build_walls(slab, tpr, err));
-    HY_TRY(HY_ALLOC(dev, &slab->parts, HY_DIPOLE_PARTS, err));
-    HY_TRY(hy_kernel_get(dev, &hy_source_slab, "hy_slab_dipole", NULL, &slab->dipole, err));
+    HY_TRY(build_walls(slab, tpr, err));
     return hy_kernel_get(dev, &hy_source_slab, "hy_slab_forces", NULL, &slab->forces, err);
 }
 
 hy_status hy_slab_create(const hy_tpr *tpr, hy_atoms *atoms, hy_slab **out, hy_error *err)
 {
     *out = NULL;
-    if (tpr->mdp.nwall == 0 && !corrects_dipole(&tpr->mdp))
+    if (tpr->mdp.nwall == 0)
         return HY_OK;
     HY_TRY(HY_NEW(out, 1, err));
     (*out)->atoms = atoms;
@@ -150,7 +140,6 @@ void hy_slab_destroy(hy_slab *slab)
         return;
     HY_FREE(&slab->strengths);
     HY_FREE(&slab->wall_energies);
-    HY_FREE(&slab->parts);
     free(slab);
 }
 
@@ -160,15 +149,11 @@ void hy_slab_compute(hy_slab *slab, hy_stream *stream, hy_yield yield)
         return;
 
     const hy_atoms *a = slab->atoms;
-    const hy_grid parts = {.groups = {HY_DIPOLE_PARTS}, .group_size = {SUBGROUP}};
 
-    if (slab->settings.dipole_factor != 0)
-        HY_LAUNCH(stream, slab->dipole, parts, HY_VAL(slab->settings), HY_INT(a->layout.atoms),
-                  HY_BUF(a->box), HY_BUF(a->x), HY_BUF(slab->parts));
     HY_LAUNCH(stream, slab->forces, hy_grid_for(a->dev, a->layout.atoms, GROUP_SIZE),
               HY_VAL(slab->settings), HY_VAL(a->layout), HY_INT(yield != HY_YIELD_FORCES),
-              HY_BUF(a->box), HY_BUF(a->x), HY_BUF(slab->strengths), HY_BUF(slab->parts),
-              HY_BUF(slab->wall_energies), HY_BUF(a->wide_force), HY_BUF(a->sums));
+              HY_BUF(a->box), HY_BUF(a->x), HY_BUF(slab->strengths), HY_BUF(slab->wall_energies),
+              HY_BUF(a->wide_force), HY_BUF(a->sums));
 }
 
 const hy_mem *hy_slab_wall_energies(const hy_slab *slab)

@@ -1,27 +1,12 @@
 /* Walls at z = 0 and at the top of the input's box: V = a / r^m - b / r^n for each atom.
- * The correction of Yeh and Berkowitz (J. Chem. Phys. 111, 3155) for a slab's periodic images:
- * V = 2 pi / (4 pi eps) M^2 / volume, where M is the sum of q z. As in GROMACS, it has no virial.
  *
  * Layout: strengths is [atoms]: a and b for the lower wall, then for the upper.
- * Launch: hy_slab_dipole in HY_DIPOLE_PARTS groups of HY_LANES; hy_slab_forces in whole subgroups.
+ * Launch: any grid, in whole subgroups.
  */
 #include "md/domain/box.h"
 #include "md/domain/own_force.h"
 #include "md/domain/sums.h"
 #include "md/forces/slab/settings.h"
-
-HY_KERNEL void hy_slab_dipole(hy_slab_settings s, int atoms, HY_GLOBAL const hy_box *box,
-                              HY_GLOBAL const hy_float4 *x, HY_GLOBAL double *parts)
-{
-    HY_SUBGROUP(sg);
-    double sum = 0;
-
-    HY_FOR_EACH(atom, atoms)
-        sum += (double)x[atom].w * hy_slab_z(x[atom].z, box->cz, s.stretch);
-    sum = hy_subgroup_sum_double(sg, sum);
-    if (hy_lane() == 0)
-        parts[hy_group_id()] = sum;
-}
 
 HY_INLINE float power_of(float base, int power)
 {
@@ -53,7 +38,7 @@ HY_INLINE float wall_force(hy_slab_settings s, float distance, float a, float b,
 
 HY_KERNEL void hy_slab_forces(hy_slab_settings s, hy_layout layout, int add_sums,
                               HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_float4 *x,
-                              HY_GLOBAL const hy_float4 *strengths, HY_GLOBAL const double *parts,
+                              HY_GLOBAL const hy_float4 *strengths,
                               HY_GLOBAL hy_float2 *wall_energies, HY_GLOBAL int64_t *wide,
                               HY_GLOBAL int64_t *sums)
 {
@@ -61,29 +46,19 @@ HY_KERNEL void hy_slab_forces(hy_slab_settings s, hy_layout layout, int add_sums
     hy_partial lower = 0;
     hy_partial upper = 0;
     hy_partial r_f = 0;
-    double dipole = 0;
-
-    for (int part = hy_lane(); part < HY_DIPOLE_PARTS; part += HY_LANES)
-        dipole += parts[part];
-    dipole = hy_subgroup_sum_double(sg, dipole);
-    const double potential = s.dipole_factor * dipole / hy_box_volume(*box);
 
     HY_FOR_EACH(atom, layout.atoms) {
-        float force = -2 * (float)potential * x[atom].w;
+        const float z = hy_slab_z(x[atom].z, box->cz, s.stretch);
+        const hy_float4 own = strengths[atom];
+        float below = 0;
+        float above = 0;
+        const float up = wall_force(s, z, own.x, own.y, &below, &r_f);
+        const float force = up - wall_force(s, box->cz / s.stretch - z, own.z, own.w, &above, &r_f);
 
-        if (s.repulsion_power > 0) {
-            const float z = hy_slab_z(x[atom].z, box->cz, s.stretch);
-            const hy_float4 own = strengths[atom];
-            float below = 0;
-            float above = 0;
-
-            force += wall_force(s, z, own.x, own.y, &below, &r_f);
-            force -= wall_force(s, box->cz / s.stretch - z, own.z, own.w, &above, &r_f);
-            lower += below;
-            upper += above;
-            if (add_sums)
-                wall_energies[atom] = hy_make_float2(below, above);
-        }
+        lower += below;
+        upper += above;
+        if (add_sums)
+            wall_energies[atom] = hy_make_float2(below, above);
         if (force != 0)
             hy_add_own_wide_force(layout, wide, atom, hy_v3(0, 0, force));
     }
@@ -96,6 +71,5 @@ HY_KERNEL void hy_slab_forces(hy_slab_settings s, hy_layout layout, int add_sums
         hy_sum_add(sums, HY_TERM_UPPER_WALL, kept_upper);
         hy_sum_add(sums, HY_TERM_LJ, kept_lower + kept_upper);
         hy_sum_add(sums, HY_SUM_VIRIAL + 8, virial);
-        hy_sum_add(sums, HY_TERM_COULOMB_RECIPROCAL, hy_global_id() == 0 ? potential * dipole : 0);
     }
 }

@@ -1,4 +1,4 @@
-/* Systems that are not periodic in z: two walls, and ewald-geometry = 3dc.
+/* Systems that are not periodic in z: two walls.
  *
  * The rest of the engine knows only periodic boxes. Between walls it gets one that is stretched in
  * z, with vacuum above the input's box. That is also the box that the mesh needs (wall-ewald-zfac).
@@ -18,7 +18,7 @@ const char *hy_slab_unsupported(const hy_tpr *tpr);
 /* The height of the engine's box over the input's; 1 without walls. */
 float hy_slab_stretch(const hy_mdp *mdp);
 
-/* Without either method, *out is NULL, which the functions below accept. */
+/* Without walls, *out is NULL, which the functions below accept. */
 hy_status hy_slab_create(const hy_tpr *tpr, hy_atoms *atoms, hy_slab **out, hy_error *err);
 void hy_slab_destroy(hy_slab *slab);
 

@@ -12,6 +12,8 @@ enum { MAX_ORDER = 1000, MAX_ITERATIONS = 1000, SUBGROUP = 32 };
 struct hy_lincs {
     hy_atoms *atoms;
     int count, order, terms, iterations, depth;
+    float warning_cosine;
+    hy_mem *progress;
     hy_grid grid;
     hy_kernel *solve;
     HY_BUFFER(hy_lincs_piece) pieces;
@@ -62,7 +64,9 @@ hy_status hy_lincs_create(const hy_lincs_settings *settings, hy_atoms *atoms, hy
     **out = (hy_lincs){.atoms = atoms,
                        .count = settings->count,
                        .order = settings->order,
-                       .iterations = settings->iterations};
+                       .iterations = settings->iterations,
+                       .warning_cosine = settings->warning_cosine,
+                       .progress = settings->progress};
 
     hy_status status =
         hy_lincs_plan_make(settings, atoms->layout.atoms, room_in_piece(atoms->dev), &plan, err);
@@ -115,22 +119,18 @@ static void solve(hy_lincs *lincs, hy_stream *stream, hy_float4_buffer move, hy_
         HY_LAUNCH(stream, lincs->solve, lincs->grid, HY_VAL(job), HY_BUF(lincs->pieces),
                   HY_BUF(lincs->bonds), HY_BUF(lincs->couplings), HY_BUF(atoms->box),
                   HY_BUF(atoms->x), HY_BUF(lincs->state), HY_BUF(move), HY_BUF(atoms->v),
-                  HY_BUF(atoms->sums));
+                  HY_BUF(atoms->sums), HY_MEM(lincs->progress));
     }
 }
 
-void hy_lincs_apply(hy_lincs *lincs, hy_stream *stream, hy_float4_buffer move, float inv_dt,
-                    bool virial)
-{
-    hy_lincs_correct(lincs, stream, move,
-                     (hy_correction){false, inv_dt, virial ? inv_dt * inv_dt : 0});
-}
-
-void hy_lincs_correct(hy_lincs *lincs, hy_stream *stream, hy_float4_buffer move, hy_correction how)
+void hy_lincs_correct(hy_lincs *lincs, hy_stream *stream, hy_float4_buffer move, hy_correction how,
+                      int offset)
 {
     solve(lincs, stream, move,
           (hy_lincs_job){.iterations = how.linear ? 0 : lincs->iterations,
                          .linear = how.linear,
                          .inv_dt = how.inv_dt,
-                         .virial_factor = how.virial_factor});
+                         .virial_factor = how.virial_factor,
+                         .offset = offset,
+                         .warning_cosine = how.inv_dt > 0 ? lincs->warning_cosine : 0});
 }

@@ -11,6 +11,7 @@
  * Launch: a group for each piece, of a multiple of HY_LANES.
  */
 #include "md/domain/box.h"
+#include "md/domain/progress.h"
 #include "md/domain/sums.h"
 #include "md/motion/constraints/frozen.h"
 #include "md/motion/constraints/lincs_piece.h"
@@ -179,7 +180,7 @@ HY_KERNEL void hy_lincs_solve(hy_lincs_job job, HY_GLOBAL const hy_lincs_piece *
                               HY_GLOBAL const hy_box *HY_RESTRICT box,
                               HY_GLOBAL const hy_float4 *HY_RESTRICT x, HY_GLOBAL hy_float2 *state,
                               HY_GLOBAL hy_float4 *move, HY_GLOBAL hy_float4 *v,
-                              HY_GLOBAL int64_t *sums)
+                              HY_GLOBAL int64_t *sums, HY_GLOBAL hy_progress *progress)
 {
     hy_await_previous();
     hy_admit_next();
@@ -226,9 +227,14 @@ HY_KERNEL void hy_lincs_solve(hy_lincs_job job, HY_GLOBAL const hy_lincs_piece *
             FOR_EACH_BOND(b, piece.count) {
                 const hy_lincs_bond c = bonds[b];
                 const hy_vec3 unconstrained = hy_add(old_bond(box, x, c), difference(move, c));
-                const float term = c.reduced_mass * rotation_residual(&w, lambdas_at, couplings, b,
-                                                                      c, unconstrained);
+                const float residual =
+                    rotation_residual(&w, lambdas_at, couplings, b, c, unconstrained);
+                const float term = c.reduced_mass * residual;
 
+                /* The first residual is the length times one less the cosine of the turn. */
+                if (c.length - residual < job.warning_cosine * c.length && phase == 1 + job.terms &&
+                    b < piece.owned)
+                    hy_report_turn(progress, job.offset, c.i, c.j, 1 - residual / c.length);
                 w.term[!terms_at][b] = term;
                 w.lambda[!lambdas_at][b] = w.lambda[lambdas_at][b] + term;
             }

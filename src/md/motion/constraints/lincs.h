@@ -27,6 +27,8 @@ typedef struct {
     const float *inv_mass; /* [atoms] 1/u */
     int order;             /* Terms of the matrix expansion. */
     int iterations;        /* Corrections for rotation. */
+    float warning_cosine;  /* Of lincs-warnangle; zero for no reports. */
+    hy_mem *progress;      /* Takes those. */
 } hy_lincs_settings;
 
 /* The device's tables (lincs_piece.h), for changing lengths and masses in place. `measured` is the
@@ -44,12 +46,8 @@ hy_status hy_lincs_create(const hy_lincs_settings *settings, hy_atoms *atoms, hy
 void hy_lincs_destroy(hy_lincs *lincs);
 
 /* Corrects the constrained atoms' `move` ([atoms], nm; w is kept), along the bonds of x, so that
- * x + move has the constraint lengths. Adds inv_dt times the correction to v, unless inv_dt is
- * zero. With `virial`, adds that of the forces mass * correction * inv_dt^2. */
-void hy_lincs_apply(hy_lincs *lincs, hy_stream *stream, hy_float4_buffer move, float inv_dt,
-                    bool virial);
-
-/* The same, with each choice left open. */
-void hy_lincs_correct(hy_lincs *lincs, hy_stream *stream, hy_float4_buffer move, hy_correction how);
+ * x + move has the constraint lengths. `offset` is that of the step (domain/progress.h). */
+void hy_lincs_correct(hy_lincs *lincs, hy_stream *stream, hy_float4_buffer move, hy_correction how,
+                      int offset);
 
 #endif

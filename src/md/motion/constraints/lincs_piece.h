@@ -54,9 +54,11 @@ typedef struct {
     int32_t first_phase, end_phase;
     int32_t read_state, write_state; /* Where they start. */
     int32_t order, terms, iterations;
-    int32_t linear;      /* Keep the lengths that x has, to first order. */
-    float inv_dt;        /* Times a correction, the change of velocity. */
-    float virial_factor; /* Times mass and correction, the force; zero for no virial. */
+    int32_t linear;       /* Keep the lengths that x has, to first order. */
+    float inv_dt;         /* Times a correction, the change of velocity. */
+    float virial_factor;  /* Times mass and correction, the force; zero for no virial. */
+    int32_t offset;       /* See hy_progress. */
+    float warning_cosine; /* A constraint that turns further is reported; zero for none. */
 } hy_lincs_job;
 
 /* (1 + iterations) times a residual and `terms` expansions; the phase after those moves the atoms.

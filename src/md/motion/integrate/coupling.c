@@ -164,7 +164,8 @@ hy_status hy_coupling_init(hy_coupling *c, const hy_tpr *tpr, const hy_pair_mode
     HY_TRY(HY_ALLOC_FROM(dev, &c->device_settings, &c->settings, 1, err));
     HY_TRY(HY_ALLOC(dev, &c->state, 1, err));
     HY_TRY(HY_ALLOC(dev, &c->factors, 1, err));
-    HY_TRY(HY_ALLOC(dev, &c->progress, 1, err));
+    HY_TRY(hy_mem_alloc(dev, &c->progress.mem, 1,
+                        sizeof(hy_progress) + HY_MAX_NOTICES * sizeof(hy_notice), err));
     HY_TRY(HY_ALLOC(dev, &c->records, HY_MAX_RECORDS + 1, err));
     return get_kernels(c, err);
 }

@@ -16,6 +16,7 @@ typedef struct {
     float keep[W], gain[W];
     float normals[3][W]; /* For Langevin dynamics. */
     float move2[W];      /* The square of the move's length. */
+    float turn[W];       /* Of a cluster's outer atom: cosine_of_turn. */
 } place;
 
 typedef struct {
@@ -211,6 +212,8 @@ HY_SIMD_INLINE void move(const step_view *s, int kind, bool langevin, batch *res
             p->v[1][lane] = u.v[k].y;
             p->v[2][lane] = u.v[k].z;
             p->move2[lane] = hy_norm2(u.move[k]);
+            if (kind == CLUSTER && k > 0)
+                p->turn[lane] = cosine_of_turn(&u, k);
         }
         UNROLLED
         for (int i = 0; i < 9; i++)
@@ -251,6 +254,20 @@ static void store_place(const step_view *s, const place *p, const place *first, 
         } else {
             report_blow_up(s->update.progress, s->offset, atom);
         }
+    }
+}
+
+HY_SIMD_INLINE void report_turns(const step_view *s, const batch *b)
+{
+    const float limit = s->update.settings.warning_cosine;
+
+    for (const place *p = b->place + 1; p < b->place + CLUSTER; p++) {
+        if (!hy_vany(hy_vless(hy_vload(p->turn), hy_vsplat(limit))))
+            continue;
+        for (int lane = 0; lane < b->lanes; lane++)
+            if (p->turn[lane] < limit)
+                hy_report_turn(s->update.progress, s->offset, b->place[0].atom[lane], p->atom[lane],
+                               p->turn[lane]);
     }
 }
 
@@ -295,6 +312,8 @@ HY_SIMD_INLINE void step_units(const step_view *s, int kind, const int32_t *unit
             move(s, kind, false, &b);
         for (int k = 0; k < kind; k++)
             store_place(s, &b.place[k], &b.place[0], b.lanes);
+        if (kind == CLUSTER)
+            report_turns(s, &b);
         for (int i = 0; kind != SINGLE && (s->flags & HY_STEP_PRESSURE) && i < 9; i++)
             r_f[i] += hy_vsum(
                 hy_vkeep(hy_vless_int(hy_vlanes(), hy_vsplat_int(b.lanes)), hy_vload(b.r_f[i])));

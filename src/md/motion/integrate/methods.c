@@ -1,5 +1,7 @@
 #include "md/motion/integrate/methods.h"
 
+#include <math.h>
+
 static int axes_of_group(const hy_mdp *mdp, int group)
 {
     const bool *frozen = mdp->freezedim[group];
@@ -96,6 +98,22 @@ static const char *unsupported_in_brownian(const hy_mdp *mdp)
     return hy_accelerates(mdp) ? "acc-grps with integrator = bd" : NULL;
 }
 
+/* Nose-Hoover's mass is proportional to a temperature, so such a group would have no thermostat. */
+static bool has_bath_at_zero(const hy_mdp *mdp)
+{
+    for (const hy_temperature_group *g = mdp->tc_groups; g < mdp->tc_groups + mdp->tc_group_count;
+         g++) {
+        const bool anneals = g->annealing != HY_ANNEALING_NO && g->annealing_npoints > 0;
+        double highest = anneals ? 0 : g->ref_t;
+
+        for (int i = 0; anneals && i < g->annealing_npoints; i++)
+            highest = fmax(highest, g->annealing_temp[i]);
+        if (g->tau_t > 0 && g->degrees_of_freedom > 0 && !(highest > 0))
+            return true;
+    }
+    return false;
+}
+
 const char *hy_moves_unsupported(const hy_tpr *tpr)
 {
     const hy_mdp *mdp = &tpr->mdp;
@@ -104,6 +122,8 @@ const char *hy_moves_unsupported(const hy_tpr *tpr)
         return "constraint-algorithm = shake in a minimisation";
     if (hy_is_minimiser(mdp))
         return hy_accelerates(mdp) ? "acc-grps in a minimisation" : NULL;
+    if (mdp->tcoupl == HY_TCOUPL_NOSE_HOOVER && has_bath_at_zero(mdp))
+        return "tcoupl = nose-hoover for a group that is always at 0 K";
     if (has_pull_constraints(mdp) && (hy_freezes(mdp) || mdp->mts_level_count > 0))
         return "pull-coord-type = constraint with freezegrps or mts";
     if (mdp->comm_mode == HY_COMM_ANGULAR && mdp->nstcomm > 0 &&

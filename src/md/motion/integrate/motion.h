@@ -25,11 +25,12 @@ HY_INLINE bool is_present(const unit *u, int kind, int k)
     return kind != CLUSTER || k < 2 || u->atom[k] != u->atom[0];
 }
 
+/* Arms are short: see hy_units_init. */
 HY_INLINE void find_arms(hy_box box, int kind, unit *u)
 {
     HY_UNROLL
     for (int k = 1; k < kind; k++)
-        u->arm[k - 1] = hy_separation(box, u->x[k], u->x[0]);
+        u->arm[k - 1] = hy_short_image(box, hy_sub(u->x[k], u->x[0]));
 }
 
 HY_INLINE hy_vec3 box_drag(hy_update_settings settings, int flags,
@@ -87,6 +88,15 @@ HY_INLINE void constrain(int order, int iterations, int kind, bool project, floa
     }
     u->move[0] = hy_add(u->move[0], centre);
     u->v[0] = hy_add_scaled(u->v[0], inv_dt, centre);
+}
+
+/* The cosine of the angle by which the constrained moves turn the arm to place k of a cluster. */
+HY_INLINE float cosine_of_turn(const unit *u, int k)
+{
+    const float length = k == 1 ? u->shape.x : k == 2 ? u->shape.y : u->shape.z;
+    const float chord2 = hy_norm2(hy_sub(u->move[k], u->move[0]));
+
+    return length > 0 ? 1.0f - 0.5f * chord2 * hy_fast_recip(length * length) : 1.0f;
 }
 
 #endif

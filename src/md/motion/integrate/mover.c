@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/units.h"
 #include "md/motion/constraints/frozen.h"
 #include "md/motion/constraints/shake.h"
 #include "md/motion/integrate/host_update.h"
@@ -34,7 +35,8 @@ struct hy_mover {
     hy_host_update_fn *host_step; /* Takes the place of `update`, unless it is NULL. */
 };
 
-static hy_status upload_constraints(hy_mover *m, const hy_units *units, hy_error *err)
+static hy_status upload_constraints(hy_mover *m, const hy_tpr *tpr, const hy_units *units,
+                                    hy_error *err)
 {
     hy_int4 *entries = NULL;
 
@@ -43,7 +45,9 @@ static hy_status upload_constraints(hy_mover *m, const hy_units *units, hy_error
     for (int i = 0; i < units->constraint_count; i++) {
         const hy_constraint c = units->constraints[i];
 
-        entries[i] = (hy_int4){c.atom[0], c.atom[1], hy_float_bits(c.length), 0};
+        const bool frozen = hy_frozen_axes(tpr, c.atom[0]) || hy_frozen_axes(tpr, c.atom[1]);
+
+        entries[i] = (hy_int4){c.atom[0], c.atom[1], hy_float_bits(c.length), frozen};
     }
     const hy_status status =
         HY_ALLOC_FROM(m->atoms->dev, &m->constraints, entries, units->constraint_count, err);
@@ -97,6 +101,11 @@ static hy_status set_up_host(hy_mover *m, const hy_units *units, hy_error *err)
     return HY_OK;
 }
 
+static float warning_cosine(const hy_mdp *mdp)
+{
+    return mdp->lincs_warnangle > 0 ? (float)cos(fmin(mdp->lincs_warnangle, 90) * HY_PI / 180) : 0;
+}
+
 static hy_status set_up_network(hy_mover *m, const hy_tpr *tpr, const hy_units *units,
                                 const float *inv_mass, hy_error *err)
 {
@@ -107,8 +116,10 @@ static hy_status set_up_network(hy_mover *m, const hy_tpr *tpr, const hy_units *
     for (int i = 0; i < tpr->topology.atom_count; i++)
         mobility[i] = hy_frozen_axes(tpr, i) == HY_ALL_AXES ? HY_FROZEN_INV_MASS : inv_mass[i];
 
-    const hy_lincs_settings lincs = {units->constraints, units->network_count, mobility,
-                                     mdp->lincs_order, mdp->lincs_iter};
+    const hy_lincs_settings lincs = {
+        units->constraints,       units->network_count, mobility,
+        mdp->lincs_order,         mdp->lincs_iter,      m->settings.warning_cosine,
+        m->coupling->progress.mem};
     const hy_shake_settings shake = {units->constraints, units->network_count, mobility,
                                      mdp->shake_tol, m->coupling->progress.mem};
     const hy_status status = hy_uses_shake(tpr) ? hy_shake_create(&shake, m->atoms, &m->shake, err)
@@ -129,6 +140,7 @@ static hy_status set_up(hy_mover *m, const hy_tpr *tpr, const hy_units *units,
         .units = units->ranges,
         .dt = (float)mdp->dt,
         .longest_move = (float)(0.5 * fmax(mdp->rcoulomb, mdp->rvdw)),
+        .warning_cosine = warning_cosine(mdp),
         .lincs_order = mdp->lincs_order,
         .lincs_iterations = mdp->lincs_iter,
         .langevin = mdp->integrator == HY_INTEGRATOR_SD,
@@ -139,7 +151,7 @@ static hy_status set_up(hy_mover *m, const hy_tpr *tpr, const hy_units *units,
     HY_TRY(HY_ALLOC_FROM(dev, &m->unit_atoms, units->atoms, units->ranges.end, err));
     HY_TRY(HY_ALLOC_FROM(dev, &m->shapes, units->shapes, units->ranges.waters_end, err));
     HY_TRY(HY_ALLOC(dev, &m->move, m->atoms->layout.atoms, err));
-    HY_TRY(upload_constraints(m, units, err));
+    HY_TRY(upload_constraints(m, tpr, units, err));
     if (units->network_count > 0)
         HY_TRY(set_up_network(m, tpr, units, inv_mass, err));
     m->full_step_input = mdp->integrator == HY_INTEGRATOR_MD_VV;
@@ -154,12 +166,14 @@ hy_status hy_mover_create(const hy_tpr *tpr, const float *inv_mass, hy_atoms *at
 {
     const bool clusters =
         !hy_is_minimiser(&tpr->mdp) && !hy_freezes(&tpr->mdp) && !hy_uses_shake(tpr);
+    /* In any box that has room for the cut-off, hy_short_image is right up to half of that. */
+    const double longest_arm = 0.45 * fmax(tpr->mdp.rcoulomb, tpr->mdp.rvdw);
     hy_units units;
 
     HY_TRY(HY_NEW(out, 1, err));
     **out = (hy_mover){.atoms = atoms, .coupling = coupling};
 
-    hy_status status = hy_units_init(&units, &tpr->topology, inv_mass, clusters, err);
+    hy_status status = hy_units_init(&units, &tpr->topology, inv_mass, clusters, longest_arm, err);
 
     if (status == HY_OK)
         status = set_up(*out, tpr, &units, inv_mass, err);
@@ -220,10 +234,10 @@ static void correct(hy_mover *m, hy_stream *stream, hy_float4_buffer move, hy_co
 {
     if (m->settings.units.waters_end > 0)
         HY_LAUNCH(stream, m->constrain_moves, by_unit(m, m->settings.units.waters_end),
-                  SYSTEM_VIEW(m, 0, 0, move), HY_BUF(m->atoms->sums), HY_INT(how.linear),
+                  SYSTEM_VIEW(m, 0, offset, move), HY_BUF(m->atoms->sums), HY_INT(how.linear),
                   HY_FLOAT(how.inv_dt), HY_FLOAT(how.virial_factor));
     if (m->lincs)
-        hy_lincs_correct(m->lincs, stream, move, how);
+        hy_lincs_correct(m->lincs, stream, move, how, offset);
     if (m->shake)
         hy_shake_correct(m->shake, stream, move, how, offset);
 }
@@ -270,6 +284,7 @@ void hy_mover_step(hy_mover *m, hy_stream *stream, int flags, int offset)
 {
     const hy_unit_ranges *units = &m->settings.units;
     const hy_grid network = by_unit(m, units->end - units->free_end);
+    const float inv_dt = 1 / m->settings.dt;
 
     if (m->staged) {
         step_in_stages(m, stream, flags, offset);
@@ -289,11 +304,13 @@ void hy_mover_step(hy_mover *m, hy_stream *stream, int flags, int offset)
         HY_CLEAR_ASYNC(stream, &m->atoms->narrow_force, 0, HY_LENGTH(&m->atoms->narrow_force));
     if (!m->lincs)
         return;
-    hy_lincs_apply(m->lincs, stream, m->move, 1 / m->settings.dt, flags & HY_STEP_PRESSURE);
+    hy_lincs_correct(m->lincs, stream, m->move,
+                     (hy_correction){false, inv_dt, flags & HY_STEP_PRESSURE ? inv_dt * inv_dt : 0},
+                     offset);
     if (m->settings.langevin) {
         HY_LAUNCH(stream, m->update_network, network, SYSTEM_VIEW(m, flags, offset, m->move),
                   HY_INT(true));
-        hy_lincs_apply(m->lincs, stream, m->move, 2 / m->settings.dt, false);
+        hy_lincs_correct(m->lincs, stream, m->move, (hy_correction){false, 2 * inv_dt, 0}, offset);
     }
     HY_LAUNCH(stream, m->update_network, network, SYSTEM_VIEW(m, flags, offset, m->move),
               HY_INT(false));
@@ -309,14 +326,15 @@ void hy_mover_add_constraint_virial(hy_mover *m, hy_stream *stream, int flags, i
     correct(m, stream, m->move, (hy_correction){false, 0, inv_dt * inv_dt}, offset);
 }
 
-void hy_mover_measure_constraints(hy_mover *m, hy_stream *stream)
+void hy_mover_measure_constraints(hy_mover *m, hy_stream *stream, int offset)
 {
     const hy_atoms *a = m->atoms;
 
     if (m->constraint_count > 0)
         HY_LAUNCH(stream, m->measure_constraints,
                   hy_grid_for(a->dev, m->constraint_count, ATOM_GROUP), HY_INT(m->constraint_count),
-                  HY_BUF(m->constraints), HY_BUF(a->box), HY_BUF(a->x), HY_BUF(a->sums));
+                  HY_INT(offset), HY_BUF(m->constraints), HY_BUF(a->box), HY_BUF(a->x),
+                  HY_BUF(a->sums), HY_BUF(m->coupling->progress));
 }
 
 static void combine(hy_mover *m, hy_stream *stream, float keep, hy_float4_buffer to, float scale,

@@ -30,8 +30,9 @@ void hy_mover_constrain(hy_mover *mover, hy_stream *stream, hy_correction how, i
 /* Adds the virial that the constraints would have in such a step, and moves nothing. */
 void hy_mover_add_constraint_virial(hy_mover *mover, hy_stream *stream, int flags, int offset);
 
-/* Adds the squared errors of the constraints to HY_SUM_CONSTRAINT_ERRORS. */
-void hy_mover_measure_constraints(hy_mover *mover, hy_stream *stream);
+/* Adds the squared errors of the constraints to HY_SUM_CONSTRAINT_ERRORS, and reports large ones.
+ */
+void hy_mover_measure_constraints(hy_mover *mover, hy_stream *stream, int offset);
 
 /* x += scale direction, but along frozen axes, and constrained. With a scale of zero, only the
  * constraints act. */

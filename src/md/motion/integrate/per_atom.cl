@@ -8,6 +8,9 @@
 #include "md/domain/sums.h"
 #include "md/motion/integrate/motion_sums.h"
 
+/* Relative. LINCS leaves 1e-5 to 1e-3 in sound runs, and up to 1e-2 in coarse-grained rings. */
+#define LARGEST_CONSTRAINT_ERROR 0.03f
+
 /* Sums the kinetic energy tensor of each of the first temperature_groups, and the momentum of each
  * of the first drift_groups. */
 HY_KERNEL void hy_measure_motion(int atoms, int temperature_groups, int drift_groups,
@@ -50,11 +53,12 @@ HY_KERNEL void hy_measure_motion(int atoms, int temperature_groups, int drift_gr
     }
 }
 
-/* Sums the squares of the constraints' errors, in parts per million. An entry holds the two atoms
- * and the bits of the length. */
-HY_KERNEL void hy_measure_constraints(int count, HY_GLOBAL const hy_int4 *constraints,
+/* Sums the squares of the constraints' errors, in parts per million, and reports those that are
+ * far beyond what a solver that converges leaves. An entry holds the two atoms, the bits of the
+ * length, and whether either atom is frozen. */
+HY_KERNEL void hy_measure_constraints(int count, int offset, HY_GLOBAL const hy_int4 *constraints,
                                       HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_float4 *x,
-                                      HY_GLOBAL int64_t *sums)
+                                      HY_GLOBAL int64_t *sums, HY_GLOBAL hy_progress *progress)
 {
     hy_await_previous();
 
@@ -64,8 +68,11 @@ HY_KERNEL void hy_measure_constraints(int count, HY_GLOBAL const hy_int4 *constr
     HY_FOR_EACH(i, count) {
         const hy_int4 c = constraints[i];
         const float length = hy_sqrt(hy_norm2(hy_separation(*box, hy_xyz(x[c.x]), hy_xyz(x[c.y]))));
-        const float error = 1e6f * (length / hy_bits_float(c.z) - 1.0f);
+        const float ratio = length / hy_bits_float(c.z);
+        const float error = 1e6f * (ratio - 1.0f);
 
+        if (hy_abs(ratio - 1.0f) > LARGEST_CONSTRAINT_ERROR && !c.w)
+            hy_raise_notice(progress, offset, HY_NOTICE_UNMET, c.x, c.y, ratio, hy_v3(0, 0, 0));
         squares += error * error;
     }
     hy_sum_add_lanes(sg, sums, HY_SUM_CONSTRAINT_ERRORS, squares);
@@ -131,6 +138,22 @@ HY_KERNEL void hy_copy_forces(hy_layout layout, int clear, HY_GLOBAL const int32
         forces[atom] = hy_with_w(hy_total_force(layout, narrow, wide, atom, slot_of[atom]), 0);
         if (clear)
             hy_clear_force(layout, narrow, wide, atom, slot_of[atom]);
+    }
+}
+
+HY_KERNEL void hy_report_large_forces(hy_layout layout, int offset, float threshold,
+                                      HY_GLOBAL const int32_t *slot_of,
+                                      HY_GLOBAL const int32_t *narrow,
+                                      HY_GLOBAL const int64_t *wide, HY_GLOBAL const hy_float4 *x,
+                                      HY_GLOBAL hy_progress *progress)
+{
+    HY_FOR_EACH(atom, layout.atoms) {
+        const hy_vec3 f = hy_total_force(layout, narrow, wide, atom, slot_of[atom]);
+        const float size = (float)sqrt(hy_norm2_double(f));
+
+        if (!(size < threshold))
+            hy_raise_notice(progress, offset, HY_NOTICE_LARGE_FORCE, atom, atom, size,
+                            hy_xyz(x[atom]));
     }
 }
 

@@ -3,7 +3,7 @@
 #define HY_MD_INTEGRATE_SHARED_H
 
 #include "md/domain/energies.h"
-#include "md/domain/vec3.h"
+#include "md/domain/progress.h"
 
 /* What happens in a step, beyond forces and the move. */
 enum {
@@ -27,45 +27,6 @@ enum {
     HY_STEP_KINETIC_KNOWN = 1 << 21, /* Take the kinetic and the stored energy from the factors. */
     HY_STEP_COLLIDE = 1 << 22        /* Andersen's thermostat acts. */
 };
-
-typedef enum {
-    HY_FAILED_MOVE,   /* An atom moved too far in one step. */
-    HY_FAILED_ENERGY, /* An energy or the virial was not finite. */
-    HY_FAILED_SCALING,
-    HY_FAILED_SMALL_BOX,
-    HY_FAILED_SKEWED_BOX,
-    HY_FAILED_EXCLUSION, /* A perturbed, excluded pair lay beyond a reaction field's cut-off. */
-    HY_FAILED_PULL
-} hy_failure;
-
-#define HY_NO_FAILURE 0x7fffffff
-
-/* How far the device has come since the host last looked. Recorded launches cannot hold the step
- * number, so a kernel's step is first_step + elapsed + an offset that it is given. */
-typedef struct {
-    int64_t first_step;
-    int32_t elapsed;
-    int32_t records;      /* Of energies. */
-    int32_t failed_after; /* Steps from first_step to the earliest failure, or HY_NO_FAILURE. */
-    int32_t failed_atom;  /* The last of those that failed then; -1 if the cause is in `failure`. */
-    int32_t failure;      /* An hy_failure. */
-    float limiting_width; /* Of a box that is too small, nm. */
-    int32_t largest_force; /* In a minimisation: the bits of its size, and its atom. */
-    int32_t largest_force_atom;
-} hy_progress;
-
-HY_INLINE int64_t hy_step_at(HY_GLOBAL const hy_progress *progress, int offset)
-{
-    return progress->first_step + progress->elapsed + offset;
-}
-
-HY_INLINE void report_blow_up(HY_GLOBAL hy_progress *progress, int offset, int atom)
-{
-    const int now = progress->elapsed + offset;
-
-    if (hy_atomic_min_int(&progress->failed_after, now) >= now)
-        hy_atomic_max_int(&progress->failed_atom, atom);
-}
 
 /* The part of the coupling that a checkpoint holds, with the precision that it has there. */
 typedef struct {
@@ -132,7 +93,8 @@ typedef struct {
     int64_t seed;
     hy_unit_ranges units;
     float dt;
-    float longest_move; /* nm; a longer one is a blow-up. */
+    float longest_move;   /* nm; a longer one is a blow-up. */
+    float warning_cosine; /* Of lincs-warnangle. */
     int32_t lincs_order, lincs_iterations;
     int32_t langevin, parrinello_rahman;
     /* The narrow forces are left for one sweep to clear: with many atoms, that is faster. Not a

@@ -40,13 +40,18 @@ HY_INLINE double hy_bath_temperature(HY_GLOBAL const hy_coupling_settings *s, in
     return fmax(point[i].y + share * (point[i + 1].y - point[i].y), 0.0);
 }
 
-/* 1/Q, in 1/(K ps^2), for oscillations of period tau at the bath's first temperature. */
+/* 1/Q, in 1/(K ps^2), for oscillations of period tau at the bath's first temperature; or at its
+ * highest, if it is annealed from zero. */
 HY_INLINE double hy_nose_hoover_inv_mass(HY_GLOBAL const hy_coupling_settings *s, int group,
                                          HY_GLOBAL const hy_double2 *annealing)
 {
-    const double tau = s->bath[group].tau / (2 * HY_PI);
-    const double temperature = hy_bath_temperature(s, group, annealing, 0);
+    HY_GLOBAL const hy_bath *bath = &s->bath[group];
+    const double tau = bath->tau / (2 * HY_PI);
+    const double first = hy_bath_temperature(s, group, annealing, 0);
+    double temperature = first;
 
+    for (int i = 0; i < bath->points && !(first > 0); i++)
+        temperature = fmax(temperature, annealing[bath->first_point + i].y);
     return tau > 0 && temperature > 0 ? 1 / (tau * tau * temperature) : 0;
 }
 

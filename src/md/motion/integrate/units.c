@@ -7,7 +7,7 @@
 
 typedef struct {
     int constraints;
-    bool branches; /* Whether it is tied to an atom that has others, or by a perturbed one. */
+    bool branches; /* Whether it is tied to an atom that has others, or by a long or perturbed constraint. */
     bool taken;
     int unit; /* Of the cluster that it is the centre of, plus one. */
 } atom_ties;
@@ -55,7 +55,7 @@ static bool add_arm(hy_units *units, atom_ties *ties, hy_constraint c)
     return true;
 }
 
-static void add_clusters(hy_units *units, atom_ties *ties, bool clusters)
+static void add_clusters(hy_units *units, atom_ties *ties, bool clusters, double longest_arm)
 {
     hy_constraint *all = units->constraints;
 
@@ -65,7 +65,7 @@ static void add_clusters(hy_units *units, atom_ties *ties, bool clusters)
     for (int i = 0; i < units->constraint_count; i++)
         for (int side = 0; side < 2; side++)
             ties[all[i].atom[side]].branches |=
-                ties[all[i].atom[!side]].constraints > 1 || all[i].growth != 0;
+                ties[all[i].atom[!side]].constraints > 1 || all[i].growth != 0 || all[i].length >= longest_arm;
     for (int i = 0; i < units->constraint_count; i++) {
         const hy_constraint c = all[i];
 
@@ -77,7 +77,7 @@ static void add_clusters(hy_units *units, atom_ties *ties, bool clusters)
 }
 
 static hy_status add_water(hy_units *units, atom_ties *ties, const hy_topology *top,
-                           const float *inv_mass, const int *entry, hy_error *err)
+                           const float *inv_mass, const int *entry, double longest_arm, hy_error *err)
 {
     const double *p = top->force_field.parameters[entry[0]].p;
     const double share = inv_mass[entry[1]] / (2.0 * inv_mass[entry[1]] + inv_mass[entry[2]]);
@@ -88,6 +88,9 @@ static hy_status add_water(hy_units *units, atom_ties *ties, const hy_topology *
         return hy_fail(err, HY_INVALID,
                        "SETTLE at atom %d needs a triangle with two outer atoms of equal mass",
                        entry[1] + 1);
+    if (p[0] >= longest_arm)
+        return hy_fail(err, HY_UNSUPPORTED,
+                       "not implemented: SETTLE at atom %d, whose sides of %g nm are nearly half the cut-off or more. Use constraints", entry[1] + 1, p[0]);
     for (int k = 1; k <= 3; k++) {
         if (ties[entry[k]].taken || ties[entry[k]].constraints > 0)
             return hy_fail(err, HY_UNSUPPORTED, "atom %d is in a SETTLE and in another constraint",
@@ -127,7 +130,7 @@ static hy_status check_constraints(const hy_units *units, const float *inv_mass,
 }
 
 hy_status hy_units_init(hy_units *units, const hy_topology *top, const float *inv_mass,
-                        bool clusters, hy_error *err)
+                        bool clusters, double longest_arm, hy_error *err)
 {
     hy_interaction_list waters = {0};
     atom_ties *ties = NULL;
@@ -141,10 +144,10 @@ hy_status hy_units_init(hy_units *units, const hy_topology *top, const float *in
 
     hy_status status = hy_topology_flatten(top, HY_F_SETTLE, &waters, err);
 
-    add_clusters(units, ties, clusters);
+    add_clusters(units, ties, clusters, longest_arm);
     units->ranges.clusters_end = units->ranges.end;
     for (int i = 0; status == HY_OK && i < waters.count; i++)
-        status = add_water(units, ties, top, inv_mass, waters.entries + (size_t)4 * i, err);
+        status = add_water(units, ties, top, inv_mass, waters.entries + (size_t)4 * i, longest_arm, err);
     units->ranges.waters_end = units->ranges.end;
     add_singles(units, ties, inv_mass, top->atom_count, false);
     units->ranges.free_end = units->ranges.end;

@@ -15,9 +15,10 @@ typedef struct {
     int constraint_count, network_count;
 } hy_units;
 
-/* Without `clusters`, every constraint is in the network. */
+/* Waters and clusters have arms below longest_arm, in nm. Longer constraints are in the network, as
+ * all are without `clusters`. */
 hy_status hy_units_init(hy_units *units, const hy_topology *top, const float *inv_mass,
-                        bool clusters, hy_error *err);
+                        bool clusters, double longest_arm, hy_error *err);
 void hy_units_release(hy_units *units);
 
 #endif

@@ -150,6 +150,17 @@ HY_INLINE void clear_narrow(const system_view *s, int kind, const unit *u)
     }
 }
 
+HY_INLINE void report_turns(const system_view *s, const unit *u)
+{
+    HY_UNROLL
+    for (int k = 1; k < CLUSTER; k++) {
+        const float cosine = cosine_of_turn(u, k);
+
+        if (cosine < s->settings.warning_cosine)
+            hy_report_turn(s->progress, s->offset, u->atom[0], u->atom[k], cosine);
+    }
+}
+
 HY_INLINE void step_unit(const system_view *s, int index, int kind, hy_tensor *r_f)
 {
     const bool langevin = HY_FIXED(LANGEVIN, s->settings.langevin);
@@ -172,6 +183,8 @@ HY_INLINE void step_unit(const system_view *s, int index, int kind, hy_tensor *r
     }
     drift(s, kind, &u);
     clear_narrow(s, kind, &u);
+    if (kind == CLUSTER)
+        report_turns(s, &u);
 }
 
 /* Every kernel here starts with these parameters. */
@@ -264,6 +277,8 @@ HY_INLINE void constrain_unit(const system_view *s, int index, int kind, bool li
     for (int k = 0; k < kind; k++)
         u.v[k] = inv_dt != 0 ? hy_add_scaled(v[k], inv_dt, u.v[k]) : v[k];
     store_moves(s, kind, &u);
+    if (kind == CLUSTER && !linear && inv_dt > 0)
+        report_turns(s, &u);
 }
 
 /* Constrains given moves of waters and clusters. The last three parameters are an hy_correction

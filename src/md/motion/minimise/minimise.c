@@ -37,18 +37,21 @@ static hy_status evaluate(hy_md *md, hy_float4_buffer forces, bool project,
     for (bool void_work = true; void_work;) {
         hy_begin_batch(md);
         hy_queue_forces(md, flags, 0);
+        hy_queue_force_notices(md, 0);
         hy_mover_copy_forces(md->mover, stream, forces, true);
         if (project)
             hy_mover_project_forces(md->mover, stream, forces);
         HY_TRY(queue_force_norms(md, forces, err));
-        hy_mover_measure_constraints(md->mover, stream);
+        hy_mover_measure_constraints(md->mover, stream, 0);
         hy_optional_record(md);
         hy_coupling_after_move(&md->coupling, stream, flags, 0);
         HY_TRY(hy_end_batch(md, 1, &void_work, err));
     }
     if (progress->failed_after != HY_NO_FAILURE &&
-        (progress->failure == HY_FAILED_PULL || progress->failure == HY_FAILED_EXCLUSION))
+        (progress->failure == HY_FAILED_PULL || progress->failure == HY_FAILED_EXCLUSION ||
+         progress->failure == HY_FAILED_IMAGE))
         return hy_explain_failure(md, progress, md->step, err);
+    HY_TRY(hy_deliver_notices(md, md->step, md->step + 1, false, err));
     *energies = md->records[0];
     hy_optional_select(md, 0);
     energies->largest_force = hy_bits_float(progress->largest_force);

@@ -37,9 +37,7 @@ typedef struct {
 /* On a CPU it pays to test first whether the atoms are on the same side of the box. */
 HY_INLINE hy_vec3 hy_near_separation(hy_box box, hy_vec3 a, hy_vec3 b)
 {
-    const float safe = 0.49f * hy_min(box.ax, hy_min(box.by, box.cz));
-
-    if (HY_ON_HOST && hy_norm2(hy_sub(a, b)) < safe * safe)
+    if (HY_ON_HOST && hy_norm2(hy_sub(a, b)) < 0.96f * hy_surely_shortest2(box))
         return hy_sub(a, b);
     return hy_separation(box, a, b);
 }

@@ -1,0 +1,83 @@
+/* How far the device has come since the host last looked, and what went wrong on the way. */
+#ifndef HY_MD_PROGRESS_H
+#define HY_MD_PROGRESS_H
+
+#include "md/domain/vec3.h"
+
+typedef enum {
+    HY_FAILED_MOVE,   /* An atom moved too far in one step. */
+    HY_FAILED_ENERGY, /* An energy or the virial was not finite. */
+    HY_FAILED_SCALING,
+    HY_FAILED_SMALL_BOX,
+    HY_FAILED_SKEWED_BOX,
+    HY_FAILED_EXCLUSION, /* A perturbed, excluded pair lay beyond a reaction field's cut-off. */
+    HY_FAILED_IMAGE,     /* Two atoms of an interaction were about half the box apart. */
+    HY_FAILED_PULL
+} hy_failure;
+
+#define HY_NO_FAILURE 0x7fffffff
+
+/* Recorded launches cannot hold the step number, so a kernel's step is first_step + elapsed + an
+ * offset that it is given. */
+typedef struct {
+    int64_t first_step;
+    int32_t elapsed;
+    int32_t records;      /* Of energies. */
+    int32_t failed_after; /* Steps from first_step to the earliest failure, or HY_NO_FAILURE. */
+    int32_t failed_atom;  /* The last of those that failed then; -1 if the cause is in `failure`. */
+    int32_t failure;      /* An hy_failure. */
+    int32_t failed_link;  /* With HY_FAILED_IMAGE. */
+    float limiting_width; /* Of a box that is too small, nm. */
+    int32_t largest_force; /* In a minimisation: the bits of its size, and its atom. */
+    int32_t largest_force_atom;
+    int32_t notices; /* How many were raised. The first HY_MAX_NOTICES follow this struct. */
+} hy_progress;
+
+HY_INLINE int64_t hy_step_at(HY_GLOBAL const hy_progress *progress, int offset)
+{
+    return progress->first_step + progress->elapsed + offset;
+}
+
+HY_INLINE void report_blow_up(HY_GLOBAL hy_progress *progress, int offset, int atom)
+{
+    const int now = progress->elapsed + offset;
+
+    if (hy_atomic_min_int(&progress->failed_after, now) >= now)
+        hy_atomic_max_int(&progress->failed_atom, atom);
+}
+
+/* Something that the user should hear of, though the run can go on. */
+typedef enum {
+    HY_NOTICE_LARGE_FORCE, /* The value is the force on the first atom, kJ/mol/nm. */
+    HY_NOTICE_ROTATION,    /* The value is the cosine of a constraint's turn in one step. */
+    HY_NOTICE_UNMET        /* The value is a constraint's length over what it should be. */
+} hy_notice_kind;
+
+typedef struct {
+    int32_t after; /* Steps from first_step. */
+    int32_t kind;
+    int32_t atom[2];
+    float value;
+    hy_vec3 x; /* Of an atom with a large force. */
+} hy_notice;
+
+enum { HY_MAX_NOTICES = 8192 };
+
+HY_INLINE void hy_raise_notice(HY_GLOBAL hy_progress *progress, int offset, int kind, int first,
+                               int second, float value, hy_vec3 x)
+{
+    const hy_notice notice = {progress->elapsed + offset, kind, {first, second}, value, x};
+    /* The count stops growing well before it could wrap. */
+    const int place = hy_atomic_add_int(&progress->notices, progress->notices < 1 << 30);
+
+    if (place < HY_MAX_NOTICES)
+        ((HY_GLOBAL hy_notice *)(progress + 1))[place] = notice;
+}
+
+HY_INLINE void hy_report_turn(HY_GLOBAL hy_progress *progress, int offset, int first, int second,
+                              float cosine)
+{
+    hy_raise_notice(progress, offset, HY_NOTICE_ROTATION, first, second, cosine, hy_v3(0, 0, 0));
+}
+
+#endif
