@@ -93,6 +93,25 @@ static void test_checkpoint_continues_exactly(void **state)
     hy_simulation_close(other);
 }
 
+static void test_saving_spares_the_input(void **state)
+{
+    char path[] = "/tmp/halyard-test-XXXXXX", bytes[1 << 16];
+    FILE *from = fopen(INPUTS "/argon-120.tpr", "rb"), *to = fdopen(mkstemp(path), "wb");
+    hy_simulation *simulation;
+
+    (void)state;
+    assert_true(from && to);
+    fwrite(bytes, 1, fread(bytes, 1, sizeof bytes, from), to);
+    fclose(from);
+    fclose(to);
+    HY_EXPECT_OK(hy_simulation_open(path, "cpu", 1, &simulation, &err));
+    HY_EXPECT_ERROR(hy_simulation_save(simulation, path, &err), "is a run input");
+    hy_simulation_close(simulation);
+    HY_EXPECT_OK(hy_simulation_open(path, "cpu", 1, &simulation, &err));
+    hy_simulation_close(simulation);
+    unlink(path);
+}
+
 static void test_errors(void **state)
 {
     const float tilted[9] = {2, 1, 0, 0, 2, 0, 0, 0, 2}, tiny[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
@@ -118,9 +137,9 @@ static void test_errors(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_one_pair),
-                                       cmocka_unit_test(test_checkpoint_continues_exactly),
-                                       cmocka_unit_test(test_errors)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_one_pair), cmocka_unit_test(test_checkpoint_continues_exactly),
+        cmocka_unit_test(test_saving_spares_the_input), cmocka_unit_test(test_errors)};
 
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

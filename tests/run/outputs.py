@@ -1,7 +1,7 @@
 """Reads what the tests need of single-precision output files, independently of Halyard."""
 
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,10 @@ class Energies:
     units: dict[str, str]
     frames: dict[int, dict[str, float]]  # By step.
     steps: list[int]  # With any repeats.
+    times: list[float] = field(default_factory=list)
+    # By step: each term's sum since the frame before, and all the numbers of the data blocks.
+    sums: dict[int, tuple[float, ...]] = field(default_factory=dict)
+    blocks: dict[int, list[float]] = field(default_factory=dict)
 
     def series(self, term: str) -> list[float]:
         return [frame[term] for frame in self.frames.values()]
@@ -40,10 +44,15 @@ def read_edr(path: Path) -> Energies:
     units = {cursor.padded().decode(): cursor.padded().decode() for _ in range(count)}
     energies = Energies(units, {}, [])
     while cursor.more():
-        step, samples = cursor.take("20xqi40x")
+        time, step, samples, block_count = cursor.take("12xdqi24xi")
+        arrays = [cursor.take("ii") for _ in range(block_count) for _ in range(*cursor.take("4xi"))]
+        cursor.take("12x")
         stride = 3 if samples > 0 else 1
-        values = cursor.take(f"{count * stride}f")[::stride]
-        energies.frames[step] = dict(zip(units, values, strict=True))
+        values = cursor.take(f"{count * stride}f")
+        energies.frames[step] = dict(zip(units, values[::stride], strict=True))
+        energies.sums[step] = values[stride - 1 :: stride]
+        energies.blocks[step] = [x for kind, n in arrays for x in cursor.take(f"{n}{'ifd'[kind]}")]
+        energies.times.append(time)
         energies.steps.append(step)
     return energies
 
@@ -66,6 +75,11 @@ def read_trr(path: Path) -> list[tuple[int, dict[str, tuple[float, ...]]]]:
         named = zip(("box", "x", "v", "f"), sizes, strict=True)
         frames.append((step, {name: cursor.take(f"{size // 4}f") for name, size in named if size}))
     return frames
+
+
+def read_xvg(path: Path) -> list[list[float]]:
+    lines = path.read_text().splitlines()
+    return [[float(word) for word in line.split()] for line in lines if line[0] not in "#@"]
 
 
 def read_gro(path: Path) -> tuple[list[tuple[int, tuple[float, ...]]], list[float]]:

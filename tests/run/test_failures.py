@@ -3,8 +3,9 @@
 import os
 import re
 import resource
+import signal
 
-from harness import Case
+from harness import PATIENCE, Case
 from outputs import read_gro, read_xtc
 
 
@@ -34,6 +35,26 @@ class Failures(Case):
         step = re.findall(r"md_step(\d+).cpt", shown)[0]
         _, box = read_gro(self.folder / f"md_step{step}.gro")
         self.assertTrue(2 * 0.75 <= box[0] < 1.9, box)
+
+    def test_a_minimisation_that_is_cut_short(self) -> None:
+        self.place("minimisation")
+        self.assertIn("is unfinished", self.mdrun("-deffnm md -maxh 1e-9", status=1))
+        self.assertIn("md.gro", self.names())
+        self.mdrun("-deffnm md -maxh 1e-9 -nsteps 0")
+
+    def test_a_rerun_that_is_cut_short(self) -> None:
+        self.place("argon-120")
+        self.mdrun("-deffnm md -nsteps 0")
+        (self.folder / "long.xtc").write_bytes(50000 * self.contents()["md.xtc"])
+        args = "-s md -deffnm again -rerun long.xtc -nobackup"
+        self.assertIn("is unfinished", self.mdrun(f"{args} -maxh 1e-9", status=1))
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGXCPU):
+            (self.folder / "again.edr").unlink()
+            process = self.start(args)
+            self.wait_until(process, lambda: self.size("again.edr") > 1000)
+            process.send_signal(number)
+            self.assertEqual(process.wait(PATIENCE), 1)
+            self.assertIn("is unfinished", self.text("again.log"))
 
     def test_full_disk(self) -> None:
         """A limit on the size of files stands in for it."""

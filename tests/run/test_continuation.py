@@ -1,0 +1,100 @@
+"""Every method, alone and in random combinations, continues from a checkpoint byte for byte.
+
+The checkpoints lie past several of the engine's batches of 500 steps, between the frames of most
+outputs. HY_TEST_FULL=1 takes more combinations, and HY_TEST_SEED other ones.
+"""
+
+import os
+import random
+import re
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from catalogue import OPTIONS, STATES, draw_methods, make_input, needs_gromacs
+from harness import FULL, Case
+
+PARTS = (1600, 100, 130) if FULL else (1100, 130)  # Their steps.
+COMBINATIONS = 40 if FULL else 8
+WORKERS = len(os.sched_getaffinity(0))
+
+TEMPERATURES = [f"ref-t {kelvin} {kelvin}" for kelvin in (250, 270, 290)]
+LAMBDAS = [f"{STATES}; init-lambda-state {state}" for state in range(3)]
+# What the replicas share, what each has, and the flags. All have one ld-seed.
+EXCHANGES = [
+    (["sd", "settle", "previous-centres"], TEMPERATURES, "-replex 70"),
+    (["nose-hoover", "parrinello-rahman", "virtual-sites"], TEMPERATURES, "-replex 100 -nex 5"),
+    (["c-rescale", "lincs", "pme"], LAMBDAS, "-replex 50"),
+    (["mttk"], TEMPERATURES, "-replex 33"),
+]
+
+
+@dataclass
+class Job:
+    """What one process runs: the options of each of its directories, and its flags."""
+
+    inputs: dict[str, str] = field(default_factory=dict)
+    flags: str = ""
+
+
+def options_of(methods: list[str]) -> str:
+    return "; ".join(OPTIONS[method] for method in methods)
+
+
+def plan_jobs() -> list[Job]:
+    """Most cases share a few processes, as starting a GPU takes longer than their steps."""
+    chance = random.Random(int(os.environ.get("HY_TEST_SEED", "1")))
+    cases = [draw_methods(chance) for _ in range(COMBINATIONS)] + [[name] for name in OPTIONS]
+    shared, own = [Job() for _ in range(WORKERS)], []
+    for n, methods in enumerate(cases):
+        inputs = {f"{n}:{'+'.join(methods)}"[:250]: options_of(methods)}
+        if "orire" in options_of(methods):  # -multidir refuses these.
+            own.append(Job(inputs))
+        else:
+            shared[n % WORKERS].inputs |= inputs
+    for methods, replicas, flags in EXCHANGES:
+        name, common = "+".join(["exchange", *methods]), options_of(methods)
+        own.append(Job({f"{name}:{i}": f"{common}; {r}" for i, r in enumerate(replicas)}, flags))
+    return [job for job in shared + own if job.inputs]
+
+
+def results(folder: Path) -> dict[str, bytes]:
+    """Of the log, these are the rows of energies and averages, and the exchanges."""
+    found = {path.name: path.read_bytes() for path in folder.glob("md[._]*")}
+    rows = re.findall(rb"(?m)^(?: +-?\d\.\d+e[-+]\d+)+$|^Repl ex.*", found["md.log"])
+    found["md.log"] = b"\n".join(rows)
+    return {name: data for name, data in found.items() if not name.endswith(".cpt")}
+
+
+@needs_gromacs
+class Continuation(Case):
+    def run_job(self, job: Job) -> None:
+        for name, options in job.inputs.items():
+            make_input(self.folder / "whole" / name, options)
+            (self.folder / "parts" / name).mkdir(parents=True)
+            shutil.copy(self.folder / "whole" / name / "md.tpr", self.folder / "parts" / name)
+        for how, lengths in (("whole", [sum(PARTS)]), ("parts", PARTS)):
+            directories = " ".join(f"{how}/{name}" for name in job.inputs)
+            for steps in lengths:
+                self.mdrun(f"-deffnm md -cpi -nsteps {steps} {job.flags} -multidir {directories}")
+
+    def check(self, name: str, exchanges: bool) -> None:
+        whole, parts = (results(self.folder / how / name) for how in ("whole", "parts"))
+        self.assertLessEqual({"md.edr", "md.trr", "md.xtc", "md.gro"}, set(whole))
+        self.assertIn(b"e+0", whole["md.log"])
+        self.assertEqual(self.text(f"parts/{name}/md.log").count("appending to"), len(PARTS) - 1)
+        self.assertEqual([file for file in whole | parts if whole.get(file) != parts.get(file)], [])
+        if exchanges:
+            self.assertRegex(self.text(f"whole/{name}/md.log"), r"\d x +\d|Exchanges: +(?!0 1 2)\d")
+
+    def test_every_method(self) -> None:
+        jobs = plan_jobs()
+        with ThreadPoolExecutor(WORKERS) as pool:
+            outcomes = [pool.submit(self.run_job, job) for job in jobs]
+        for job, outcome in zip(jobs, outcomes, strict=True):
+            with self.subTest(" ".join(job.inputs)):
+                outcome.result()
+                for name in job.inputs:
+                    with self.subTest(name):
+                        self.check(name, exchanges=bool(job.flags))
