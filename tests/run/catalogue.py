@@ -226,7 +226,9 @@ GROWTH = f"{FREE_ENERGY}; init-lambda 0.1; delta-lambda 4e-4"
 NOSE_HOOVER = "tcoupl nose-hoover; print-nose-hoover-chain-variables yes; nh-chain-length 3"
 AVEK = "integrator md-vv-avek; nsttcouple 1; nstpcouple 1"
 ANDERSEN = "integrator md-vv; tau-t 0.3 0.3"
-ANNEALING = "annealing-npoints 2 3; annealing-time 0 2 0 0.3 0.7; annealing-temp 250 300 250 200 250"
+ANNEALING = (
+    "annealing-npoints 2 3; annealing-time 0 2 0 0.3 0.7; annealing-temp 250 300 250 200 250"
+)
 
 # A run takes at most one method of each kind.
 METHODS = {

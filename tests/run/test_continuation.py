@@ -2,6 +2,7 @@
 
 The checkpoints lie past several of the engine's batches of 500 steps, between the frames of most
 outputs. HY_TEST_FULL=1 takes more combinations, and HY_TEST_SEED other ones.
+HY_TEST_METHODS="sd+pme mttk" takes only those cases.
 """
 
 import os
@@ -46,14 +47,15 @@ def plan_jobs() -> list[Job]:
     """Most cases share a few processes, as starting a GPU takes longer than their steps."""
     chance = random.Random(int(os.environ.get("HY_TEST_SEED", "1")))
     cases = [draw_methods(chance) for _ in range(COMBINATIONS)] + [[name] for name in OPTIONS]
+    chosen = [case.split("+") for case in os.environ.get("HY_TEST_METHODS", "").split()]
     shared, own = [Job() for _ in range(WORKERS)], []
-    for n, methods in enumerate(cases):
+    for n, methods in enumerate(chosen or cases):
         inputs = {f"{n}:{'+'.join(methods)}"[:250]: options_of(methods)}
         if "orire" in options_of(methods):  # -multidir refuses these.
             own.append(Job(inputs))
         else:
             shared[n % WORKERS].inputs |= inputs
-    for methods, replicas, flags in EXCHANGES:
+    for methods, replicas, flags in [] if chosen else EXCHANGES:
         name, common = "+".join(["exchange", *methods]), options_of(methods)
         own.append(Job({f"{name}:{i}": f"{common}; {r}" for i, r in enumerate(replicas)}, flags))
     return [job for job in shared + own if job.inputs]

@@ -33,7 +33,12 @@ class Checkpoints(KeepingCase):
                 self.assertIn("at step 50 ", self.mdrun(f"-deffnm md -nsteps 0 -cpi {flags}"))
 
     def test_the_same_command_continues(self) -> None:
-        for flags in ("-cpi -cpnum", "-cpi md.cpt -cpnum", "-cpi -cpo other", "-cpi -cpnum -nobackup"):
+        for flags in (
+            "-cpi -cpnum",
+            "-cpi md.cpt -cpnum",
+            "-cpi -cpo other",
+            "-cpi -cpnum -nobackup",
+        ):
             with self.subTest(flags):
                 self.setUp()
                 for _ in range(3):

@@ -79,7 +79,9 @@ class Swaps(ReplicaCase):
         self.assertAlmostEqual(cost, expected, delta=2e-3 * abs(expected) + 1e-3)
 
     def test_surface_tension_does_work(self) -> None:
-        cost, ends = self.first_attempt(f"{OPTIONS['surface-tension']}; {NPT}; ref-p 3000 200; tau-p 0.5")
+        cost, ends = self.first_attempt(
+            f"{OPTIONS['surface-tension']}; {NPT}; ref-p 3000 200; tau-p 0.5"
+        )
         self.assert_cost(
             cost,
             *(
@@ -106,7 +108,9 @@ class Swaps(ReplicaCase):
                 name, _, more = method.partition(";")
                 self.make(f"{OPTIONS[name]}; {more}")
                 self.mdrun("-deffnm alone -s md -multidir cold warm -nsteps 40")
-                self.assertIn("Another replica has this ld-seed", self.mdrun(f"{EXCHANGE} -nsteps 40"))
+                self.assertIn(
+                    "Another replica has this ld-seed", self.mdrun(f"{EXCHANGE} -nsteps 40")
+                )
                 self.assert_same_outputs("cold/alone", "cold/md", "gro")
                 self.assertNotEqual(self.text("warm/alone.gro"), self.text("warm/md.gro"))
 

@@ -28,7 +28,9 @@ class Reruns(Case):
         make_input(self.folder, f"{options}; {FRAMES}")
         self.mdrun(f"-s md -deffnm ours -nobackup -rerun {args}")
         gmx_mdrun(self.folder, "-s", "md", "-deffnm", "theirs", "-rerun", *args.split())
-        written = [{n[len(p) :] for n in self.names() if n.startswith(p)} for p in ("ours", "theirs")]
+        written = [
+            {n[len(p) :] for n in self.names() if n.startswith(p)} for p in ("ours", "theirs")
+        ]
         self.assertEqual(*written)
 
         ours, theirs = (read_edr(self.folder / f"{name}.edr") for name in ("ours", "theirs"))

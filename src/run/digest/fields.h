@@ -1,5 +1,6 @@
 /* A description of every member of a run input, by which digest.c walks through one.
- * tests/run/digest.c fails if a struct has a member that its table lacks. */
+ * The tests run_digest and run_digest_members fail if a struct has a member that its table lacks.
+ */
 #ifndef HY_RUN_DIGEST_FIELDS_H
 #define HY_RUN_DIGEST_FIELDS_H
 
