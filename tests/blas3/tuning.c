@@ -201,11 +201,11 @@ static void test_calls_report_damage(void **state)
     fixture *f = *state;
     const place at = make_place(&f->device.info);
     operand c = operand_create(HY_SINGLE, HY_COL_MAJOR, 1, 1, 1, true, &f->seed);
-    const hy_matrix x = operand_upload(&c, f->device.dev);
+    const hy_matrix x = operand_upload(&c, f->device.dev), y = {x.memory, x.offset + 1, 1};
 
     write_bytes(&at, "halyard", 7);
     HY_EXPECT_ERROR(hy_blas_gemm(&f->blas, HY_SINGLE, HY_COL_MAJOR, HY_NO_TRANS, HY_NO_TRANS, 1, 1,
-                                 1, (hy_scalar){1, 0}, x, x, (hy_scalar){0, 0}, x, &err),
+                                 1, (hy_scalar){1, 0}, x, x, (hy_scalar){0, 0}, y, &err),
                     at.path);
     remove_place(&at);
     check_case(&f->blas, random_case(GEMM, HY_SINGLE, 9, &f->seed), &f->seed);
