@@ -25,83 +25,120 @@ static hy_status write_in_place(const char *path, const hy_bytes *page, hy_error
     return fclose(file) == 0 && written ? HY_OK : hy_fail_io(err, path, "write");
 }
 
-/* A page replaces an earlier one, but a file of another kind is kept as a backup. */
-static hy_status save(const char *path, const hy_bytes *page, hy_error *err)
+/* Every page starts alike, down to its security policy. */
+static bool holds_earlier_page(const char *path, const hy_bytes *page)
 {
-    const bool is_page = strcasecmp(hy_path_extension(path), ".html") == 0;
+    unsigned char start[200];
+    FILE *file = fopen(path, "rbe");
+    const bool same = file && fread(start, sizeof start, 1, file) == 1 &&
+                      memcmp(start, page->data, sizeof start) == 0;
+
+    if (file)
+        fclose(file);
+    return same;
+}
+
+/* A page replaces an earlier one, but any other file is kept as a backup. */
+static hy_status save(const char *path, hy_report_format format, const hy_bytes *bytes,
+                      hy_error *err)
+{
     struct stat existing;
     hy_path backup;
 
     if (lstat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
-        return write_in_place(path, page, err);
-    HY_TRY(hy_disk_backup_name(path, is_page ? 0 : MAX_BACKUPS, &backup, err));
-    HY_TRY(hy_disk_write_draft(path, page, err));
+        return write_in_place(path, bytes, err);
+    const bool replace = format == HY_REPORT_HTML && holds_earlier_page(path, bytes);
+
+    HY_TRY(hy_disk_backup_name(path, replace ? 0 : MAX_BACKUPS, &backup, err));
+    HY_TRY(hy_disk_write_draft(path, bytes, err));
     return hy_disk_commit_draft(path, path, backup.text, err);
 }
 
-static hy_status report(const char *input, const char *output, double begin, double end,
-                        hy_error *err)
+static hy_status name_page(const hy_report_request *request, hy_path *page, hy_error *err)
 {
-    hy_bytes page = {0};
-    hy_path beside;
+    const char *input = request->paths[0];
+    struct stat file;
+
+    if (request->path_count > 1)
+        return hy_path_format(page, err, "report.html");
+    if (stat(input, &file) == 0 && S_ISDIR(file.st_mode))
+        return hy_path_format(page, err, "%s%sreport.html", input, *hy_path_base(input) ? "/" : "");
+    return hy_path_format(page, err, "%.*s.html",
+                          (int)(strlen(input) - strlen(hy_path_extension(input))), input);
+}
+
+static hy_status report(const hy_report_request *request, const char *output, hy_error *err)
+{
+    hy_bytes bytes = {0}, brief = {0};
+    hy_report *made;
+    hy_path usual;
 
     if (!output) {
-        HY_TRY(hy_path_format(&beside, err, "%.*s.html",
-                              (int)(strlen(input) - strlen(hy_path_extension(input))), input));
-        output = beside.text;
+        HY_TRY(name_page(request, &usual, err));
+        output = usual.text;
     }
-    if (hy_disk_same_file(input, output))
-        return hy_fail(err, HY_INVALID, "%s is the energy file; give -o another name", output);
-    hy_status status = hy_report(input, begin, end, &page, err);
+    for (int i = 0; i < request->path_count; i++)
+        if (hy_disk_same_file(request->paths[i], output))
+            return hy_fail(err, HY_INVALID, "%s is the energy file; give -o another name", output);
+    HY_TRY(hy_report_create(request, &made, err));
+    const hy_report_format format =
+        strcasecmp(hy_path_extension(output), ".csv") == 0 ? HY_REPORT_CSV : HY_REPORT_HTML;
+    hy_status status = hy_report_write(made, format, &bytes, err);
 
     if (status == HY_OK)
-        status = save(output, &page, err);
+        status = hy_report_write(made, HY_REPORT_BRIEF, &brief, err);
     if (status == HY_OK)
-        fprintf(stderr, "Wrote %s\n", output);
-    free(page.data);
+        status = save(output, format, &bytes, err);
+    if (status == HY_OK)
+        fprintf(stderr, "%.*sWrote %s\n", (int)brief.size, (const char *)brief.data, output);
+    hy_report_free(made);
+    free(bytes.data);
+    free(brief.data);
     return status;
 }
 
 int hy_cli_report(int argc, char **argv)
 {
     const char *output = NULL;
-    double begin = -INFINITY;
-    double end = INFINITY;
+    hy_report_request request = {.begin = -INFINITY, .end = INFINITY};
     hy_words inputs = {0};
     hy_flag flags[] = {
         {.name = "o",
          .kind = HY_FLAG_TEXT,
          .value = &output,
          .argument = "FILE",
-         .help = "The page to write (default: beside the energy file, as .html)"},
+         .help = "The page, or with .csv a table (report.html in the folder, or NAME.html)"},
         {.name = "b",
          .kind = HY_FLAG_REAL,
-         .value = &begin,
+         .value = &request.begin,
          .argument = "PS",
          .help = "Leave out frames before this time"},
         {.name = "e",
          .kind = HY_FLAG_REAL,
-         .value = &end,
+         .value = &request.end,
          .argument = "PS",
          .help = "Leave out frames after this time"},
     };
-    const hy_command_line line = {
-        .usage =
-            "report FILE.edr [-o FILE.html] [-b PS] [-e PS]\n\n"
-            "Writes one self-contained page with plots of temperature, pressure, density and\n"
-            "energies, means with their errors, and the drift of the conserved energy. The file\n"
-            "may be from Halyard or GROMACS, and from a run that is still going.\n",
-        .flags = flags,
-        .flag_count = HY_COUNT(flags),
-        .operands = &inputs};
+    const hy_command_line line = {.usage =
+                                      "report FOLDER|NAME.edr... [-o FILE] [-b PS] [-e PS]\n\n"
+                                      "Writes one self-contained page on all the runs in these "
+                                      "folders: their problems, free\n"
+                                      "energies, overlaps and exchanges, a methods paragraph, and "
+                                      "plots of each run. The runs\n"
+                                      "may be Halyard's or GROMACS's, and may still be going.\n",
+                                  .flags = flags,
+                                  .flag_count = HY_COUNT(flags),
+                                  .operands = &inputs};
     hy_error err;
     int status;
 
     if (!hy_parse_command_line(&line, argc, argv, &status))
         return status;
-    if (inputs.count != 1)
-        return hy_cli_fail("name one energy file: halyard report FILE.edr [-o FILE.html]");
-    if (report(inputs.words[0], output, begin, end, &err) != HY_OK)
+    if (inputs.count == 0)
+        return hy_cli_fail("name a folder or an energy file: halyard report . [-o FILE.html]");
+    request.paths = inputs.words;
+    request.path_count = inputs.count;
+    if (report(&request, output, &err) != HY_OK)
         return hy_cli_fail("%s", err.message);
     return 0;
 }

@@ -54,8 +54,10 @@ hy_status hy_edr_encode_frame(hy_energy_sums *sums, int64_t step, double time, d
                               const double *values, hy_bytes *out, hy_error *err);
 
 /* The same, with data blocks after the values. Types and ids are numbered as in the file. */
+enum { HY_EDR_LAMBDA_HEADER = 4, HY_EDR_LAMBDA_SAMPLES = 6, HY_EDR_AWH = 7 };
+
 typedef struct hy_edr_block {
-    enum { HY_EDR_LAMBDA_HEADER = 4, HY_EDR_LAMBDA_SAMPLES = 6 } id;
+    int id;
     int array_count;
     struct {
         enum { HY_EDR_INTS, HY_EDR_FLOATS, HY_EDR_DOUBLES } type;
@@ -71,6 +73,17 @@ hy_status hy_edr_encode_frame_and_blocks(hy_energy_sums *sums, int64_t step, dou
 /* Reading: files of GROMACS 4.5 and later, in either precision. */
 typedef struct hy_edr hy_edr;
 
+/* One array of a data block, as it lies in the file. */
+typedef struct hy_edr_array {
+    int block; /* The block's id. */
+    int place; /* Within the block. */
+    int type;
+    int length; /* 0 if it holds no ints, floats or doubles. */
+    const unsigned char *data;
+} hy_edr_array;
+
+double hy_edr_array_value(const hy_edr_array *array, int index);
+
 typedef struct hy_edr_frame {
     int64_t step;
     double time;    /* ps */
@@ -78,14 +91,16 @@ typedef struct hy_edr_frame {
     int samples;    /* In the sums. 1 for a frame without sums, whose values stand in for them. */
     double *values; /* One for each term, as are the sums. They need not be finite. */
     double *sum, *squared_deviation;
+    int array_count; /* Of all data blocks, one after another. */
+    hy_edr_array *arrays;
 } hy_edr_frame;
 
 /* Every error names the file. */
 hy_status hy_edr_open(const char *path, hy_edr **out, hy_error *err);
 const hy_edr_term *hy_edr_terms(const hy_edr *edr, int *count);
 
-/* *frame is NULL after the last whole frame, and otherwise lasts until the next call. Data blocks,
- * and frames that hold nothing else, are passed over. */
+/* *frame is NULL after the last whole frame, and otherwise lasts until the next call. Frames
+ * that hold only data blocks are passed over. */
 hy_status hy_edr_next(hy_edr *edr, const hy_edr_frame **frame, hy_error *err);
 
 /* After the last whole frame: whether part of another follows it, as while a run writes. */

@@ -4,8 +4,10 @@
 #include "formats/edr_layout.h"
 #include "formats/records.h"
 
+#include <endian.h>
 #include <limits.h>
 #include <math.h>
+#include <string.h>
 
 enum { OLDEST_VERSION = 4, VERSION_WITH_DT = 5 };
 
@@ -81,22 +83,75 @@ const hy_edr_term *hy_edr_terms(const hy_edr *edr, int *count)
     return edr->terms;
 }
 
-/* Passes over the description of a frame's data blocks, and, if given, over their data too. */
-static void skip_blocks(hy_decoder *description, hy_decoder *data)
+/* A frame describes its data blocks before its energies, and has their data after them. Without
+ * `data`, this only passes over the description. Returns the count of arrays. */
+static int get_blocks(hy_decoder *description, hy_decoder *data, hy_edr_array *arrays)
 {
-    const int blocks = hy_get_count(description, 8);
+    int count = 0;
 
-    for (int b = 0; b < blocks; b++) {
-        hy_skip(description, 1, 4); /* What the block is for */
-        for (int arrays = hy_get_count(description, 8); arrays > 0; arrays--) {
+    for (int blocks = hy_get_count(description, 8); blocks > 0; blocks--) {
+        const int id = hy_get_int(description);
+        const int places = hy_get_count(description, 8);
+
+        for (int place = 0; place < places; place++, count++) {
             const int type = hy_get_index(description, TYPES, "the type of a data block");
             const int length = hy_get_index(description, INT_MAX, "the length of a data block");
 
-            if (data && type != STRINGS)
-                hy_skip(data, (size_t)length, type == DOUBLES || type == INT64S ? 8 : 4);
-            for (int i = 0; data && type == STRINGS && i < length && hy_decoding(data); i++)
+            if (!data)
+                continue;
+            arrays[count] = (hy_edr_array){id, place, type, type <= DOUBLES ? length : 0, NULL};
+            if (type != STRINGS)
+                arrays[count].data =
+                    hy_skip(data, (size_t)length, type == DOUBLES || type == INT64S ? 8 : 4);
+            for (int i = 0; type == STRINGS && i < length && hy_decoding(data); i++)
                 hy_get_long_string(data);
         }
+    }
+    return count;
+}
+
+/* The decoder's own functions check each number, which is too slow for a campaign's gigabytes. */
+static inline double real_at(const unsigned char *reals, size_t index, bool double_precision)
+{
+    union {
+        uint32_t bits;
+        float value;
+    } single;
+    union {
+        uint64_t bits;
+        double value;
+    } full;
+
+    if (!double_precision) {
+        memcpy(&single.bits, reals + 4 * index, 4);
+        single.bits = be32toh(single.bits);
+        return single.value;
+    }
+    memcpy(&full.bits, reals + 8 * index, 8);
+    full.bits = be64toh(full.bits);
+    return full.value;
+}
+
+double hy_edr_array_value(const hy_edr_array *array, int index)
+{
+    uint32_t bits;
+
+    if (array->type != INTS)
+        return real_at(array->data, (size_t)index, array->type == DOUBLES);
+    memcpy(&bits, array->data + 4 * (size_t)index, 4);
+    return (int32_t)be32toh(bits);
+}
+
+static void get_energies(hy_decoder *in, size_t count, bool summed, hy_edr_frame *frame)
+{
+    const size_t each = summed ? 3 : 1;
+    const bool wide = in->double_precision;
+    const unsigned char *reals = hy_skip(in, count, each * hy_real_size(in));
+
+    for (size_t i = 0; reals && i < count; i++) {
+        frame->values[i] = real_at(reals, each * i, wide);
+        frame->squared_deviation[i] = summed ? real_at(reals, each * i + 1, wide) : 0;
+        frame->sum[i] = summed ? real_at(reals, each * i + 2, wide) : frame->values[i];
     }
 }
 
@@ -139,15 +194,11 @@ static void read_frame(hy_decoder *in, void *context)
     hy_skip(in, 1, 4);
     hy_decoder description = *in;
 
-    skip_blocks(in, NULL);
+    frame->array_count = get_blocks(in, NULL, NULL);
     hy_skip(in, 3, 4);
-    for (int i = 0; i < count && hy_decoding(in); i++) {
-        frame->values[i] = hy_get_real(in);
-        frame->squared_deviation[i] = samples > 0 ? hy_get_real(in) : 0;
-        frame->sum[i] = samples > 0 ? hy_get_real(in) : frame->values[i];
-    }
-    if (hy_decoding(in))
-        skip_blocks(&description, in);
+    get_energies(in, (size_t)count, samples > 0, frame);
+    if (frame->array_count > 0 && HY_MAKE(in, &frame->arrays, (size_t)frame->array_count))
+        get_blocks(&description, in, frame->arrays);
 }
 
 hy_status hy_edr_next(hy_edr *edr, const hy_edr_frame **frame, hy_error *err)

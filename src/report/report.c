@@ -1,275 +1,185 @@
-#include "report/report.h"
-
 #include "base/alloc.h"
-#include "report/plot.h"
+#include "report/campaign.h"
+#include "report/output/output.h"
 
 #include <math.h>
 #include <string.h>
 
-static const char conserved[] = "Conserved En.";
+enum { FEW_RUNS = 10 }; /* Past this, each run is shown in less detail, to keep the page small. */
 
-static const char *const plotted[] = {"Temperature", "Pressure",     "Density", "Potential",
-                                      "Kinetic En.", "Total Energy", conserved};
-
-static const char style[] =
-    ":root{color-scheme:light dark;--ink:#1c2430;--soft:#5b6675;--rule:#dde2e8;--paper:#fff;"
-    "--data:#1f6fb2;--mark:#c2500f}\n"
-    "@media(prefers-color-scheme:dark){:root{--ink:#e4e8ee;--soft:#9aa5b4;--rule:#333b47;"
-    "--paper:#15191f;--data:#6cb2ee;--mark:#f2a063}}\n"
-    "body{font:15px/1.5 system-ui,sans-serif;color:var(--ink);background:var(--paper);"
-    "max-width:1160px;margin:0 auto;padding:1.5rem;overflow-wrap:anywhere}\n"
-    "h1{font-size:1.6rem;margin:0}h2{font-size:1.15rem;margin:2rem 0 .5rem}\n"
-    "p{margin:.4rem 0;max-width:52rem}small,.note{color:var(--soft)}\n"
-    ".warning{border-left:4px solid var(--mark);padding:.2rem .8rem}\n"
-    ".plots{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,440px),1fr));"
-    "gap:1.2rem 2rem;margin:1.5rem 0 .5rem}\n"
-    "figure{margin:0;break-inside:avoid}\n"
-    "figcaption{display:flex;flex-wrap:wrap;justify-content:space-between;gap:0 1rem}\n"
-    "text{font-size:12px;fill:var(--soft)}.grid{stroke:var(--rule)}\n"
-    ".band{fill:var(--data);opacity:.25}\n"
-    ".line{fill:none;stroke:var(--data);stroke-width:1.4;stroke-linejoin:round;"
-    "stroke-linecap:round}\n"
-    ".guide{stroke:var(--mark);stroke-width:1.4;stroke-dasharray:6 4}\n"
-    ".table{overflow-x:auto}table{border-collapse:collapse;font-variant-numeric:tabular-nums}\n"
-    "th,td{padding:.2rem .9rem;border-bottom:1px solid var(--rule);text-align:right;"
-    "white-space:nowrap}\n"
-    "th:first-child,td:first-child,th:last-child,td:last-child{text-align:left}\n";
-
-/* The bytes of the printable UTF-8 character that starts the text, or 0 if none does. */
-static int character_length(const unsigned char *text)
+void hy_visit_sections(const hy_report *report, hy_section_visitor *visit, void *context)
 {
-    static const unsigned least[] = {0, 0, 0xa0, 0x800, 0x10000};
-    const int length = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
-    unsigned code = text[0] & (0xffU >> length);
+    visit(context, &report->whole);
+    for (const hy_run_set *set = report->sets; set; set = set->next)
+        visit(context, &set->section);
+    for (int i = 0; i < report->run_count; i++)
+        visit(context, &report->runs[i].section);
+}
 
-    if (text[0] < 0xc0)
-        return text[0] >= ' ' && text[0] < 0x7f;
-    for (int i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3f);
+/* What the names have in common, with a star for the rest. */
+static const char *pattern_of(hy_pool *pool, hy_report_run *const *runs, int count)
+{
+    const char *first = runs[0]->section.name;
+    const size_t length = strlen(first);
+    size_t head = length, tail = length, shortest = length;
+
+    for (int i = 1; i < count; i++) {
+        const char *name = runs[i]->section.name;
+        const size_t size = strlen(name);
+        size_t same = 0;
+
+        shortest = HY_MIN(shortest, size);
+        while (same < head && name[same] == first[same])
+            same++;
+        head = same;
+        for (same = 0;
+             same < HY_MIN(tail, size) && name[size - 1 - same] == first[length - 1 - same];)
+            same++;
+        tail = same;
     }
-    return code >= least[length] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length
-                                                                                         : 0;
+    if (count == 1)
+        return first;
+    const char *end = first + length - HY_MIN(tail, shortest - head);
+
+    while (head > 0 && strchr("0123456789.", first[head - 1]))
+        head--;
+    return hy_print(pool, "%.*s*%s", (int)head, first, end + strspn(end, "0123456789"));
 }
 
-/* Everything that comes from the file or its name goes through here. */
-static void put_text(FILE *page, const char *text)
+void hy_add_set(hy_report *report, hy_report_run *const *runs, int count,
+                void (*analyse)(hy_run_set *))
 {
-    while (*text) {
-        const int length = character_length((const unsigned char *)text);
+    hy_pool *pool = &report->whole.pool;
+    hy_run_set **end = &report->sets;
+    int number = report->run_count + 1;
+    hy_report_run **copy;
 
-        if (length == 0)
-            fputs("&#xfffd;", page);
-        else if (strchr("<>&\"'", *text))
-            fprintf(page, "&#%d;", *text);
-        else
-            fwrite(text, 1, (size_t)length, page);
-        text += HY_MAX(length, 1);
-    }
-}
-
-/* In plain digits where that is short, down to the second digit of `scale`. */
-static void put_number(FILE *page, double value, double scale)
-{
-    const double finest = fmax(fabs(scale), 1e-6 * fabs(value));
-
-    if (!isfinite(value))
-        fputs("&ndash;", page);
-    else if (value == 0)
-        fputs("0", page);
-    else if (fabs(value) < 1e9 && finest >= 1e-5)
-        fprintf(page, "%.*f", (int)fmax(1 - floor(log10(finest)), 0), value);
-    else
-        fprintf(page, "%.*e", (int)fmax(floor(log10(fabs(value))) - floor(log10(finest)) + 1, 1),
-                value);
-}
-
-static void put_mean(FILE *page, const hy_statistics *statistics)
-{
-    put_number(page, statistics->mean,
-               statistics->error > 0 ? statistics->error : 1e-4 * statistics->mean);
-}
-
-static void put_heading(FILE *page, const char *name)
-{
-    fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-          "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
-          "<meta http-equiv=\"Content-Security-Policy\" "
-          "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n<title>",
-          page);
-    put_text(page, name);
-    fprintf(page, "</title>\n<style>\n%s</style>\n</head>\n<body>\n<h1>", style);
-    put_text(page, name);
-    fputs("</h1>\n", page);
-}
-
-static void put_span(FILE *page, const hy_summary *summary)
-{
-    const hy_time_unit unit = hy_plot_time_unit(summary);
-
-    fprintf(page, "<p class=\"note\">%lld frame%s, steps %lld to %lld", (long long)summary->frames,
-            summary->frames == 1 ? "" : "s", (long long)summary->first_step,
-            (long long)summary->last_step);
-    if (!summary->time_is_step)
-        fprintf(page, ", %.10g to %.10g %s", summary->earliest / unit.size,
-                summary->latest / unit.size, unit.name);
-    fputs(".</p>\n", page);
-    if (hy_edr_is_cut_off(summary->file))
-        fputs("<p class=\"warning\">The file ends in an incomplete frame, which is left out: the "
-              "run is still going, or was stopped while it wrote.</p>\n",
-              page);
-    if (summary->bad_frames > 0)
-        fprintf(page,
-                "<p class=\"warning\">Values that are not finite are left out. The first is at "
-                "step %lld; frames with such values: %lld.</p>\n",
-                (long long)summary->first_bad_step, (long long)summary->bad_frames);
-    if (summary->time_goes_back)
-        fputs("<p class=\"warning\">Time goes back in this file, as when runs are joined. Every "
-              "frame counts, and drifts mean little.</p>\n",
-              page);
-}
-
-static void put_figure(FILE *page, const hy_summary *summary, int term)
-{
-    const hy_statistics statistics = hy_summary_statistics(summary, term);
-    const bool is_conserved = strcmp(summary->terms[term].name, conserved) == 0;
-
-    fprintf(page, "<figure>\n<figcaption><span id=\"term%d\"><b>", term);
-    put_text(page, summary->terms[term].name);
-    fputs("</b> <small>", page);
-    put_text(page, summary->terms[term].unit);
-    fputs("</small></span><span>", page);
-    if (is_conserved) {
-        fputs("drift ", page);
-        put_number(page, statistics.slope, statistics.slope / 10);
-        fputs(" per ps", page);
-    } else if (!summary->time_is_step) {
-        put_mean(page, &statistics);
-        if (isfinite(statistics.error)) {
-            fputs(" &plusmn; ", page);
-            put_number(page, statistics.error, statistics.error);
-        }
-    }
-    fputs("</span></figcaption>\n", page);
-    hy_plot(page, summary, term, is_conserved);
-    fputs("</figure>\n", page);
-}
-
-static void put_plots(FILE *page, const hy_summary *summary)
-{
-    fputs("<div class=\"plots\">\n", page);
-    for (size_t i = 0; i < HY_COUNT(plotted); i++) {
-        const int term = hy_summary_find(summary, plotted[i]);
-
-        if (term >= 0 && summary->moments[term].frames > 0)
-            put_figure(page, summary, term);
-    }
-    fputs("</div>\n<p class=\"note\">", page);
-    if (summary->frames_per_bin > 1)
-        fprintf(page, "Each point is the mean of %lld frames, and the band their range. ",
-                (long long)summary->frames_per_bin);
-    if (!summary->time_is_step)
-        fputs("A dashed line is the mean, or for the conserved energy a straight-line fit.", page);
-    fputs("</p>\n", page);
-}
-
-/* The file does not state it, but the temperature is defined by it. NaN if either term is missing.
- */
-static double degrees_of_freedom(const hy_summary *summary)
-{
-    const double gas_constant = 8.314462618e-3; /* kJ/mol/K */
-    const int kinetic = hy_summary_find(summary, "Kinetic En.");
-    const int temperature = hy_summary_find(summary, "Temperature");
-
-    if (kinetic < 0 || temperature < 0)
-        return NAN;
-    return 2 * summary->moments[kinetic].mean / (gas_constant * summary->moments[temperature].mean);
-}
-
-static void put_drift(FILE *page, const hy_summary *summary)
-{
-    /* Without a thermostat or a barostat there is no separate term. */
-    const int separate = hy_summary_find(summary, conserved);
-    const int term = separate >= 0 ? separate : hy_summary_find(summary, "Total Energy");
-    const double slope = term >= 0 ? hy_summary_statistics(summary, term).slope : NAN;
-    const double freedom = degrees_of_freedom(summary);
-
-    if (!isfinite(slope))
+    for (; *end; end = &(*end)->next)
+        number++;
+    if (!HY_TAKE(pool, &copy, count) || !HY_TAKE(pool, end, 1))
         return;
-    fprintf(page, "<h2>Energy drift</h2>\n<p>The %s energy drifts by <b>%.3g kJ/mol/ps</b>",
-            separate >= 0 ? "conserved" : "total", slope);
-    if (isfinite(freedom) && freedom >= 1)
-        fprintf(page, ", or %.3g kJ/mol/ps for each of the %.0f degrees of freedom",
-                slope / freedom, freedom);
-    fputs(separate >= 0 ? ".</p>\n"
-                        : ". The file has no conserved energy; the total stands for it only in a "
-                          "run without a heat bath or a barostat.</p>\n",
-          page);
+    memcpy(copy, runs, (size_t)count * sizeof *runs);
+    **end = (hy_run_set){.section = {.number = number, .name = pattern_of(pool, runs, count)},
+                         .analyse = analyse,
+                         .span = report->span,
+                         .count = count,
+                         .runs = copy};
 }
 
-static void put_table(FILE *page, const hy_summary *summary)
+static hy_status read_runs(hy_report *report, hy_error *err)
 {
-    fprintf(page,
-            "<h2>All terms</h2>\n<p class=\"note\">Means and standard deviations cover every step "
-            "at which energies were computed. The error is that of the mean, from %d blocks; it is "
-            "too small if a block is shorter than the term's slowest fluctuation. The drift is the "
-            "change of a fitted line from the first frame to the last.</p>\n"
-            "<div class=\"table\"><table>\n<tr><th>Term</th><th>Mean</th><th>Error</th>"
-            "<th>Std. dev.</th><th>Drift</th><th>Unit</th></tr>\n",
-            HY_SUMMARY_BLOCKS);
-    for (int term = 0; term < summary->term_count; term++) {
-        const hy_statistics statistics = hy_summary_statistics(summary, term);
-        const double drift = statistics.slope * (summary->latest - summary->earliest);
-
-        fputs("<tr><td>", page);
-        put_text(page, summary->terms[term].name);
-        fputs("</td><td>", page);
-        put_mean(page, &statistics);
-        fputs("</td><td>", page);
-        put_number(page, statistics.error, statistics.error);
-        fputs("</td><td>", page);
-        put_number(page, statistics.deviation, statistics.deviation / 10);
-        fputs("</td><td>", page);
-        put_number(page, drift, drift / 10);
-        fputs("</td><td>", page);
-        put_text(page, summary->terms[term].unit);
-        fputs("</td></tr>\n", page);
-    }
-    fputs("</table></div>\n", page);
+#pragma omp parallel for schedule(dynamic)
+    for (int i = 0; i < report->run_count; i++)
+        hy_read_run(&report->runs[i], report->span, report->run_count == 1,
+                    report->run_count <= FEW_RUNS);
+    for (int i = 0; i < report->run_count; i++)
+        if (report->runs[i].frames > 0)
+            return HY_OK;
+    return hy_fail(err, HY_INVALID, "%s", report->runs[0].failure);
 }
 
-static hy_status write_page(const hy_summary *summary, const char *name, hy_bytes *out,
-                            hy_error *err)
+static void analyse_sets(hy_report *report)
+{
+    hy_find_umbrella_sets(report);
+    hy_find_lambda_sets(report);
+    hy_find_awh_sets(report);
+    hy_find_exchange_sets(report);
+#pragma omp parallel
+#pragma omp single
+    for (hy_run_set *set = report->sets; set; set = set->next) {
+#pragma omp task firstprivate(set)
+        set->analyse(set);
+    }
+}
+
+static void summarise(hy_report *report)
+{
+    hy_section *whole = &report->whole;
+    hy_pool *pool = &whole->pool;
+    const hy_time_span span = report->span;
+    double time = 0;
+
+    hy_add_row(whole, hy_run_headings);
+    for (int i = 0; i < report->run_count; i++) {
+        const hy_report_run *run = &report->runs[i];
+
+        hy_add_row(whole, hy_row_of_run(pool, run));
+        if (run->frames > 0 && !run->is_minimisation)
+            time += run->latest - run->earliest;
+    }
+    whole->summary = hy_print(
+        pool, "%s%s%s%s.%s%s", hy_print_count(pool, report->run_count, "run"),
+        time > 0 ? ", with " : "", time > 0 ? hy_print_time(pool, time) : "",
+        time > 0 ? " of dynamics" : "",
+        isfinite(span.begin) ? hy_print(pool, " Frames before %g ps are left out.", span.begin)
+                             : "",
+        isfinite(span.end) ? hy_print(pool, " Frames after %g ps are left out.", span.end) : "");
+}
+
+static void note_failure(void *failed, const hy_section *section)
+{
+    *(bool *)failed |= section->pool.failed;
+}
+
+static hy_status compose(hy_report *report, const hy_report_request *request, hy_error *err)
+{
+    bool failed = false;
+
+    report->span = (hy_time_span){request->begin, request->end};
+    HY_TRY(hy_find_runs(report, request, err));
+    HY_TRY(read_runs(report, err));
+    hy_note_unused_inputs(report);
+    analyse_sets(report);
+    summarise(report);
+    hy_visit_sections(report, note_failure, &failed);
+    return failed ? hy_fail(err, HY_NO_MEMORY, "out of host memory for the report") : HY_OK;
+}
+
+hy_status hy_report_create(const hy_report_request *request, hy_report **out, hy_error *err)
+{
+    HY_TRY(HY_NEW(out, 1, err));
+    const hy_status status = compose(*out, request, err);
+
+    if (status != HY_OK) {
+        hy_report_free(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+void hy_report_free(hy_report *report)
+{
+    if (!report)
+        return;
+    for (int i = 0; i < report->run_count; i++)
+        hy_release_run(&report->runs[i]);
+    for (hy_run_set *set = report->sets; set; set = set->next)
+        hy_arena_free(set->section.pool.arena);
+    hy_arena_free(report->whole.pool.arena);
+    free(report);
+}
+
+hy_status hy_report_write(const hy_report *report, hy_report_format format, hy_bytes *out,
+                          hy_error *err)
 {
     char *text = NULL;
-    FILE *page = open_memstream(&text, &out->size);
+    hy_pool pool = {0};
+    FILE *file = open_memstream(&text, &out->size);
 
-    if (!page)
+    if (!file)
         return hy_fail(err, HY_NO_MEMORY, "out of host memory for the report");
-    put_heading(page, name);
-    put_span(page, summary);
-    put_plots(page, summary);
-    put_drift(page, summary);
-    put_table(page, summary);
-    fputs("<p class=\"note\">Made by Halyard " HY_VERSION ".</p>\n</body>\n</html>\n", page);
-    const bool failed = ferror(page);
-    const bool closed = fclose(page) == 0;
+    if (format == HY_REPORT_HTML)
+        hy_write_page(file, &pool, report);
+    else if (format == HY_REPORT_CSV)
+        hy_write_csv(file, report);
+    else
+        hy_write_brief(file, report);
+    const bool failed = ferror(file) || pool.failed;
+    const bool closed = fclose(file) == 0;
 
+    hy_arena_free(pool.arena);
     out->data = (unsigned char *)text;
     out->capacity = out->size;
     return closed && !failed ? HY_OK
                              : hy_fail(err, HY_NO_MEMORY, "out of host memory for the report");
-}
-
-hy_status hy_report(const char *edr_path, double begin, double end, hy_bytes *page, hy_error *err)
-{
-    const char *slash = strrchr(edr_path, '/');
-    hy_summary summary;
-    hy_status status = hy_summary_read(edr_path, begin, end, &summary, err);
-
-    if (status == HY_OK)
-        status = write_page(&summary, slash ? slash + 1 : edr_path, page, err);
-    hy_summary_release(&summary);
-    return status;
 }

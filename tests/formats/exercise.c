@@ -191,8 +191,13 @@ bool exercise_edr(const unsigned char *data, size_t size)
 
     require(descriptor >= 0 && write(descriptor, data, size) == (ssize_t)size, "a scratch file");
     (void)snprintf(path, sizeof path, "/dev/fd/%d", descriptor);
-    const hy_status status = hy_report(path, -INFINITY, INFINITY, &page, &err);
+    const hy_report_request request = {(const char *[]){path}, 1, -INFINITY, INFINITY};
+    hy_report *report;
+    hy_status status = hy_report_create(&request, &report, &err);
 
+    if (status == HY_OK)
+        status = hy_report_write(report, HY_REPORT_HTML, &page, &err);
+    hy_report_free(report);
     free(page.data);
     close(descriptor);
     return passed(status, &err);

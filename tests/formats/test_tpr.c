@@ -221,8 +221,9 @@ static void check_old_pull(const hy_pull_options *pull)
 /* Expected values are those of data/old.mdp and make-fixtures. */
 static void test_old_releases(void **state)
 {
-    static const char *const paths[] = {FIXTURE("4.6.tpr"), FIXTURE("5.0.tpr")};
-    static const hy_electric_field pulse = {0.125, 2, 3, 4};
+    static const char *const paths[] = {FIXTURE("4.6.tpr"), FIXTURE("5.0.tpr"), FIXTURE("5.1.tpr"),
+                                        FIXTURE("2016.tpr")};
+    static const hy_electric_field pulse = {0.125, 2, 3, 4}, wave = {0.125, 2, 0, 0};
 
     (void)state;
     for (size_t i = 0; i < HY_COUNT(paths); i++) {
@@ -236,7 +237,7 @@ static void test_old_releases(void **state)
         assert_int_equal(mdp->lincs_order, 6);
         EXPECT_REAL(mdp->tc_groups[1].ref_t, 310);
         EXPECT_REAL(mdp->wall_ewald_zfac, 2.5);
-        assert_memory_equal(&mdp->electric_field[1], &pulse, sizeof pulse);
+        assert_memory_equal(&mdp->electric_field[1], i < 3 ? &pulse : &wave, sizeof pulse);
         check_old_pull(&mdp->pulling);
         check_last_entry(&tpr->topology, HY_F_RB_DIHEDRALS, 1, (int[]){1, 2, 3, 4},
                          (double[]){1, 2, 3, 4, 5, 6, 1, 2, 3, 4, 5, 6});

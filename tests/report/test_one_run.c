@@ -1,7 +1,7 @@
 /* Runs are made up here, with statistics that can be worked by hand. */
+#include "formats/edr.h"
 #include "formats/fixtures.h"
 #include "report/report.h"
-#include "report/summary.h"
 
 enum { TERMS = 3, SAMPLES_PER_FRAME = 4 };
 
@@ -34,14 +34,46 @@ static scratch_file make_run(const hy_edr_term *terms, sampler *sample, int fram
     return file;
 }
 
+static hy_status write_report(const char *path, double begin, double end, hy_report_format format,
+                              hy_bytes *out, hy_error *err)
+{
+    hy_report *report;
+
+    HY_TRY(hy_report_create(&(hy_report_request){&path, 1, begin, end}, &report, err));
+    const hy_status status = hy_report_write(report, format, out, err);
+
+    hy_report_free(report);
+    return status;
+}
+
 /* The page as a string. Removes the file. */
 static char *report_on(const scratch_file *file)
 {
     hy_bytes page = {0};
 
-    HY_EXPECT_OK(hy_report(file->path, -INFINITY, INFINITY, &page, &err));
+    HY_EXPECT_OK(write_report(file->path, -INFINITY, INFINITY, HY_REPORT_HTML, &page, &err));
     unlink(file->path);
     return (char *)page.data;
+}
+
+/* The value of a term's row in the CSV form, and its error. */
+static double value_of(const char *path, double begin, double end, const char *term,
+                       const char *series, double *error)
+{
+    hy_bytes table = {0};
+    char labels[80], *rest;
+
+    HY_EXPECT_OK(write_report(path, begin, end, HY_REPORT_CSV, &table, &err));
+    (void)snprintf(labels, sizeof labels, "\"%s\",\"%s\",,", term, series);
+    const char *row = strstr((const char *)table.data, labels);
+
+    if (!row)
+        HY_TEST_FAIL("the table lacks %s", labels);
+    const double value = strtod(row + strlen(labels), &rest);
+
+    *error = rest[1] == ',' ? NAN : strtod(rest + 1, NULL);
+    free(table.data);
+    return value;
 }
 
 static void expect_words(const char *page, const char *words)
@@ -61,52 +93,45 @@ static void alternating(int64_t step, double values[TERMS])
 static void test_statistics(void **state)
 {
     const scratch_file file = make_run(usual, alternating, 5001, 0);
-    hy_summary summary;
+    const char *path = file.path;
+    hy_bytes nothing = {0};
+    double error;
 
     (void)state;
-    HY_EXPECT_OK(hy_summary_read(file.path, -INFINITY, INFINITY, &summary, &err));
-    const hy_statistics steady = hy_summary_statistics(&summary, 0);
-    const hy_statistics ramp = hy_summary_statistics(&summary, 2);
-
-    HY_EXPECT_NEAR("mean", steady.mean, 300 + 2.0 / 20001, 1e-9);
-    HY_EXPECT_NEAR("deviation", steady.deviation, 2, 1e-6);
-    HY_EXPECT_NEAR("slope", steady.slope, 0, 1e-12);
-    HY_EXPECT_NEAR("ramp's mean", ramp.mean, -1e5 + 1250, 1e-6);
-    HY_EXPECT_NEAR("ramp's slope", ramp.slope, 0.25, 1e-9);
+    HY_EXPECT_NEAR("mean", value_of(path, 0, 1e9, "Temperature", "mean", &error), 300 + 2.0 / 20001,
+                   1e-6);
+    HY_EXPECT_NEAR("deviation", value_of(path, 0, 1e9, "Temperature", "standard deviation", &error),
+                   2, 1e-6);
+    HY_EXPECT_NEAR("drift", value_of(path, 0, 1e9, "Temperature", "drift", &error), 0, 1e-8);
+    HY_EXPECT_NEAR("ramp's drift", value_of(path, 0, 1e9, "Conserved En.", "drift", &error), 2500,
+                   1e-5);
+    HY_EXPECT_NEAR("ramp's mean", value_of(path, 0, 1e9, "Conserved En.", "mean", &error),
+                   -1e5 + 1250, 1e-6);
     /* Five block means, 500 apart: the variance of their mean is 500^2 * 10 / (5 * 4). */
-    HY_EXPECT_NEAR("ramp's error", ramp.error, 500 * sqrt(0.5), 0.1);
-    assert_int_equal(summary.frames_per_bin, 16);
-    hy_summary_release(&summary);
-
-    HY_EXPECT_OK(hy_summary_read(file.path, 100, 200, &summary, &err));
-    assert_int_equal(summary.frames, 51);
-    HY_EXPECT_NEAR("mean of a part", hy_summary_statistics(&summary, 2).mean, -1e5 + 37.5, 1e-6);
-    hy_summary_release(&summary);
-    HY_EXPECT_ERROR(hy_summary_read(file.path, 1e6, INFINITY, &summary, &err), "no frame lies");
-    hy_summary_release(&summary);
+    HY_EXPECT_NEAR("ramp's error", error, 500 * sqrt(0.5), 0.1);
+    HY_EXPECT_NEAR("mean of a part", value_of(path, 100, 200, "Conserved En.", "mean", &error),
+                   -1e5 + 37.5, 1e-6);
+    HY_EXPECT_ERROR(write_report(path, 1e6, INFINITY, HY_REPORT_HTML, &nothing, &err),
+                    "no frame lies");
 
     char *page = report_on(&file);
 
     expect_words(page, "5001 frames, steps 0 to 20000, 0 to 10 ns");
-    expect_words(page, "<b>0.25 kJ/mol/ps</b>, or 0.0025 kJ/mol/ps for each of the 100 degrees");
-    expect_words(page,
-                 "<td>Conserved En.</td><td>-98750</td><td>354</td><td>722</td><td>2500</td>");
+    expect_words(page, "0.25 kJ/mol/ps<small>0.0025 for each of 100 degrees of freedom");
+    expect_words(page, "<td>Conserved En.<td>-98750<td>354<td>722<td>2500<td>");
     free(page);
 }
 
 static void test_agrees_with_gmx_energy(void **state)
 {
-    hy_summary summary;
+    const char *path = FIXTURE("2026.edr");
+    double error;
 
     (void)state;
-    HY_EXPECT_OK(hy_summary_read(FIXTURE("2026.edr"), -INFINITY, INFINITY, &summary, &err));
-    const hy_statistics got =
-        hy_summary_statistics(&summary, hy_summary_find(&summary, "Potential"));
-
-    HY_EXPECT_NEAR("mean", got.mean, 8.80003, 1e-5);
-    HY_EXPECT_NEAR("deviation", got.deviation, 0.439388, 1e-6);
-    assert_true(isnan(got.error));
-    hy_summary_release(&summary);
+    HY_EXPECT_NEAR("deviation", value_of(path, 0, 1, "Potential", "standard deviation", &error),
+                   0.439388, 1e-6);
+    HY_EXPECT_NEAR("mean", value_of(path, 0, 1, "Potential", "mean", &error), 8.80003, 1e-5);
+    assert_true(isnan(error));
 }
 
 static void test_names_stay_text(void **state)
@@ -119,10 +144,10 @@ static void test_names_stay_text(void **state)
 
     (void)state;
     expect_words(page, "<small>&#60;/small&#62;&#60;i&#62;K</small>");
-    expect_words(page, "<td>&#60;b id=&#34;a&#34;&#62;&#39;&#38;%s</td>");
-    expect_words(page, "<td>\xc3\x85</td>");
-    expect_words(page, "<td>&#xfffd;&#xfffd;&#xfffd;&#xfffd;&#xfffd;&#xfffd;</td>");
-    assert_null(strstr(page, "<i>"));
+    expect_words(page, "<td>&#60;b id=&#34;a&#34;&#62;&#39;&#38;%s<td>");
+    expect_words(page, "<td>\xc3\x85\n");
+    expect_words(page, "<td>&#xfffd;&#xfffd;&#xfffd;&#xfffd;&#xfffd;&#xfffd;<td>");
+    assert_null(strstr(page, "<i>K"));
     free(page);
 }
 
@@ -151,14 +176,15 @@ static void test_awkward_runs(void **state)
         char *page = report_on(&file);
 
         expect_words(page, cases[i].words);
-        expect_words(page, "<polyline");
+        expect_words(page, "class=\"line\" d=\"M");
         assert_true(!strstr(page, "nan") && !strstr(page, "inf"));
         free(page);
     }
     const scratch_file unstarted = make_run(usual, alternating, 1, 1);
     hy_bytes page = {0};
 
-    HY_EXPECT_ERROR(hy_report(unstarted.path, 0, 1, &page, &err), "no whole frame yet");
+    HY_EXPECT_ERROR(write_report(unstarted.path, 0, 1, HY_REPORT_HTML, &page, &err),
+                    "no whole frame yet");
     unlink(unstarted.path);
 }
 
