@@ -1,4 +1,4 @@
-/* halyard-compile-check: compiles an embedded kernel file for an NVIDIA GPU, without one. */
+/* halyard-compile-check: compiles an embedded kernel file for a GPU, without one. */
 #include "base/alloc.h"
 #include "device/cuda/compiler.h"
 #include "device/source.h"
@@ -12,14 +12,26 @@
 #include <unistd.h>
 
 static const char usage[] =
-    "usage: halyard-compile-check [--opencl] [--arch 90] [--output STEM] NAME ['A=1 B=2']\n"
+    "usage: halyard-compile-check [OPTION...] NAME ['A=1 B=2']\n"
     "Compiles the kernel file NAME.cl, as the last build embedded it, with those defines.\n"
-    "Writes STEM.ptx and STEM.cubin (default: NAME), and prints each kernel's use of registers.\n"
-    "--opencl: writes STEM.opencl.cl, the text that NVIDIA's OpenCL gets, and has clang turn it\n"
-    "          into STEM.opencl.ptx. That checks the language and the inline PTX's operands only.\n"
+    "Writes STEM.ptx and STEM.cubin, and prints each kernel's use of registers.\n"
+    "--output STEM  By default NAME.\n"
+    "--arch 90      NVIDIA's compute capability.\n"
+    "--nvrtc FILE   By default the newest NVRTC that a run would find.\n"
+    "--opencl       Writes STEM.opencl.cl, the text that NVIDIA's OpenCL gets, and has clang turn\n"
+    "               it into STEM.opencl.s. That checks the language and the inline PTX's "
+    "operands.\n"
+    "--amd gfx90a   The same for an AMD GPU, down to its machine code. Needs clang-15 and ROCm's\n"
+    "               device libraries, as Debian 12 has them.\n"
     "Exits with 77 if there is no NVRTC, or no clang.\n";
 
-enum { NEWEST_CUDA = 19, EXIT_SKIPPED = 77 };
+enum { NEWEST_CUDA = 19, AMD_GROUP_SIZE = 256, EXIT_SKIPPED = 77 };
+
+typedef struct {
+    hy_device_info info;
+    const char *nvrtc, *amd; /* NULL unless the options name them. */
+    const char *stem;
+} target;
 
 static hy_status read_kernel(const char *name, char **text, hy_error *err)
 {
@@ -45,17 +57,19 @@ static hy_status write_file(const char *path, const void *data, size_t bytes, hy
     return fclose(file) == 0 && written ? HY_OK : hy_fail(err, HY_IO, "%s: cannot write it", path);
 }
 
-static hy_status check_cuda(const char *text, hy_nvrtc_options options, const char *stem,
+static hy_status check_cuda(const char *text, hy_nvrtc_options options, const target *t,
                             hy_error *err)
 {
     char ptx[PATH_MAX], cubin[PATH_MAX];
     hy_nvrtc nvrtc;
     hy_nvrtc_output output;
 
-    if (hy_nvrtc_find(NEWEST_CUDA, options.arch, &nvrtc, err) != HY_OK)
+    if (t->nvrtc)
+        HY_TRY(hy_nvrtc_try(t->nvrtc, options.arch, &nvrtc, err));
+    else if (hy_nvrtc_find(NEWEST_CUDA, options.arch, &nvrtc, err) != HY_OK)
         return HY_UNSUPPORTED;
-    snprintf(ptx, sizeof ptx, "%s.ptx", stem);
-    snprintf(cubin, sizeof cubin, "%s.cubin", stem);
+    snprintf(ptx, sizeof ptx, "%s.ptx", t->stem);
+    snprintf(cubin, sizeof cubin, "%s.cubin", t->stem);
 
     hy_status status = hy_nvrtc_compile(&nvrtc, text, options, &output, err);
     if (output.log.data)
@@ -68,48 +82,64 @@ static hy_status check_cuda(const char *text, hy_nvrtc_options options, const ch
     return status;
 }
 
-static hy_status check_opencl(const char *text, const char *stem, hy_error *err)
+static hy_status check_opencl(const char *text, const target *t, hy_error *err)
 {
-    char source[PATH_MAX], ptx[PATH_MAX];
-    char *const command[] = {"clang",
-                             "-cl-std=CL1.2",
-                             "--target=nvptx64-nvidia-nvcl",
-                             "-march=sm_80",
-                             "-Xclang",
-                             "-cl-ext=+cl_khr_int64_base_atomics",
-                             "-O2",
-                             "-S",
-                             "-o",
-                             ptx,
-                             source,
-                             NULL};
+    char source[PATH_MAX], output[PATH_MAX], processor[64];
+    char *const nvidia[] = {"clang",
+                            "-cl-std=CL1.2",
+                            "--target=nvptx64-nvidia-nvcl",
+                            "-march=sm_80",
+                            "-Xclang",
+                            "-cl-ext=+cl_khr_int64_base_atomics",
+                            "-O2",
+                            "-S",
+                            "-o",
+                            output,
+                            source,
+                            NULL};
+    char *const amd[] = {"clang-15",
+                         "-cl-std=CL1.2",
+                         "--target=amdgcn-amd-amdhsa",
+                         processor,
+                         "--rocm-device-lib-path=" HY_ROCM_BITCODE,
+                         "-w",
+                         "-O3",
+                         "-S",
+                         "-o",
+                         output,
+                         source,
+                         NULL};
+    char *const *command = t->amd ? amd : nvidia;
     pid_t child = 0;
     int result = 0;
 
-    snprintf(source, sizeof source, "%s.opencl.cl", stem);
-    snprintf(ptx, sizeof ptx, "%s.opencl.ptx", stem);
+    snprintf(processor, sizeof processor, "-mcpu=%s", t->amd ? t->amd : "");
+    snprintf(source, sizeof source, "%s.opencl.cl", t->stem);
+    snprintf(output, sizeof output, "%s.opencl.s", t->stem);
     HY_TRY(write_file(source, text, strlen(text), err));
+    if (t->amd && access(HY_ROCM_BITCODE, F_OK) != 0)
+        return hy_fail(err, HY_UNSUPPORTED, "ROCm's device libraries are not installed");
     if (posix_spawnp(&child, command[0], NULL, NULL, command, environ) != 0)
-        return hy_fail(err, HY_UNSUPPORTED, "cannot run clang");
+        return hy_fail(err, HY_UNSUPPORTED, "cannot run %s", command[0]);
     if (waitpid(child, &result, 0) != child || result != 0)
         return hy_fail(err, HY_DEVICE, "clang cannot compile %s", source);
     return HY_OK;
 }
 
-static hy_status check(const hy_device_info *info, const char *name, const char *defines,
-                       const char *stem, hy_error *err)
+static hy_status check(const target *t, const char *name, const char *defines, hy_error *err)
 {
-    const hy_nvrtc_options options = {.arch = info->nvidia_arch,
+    const hy_nvrtc_options options = {.arch = t->info.nvidia_arch,
                                       .keep_denormals = hy_source_keeps_denormals(defines),
                                       .report = true};
     char *source = NULL, *text = NULL;
     hy_status status = read_kernel(name, &source, err);
 
     if (status == HY_OK)
-        status = hy_source_assemble(info, source, defines, &text, err);
+        status = hy_source_assemble(&t->info, &(hy_source){.name = name, .text = source}, defines,
+                                    &text, err);
     if (status == HY_OK)
-        status = info->backend == HY_BACKEND_CUDA ? check_cuda(text, options, stem, err)
-                                                  : check_opencl(text, stem, err);
+        status = t->info.backend == HY_BACKEND_CUDA ? check_cuda(text, options, t, err)
+                                                    : check_opencl(text, t, err);
     free(source);
     free(text);
     return status;
@@ -117,34 +147,41 @@ static hy_status check(const hy_device_info *info, const char *name, const char 
 
 int main(int argc, char **argv)
 {
-    static const struct option flags[] = {{"opencl", no_argument, NULL, 'c'},
-                                          {"arch", required_argument, NULL, 'a'},
-                                          {"output", required_argument, NULL, 'o'},
-                                          {0}};
-    hy_device_info info = {.backend = HY_BACKEND_CUDA,
-                           .is_gpu = true,
-                           .native_subgroups = true,
-                           .nvidia_arch = 90,
-                           .max_group_size = 1024};
-    const char *stem = NULL;
+    static const struct option flags[] = {
+        {"opencl", no_argument, NULL, 'c'},       {"arch", required_argument, NULL, 'a'},
+        {"amd", required_argument, NULL, 'm'},    {"nvrtc", required_argument, NULL, 'n'},
+        {"output", required_argument, NULL, 'o'}, {0}};
+    target t = {.info = {.backend = HY_BACKEND_CUDA,
+                         .is_gpu = true,
+                         .native_subgroups = true,
+                         .nvidia_arch = 90,
+                         .max_group_size = 1024}};
     hy_error err;
     int flag = 0;
 
     while ((flag = getopt_long(argc, argv, "o:", flags, NULL)) != -1 && flag != '?') {
         if (flag == 'c')
-            info.backend = HY_BACKEND_OPENCL;
+            t.info.backend = HY_BACKEND_OPENCL;
         else if (flag == 'a')
-            info.nvidia_arch = (int)strtol(optarg, NULL, 10);
+            t.info.nvidia_arch = (int)strtol(optarg, NULL, 10);
+        else if (flag == 'm')
+            t.amd = optarg;
+        else if (flag == 'n')
+            t.nvrtc = optarg;
         else
-            stem = optarg;
+            t.stem = optarg;
     }
+    if (t.amd)
+        t.info = (hy_device_info){
+            .backend = HY_BACKEND_OPENCL, .is_gpu = true, .max_group_size = AMD_GROUP_SIZE};
     if (flag == '?' || argc - optind < 1 || argc - optind > 2) {
         fputs(usage, stderr);
         return EXIT_FAILURE;
     }
 
     const char *name = argv[optind], *defines = optind + 1 < argc ? argv[optind + 1] : "";
-    const hy_status status = check(&info, name, defines, stem ? stem : name, &err);
+    t.stem = t.stem ? t.stem : name;
+    const hy_status status = check(&t, name, defines, &err);
     if (status == HY_OK)
         return EXIT_SUCCESS;
     fprintf(stderr, "halyard-compile-check: %s\n", err.message);

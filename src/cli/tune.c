@@ -73,11 +73,11 @@ static hy_status tune(hy_device *dev, hy_search_options options, hy_error *err)
     return HY_OK;
 }
 
-/* As hy_device_open, but a CPU is reached through OpenCL. */
+/* As hy_device_open, but any GPU will do, and a CPU is reached through OpenCL. */
 static hy_status open_device(const char *spec, hy_device **dev, hy_error *err)
 {
     HY_TRY(hy_device_open(spec, 1, dev, err));
-    if (spec || hy_device_describe(*dev)->backend != HY_BACKEND_HOST)
+    if (spec || hy_device_describe(*dev)->backend == HY_BACKEND_CUDA)
         return HY_OK;
     hy_device_close(*dev);
     *dev = NULL;

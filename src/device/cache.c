@@ -1,7 +1,10 @@
 /* An entry is the data, then a SHA-256 of the key and the data in hexadecimal. It is written under
- * a temporary name and renamed, so a reader sees all of it or none. */
+ * a temporary name and renamed, so a reader sees all of it or none. Its modification time is that
+ * of its last use, to the hour. */
 #include "device/cache.h"
 
+#include <dirent.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -9,13 +12,15 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/types.h>
+#include <time.h>
 #include <unistd.h>
 
 #include <sha2.h>
 
 #define FORMAT "halyard cache 1"
+#define TEMPORARY ".XXXXXX"
 
-enum { CHECKSUM_BYTES = 2 * SHA256_DIGEST_LENGTH, MAX_ENTRY_BYTES = 1 << 28 };
+enum { CHECKSUM_BYTES = 2 * SHA256_DIGEST_LENGTH, MAX_ENTRY_BYTES = 1 << 28, HOUR = 3600 };
 
 hy_cache_key hy_cache_key_of(const char *const parts[])
 {
@@ -75,6 +80,8 @@ bool hy_cache_read(const hy_cache_key *key, hy_blob *blob)
         intact = data && fread(data, (size_t)status.st_size, 1, file) == 1 &&
                  memcmp(checksum(key, *blob).hex, data + blob->bytes, CHECKSUM_BYTES) == 0;
     }
+    if (intact && status.st_mtime < time(NULL) - HOUR)
+        futimens(fileno(file), NULL);
     fclose(file);
     if (!intact) {
         free(blob->data);
@@ -92,11 +99,81 @@ static void make_parents(char *path)
     }
 }
 
+typedef struct {
+    char name[sizeof(hy_cache_key) + sizeof TEMPORARY];
+    struct timespec used;
+    off_t bytes;
+} entry;
+
+/* The folder may be the user's own, so only names such as ours count. A temporary file may be one
+ * that a killed process left. */
+static int is_entry(const struct dirent *file)
+{
+    const char *suffix = file->d_name + strspn(file->d_name, "0123456789abcdef");
+
+    return suffix == file->d_name + CHECKSUM_BYTES &&
+           (!*suffix || (*suffix == '.' && strlen(suffix) == strlen(TEMPORARY)));
+}
+
+static int newest_first(const void *a, const void *b)
+{
+    const struct timespec x = ((const entry *)a)->used, y = ((const entry *)b)->used;
+
+    if (x.tv_sec != y.tv_sec)
+        return x.tv_sec < y.tv_sec ? 1 : -1;
+    return (x.tv_nsec < y.tv_nsec) - (x.tv_nsec > y.tv_nsec);
+}
+
+/* Returns an array to free(), newest first. */
+static entry *list_entries(int folder, int *count)
+{
+    struct dirent **files = NULL;
+    const int found = scandirat(folder, ".", &files, is_entry, NULL);
+    entry *entries = found > 0 ? calloc((size_t)found, sizeof *entries) : NULL;
+
+    *count = 0;
+    for (int i = 0; i < found; i++) {
+        struct stat status;
+
+        if (entries && fstatat(folder, files[i]->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0) {
+            entry *e = &entries[(*count)++];
+
+            *e = (entry){.used = status.st_mtim, .bytes = status.st_size};
+            memcpy(e->name, files[i]->d_name, strlen(files[i]->d_name));
+        }
+        free(files[i]);
+    }
+    free(files);
+    if (entries)
+        qsort(entries, (size_t)*count, sizeof *entries, newest_first);
+    return entries;
+}
+
+static void prune(const char *path)
+{
+    const char *setting = getenv("HALYARD_CACHE_MEGABYTES");
+    const double limit = 1e6 * (setting && *setting ? strtod(setting, NULL) : HY_CACHE_MEGABYTES);
+    const int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    double bytes = 0;
+    int count = 0;
+
+    if (folder < 0)
+        return;
+    entry *entries = list_entries(folder, &count);
+    for (int i = 0; i < count; i++) {
+        bytes += (double)entries[i].bytes;
+        if (bytes > limit || i >= HY_CACHE_ENTRIES)
+            unlinkat(folder, entries[i].name, 0);
+    }
+    free(entries);
+    close(folder);
+}
+
 void hy_cache_write(const hy_cache_key *key, hy_blob blob)
 {
     char path[PATH_MAX], temporary[PATH_MAX];
 
-    if (!entry_path(key, "", path) || !entry_path(key, ".XXXXXX", temporary))
+    if (!entry_path(key, "", path) || !entry_path(key, TEMPORARY, temporary))
         return;
     make_parents(path);
 
@@ -109,4 +186,6 @@ void hy_cache_write(const hy_cache_key *key, hy_blob blob)
 
     if (close(file) != 0 || !written || rename(temporary, path) != 0)
         unlink(temporary);
+    *strrchr(path, '/') = '\0';
+    prune(path);
 }

@@ -1,11 +1,17 @@
 /* The disk cache of compiled kernels: one file for each key, in HALYARD_CACHE_DIR, else in
  * $XDG_CACHE_HOME/halyard, else in ~/.cache/halyard. Processes may share it. It only ever saves
- * time, so a failure to read or write it is a miss, not an error. */
+ * time, so a failure to read or write it is a miss, not an error. Each write ends by
+ * removing the entries that have gone unused longest, if the cache has outgrown its limits. */
 #ifndef HY_DEVICE_CACHE_H
 #define HY_DEVICE_CACHE_H
 
 #include <stdbool.h>
 #include <stddef.h>
+
+enum {
+    HY_CACHE_MEGABYTES = 256, /* Unless HALYARD_CACHE_MEGABYTES says otherwise. */
+    HY_CACHE_ENTRIES = 4000   /* Quotas count files too. */
+};
 
 typedef struct {
     void *data; /* To free(). */

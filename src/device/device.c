@@ -62,6 +62,8 @@ static hy_status apply_environment(hy_device_info *info, hy_error *err)
     HY_TRY(read_setting("HALYARD_RELAX_GROUP_SIZE", 0, 1, &relax, err));
     HY_TRY(read_setting("HALYARD_MAX_GROUP_SIZE", 1, INT_MAX, &group, err));
     HY_TRY(read_setting("HALYARD_MAX_LOCAL_BYTES", 0, INT_MAX, &local, err));
+    HY_TRY(read_setting("HALYARD_CACHE_MEGABYTES", 0, INT_MAX, &(long){0}, err));
+    HY_TRY(read_setting("HALYARD_CHECK_FORCES", 0, 1, &(long){0}, err));
     info->debug = debug;
     info->relax_group_size = relax;
     info->max_group_size = HY_MIN(info->max_group_size, (int)group);
@@ -79,10 +81,11 @@ void hy_device_enumerate(hy_device_list *list)
 
         for (int i = 0; i < count && list->count + 1 < (int)HY_COUNT(list->device); i++) {
             hy_error why;
+            hy_device_info *info = &list->device[list->count];
+            const bool works = apis[a].describe(i, info, &why) == HY_OK;
 
-            if (apis[a].describe(i, &list->device[list->count], &why) == HY_OK)
-                list->count++;
-            else
+            list->count += works;
+            if (!works || (info->is_gpu && hy_device_check_for_dynamics(info, &why) != HY_OK))
                 add_note(list->notes, apis[a].name, &why);
         }
     }
@@ -131,6 +134,14 @@ static hy_status open_gpu(const struct gpu_api *api, int index, hy_device **out,
     return finish_device(api->open(*out, index, err), out, err);
 }
 
+hy_status hy_device_check_for_dynamics(const hy_device_info *info, hy_error *err)
+{
+    if (!info->has_double || !info->has_int64_atomics)
+        return hy_fail(err, HY_UNSUPPORTED, "%s lacks %s, which simulations need", info->name,
+                       info->has_double ? "64-bit atomic operations" : "double precision");
+    return HY_OK;
+}
+
 static hy_status open_best(int host_threads, hy_device **out, hy_error *err)
 {
     char notes[NOTES_BYTES] = "";
@@ -143,7 +154,8 @@ static hy_status open_best(int host_threads, hy_device **out, hy_error *err)
             hy_error why;
 
             if (apis[a].describe(i, &info, &why) != HY_OK ||
-                (info.is_gpu && open_gpu(&apis[a], i, out, &why) != HY_OK))
+                (info.is_gpu && (hy_device_check_for_dynamics(&info, &why) != HY_OK ||
+                                 open_gpu(&apis[a], i, out, &why) != HY_OK)))
                 add_note(notes, apis[a].name, &why);
         }
     }

@@ -31,11 +31,13 @@ typedef struct {
     char name[128];
     char vendor[64];
     char driver[128];
+    char compiler[64]; /* Of kernels: "NVRTC 13.0", "OpenCL C 1.2" */
     bool is_gpu;
     bool has_double;
     bool has_int64_atomics;
     bool native_subgroups;      /* In every kernel. See "Subgroups" in dialect.h. */
     bool early_starts;          /* See "Early start" there. */
+    bool has_wgmma;             /* Hopper's warp-group matrix instructions compile. */
     bool relax_group_size;      /* Kernels are compiled without their required group size. */
     bool debug;                 /* HALYARD_DEBUG=1: HY_DEBUG is 1 in kernels. */
     int nvidia_arch;            /* 90 for compute capability 9.0, through either API; else 0. */
@@ -43,11 +45,12 @@ typedef struct {
     int max_group_size;         /* 1 on the host. */
     size_t local_bytes;         /* Most HY_SHARED memory a kernel may declare. */
     size_t dynamic_local_bytes; /* Most it may have through hy_grid.local_bytes. */
-    size_t bonus_local_bytes;   /* HY_SHARED memory that the driver grants but does not report. */
+    size_t bonus_local_bytes;   /* HY_SHARED memory granted but not reported; 0 until opened. */
     size_t global_bytes;
 } hy_device_info;
 
-/* Every device that works, best first. `notes` says why a GPU that is present is not among them. */
+/* Every device that works, best first. `notes` says why a GPU that is present is not among them, or
+ * cannot run simulations. */
 typedef struct {
     int count;
     hy_device_info device[64];
@@ -56,8 +59,12 @@ typedef struct {
 
 void hy_device_enumerate(hy_device_list *list);
 
-/* spec is "cpu", "cuda[:N]" or "opencl[:N]"; NULL picks CUDA, then an OpenCL GPU, then the CPU.
- * host_threads applies to the CPU; 0 picks what the process may use. */
+/* Fails, and says why, if the device lacks what simulations need. The BLAS needs less. */
+hy_status hy_device_check_for_dynamics(const hy_device_info *info, hy_error *err);
+
+/* spec is "cpu", "cuda[:N]" or "opencl[:N]"; NULL picks the first that can run simulations of
+ * CUDA's GPUs, OpenCL's GPUs and the CPU. host_threads applies to the CPU; 0 picks what the process
+ * may use. */
 hy_status hy_device_open(const char *spec, int host_threads, hy_device **out, hy_error *err);
 /* Wrap a caller's cl_context and cl_device_id (both retained), those of its cl_command_queue, or
  * its CUcontext (NULL for the current one). */

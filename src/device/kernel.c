@@ -61,7 +61,7 @@ static hy_status build(hy_program *program, hy_error *err)
     const hy_device *dev = program->dev;
     char *text = NULL;
 
-    HY_TRY(hy_source_assemble(&dev->info, program->source->text, program->defines, &text, err));
+    HY_TRY(hy_source_assemble(&dev->info, program->source, program->defines, &text, err));
     const hy_status status = dev->caches_binaries
                                  ? build_through_cache(program, text, err)
                                  : dev->ops.program_build(program, text, NULL, err);

@@ -22,14 +22,16 @@ static void write_defines(FILE *out, const char *defines)
     }
 }
 
-hy_status hy_source_assemble(const hy_device_info *info, const char *text, const char *defines,
-                             char **out, hy_error *err)
+hy_status hy_source_assemble(const hy_device_info *info, const hy_source *source,
+                             const char *defines, char **out, hy_error *err)
 {
+    const char *text = source->text;
     size_t length = 0;
     FILE *stream = open_memstream(out, &length);
 
     if (!stream)
         return hy_fail(err, HY_NO_MEMORY, "out of host memory for a kernel's text");
+    fprintf(stream, "// %s %s\n", source->name, defines);
     fprintf(stream,
             "#define HY_ON_GPU %d\n#define HY_DEBUG %d\n#define HY_NVIDIA_ARCH %d\n"
             "#define HY_NATIVE_SUBGROUPS %d\n"

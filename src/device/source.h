@@ -27,9 +27,10 @@ struct hy_source {
     const char *text;
 };
 
-/* The device's macros, the prelude, `defines` and `text`, as one string to free(). */
-hy_status hy_source_assemble(const hy_device_info *info, const char *text, const char *defines,
-                             char **out, hy_error *err);
+/* One string to free(): a comment that gives the file's name and `defines`, the device's macros,
+ * the prelude, `defines` and the file's text. */
+hy_status hy_source_assemble(const hy_device_info *info, const hy_source *source,
+                             const char *defines, char **out, hy_error *err);
 
 bool hy_source_keeps_denormals(const char *defines);
 

@@ -1,6 +1,6 @@
 hy_layer(run hy_md hy_formats hy_device Threads::Threads ${CMAKE_DL_LIBS})
 target_sources(hy_run PRIVATE dynamics.c mdrun.c minimisation.c rerun.c run.c simulation.c)
-foreach(part checkpoint digest ensemble outputs)
+foreach(part checkpoint digest ensemble outputs verify)
   add_subdirectory(${part})
 endforeach()
 

@@ -12,6 +12,7 @@
 #include "run/outputs/files.h"
 #include "run/outputs/frames.h"
 #include "run/outputs/log.h"
+#include "run/verify/first_use.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -81,6 +82,7 @@ hy_status hy_run_write_energies(hy_run *run, int64_t step, double time, hy_error
 
 hy_status hy_run_flush(hy_run *run, hy_error *err)
 {
+    HY_TRY(hy_leases_check(run->leases, err));
     HY_TRY(hy_output_flush(&run->output[HY_FILE_EDR], err));
     HY_TRY(hy_output_flush(&run->output[HY_FILE_PULL_X], err));
     HY_TRY(hy_output_flush(&run->output[HY_FILE_PULL_F], err));
@@ -145,7 +147,7 @@ static hy_status choose_steps(hy_run *run, hy_error *err)
 hy_status hy_run_create_engine(hy_run *run, hy_error *err)
 {
     hy_md_destroy(run->md);
-    HY_TRY(hy_md_create(run->dev, run->tpr, &run->md, err));
+    HY_TRY(hy_md_create_verified(run->dev, run->tpr, &run->md, err));
     hy_energy_terms_choose(&run->terms, run->tpr, hy_md_describe(run->md), hy_run_is_rerun(run));
     return HY_OK;
 }
@@ -225,6 +227,7 @@ static void destroy(hy_run *run)
     for (int role = HY_GROWING_FILES - 1; role >= 0;
          role--) /* The log, with the lock, goes last. */
         hy_output_close(&run->output[role], NULL);
+    hy_leases_release(run->leases);
     free(run->energy_bytes.data);
     hy_energy_sums_release(&run->sums);
     hy_exchange_destroy(run->exchange);

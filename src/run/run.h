@@ -72,6 +72,7 @@ typedef struct {
         *twin; /* The directory of an earlier simulation with the same trajectory, or NULL. */
 
     hy_output output[HY_GROWING_FILES];
+    hy_leases *leases;
     hy_frame_writer *frames;
     hy_energy_terms terms;
     hy_energy_sums sums;

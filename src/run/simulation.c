@@ -5,6 +5,7 @@
 #include "run/checkpoint/state.h"
 #include "run/outputs/disk.h"
 #include "run/outputs/energy_terms.h"
+#include "run/verify/first_use.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -39,7 +40,7 @@ static hy_status load(hy_simulation *simulation, const char *tpr_path, const cha
 {
     HY_TRY(hy_read_run_input(tpr_path, &simulation->tpr, err));
     HY_TRY(hy_device_open(device, cpu_threads, &simulation->dev, err));
-    HY_TRY(hy_md_create(simulation->dev, simulation->tpr, &simulation->md, err));
+    HY_TRY(hy_md_create_verified(simulation->dev, simulation->tpr, &simulation->md, err));
     HY_TRY(HY_NEW(&simulation->state.x, hy_simulation_atoms(simulation), err));
     HY_TRY(HY_NEW(&simulation->state.v, hy_simulation_atoms(simulation), err));
     const hy_md_info *info = hy_md_describe(simulation->md);

@@ -3,11 +3,13 @@
 
 #include "affine.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <utime.h>
 
 static char folder[] = "cache-XXXXXX";
 
@@ -92,6 +94,73 @@ static void test_an_unusable_folder_is_a_miss(void **state)
     hy_cache_write(&key, (hy_blob){data, strlen(data)});
     assert_false(holds(&key, data));
     setenv("HALYARD_CACHE_DIR", folder, 1);
+}
+
+static hy_cache_key key_for(int number)
+{
+    char text[16];
+
+    snprintf(text, sizeof text, "%d", number);
+    return hy_cache_key_of((const char *[]){text, NULL});
+}
+
+/* Makes the file if there is none. */
+static void date(const char *name, const char *suffix, time_t when)
+{
+    char path[512];
+
+    snprintf(path, sizeof path, "%s/%s%s", folder, name, suffix);
+    close(open(path, O_WRONLY | O_CREAT, 0600));
+    assert_int_equal(utime(path, &(struct utimbuf){when, when}), 0);
+}
+
+static size_t count_entries(void)
+{
+    glob_t entries = list_entries();
+    const size_t count = entries.gl_pathc;
+
+    globfree(&entries);
+    return count;
+}
+
+static void test_the_longest_unused_entries_make_room(void **state)
+{
+    static char data[300000]; /* Three fit in a megabyte. */
+    hy_cache_key keys[4];
+
+    (void)state;
+    memset(data, 'x', sizeof data - 1);
+    setenv("HALYARD_CACHE_MEGABYTES", "1", 1);
+    date("the-user's-own", "", 1);
+    for (int i = 0; i < 3; i++) {
+        keys[i] = key_for(i);
+        hy_cache_write(&keys[i], (hy_blob){data, strlen(data)});
+        date(keys[i].hex, "", 1000 + i);
+    }
+    date(keys[2].hex, ".a1b2c3", 2); /* As a killed process leaves it. */
+    assert_true(holds(&keys[0], data));
+    keys[3] = key_for(3);
+    hy_cache_write(&keys[3], (hy_blob){data, strlen(data)});
+    unsetenv("HALYARD_CACHE_MEGABYTES");
+    for (int i = 0; i < 4; i++)
+        assert_int_equal(holds(&keys[i], data), i != 1);
+    assert_int_equal(count_entries(), 3 + 1);
+}
+
+static void test_the_number_of_entries_is_limited(void **state)
+{
+    const hy_cache_key newest = key_for(-1);
+    char data[] = "binary";
+
+    (void)state;
+    for (int i = 0; i < HY_CACHE_ENTRIES + 10; i++) {
+        const hy_cache_key key = key_for(i);
+
+        date(key.hex, "", 1000 + i);
+    }
+    hy_cache_write(&newest, (hy_blob){data, strlen(data)});
+    assert_int_equal(count_entries(), HY_CACHE_ENTRIES);
+    assert_true(holds(&newest, data));
 }
 
 /* Once written, the entry must be whole at every read. */
@@ -189,6 +258,8 @@ int main(void)
     const struct CMUnitTest file_tests[] = {
         cmocka_unit_test_setup(test_any_damage_is_a_miss, empty_the_cache),
         cmocka_unit_test_setup(test_an_unusable_folder_is_a_miss, empty_the_cache),
+        cmocka_unit_test_setup(test_the_longest_unused_entries_make_room, empty_the_cache),
+        cmocka_unit_test_setup(test_the_number_of_entries_is_limited, empty_the_cache),
         cmocka_unit_test_setup(test_processes_share_an_entry, empty_the_cache),
     };
     const struct CMUnitTest device_tests[] = {

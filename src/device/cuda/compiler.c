@@ -48,14 +48,41 @@ static bool knows_arch(const nvrtc_api *api, int arch)
     return false;
 }
 
-static bool try_library(const char *file, int arch, hy_nvrtc *nvrtc)
+/* NVRTC opens its builtins by their bare name, which some builds find only on the library path. The
+ * name also matches a library that is open already. */
+static void load_builtins(const nvrtc_api *api, const char *path)
+{
+    char builtins[PATH_MAX + 64];
+    int major = 0, minor = 0;
+
+    api->Version(&major, &minor);
+    snprintf(builtins, sizeof builtins, "%.*s/libnvrtc-builtins.so.%d.%d",
+             (int)(strrchr(path, '/') - path), path, major, minor);
+    dlopen(builtins, RTLD_LAZY | RTLD_LOCAL);
+}
+
+hy_status hy_nvrtc_try(const char *file, int arch, hy_nvrtc *nvrtc, hy_error *err)
 {
     nvrtc_api api;
+    hy_nvrtc_output output;
     struct link_map *map = NULL;
-    void *library = hy_library_load(file, symbols, HY_COUNT(symbols), &api, NULL);
+    void *library = hy_library_load(file, symbols, HY_COUNT(symbols), &api, err);
 
-    return library && knows_arch(&api, arch) && dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 &&
-           realpath(map->l_name, nvrtc->path);
+    if (!library)
+        return HY_IO;
+    if (dlinfo(library, RTLD_DI_LINKMAP, &map) != 0 || !realpath(map->l_name, nvrtc->path))
+        return hy_fail(err, HY_IO, "cannot tell where %s is", file);
+    api.Version(&nvrtc->major, &nvrtc->minor);
+    if (!knows_arch(&api, arch))
+        return hy_fail(err, HY_UNSUPPORTED, "%s, version %d.%d, does not know the architecture",
+                       nvrtc->path, nvrtc->major, nvrtc->minor);
+
+    const hy_status status = hy_nvrtc_compile(nvrtc, "__global__ void nothing() {}",
+                                              (hy_nvrtc_options){.arch = arch}, &output, err);
+    hy_nvrtc_output_free(&output);
+    if (status != HY_OK)
+        hy_error_prefix(err, "%s", nvrtc->path);
+    return status;
 }
 
 static const char *variable(const char *name, const char *otherwise)
@@ -65,15 +92,25 @@ static const char *variable(const char *name, const char *otherwise)
     return value ? value : otherwise;
 }
 
-static bool search(const char *toolkit, int driver_major, int arch, hy_nvrtc *nvrtc)
+/* `fault` tells of the first NVRTC that is there, but is of no use. */
+static bool search(const char *toolkit, int driver_major, int arch, hy_nvrtc *nvrtc,
+                   hy_error *fault)
 {
-    for (int major = driver_major; major >= 11; major--) {
-        char path[PATH_MAX];
+    /* The library path, NVIDIA's layout of a toolkit, and that of conda and pip. */
+    static const char *const folders[] = {NULL, "/lib64/", "/lib/"};
 
-        snprintf(path, sizeof path, "%s/lib64/libnvrtc.so.%d%s", toolkit, major,
-                 major == 11 ? ".2" : "");
-        if (try_library(strrchr(path, '/') + 1, arch, nvrtc) || try_library(path, arch, nvrtc))
-            return true;
+    for (int major = driver_major; major >= 11; major--) {
+        for (size_t f = 0; f < HY_COUNT(folders); f++) {
+            char file[PATH_MAX];
+            hy_error why;
+
+            snprintf(file, sizeof file, "%s%slibnvrtc.so.%d%s", folders[f] ? toolkit : "",
+                     folders[f] ? folders[f] : "", major, major == 11 ? ".2" : "");
+            if (hy_nvrtc_try(file, arch, nvrtc, &why) == HY_OK)
+                return true;
+            if (why.status != HY_IO && fault->status == HY_OK)
+                *fault = why;
+        }
     }
     return false;
 }
@@ -81,24 +118,27 @@ static bool search(const char *toolkit, int driver_major, int arch, hy_nvrtc *nv
 hy_status hy_nvrtc_find(int driver_major, int arch, hy_nvrtc *nvrtc, hy_error *err)
 {
     const char *toolkit = variable("CUDA_HOME", "/usr/local/cuda");
+    hy_error fault = {0};
     char question[64];
     hy_blob answer;
 
-    snprintf(question, sizeof question, "NVRTC up to %d for %d", driver_major, arch);
+    snprintf(question, sizeof question, "A working NVRTC up to %d for %d", driver_major, arch);
     const hy_cache_key key =
         hy_cache_key_of((const char *[]){question, toolkit, variable("LD_LIBRARY_PATH", ""), NULL});
+    *nvrtc = (hy_nvrtc){0};
     if (hy_cache_read(&key, &answer)) {
-        snprintf(nvrtc->path, sizeof nvrtc->path, "%.*s", (int)answer.bytes, (char *)answer.data);
+        memcpy(nvrtc, answer.data, HY_MIN(answer.bytes, sizeof *nvrtc - 1));
         free(answer.data);
         if (access(nvrtc->path, R_OK) == 0)
             return HY_OK;
     }
-    if (strlen(toolkit) > PATH_MAX / 2 || !search(toolkit, driver_major, arch, nvrtc))
+    if (strlen(toolkit) > PATH_MAX / 2 || !search(toolkit, driver_major, arch, nvrtc, &fault))
         return hy_fail(err, HY_DEVICE,
-                       "no NVRTC (libnvrtc.so.%d or older) for compute capability %d.%d is on the "
-                       "library path or in %s/lib64",
-                       driver_major, arch / 10, arch % 10, toolkit);
-    hy_cache_write(&key, (hy_blob){nvrtc->path, strlen(nvrtc->path)});
+                       "no working NVRTC (libnvrtc.so.%d or older) for compute capability %d.%d is "
+                       "on the library path or in %s%s%s",
+                       driver_major, arch / 10, arch % 10, toolkit,
+                       fault.status == HY_OK ? "" : ": ", fault.message);
+    hy_cache_write(&key, (hy_blob){nvrtc, offsetof(hy_nvrtc, path) + strlen(nvrtc->path)});
     return HY_OK;
 }
 
@@ -115,16 +155,13 @@ static hy_status fetch(void *program, size_getter *get_size, data_getter *get_da
     return hy_fail(err, HY_DEVICE, "NVRTC does not return its output");
 }
 
-static hy_status compile(const nvrtc_api *api, void *program, hy_nvrtc_options options,
-                         hy_nvrtc_output *output, hy_error *err)
+static hy_status compile(const hy_nvrtc *nvrtc, const nvrtc_api *api, void *program,
+                         hy_nvrtc_options options, hy_nvrtc_output *output, hy_error *err)
 {
     char target[32];
-    int major = 0, minor = 0;
 
-    /* Hopper's matrix instructions need the target with the "a". */
-    api->Version(&major, &minor);
     snprintf(target, sizeof target, "-arch=sm_%d%s", options.arch,
-             options.arch == 90 && major >= 12 ? "a" : "");
+             hy_nvrtc_has_wgmma(nvrtc, options.arch) ? "a" : "");
     const char *flags[] = {target,
                            "-std=c++17",
                            "-default-device",
@@ -152,11 +189,12 @@ hy_status hy_nvrtc_compile(const hy_nvrtc *nvrtc, const char *text, hy_nvrtc_opt
     *output = (hy_nvrtc_output){0};
     if (!hy_library_load(nvrtc->path, symbols, HY_COUNT(symbols), &api, err))
         return HY_DEVICE;
+    load_builtins(&api, nvrtc->path);
     const int result = api.CreateProgram(&program, text, "kernel.cu", 0, NULL, NULL);
     if (result != 0)
         return hy_fail(err, HY_DEVICE, "nvrtcCreateProgram failed: %s", api.GetErrorString(result));
 
-    const hy_status status = compile(&api, program, options, output, err);
+    const hy_status status = compile(nvrtc, &api, program, options, output, err);
     api.DestroyProgram(&program);
     return status;
 }

@@ -8,12 +8,21 @@
 #include <limits.h>
 
 typedef struct {
+    int major, minor;
     char path[PATH_MAX];
 } hy_nvrtc;
 
-/* Finds an NVRTC that knows the architecture and is no newer than the driver's major version. The
- * answer is kept in the disk cache. */
+/* Takes the NVRTC in that file, if it can compile a trivial kernel for the architecture. */
+hy_status hy_nvrtc_try(const char *file, int arch, hy_nvrtc *nvrtc, hy_error *err);
+/* Finds such an NVRTC that is no newer than the driver's major version. The answer is kept in the
+ * disk cache. */
 hy_status hy_nvrtc_find(int driver_major, int arch, hy_nvrtc *nvrtc, hy_error *err);
+
+/* Hopper's warp-group instructions need the target sm_90a, which came with CUDA 12. */
+static inline bool hy_nvrtc_has_wgmma(const hy_nvrtc *nvrtc, int arch)
+{
+    return arch == 90 && nvrtc->major >= 12;
+}
 
 typedef struct {
     int arch;

@@ -67,6 +67,9 @@ static hy_status describe(hy_cuda *cuda, hy_device_info *info, hy_error *err)
         hy_nvrtc_find(api->version / 1000, info->nvidia_arch, &cuda->nvrtc, err);
     if (status != HY_OK)
         hy_error_prefix(err, "%s", info->name);
+    snprintf(info->compiler, sizeof info->compiler, "NVRTC %d.%d", cuda->nvrtc.major,
+             cuda->nvrtc.minor);
+    info->has_wgmma = hy_nvrtc_has_wgmma(&cuda->nvrtc, info->nvidia_arch);
     return status;
 }
 
@@ -132,9 +135,8 @@ static hy_status finish(hy_device *dev, hy_error *err)
 
     HY_TRY(describe(cuda, &dev->info, err));
     dev->caches_binaries = true;
-    /* The path has its links resolved, so it ends with NVRTC's version. */
     snprintf(dev->compiler, sizeof dev->compiler, "%s",
-             hy_cache_key_of((const char *[]){cuda->nvrtc.path, NULL}).hex);
+             hy_cache_key_of((const char *[]){cuda->nvrtc.path, dev->info.compiler, NULL}).hex);
     return create_pool(cuda, err);
 }
 

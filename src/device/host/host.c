@@ -1,5 +1,6 @@
 /* The host back end. Work runs when it is queued; a launch is an OpenMP loop over its groups. */
 #include "base/alloc.h"
+#include "base/cores.h"
 #include "device/backend.h"
 #include "device/dialect.h"
 
@@ -266,10 +267,11 @@ void hy_host_describe(int threads, hy_device_info *info)
         .spec = "cpu",
         .name = "CPU",
         .driver = "OpenMP",
+        .compiler = "that of the build",
         .has_double = true,
         .has_int64_atomics = true,
         .native_subgroups = true,
-        .compute_units = threads > 0 ? threads : omp_get_max_threads(),
+        .compute_units = threads > 0 ? threads : hy_default_threads(omp_get_max_threads(), 1),
         .max_group_size = 1,
         .local_bytes = LOCAL_BYTES,
         .dynamic_local_bytes = LOCAL_BYTES,

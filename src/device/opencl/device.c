@@ -59,15 +59,6 @@ static size_t subgroup_bytes(const hy_device_info *info)
     return info->native_subgroups ? 0 : sizeof(uint64_t) * (size_t)info->max_group_size;
 }
 
-/* NVIDIA's OpenCL reports 48 KB, but lets a kernel declare as much as CUDA can give it. That is not
- * documented, so it is relied on only where it has been tried: on Hopper, from driver 580. */
-static size_t bonus_local_bytes(const hy_device_info *info)
-{
-    const bool tried = info->nvidia_arch == 90 && strtol(info->driver, NULL, 10) >= 580;
-
-    return tried ? (size_t)(227 - 48) << 10 : 0;
-}
-
 static hy_status describe(const hy_opencl_api *api, cl_device_id device, int index,
                           hy_device_info *info, hy_error *err)
 {
@@ -89,6 +80,7 @@ static hy_status describe(const hy_opencl_api *api, cl_device_id device, int ind
     hy_opencl_text(api, device, CL_DEVICE_NAME, info->name, sizeof info->name);
     hy_opencl_text(api, device, CL_DEVICE_VENDOR, info->vendor, sizeof info->vendor);
     hy_opencl_text(api, device, CL_DRIVER_VERSION, info->driver, sizeof info->driver);
+    hy_opencl_text(api, device, CL_DEVICE_OPENCL_C_VERSION, info->compiler, sizeof info->compiler);
     if (!hy_opencl_number(api, device, CL_DEVICE_AVAILABLE) ||
         !hy_opencl_number(api, device, CL_DEVICE_COMPILER_AVAILABLE))
         return hy_fail(err, HY_DEVICE, "%s is not available, or has no compiler", info->name);
@@ -103,7 +95,6 @@ static hy_status describe(const hy_opencl_api *api, cl_device_id device, int ind
     const size_t local_bytes = hy_opencl_number(api, device, CL_DEVICE_LOCAL_MEM_SIZE);
     info->local_bytes = local_bytes - HY_MIN(subgroup_bytes(info), local_bytes);
     info->dynamic_local_bytes = info->local_bytes;
-    info->bonus_local_bytes = bonus_local_bytes(info);
     return HY_OK;
 }
 
@@ -159,13 +150,25 @@ static hy_status take_device(hy_device *dev, cl_device_id device, int index, hy_
                          CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     if (!dev->info.native_subgroups)
         cl->subgroup_language = hy_opencl_subgroup_language(&cl->api, device);
+    dev->info.bonus_local_bytes = hy_opencl_bonus_local_bytes(cl, &dev->info);
     dev->subgroup_bytes = subgroup_bytes(&dev->info);
     hy_opencl_text(&cl->api, device, CL_DEVICE_VERSION, dev->compiler, sizeof dev->compiler);
 
     /* PoCL has a disk cache of its own, and to hand out a binary it compiles every kernel an extra
      * time. It gets ours only when the user names one. */
-    dev->caches_binaries = !strcasestr(dev->compiler, "pocl") || getenv("HALYARD_CACHE_DIR");
+    const char *folder = getenv("HALYARD_CACHE_DIR");
+
+    dev->caches_binaries = !strcasestr(dev->compiler, "pocl") || (folder && *folder);
     return HY_OK;
+}
+
+cl_context hy_opencl_create_context(const hy_opencl *cl, cl_int *code)
+{
+    const cl_context_properties properties[] = {
+        CL_CONTEXT_PLATFORM,
+        (cl_context_properties)hy_opencl_number(&cl->api, cl->device, CL_DEVICE_PLATFORM), 0};
+
+    return cl->api.CreateContext(properties, 1, &cl->device, NULL, NULL, code);
 }
 
 hy_status hy_opencl_open(hy_device *dev, int index, hy_error *err)
@@ -177,11 +180,7 @@ hy_status hy_opencl_open(hy_device *dev, int index, hy_error *err)
     hy_opencl *cl = hy_opencl_of(dev);
     HY_TRY(find_device(&cl->api, index, &device, err));
     HY_TRY(take_device(dev, device, index, err));
-
-    const cl_context_properties properties[] = {
-        CL_CONTEXT_PLATFORM,
-        (cl_context_properties)hy_opencl_number(&cl->api, device, CL_DEVICE_PLATFORM), 0};
-    cl->context = cl->api.CreateContext(properties, 1, &device, NULL, NULL, &code);
+    cl->context = hy_opencl_create_context(cl, &code);
     return hy_opencl_check(code, "clCreateContext", err);
 }
 

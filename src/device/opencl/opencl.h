@@ -70,6 +70,10 @@ void hy_opencl_text(const hy_opencl_api *api, cl_device_id device, cl_device_inf
                     char *text, int capacity);
 bool hy_opencl_has_extension(const hy_opencl_api *api, cl_device_id device, const char *name);
 
+cl_context hy_opencl_create_context(const hy_opencl *cl, cl_int *code);
+/* For hy_device_info. The first time, it runs a kernel to find out. */
+size_t hy_opencl_bonus_local_bytes(const hy_opencl *cl, const hy_device_info *info);
+
 /* The version of OpenCL C, such as "CL3.0", in which to try the Khronos extensions for subgroups.
  * NULL if there is no prospect of subgroups of 32. */
 const char *hy_opencl_subgroup_language(const hy_opencl_api *api, cl_device_id device);

@@ -1,6 +1,7 @@
 #include "run/ensemble/placement.h"
 
 #include "base/alloc.h"
+#include "run/ensemble/threads.h"
 
 #include <ctype.h>
 #include <pthread.h>
@@ -61,7 +62,8 @@ static int list_gpus(const hy_device_list *present, const char *spec, const char
          info++) {
         const size_t backend_length = strcspn(info->spec, ":");
 
-        if (!info->is_gpu || (first && info->backend != first->backend) ||
+        if (!info->is_gpu || hy_device_check_for_dynamics(info, NULL) != HY_OK ||
+            (first && info->backend != first->backend) ||
             (spec && (strlen(spec) != backend_length ||
                       strncasecmp(info->spec, spec, backend_length) != 0)))
             continue;
@@ -125,24 +127,6 @@ static hy_status choose_devices(hy_placement *placement, hy_error *err)
     return HY_OK;
 }
 
-/* 0 leaves it to the device layer. */
-static int threads_for_each(const hy_placement *placement)
-{
-    const hy_run_options *options = placement->options;
-    const hy_ranks *ranks = placement->ranks;
-
-    if (options->threads_each > 0)
-        return options->threads_each;
-    if (options->threads > 0)
-        return HY_MAX(options->threads / ranks->count, 1);
-    if (ranks->on_machine == 1)
-        return 0;
-    const int own_share = CPU_COUNT(&placement->cores) / ranks->count;
-    const int machine_share = (int)sysconf(_SC_NPROCESSORS_ONLN) / ranks->on_machine;
-
-    return HY_MAX(HY_MIN(own_share, machine_share), 1);
-}
-
 /* Keeps this thread, and those that it starts, to the simulation's share of the allowed cores. */
 static hy_status pin(const hy_placement *placement, int local, int threads, hy_error *err)
 {
@@ -191,8 +175,9 @@ hy_status hy_placement_device(hy_placement *placement, int simulation, hy_device
 {
     const hy_run_options *options = placement->options;
     const int local = simulation - placement->ranks->first;
-    const int threads = threads_for_each(placement);
-    hy_error unpinned;
+    const int cores = CPU_COUNT(&placement->cores);
+    const int threads = hy_threads_for_each(options, placement->ranks, cores);
+    hy_error unpinned, bound;
 
     if (options->pin && pin(placement, local, threads, &unpinned) != HY_OK)
         options->listener.say(options->listener.context, simulation, HY_SAY_WARNING,
@@ -203,7 +188,11 @@ hy_status hy_placement_device(hy_placement *placement, int simulation, hy_device
     pthread_mutex_unlock(&placement->mutex);
     HY_TRY(status);
     const hy_device_info *info = hy_device_describe(*dev);
+    const bool on_cpu = info->backend == HY_BACKEND_HOST;
 
+    if (local == 0 && hy_check_binding(options, placement->ranks, cores,
+                                       on_cpu ? info->compute_units : 1, on_cpu, &bound) != HY_OK)
+        options->listener.say(options->listener.context, simulation, HY_SAY_WARNING, bound.message);
     if (options->device_kind == (info->is_gpu ? HY_ONLY_CPU : HY_ONLY_GPU))
         return hy_fail(err, HY_INVALID, "-nb asks for a %s, but the device is %s (%s). %s",
                        info->is_gpu ? "CPU" : "GPU", info->spec, info->name,

@@ -120,7 +120,7 @@ hy_status hy_disk_backup_name(const char *path, int max_backups, hy_path *backup
                    path, max_backups);
 }
 
-hy_status hy_disk_lock(int descriptor, const char *path, hy_error *err)
+hy_status hy_disk_lock(int descriptor, const char *path, hy_leases **leases, hy_error *err)
 {
     /* A byte past any end: it meets GROMACS's lock of the whole file, and keeps no reader out where
      * locks are mandatory. */
@@ -132,13 +132,15 @@ hy_status hy_disk_lock(int descriptor, const char *path, hy_error *err)
         return hy_fail_io(err, path, "lock");
     if (!S_ISREG(opened.st_mode))
         return HY_OK;
+    const bool locked = fcntl(descriptor, F_OFD_SETLK, &byte) == 0;
     /* Any other failure is that of a file system without locks, as on many clusters. */
-    const bool taken =
-        fcntl(descriptor, F_OFD_SETLK, &byte) != 0 && (errno == EAGAIN || errno == EACCES);
+    const bool taken = !locked && (errno == EAGAIN || errno == EACCES);
     const bool replaced = stat(path, &named) != 0 || named.st_ino != opened.st_ino;
 
     if (taken || replaced)
         return hy_fail(err, HY_IO, "%s is locked: another run is already using these files", path);
+    if (!locked || hy_locks_are_local(descriptor, "/proc/self/mountinfo"))
+        return hy_lease_take(leases, path, err);
     return HY_OK;
 }
 

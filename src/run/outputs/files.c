@@ -117,7 +117,7 @@ hy_status hy_files_open_output(hy_run *run, hy_file_role role, bool create, hy_e
     hy_output *output = &run->output[role];
 
     HY_TRY(hy_output_open(output, run->path[role].text, create, err));
-    return hy_disk_lock(fileno(output->stream), output->path, err);
+    return hy_disk_lock(fileno(output->stream), output->path, &run->leases, err);
 }
 
 /* What is to become of each file. */
@@ -127,7 +127,7 @@ typedef struct {
 } fates;
 
 /* A run under other names would still replace the checkpoints of one that goes on. */
-static hy_status check_run_ended(const hy_run *run, const hy_cpt *checkpoint, hy_error *err)
+static hy_status check_run_ended(hy_run *run, const hy_cpt *checkpoint, hy_error *err)
 {
     hy_output log;
     hy_path path;
@@ -136,7 +136,7 @@ static hy_status check_run_ended(const hy_run *run, const hy_cpt *checkpoint, hy
         locate(run, checkpoint->files[0].name, &path, NULL) != HY_OK ||
         hy_output_open(&log, path.text, false, NULL) != HY_OK)
         return HY_OK;
-    const hy_status status = hy_disk_lock(fileno(log.stream), path.text, err);
+    const hy_status status = hy_disk_lock(fileno(log.stream), path.text, &run->leases, err);
 
     hy_output_close(&log, NULL);
     return status;

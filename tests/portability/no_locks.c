@@ -1,0 +1,23 @@
+/* With LD_PRELOAD, every file system refuses locks, as Lustre does without the option flock. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+int fcntl(int descriptor, int command,
+          ...) // NOLINT(readability-inconsistent-declaration-parameter-name)
+{
+    int (*real)(int, int, ...) = NULL;
+    va_list arguments;
+
+    if (command == F_SETLK || command == F_OFD_SETLK) {
+        errno = ENOSYS;
+        return -1;
+    }
+    va_start(arguments, command);
+    void *argument = va_arg(arguments, void *);
+    va_end(arguments);
+    *(void **)&real = dlsym(RTLD_NEXT, "fcntl");
+    return real(descriptor, command, argument);
+}
