@@ -27,6 +27,7 @@ static const double force_floor = 0.002; /* kJ/mol/nm: covers the steps of the f
 static const double energy_floor = 0.01; /* kJ/mol */
 static const double small_box = 5;       /* nm. In a larger one, positions round more coarsely. */
 static const double nudge = 0.005;       /* nm */
+static const double shove = 0.03; /* nm: off a lattice, by about a tenth of an atom's width. */
 
 typedef struct {
     hy_md *md;
@@ -78,8 +79,8 @@ static float median(float *values, size_t count)
 }
 
 /* Rounding errors go with the forces that are added, not with their sum. Where even those cancel,
- * the other atoms tell how large they are. */
-static void measure_scales(comparison *c)
+ * the other atoms tell how large they are. Returns false if most are too weak to show a fault. */
+static bool measure_scales(comparison *c)
 {
     for (size_t i = 0; i < c->atoms; i++) {
         double sum = 0;
@@ -88,10 +89,11 @@ static void measure_scales(comparison *c)
             sum += distance(c->cpu.f[kind * c->atoms + i], (const float[3]){0});
         c->scale[i] = c->scratch[i] = (float)(sum / 2);
     }
-    const float least = median(c->scratch, c->atoms) + (float)(force_floor / slight);
+    const float usual = median(c->scratch, c->atoms), weakest = (float)(force_floor / slight);
 
     for (size_t i = 0; i < c->atoms; i++)
-        c->scale[i] += least;
+        c->scale[i] += usual + weakest;
+    return usual > weakest;
 }
 
 static double error_of(const comparison *c, int kind, size_t atom)
@@ -145,7 +147,6 @@ static int judge(comparison *c)
 {
     int suspect = -1;
 
-    measure_scales(c);
     for (int kind = KINDS - 1; kind >= 0; kind--)
         suspect = judge_forces(c, kind) ? kind : suspect;
     for (hy_term term = 0; term < HY_TERMS; term++) {
@@ -179,12 +180,12 @@ static hy_status refuse(const comparison *c, int kind, hy_error *err)
     return hy_fail(err, HY_DEVICE, "%s%s%s", forces, *forces && *energy ? "; " : "", energy);
 }
 
-static hy_status nudge_atoms(comparison *c, int trial, hy_error *err)
+static hy_status move_atoms(comparison *c, double most, int trial, hy_error *err)
 {
     for (size_t i = 0; i < 3 * c->atoms; i++) {
         const double uniform = 0x1p-64 * (double)hy_hash_word(i, (uint64_t)trial << 32);
 
-        c->state.x[i / 3][i % 3] += (float)(nudge * (2 * uniform - 1));
+        c->state.x[i / 3][i % 3] += (float)(most * (2 * uniform - 1));
     }
     return hy_md_restore(c->device.md, &c->state, err);
 }
@@ -212,8 +213,14 @@ static hy_status run_trials(comparison *c, hy_agreement *agreement, hy_error *er
 
     HY_TRY(hy_md_save(c->device.md, &c->state, err));
     for (int trial = 0; trial < TRIALS && suspect >= 0; trial++) {
-        if ((trial > 0 && nudge_atoms(c, trial, NULL) != HY_OK) || !read_cpu(c))
+        if ((trial > 0 && move_atoms(c, nudge, trial, NULL) != HY_OK) || !read_cpu(c))
             return HY_OK;
+        /* On a lattice, wrong forces cancel as well as right ones do. */
+        if (!measure_scales(c) && trial == 0) {
+            if (move_atoms(c, shove, trial, NULL) != HY_OK || !read_cpu(c))
+                return HY_OK;
+            measure_scales(c);
+        }
         HY_TRY(read_forces(&c->device, c->atoms, err));
         suspect = judge(c);
     }
