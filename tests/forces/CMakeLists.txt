@@ -1,6 +1,8 @@
 hy_test(forces SOURCES test_forces.c ../md/fluid.c LIBRARIES hy_md)
 hy_test(forces_images SOURCES test_images.c ../md/fluid.c LIBRARIES hy_md)
 hy_test(forces_extremes SOURCES test_extremes.c ../md/fluid.c LIBRARIES hy_md)
+hy_test(forces_buffer SOURCES test_buffer.c ../md/fluid.c LIBRARIES hy_md)
+hy_test(forces_far_pairs SOURCES test_far_pairs.c ../md/fluid.c LIBRARIES hy_md)
 
 hy_python_test(forces_gromacs test_against_gromacs)
 
@@ -8,6 +10,7 @@ set(grid "GRID_FORCE_TERMS=12 GRID_ENERGY_TERMS=15")
 hy_compile_test(pair_forces_lj_pme pair_forces
   "SUBGROUPS=2 MIN_GROUPS=8 YIELD=2 FORCE_TERMS=11 ENERGY_TERMS=12 LJ_MODIFIER=0 TWO_CUTOFFS=1 ONE_LANE=0 ${grid}")
 hy_compile_test(pair_shares pair_shares "ENERGY_TERMS=12 LJ_MODIFIER=0 ${grid}")
-foreach(kernels dipole energy_groups image_watch lj_pme orientation)
+hy_compile_test(far_pairs far_pairs "FORCE_TERMS=11 ENERGY_TERMS=12 ${grid}")
+foreach(kernels dipole energy_groups image_watch lj_pme orientation pair_skips survey)
   hy_compile_test(${kernels} ${kernels} "")
 endforeach()

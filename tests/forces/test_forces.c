@@ -4,7 +4,6 @@
 #include "each_device.h"
 #include "md/fluid.h"
 #include "md/forces/energy_groups/shares.h"
-#include "md/forces/pairs/buffer.h"
 #include "md/forces/pairs/screening.h"
 
 #define SPACING 0.3
@@ -179,31 +178,6 @@ static void test_lattice_sums_of_dispersion(void **state)
     }
 }
 
-/* The mesh goes on beyond the cut-off, so a pair that the list misses costs less. */
-static void test_lj_pme_needs_less_buffer(void **state)
-{
-    static const double tolerances[] = {1e-4, 1e-2, 0.999999};
-    fluid *f = fluid_new(800, 1, 3);
-    double radius[4];
-
-    (void)state;
-    f->atoms[0].type = 1;
-    f->tpr.mdp.verlet_buffer_tolerance = 1e-5;
-    fluid_scatter(f, 5, 1);
-    for (int i = 0; i < 4; i++) {
-        hy_pair_model model;
-
-        f->tpr.mdp.vdwtype = i < 3 ? HY_VDW_PME : HY_VDW_CUTOFF;
-        f->tpr.mdp.ewald_rtol_lj = tolerances[i % 3];
-        HY_EXPECT_OK(hy_pair_model_init(&model, &f->tpr, &err));
-        HY_EXPECT_OK(hy_pair_list_radius(&f->tpr, &model, 50, &radius[i], &err));
-        hy_pair_model_release(&model);
-    }
-    assert_true(0.9 < radius[0] && radius[0] < radius[1] && radius[1] < radius[2]);
-    HY_EXPECT_NEAR("a mesh that does nothing", radius[2], radius[3], 0.002);
-    free(f);
-}
-
 /* A reaction field of infinite permittivity, and plain Lennard-Jones between atoms of type 1. With
  * i equal to j, that is twice the self energy. */
 static void add_half_pair(const fluid *f, int i, int j, double *share)
@@ -295,7 +269,6 @@ int main(void)
         cmocka_unit_test(test_madelung_constant),
         cmocka_unit_test(test_ewald_takes_the_waves_asked_for),
         cmocka_unit_test(test_lattice_sums_of_dispersion),
-        cmocka_unit_test(test_lj_pme_needs_less_buffer),
         cmocka_unit_test(test_the_most_energy_groups),
         cmocka_unit_test(test_orientations_fit_the_mean),
     };

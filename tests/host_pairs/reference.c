@@ -81,8 +81,8 @@ static void add_pair(const test_system *s, reference *ref, int i, int j, const d
         past_coulomb > -blur ? 1 : 1e-5 + 3 * blur * inv_r);
     if (included && past_lj <= blur) {
         const hy_float2 c = model->lj[model->type[i] * model->types + model->type[j]];
-        const hy_lj_result lj = hy_lennard_jones(p, p->lj_modifier, c.x, c.y, r * r, inv_r);
-        const hy_lj_result size = hy_lennard_jones(p, HY_LJ_SHIFT, -c.x, c.y, r * r, inv_r);
+        const hy_pair_result lj = hy_lennard_jones(p, p->lj_modifier, c.x, c.y, r * r, inv_r);
+        const hy_pair_result size = hy_lennard_jones(p, HY_LJ_SHIFT, -c.x, c.y, r * r, inv_r);
 
         add(ref, &ref->lj, i, j, d, (pair_term){lj.force, lj.energy},
             (pair_term){size.force + fabs(lj.force), fabs(size.energy) + fabs(lj.energy)},

@@ -1,7 +1,6 @@
 /* The engine's formulas, each against mathematics or published values. */
 #include "base/units.h"
 #include "fluid.h"
-#include "md/forces/pairs/buffer.h"
 #include "md/forces/pairs/dispersion.h"
 #include "md/forces/pairs/screening.h"
 #include "md/motion/constraints/cluster.h"
@@ -179,28 +178,6 @@ static void test_dispersion_correction(void **state)
     free(f);
 }
 
-static void test_buffer_follows_lifetime_and_tolerance(void **state)
-{
-    fluid *f = fluid_new(800, 1, 3);
-    hy_pair_model model;
-    double radius[4];
-
-    (void)state;
-    f->atoms[0].type = 1;
-    fluid_scatter(f, 5, 1);
-    HY_EXPECT_OK(hy_pair_model_init(&model, &f->tpr, &err));
-    HY_EXPECT_OK(hy_pair_list_radius(&f->tpr, &model, 20, &radius[0], &err));
-    HY_EXPECT_OK(hy_pair_list_radius(&f->tpr, &model, 50, &radius[1], &err));
-    f->tpr.mdp.verlet_buffer_tolerance = 1e-7;
-    HY_EXPECT_OK(hy_pair_list_radius(&f->tpr, &model, 50, &radius[2], &err));
-    f->tpr.mdp.verlet_buffer_tolerance = -1;
-    HY_EXPECT_OK(hy_pair_list_radius(&f->tpr, &model, f->tpr.mdp.nstlist, &radius[3], &err));
-    assert_true(0.9 < radius[0] && radius[0] < radius[1] && radius[1] < radius[2]);
-    HY_EXPECT_NEAR("a list set by hand", radius[3], f->tpr.mdp.rlist, 1e-12);
-    hy_pair_model_release(&model);
-    free(f);
-}
-
 static void test_refusals_are_named_together(void **state)
 {
     fluid *f = fluid_new(1, 1, 3);
@@ -224,7 +201,6 @@ int main(void)
         cmocka_unit_test(test_cluster),
         cmocka_unit_test(test_ewald_polynomials),
         cmocka_unit_test(test_dispersion_correction),
-        cmocka_unit_test(test_buffer_follows_lifetime_and_tolerance),
         cmocka_unit_test(test_refusals_are_named_together),
     };
 

@@ -23,6 +23,7 @@ hy_status hy_atoms_init(hy_atoms *atoms, hy_device *dev, int count, hy_cells cel
     HY_TRY(HY_ALLOC(dev, &atoms->wide_force, (size_t)HY_WIDE_ROWS * stride + 1, err));
     HY_TRY(HY_ALLOC(dev, &atoms->narrow_force, (size_t)3 * slots, err));
     HY_TRY(HY_ALLOC(dev, &atoms->sums, (size_t)HY_SUMS * HY_SUM_WORDS, err));
+    HY_TRY(HY_ALLOC(dev, &atoms->list_radius, 1, err));
     HY_TRY(HY_ALLOC(dev, &atoms->box, 1, err));
     return HY_ALLOC(dev, &atoms->images, HY_IMAGES + 1, err);
 }
@@ -39,6 +40,7 @@ void hy_atoms_release(hy_atoms *atoms)
     HY_FREE(&atoms->wide_force);
     HY_FREE(&atoms->narrow_force);
     HY_FREE(&atoms->sums);
+    HY_FREE(&atoms->list_radius);
     HY_FREE(&atoms->box);
     HY_FREE(&atoms->images);
 }

@@ -51,13 +51,17 @@ HY_INLINE float hy_box_width(hy_box box)
     return hy_min(hy_min(box.ax, hy_min(b, c)), 2.0f * hy_min(box.by - hy_abs(box.cy), box.cz));
 }
 
-/* Whether the images above are all that can lie within `radius` of the box. */
+/* The distance from the box within which the images above are all that can lie. */
+HY_INLINE float hy_images_reach(hy_box box)
+{
+    const float a = HY_REACH_A * box.ax - HY_REACH_B * hy_abs(box.bx) - hy_abs(box.cx);
+
+    return hy_min(hy_min(a, HY_REACH_B * box.by - hy_abs(box.cy)), HY_REACH_C * box.cz);
+}
+
 HY_INLINE bool hy_images_suffice(hy_box box, float radius)
 {
-    const float a = radius + HY_REACH_B * hy_abs(box.bx) + hy_abs(box.cx);
-
-    return radius <= HY_REACH_C * box.cz && radius + hy_abs(box.cy) <= HY_REACH_B * box.by &&
-           a <= HY_REACH_A * box.ax;
+    return radius <= hy_images_reach(box);
 }
 
 /* na a + nb b + nc c */

@@ -12,6 +12,7 @@ typedef enum {
     HY_FAILED_SKEWED_BOX,
     HY_FAILED_EXCLUSION, /* A perturbed, excluded pair lay beyond a reaction field's cut-off. */
     HY_FAILED_IMAGE,     /* Two atoms of an interaction were about half the box apart. */
+    HY_FAILED_LIST,      /* No pair list could hold the tolerances until the next search. */
     HY_FAILED_PULL
 } hy_failure;
 

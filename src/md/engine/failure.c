@@ -55,6 +55,12 @@ hy_status hy_explain_failure(const hy_md *md, const hy_progress *progress, int64
             err, HY_UNSTABLE,
             "at step %lld the box became too thin or too skewed for a pair list of %.3f nm", at,
             md->info.list_radius);
+    case HY_FAILED_LIST:
+        return hy_fail(err, HY_UNSTABLE,
+                       "the simulation blew up at step %lld, or became so hot or shrank so fast "
+                       "that no pair list would last %d steps. %s. If it is meant to, set "
+                       "nstlist = 1",
+                       at, md->info.search_interval, likely_cause(md, step));
     case HY_FAILED_SCALING:
         return hy_fail(
             err, HY_UNSTABLE,

@@ -70,6 +70,17 @@ static float narrow_scale(const hy_pair_model *model)
     return strength > 20 ? 8192 : strength > 0 ? 16384 : 65536;
 }
 
+static hy_status create_pairs(hy_md *md, const hy_search_plan *plan, hy_error *err)
+{
+    const hy_survey_sources sources = {
+        .progress = md->coupling.progress.mem,
+        .barostat = md->coupling.state.mem,
+        .box_velocity_word = offsetof(hy_coupling_state, box_velocity) / sizeof(float)};
+
+    return hy_pairs_create(&md->tpr->topology, &md->model, plan, sources,
+                           hy_mts_atoms(md->mts, HY_MTS_NONBONDED, &md->atoms), &md->pairs, err);
+}
+
 static hy_status create_pme(hy_md *md, hy_error *err)
 {
     const hy_mdp *mdp = &md->tpr->mdp;
@@ -136,8 +147,6 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     HY_TRY(upload_scalars(md->atoms.x, md->model.charge, atoms, err));
     HY_TRY(upload_scalars(md->atoms.v, inv_mass, atoms, err));
     HY_TRY(hy_mts_create(tpr, &md->atoms, md->info.has_term, &md->mts, err));
-    HY_TRY(hy_pairs_create(&md->model, &plan, hy_mts_atoms(md->mts, HY_MTS_NONBONDED, &md->atoms),
-                           &md->pairs, err));
     HY_TRY(create_pme(md, err));
     HY_TRY(create_streams(md, dev, err));
     HY_TRY(hy_bonded_create(hy_mts_fast_input(md->mts, tpr), &md->atoms, md->info.has_term,
@@ -147,6 +156,7 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     HY_TRY(hy_vsites_create(tpr, &md->atoms, &md->vsites, err));
     HY_TRY(
         hy_coupling_init(&md->coupling, tpr, &md->model, inv_mass, plan.radius, &md->atoms, err));
+    HY_TRY(create_pairs(md, &plan, err));
     HY_TRY(hy_mover_create(tpr, inv_mass, &md->atoms, &md->coupling, &md->mover, err));
     HY_TRY(hy_verlet_create(tpr, &md->coupling, md->mover, &md->verlet, err));
     HY_TRY(hy_optional_create(md, err));

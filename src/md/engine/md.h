@@ -51,7 +51,7 @@ void hy_md_destroy(hy_md *md);
 typedef struct {
     bool has_term[HY_TERMS];
     int search_interval; /* Steps. A state saved at a multiple of it continues bit for bit. */
-    double list_radius;  /* nm */
+    double list_radius;  /* nm; longer while the system is warmer or denser than planned. */
     double total_mass;   /* u */
     /* With several energygrps: rows of shares (energy_groups/shares.h), which are reused. */
     const double *group_energies;

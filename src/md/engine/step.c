@@ -32,6 +32,8 @@ void hy_queue_forces(hy_md *md, int flags, int offset)
     hy_stream_await(s->side, s->fork);
     hy_optional_add_forces(md, yield, flags, offset);
     hy_bonded_compute(md->bonded, s->side, yield);
+    if (hy_mts_needs(md->mts, HY_MTS_NONBONDED, flags))
+        hy_pairs_compute_far(md->pairs, s->side, yield);
     hy_mts_compute_bonded(md->mts, s->side, flags, yield);
     hy_coupling_before_move(&md->coupling, s->side, flags, offset);
     hy_event_record(s->side_done, s->side);

@@ -52,7 +52,7 @@ static void describe_parameters(const hy_run *run)
     fprintf(log, "   DispCorr                       = %s\n", hy_dispcorr_name(mdp->dispcorr));
     fprintf(log, "   tcoupl                         = %s\n", hy_tcoupl_name(mdp->tcoupl));
     fprintf(log, "   pcoupl                         = %s\n", hy_pcoupl_name(mdp->pcoupl));
-    fprintf(log, "\nPair search every %d steps, with a list radius of %.3f nm\n\n",
+    fprintf(log, "\nPair search every %d steps, with a list radius of at least %.3f nm\n\n",
             info->search_interval, info->list_radius);
 }
 

@@ -19,6 +19,7 @@ HY_INLINE size_t entry_index(hy_row_shape shape, int item, int n)
 typedef struct {
     hy_row row;
     hy_row_shape shape;
+    float radius; /* nm */
     int item, count;
     int columns; /* Passed so far. */
     HY_GLOBAL const hy_float4 *sorted_x;
@@ -40,8 +41,7 @@ HY_INLINE bool is_wanted(const search *s, int atom)
 HY_INLINE void search_slots(search *s, hy_vec3 centre, int image, int begin, int end)
 {
     for (int slot = begin + ((s->item - begin) & (HY_LANES - 1)); slot < end; slot += HY_LANES) {
-        if (hy_norm2(hy_sub(centre, hy_xyz(s->sorted_x[slot]))) >=
-            s->shape.radius * s->shape.radius)
+        if (hy_norm2(hy_sub(centre, hy_xyz(s->sorted_x[slot]))) >= s->radius * s->radius)
             continue;
         const int atom = s->atom_of[slot];
 
@@ -57,7 +57,7 @@ HY_INLINE void search_slots(search *s, hy_vec3 centre, int image, int begin, int
 HY_INLINE void search_image(search *s, hy_cells cells, hy_box box,
                             HY_GLOBAL const int32_t *cell_start, hy_vec3 centre, int image)
 {
-    const hy_vec3 reach = hy_v3(s->shape.radius, s->shape.radius, s->shape.radius);
+    const hy_vec3 reach = hy_v3(s->radius, s->radius, s->radius);
     const hy_vec3 low = hy_sub(centre, reach);
     const hy_vec3 high = hy_add(centre, reach);
 
@@ -84,7 +84,8 @@ HY_INLINE void search_image(search *s, hy_cells cells, hy_box box,
 
 /* For freshly sorted atoms. A list without room stays short, and raises `needed`.
  * Launch: exactly shape.shares work-items for each row. */
-HY_KERNEL void hy_find_neighbours(hy_row_shape shape, hy_cells cells, HY_GLOBAL const hy_row *rows,
+HY_KERNEL void hy_find_neighbours(hy_row_shape shape, hy_cells cells,
+                                  HY_GLOBAL const float *list_radius, HY_GLOBAL const hy_row *rows,
                                   HY_GLOBAL const int32_t *is_perturbed,
                                   HY_GLOBAL const int32_t *excluded,
                                   HY_GLOBAL const hy_box *box_now, HY_GLOBAL const hy_float4 *x,
@@ -97,6 +98,7 @@ HY_KERNEL void hy_find_neighbours(hy_row_shape shape, hy_cells cells, HY_GLOBAL 
     const hy_box box = *box_now;
     search s = {rows[item / shape.shares],
                 shape,
+                *list_radius,
                 item,
                 0,
                 0,
@@ -192,45 +194,17 @@ HY_INLINE hy_pair_ends ends_of(const hy_pair_potential *p, hy_atom_ends a, hy_at
     return pair;
 }
 
-/* These two are for excluded pairs. couple-intramol = no excludes all of a molecule's pairs, so
- * they may lie beyond the cut-off, where the polynomials end. */
-HY_INLINE hy_pair_term screening_at(const hy_pair_potential *p, float beta, float r2)
+/* couple-intramol = no excludes all of a molecule's pairs, so they may lie at any distance. */
+HY_INLINE hy_blended_pair excluded_pair(const hy_pair_potential *p, hy_float2 lambda,
+                                        const hy_pair_ends *ends, float r2)
 {
-    if (r2 < p->coulomb_cutoff2)
-        return hy_screening(p, terms_of(p), r2);
-
-    const float inv_r = hy_rsqrt(r2);
-    const float screen = hy_erf(beta * r2 * inv_r) * inv_r;
-    const float gaussian = (float)(2 / sqrt(HY_PI)) * beta * hy_exp(-beta * beta * r2);
-    const hy_pair_term v = {-screen, (gaussian - screen) * inv_r * inv_r, 0};
-
-    return v;
-}
-
-HY_INLINE hy_pair_term grid_screening_at(const hy_pair_potential *p, float beta, float r2)
-{
-    if (r2 < p->lj_cutoff2)
-        return hy_grid_screening(p, terms_of(p), r2, 0);
-
-    const float x = beta * beta * r2;
-    const float inv_r6 = 1 / (r2 * r2 * r2);
-    const float energy = (1 - hy_exp(-x) * (1 + x + 0.5f * x * x)) * inv_r6;
-    const hy_pair_term v = {energy, (6 * energy - hy_exp(-x) * x * x * x * inv_r6) / r2, 0};
-
-    return v;
-}
-
-/* `betas` are those of Ewald's sum and of LJ-PME. */
-HY_INLINE hy_blended_pair excluded_pair(const hy_pair_potential *p, hy_float2 betas,
-                                        hy_float2 lambda, const hy_pair_ends *ends, float r2)
-{
-    const hy_pair_term screen = screening_at(p, betas.x, r2);
+    const hy_pair_result screen = hy_excluded_coulomb(p, terms_of(p), r2);
     hy_blended_pair v = {{0, 0, 0}, {0, 0, 0}};
 
     hy_add_end_state(&v.coulomb, 0, 1 - lambda.x, hy_scaled_term(ends->qq[0], screen));
     hy_add_end_state(&v.coulomb, 1, lambda.x, hy_scaled_term(ends->qq[1], screen));
     if (terms_of(p).grid_force > 0) {
-        const hy_pair_term grid = grid_screening_at(p, betas.y, r2);
+        const hy_pair_result grid = hy_excluded_dispersion(p, terms_of(p), r2);
 
         hy_add_end_state(&v.lj, 0, 1 - lambda.y, hy_scaled_term(ends->grid[0], grid));
         hy_add_end_state(&v.lj, 1, lambda.y, hy_scaled_term(ends->grid[1], grid));
@@ -288,7 +262,7 @@ HY_KERNEL void hy_neighbour_forces(
     /* The self energy is in the totals as a constant, but belongs to the atom's group. */
     if (group >= 0 && item % shape.shares == 0) {
         const hy_pair_ends pair = ends_of(&potential, own, own, shape.types, lj, grid);
-        const hy_blended_pair v = excluded_pair(&potential, hy_make_float2(0, 0), lambda, &pair, 0);
+        const hy_blended_pair v = excluded_pair(&potential, lambda, &pair, 0);
 
         hy_tally_add(&share, shares, hy_share_index(group, group, HY_SHARE_COULOMB),
                      0.5f * v.coulomb.energy, 0.5f * v.lj.energy);
@@ -316,7 +290,7 @@ HY_INLINE hy_pair_potential plain_potential(void)
  * Launch: any grid in whole subgroups, for each view. */
 HY_KERNEL void hy_partner_forces(hy_alchemy_job job, HY_GLOBAL const double *lambdas,
                                  HY_GLOBAL hy_progress *progress, hy_pair_potential potential,
-                                 hy_soft_cores cores, hy_float2 betas, int count, hy_layout layout,
+                                 hy_soft_cores cores, int count, hy_layout layout,
                                  HY_GLOBAL const hy_partners *partners, HY_GLOBAL const hy_box *box,
                                  HY_GLOBAL const hy_float4 *x, HY_GLOBAL int64_t *wide,
                                  HY_GLOBAL int64_t *sums, HY_GLOBAL int64_t *tallies,
@@ -336,7 +310,7 @@ HY_KERNEL void hy_partner_forces(hy_alchemy_job job, HY_GLOBAL const double *lam
         const hy_vec3 d = hy_separation(*box, hy_xyz(x[pair.atom[0]]), hy_xyz(x[pair.atom[1]]));
         const float r2 = hy_norm2(d);
         hy_blended_pair v = pair.excluded
-                                ? excluded_pair(&potential, betas, lambda, &pair.ends, r2)
+                                ? excluded_pair(&potential, lambda, &pair.ends, r2)
                                 : hy_blend_pair(&bare, no_terms, &cores, lambda, &pair.ends, r2);
 
         if (job.shares && hy_group_id_y() == 0) {
@@ -344,7 +318,7 @@ HY_KERNEL void hy_partner_forces(hy_alchemy_job job, HY_GLOBAL const double *lam
             hy_share_add(shares, pair.share + 1, v.lj.energy);
         }
         if (pair.excluded) {
-            const bool unscreened = r2 >= potential.coulomb_cutoff2 && betas.x == 0 &&
+            const bool unscreened = r2 >= potential.coulomb_cutoff2 && potential.ewald_beta == 0 &&
                                     (pair.ends.qq[0] != 0 || pair.ends.qq[1] != 0);
 
             t.screening += v.coulomb.energy;

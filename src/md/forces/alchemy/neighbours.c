@@ -108,7 +108,7 @@ hy_status hy_neighbours_init(hy_neighbours *n, const hy_alchemy_context *context
     while (lanes > 1 && shares < MOST_SHARES && rows < BUSY_ITEMS / shares)
         shares *= 2;
     n->cores = hy_soft_cores_of(&tpr->mdp);
-    n->shape = (hy_row_shape){shares, 0, tpr->topology.force_field.type_count, (float)radius};
+    n->shape = (hy_row_shape){shares, 0, tpr->topology.force_field.type_count};
     n->grid = (hy_grid){.groups = {(size_t)rows * shares / lanes}, .group_size = {lanes}};
     HY_TRY(upload_rows(n, err));
     HY_TRY(upload_lj(n, err));
@@ -141,10 +141,11 @@ void hy_neighbours_search(hy_neighbours *n, hy_stream *stream)
     const hy_atoms *a = n->context->atoms;
 
     if (n->find)
-        HY_LAUNCH(stream, n->find, n->grid, HY_VAL(n->shape), HY_VAL(a->cells), HY_BUF(n->rows),
-                  HY_BUF(n->is_perturbed), HY_BUF(n->excluded), HY_BUF(a->box), HY_BUF(a->x),
-                  HY_BUF(a->sorted_x), HY_BUF(a->atom_of), HY_BUF(a->cell_start),
-                  HY_BUF(n->entries), HY_BUF(n->counts), HY_BUF(n->needed));
+        HY_LAUNCH(stream, n->find, n->grid, HY_VAL(n->shape), HY_VAL(a->cells),
+                  HY_BUF(a->list_radius), HY_BUF(n->rows), HY_BUF(n->is_perturbed),
+                  HY_BUF(n->excluded), HY_BUF(a->box), HY_BUF(a->x), HY_BUF(a->sorted_x),
+                  HY_BUF(a->atom_of), HY_BUF(a->cell_start), HY_BUF(n->entries), HY_BUF(n->counts),
+                  HY_BUF(n->needed));
 }
 
 void hy_neighbours_compute(hy_neighbours *n, hy_stream *stream, hy_alchemy_job job)

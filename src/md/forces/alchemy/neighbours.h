@@ -21,7 +21,7 @@ typedef struct {
     int32_t *fetched_need; /* Pinned. */
 } hy_neighbours;
 
-/* Starts from zeros. Release after a failure too. `radius` is that of the pair list. */
+/* Starts from zeros. Release after a failure too. `radius` is the pair list's, as planned. */
 hy_status hy_neighbours_init(hy_neighbours *n, const hy_alchemy_context *context, double radius,
                              hy_error *err);
 void hy_neighbours_release(hy_neighbours *n);

@@ -17,7 +17,6 @@ typedef struct {
 typedef struct {
     int32_t shares, room;
     int32_t types;
-    float radius; /* nm */
 } hy_row_shape;
 
 enum { HY_IMAGE_SHIFT = 25 };

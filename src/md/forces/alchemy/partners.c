@@ -110,11 +110,10 @@ void hy_partners_compute(hy_partner_list *list, hy_stream *stream, hy_alchemy_jo
         return;
 
     const hy_atoms *a = c->atoms;
-    const hy_float2 betas = {(float)c->model->ewald_beta, (float)c->model->lj_beta};
 
     HY_LAUNCH(stream, list->forces, hy_for_each_view(hy_grid_for(a->dev, list->count, GROUP), job),
               HY_JOB_ARGS(c, job), HY_VAL(c->model[0].potential), HY_VAL(list->cores),
-              HY_VAL(betas), HY_INT(list->count), HY_VAL(a->layout), HY_BUF(list->pairs),
-              HY_BUF(a->box), HY_BUF(a->x), HY_BUF(a->wide_force), HY_BUF(a->sums),
-              HY_BUF(c->tallies), HY_MEM(c->groups.shares));
+              HY_INT(list->count), HY_VAL(a->layout), HY_BUF(list->pairs), HY_BUF(a->box),
+              HY_BUF(a->x), HY_BUF(a->wide_force), HY_BUF(a->sums), HY_BUF(c->tallies),
+              HY_MEM(c->groups.shares));
 }

@@ -16,7 +16,7 @@
 #ifndef HY_MD_ALCHEMY_SOFT_CORE_H
 #define HY_MD_ALCHEMY_SOFT_CORE_H
 
-#include "md/forces/pairs/potential.h"
+#include "md/forces/pairs/excluded.h"
 
 typedef struct {
     int32_t gapsys, power;
@@ -103,34 +103,9 @@ HY_INLINE hy_pair_term hy_parabola(float a, float n, float r, float start, float
     return v;
 }
 
-/* How many terms the screening polynomials have; constants where speed matters. */
-typedef struct {
-    int force, energy;
-    int grid_force, grid_energy; /* Zero without LJ-PME. */
-} hy_screen_terms;
-
-/* What remains of an excluded pair, per unit of qq. */
-HY_INLINE hy_pair_term hy_screening(const hy_pair_potential *p, hy_screen_terms terms, float r2)
+HY_INLINE hy_pair_term hy_scaled_term(float scale, hy_pair_result v)
 {
-    const hy_pair_term v = {hy_coulomb_energy(p, terms.energy, r2, 0, 0),
-                            hy_coulomb_force(p, terms.force, r2, 0), 0};
-
-    return v;
-}
-
-/* The same for LJ-PME, per unit of its c6. `included` is 1, or 0 for an excluded pair. */
-HY_INLINE hy_pair_term hy_grid_screening(const hy_pair_potential *p, hy_screen_terms terms,
-                                         float r2, float included)
-{
-    const hy_pair_term v = {hy_grid_energy(p, hy_imax(terms.grid_energy, 2), r2, included),
-                            hy_grid_force(p, hy_imax(terms.grid_force, 2), r2), 0};
-
-    return v;
-}
-
-HY_INLINE hy_pair_term hy_scaled_term(float scale, hy_pair_term v)
-{
-    const hy_pair_term scaled = {scale * v.energy, scale * v.force, scale * v.slope};
+    const hy_pair_term scaled = {scale * v.energy, scale * v.force, 0};
 
     return scaled;
 }
@@ -141,7 +116,7 @@ HY_INLINE hy_pair_term hy_soft_coulomb(const hy_pair_potential *p, hy_screen_ter
 {
     const bool ewald = terms.force > 1;
     const hy_soft_distance soft = hy_soften(cores, scale * sigma6, absence, r2);
-    const hy_pair_term screen = hy_screening(p, terms, ewald ? r2 : soft.r2);
+    const hy_pair_result screen = hy_screening(p, terms, ewald ? r2 : soft.r2);
     const float inv_r = hy_rsqrt(soft.r2);
     const float start =
         cores->gapsys ? scale * hy_sixth_root(absence) * (1 + hy_abs(qq / cores->coulomb_factor))
@@ -184,7 +159,7 @@ HY_INLINE hy_pair_term hy_soft_lennard_jones(const hy_pair_potential *p, bool me
     } else if ((mesh ? r2 : soft.r2) < p->lj_cutoff2) {
         /* GROMACS's floor, which keeps a hard core's energy finite. */
         const float floored = hy_max(soft.r2, 1e-5f);
-        const hy_lj_result plain =
+        const hy_pair_result plain =
             hy_lennard_jones(p, p->lj_modifier, lj.x, lj.y, floored, hy_rsqrt(floored));
 
         v.energy = plain.energy;

@@ -1,28 +1,62 @@
-/* The estimate follows Pall and Hess, Comput. Phys. Commun. 184, 2641: atoms fly freely at thermal
- * speeds while a list lasts, which overstates their travel, and errors of opposite sign are not
- * allowed to cancel. */
+/* The estimate follows Pall and Hess, Comput. Phys. Commun. 184, 2641: the distance of a pair
+ * changes by a normal deviate (travel.h), and errors of opposite sign are not allowed to cancel. */
 #include "md/forces/pairs/buffer.h"
 
 #include "base/alloc.h"
 #include "base/units.h"
 #include "md/domain/atoms.h"
+#include "md/forces/alchemy/input.h"
+#include "md/forces/pairs/travel.h"
 
 #include <math.h>
+#include <string.h>
 
-/* Atoms are classed by the variance of their travel, rounded up by at most CLASS_RATIO. */
-enum { CLASSES = 40, DEPTHS = 24, AGES = 4 };
-#define CLASS_RATIO 1.15
-#define RESOLUTION 0.001 /* nm */
+enum {
+    CLASSES = 40, /* Of atoms, by the variance of their travel. */
+    DEPTHS = 16,  /* Points of the integral over the depth inside a cut-off. */
+    AGES = 4,     /* Points of the mean over a list's life. */
+    WIDTHS = 32,  /* Buffers at which errors are computed; others are interpolated. */
+    STATES = 2    /* A and B. */
+};
 
+static const double class_ratio = 1.15;   /* A class rounds a variance up by at most this. */
+static const double widest_buffer = 8;    /* In deviations of the most mobile pair. */
+static const double least_buffer = 0.001; /* nm; covers the rounding of distances. */
+/* GROMACS's default, in bar, for inputs from before its release 2024. */
+static const double default_pressure_tolerance = 0.5;
+
+/* Sums of parameters over the pairs between two classes. */
 typedef struct {
-    const hy_pair_potential *potential;
-    double atoms, density;
-    double variance[CLASSES]; /* nm^2, along one axis; 0 for an empty class */
-    double charge[CLASSES];   /* Sum of magnitudes. */
-    double f6[CLASSES][CLASSES],
-        f12[CLASSES][CLASSES];     /* Sums over pairs; f6 omits the mesh's part. */
-    double grid[CLASSES][CLASSES]; /* Likewise, of LJ-PME's c6_grid. */
-} census;
+    double qq;      /* Of magnitudes. */
+    double f6, f12; /* f6 omits the part of LJ-PME's mesh. */
+    double grid;    /* That mesh's c6. */
+} pair_sums;
+
+/* What a list misses, for each atom and at unit density. */
+typedef struct {
+    double coulomb, lj; /* Energies at the end of the list's life, kJ/mol. */
+    double r_force;     /* The mean sum of r F, of Lennard-Jones only: charges cancel in it. */
+} missed;
+
+/* Clusters list some of the pairs beyond their radius; the lists of perturbed atoms list none. */
+typedef enum { ALL_PAIRS, UNPERTURBED_PAIRS, SETS } pair_set;
+
+struct hy_buffer {
+    const hy_tpr *tpr;
+    const hy_pair_model *model[STATES];
+    hy_pair_model model_b;
+    int states;       /* 1 without perturbed atoms. */
+    double *variance; /* [atoms] Filled in for the first molecule of each block. */
+    double *count;    /* [CLASSES][types] */
+
+    /* The rest is for one life and temperature. */
+    int steps;
+    double temperature;
+    double class_variance[CLASSES]; /* nm^2, along one axis; 0 for an empty class */
+    pair_sums sums[STATES][SETS][CLASSES][CLASSES];
+    missed at_width[WIDTHS][STATES][SETS];
+    int known_widths;
+};
 
 hy_status hy_local_density(const hy_tpr *tpr, double *density, hy_error *err)
 {
@@ -52,287 +86,257 @@ hy_status hy_local_density(const hy_tpr *tpr, double *density, hy_error *err)
     return HY_OK;
 }
 
-/* The highest that the input sets, or else that of its velocities. */
-static double temperature(const hy_tpr *tpr)
+hy_status hy_buffer_create(const hy_tpr *tpr, const hy_pair_model *model, hy_buffer **out,
+                           hy_error *err)
 {
-    const hy_mdp *mdp = &tpr->mdp;
-    double highest = 0;
-    double twice_kinetic = 0;
-    double freedom = 0;
+    HY_TRY(HY_NEW(out, 1, err));
+    hy_buffer *b = *out;
 
-    for (int g = 0; g < mdp->tc_group_count; g++) {
-        const hy_temperature_group *group = &mdp->tc_groups[g];
-
-        freedom += group->degrees_of_freedom;
-        if (mdp->tcoupl == HY_TCOUPL_NO && mdp->integrator != HY_INTEGRATOR_SD &&
-            mdp->integrator != HY_INTEGRATOR_BD)
-            continue;
-        highest = fmax(highest, group->ref_t);
-        for (int i = 0; i < group->annealing_npoints; i++)
-            highest = fmax(highest, group->annealing_temp[i]);
-    }
-    if (highest > 0 || freedom <= 0)
-        return highest;
-    for (int i = 0; i < tpr->topology.atom_count; i++) {
-        const float *v = tpr->v[i];
-
-        twice_kinetic += hy_topology_atom(&tpr->topology, i).atom->mass *
-                         (v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
-    }
-    return twice_kinetic / (freedom * HY_BOLTZMANN);
+    b->tpr = tpr;
+    b->model[0] = model;
+    b->model[1] = &b->model_b;
+    b->states = hy_find_perturbations(tpr).atoms > 0 ? STATES : 1;
+    if (b->states == STATES)
+        HY_TRY(hy_pair_model_init_b(&b->model_b, tpr, err));
+    HY_TRY(HY_NEW(&b->variance, model->atoms, err));
+    return HY_NEW(&b->count, (size_t)CLASSES * HY_MAX(model->types, b->model_b.types), err);
 }
 
-/* An atom held to a partner moves with their centre of mass, and turns about it. `heat` is
- * k T t^2. The mean of P1(cos angle) of a free rotor is at least 1 - a exp(-a / 3), while that
- * falls, where a is the variance of the angle about one axis. */
-static void hold(double *variance, const hy_atom *atoms, int atom, int partner, double length,
-                 double heat)
+void hy_buffer_destroy(hy_buffer *buffer)
 {
-    const double mass = atoms[atom].mass;
-    const double total = mass + atoms[partner].mass;
-
-    if (mass <= 0 || total <= mass || length <= 0)
+    if (!buffer)
         return;
-    const double arm = length * (total - mass) / total;
-    const double angle2 = fmin(heat * (total - mass) / (mass * total * arm * arm), 3);
-    const double turning = 2.0 / 3 * arm * arm * angle2 * exp(-angle2 / 3);
-
-    variance[atom] = fmin(variance[atom], heat / total + turning);
+    hy_pair_model_release(&buffer->model_b);
+    free(buffer->variance);
+    free(buffer->count);
+    free(buffer);
 }
 
-/* A site on a line or in a plane travels no further than the weighted sum of its atoms' travels.
- * Any other is given twice the variance of its most mobile atom. */
-static void place_site(double *variance, hy_interaction kind, const int *entry, const double *p)
-{
-    const int *from = entry + 2;
-    double sigma = 0;
-
-    if (kind == HY_F_VSITE2 || kind == HY_F_VSITE3) {
-        sigma =
-            fabs(1 - p[0] - p[1]) * sqrt(variance[from[0]]) + fabs(p[0]) * sqrt(variance[from[1]]);
-        if (kind == HY_F_VSITE3)
-            sigma += fabs(p[1]) * sqrt(variance[from[2]]);
-    } else {
-        const double lever = kind == HY_F_VSITE1 || kind == HY_F_VSITEN ? 1 : 2;
-
-        for (int i = 0; i < hy_interactions[kind].atoms - 1; i++)
-            sigma = fmax(sigma, sqrt(lever * variance[from[i]]));
-    }
-    variance[entry[1]] = fmax(variance[entry[1]], sigma * sigma);
-}
-
-static void molecule_variances(const hy_molecule_type *molecule, const hy_force_field *ff,
-                               double heat, double *variance)
-{
-    const hy_atom *atoms = molecule->atoms;
-
-    for (int a = 0; a < molecule->atom_count; a++)
-        variance[a] = atoms[a].mass > 0 ? heat / atoms[a].mass : 0;
-    for (hy_interaction kind = HY_F_CONSTRAINTS; kind <= HY_F_VSITEN; kind++) {
-        const int width = 1 + hy_interactions[kind].atoms;
-
-        for (int i = 0; i < molecule->lists[kind].count; i++) {
-            const int *entry = molecule->lists[kind].entries + (size_t)i * width;
-            const double *p = ff->parameters[entry[0]].p;
-
-            if (hy_is_virtual_site(kind)) {
-                place_site(variance, kind, entry, p);
-                continue;
-            }
-            for (int end = 2; end < width; end++) {
-                hold(variance, atoms, entry[1], entry[end], p[0], heat);
-                hold(variance, atoms, entry[end], entry[1], p[0], heat);
-            }
-        }
-    }
-}
-
-/* count is [CLASSES][types]. */
-static void sum_pairs(census *c, const hy_pair_model *model, const double *count)
+static void sum_pairs(const hy_pair_model *model, const double *count, const double *charge,
+                      pair_sums sums[CLASSES][CLASSES])
 {
     const int types = model->types;
 
+    for (int a = 0; a < CLASSES; a++)
+        for (int b = 0; b < CLASSES; b++)
+            sums[a][b] = (pair_sums){.qq = charge[a] * charge[b]};
     for (int a = 0; a < CLASSES * types; a++) {
         for (int b = 0; b < CLASSES * types && count[a] > 0; b++) {
+            if (count[b] == 0)
+                continue;
             const int pair = a % types * types + b % types;
             const hy_float2 lj = model->lj[pair];
             const float grid = model->lj_grid ? model->lj_grid[pair] : 0;
+            pair_sums *to = &sums[a / types][b / types];
 
-            c->grid[a / types][b / types] += count[a] * count[b] * grid;
-            c->f6[a / types][b / types] += count[a] * count[b] * fabsf(lj.x - 6 * grid);
-            c->f12[a / types][b / types] += count[a] * count[b] * fabsf(lj.y);
+            to->grid += count[a] * count[b] * grid;
+            to->f6 += count[a] * count[b] * fabsf(lj.x - 6 * grid);
+            to->f12 += count[a] * count[b] * fabsf(lj.y);
         }
     }
 }
 
-static bool has_uniform_friction(const hy_mdp *mdp)
+static void count_classes(hy_buffer *b, double largest_variance, int state, pair_set set)
 {
-    return mdp->integrator == HY_INTEGRATOR_BD && mdp->bd_fric > 0;
-}
+    const hy_topology *top = &b->tpr->topology;
+    const hy_pair_model *model = b->model[state];
+    double charge[CLASSES] = {0};
 
-/* The variance of an atom's travel in that time, over k T / mass; with a uniform friction, over
- * k T. Brownian atoms diffuse, and others fly straight. */
-static double travel(const hy_mdp *mdp, double time)
-{
-    double tau = 0;
+    memset(b->count, 0, sizeof *b->count * CLASSES * model->types);
+    for (const hy_molecule_block *m = top->blocks; m < top->blocks + top->block_count; m++) {
+        const hy_molecule_type *molecule = &top->molecule_types[m->type];
 
-    if (mdp->integrator != HY_INTEGRATOR_BD)
-        return time * time;
-    for (int g = 0; g < mdp->tc_group_count; g++)
-        tau = fmax(tau, mdp->tc_groups[g].tau_t);
-    return 2 * time * (has_uniform_friction(mdp) ? 1 / mdp->bd_fric : tau);
-}
+        for (int a = 0; a < molecule->atom_count && m->molecule_count > 0; a++) {
+            const int i = m->first_atom + a;
+            const int k =
+                (int)fmin(log(largest_variance / b->variance[i]) / log(class_ratio), CLASSES - 1);
 
-static hy_status take_census(census *c, const hy_tpr *tpr, const hy_pair_model *model, double heat,
-                             hy_error *err)
-{
-    const hy_topology *top = &tpr->topology;
-    double *variance = NULL; /* Filled in for the first molecule of each block. */
-    double *count = NULL;
-    double largest = 0;
-
-    if (HY_NEW(&variance, top->atom_count, err) ||
-        HY_NEW(&count, (size_t)CLASSES * model->types, err)) {
-        free(variance);
-        return HY_NO_MEMORY;
-    }
-    for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++)
-        if (b->molecule_count > 0)
-            molecule_variances(&top->molecule_types[b->type], &top->force_field, heat,
-                               variance + b->first_atom);
-    for (int i = 0; i < top->atom_count && has_uniform_friction(&tpr->mdp); i++)
-        variance[i] = heat;
-    for (int i = 0; i < top->atom_count; i++)
-        largest = fmax(largest, variance[i]);
-    for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++) {
-        const int size = b->molecule_count > 0 ? top->molecule_types[b->type].atom_count : 0;
-
-        for (int i = b->first_atom; i < b->first_atom + size; i++) {
-            const int k = (int)fmin(log(largest / variance[i]) / log(CLASS_RATIO), CLASSES - 1);
-
-            c->variance[k] = fmax(c->variance[k], fmax(variance[i], 1e-12));
-            c->charge[k] += b->molecule_count * fabs((double)model->charge[i]);
-            count[k * model->types + model->type[i]] += b->molecule_count;
+            b->class_variance[k] = fmax(b->class_variance[k], fmax(b->variance[i], 1e-12));
+            if (set == UNPERTURBED_PAIRS && hy_is_perturbed(&b->tpr->mdp, &molecule->atoms[a]))
+                continue;
+            charge[k] += m->molecule_count * fabs((double)model->charge[i]);
+            b->count[k * model->types + model->type[i]] += m->molecule_count;
         }
     }
-    sum_pairs(c, model, count);
-    free(variance);
-    free(count);
-    return HY_OK;
+    sum_pairs(model, b->count, charge, b->sums[state][set]);
+}
+
+static int sets_of(const hy_buffer *b)
+{
+    return b->states == STATES ? SETS : 1;
+}
+
+static void take_census(hy_buffer *b, int steps, double temperature)
+{
+    const hy_topology *top = &b->tpr->topology;
+    double largest = 1e-12;
+
+    if (b->steps == steps && b->temperature == temperature)
+        return;
+    b->steps = steps;
+    b->temperature = temperature;
+    b->known_widths = 0;
+    memset(b->class_variance, 0, sizeof b->class_variance);
+    for (const hy_molecule_block *m = top->blocks; m < top->blocks + top->block_count; m++) {
+        const hy_molecule_type *molecule = &top->molecule_types[m->type];
+
+        if (m->molecule_count == 0)
+            continue;
+        hy_travel_variances(b->tpr, molecule, temperature, (steps - 1) * b->tpr->mdp.dt,
+                            b->variance + m->first_atom);
+        for (int a = 0; a < molecule->atom_count; a++)
+            largest = fmax(largest, b->variance[m->first_atom + a]);
+    }
+    for (int state = 0; state < b->states; state++)
+        for (int set = 0; set < sets_of(b); set++)
+            count_classes(b, largest, state, (pair_set)set);
+}
+
+static double coulomb_force(const hy_pair_potential *p, const pair_sums *s, float r)
+{
+    return s->qq * p->coulomb_factor * r * fabsf(hy_coulomb_force(p, p->force_terms, r * r, 1 / r));
+}
+
+static double lj_force(const hy_pair_potential *p, const pair_sums *s, float r)
+{
+    const hy_pair_result lj =
+        hy_lennard_jones(p, p->lj_modifier, (float)s->f6, (float)s->f12, r * r, 1 / r);
+
+    if (p->grid_force_terms == 0)
+        return r * fabsf(lj.force);
+    return r * (fabsf(lj.force) +
+                s->grid * fabs(6 * pow(r, -8) - hy_grid_force(p, p->grid_force_terms, r * r)));
 }
 
 typedef struct {
-    double energy;  /* kJ/mol */
-    double r_force; /* Sum of r F, of Lennard-Jones only; charges cancel in the pressure. */
-} missed;
+    double energy, r_force;
+} shell_sums;
 
-/* For one pair in each nm of distance beyond the radius: integrals over the depth inside the
- * cut-offs that it reaches, when its distance has changed by a normal deviate of width sigma. */
-static missed miss_classes(const census *c, int a, int b, double sigma, double radius)
+/* Sums over the pairs beyond `width` from the cut-off, at unit density, whose distances change by a
+ * normal deviate of width sigma: integrals over the depth inside the cut-off that they reach. */
+static shell_sums reach_inside(double (*force)(const hy_pair_potential *, const pair_sums *, float),
+                               const hy_pair_potential *p, const pair_sums *s, double cutoff,
+                               double width, double sigma)
 {
-    const hy_pair_potential *p = c->potential;
-    const double cutoffs[2] = {sqrtf(p->lj_cutoff2), sqrtf(p->coulomb_cutoff2)};
-    missed sum = {0, 0};
+    const double step = fmin(4 * sigma, 0.5 * cutoff) / DEPTHS;
+    const double area = 4 * HY_PI * pow(cutoff + width + sigma, 2);
+    shell_sums sum = {0, 0};
 
-    for (int coulomb = 0; coulomb < 2; coulomb++) {
-        const double step = fmin(4 * sigma, 0.5 * cutoffs[coulomb]) / DEPTHS;
+    for (int i = 0; i < DEPTHS && width < widest_buffer * sigma; i++) {
+        const float r = (float)(cutoff - (i + 0.5) * step);
+        const double z = (cutoff + width - r) / sigma;
+        const double here = 0.5 * erfc(z / sqrt(2));
+        const double deeper = sigma * (exp(-z * z / 2) / sqrt(2 * HY_PI) - z * here);
+        const double work = force(p, s, r) * area * step;
 
-        for (int i = 0; i < DEPTHS; i++) {
-            const float r = (float)(cutoffs[coulomb] - (i + 0.5) * step);
-            const double z = (radius - r) / sigma;
-            const double here = 0.5 * erfc(z / sqrt(2));
-            const double deeper = sigma * (exp(-z * z / 2) / sqrt(2 * HY_PI) - z * here);
-            double force = 0;
+        sum.energy += work * deeper;
+        sum.r_force += work * r * here;
+    }
+    return sum;
+}
 
-            if (coulomb) {
-                force = c->charge[a] * c->charge[b] * p->coulomb_factor * r *
-                        fabsf(hy_coulomb_force(p, p->force_terms, r * r, 1 / r));
-            } else {
-                force = r * fabsf(hy_lennard_jones(p, p->lj_modifier, (float)c->f6[a][b],
-                                                   (float)c->f12[a][b], r * r, 1 / r)
-                                      .force);
-                if (p->grid_force_terms > 0)
-                    force += c->grid[a][b] * r *
-                             fabs(6 * pow(r, -8) - hy_grid_force(p, p->grid_force_terms, r * r));
-                sum.r_force += r * force * here * step;
+static missed miss(const hy_buffer *b, int state, int set, double width)
+{
+    const hy_pair_potential *p = &b->model[0]->potential;
+    const double coulomb_cutoff = sqrt((double)p->coulomb_cutoff2);
+    const double lj_cutoff = sqrt((double)p->lj_cutoff2);
+    const double atoms = b->model[0]->atoms;
+    missed sum = {0, 0, 0};
+
+    for (int i = 0; i < CLASSES; i++) {
+        for (int j = i; j < CLASSES && b->class_variance[i] > 0; j++) {
+            const pair_sums *s = &b->sums[state][set][i][j];
+            const double sigma = sqrt(b->class_variance[i] + b->class_variance[j]);
+            const double weight = (i == j ? 0.5 : 1) / (atoms * atoms);
+
+            if (s->qq > 0)
+                sum.coulomb +=
+                    weight * reach_inside(coulomb_force, p, s, coulomb_cutoff, width, sigma).energy;
+            if (s->f6 + s->f12 + s->grid == 0)
+                continue;
+            sum.lj += weight * reach_inside(lj_force, p, s, lj_cutoff, width, sigma).energy;
+            for (int age = 0; age < AGES; age++) {
+                const double fraction = (age + 0.5) / AGES;
+                const bool diffuses = b->tpr->mdp.integrator == HY_INTEGRATOR_BD;
+                const double so_far = sigma * (diffuses ? sqrt(fraction) : fraction);
+
+                sum.r_force +=
+                    weight / AGES * reach_inside(lj_force, p, s, lj_cutoff, width, so_far).r_force;
             }
-            sum.energy += force * deeper * step;
         }
     }
     return sum;
 }
 
-/* What a list misses, for each atom, at a fraction of its life. */
-static missed miss(const census *c, double age, double radius)
+/* The widths lie closest near zero, where the slow atoms count. `index` may be fractional. */
+static double width_at(const hy_buffer *b, double index)
 {
+    return widest_buffer * sqrt(2 * b->class_variance[0]) * pow(index / (WIDTHS - 1), 1.5);
+}
+
+/* The errors of the worse end state, each over its tolerance. Those of any lambda lie between the
+ * end states'. */
+static missed relative_errors(hy_buffer *b, int index, double density)
+{
+    const hy_mdp *mdp = &b->tpr->mdp;
+    const hy_pair_potential *p = &b->model[0]->potential;
+    const double energy_tolerance = mdp->verlet_buffer_tolerance * b->steps * mdp->dt;
+    const double pressure_tolerance = mdp->verlet_buffer_pressure_tolerance > 0
+                                          ? mdp->verlet_buffer_pressure_tolerance
+                                          : default_pressure_tolerance;
     /* A pair just outside the radius is listed all the same, unless its atom is the nearest of its
      * cluster: one time in four, over a surface that the cluster's size enlarges. */
-    const double cluster_reach = 0.6 / cbrt(c->density);
-    const double unlisted = fmin(1, pow(1 + cluster_reach / radius, 2) / 4);
-    missed sum = {0, 0};
+    const double radius = sqrtf(fminf(p->coulomb_cutoff2, p->lj_cutoff2)) + width_at(b, index);
+    const double listed = 1 - fmin(1, pow(1 + 0.6 / cbrt(density) / radius, 2) / 4);
+    missed worst = {0, 0, 0};
 
-    for (int a = 0; a < CLASSES; a++) {
-        for (int b = a; b < CLASSES && c->variance[a] > 0; b++) {
-            if (c->variance[b] == 0)
-                continue;
-            const double sigma = age * sqrt(c->variance[a] + c->variance[b]);
-            const double weight = (a == b ? 0.5 : 1) * unlisted * 4 * HY_PI *
-                                  pow(radius + sigma, 2) * c->density / (c->atoms * c->atoms);
-            const missed pair = miss_classes(c, a, b, sigma, radius);
+    for (; b->known_widths <= index; b->known_widths++)
+        for (int state = 0; state < b->states; state++)
+            for (int set = 0; set < sets_of(b); set++)
+                b->at_width[b->known_widths][state][set] =
+                    miss(b, state, set, width_at(b, b->known_widths));
+    for (int state = 0; state < b->states; state++) {
+        const missed all = b->at_width[index][state][ALL_PAIRS];
+        const missed clustered = b->at_width[index][state][sets_of(b) - 1];
 
-            sum.energy += weight * pair.energy;
-            sum.r_force += weight * pair.r_force;
-        }
+        worst.coulomb = fmax(worst.coulomb, all.coulomb - listed * clustered.coulomb);
+        worst.lj = fmax(worst.lj, all.lj - listed * clustered.lj);
+        worst.r_force = fmax(worst.r_force, all.r_force - listed * clustered.r_force);
     }
-    return sum;
+    return (missed){worst.coulomb * density / energy_tolerance,
+                    worst.lj * density / energy_tolerance,
+                    worst.r_force * density * density / 3 * HY_BAR / pressure_tolerance};
 }
 
-static bool tolerable(const census *c, const hy_mdp *mdp, int steps, double radius)
+/* Where errors fall to 1 between two widths, as a fraction of the way. */
+static double crossing(double before, double after)
 {
-    double pressure = 0;
-
-    if (miss(c, 1, radius).energy > mdp->verlet_buffer_tolerance * steps * mdp->dt)
-        return false;
-    for (int age = 0; age < AGES; age++)
-        pressure += miss(c, (age + 0.5) / AGES, radius).r_force * c->density / 3 * HY_BAR / AGES;
-    /* Inputs from before GROMACS 2024 have no such tolerance; they get its default. */
-    return pressure <= (mdp->verlet_buffer_pressure_tolerance > 0
-                            ? mdp->verlet_buffer_pressure_tolerance
-                            : 0.5);
+    return after > 0 && after < 1 ? log(before) / log(before / after) : 1;
 }
 
-hy_status hy_pair_list_radius(const hy_tpr *tpr, const hy_pair_model *model, int steps,
-                              double *radius, hy_error *err)
+/* With one radius for both kinds of force, they share the tolerance of the drift. */
+static double least_width(hy_buffer *b, double density)
 {
-    const hy_mdp *mdp = &tpr->mdp;
-    const double life = (steps - 1) * mdp->dt;
-    double low = fmax(mdp->rcoulomb, mdp->rvdw);
-    census *c = NULL;
+    double before = 0;
 
-    *radius = low + RESOLUTION;
+    for (int index = 0; index < WIDTHS; index++) {
+        const missed m = relative_errors(b, index, density);
+        const double error = fmax(m.coulomb + m.lj, m.r_force);
+
+        if (error <= 1)
+            return index == 0 ? 0 : width_at(b, index - 1 + crossing(before, error));
+        before = error;
+    }
+    return width_at(b, WIDTHS - 1);
+}
+
+double hy_buffer_radius(hy_buffer *buffer, int steps, double temperature, double density)
+{
+    const hy_pair_potential *p = &buffer->model[0]->potential;
+    const double cutoff = sqrt((double)fmaxf(p->coulomb_cutoff2, p->lj_cutoff2));
+
     if (steps <= 1)
-        return HY_OK;
-
-    const double heat = HY_BOLTZMANN * temperature(tpr) * travel(mdp, life);
-
-    if (mdp->verlet_buffer_tolerance <= 0 || !(heat > 0)) {
-        /* No estimate is wanted, or possible: the input's own buffer, for its own interval. */
-        *radius = fmax(*radius, low + (mdp->rlist - low) * fmax(1, (double)steps / mdp->nstlist));
-        return HY_OK;
-    }
-    HY_TRY(HY_NEW(&c, 1, err));
-    c->potential = &model->potential;
-    c->atoms = model->atoms;
-    hy_status status = hy_local_density(tpr, &c->density, err);
-
-    if (status == HY_OK)
-        status = take_census(c, tpr, model, heat, err);
-    *radius += 8 * sqrt(2 * c->variance[0]);
-    while (status == HY_OK && *radius - low > RESOLUTION && isfinite(*radius)) {
-        const double middle = 0.5 * (low + *radius);
-
-        *(tolerable(c, mdp, steps, middle) ? radius : &low) = middle;
-    }
-    free(c);
-    return status;
+        return cutoff + least_buffer;
+    take_census(buffer, steps, temperature);
+    return cutoff + fmax(least_width(buffer, density), least_buffer);
 }

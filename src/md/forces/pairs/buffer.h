@@ -1,15 +1,23 @@
-/* How far beyond the cut-off a pair list must reach. */
+/* How far beyond the cut-off a pair list must reach, so that the pairs that it misses stay within
+ * the input's tolerances of energy drift and pressure. */
 #ifndef HY_MD_PAIR_BUFFER_H
 #define HY_MD_PAIR_BUFFER_H
 
 #include "md/forces/pairs/model.h"
 
-/* The radius, in nm, for a list that serves `steps` force evaluations, so that the pairs it misses
- * stay within the input's tolerances of energy drift and pressure. The list must pair each atom
- * with whole clusters of four or more, if it is within the radius of one of their atoms. Where the
- * input sets rlist by hand, that is the radius. */
-hy_status hy_pair_list_radius(const hy_tpr *tpr, const hy_pair_model *model, int steps,
-                              double *radius, hy_error *err);
+typedef struct hy_buffer hy_buffer;
+
+/* `model` is state A's, with its perturbed atoms. It and `tpr` must outlive the estimate. Destroy
+ * *out after a failure too. */
+hy_status hy_buffer_create(const hy_tpr *tpr, const hy_pair_model *model, hy_buffer **out,
+                           hy_error *err);
+void hy_buffer_destroy(hy_buffer *buffer);
+
+/* The radius, in nm, of a list that serves `steps` force evaluations at any lambda, at a positive
+ * temperature (K) and a local density (atoms in 1 nm^3). The list must pair each atom with whole
+ * clusters of four or more, if it is within the radius of one of their atoms. Further densities at
+ * one life and temperature cost little. */
+double hy_buffer_radius(hy_buffer *buffer, int steps, double temperature, double density);
 
 /* Atoms in a cubic nanometre around the average atom of the input. */
 hy_status hy_local_density(const hy_tpr *tpr, double *density, hy_error *err);

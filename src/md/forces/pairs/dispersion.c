@@ -56,8 +56,8 @@ static void integrate(const hy_pair_potential *p, double c6, double c12, double 
     for (int i = 0; i < INTERVALS && step > 0; i++) {
         const double r = start + (i + 0.5) * step;
         const double r6 = pow(r, -6);
-        const hy_lj_result lj = hy_lennard_jones(p, p->lj_modifier, (float)(6 * c6),
-                                                 (float)(12 * c12), (float)(r * r), (float)(1 / r));
+        const hy_pair_result lj = hy_lennard_jones(
+            p, p->lj_modifier, (float)(6 * c6), (float)(12 * c12), (float)(r * r), (float)(1 / r));
 
         *energy += ((c12 * r6 - c6) * r6 - lj.energy) * r * r * step;
         *r_force += ((12 * c12 * r6 - 6 * c6) * r6 - lj.force * r * r) * r * r * step;

@@ -16,13 +16,15 @@ typedef struct {
 
 hy_pair_shape hy_host_pairs_shape(void);
 
-/* Lists reach to `radius` (nm). `model` and `atoms` must outlive it. */
-hy_status hy_host_pairs_create(const hy_pair_model *model, hy_atoms *atoms, double radius,
-                               hy_host_pairs **out, hy_error *err);
+/* `model` and `atoms` must outlive it. */
+hy_status hy_host_pairs_create(const hy_pair_model *model, hy_atoms *atoms, hy_host_pairs **out,
+                               hy_error *err);
 void hy_host_pairs_destroy(hy_host_pairs *pairs);
 
-/* Builds the lists from freshly sorted atoms. */
+/* Builds the lists from freshly sorted atoms, out to their list_radius. */
 hy_status hy_host_pairs_search(hy_host_pairs *pairs, hy_error *err);
+/* Takes these excluded pairs out of fresh lists. Each names its lower atom first. Sorts them. */
+hy_status hy_host_pairs_skip(hy_host_pairs *pairs, hy_int2 *far_list, int count, hy_error *err);
 
 /* Reads sorted_x and the images; adds to the forces, the virial, HY_TERM_LJ and HY_TERM_COULOMB. */
 void hy_host_pairs_compute(hy_host_pairs *pairs, hy_yield yield);

@@ -195,6 +195,7 @@ static hy_status set_coulomb(hy_pair_model *model, const hy_mdp *mdp, hy_error *
     p->coulomb_factor = (float)factor;
     if (hy_uses_ewald(mdp)) {
         model->ewald_beta = hy_ewald_beta(mdp->rcoulomb, mdp->ewald_rtol);
+        p->ewald_beta = (float)model->ewald_beta;
         if (mdp->coulomb_modifier == HY_MODIFIER_POTENTIAL_SHIFT)
             p->coulomb_shift = (float)(erfc(model->ewald_beta * mdp->rcoulomb) / mdp->rcoulomb);
         HY_TRY(hy_screen_ewald(p, model->ewald_beta, err));

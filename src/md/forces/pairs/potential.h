@@ -40,6 +40,7 @@ typedef struct {
     float lj_cutoff2;
     float coulomb_factor; /* qq is this times both charges. */
     float coulomb_shift;
+    float ewald_beta, lj_beta; /* 1/nm, for excluded.h; 0 without that mesh */
 
     /* Polynomials in t = r^2 t_scale - 1, lowest power first, zero past their last term:
      * -screen, and its force over r. */
@@ -93,17 +94,17 @@ HY_INLINE hy_pair_real hy_coulomb_energy(const hy_pair_potential *p, int terms, 
 
 typedef struct {
     hy_pair_real force, energy;
-} hy_lj_result;
+} hy_pair_result;
 
 /* f6 is 6 c6 and f12 is 12 c12. The energy of an excluded pair is the caller's to drop. */
-HY_INLINE hy_lj_result hy_lennard_jones(const hy_pair_potential *p, int modifier, hy_pair_real f6,
-                                        hy_pair_real f12, hy_pair_real r2, hy_pair_real inv_r)
+HY_INLINE hy_pair_result hy_lennard_jones(const hy_pair_potential *p, int modifier, hy_pair_real f6,
+                                          hy_pair_real f12, hy_pair_real r2, hy_pair_real inv_r)
 {
     const hy_pair_real inv_r2 = inv_r * inv_r;
     const hy_pair_real inv_r6 = inv_r2 * inv_r2 * inv_r2;
     hy_pair_real v6 = inv_r6 + p->shift6;
     hy_pair_real v12 = inv_r6 * inv_r6 + p->shift12;
-    hy_lj_result lj;
+    hy_pair_result lj;
 
     lj.force = (f12 * inv_r6 - f6) * inv_r6 * inv_r2;
     if (modifier == HY_LJ_FORCE_SWITCH) {

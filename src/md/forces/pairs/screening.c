@@ -125,6 +125,7 @@ hy_status hy_screen_ewald(hy_pair_potential *p, double beta, hy_error *err)
 
 hy_status hy_screen_dispersion(hy_pair_potential *p, double beta, bool shifted, hy_error *err)
 {
+    p->lj_beta = (float)beta;
     p->grid_t_scale = 2 / p->lj_cutoff2;
     p->grid_shift = shifted ? (float)grid_energy(beta, sqrt((double)p->lj_cutoff2)) : 0;
     p->grid_force_terms = fit(grid_force, beta, p->grid_t_scale, force_tolerance, p->grid_force);

@@ -9,9 +9,10 @@
 HY_SOURCE(pair_search);
 HY_SOURCE(pair_forces);
 HY_SOURCE(pair_shares);
+HY_SOURCE(pair_skips);
 
 enum {
-    SHARES_GROUP = 64,
+    SMALL_GROUP = 64,
     READ_AHEAD = 2 * HY_GPU_LANES,
     BAND_GROUPS_A_UNIT = 10,
     LONGEST_SIDE = 65535, /* Of a CUDA grid, along y and z. */
@@ -21,10 +22,10 @@ struct hy_gpu_pairs {
     hy_atoms *atoms;
     hy_pair_potential potential;
     int32_t types;
-    float radius;
+    const hy_far_pairs *far;
     int subgroups; /* In a group. */
     int lanes;     /* In a subgroup. */
-    hy_kernel *search, *forces[HY_YIELDS], *shares;
+    hy_kernel *search, *forces[HY_YIELDS], *shares, *skip;
     hy_float2_buffer lj_table;
     hy_float_buffer grid_table; /* Only with LJ-PME. */
     hy_int_buffer first_excluded, excluded;
@@ -84,6 +85,14 @@ static hy_status build_kernels(hy_gpu_pairs *pairs, hy_error *err)
     return HY_OK;
 }
 
+hy_status hy_gpu_pairs_prepare_skips(hy_gpu_pairs *pairs, hy_error *err)
+{
+    if (pairs->skip || pairs->far->rule.room == 0)
+        return HY_OK;
+    return hy_kernel_get(pairs->atoms->dev, &hy_source_pair_skips, "hy_skip_far_pairs", NULL,
+                         &pairs->skip, err);
+}
+
 static hy_status set_up(hy_gpu_pairs *pairs, const hy_pair_model *model, hy_error *err)
 {
     hy_device *dev = pairs->atoms->dev;
@@ -104,10 +113,11 @@ static hy_status set_up(hy_gpu_pairs *pairs, const hy_pair_model *model, hy_erro
     HY_TRY(HY_ALLOC(dev, &pairs->heads, clusters(pairs), err));
     HY_TRY(HY_ALLOC(dev, &pairs->entries, 0, err));
     HY_TRY(HY_ALLOC(dev, &pairs->masks, 0, err));
+    HY_TRY(hy_gpu_pairs_prepare_skips(pairs, err));
     return build_kernels(pairs, err);
 }
 
-hy_status hy_gpu_pairs_create(const hy_pair_model *model, hy_atoms *atoms, double radius,
+hy_status hy_gpu_pairs_create(const hy_pair_model *model, hy_atoms *atoms, const hy_far_pairs *far,
                               hy_gpu_pairs **out, hy_error *err)
 {
     HY_TRY(HY_NEW(out, 1, err));
@@ -115,7 +125,7 @@ hy_status hy_gpu_pairs_create(const hy_pair_model *model, hy_atoms *atoms, doubl
         .atoms = atoms,
         .potential = model->potential,
         .types = model->types,
-        .radius = (float)radius,
+        .far = far,
         .lanes = hy_device_describe(atoms->dev)->is_gpu ? HY_GPU_LANES : 1,
         .subgroups = hy_device_describe(atoms->dev)->native_subgroups ? 2 : 1,
     };
@@ -165,11 +175,17 @@ void hy_gpu_pairs_search(hy_gpu_pairs *pairs, hy_stream *stream)
     const hy_atoms *a = pairs->atoms;
 
     HY_LAUNCH(stream, pairs->search, by_cluster(pairs), HY_VAL(a->layout), HY_VAL(a->cells),
-              HY_VAL(pairs->room), HY_VAL(pairs->radius), HY_BUF(a->box), HY_BUF(a->images),
+              HY_VAL(pairs->room), HY_BUF(a->list_radius), HY_BUF(a->box), HY_BUF(a->images),
               HY_BUF(a->cell_start), HY_BUF(a->sorted_x), HY_BUF(a->sorted_type),
               HY_BUF(a->atom_of), HY_BUF(a->slot_of), HY_BUF(pairs->first_excluded),
               HY_BUF(pairs->excluded), HY_BUF(pairs->heads), HY_BUF(pairs->entries),
               HY_BUF(pairs->masks), HY_BUF(pairs->needed));
+    if (pairs->far->rule.room > 0)
+        HY_LAUNCH(stream, pairs->skip,
+                  hy_grid_for(a->dev, (size_t)2 * pairs->far->rule.room, SMALL_GROUP),
+                  HY_VAL(pairs->room), HY_BUF(pairs->far->count), HY_BUF(pairs->far->list),
+                  HY_BUF(a->slot_of), HY_BUF(pairs->heads), HY_BUF(pairs->entries),
+                  HY_BUF(pairs->masks));
 }
 
 void hy_gpu_pairs_compute(hy_gpu_pairs *pairs, hy_stream *stream, hy_yield yield)
@@ -200,7 +216,7 @@ void hy_gpu_pairs_share(hy_gpu_pairs *pairs, hy_stream *stream, const hy_mem *gr
 {
     const hy_atoms *a = pairs->atoms;
 
-    HY_LAUNCH(stream, pairs->shares, hy_grid_for(a->dev, a->layout.slots, SHARES_GROUP),
+    HY_LAUNCH(stream, pairs->shares, hy_grid_for(a->dev, a->layout.slots, SMALL_GROUP),
               HY_VAL(pairs->potential), HY_INT(a->layout.slots), HY_VAL(pairs->room),
               HY_VAL(pairs->types), HY_BUF(pairs->heads), HY_BUF(pairs->entries),
               HY_BUF(pairs->masks), HY_BUF(a->sorted_x), HY_BUF(a->sorted_type), HY_BUF(a->atom_of),

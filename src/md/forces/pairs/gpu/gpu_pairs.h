@@ -2,13 +2,12 @@
 #ifndef HY_MD_GPU_PAIRS_H
 #define HY_MD_GPU_PAIRS_H
 
-#include "md/domain/atoms.h"
-#include "md/forces/pairs/model.h"
+#include "md/forces/pairs/far_pairs.h"
 
 typedef struct hy_gpu_pairs hy_gpu_pairs;
 
-/* Lists reach to `radius` (nm), and start with no room: see hy_gpu_pairs_fit. */
-hy_status hy_gpu_pairs_create(const hy_pair_model *model, hy_atoms *atoms, double radius,
+/* Lists start with no room: see hy_gpu_pairs_fit. They leave out the `far` pairs. */
+hy_status hy_gpu_pairs_create(const hy_pair_model *model, hy_atoms *atoms, const hy_far_pairs *far,
                               hy_gpu_pairs **out, hy_error *err);
 void hy_gpu_pairs_destroy(hy_gpu_pairs *pairs);
 
@@ -23,5 +22,7 @@ void hy_gpu_pairs_share(hy_gpu_pairs *pairs, hy_stream *stream, const hy_mem *gr
 /* Waits for the stream. If a search since the last call ran out of room, makes more and sets
  * *grew: the list is then empty, and whatever was computed or recorded with it is void. */
 hy_status hy_gpu_pairs_fit(hy_gpu_pairs *pairs, hy_stream *stream, bool *grew, hy_error *err);
+/* Call this whenever the list of far pairs has been given room. */
+hy_status hy_gpu_pairs_prepare_skips(hy_gpu_pairs *pairs, hy_error *err);
 
 #endif

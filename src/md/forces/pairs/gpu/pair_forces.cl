@@ -124,7 +124,7 @@ HY_INLINE void interact(walk *w, bool masked, int mask, int lj_atoms, totals *su
         }
         if (k < lj_atoms) {
             const hy_float2 f = w->lj_table[(uint32_t)w->tile->lj_row[k] + j.type];
-            const hy_lj_result lj = hy_lennard_jones(p, LJ_MODIFIER, f.x, f.y, r2, inv_r);
+            const hy_pair_result lj = hy_lennard_jones(p, LJ_MODIFIER, f.x, f.y, r2, inv_r);
             const bool reaches = !TWO_CUTOFFS || r2 < p->lj_cutoff2;
 
             force += reaches ? lj.force : 0.0f;

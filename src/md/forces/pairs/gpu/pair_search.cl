@@ -223,9 +223,9 @@ HY_INLINE void mark(HY_LOCAL int32_t *filter, int slot)
 
 /* `needed` grows to the room that the fullest rows need. */
 HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, 32 / SUBGROUPS) void hy_pair_search(
-    hy_layout layout, hy_cells cells, hy_list_room room, float radius,
-    HY_GLOBAL const hy_box *HY_RESTRICT box_now, HY_GLOBAL const hy_float4 *HY_RESTRICT images,
-    HY_GLOBAL const int32_t *HY_RESTRICT cell_start,
+    hy_layout layout, hy_cells cells, hy_list_room room,
+    HY_GLOBAL const float *HY_RESTRICT list_radius, HY_GLOBAL const hy_box *HY_RESTRICT box_now,
+    HY_GLOBAL const hy_float4 *HY_RESTRICT images, HY_GLOBAL const int32_t *HY_RESTRICT cell_start,
     HY_GLOBAL const hy_float4 *HY_RESTRICT sorted_x,
     HY_GLOBAL const int32_t *HY_RESTRICT sorted_type, HY_GLOBAL const int32_t *HY_RESTRICT atom_of,
     HY_GLOBAL const int32_t *HY_RESTRICT slot_of,
@@ -242,6 +242,7 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, 32 / SUBGROUPS) void hy_pair_search(
     const int index = hy_own_cluster();
     const int lane = hy_lane();
     const hy_box box = *box_now;
+    const float radius = *list_radius;
     hy_list_head head = {0, 0, 0, 0};
     uint32_t with_lj = 0;
     int atoms = 0;

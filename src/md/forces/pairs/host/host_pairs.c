@@ -65,8 +65,8 @@ static hy_status allocate(hy_host_pairs *pairs, hy_error *err)
     return HY_OK;
 }
 
-hy_status hy_host_pairs_create(const hy_pair_model *model, hy_atoms *atoms, double radius,
-                               hy_host_pairs **out, hy_error *err)
+hy_status hy_host_pairs_create(const hy_pair_model *model, hy_atoms *atoms, hy_host_pairs **out,
+                               hy_error *err)
 {
     const int threads = hy_device_describe(atoms->dev)->compute_units;
     hy_host_pairs *pairs;
@@ -76,7 +76,6 @@ hy_status hy_host_pairs_create(const hy_pair_model *model, hy_atoms *atoms, doub
     *pairs = (hy_host_pairs){
         .model = model,
         .atoms = atoms,
-        .radius = (float)radius,
         .threads = threads,
         .columns = atoms->cells.columns_x * atoms->cells.columns_y,
         .parts = threads * (1 + atoms->layout.atoms / threads / PART_ATOMS),
@@ -162,6 +161,7 @@ hy_status hy_host_pairs_search(hy_host_pairs *pairs, hy_error *err)
     hy_search_part_fn *search = HY_SIMD_PICK(pairs->level, hy_search_part);
 
     pairs->box = *HY_HOST(&pairs->atoms->box);
+    pairs->radius = *HY_HOST(&pairs->atoms->list_radius);
     if (!hy_images_suffice(pairs->box, pairs->radius))
         return hy_fail(err, HY_UNSTABLE,
                        "the box is too small or too skewed for pair lists that reach %g nm",

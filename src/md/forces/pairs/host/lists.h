@@ -73,6 +73,7 @@ typedef struct {
     int end_slot;
     int first_column;
     hy_status status; /* Of the latest search. */
+    int width;        /* Of the vectors in its lists. */
 
     HY_GROWING(hy_cluster) clusters;
     HY_GROWING(int32_t) lists; /* One after another, with a vector of padding at each end. */
@@ -99,7 +100,6 @@ struct hy_host_pairs {
     const hy_pair_model *model;
     hy_atoms *atoms;
     hy_simd_level level;
-    float radius;
     int threads;
 
     hy_float2 *lj;      /* [types][lj_stride], as the model's */
@@ -110,6 +110,7 @@ struct hy_host_pairs {
 
     /* As at the latest search, with a vector's room past the last slot. */
     hy_box box;
+    float radius;
     float *coordinate[3]; /* [slots] */
     uint8_t *kind;        /* [slots] */
 

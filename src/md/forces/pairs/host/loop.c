@@ -102,8 +102,8 @@ HY_SIMD_INLINE void interact(loop_state *s, variant v, sweep_shape shape,
     }
     FOR_ATOMS(i, 0, shape.lj_atoms) {
         const hy_vmask near = hy_vless(r2[i], hy_vsplat(p->lj_cutoff2));
-        const hy_lj_result lj = hy_lennard_jones(p, v.modifier, lj_parameters[i][0],
-                                                 lj_parameters[i][1], r2[i], inv_r[i]);
+        const hy_pair_result lj = hy_lennard_jones(p, v.modifier, lj_parameters[i][0],
+                                                   lj_parameters[i][1], r2[i], inv_r[i]);
 
         force[i] = i >= shape.first_charged ? force[i] + hy_vkeep(near, lj.force)
                                             : hy_vkeep(near, lj.force);

@@ -403,6 +403,7 @@ static hy_status search_cluster(const column_search *search, int first, int coun
 
 static hy_status reset(const hy_host_pairs *pairs, hy_pair_part *part)
 {
+    part->width = W;
     part->clusters.count = 0;
     part->lists.count = W;
     part->details.count = 0;

@@ -1,0 +1,165 @@
+#include "md/forces/pairs/search_plan.h"
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "md/forces/pairs/buffer.h"
+#include "md/forces/pairs/gpu/list.h"
+#include "md/forces/pairs/host_pairs.h"
+#include "md/forces/pairs/sort.h"
+#include "md/forces/pairs/travel.h"
+
+#include <math.h>
+
+/* Temperatures, in K. Without a thermostat, a start at rest gives half its heat to the potential,
+ * so the interval is chosen for half of room temperature at least. */
+static const double coldest_table = 10, room_temperature = 300, coldest_unheld_plan = 150;
+enum { SETTLING_STEPS = 500 }; /* The strain of a start turns to heat within some 50. */
+enum { HOTTEST_ROW = 3 };      /* Of the table, at 11 times the planned temperature. */
+
+static const double densest_matter = 200;   /* Atoms in 1 nm^3; diamond has 176. */
+static const double greatest_tension = 1e3; /* bar; liquids tear near it. */
+
+/* A GPU's list has the atoms of half a sphere around each cluster. The cluster's own extent widens
+ * that sphere by this many edges of a cube of HY_CLUSTER atoms; fitted to lists of water. */
+static const double cluster_extent = 0.45;
+/* The time of a search on an H100, in units of that of one entry in a force evaluation: so much for
+ * each entry, and so much for the launches. */
+static const double search_cost_an_entry = 1.5, search_launch_cost = 1.5e6;
+/* Of the box's shortest height. It leaves room for a list to grow, and the box to shrink. */
+static const double widest_planned_radius = 0.75;
+
+typedef struct {
+    const hy_tpr *tpr;
+    hy_buffer *buffer;
+    double density;     /* Around the average atom at the start, 1/nm^3. */
+    double temperature; /* The thermostat's, or else that of the start. */
+} conditions;
+
+static double gpu_list_entries(const conditions *c, double radius)
+{
+    const double reach = radius + cluster_extent * cbrt(HY_CLUSTER / c->density);
+    const double half_sphere = 2 * HY_PI / 3 * pow(reach, 3);
+
+    return (double)c->tpr->topology.atom_count / HY_CLUSTER * half_sphere * c->density;
+}
+
+static double gpu_step_cost(const conditions *c, int interval, double radius)
+{
+    const double entries = gpu_list_entries(c, radius);
+
+    return entries + (search_cost_an_entry * entries + search_launch_cost) / interval;
+}
+
+/* Takes the cheapest interval on a GPU, and the one `wanted` on a CPU, unless the list would then
+ * reach across the box. */
+static int choose_interval(const conditions *c, int wanted)
+{
+    static const int intervals[] = {1, 5, 10, 20, 25, 50, 100};
+    const double(*box)[3] = c->tpr->box;
+    const double widest = widest_planned_radius * fmin(box[0][0], fmin(box[1][1], box[2][2]));
+    const bool held = hy_thermostat_temperature(&c->tpr->mdp) > 0;
+    const double temperature = fmax(c->temperature, held ? 0 : coldest_unheld_plan);
+    double lowest = INFINITY;
+    int best = 1;
+
+    for (size_t i = 0; i < HY_COUNT(intervals) && (!wanted || intervals[i] <= wanted); i++) {
+        const double radius = hy_buffer_radius(c->buffer, intervals[i], temperature, c->density);
+        const double cost = gpu_step_cost(c, intervals[i], radius);
+
+        if (i > 0 && (radius > widest || (!wanted && cost > lowest)))
+            break;
+        lowest = cost;
+        best = intervals[i];
+    }
+    return best;
+}
+
+/* See hy_radius_table. A barostat acts in jumps, so a list may see a whole jump beyond its life. */
+static double shrinkage(const hy_mdp *mdp, int interval)
+{
+    const bool inertial =
+        mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN || mdp->pcoupl == HY_PCOUPL_MTTK;
+    double strain = 0;
+
+    if (mdp->pcoupl == HY_PCOUPL_NO)
+        return 0;
+    for (int d = 0; d < 3; d++) {
+        const bool tension = mdp->pcoupltype == HY_PCOUPLTYPE_SURFACE_TENSION && d < 2;
+        const double pressure = fmax(mdp->ref_p[tension ? 2 : d][tension ? 2 : d], 0);
+
+        strain = fmax(strain, mdp->compressibility[d][d] * (pressure + greatest_tension) / 3);
+    }
+    const double time = HY_ROUND_UP(interval, HY_MAX(mdp->nstpcouple, 1)) * mdp->dt / mdp->tau_p;
+
+    /* A compressibility far above a liquid's is a gas's, which bears no such tension. */
+    return fmin(strain * (inertial ? 0.5 * pow(2 * HY_PI * time, 2) : time), 0.1);
+}
+
+static void tabulate(const conditions *c, int interval, hy_radius_table *t)
+{
+    const hy_mdp *mdp = &c->tpr->mdp;
+    const double cutoff = fmax(mdp->rcoulomb, mdp->rvdw);
+    const double densest = fmax(densest_matter, 4 * c->density);
+
+    *t = (hy_radius_table){
+        .least_temperature = (float)c->temperature,
+        .least_density = (float)c->density,
+        .log_density_ratio = (float)(log(densest / c->density) / (HY_TABLE_DENSITIES - 1)),
+        .settled_step = HY_MIN(mdp->init_step, INT64_MAX - SETTLING_STEPS) + SETTLING_STEPS,
+        .early_temperature = mdp->integrator == HY_INTEGRATOR_BD ? 0 : (float)room_temperature,
+        .freedom = mdp->integrator == HY_INTEGRATOR_BD ? 0 : (float)hy_degrees_of_freedom(c->tpr),
+        .life = (float)(interval * mdp->dt),
+        .shrinkage = (float)shrinkage(mdp, interval),
+    };
+    for (int row = 0; row < HY_TABLE_SPEEDS; row++)
+        for (int column = 0; column < HY_TABLE_DENSITIES; column++)
+            t->radius[row][column] = (float)hy_buffer_radius(
+                c->buffer, interval, c->temperature * pow(HY_SPEED_RATIO, 2 * row),
+                c->density * exp((double)column * t->log_density_ratio));
+    /* Only a system that blows up needs more, and its list would fill the memory. */
+    t->longest_radius = fmaxf(2 * (float)cutoff, t->radius[HOTTEST_ROW][HY_TABLE_DENSITIES - 1]);
+}
+
+static void plan_lists(const conditions *c, int wanted_interval, hy_search_plan *plan)
+{
+    const hy_mdp *mdp = &c->tpr->mdp;
+    const bool by_hand = mdp->verlet_buffer_tolerance <= 0;
+
+    if (hy_is_minimiser(mdp))
+        plan->interval = 1;
+    else if (by_hand || mdp->nstlist == 1)
+        plan->interval = mdp->nstlist;
+    else
+        plan->interval = choose_interval(c, wanted_interval);
+
+    if (plan->interval > 1 && !by_hand) {
+        tabulate(c, plan->interval, &plan->table);
+        plan->radius = plan->table.radius[0][0];
+    } else {
+        plan->radius = fmax(hy_buffer_radius(c->buffer, 1, c->temperature, c->density),
+                            plan->interval > 1 ? mdp->rlist : 0);
+    }
+    plan->gpu_entries = gpu_list_entries(c, plan->radius);
+}
+
+hy_status hy_plan_search(const hy_device *dev, const hy_tpr *tpr, const hy_pair_model *model,
+                         hy_search_plan *plan, hy_error *err)
+{
+    const bool on_host = hy_device_describe(dev)->backend == HY_BACKEND_HOST;
+    const hy_pair_shape shape =
+        on_host ? hy_host_pairs_shape() : (hy_pair_shape){HY_CLUSTER, HY_CLUSTER, 0};
+    const double thermostat = hy_thermostat_temperature(&tpr->mdp);
+    conditions c = {.tpr = tpr};
+
+    c.temperature = fmax(thermostat > 0 ? thermostat : hy_starting_temperature(tpr), coldest_table);
+    HY_TRY(hy_local_density(tpr, &c.density, err));
+    *plan = (hy_search_plan){.cells = hy_choose_cells(hy_box_of(tpr->box), model->atoms, c.density,
+                                                      shape.cluster, shape.cube_atoms)};
+
+    const hy_status status = hy_buffer_create(tpr, model, &c.buffer, err);
+
+    if (status == HY_OK)
+        plan_lists(&c, shape.search_interval, plan);
+    hy_buffer_destroy(c.buffer);
+    return status;
+}

@@ -1,0 +1,150 @@
+/* See survey.h. Every group adds to the sums, and the last to end draws the conclusions.
+ *
+ * Launch: any grid, in groups of whole subgroups and at most HY_SURVEY_GROUP.
+ */
+#include "base/units.h"
+#include "md/domain/cells.h"
+#include "md/domain/forces.h"
+#include "md/domain/progress.h"
+#include "md/forces/pairs/far_list.h"
+#include "md/forces/pairs/radius_table.h"
+#include "md/forces/pairs/survey_sums.h"
+
+#define SUM_SCALE 1024.0f
+#define LARGEST_ENERGY 1e4f /* Keeps the sum of squares in range. */
+/* A few hot atoms raise the temperature of the lists to at most this many times the mean. */
+#define HOTTEST_TAIL 4.0f
+
+/* Among the atoms above a slot in its column. */
+HY_INLINE int count_neighbours(hy_cells cells, hy_box box, float reach, int slot,
+                               HY_GLOBAL const hy_float4 *sorted_x,
+                               HY_GLOBAL const int32_t *cell_start)
+{
+    const hy_vec3 own = hy_xyz(sorted_x[slot]);
+    const int end = cell_start[hy_column_of(cells, box, own) * (cells.bins + 1) +
+                               hy_cell_of((own.z + reach) * box.inv_cz, cells.bins) + 1];
+    int count = 0;
+
+    for (int other = slot + 1; other < end; other++)
+        count += hy_largest_component(hy_sub(hy_xyz(sorted_x[other]), own)) < reach;
+    return count;
+}
+
+/* The mean length of the part of a column's width that lies within `reach` of a point in it. */
+HY_INLINE float overlap(float width, float reach)
+{
+    return width < reach ? width : reach * (2 - reach / width);
+}
+
+HY_INLINE float take_sum(HY_GLOBAL int64_t *sums, int word)
+{
+    const int64_t sum = hy_atomic_add_long(sums + word, 0);
+
+    sums[word] = 0;
+    return (float)sum * (1 / SUM_SCALE);
+}
+
+/* By how much the box may shrink while the list lasts, as a fraction of an edge. */
+HY_INLINE float shrinkage(HY_GLOBAL const hy_radius_table *table, hy_box box,
+                          HY_GLOBAL const float *box_velocity)
+{
+    const float rate = hy_min(box_velocity[0] * box.inv_ax,
+                              hy_min(box_velocity[4] * box.inv_by, box_velocity[8] * box.inv_cz));
+
+    return table->shrinkage - table->life * hy_min(rate, 0.0f);
+}
+
+HY_INLINE float choose_radius(hy_survey_settings settings, hy_layout layout, hy_cells cells,
+                              hy_box box, HY_GLOBAL const hy_radius_table *table,
+                              HY_GLOBAL const float *box_velocity, HY_GLOBAL int64_t *sums,
+                              HY_GLOBAL hy_progress *progress)
+{
+    const float energy = take_sum(sums, HY_SURVEY_ENERGY);
+    const float squares = take_sum(sums, HY_SURVEY_ENERGY_SQUARED);
+    const float sampled = (float)layout.atoms / (float)settings.stride * settings.reach *
+                          overlap(box.ax / (float)cells.columns_x, settings.reach) *
+                          overlap(box.by / (float)cells.columns_y, settings.reach);
+    const float density = hy_max(take_sum(sums, HY_SURVEY_NEIGHBOURS) / sampled,
+                                 (float)layout.atoms * box.inv_ax * box.inv_by * box.inv_cz);
+    const bool measured = table->freedom > 0 && energy > 0;
+    const float mean = measured ? table->least_temperature * 2 * energy / table->freedom : 0.0f;
+    /* Weighted by their energy, free atoms have 5/2 k T. Hot ones among cold count more so. */
+    const float tail = measured ? table->least_temperature * 0.4f * squares / energy : 0.0f;
+    const float early =
+        hy_step_at(progress, 0) < table->settled_step ? table->early_temperature : 0.0f;
+    const float growth = 1 + shrinkage(table, box, box_velocity);
+    const float needed = growth * hy_tabulated_radius(table, mean, density);
+    const float wanted =
+        growth *
+        hy_tabulated_radius(table, hy_max(hy_min(tail, HOTTEST_TAIL * mean), early), density);
+    const float widest = hy_min(table->longest_radius, hy_images_reach(box));
+
+    if (!(needed <= widest) &&
+        hy_atomic_min_int(&progress->failed_after, progress->elapsed) > progress->elapsed)
+        progress->failure = HY_FAILED_LIST;
+    return needed <= widest ? hy_min(hy_max(needed, wanted), widest) : table->radius[0][0];
+}
+
+HY_KERNEL void hy_survey_atoms(hy_survey_settings settings, hy_far_rule far_rule, hy_layout layout,
+                               hy_cells cells, HY_GLOBAL const hy_radius_table *table,
+                               HY_GLOBAL const hy_box *box_now, HY_GLOBAL const float *barostat,
+                               HY_GLOBAL const hy_float4 *x, HY_GLOBAL const hy_float4 *v,
+                               HY_GLOBAL const hy_float4 *sorted_x,
+                               HY_GLOBAL const int32_t *atom_of,
+                               HY_GLOBAL const int32_t *cell_start,
+                               HY_GLOBAL const hy_int2 *candidates, HY_GLOBAL hy_int2 *far_list,
+                               HY_GLOBAL hy_far_count *far_count, HY_GLOBAL int64_t *sums,
+                               HY_GLOBAL hy_progress *progress, HY_GLOBAL float *list_radius)
+{
+    hy_await_previous();
+
+    HY_SUBGROUP(sg);
+    HY_SHARED float of_subgroup[HY_SURVEY_GROUP / HY_LANES][HY_SURVEY_GROUPS_DONE];
+    const hy_box box = *box_now;
+    const float per_heat = 0.5f / ((float)HY_BOLTZMANN * table->least_temperature);
+    const int slots = settings.adapts ? layout.slots : 0;
+    double own[HY_SURVEY_GROUPS_DONE] = {0, 0, 0};
+
+    HY_FOR_EACH(slot, slots) {
+        const int atom = atom_of[slot];
+        const hy_float4 u = v[hy_imax(atom, 0)];
+        const float energy = atom >= 0 && u.w > 0 ? per_heat * hy_norm2(hy_xyz(u)) / u.w : 0.0f;
+        const float bounded = energy < LARGEST_ENERGY ? energy : LARGEST_ENERGY;
+
+        own[HY_SURVEY_ENERGY] += bounded;
+        own[HY_SURVEY_ENERGY_SQUARED] += bounded * bounded;
+    }
+    HY_FOR_EACH(i, slots / settings.stride) {
+        const int slot = i * settings.stride + i % settings.stride;
+
+        if (atom_of[slot] >= 0)
+            own[HY_SURVEY_NEIGHBOURS] +=
+                count_neighbours(cells, box, settings.reach, slot, sorted_x, cell_start);
+    }
+    HY_FOR_EACH(i, far_rule.candidates) {
+        hy_list_if_far(far_rule, candidates[i], box, x, far_list, far_count);
+    }
+    HY_UNROLL
+    for (int word = 0; word < HY_SURVEY_GROUPS_DONE; word++)
+        of_subgroup[hy_local_id() / HY_LANES][word] = hy_subgroup_sum(sg, (float)own[word]);
+    hy_barrier();
+    if (hy_local_id() == 0) {
+        for (int word = 0; word < HY_SURVEY_GROUPS_DONE; word++) {
+            float sum = 0;
+
+            for (int s = 0; s < hy_local_size() / HY_LANES; s++)
+                sum += of_subgroup[s][word];
+            hy_atomic_add_long(sums + word, hy_round_to_long(SUM_SCALE * sum));
+        }
+        hy_fence();
+        if (hy_atomic_add_long(sums + HY_SURVEY_GROUPS_DONE, 1) == hy_group_count() - 1) {
+            hy_fence();
+            sums[HY_SURVEY_GROUPS_DONE] = 0;
+            hy_close_far_list(far_rule, far_count);
+            if (settings.adapts)
+                *list_radius = choose_radius(settings, layout, cells, box, table,
+                                             barostat + settings.box_velocity_word, sums, progress);
+        }
+    }
+    hy_barrier();
+}
