@@ -8,3 +8,6 @@ foreach(subject appending continuation digest_members keeping released replicas 
                 command_line outputs restarts failures ensembles gromacs)
   hy_python_test(run_${subject} test_${subject})
 endforeach()
+if(HALYARD_SANITIZE)
+  set_property(TEST run_continuation APPEND PROPERTY ENVIRONMENT HY_TEST_SANITIZED=1)
+endif()

@@ -2,7 +2,8 @@
 
 The checkpoints lie past several of the engine's batches of 500 steps, between the frames of most
 outputs. HY_TEST_FULL=1 takes more combinations, and HY_TEST_SEED other ones.
-HY_TEST_METHODS="sd+pme mttk" takes only those cases.
+HY_TEST_METHODS="sd+pme mttk" takes only those cases. The sanitizers make a step ten times as slow,
+so under them the methods that run alone take fewer steps, from a later init-step.
 """
 
 import os
@@ -17,7 +18,8 @@ from catalogue import OPTIONS, STATES, draw_methods, make_input, needs_gromacs
 from harness import FULL, Case
 
 PARTS = (1600, 100, 130) if FULL else (1100, 130)  # Their steps.
-COMBINATIONS = 40 if FULL else 8
+SHORTENED = os.environ.get("HY_TEST_SANITIZED") == "1" and not FULL
+COMBINATIONS = 40 if FULL else 4 if SHORTENED else 16
 WORKERS = len(os.sched_getaffinity(0))
 
 TEMPERATURES = [f"ref-t {kelvin} {kelvin}" for kelvin in (250, 270, 290)]
@@ -37,6 +39,7 @@ class Job:
 
     inputs: dict[str, str] = field(default_factory=dict)
     flags: str = ""
+    parts: tuple[int, ...] = PARTS
 
 
 def options_of(methods: list[str]) -> str:
@@ -49,16 +52,19 @@ def plan_jobs() -> list[Job]:
     cases = [draw_methods(chance) for _ in range(COMBINATIONS)] + [[name] for name in OPTIONS]
     chosen = [case.split("+") for case in os.environ.get("HY_TEST_METHODS", "").split()]
     shared, own = [Job() for _ in range(WORKERS)], []
+    short = Job(parts=(100, 30))
     for n, methods in enumerate(chosen or cases):
-        inputs = {f"{n}:{'+'.join(methods)}"[:250]: options_of(methods)}
-        if "orire" in options_of(methods):  # -multidir refuses these.
-            own.append(Job(inputs))
+        name, options = f"{n}:{'+'.join(methods)}"[:250], options_of(methods)
+        if "orire" in options:  # -multidir refuses these.
+            own.append(Job({name: options}))
+        elif SHORTENED and len(methods) == 1:
+            short.inputs[name] = f"init-step 1000; {options}"
         else:
-            shared[n % WORKERS].inputs |= inputs
+            shared[n % WORKERS].inputs[name] = options
     for methods, replicas, flags in [] if chosen else EXCHANGES:
         name, common = "+".join(["exchange", *methods]), options_of(methods)
         own.append(Job({f"{name}:{i}": f"{common}; {r}" for i, r in enumerate(replicas)}, flags))
-    return [job for job in shared + own if job.inputs]
+    return [job for job in [*shared, short, *own] if job.inputs]
 
 
 def results(folder: Path) -> dict[str, bytes]:
@@ -76,18 +82,20 @@ class Continuation(Case):
             make_input(self.folder / "whole" / name, options)
             (self.folder / "parts" / name).mkdir(parents=True)
             shutil.copy(self.folder / "whole" / name / "md.tpr", self.folder / "parts" / name)
-        for how, lengths in (("whole", [sum(PARTS)]), ("parts", PARTS)):
+        for how, lengths in (("whole", [sum(job.parts)]), ("parts", job.parts)):
             directories = " ".join(f"{how}/{name}" for name in job.inputs)
             for steps in lengths:
                 self.mdrun(f"-deffnm md -cpi -nsteps {steps} {job.flags} -multidir {directories}")
 
-    def check(self, name: str, exchanges: bool) -> None:
+    def check(self, name: str, job: Job) -> None:
         whole, parts = (results(self.folder / how / name) for how in ("whole", "parts"))
         self.assertLessEqual({"md.edr", "md.trr", "md.xtc", "md.gro"}, set(whole))
         self.assertIn(b"e+0", whole["md.log"])
-        self.assertEqual(self.text(f"parts/{name}/md.log").count("appending to"), len(PARTS) - 1)
+        self.assertEqual(
+            self.text(f"parts/{name}/md.log").count("appending to"), len(job.parts) - 1
+        )
         self.assertEqual([file for file in whole | parts if whole.get(file) != parts.get(file)], [])
-        if exchanges:
+        if job.flags:
             self.assertRegex(self.text(f"whole/{name}/md.log"), r"\d x +\d|Exchanges: +(?!0 1 2)\d")
 
     def test_every_method(self) -> None:
@@ -99,4 +107,4 @@ class Continuation(Case):
                 outcome.result()
                 for name in job.inputs:
                     with self.subTest(name):
-                        self.check(name, exchanges=bool(job.flags))
+                        self.check(name, job)
