@@ -35,7 +35,12 @@ class HostileNames(CampaignCase):
     def setUp(self) -> None:
         super().setUp()
         self.system(SPRINGS, f"[ {GROUPS[0]} ]\n1 2\n[ {GROUPS[1]} ]\n3 4\n")
-        groups = {"tc-grps": " ".join(GROUPS), "tau-t": "0.2 0.2", "ref-t": "300 300", "nsteps": 2000}
+        groups = {
+            "tc-grps": " ".join(GROUPS),
+            "tau-t": "0.2 0.2",
+            "ref-t": "300 300",
+            "nsteps": 2000,
+        }
         self.mdrun(self.windows("t", "pull-coord1-init", [0, 0.1, 0.2, 0.9], UMBRELLA | groups))
         for i, name in enumerate(FOLDERS):
             (self.folder / f"t/{i}").rename(self.folder / "t" / name)
@@ -44,11 +49,24 @@ class HostileNames(CampaignCase):
     def test_in_a_browser(self) -> None:
         self.execute([HALYARD, "report", "t"])
         # Root, as in a container, cannot start Chromium's sandbox.
-        options = ["--headless", "--no-sandbox", "--disable-background-networking", "--enable-logging=stderr"]
+        options = [
+            "--headless",
+            "--no-sandbox",
+            "--disable-background-networking",
+            "--enable-logging=stderr",
+        ]
         browser = subprocess.run(
-            [str(CHROMIUM), *options, f"--user-data-dir={self.folder}/profile", "--dump-dom",
-             (self.folder / "t/report.html").as_uri()],
-            capture_output=True, text=True, timeout=PATIENCE, check=True,
+            [
+                str(CHROMIUM),
+                *options,
+                f"--user-data-dir={self.folder}/profile",
+                "--dump-dom",
+                (self.folder / "t/report.html").as_uri(),
+            ],
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE,
+            check=True,
         )
         # That is where it would complain of a broken plot, or of a request that the policy blocked.
         self.assertNotIn("CONSOLE", browser.stderr)
@@ -60,7 +78,9 @@ class HostileNames(CampaignCase):
             self.assertFalse([name for name in attributes if name.startswith(("on", "src"))])
         for name in [f"{folder}/md".replace("\n", "\ufffd") for folder in FOLDERS] + GROUPS:
             self.assertIn(name, page.texts)
-        self.assertEqual(sum(tag == "svg" for tag, _ in page.elements), self.text("t/report.html").count("<svg"))
+        self.assertEqual(
+            sum(tag == "svg" for tag, _ in page.elements), self.text("t/report.html").count("<svg")
+        )
         self.assertIn("Neighbouring windows barely overlap", page.texts)
 
     def test_in_a_spreadsheet(self) -> None:

@@ -16,7 +16,11 @@ class Trees(CampaignCase):
         self.system(SPRINGS)
 
     def sets(self, *args: str) -> list[str]:
-        return [r.source for r in self.report(*args) if r.quantity.startswith(("Free energy by", "Minimum at"))]
+        return [
+            r.source
+            for r in self.report(*args)
+            if r.quantity.startswith(("Free energy by", "Minimum at"))
+        ]
 
     def test_repeats_and_stages_are_sets_of_their_own(self) -> None:
         pair = ALCHEMY | SHORT | {"restraint-lambdas": "0 0.2"}
@@ -32,12 +36,16 @@ class Trees(CampaignCase):
             for name, centre in centres.items():
                 self.grompp(f"t/{name}", UMBRELLA | SHORT | {"pull-coord1-init": centre})
                 self.mdrun(f"-deffnm t/{name}")
-            return {(r.source, r.series) for r in self.report("t").find("Histograms of the windows")}
+            return {
+                (r.source, r.series) for r in self.report("t").find("Histograms of the windows")
+            }
 
         windows = add({"w1": 0, "w2": 0.1, "w3": 0.2, "extra": 0.15})
         self.assertEqual(windows, {("*", name) for name in ("w1", "w2", "w3", "extra")})
         windows = add({"npt1": 0.01, "npt2": 0.11, "npt3": 0.19})
-        self.assertEqual(windows, {(f"{stage}*", f"{stage}{i}") for stage in ("w", "npt") for i in "123"})
+        self.assertEqual(
+            windows, {(f"{stage}*", f"{stage}{i}") for stage in ("w", "npt") for i in "123"}
+        )
         self.assertEqual(self.report("t").one("Runs are left out of a free energy").source, "extra")
 
     def test_files_are_found_by_the_command_line(self) -> None:
@@ -45,7 +53,22 @@ class Trees(CampaignCase):
             self.grompp(f"t/inputs/in {i}", UMBRELLA | SHORT | {"pull-coord1-init": centre})
             (self.folder / f"t/{i}").mkdir()
         gmx_mdrun(self.folder / "t/0", "-s", "../inputs/in 0.tpr", "-px", "where")
-        self.execute([HALYARD, "mdrun", "-ntomp", "1", "-s", "t/inputs/in 1", "-e", "t/1/e", "-g", "t/1/g", "-px", "t/x"])
+        self.execute(
+            [
+                HALYARD,
+                "mdrun",
+                "-ntomp",
+                "1",
+                "-s",
+                "t/inputs/in 1",
+                "-e",
+                "t/1/e",
+                "-g",
+                "t/1/g",
+                "-px",
+                "t/x",
+            ]
+        )
         table = self.report("t")
         self.assertEqual([r for r in table if r.kind == "problem" or "input" in r.quantity], [])
         self.assertEqual(len(table.find("Minimum at")), 1)
@@ -66,7 +89,9 @@ class Trees(CampaignCase):
         whole, parts = self.report("whole"), self.report("parts")
         self.assertEqual(parts.problems(), [])
         for quantity in ("Pull coordinate 1, direction", "Temperature"):
-            self.assertAlmostEqual(parts.find(quantity)[0].value, whole.find(quantity)[0].value, places=4)
+            self.assertAlmostEqual(
+                parts.find(quantity)[0].value, whole.find(quantity)[0].value, places=4
+            )
 
     def test_runs_that_went_wrong_come_first(self) -> None:
         self.grompp("t/good/md", SHORT)
@@ -74,7 +99,20 @@ class Trees(CampaignCase):
         for name in ("killed", "stopped", "unstarted", "damaged"):
             shutil.copytree(self.folder / "t/good", self.folder / f"t/{name}")
         self.mdrun("-deffnm md -multidir t/good t/killed t/damaged t/cold")
-        self.execute([HALYARD, "mdrun", "-ntomp", "1", "-deffnm", "t/stopped/md", "-nsteps", "-1", "-maxh", "1e-6"])
+        self.execute(
+            [
+                HALYARD,
+                "mdrun",
+                "-ntomp",
+                "1",
+                "-deffnm",
+                "t/stopped/md",
+                "-nsteps",
+                "-1",
+                "-maxh",
+                "1e-6",
+            ]
+        )
         self.place("unstable", "t/failed/md.tpr")
         self.mdrun("-deffnm t/failed/md", status=1)
         (self.folder / "t/damaged/md.edr").write_text("text")
@@ -101,16 +139,23 @@ class Trees(CampaignCase):
     def test_round_trips_follow_the_configurations(self) -> None:
         self.mdrun(self.windows("t", "ref-t", [300, 330, 360], SHORT) + " -replex 50")
         start = self.text("t/0/md.log").split("Replica exchange at step")[0]
-        neighbours = ["Repl ex  0 x  1    2\nRepl pr   .50     ", "Repl ex  0    1 x  2\nRepl pr        1.0"]
+        neighbours = [
+            "Repl ex  0 x  1    2\nRepl pr   .50     ",
+            "Repl ex  0    1 x  2\nRepl pr        1.0",
+        ]
         any_pairs = ["\nAccepted Exchanges:   1 0 2 ", "\nAccepted Exchanges:   0 2 1 "]
         # Each configuration goes round in six attempts. In twelve, the first makes two round trips,
         # and the others, which must first reach the bottom, one each.
         for lines, rate in ((neighbours, 100), (any_pairs, 50)):
-            attempts = [f"Replica exchange at step {n + 1} time 1.0\n{lines[n % 2]}\n" for n in range(12)]
+            attempts = [
+                f"Replica exchange at step {n + 1} time 1.0\n{lines[n % 2]}\n" for n in range(12)
+            ]
             (self.folder / "t/0/md.log").write_text(start + "".join(attempts))
             table = self.report("t")
             self.assertEqual(table.one("Round trips").value, 4)
-            self.assertEqual([r.value for r in table.find("Exchange rate of neighbours")], [rate] * 2)
+            self.assertEqual(
+                [r.value for r in table.find("Exchange rate of neighbours")], [rate] * 2
+            )
 
 
 class OneRun(CampaignCase):
@@ -120,7 +165,9 @@ class OneRun(CampaignCase):
         table = self.report("md.edr")
         (potential,) = table.find("Potential")
         self.assertEqual(potential.series, "final")
-        self.assertAlmostEqual(potential.value, read_edr(self.folder / "md.edr").series("Potential")[-1], delta=1e-3)
+        self.assertAlmostEqual(
+            potential.value, read_edr(self.folder / "md.edr").series("Potential")[-1], delta=1e-3
+        )
         self.assertIn("emtol is 1000", table.one("A minimisation did not reach its tolerance").note)
 
     def test_box_temperatures_and_methods(self) -> None:
@@ -131,7 +178,12 @@ class OneRun(CampaignCase):
         self.assertAlmostEqual(table.one("Area in xy").value, side * side, delta=1e-3)
         self.assertEqual(table.one("Temperature of Protein").note, "target 300 K")
         self.execute([HALYARD, "report", "md.edr"])
-        for words in ("with Halyard 0.", "time step of 2 fs", "particle-mesh Ewald", "Bonds to hydrogen"):
+        for words in (
+            "with Halyard 0.",
+            "time step of 2 fs",
+            "particle-mesh Ewald",
+            "Bonds to hydrogen",
+        ):
             self.assertIn(words, self.text("md.html"))
 
     def test_only_a_page_of_its_own_is_replaced(self) -> None:

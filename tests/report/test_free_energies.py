@@ -25,7 +25,9 @@ PROFILE = "Free-energy profile"
 class Profiles(CampaignCase):
     def assert_as_gmx_wham(self, profile: list[Row], windows: int, *args: str) -> None:
         (self.folder / "it.dat").write_text("".join(f"w/{w}/md.tpr\n" for w in range(windows)))
-        (self.folder / "ix.dat").write_text("".join(f"w/{w}/md_pullx.xvg\n" for w in range(windows)))
+        (self.folder / "ix.dat").write_text(
+            "".join(f"w/{w}/md_pullx.xvg\n" for w in range(windows))
+        )
         gmx(self.folder, "wham", "-it", "it.dat", "-ix", "ix.dat", "-temp", "300", *args)
         theirs = self.numbers("profile.xvg")
         width = theirs[1][0] - theirs[0][0]
@@ -50,7 +52,9 @@ class Profiles(CampaignCase):
         self.assertEqual(table.problems(), [])
         profile = table.find(PROFILE)
         self.assert_as_gmx_wham(profile, 4, "-b", "5")
-        self.assert_exact([r for r in profile if 0 < r.at < 0.22], lambda z: STIFFNESS[0] * z * z / 2)
+        self.assert_exact(
+            [r for r in profile if 0 < r.at < 0.22], lambda z: STIFFNESS[0] * z * z / 2
+        )
 
         for path in self.folder.glob("w/*/md_pullx.xvg"):
             path.unlink()
@@ -60,7 +64,9 @@ class Profiles(CampaignCase):
 
     def test_round_a_dihedral_run_by_gromacs(self) -> None:
         self.system(CHAIN)
-        self.windows("w", "pull-coord1-init", [-120, -60, 0, 60, 120, 180], DIHEDRAL | {"nsteps": 10000})
+        self.windows(
+            "w", "pull-coord1-init", [-120, -60, 0, 60, 120, 180], DIHEDRAL | {"nsteps": 10000}
+        )
         for window in range(6):
             gmx_mdrun(self.folder / f"w/{window}", "-deffnm", "md")
         profile = self.report("w", "-b", "5").find(PROFILE)
@@ -69,7 +75,9 @@ class Profiles(CampaignCase):
 
     def test_a_gap_comes_first_and_gives_no_barrier(self) -> None:
         self.system(SPRINGS)
-        self.mdrun(self.windows("w", "pull-coord1-init", [0, 0.1, 0.9], UMBRELLA | {"nsteps": 2000}))
+        self.mdrun(
+            self.windows("w", "pull-coord1-init", [0, 0.1, 0.9], UMBRELLA | {"nsteps": 2000})
+        )
         table = self.report("w", "-b", "5")
         self.assertIn("The histograms of 1/md and 2/md do not touch", table[0].note)
         self.assertEqual(table.find("Highest point between the outer windows"), [])
@@ -78,9 +86,19 @@ class Profiles(CampaignCase):
         self.system(CHAIN)
         awh = {"awh": "yes", "awh-seed": 1, "awh-nstout": 5000, "awh1-ndim": 1}
         dimension = {"start": -180, "end": 180, "force-constant": 100, "diffusion": 0.1}
-        provider = {"pull-coord1-type": "external-potential", "pull-coord1-potential-provider": "awh"}
+        provider = {
+            "pull-coord1-type": "external-potential",
+            "pull-coord1-potential-provider": "awh",
+        }
         more = {f"awh1-dim1-{option}": value for option, value in dimension.items()}
-        self.grompp("md", DIHEDRAL | {"nsteps": 100000, "pull-nstxout": 100, "pull-coord1-k": 0} | awh | provider | more)
+        self.grompp(
+            "md",
+            DIHEDRAL
+            | {"nsteps": 100000, "pull-nstxout": 100, "pull-coord1-k": 0}
+            | awh
+            | provider
+            | more,
+        )
         gmx_mdrun(self.folder, "-deffnm", "md")
         gmx(self.folder, "awh", "-f", "md.edr", "-s", "md.tpr", "-b", "1000", "-o", "awh.xvg")
         ours = self.report(".").find("AWH profile", "1000 ps, the latest")
@@ -115,7 +133,9 @@ class LambdaStates(CampaignCase):
         lambdas = [0, 0.15, 0.45, 1]
         means = [statistics.fmean(r[2] for r in self.numbers(f"w/{s}/md.xvg")) for s in range(4)]
         steps = [(lambdas[s + 1] - lambdas[s]) * (means[s] + means[s + 1]) / 2 for s in range(3)]
-        self.assertAlmostEqual(table.one("By thermodynamic integration").value, sum(steps), delta=1e-4)
+        self.assertAlmostEqual(
+            table.one("By thermodynamic integration").value, sum(steps), delta=1e-4
+        )
 
         # The log's own statistics, which the report does not read.
         counts = re.findall(r"number of exchanges:\n.*\nRepl +(.*)", self.text("w/0/md.log"))[0]
@@ -131,17 +151,25 @@ class LambdaStates(CampaignCase):
         # Without state 1, neighbours no longer know each other.
         table = self.report("w/0", "w/2", "w/3")
         self.assertIn("there are no samples of 1.", table.problems()[0])
-        self.assertGreater(table.one("Free energy by thermodynamic integration").value, LAMBDA_EXACT)
+        self.assertGreater(
+            table.one("Free energy by thermodynamic integration").value, LAMBDA_EXACT
+        )
 
     def test_samples_in_the_energy_file(self) -> None:
-        self.run_states({"calc-lambda-neighbors": 1, "separate-dhdl-file": "no", "dhdl-print-energy": "total"})
+        self.run_states(
+            {"calc-lambda-neighbors": 1, "separate-dhdl-file": "no", "dhdl-print-energy": "total"}
+        )
         self.assert_as_gmx_bar(self.report("w").one("Free energy by BAR"), "-g", "edr")
 
     def test_states_without_overlap_give_no_number(self) -> None:
         self.system(SPRINGS.replace("400 400 400", "2 2 2"))
         changes = {"restraint-lambdas": "0 1", "nsteps": 1000}
-        self.mdrun(self.windows("w", "init-lambda-state", [0, 1], ALCHEMY | changes) + " -replex 50")
+        self.mdrun(
+            self.windows("w", "init-lambda-state", [0, 1], ALCHEMY | changes) + " -replex 50"
+        )
         table = self.report("w", "-b", "5")
         self.assertEqual(table.one("Free energy by BAR").note, "not determined")
         self.assertRegex("\n".join(table.problems()), "The overlap of 0/md and 1/md is ")
-        self.assertRegex("\n".join(table.problems()), r"0/md and 1/md never exchanged, in \d+ attempts")
+        self.assertRegex(
+            "\n".join(table.problems()), r"0/md and 1/md never exchanged, in \d+ attempts"
+        )

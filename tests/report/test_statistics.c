@@ -119,6 +119,25 @@ static void test_equilibration_is_found_and_not_imagined(void **state)
     }
 }
 
+static void test_rare_spikes_are_no_relaxation(void **state)
+{
+    uint64_t seed = 3;
+
+    (void)state;
+    for (int trial = 0; trial < 20; trial++) {
+        hy_summary summary = {.term_count = 1};
+
+        for (int t = 0; t < 500; t++) {
+            const double spike = hy_test_random(&seed) % 150 == 0 ? 1000 : 0;
+
+            HY_EXPECT_OK(
+                hy_summary_add_values(&summary, t, &(double){gaussian(&seed) + spike}, &err));
+        }
+        assert_true(hy_settling_time(&summary, 0) < 5);
+        hy_summary_release(&summary);
+    }
+}
+
 static void test_long_tables_are_thinned_evenly(void **state)
 {
     hy_samples samples = {.columns = 1, .most_rows = 10};
@@ -137,6 +156,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_mbar_is_unbiased_and_its_errors_are_true),
         cmocka_unit_test(test_equilibration_is_found_and_not_imagined),
+        cmocka_unit_test(test_rare_spikes_are_no_relaxation),
         cmocka_unit_test(test_long_tables_are_thinned_evenly),
     };
 

@@ -221,8 +221,10 @@ static double cell_of(const hy_figure *figure, int merged, int row, int column)
     double sum = 0, count = 0;
 
     for (int i = row * merged; i < HY_MIN((row + 1) * merged, figure->size); i++)
-        for (int j = column * merged; j < HY_MIN((column + 1) * merged, figure->size); j++, count++)
+        for (int j = column * merged; j < HY_MIN((column + 1) * merged, figure->size); j++) {
             sum += figure->matrix[i * figure->size + j];
+            count++;
+        }
     return sum / count;
 }
 

@@ -205,7 +205,7 @@ static hy_status take_awh_block(reader *r, const hy_edr_frame *frame, hy_error *
         for (int a = 0; a < count; a++)
             awh->lengths[a] = first[a].length;
     }
-    if (count != awh->array_count || values != awh->history.columns)
+    if (!awh->latest || count != awh->array_count || values != awh->history.columns)
         return HY_OK;
     double *to = awh->latest;
 

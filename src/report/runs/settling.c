@@ -4,6 +4,8 @@
 #include "report/runs/summary.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { FEWEST_POINTS = 20 };
 
@@ -17,6 +19,20 @@ static double mean_of(const double *y, int count)
     for (int i = 0; i < count; i++)
         sum += y[i];
     return sum / count;
+}
+
+static int in_rising_order(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median_of(const double *y, int count)
+{
+    double sorted[HY_SUMMARY_BINS];
+
+    memcpy(sorted, y, (size_t)count * sizeof *y);
+    qsort(sorted, (size_t)count, sizeof *sorted, in_rising_order);
+    return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
 }
 
 static double covariance(const double *y, int count, double mean, int lag)
@@ -49,6 +65,8 @@ static int best_start(const double *y, int count)
     return best;
 }
 
+/* By medians, as the rule also leaves out a start that merely has rare spikes, such as dH/dlambda
+ * has. */
 static bool start_differs(const double *y, int count, int start)
 {
     const int rest = count - start;
@@ -66,7 +84,8 @@ static bool start_differs(const double *y, int count, int start)
     const double error = sqrt(variance * (fmin(inefficiency / start, 1) + inefficiency / rest));
 
     /* The second term is the precision of the files' numbers. */
-    return fabs(mean_of(y, start) - mean) > significance * error + 1e-5 * fabs(mean);
+    return fabs(median_of(y, start) - median_of(y + start, rest)) >
+           significance * error + 1e-5 * fabs(mean);
 }
 
 double hy_settling_time(const hy_summary *summary, int term)

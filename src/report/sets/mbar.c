@@ -14,7 +14,7 @@
 
 enum { MOST_ITERATIONS = 200, GUESS_ROWS = 200 /* Of a block. */ };
 
-static const double tolerance = 1e-4; /* kT, of the last step; what is left is far less. */
+static const double tolerance = 1e-3; /* kT, of the last step, which leaves a hundredth of that. */
 static const double longest_step = 1; /* kT, in the difference of two neighbours. */
 static const double negligible = 30;  /* kT above a sample's likeliest state. */
 static const double weakest_link =

@@ -369,6 +369,15 @@ static bool note_gaps(const umbrellas *u)
     return joined;
 }
 
+static double error_of_difference(const umbrellas *u, int bin, int other)
+{
+    hy_estimates difference;
+
+    for (int subset = 0; subset < HY_SUBSETS; subset++)
+        difference.of[subset] = u->profile[bin].of[subset] - u->profile[other].of[subset];
+    return hy_jackknife_error(&difference);
+}
+
 static void state_results(const umbrellas *u)
 {
     int lowest = -1, highest = -1, least_settled = -1;
@@ -390,14 +399,14 @@ static void state_results(const umbrellas *u)
                                           .value = u->x[lowest],
                                           .error = NAN,
                                           .text = print_place(u, u->x[lowest])});
-    if (highest >= 0)
+    if (lowest >= 0 && highest >= 0)
         hy_add_fact(u->section,
                     (hy_fact){.name = u->shape->periodic
                                           ? "Highest point"
                                           : "Highest point between the outer windows",
                               .unit = "kJ/mol",
                               .value = u->energy[highest],
-                              .error = u->error[highest],
+                              .error = error_of_difference(u, highest, lowest),
                               .remark = hy_print(u->pool, "at %s", print_place(u, u->x[highest]))});
     if (least_settled < 0)
         return;
@@ -490,7 +499,7 @@ static void plot_convergence(const umbrellas *u)
                  {"second half", HY_SECOND_HALF, 2, 0},
                  {"all", HY_ALL_BLOCKS, 0, 0}};
     hy_figure *figure =
-        add_plot(u, "Convergence in time", "kJ/mol", false, "The profile from parts of each run.");
+        add_plot(u, "Convergence", "kJ/mol", false, "The profile from parts of each run.");
 
     for (size_t i = 0; i < HY_COUNT(parts); i++) {
         double *y;
