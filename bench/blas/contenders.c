@@ -131,8 +131,10 @@ static CLBlastStatusCode queue_clblast_gemm(contender *self, const bench_row *ro
         return GEMM_WITH(CLBlastDgemm, 1, 0);
     case HY_COMPLEX_SINGLE:
         return GEMM_WITH(CLBlastCgemm, one, zero);
-    default:
+    case HY_COMPLEX_DOUBLE:
         return GEMM_WITH(CLBlastZgemm, ((cl_double2){{1, 0}}), ((cl_double2){{0, 0}}));
+    default:
+        return CLBlastNotImplemented;
     }
 }
 
@@ -227,17 +229,21 @@ typedef int cublas_destroy(void *);
 
 static int queue_cublas_gemm(contender *self, const bench_row *row, bench_buffers x)
 {
-    enum { CUDA_R_16F = 2, CUBLAS_COMPUTE_32F = 68, CUBLAS_GEMM_DEFAULT = -1 };
+    enum { CUDA_R_32F = 0, CUDA_R_16F = 2, CUDA_R_8I = 3, CUDA_R_32I = 10, CUDA_R_16BF = 14 };
+    enum { CUBLAS_COMPUTE_32F = 68, CUBLAS_COMPUTE_32I = 72, CUBLAS_GEMM_DEFAULT = -1 };
     static const char *const names[] = {"cublasSgemm_v2", "cublasDgemm_v2", "cublasCgemm_v2",
                                         "cublasZgemm_v2"};
     const hy_precision p = row->precision;
     const hy_packed_scalar one = hy_pack_scalar(p, (hy_scalar){1, 0}), zero = {.d = {0, 0}};
+    const bool int8 = p == HY_INT8_TO_INT32;
+    const int factors = int8 ? CUDA_R_8I : p == HY_BFLOAT16_TO_SINGLE ? CUDA_R_16BF : CUDA_R_16F;
+    const int result = int8 ? CUDA_R_32I : p == HY_HALF ? CUDA_R_16F : CUDA_R_32F;
 
-    if (p == HY_HALF)
+    if (hy_is_narrow(p))
         return AS(cublas_gemm_ex, "cublasGemmEx")(
-            self->handle, row->trans_a, row->trans_b, row->m, row->n, row->k, &one, x.a, CUDA_R_16F,
-            lda_of(row), x.b, CUDA_R_16F, ldb_of(row), &zero, x.c, CUDA_R_16F, row->m,
-            CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
+            self->handle, row->trans_a, row->trans_b, row->m, row->n, row->k, &one, x.a, factors,
+            lda_of(row), x.b, factors, ldb_of(row), &zero, x.c, result, row->m,
+            int8 ? CUBLAS_COMPUTE_32I : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
     return AS(cublas_gemm, names[hy_is_double(p) + 2 * hy_is_complex(p)])(
         self->handle, row->trans_a, row->trans_b, row->m, row->n, row->k, &one, x.a, lda_of(row),
         x.b, ldb_of(row), &zero, x.c, row->m);

@@ -23,7 +23,9 @@ static const bench_row gpu_rows[] = {
     {"SGEMM 4096^3", CUBE(GEMM, HY_SINGLE, 4096)},
     {"SGEMM 4096^3 NT", CUBE(GEMM, HY_SINGLE, 4096), .trans_b = true},
     {"SGEMM 4096^3 TN", CUBE(GEMM, HY_SINGLE, 4096), .trans_a = true},
+    {"SGEMM 4096^3 TT", CUBE(GEMM, HY_SINGLE, 4096), .trans_a = true, .trans_b = true},
     {"SGEMM 4097x4095x4099", SINGLE(GEMM, .m = 4097, .n = 4095, .k = 4099)},
+    {"SGEMM 2048^3", CUBE(GEMM, HY_SINGLE, 2048)},
     {"SGEMM 1024^3", CUBE(GEMM, HY_SINGLE, 1024)},
     {"SGEMM 8192x32x8192", SINGLE(GEMM, .m = 8192, .n = 32, .k = 8192)},
     {"SGEMM 64x64x262144", SINGLE(GEMM, .m = 64, .n = 64, .k = 262144)},
@@ -34,6 +36,11 @@ static const bench_row gpu_rows[] = {
     {"STRSM 4096", CUBE(TRSM, HY_SINGLE, 4096)},
     {"DGEMM 4096^3", CUBE(GEMM, HY_DOUBLE, 4096)},
     {"HGEMM 4096^3", CUBE(GEMM, HY_HALF, 4096)},
+    {"Half to single GEMM 4096^3", CUBE(GEMM, HY_HALF_TO_SINGLE, 4096)},
+    {"bfloat16 GEMM 4096^3", CUBE(GEMM, HY_BFLOAT16_TO_SINGLE, 4096)},
+    {"bfloat16 GEMM 4096^3 TN", CUBE(GEMM, HY_BFLOAT16_TO_SINGLE, 4096), .trans_a = true},
+    {"int8 GEMM 4096^3", CUBE(GEMM, HY_INT8_TO_INT32, 4096)},
+    {"int8 GEMM 4096^3 TN", CUBE(GEMM, HY_INT8_TO_INT32, 4096), .trans_a = true},
     {"CGEMM 2048^3", CUBE(GEMM, HY_COMPLEX_SINGLE, 2048)},
     {"ZGEMM 2048^3", CUBE(GEMM, HY_COMPLEX_DOUBLE, 2048)},
     {"SGEMV 8192^2", SINGLE(GEMV, .m = 8192)},
@@ -120,6 +127,12 @@ static row_sizes sizes_of(const bench_row *row)
     }
 }
 
+/* Integer results start as floats, which are as large and are never read. */
+static hy_precision result_precision(const bench_row *row)
+{
+    return hy_is_mixed(row->precision) ? HY_SINGLE : row->precision;
+}
+
 /* One contender's part in one row. */
 typedef struct {
     contender *who;
@@ -189,12 +202,17 @@ static void warm_up(entry *e, const bench_row *row)
     e->runs = true;
     e->first_seconds = time_calls(e, row, 1);
     for (size_t i = 0; i < COMPARED; i++) {
-        double complex stored;
+        union {
+            double complex number;
+            int32_t integer;
+        } stored;
 
         require(hy_mem_read(e->c, count - 1 - i * 15485863 % count, &stored, 1,
-                            hy_element_bytes(row->precision), &err),
+                            hy_result_bytes(row->precision), &err),
                 &err);
-        e->result[i] = hy_element_get(row->precision, &stored, 0);
+        e->result[i] = row->precision == HY_INT8_TO_INT32
+                           ? stored.integer
+                           : hy_element_get(result_precision(row), &stored, 0);
     }
     e->calls = (int)ceil(0.002 / HY_MAX(time_calls(e, row, 1), 1e-6));
     e->calls = (int)ceil(0.01 / HY_MAX(time_calls(e, row, e->calls), 1e-6));
@@ -257,7 +275,9 @@ static bool run_row(const bench_row *row, contender *contenders, int count, bool
     hy_error err;
 
     for (int i = 0; i < 3; i++)
-        require(hy_sample_create(row->precision, (uint64_t)i, &samples[i], &err), &err);
+        require(hy_sample_create(i == 2 ? result_precision(row) : row->precision, (uint64_t)i,
+                                 &samples[i], &err),
+                &err);
     for (int i = 0; i < count; i++) {
         entries[i].who = &contenders[i];
         make_operands(&entries[i], row, samples);

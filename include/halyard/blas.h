@@ -20,7 +20,12 @@ typedef enum hy_precision {
     HY_SINGLE = 32,
     HY_DOUBLE = 64,
     HY_COMPLEX_SINGLE = 3232,
-    HY_COMPLEX_DOUBLE = 6464
+    HY_COMPLEX_DOUBLE = 6464,
+    /* Mixed precisions, which only gemm, gemm_batched and gemm_strided take. A and B have the first
+     * type; C, the scalars and the sums have the second. Integers wrap around modulo 2^32. */
+    HY_HALF_TO_SINGLE = 1632,
+    HY_BFLOAT16_TO_SINGLE = 1732,
+    HY_INT8_TO_INT32 = 832
 } hy_precision;
 
 /* These have CBLAS's values. */
@@ -30,7 +35,8 @@ typedef enum hy_triangle { HY_UPPER = 121, HY_LOWER = 122 } hy_triangle;
 typedef enum hy_diagonal { HY_NON_UNIT = 131, HY_UNIT = 132 } hy_diagonal;
 typedef enum hy_side { HY_LEFT = 141, HY_RIGHT = 142 } hy_side;
 
-/* Rounded to the precision that a routine computes in. Real precisions ignore `im`. */
+/* Rounded to the precision that a routine computes in. Real precisions ignore `im`. For
+ * HY_INT8_TO_INT32, `re` must be a whole number that int32_t holds. */
 typedef struct hy_scalar {
     double re, im;
 } hy_scalar;

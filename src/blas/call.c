@@ -7,7 +7,14 @@
 
 size_t hy_element_bytes(hy_precision precision)
 {
-    return precision == HY_HALF ? sizeof(uint16_t) : hy_number_bytes(precision);
+    if (precision == HY_INT8_TO_INT32)
+        return sizeof(int8_t);
+    return hy_is_narrow(precision) ? sizeof(uint16_t) : hy_number_bytes(precision);
+}
+
+size_t hy_result_bytes(hy_precision precision)
+{
+    return hy_is_mixed(precision) ? hy_number_bytes(precision) : hy_element_bytes(precision);
 }
 
 size_t hy_number_bytes(hy_precision precision)
@@ -16,10 +23,17 @@ size_t hy_number_bytes(hy_precision precision)
            (hy_is_complex(precision) ? 2 : 1);
 }
 
+bool hy_scalar_is_int32(hy_scalar value)
+{
+    return value.re >= INT32_MIN && value.re <= INT32_MAX && value.re == (int32_t)value.re;
+}
+
 hy_packed_scalar hy_pack_scalar(hy_precision precision, hy_scalar value)
 {
     const double im = hy_is_complex(precision) ? value.im : 0;
 
+    if (precision == HY_INT8_TO_INT32)
+        return (hy_packed_scalar){.i = hy_scalar_is_int32(value) ? (int32_t)value.re : 0};
     if (hy_is_double(precision))
         return (hy_packed_scalar){.d = {value.re, im}};
     return (hy_packed_scalar){.f = {(float)value.re, (float)im}};
@@ -29,12 +43,15 @@ bool hy_scalar_is(hy_precision precision, hy_scalar value, double real)
 {
     const hy_packed_scalar packed = hy_pack_scalar(precision, value);
 
+    if (precision == HY_INT8_TO_INT32)
+        return value.re == real;
     if (hy_is_double(precision))
         return packed.d[0] == real && packed.d[1] == 0;
     return packed.f[0] == real && packed.f[1] == 0;
 }
 
-hy_call hy_call_begin(hy_blas *blas, const char *routine, hy_precision precision, hy_error *err)
+hy_call hy_call_begin_mixed(hy_blas *blas, const char *routine, hy_precision precision,
+                            hy_error *err)
 {
     static const hy_device_info no_device;
     hy_call call = {
@@ -46,15 +63,25 @@ hy_call hy_call_begin(hy_blas *blas, const char *routine, hy_precision precision
     }
     call.info = &blas->device->info;
     blas->fault = HY_FAULT_NONE;
-    if (precision != HY_HALF && precision != HY_SINGLE && precision != HY_DOUBLE &&
+    if (!hy_is_narrow(precision) && precision != HY_SINGLE && precision != HY_DOUBLE &&
         !hy_is_complex(precision)) {
         hy_call_reject(&call, HY_FAULT_FLAG, "%d is not a precision", (int)precision);
     } else if (hy_is_double(precision) && !call.info->has_double) {
         blas->fault = HY_FAULT_PRECISION;
         call.status = hy_fail(err, HY_UNSUPPORTED, "%s has no double precision", call.info->name);
-    } else if (blas->is_public) {
+    } else if (blas->is_public && !blas->stream) {
         call.status = hy_stream_adopt(blas->device->dev, blas->queue, &blas->stream, err);
     }
+    return call;
+}
+
+hy_call hy_call_begin(hy_blas *blas, const char *routine, hy_precision precision, hy_error *err)
+{
+    hy_call call = hy_call_begin_mixed(blas, routine, precision, err);
+
+    if (hy_is_mixed(precision))
+        hy_call_reject(&call, HY_FAULT_FLAG,
+                       "only gemm, gemm_batched and gemm_strided take a mixed precision");
     return call;
 }
 
@@ -66,7 +93,8 @@ hy_status hy_call_end(hy_call *call)
         hy_mem_free(call->adopted[i].mem);
     if (hy_call_ok(call))
         call->status = hy_stream_status(call->blas->stream, call->err);
-    if (call->blas && call->blas->is_public) {
+    if (call->blas && call->blas->is_public &&
+        (!hy_call_ok(call) || call->info->backend == HY_BACKEND_OPENCL)) {
         hy_stream_destroy(call->blas->stream);
         call->blas->stream = NULL;
     }
@@ -85,6 +113,21 @@ hy_mem *hy_call_scratch(hy_call *call, size_t bytes)
     if (mem)
         call->scratch[call->scratch_count++] = mem;
     return mem;
+}
+
+hy_mem *hy_call_borrow(hy_call *call, int64_t bytes)
+{
+    hy_mem *mem = NULL;
+
+    if (hy_call_ok(call))
+        call->status = hy_mem_alloc_async(call->blas->stream, &mem, (size_t)bytes, call->err);
+    return mem;
+}
+
+void hy_call_give_back(hy_call *call, hy_mem *mem)
+{
+    if (mem)
+        hy_mem_free_async(call->blas->stream, mem);
 }
 
 hy_mem *hy_call_upload(hy_call *call, const void *host, size_t bytes)

@@ -32,7 +32,7 @@ typedef struct {
     hy_blas *blas;
     const hy_device_info *info;
     const char *routine;
-    hy_precision precision;
+    hy_precision precision; /* A routine may change it for a part of its work. */
     hy_status status;
     hy_error *err;
     int adopted_count, scratch_count;
@@ -42,6 +42,9 @@ typedef struct {
 
 /* Checks the precision. */
 hy_call hy_call_begin(hy_blas *blas, const char *routine, hy_precision precision, hy_error *err);
+/* The same for the routines that take mixed precisions too. */
+hy_call hy_call_begin_mixed(hy_blas *blas, const char *routine, hy_precision precision,
+                            hy_error *err);
 /* Releases what the call took, and puts the routine's name before an error. */
 hy_status hy_call_end(hy_call *call);
 
@@ -62,8 +65,21 @@ static inline bool hy_is_double(hy_precision precision)
     return precision == HY_DOUBLE || precision == HY_COMPLEX_DOUBLE;
 }
 
-/* Of an element in memory. */
+static inline bool hy_is_mixed(hy_precision precision)
+{
+    return precision == HY_HALF_TO_SINGLE || precision == HY_BFLOAT16_TO_SINGLE ||
+           precision == HY_INT8_TO_INT32;
+}
+
+/* Whether elements are stored in fewer bits than they are computed in. */
+static inline bool hy_is_narrow(hy_precision precision)
+{
+    return precision == HY_HALF || hy_is_mixed(precision);
+}
+
+/* Of an element in memory; in a mixed precision, of a factor and of the result. */
 size_t hy_element_bytes(hy_precision precision);
+size_t hy_result_bytes(hy_precision precision);
 /* Of an element in arithmetic: the kernels' hy_number. */
 size_t hy_number_bytes(hy_precision precision);
 
@@ -71,8 +87,10 @@ size_t hy_number_bytes(hy_precision precision);
 typedef union {
     float f[2];
     double d[2];
+    int32_t i;
 } hy_packed_scalar;
 
+bool hy_scalar_is_int32(hy_scalar value);
 hy_packed_scalar hy_pack_scalar(hy_precision precision, hy_scalar value);
 /* Whether the value equals `real` once it is rounded to the precision. */
 bool hy_scalar_is(hy_precision precision, hy_scalar value, double real);
@@ -155,8 +173,8 @@ void hy_check_elementwise_output(hy_call *call, hy_operand output);
 /* The same for the first two members of a batch. */
 void hy_check_output_stride(hy_call *call, hy_operand output, int64_t stride);
 
-/* Whether the view's first element lies at a multiple of `bytes`, a power of two up to 16. */
-bool hy_view_aligned(const hy_call *call, hy_view view, size_t bytes);
+/* Whether the view's first element lies at a multiple of 16 bytes. */
+bool hy_view_aligned(const hy_call *call, hy_view view, size_t element_bytes);
 
 /* Work */
 
@@ -164,6 +182,11 @@ bool hy_view_aligned(const hy_call *call, hy_view view, size_t bytes);
 hy_mem *hy_call_scratch(hy_call *call, size_t bytes);
 /* The same, filled from host memory that is not needed after the return. */
 hy_mem *hy_call_upload(hy_call *call, const void *host, size_t bytes);
+
+/* Scratch memory that is given back before the call ends, for its next part to use. Giving back
+ * accepts NULL. */
+hy_mem *hy_call_borrow(hy_call *call, int64_t bytes);
+void hy_call_give_back(hy_call *call, hy_mem *mem);
 
 /* The group size for a kernel that works with any power of two: `preferred`, or less where the
  * device's limits demand it. On a CPU it is 1, so that a work-item walks contiguous memory. */

@@ -186,7 +186,9 @@ static hy_footprint rectangle(const hy_call *call, hy_operand operand, int64_t o
                               int64_t length, int64_t lines, int64_t step)
 {
     return (hy_footprint){.operand = operand,
-                          .element_bytes = (int64_t)hy_element_bytes(call->precision),
+                          .element_bytes = (int64_t)(operand == HY_OPERAND_C
+                                                         ? hy_result_bytes
+                                                         : hy_element_bytes)(call->precision),
                           .offset = offset,
                           .step = step,
                           .length = length,
@@ -257,11 +259,11 @@ hy_view hy_take_matrix(hy_call *call, hy_operand operand, hy_matrix matrix, hy_l
     return hy_take_matrices(call, operand, matrix, layout, rows, cols, (hy_reach){0});
 }
 
-bool hy_view_aligned(const hy_call *call, hy_view view, size_t bytes)
+bool hy_view_aligned(const hy_call *call, hy_view view, size_t element_bytes)
 {
     /* An OpenCL buffer is a handle, whose storage is aligned for every built-in type. */
     const uintptr_t base =
         call->info->backend == HY_BACKEND_OPENCL ? 0 : (uintptr_t)hy_mem_native(view.mem);
 
-    return (base + (uintptr_t)view.offset * hy_element_bytes(call->precision)) % bytes == 0;
+    return (base + (uintptr_t)view.offset * element_bytes) % 16 == 0;
 }

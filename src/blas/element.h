@@ -3,17 +3,27 @@
  *     hy_element   what memory holds           uint16_t  float  double  hy_float2  hy_double2
  *     hy_number    what arithmetic works on    float     float  double  hy_float2  hy_double2
  *     hy_real      a real or imaginary part    float     float  double  float      double
+ *
+ * In a mixed precision hy_element is that of the factors, and hy_result, what memory holds of a
+ * result, is hy_number; in the others it is hy_element. Integers are computed as uint32_t, whose
+ * overflow is defined.
  */
 #ifndef HY_BLAS_ELEMENT_H
 #define HY_BLAS_ELEMENT_H
 
-#define HY_IS_HALF (PRECISION == 16)
+#define HY_IS_HALF (PRECISION == 16 || PRECISION == 1632)
+#define HY_IS_BFLOAT16 (PRECISION == 1732)
+#define HY_IS_INT8 (PRECISION == 832)
+#define HY_IS_NARROW (HY_IS_HALF || HY_IS_BFLOAT16 || HY_IS_INT8)
+#define HY_IS_MIXED (HY_IS_NARROW && PRECISION != 16)
 #define HY_IS_DOUBLE (PRECISION == 64 || PRECISION == 6464)
 #define HY_IS_COMPLEX (PRECISION == 3232 || PRECISION == 6464)
 
 #if HY_IS_DOUBLE
 typedef double hy_real;
 typedef hy_double2 hy_real2;
+#elif HY_IS_INT8
+typedef uint32_t hy_real;
 #else
 typedef float hy_real;
 typedef hy_float2 hy_real2;
@@ -166,8 +176,27 @@ HY_INLINE hy_element num_to_element(hy_number value)
 #endif
     return element;
 }
+#elif HY_IS_BFLOAT16
+typedef uint16_t hy_element;
+
+HY_INLINE hy_number num_from_element(hy_element element)
+{
+    return hy_bits_float((int32_t)((uint32_t)element << 16));
+}
+
+/* Only copies are stored as bfloat16, so there is nothing to round. */
+HY_INLINE hy_element num_to_element(hy_number value)
+{
+    return (uint32_t)hy_float_bits(value) >> 16;
+}
+#else
+#if HY_IS_INT8 && defined(INT8_IN_PAIRS) /* See gemm_warp.h. */
+typedef uint16_t hy_element;
+#elif HY_IS_INT8
+typedef int8_t hy_element;
 #else
 typedef hy_number hy_element;
+#endif
 
 HY_INLINE hy_number num_from_element(hy_element element)
 {
@@ -178,6 +207,16 @@ HY_INLINE hy_element num_to_element(hy_number value)
 {
     return value;
 }
+#endif
+
+#if HY_IS_MIXED
+typedef hy_number hy_result;
+#define num_from_result(result) (result)
+#define num_to_result(number) (number)
+#else
+typedef hy_element hy_result;
+#define num_from_result num_from_element
+#define num_to_result num_to_element
 #endif
 
 HY_INLINE hy_number num_load(HY_GLOBAL const hy_element *from)

@@ -59,6 +59,8 @@ hy_status hy_blas_set_queue(hy_blas *blas, void *queue, hy_error *err)
         return hy_fail(err, HY_INVALID, "the handle is NULL");
     HY_TRY(hy_stream_adopt(blas->device->dev, queue, &trial, err));
     hy_stream_destroy(trial);
+    hy_stream_destroy(blas->stream);
+    blas->stream = NULL;
     blas->queue = queue;
     return HY_OK;
 }
@@ -67,6 +69,7 @@ void hy_blas_destroy(hy_blas *blas)
 {
     if (!blas)
         return;
+    hy_stream_destroy(blas->stream);
     hy_blas_device_release(blas->device);
     hy_device_close(blas->device->dev);
     free(blas);

@@ -46,11 +46,18 @@ struct hy_blas {
     hy_operand faulty_operand;
     /* CLBlast's rule for a negative increment: the offset is that of element 0, not the lowest. */
     bool vectors_start_at_offset;
-    /* A handle from the public functions owns its device, and wraps `queue` anew for each call. So
-     * each call follows all earlier work on an out-of-order queue, and no failure outlasts a call.
-     */
+    /* A handle from the public functions owns its device, and wraps `queue` anew after a failure,
+     * so that none outlasts a call. It does so for each OpenCL call, which then follows all earlier
+     * work on an out-of-order queue. */
     bool is_public;
     void *queue;
+    /* The latest element-wise kernel. Finding it again by name would add a tenth to a short call.
+     */
+    struct {
+        hy_kernel *kernel;
+        hy_precision precision;
+        int op, group;
+    } map;
 };
 
 /* Within Halyard, a handle is put together from parts that outlive it:

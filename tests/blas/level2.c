@@ -214,35 +214,57 @@ static void test_triangular_products(void **state)
     for_all_flags(*state, triangular_case);
 }
 
+/* Halves are solved in single precision and rounded once. The dominant diagonal keeps the error of
+ * one unknown from growing in the next. */
+static void expect_rounded_solution(fixture *f, flags c, matrix *a, vector *x)
+{
+    number *exact = new_numbers(a->n);
+
+    memcpy(exact, x->x, (size_t)a->n * sizeof *exact);
+    cblas_ztrsv(CblasColMajor, (enum CBLAS_UPLO)c.triangle, (enum CBLAS_TRANSPOSE)c.trans,
+                CblasNonUnit, a->n, a->dense, a->n, exact, 1);
+    for (int i = 0; i < a->n; i++)
+        expect_element(x, i, exact[i],
+                       allowed_error(f, exact[i], a->n,
+                                     row_magnitude(a, c.trans, exact, i) / cabs(*entry(a, i, i))));
+    free(exact);
+}
+
 /* Substitution is backward stable, so the residual is bounded as a product's error is. */
+static void expect_small_residual(fixture *f, flags c, matrix *a, vector *x)
+{
+    number *solution = new_numbers(a->n), *product = new_numbers(a->n);
+    number *stored = download(f, &x->buffer);
+
+    for (int i = 0; i < a->n; i++) {
+        solution[i] = stored[vector_place(x, i)];
+        expect_element(x, i, solution[i], 0);
+    }
+    cblas_zgemv(CblasColMajor, (enum CBLAS_TRANSPOSE)c.trans, a->n, a->n, &(number){1}, a->dense,
+                a->n, solution, 1, &(number){0}, product, 1);
+    for (int i = 0; i < a->n; i++) {
+        const double diagonal = cabs(*entry(a, i, i));
+        const double size = row_magnitude(a, c.trans, solution, i);
+
+        HY_EXPECT_NEAR(f->label, cabs(product[i] - x->x[i]), 0,
+                       diagonal * allowed_error(f, solution[i], a->n, size / diagonal));
+    }
+    free(stored);
+    free(solution);
+    free(product);
+}
+
 static void solve_case(fixture *f, flags c)
 {
     matrix a = triangle_for(f, c, c.variant ? UNIT_TRIANGULAR : TRIANGULAR);
     vector x = new_vector(f, OUTPUT, a.n, a.plain);
-    number *solution = new_numbers(a.n), *product = new_numbers(a.n);
 
     a.dominant = true;
     fill_matrix(f, INPUT, &a);
     run_triangular(f, c, true, &a, x.argument);
-    number *stored = download(f, &x.buffer);
-    for (int i = 0; i < a.n; i++) {
-        solution[i] = stored[vector_place(&x, i)];
-        expect_element(&x, i, solution[i], 0);
-    }
-    cblas_zgemv(CblasColMajor, (enum CBLAS_TRANSPOSE)c.trans, a.n, a.n, &(number){1}, a.dense, a.n,
-                solution, 1, &(number){0}, product, 1);
-    for (int i = 0; i < a.n; i++) {
-        const double diagonal = cabs(*entry(&a, i, i));
-        const double size = row_magnitude(&a, c.trans, solution, i);
-
-        HY_EXPECT_NEAR(f->label, cabs(product[i] - x.x[i]), 0,
-                       diagonal * allowed_error(f, solution[i], a.n, size / diagonal));
-    }
+    (f->precision == HY_HALF ? expect_rounded_solution : expect_small_residual)(f, c, &a, &x);
     verify_vector(f, &x);
     verify_matrix(f, &a);
-    free(stored);
-    free(solution);
-    free(product);
 }
 
 static void test_triangular_solves(void **state)

@@ -15,6 +15,18 @@ bool is_thorough(const fixture *f)
     return hy_test_full() || hy_device_describe(f->device.dev)->is_gpu;
 }
 
+void pose_as_gpu(fixture *f)
+{
+    f->device.info.is_gpu = true;
+    f->device.info.compute_units = HY_MAX(f->device.info.compute_units, 64);
+}
+
+hy_tuning *tuning_of(fixture *f)
+{
+    assert_non_null(hy_tuning_of(&(hy_call){.blas = &f->blas}));
+    return f->device.tuning;
+}
+
 static int set_up(void **state)
 {
     test_slot *slot = *state;

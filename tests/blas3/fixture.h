@@ -27,4 +27,9 @@ int run_level3_tests(const level3_test *tests, size_t count, int argc, char **ar
  * a GPU. */
 bool is_thorough(const fixture *f);
 
+/* Makes a CPU run the kernels meant for GPUs. */
+void pose_as_gpu(fixture *f);
+/* The handle's tuning, to change before a call. */
+hy_tuning *tuning_of(fixture *f);
+
 #endif

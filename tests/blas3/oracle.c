@@ -292,11 +292,10 @@ static void expect_residual(const level3_case *c, operands *x, double complex *s
 static double relative_tolerance(const level3_case *c)
 {
     const int products = c->routine == SYR2K || c->routine == HER2K ? 2 : 1;
-    /* A triangle is halved down to blocks of at least 4 rows, and each level stores its result. */
+    /* A triangle is halved down to blocks, and each level adds to the sums of the one before. */
     const int levels = is_triangular(c->routine) ? ilogb(c->k) : 0;
 
-    return hy_product_error(c->precision, (int64_t)products * c->k + 4L * levels,
-                            products * (1 + c->extra_roundings) + levels);
+    return hy_product_error(c->precision, (int64_t)products * c->k + 4L * levels);
 }
 
 /* Halves below 2^-14 have an absolute error. */
@@ -431,7 +430,7 @@ void check_convolution(hy_blas *blas, hy_precision precision, uint64_t *seed)
                      i % area / width, i % width, &size);
 
         expect_within("convgemm", precision, (size_t)i, got[result.offset + i], expected,
-                      hy_product_error(precision, patch, 1) * size);
+                      hy_product_error(precision, patch) * size);
     }
     free(got);
     operand_destroy(&images);

@@ -19,7 +19,6 @@ typedef struct {
     int m, n, k, batches;
     double complex alpha, beta; /* Where one is zero, what it multiplies is NaN. */
     bool aligned;
-    int extra_roundings; /* Of C, if the test makes the routine cut k. */
 } level3_case;
 
 /* Random flags and scalars, and sizes from 1 to `most`. */

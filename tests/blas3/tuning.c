@@ -13,6 +13,7 @@ static const hy_device_info hopper = {.backend = HY_BACKEND_CUDA,
                                       .is_gpu = true,
                                       .has_double = true,
                                       .nvidia_arch = 90,
+                                      .has_wgmma = true,
                                       .compute_units = 132,
                                       .max_group_size = 1024,
                                       .local_bytes = 48 << 10,
@@ -163,6 +164,7 @@ static void test_defaults_fit_any_device(void **state)
         info.nvidia_arch = archs[i % HY_COUNT(archs)];
         info.is_gpu = info.nvidia_arch || random_in(&f->seed, 0, 1);
         info.backend = random_in(&f->seed, 0, 1) ? HY_BACKEND_CUDA : HY_BACKEND_OPENCL;
+        info.has_wgmma = info.backend == HY_BACKEND_CUDA && info.nvidia_arch == 90;
         info.max_group_size = 1 << random_in(&f->seed, 0, 10);
         info.dynamic_local_bytes = (size_t)1024 << random_in(&f->seed, 0, 8);
         hy_tuning_defaults(&info, &tuning);

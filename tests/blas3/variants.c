@@ -6,12 +6,6 @@
 
 #include <stdio.h>
 
-static void pose_as_gpu(fixture *f)
-{
-    f->device.info.is_gpu = true;
-    f->device.info.compute_units = HY_MAX(f->device.info.compute_units, 64);
-}
-
 static void impose(fixture *f, hy_precision precision, hy_gemm_variant variant)
 {
     HY_EXPECT_OK(hy_tuning_impose(&f->device, precision, &variant, &err));
@@ -170,13 +164,29 @@ static void test_packing_limit(void **state)
 
     pose_as_gpu(f);
     impose(f, precision, portable[4].variant);
-    ((hy_tuning *)f->device.tuning)->packing_limit = 8192;
+    tuning_of(f)->packing_limit = 8192;
     for (int i = 0; i < 12; i++) {
         level3_case c = random_case(i % 2 ? HEMM : SYMM, precision, 150, &f->seed);
 
         c.alpha = 1 + I;
         check_case(&f->blas, c, &f->seed);
         check_convolution(&f->blas, precision, &f->seed);
+    }
+}
+
+/* Triangles of several blocks, in the GPU's kernel. */
+static void test_triangles(void **state)
+{
+    fixture *f = *state;
+
+    if (f->index > 0 && !is_thorough(f))
+        skip();
+    pose_as_gpu(f);
+    for (int i = 0; i < 8; i++) {
+        level3_case c = random_case(i % 2 ? TRSM : TRMM, hy_precision_at(f->index), 40, &f->seed);
+
+        *(c.side == HY_LEFT ? &c.m : &c.n) = i < 6 ? random_in(&f->seed, 200, 256) : 300;
+        check_case(&f->blas, c, &f->seed);
     }
 }
 
@@ -217,6 +227,7 @@ int main(int argc, char **argv)
         {"cpu", test_cpu_variant, 2},
         {"limits", test_limits, 2 * HY_PRECISIONS},
         {"packing_limit", test_packing_limit, 1},
+        {"triangles", test_triangles, HY_PRECISIONS},
         {"split_repeats", test_split_repeats, 1},
     };
 

@@ -479,20 +479,28 @@ static void test_contexts_come_and_go(void **state)
     scale_in(*state); /* The process now exits with a context in the cache. */
 }
 
-/* Multiplies with nothing in memory. Returns the inode of the one file in the cache on disk. */
+/* Multiplies with nothing in memory. Returns the inode of the one kernel in the cache on disk,
+ * whose other files are short notes on the device. */
 static ino_t multiply_afresh(opencl *cl, const char *pattern, glob_t *files)
 {
     cl_mem m = FLOATS(cl, 2, 3, 0);
     struct stat status;
+    ino_t kernel = 0;
 
     OK(CLBlastClearCache());
     OK(CLBlastSgemm(COL, NO, NO, 1, 1, 1, 1, m, 0, 1, m, 1, 1, 0, m, 2, 1, &cl->queue, NULL));
     EXPECT_FLOATS(cl, m, 2, 3, 6);
     globfree(files);
     assert_int_equal(glob(pattern, 0, NULL, files), 0);
-    assert_int_equal(files->gl_pathc, 1);
-    assert_int_equal(stat(files->gl_pathv[0], &status), 0);
-    return status.st_ino;
+    for (size_t i = 0; i < files->gl_pathc; i++) {
+        assert_int_equal(stat(files->gl_pathv[i], &status), 0);
+        if (status.st_size > 1000) {
+            assert_int_equal(kernel, 0);
+            kernel = status.st_ino;
+        }
+    }
+    assert_int_not_equal(kernel, 0);
+    return kernel;
 }
 
 /* A second compile would replace the file. */

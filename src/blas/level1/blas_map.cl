@@ -64,6 +64,7 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void hy_blas_map(
     int64_t x_offset, int64_t x_inc, HY_GLOBAL hy_element *y, int64_t y_offset, int64_t y_inc,
     HY_GLOBAL hy_element *z, int64_t z_offset, int64_t z_inc)
 {
+    hy_await_previous();
     coefficients c = {alpha, beta, num_re(alpha), num_re(beta), -num_re(beta), num_re(alpha)};
     int group = hy_group_id();
 

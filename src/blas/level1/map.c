@@ -7,16 +7,30 @@ enum { GROUP = 256, CPU_CHUNK = 16384, MAX_GROUPS = 1 << 22 };
 
 bool hy_vector_has_packets(const hy_call *call, hy_view vector)
 {
-    return !vector.mem || (vector.step == 1 && hy_view_aligned(call, vector, HY_PACKET_BYTES));
+    return !vector.mem ||
+           (vector.step == 1 && hy_view_aligned(call, vector, hy_element_bytes(call->precision)));
+}
+
+static void find_kernel(hy_call *call, int op)
+{
+    hy_blas *blas = call->blas;
+
+    if (blas->map.kernel && blas->map.precision == call->precision && blas->map.op == op)
+        return;
+    blas->map.precision = call->precision;
+    blas->map.op = op;
+    blas->map.group = hy_call_group_size(call, GROUP, 0);
+    blas->map.kernel = hy_call_group_kernel(call, &blas->map.group, &hy_source_blas_map,
+                                            "hy_blas_map", "OP=%d", op);
 }
 
 void hy_map_run(hy_call *call, const hy_map *map)
 {
     if (!hy_call_ok(call) || map->n == 0)
         return;
-    int group = hy_call_group_size(call, GROUP, 0);
-    hy_kernel *kernel =
-        hy_call_group_kernel(call, &group, &hy_source_blas_map, "hy_blas_map", "OP=%d", map->op);
+    find_kernel(call, map->op);
+
+    const int group = call->blas->map.group;
     const int64_t tile = group * (int64_t)(HY_PACKET_BYTES / hy_element_bytes(call->precision));
     const int64_t count = HY_MAX(map->batch_count, 1);
     const int64_t least = HY_CEIL_DIV(map->n, HY_CEIL_DIV(MAX_GROUPS, count));
@@ -27,9 +41,9 @@ void hy_map_run(hy_call *call, const hy_map *map)
         hy_vector_has_packets(call, map->x) && hy_vector_has_packets(call, map->y) &&
         (map->op != HY_MAP_HAD || hy_vector_has_packets(call, map->z)) && !map->batch_unaligned;
 
-    HY_CALL_LAUNCH(call, kernel, grid, HY_LONG(map->n), HY_LONG(chunk), HY_INT(aligned),
-                   HY_SCALAR(call, map->alpha), HY_SCALAR(call, map->beta), HY_VIEW(map->x),
-                   HY_VIEW(map->y), HY_VIEW(map->z));
+    HY_CALL_LAUNCH(call, call->blas->map.kernel, grid, HY_LONG(map->n), HY_LONG(chunk),
+                   HY_INT(aligned), HY_SCALAR(call, map->alpha), HY_SCALAR(call, map->beta),
+                   HY_VIEW(map->x), HY_VIEW(map->y), HY_VIEW(map->z));
 }
 
 static hy_map take_pair(hy_call *call, int op, int64_t n, hy_vector x, hy_vector y)

@@ -23,6 +23,25 @@ HY_INLINE packet load_if(bool wanted, HY_GLOBAL const hy_element *from)
     return p;
 }
 
+#if HY_IS_MIXED
+typedef struct {
+    hy_result element[WIDTH];
+} x_packet;
+
+HY_INLINE x_packet load_x_if(bool wanted, HY_GLOBAL const hy_result *from)
+{
+    x_packet p;
+
+    HY_UNROLL
+    for (int k = 0; k < WIDTH; k++)
+        p.element[k] = wanted ? from[k] : 0;
+    return p;
+}
+#else
+typedef packet x_packet;
+#define load_x_if load_if
+#endif
+
 /* Within each run of `span` work-items, adds up those that lie `spacing` apart, into the first
  * ones. Each work-item has `count` sums, GROUP apart. */
 HY_INLINE void fold(HY_LOCAL hy_number *sums, int count, int span, int spacing)
@@ -78,7 +97,7 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void hy_blas_product(PRODUCT_PARAMETERS)
             const bool wanted = d * teams >= from && d * teams < to;
 
             ap[d] = load_if(wanted, a);
-            xj[d] = wanted ? num_load(x) : num_zero();
+            xj[d] = wanted ? num_from_result(*x) : num_zero();
             a += stride;
             stride += bend;
             x += teams * x_inc;
@@ -118,12 +137,13 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void hy_blas_product(PRODUCT_PARAMETERS)
     HY_NO_UNROLL
     for (; j < band.cols.end && i < rows.end; i += DEPTH * step) {
         const int left = clamped(rows.end - i);
-        packet ap[DEPTH], xp[DEPTH];
+        packet ap[DEPTH];
+        x_packet xp[DEPTH];
 
         HY_UNROLL
         for (int d = 0; d < DEPTH; d++) {
             ap[d] = load_if(d * step < left, a);
-            xp[d] = load_if(d * step < left, x);
+            xp[d] = load_x_if(d * step < left, x);
             a += step;
             x += step * inc;
         }
@@ -134,7 +154,7 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void hy_blas_product(PRODUCT_PARAMETERS)
             HY_UNROLL
             for (int k = 0; k < WIDTH; k++)
                 sum = num_mad(band_value(band, on_diagonal, ap[d].element[k]),
-                              num_from_element(xp[d].element[k]), sum);
+                              num_from_result(xp[d].element[k]), sum);
         }
     }
 

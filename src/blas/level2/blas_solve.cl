@@ -2,6 +2,7 @@
  * band.rows and band.cols both name, by substitution in blocks of BLOCK.
  *
  * Unknowns are numbered in the order they are found, so the matrix is lower triangular here.
+ * Halves are solved in their mixed precision: `wide` keeps the unknowns unrounded, for later ones.
  * Launch: one group of GROUP.
  */
 #include "blas/level2/product_parts.h"
@@ -28,8 +29,8 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1,
                         1) void hy_blas_solve(hy_band band, int transposed, int forward, int unit,
                                               HY_GLOBAL const hy_element *HY_RESTRICT a,
                                               HY_GLOBAL hy_element *x, int64_t x_offset,
-                                              int64_t x_inc, HY_GLOBAL const hy_number *partials,
-                                              int lines)
+                                              int64_t x_inc, HY_GLOBAL hy_number *wide,
+                                              HY_GLOBAL const hy_number *partials, int lines)
 {
     HY_SHARED hy_number block[BLOCK][BLOCK + 1], rest[BLOCK], found[BLOCK];
     const triangle t = {band, transposed != 0, forward != 0};
@@ -60,15 +61,15 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1,
                 sum = num_add(sum, partials[line * n + i - band.rows.begin]);
 #pragma unroll 8
             for (int c = hy_imax(first + r - width, 0); c < first; c++)
-                sum = num_mad(entry(t, a, first + r, c), num_load(x + position(t, c) * x_inc), sum);
+                sum = num_mad(
+                    entry(t, a, first + r, c),
+                    HY_IS_MIXED ? wide[position(t, c)] : num_load(x + position(t, c) * x_inc), sum);
             rest[r] = num_sub(num_load(x + i * x_inc), sum);
         }
         hy_barrier();
 
         for (int c = 0; c < size; c++) {
-            /* Rounded as it will be stored, so that later unknowns make up for that rounding. */
-            const hy_number value =
-                num_from_element(num_to_element(unit ? rest[c] : num_div(rest[c], block[c][c])));
+            const hy_number value = unit ? rest[c] : num_div(rest[c], block[c][c]);
 
             if (id == 0)
                 found[c] = value;
@@ -76,8 +77,11 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1,
                 rest[r] = num_sub(rest[r], num_mul(block[c][r], value));
             hy_barrier();
         }
-        for (int r = id; r < size; r += GROUP)
+        for (int r = id; r < size; r += GROUP) {
             num_store(x + position(t, first + r) * x_inc, found[r]);
+            if (HY_IS_MIXED)
+                wide[position(t, first + r)] = found[r];
+        }
         hy_barrier();
     }
 }

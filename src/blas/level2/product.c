@@ -12,7 +12,7 @@ enum {
     MAX_SLICES = 256,
     GPU_ITEMS_PER_UNIT = 1024, /* Fewer leave the memory idle, so the sum is sliced. */
     GPU_LEAST_STEPS = 32,      /* For a work-item of a sliced product. */
-    CPU_STRIP = 1024,
+    CPU_STRIP = 4096,
     CPU_LEAST_WORK = 1 << 16 /* Elements, for a group. */
 };
 

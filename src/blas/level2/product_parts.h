@@ -2,7 +2,7 @@
  *
  * A product is split into slices along its sum, one for each group in y. With `partials`, slice s
  * writes its sums to line first_line + s of that array. Without, there is one slice, which sets
- * y = alpha sum + beta y.
+ * y = alpha sum + beta y. In a mixed precision x has the wider type.
  */
 #ifndef HY_BLAS_PRODUCT_PARTS_H
 #define HY_BLAS_PRODUCT_PARTS_H
@@ -12,7 +12,7 @@
 
 #define PRODUCT_PARAMETERS                                                                         \
     hy_band band, int lanes, HY_GLOBAL const hy_element *HY_RESTRICT a,                            \
-        HY_GLOBAL const hy_element *x, int64_t x_offset, int64_t x_inc, hy_number alpha,           \
+        HY_GLOBAL const hy_result *x, int64_t x_offset, int64_t x_inc, hy_number alpha,            \
         hy_number beta, HY_GLOBAL hy_element *y, int64_t y_offset, int64_t y_inc,                  \
         HY_GLOBAL hy_number *partials, int first_line
 

@@ -9,6 +9,7 @@ enum { GROUP = 256, MAX_BLOCK = 64, PANEL = 128, MAX_LINES = 32 };
 typedef struct {
     hy_stored a;
     hy_view x;
+    hy_mem *wide; /* For halves: the unknowns as floats, which later panels use. */
     bool unit;
     bool forward; /* op(A) is lower triangular. */
     int group;
@@ -38,12 +39,13 @@ static void solve_panel(hy_call *call, const solver *s, hy_range panel)
     if (solved.begin < solved.end) {
         part.band.rows = part.transposed ? solved : panel;
         part.band.cols = part.transposed ? panel : solved;
-        lines = hy_product_partials(call, &part, s->x, s->partials, MAX_LINES);
+        lines = hy_product_partials(call, &part, s->wide ? (hy_view){s->wide, 0, 1} : s->x,
+                                    s->partials, MAX_LINES);
     }
     part.band.rows = part.band.cols = panel;
     HY_CALL_LAUNCH(call, s->kernel, grid, HY_VAL(part.band), HY_INT(part.transposed),
                    HY_INT(s->forward), HY_INT(s->unit), HY_MEM(part.mem), HY_VIEW(s->x),
-                   HY_MEM(s->partials), HY_INT(lines));
+                   HY_MEM(s->wide), HY_MEM(s->partials), HY_INT(lines));
 }
 
 static hy_status solve(hy_call call, hy_triangle_storage storage, hy_transpose trans,
@@ -61,6 +63,10 @@ static hy_status solve(hy_call call, hy_triangle_storage storage, hy_transpose t
     hy_check_output_beside(&call, &read, HY_OPERAND_X);
     if (!hy_call_ok(&call) || n == 0)
         return hy_call_end(&call);
+    if (call.precision == HY_HALF) {
+        call.precision = HY_HALF_TO_SINGLE;
+        s.wide = hy_call_scratch(&call, (size_t)n * sizeof(float));
+    }
     s.forward = s.a.upper == s.a.transposed;
     s.group = hy_call_group_size(&call, GROUP, 0);
     s.kernel = solve_kernel(&call, &s.group);

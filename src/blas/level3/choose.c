@@ -10,26 +10,18 @@ enum {
     MIN_SLICE_DEPTH = 64
 };
 
-bool hy_gemm_needs_packing(const hy_gemm_variant *variant, hy_precision precision,
-                           const hy_gemm_factor *factor)
-{
-    if (variant->family == HY_GEMM_CPU)
-        return false;
-    return factor->form != HY_FORM_GENERAL ||
-           (precision == HY_HALF && variant->family != HY_GEMM_TILE && !factor->aligned);
-}
-
 /* The tuned variant, or a plain one if that cannot take this product. */
 static hy_gemm_variant variant_for(const hy_call *call, const hy_tuning *tuning,
                                    hy_gemm_shape shape, const hy_product *product)
 {
     const hy_gemm_variant *tuned = &tuning->gemm[hy_precision_index(call->precision)][shape];
-    const bool packs = hy_gemm_needs_packing(tuned, call->precision, &product->a.at) ||
-                       hy_gemm_needs_packing(tuned, call->precision, &product->b.at);
+    const bool packs = hy_gemm_needs_packing(call, tuned, product, &product->a.at) ||
+                       hy_gemm_needs_packing(call, tuned, product, &product->b.at);
 
     if (hy_gemm_variant_fault(tuned, call->precision, call->info) ||
         (product->k == 0 && tuned->family != HY_GEMM_CPU) ||
-        (product->list && (packs || tuned->family == HY_GEMM_WGMMA)))
+        (product->list &&
+         (packs || tuned->family == HY_GEMM_WGMMA || hy_gemm_takes_pairs(call, tuned))))
         return hy_gemm_plain_variant(call->precision, call->info);
     return *tuned;
 }
@@ -74,7 +66,10 @@ static hy_gemm_plan plan_for_cpu(const hy_call *call, hy_gemm_variant v, const h
         else
             v.tile_n = even_part(product->n, v.tile_n - v.item_n, v.item_n);
     }
-    return (hy_gemm_plan){v, count_tiles(&v, product), 1, (int)product->k};
+    return (hy_gemm_plan){.variant = v,
+                          .tiles = count_tiles(&v, product),
+                          .slices = 1,
+                          .slice_depth = (int)product->k};
 }
 
 /* GPUs */
@@ -102,7 +97,7 @@ static int tile_places(const hy_call *call, const hy_gemm_variant *variant)
 static double estimate(const hy_call *call, const hy_gemm_plan *plan, const hy_product *product)
 {
     const hy_gemm_variant *v = &plan->variant;
-    const bool half_tensor = call->precision == HY_HALF && call->info->nvidia_arch >= 80;
+    const bool half_tensor = hy_is_narrow(call->precision) && call->info->nvidia_arch >= 80;
     const double load = half_tensor ? 128 : 24, microsecond = half_tensor ? 9e6 : 2.4e5;
     const double units = call->info->compute_units, places = tile_places(call, v);
     const double rounds = ceil(busy_tiles(v, product) * plan->slices / places);
@@ -124,12 +119,14 @@ static hy_gemm_plan plan_for_gpu(const hy_call *call, hy_gemm_variant variant,
     const int room =
         (int)(tile_places(call, &variant) * variant.occupancy / busy_tiles(&variant, product));
     const int slices = HY_MIN(room, k / MIN_SLICE_DEPTH);
-    const hy_gemm_plan whole = {variant, count_tiles(&variant, product), 1, k};
+    const hy_gemm_plan whole = {
+        .variant = variant, .tiles = count_tiles(&variant, product), .slices = 1, .slice_depth = k};
+    const int stage_depth = variant.tile_k * (hy_gemm_takes_pairs(call, &variant) ? 2 : 1);
     hy_gemm_plan split = whole;
 
     if (slices < 2 || product->list)
         return whole;
-    split.slice_depth = HY_ROUND_UP(HY_CEIL_DIV(k, slices), variant.tile_k);
+    split.slice_depth = HY_ROUND_UP(HY_CEIL_DIV(k, slices), stage_depth);
     split.slices = HY_CEIL_DIV(k, split.slice_depth);
     return estimate(call, &split, product) < estimate(call, &whole, product) ? split : whole;
 }

@@ -1,7 +1,7 @@
 /* The core of every level-3 routine: C = alpha A B^T + beta C, as gemm_args.h spells it out.
  *
- * gemm.c cuts a product down to what one launch can take and packs the factors that need it;
- * choose.c picks a kernel variant for its shape; launch.c starts that kernel.
+ * gemm.c cuts a product down to what one launch can take; choose.c picks a kernel variant for its
+ * shape; pack.c copies the factors that need it; launch.c starts that kernel.
  */
 #ifndef HY_BLAS_GEMM_H
 #define HY_BLAS_GEMM_H
@@ -41,5 +41,17 @@ hy_factor hy_factor_by_cols(hy_view matrix, hy_layout layout, hy_transpose trans
 hy_factor hy_factor_from(hy_factor factor, int64_t line, int64_t l);
 
 void hy_gemm(hy_call *call, hy_product product);
+/* The same, with alpha A B^T of a second product added, which is alike in all else. Halves are
+ * rounded only once. */
+void hy_gemm_of_two(hy_call *call, hy_product first, hy_scalar alpha, hy_factor a, hy_factor b);
+
+/* For routines that keep a result of halves in single precision while they work on it. */
+
+/* A copy of a general factor of halves as floats, in the same order. The caller gives its memory
+ * back. */
+hy_factor hy_factor_widened(hy_call *call, hy_factor factor, int64_t lines, int64_t k);
+/* C = alpha S + beta C for a column-major product, whose factors are not used. The sums S are
+ * numbers, [batches][n][sums.step]. */
+void hy_gemm_finish(hy_call *call, const hy_product *product, hy_view sums);
 
 #endif

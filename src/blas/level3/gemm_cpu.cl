@@ -3,34 +3,20 @@
  * For each TILE_K steps of k, the work-item packs its lines of A into panels that stay in the
  * second-level cache. It then packs one panel of B at a time, for the first-level cache, and sums
  * blocks of ITEM_M x ITEM_N elements in vector registers. Packing also resolves the factors' forms,
- * turns halves into floats, and parts real from imaginary numbers.
+ * widens narrow elements, and parts real from imaginary numbers.
  *
  * Layout: local memory holds A's panels, [tile_m / ITEM_M][TILE_K][PARTS][ITEM_M]; B's panel,
  *         [ITEM_N][B_PITCH]; and, if k > TILE_K, the tile's sums block by block.
  * Launch: groups of one, [tiles][1][batches] of them. tile_m and tile_n are multiples of the block.
  */
+#include "blas/lanes.h"
 #include "blas/level3/gemm_factor.h"
 #include "blas/level3/gemm_task.h"
 
-#define PARTS (HY_IS_COMPLEX ? 2 : 1)
 /* The padding keeps B's lines in different sets of the cache. */
 #define B_PITCH (TILE_K + 16)
 
-#ifdef __clang__
-#define FETCH(pointer) __builtin_prefetch((const void *)(size_t)(pointer), 0, 2)
-#else
-#define FETCH(pointer)
-#endif
-
 /* A block is two vectors high. */
-#define JOIN_(a, b) a##b
-#define JOIN(a, b) JOIN_(a, b)
-#if HY_IS_DOUBLE
-typedef JOIN(double, WIDTH) lanes;
-#else
-typedef JOIN(float, WIDTH) lanes;
-#endif
-
 typedef struct {
     lanes at[ITEM_N][PARTS][2];
 } block;
@@ -199,6 +185,16 @@ HY_INLINE hy_number sum_at(HY_LOCAL const block *sums, int i, int j)
     return num_make(column[i], HY_IS_COMPLEX ? column[ITEM_M + i] : 0);
 }
 
+HY_INLINE void fetch_block(const hy_gemm_args *args, const gemm_output *out, int row, int col)
+{
+    HY_UNROLL
+    for (int j = 0; j < ITEM_N; j++) {
+        HY_UNROLL
+        for (int i = 0; i < ITEM_M; i += 64 / sizeof(hy_result))
+            FETCH(out->c + (col + j) * args->ldc + row + i);
+    }
+}
+
 HY_INLINE void store_block(const hy_gemm_args *args, const gemm_output *out, int row, int col,
                            HY_LOCAL const block *sums)
 {
@@ -206,7 +202,7 @@ HY_INLINE void store_block(const hy_gemm_args *args, const gemm_output *out, int
 
     HY_NO_UNROLL
     for (int j = 0; j < ITEM_N; j++) {
-        HY_GLOBAL c_element *to = out->c + (col + j) * args->ldc + row;
+        HY_GLOBAL hy_result *to = out->c + (col + j) * args->ldc + row;
         hy_number values[ITEM_M];
 
         if (!interior) {
@@ -222,21 +218,17 @@ HY_INLINE void store_block(const hy_gemm_args *args, const gemm_output *out, int
         if (!num_is_zero(out->beta)) {
             HY_UNROLL
             for (int i = 0; i < ITEM_M; i++)
-                values[i] = num_mad(out->beta, c_to_number(to[i]), values[i]);
+                values[i] = num_mad(out->beta, num_from_result(to[i]), values[i]);
         }
         HY_UNROLL
         for (int i = 0; i < ITEM_M; i++)
-            to[i] = c_from_number(values[i]);
+            to[i] = num_to_result(values[i]);
     }
 }
 
-/* Unless told, clang cuts 512-bit vectors in two, and then runs out of registers. */
-#ifdef __clang__
-__attribute__((min_vector_width(8 * sizeof(lanes))))
-#endif
-HY_KERNEL void
-gemm_cpu(GEMM_PARAMETERS, HY_GLOBAL const hy_element *a, HY_GLOBAL const hy_element *b,
-         const hy_gemm_window window, const int tile_m, const int tile_n HY_DYNAMIC_SHARED_PARAM)
+WHOLE_REGISTERS HY_KERNEL void gemm_cpu(GEMM_PARAMETERS, HY_GLOBAL const hy_element *a,
+                                        HY_GLOBAL const hy_element *b, const hy_gemm_window window,
+                                        const int tile_m, const int tile_n HY_DYNAMIC_SHARED_PARAM)
 {
     HY_DYNAMIC_SHARED(lanes, memory);
     const int batch = hy_group_id_z();
@@ -267,6 +259,8 @@ gemm_cpu(GEMM_PARAMETERS, HY_GLOBAL const hy_element *a, HY_GLOBAL const hy_elem
 
                 if (is_outside(&args, row, col, ITEM_M, ITEM_N))
                     continue;
+                if (last && !num_is_zero(out.beta))
+                    fetch_block(&args, &out, row, col);
                 multiply_panels((HY_LOCAL const lanes *)(a_panels + r * PARTS * TILE_K), b_panel,
                                 depth, l > 0 ? kept : 0, last ? finished : kept,
                                 b_in.corner + next_line * args.b.ld);

@@ -1,9 +1,9 @@
-/* GEMM on NVIDIA's tensor cores through mma.sync, from CUDA or OpenCL: halves from sm_80, summed
- * in single precision, and real or complex doubles from sm_90.
+/* GEMM on NVIDIA's tensor cores through mma.sync, from CUDA or OpenCL: halves, bfloat16 and int8
+ * from sm_80, and real or complex doubles from sm_90.
  *
  * A group computes TILE_M x TILE_N elements of C, and each warp ITEM_M x ITEM_N of them.
  *
- * Layout: a stage keeps the factor's own order. Factors of halves must be aligned.
+ * Layout: a stage keeps the factor's own order. Narrow factors must be aligned.
  * Launch: groups of GROUP_SIZE, [tiles][slices][batches] of them.
  */
 #define WARP_M ITEM_M
@@ -13,15 +13,15 @@
 #define WARPS_M (TILE_M / WARP_M)
 #define GROUP_SIZE (32 * WARPS_M * (TILE_N / WARP_N))
 
-#define STEP_DEPTH (HY_IS_HALF ? 16 : 4)
+#define STEP_DEPTH (HY_IS_NARROW ? 16 : 4)
 #define STEPS (TILE_K / STEP_DEPTH)
 /* Spreads a warp's reads of doubles over the banks. */
-#define PAD(along_k) (HY_IS_HALF ? 0 : HY_IS_COMPLEX && !(along_k) ? 2 : 4)
+#define PAD(along_k) (HY_IS_NARROW ? 0 : HY_IS_COMPLEX && !(along_k) ? 2 : 4)
 #define STAGE(lines, along_k) ((lines)*TILE_K + PAD(along_k) * ((along_k) ? (lines) : TILE_K))
 #define A_STAGE STAGE(TILE_M, A_ALONG_K)
 #define B_STAGE STAGE(TILE_N, B_ALONG_K)
 #define STAGE_TRANSPOSES 0
-#define STAGE_PERIOD (HY_IS_HALF ? 8 : 1)
+#define STAGE_PERIOD (HY_IS_NARROW ? 8 : 1)
 #define STAGE_ASYNC 1
 #define SPREAD_COPIES 1
 
@@ -31,8 +31,8 @@ HY_INLINE int stage_index(int lines, bool along_k, int line, int l)
 {
     const uint32_t length = along_k ? TILE_K : lines;
     const uint32_t outer = along_k ? line : l, inner = along_k ? l : line;
-    /* For halves, the 16-byte pieces of each row are permuted instead. */
-    const uint32_t shift = !HY_IS_HALF ? 0 : length >= 64 ? outer % 8 : outer / 2 % 4;
+    /* For narrow elements, the 16-byte pieces of each row are permuted instead. */
+    const uint32_t shift = !HY_IS_NARROW ? 0 : length >= 64 ? outer % 8 : outer / 2 % 4;
 
     return outer * (length + PAD(along_k)) + (inner ^ (8 * shift));
 }
@@ -47,7 +47,7 @@ HY_INLINE int warp_col(void)
     return (uint32_t)hy_local_id() / 32 / WARPS_M * WARP_N;
 }
 
-#if HY_IS_HALF
+#if HY_IS_NARROW
 /* Each holds 16 lines by 16 steps of k, as four blocks of 8 x 8. */
 typedef struct {
     uint32_t a[WARP_M / 16][4], b[WARP_N / 16][4];
@@ -94,10 +94,10 @@ HY_INLINE void add_block(const fragments *from, int i, int j, hy_number sums[SUM
 {
     const uint32_t *a = from->a[i / 4] + i % 4, *b = from->b[j / 2];
 
-    asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+    asm volatile("mma.sync.aligned.m16n8" STEP_DEPTH_NAME ".row.col" STEP_TYPES SUM_TYPE " "
                  "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-                 : "+f"(sums[j][i]), "+f"(sums[j][i + 1]), "+f"(sums[j + 1][i]),
-                   "+f"(sums[j + 1][i + 1])
+                 : SUM_KIND(sums[j][i]), SUM_KIND(sums[j][i + 1]), SUM_KIND(sums[j + 1][i]),
+                   SUM_KIND(sums[j + 1][i + 1])
                  : "r"(b[0]), "r"(b[1]), "r"(b[2]), "r"(b[3]), "r"(a[0]), "r"(a[1]));
 }
 #else
@@ -161,7 +161,7 @@ HY_KERNEL
 HY_OCCUPANCY(GROUP_SIZE, OCCUPANCY)
 void gemm_mma(GEMM_PARAMETERS, HY_GLOBAL const hy_element *a, HY_GLOBAL const hy_element *b)
 {
-    DECLARE_STAGES(stages);
+    DECLARE_LOCAL(staged, stages, STAGES * STAGE_SIZE);
     const int slice = hy_group_id_y(), batch = hy_group_id_z();
     const gemm_task task =
         find_task(&args, alpha, list, TILE_M, TILE_N, hy_group_id(), slice, batch);

@@ -16,16 +16,6 @@
 
 #define STAGE_SIZE (A_STAGE + B_STAGE)
 
-/* CUDA grants more than 48 KB only at the launch, and NVIDIA's OpenCL only to a declared array. It
- * keeps the first bytes for itself, and cp.async runs at half speed into a stage that starts just
- * after them. */
-#if HY_ON_OPENCL
-#define DECLARE_STAGES(name)                                                                       \
-    HY_SHARED staged name[STAGES * STAGE_SIZE] HY_ALIGNED(HY_NVIDIA_ARCH ? 128 : 16)
-#else
-#define DECLARE_STAGES(name) HY_DYNAMIC_SHARED(staged, name)
-#endif
-
 typedef struct {
     copy_source a, b;
     int depth_left; /* Not yet copied. */

@@ -3,19 +3,21 @@
  *
  * Layout: `sums` is [batches][slices][n][ld].
  * Launch: groups of LANES * SHARES, each for LANES elements; y counts the batches. SHARES
- *         work-items share the slices of one element.
+ *         work-items share the slices of one element. `done` is as in gemm_tile.cl.
  */
 #include "blas/level3/gemm_task.h"
 
 HY_KERNEL HY_GROUP_SIZE(LANES *SHARES, 1,
                         1) void gemm_reduce(GEMM_PARAMETERS,
                                             HY_GLOBAL const hy_number *HY_RESTRICT sums,
-                                            const int slices, const int ld)
+                                            const int slices, const int ld,
+                                            HY_GLOBAL const int32_t *done)
 {
     HY_SHARED hy_number shares[SHARES][LANES];
     const int lane = hy_local_id() % LANES, share = hy_local_id() / LANES;
     const int element = hy_group_id() * LANES + lane, row = element % ld, col = element / ld;
-    const bool written = row >= first_row(&args, col) && row < end_row(&args, col);
+    const bool written =
+        !(done && *done) && row >= first_row(&args, col) && row < end_row(&args, col);
     const int64_t slice_size = (int64_t)ld * args.n;
     hy_number sum = num_zero();
 

@@ -11,10 +11,10 @@
 #define ROW_OF(i) ((i) / ROW_RUN * ROW_STEP + (i) % ROW_RUN)
 #define COL_OF(j) ((j) / COL_RUN * COL_STEP + (j) % COL_RUN)
 
-#define RUN_BYTES (ROW_RUN * sizeof(c_element))
+#define RUN_BYTES (ROW_RUN * sizeof(hy_result))
 
 typedef struct HY_ALIGNED(RUN_BYTES < 16 ? RUN_BYTES : 16) {
-    c_element at[ROW_RUN];
+    hy_result at[ROW_RUN];
 } c_run;
 
 HY_INLINE void clear_sums(hy_number sums[SUM_COLS][SUM_ROWS])
@@ -32,7 +32,7 @@ HY_INLINE void clear_sums(hy_number sums[SUM_COLS][SUM_ROWS])
 HY_INLINE void store_runs(const hy_gemm_args *args, const gemm_output *out, int row, int col,
                           hy_number sums[SUM_COLS][SUM_ROWS])
 {
-    HY_GLOBAL c_element *corner = out->c + col * args->ldc + row;
+    HY_GLOBAL hy_result *corner = out->c + col * args->ldc + row;
 
     if (!num_is_zero(out->beta)) {
         HY_UNROLL
@@ -43,7 +43,7 @@ HY_INLINE void store_runs(const hy_gemm_args *args, const gemm_output *out, int 
 
                 HY_UNROLL
                 for (int e = 0; e < ROW_RUN; e++)
-                    sums[j][i + e] = num_mad(out->beta, c_to_number(old.at[e]), sums[j][i + e]);
+                    sums[j][i + e] = num_mad(out->beta, num_from_result(old.at[e]), sums[j][i + e]);
             }
         }
     }
@@ -55,7 +55,7 @@ HY_INLINE void store_runs(const hy_gemm_args *args, const gemm_output *out, int 
 
             HY_UNROLL
             for (int e = 0; e < ROW_RUN; e++)
-                run.at[e] = c_from_number(sums[j][i + e]);
+                run.at[e] = num_to_result(sums[j][i + e]);
             *(HY_GLOBAL c_run *)(corner + COL_OF(j) * args->ldc + ROW_OF(i)) = run;
         }
     }
@@ -79,14 +79,14 @@ HY_INLINE void store_checked(const hy_gemm_args *args, const gemm_output *out, i
         const int c_col = col + COL_OF(j);
         const int first = first_row(args, c_col) - row, end = end_row(args, c_col) - row;
         const bool reads_c = !num_is_zero(out->beta);
-        HY_GLOBAL c_element *to = out->c + c_col * args->ldc + row;
+        HY_GLOBAL hy_result *to = out->c + c_col * args->ldc + row;
         hy_number values[SUM_ROWS];
 
         HY_UNROLL
         for (int i = 0; i < SUM_ROWS; i++) {
             values[i] = columns[j][i];
             if (reads_c && ROW_OF(i) >= first && ROW_OF(i) < end) {
-                const hy_number old = c_to_number(to[ROW_OF(i)]);
+                const hy_number old = num_from_result(to[ROW_OF(i)]);
 
                 values[i] = num_mad(out->beta, real_on_diagonal(args, row + ROW_OF(i), c_col, old),
                                     values[i]);
@@ -96,7 +96,7 @@ HY_INLINE void store_checked(const hy_gemm_args *args, const gemm_output *out, i
         for (int i = 0; i < SUM_ROWS; i++) {
             if (ROW_OF(i) >= first && ROW_OF(i) < end)
                 to[ROW_OF(i)] =
-                    c_from_number(real_on_diagonal(args, row + ROW_OF(i), c_col, values[i]));
+                    num_to_result(real_on_diagonal(args, row + ROW_OF(i), c_col, values[i]));
         }
     }
 }

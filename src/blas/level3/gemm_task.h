@@ -1,6 +1,4 @@
 /* For GEMM kernels: which part of the product a group computes, and where the result goes.
- *
- * Defines: PARTIAL is 1 if C holds unrounded sums although the factors are halves.
  */
 #ifndef HY_BLAS_GEMM_TASK_H
 #define HY_BLAS_GEMM_TASK_H
@@ -8,20 +6,20 @@
 #include "blas/element.h"
 #include "blas/level3/gemm_args.h"
 
-#if PARTIAL
-typedef hy_number c_element;
-#define c_to_number(element) (element)
-#define c_from_number(number) (number)
+/* Local memory for the stages. CUDA grants more than 48 KB only at the launch, and NVIDIA's OpenCL
+ * only to a declared array. It keeps the first bytes for itself, and cp.async runs at half speed
+ * into a stage that starts just after them. */
+#if HY_ON_OPENCL
+#define DECLARE_LOCAL(type, name, count)                                                           \
+    HY_SHARED type name[count] HY_ALIGNED(HY_NVIDIA_ARCH ? 128 : 16)
 #else
-typedef hy_element c_element;
-#define c_to_number num_from_element
-#define c_from_number num_to_element
+#define DECLARE_LOCAL(type, name, count) HY_DYNAMIC_SHARED(type, name)
 #endif
 
 /* The parameters that every GEMM kernel starts with. `list` may be null. */
 #define GEMM_PARAMETERS                                                                            \
     const hy_gemm_args args, const hy_number alpha, const hy_number beta,                          \
-        HY_GLOBAL const hy_gemm_entry *list, HY_GLOBAL c_element *c
+        HY_GLOBAL const hy_gemm_entry *list, HY_GLOBAL hy_result *c
 
 typedef struct {
     int row, col;               /* The tile's corner in C. */
@@ -30,7 +28,7 @@ typedef struct {
 } gemm_task;
 
 typedef struct {
-    HY_GLOBAL c_element *c;
+    HY_GLOBAL hy_result *c;
     hy_number alpha, beta;
 } gemm_output;
 
@@ -50,13 +48,13 @@ HY_INLINE bool is_outside(const hy_gemm_args *args, int row, int col, int rows, 
     return row + rows - 1 - col < args->lowest || row - (col + cols - 1) > args->highest;
 }
 
-/* Tiles are numbered across bands of 16 tile columns, so that the groups that run together cover a
- * compact block of C and share their factors in the cache. */
+/* Tiles are numbered across bands of 16 tile columns, or 8 wide ones, so that the groups that run
+ * together cover a compact block of C and share their factors in the cache. */
 HY_INLINE gemm_task find_task(const hy_gemm_args *args, hy_number alpha,
                               HY_GLOBAL const hy_gemm_entry *list, int tile_m, int tile_n, int tile,
                               int slice, int batch)
 {
-    const uint32_t band = 16, band_tiles = band * ceil_div(args->m, tile_m);
+    const uint32_t band = tile_n == 256 ? 8 : 16, band_tiles = band * ceil_div(args->m, tile_m);
     const uint32_t first = tile / band_tiles * band, place = tile % band_tiles;
     const uint32_t width = hy_imin(band, ceil_div(args->n, tile_n) - first);
     gemm_task task;
@@ -80,7 +78,7 @@ HY_INLINE gemm_task find_task(const hy_gemm_args *args, hy_number alpha,
 }
 
 HY_INLINE gemm_output find_output(const hy_gemm_args *args, hy_number alpha, hy_number beta,
-                                  HY_GLOBAL const hy_gemm_entry *list, HY_GLOBAL c_element *c,
+                                  HY_GLOBAL const hy_gemm_entry *list, HY_GLOBAL hy_result *c,
                                   int slice, int batch)
 {
     gemm_output out;
@@ -125,12 +123,12 @@ HY_INLINE hy_number real_on_diagonal(const hy_gemm_args *args, int row, int col,
 HY_INLINE void store_element(const hy_gemm_args *args, const gemm_output *out, int row, int col,
                              hy_number sum)
 {
-    HY_GLOBAL c_element *to = out->c + col * args->ldc + row;
+    HY_GLOBAL hy_result *to = out->c + col * args->ldc + row;
     hy_number value = num_mul(out->alpha, sum);
 
     if (!num_is_zero(out->beta))
-        value = num_mad(out->beta, real_on_diagonal(args, row, col, c_to_number(*to)), value);
-    *to = c_from_number(real_on_diagonal(args, row, col, value));
+        value = num_mad(out->beta, real_on_diagonal(args, row, col, num_from_result(*to)), value);
+    *to = num_to_result(real_on_diagonal(args, row, col, value));
 }
 
 #endif

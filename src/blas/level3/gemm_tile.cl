@@ -5,7 +5,8 @@
  *
  * Layout: a stage is [TILE_K][lines + PAD] for each factor. A work-item's rows come in runs of 16
  *         bytes, interleaved with the other work-items' runs; its columns likewise.
- * Launch: groups of GROUP_SIZE, [tiles][slices][batches] of them.
+ * Launch: groups of GROUP_SIZE, [tiles][slices][batches] of them. `done` is null, or says whether
+ * an earlier kernel has already given the product.
  */
 #include "blas/level3/gemm_task.h"
 
@@ -27,7 +28,7 @@
 #define B_STAGE (TILE_K * (TILE_N + PAD))
 #define STAGE_TRANSPOSES 1
 #define STAGE_PERIOD 1
-#define STAGE_ASYNC (HY_NVIDIA_ARCH >= 80 && !HY_IS_HALF)
+#define STAGE_ASYNC (HY_NVIDIA_ARCH >= 80 && !HY_IS_NARROW)
 /* Many groups on a unit hide one another's bursts of copies, and then spreading them only costs. */
 #define SPREAD_COPIES (STAGE_ASYNC && (HY_IS_COMPLEX || OCCUPANCY <= 2))
 
@@ -106,14 +107,17 @@ HY_INLINE void add_step(const fragments *from, hy_number sums[SUM_COLS][SUM_ROWS
 
 HY_KERNEL
 HY_OCCUPANCY(GROUP_SIZE, OCCUPANCY)
-void gemm_tile(GEMM_PARAMETERS, HY_GLOBAL const hy_element *a, HY_GLOBAL const hy_element *b)
+void gemm_tile(GEMM_PARAMETERS, HY_GLOBAL const hy_element *a, HY_GLOBAL const hy_element *b,
+               HY_GLOBAL const int32_t *done)
 {
-    DECLARE_STAGES(stages);
+    DECLARE_LOCAL(staged, stages, STAGES * STAGE_SIZE);
     const int slice = hy_group_id_y(), batch = hy_group_id_z();
     const gemm_task task =
         find_task(&args, alpha, list, TILE_M, TILE_N, hy_group_id(), slice, batch);
     hy_number sums[SUM_COLS][SUM_ROWS];
 
+    if (done && *done)
+        return;
     multiply_tile(&args, &task, a, b, stages, sums);
 
     const gemm_output out = find_output(&args, alpha, beta, list, c, slice, batch);

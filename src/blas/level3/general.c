@@ -25,6 +25,15 @@ static void check_shape(hy_call *call, gemm_shape shape)
     hy_check_size(call, "count", shape.count);
 }
 
+static void check_scalars(hy_call *call, hy_scalar alpha, hy_scalar beta)
+{
+    if (call->precision == HY_INT8_TO_INT32 &&
+        !(hy_scalar_is_int32(alpha) && hy_scalar_is_int32(beta)))
+        hy_call_reject(call, HY_FAULT_FLAG,
+                       "alpha is %g and beta %g, but both must be whole numbers that int32_t holds",
+                       alpha.re, beta.re);
+}
+
 /* Takes a matrix whose op() is rows by cols. An empty batch needs no memory. */
 static hy_view take(hy_call *call, hy_operand operand, hy_matrix matrix, gemm_shape shape,
                     hy_transpose trans, int64_t rows, int64_t cols, hy_reach reach)
@@ -58,10 +67,11 @@ hy_status hy_blas_gemm(hy_blas *blas, hy_precision precision, hy_layout layout,
                        hy_scalar alpha, hy_matrix a, hy_matrix b, hy_scalar beta, hy_matrix c,
                        hy_error *err)
 {
-    hy_call call = hy_call_begin(blas, "gemm", precision, err);
+    hy_call call = hy_call_begin_mixed(blas, "gemm", precision, err);
     const gemm_shape shape = {layout, trans_a, trans_b, m, n, k, 1};
 
     check_shape(&call, shape);
+    check_scalars(&call, alpha, beta);
 
     hy_product product = take_product(&call, shape, a, b, c, (gemm_reach){.a = {0}});
 
@@ -79,11 +89,12 @@ hy_status hy_blas_gemm_strided(hy_blas *blas, hy_precision precision, hy_layout 
                                hy_matrix b, int64_t b_stride, hy_scalar beta, hy_matrix c,
                                int64_t c_stride, int64_t count, hy_error *err)
 {
-    hy_call call = hy_call_begin(blas, "gemm_strided", precision, err);
+    hy_call call = hy_call_begin_mixed(blas, "gemm_strided", precision, err);
     const gemm_shape shape = {layout, trans_a, trans_b, m, n, k, count};
     const int64_t last = HY_MAX(count, 1) - 1;
 
     check_shape(&call, shape);
+    check_scalars(&call, alpha, beta);
     hy_check_size(&call, "the stride of A", a_stride);
     hy_check_size(&call, "the stride of B", b_stride);
     hy_check_size(&call, "the stride of C", c_stride);
@@ -143,6 +154,28 @@ static void upload_list(hy_call *call, batch_list list, hy_product *product)
     free(entries);
 }
 
+/* A list's beta would be applied to each part of a k that is cut, so such products go one by one.
+ */
+static void multiply_list(hy_call *call, batch_list list, hy_product product)
+{
+    if (product.k <= HY_GEMM_MAX_SIZE) {
+        upload_list(call, list, &product);
+        hy_gemm(call, product);
+        return;
+    }
+    for (int64_t i = 0; i < product.batches && hy_call_ok(call) && list.alphas && list.betas; i++) {
+        hy_product one = product;
+
+        one.batches = 1;
+        one.alpha = list.alphas[i];
+        one.beta = list.betas[i];
+        one.a.at.offset += list.a_offsets[i];
+        one.b.at.offset += list.b_offsets[i];
+        one.c.offset += list.c_offsets[i];
+        hy_gemm(call, one);
+    }
+}
+
 hy_status hy_blas_gemm_batched(hy_blas *blas, hy_precision precision, hy_layout layout,
                                hy_transpose trans_a, hy_transpose trans_b, int64_t m, int64_t n,
                                int64_t k, const hy_scalar *alphas, hy_matrix a,
@@ -150,7 +183,7 @@ hy_status hy_blas_gemm_batched(hy_blas *blas, hy_precision precision, hy_layout 
                                const hy_scalar *betas, hy_matrix c, const int64_t *c_offsets,
                                int64_t count, hy_error *err)
 {
-    hy_call call = hy_call_begin(blas, "gemm_batched", precision, err);
+    hy_call call = hy_call_begin_mixed(blas, "gemm_batched", precision, err);
     const gemm_shape shape = {layout, trans_a, trans_b, m, n, k, count};
     gemm_reach reach;
 
@@ -159,6 +192,8 @@ hy_status hy_blas_gemm_batched(hy_blas *blas, hy_precision precision, hy_layout 
         hy_call_reject(&call, HY_FAULT_DIMENSION, "count must be below 2^31");
     if (count > 0 && (!alphas || !betas))
         hy_call_reject(&call, HY_FAULT_FLAG, "the alphas or the betas are NULL");
+    for (int64_t i = 0; alphas && betas && i < count && hy_call_ok(&call); i++)
+        check_scalars(&call, alphas[i], betas[i]);
     reach.a = hy_check_offsets(&call, HY_OPERAND_A, a_offsets, count);
     reach.b = hy_check_offsets(&call, HY_OPERAND_B, b_offsets, count);
     reach.c = hy_check_offsets(&call, HY_OPERAND_C, c_offsets, count);
@@ -167,7 +202,6 @@ hy_status hy_blas_gemm_batched(hy_blas *blas, hy_precision precision, hy_layout 
 
     if (count > 0 && alphas && !hy_scalar_is(precision, alphas[0], 0))
         hy_check_output(&call, HY_OPERAND_C);
-    upload_list(&call, (batch_list){alphas, betas, a_offsets, b_offsets, c_offsets}, &product);
-    hy_gemm(&call, product);
+    multiply_list(&call, (batch_list){alphas, betas, a_offsets, b_offsets, c_offsets}, product);
     return hy_call_end(&call);
 }

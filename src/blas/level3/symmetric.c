@@ -103,22 +103,22 @@ static hy_view take_result(hy_call *call, update_shape shape, hy_scalar alpha, h
 }
 
 /* C = alpha X Y^T + beta C in one triangle; with Y^H if it is Hermitian. */
-static void update(hy_call *call, update_shape shape, hy_scalar alpha, hy_factor x, hy_factor y,
-                   hy_scalar beta, hy_view c)
+static hy_product update(update_shape shape, hy_scalar alpha, hy_factor x, hy_factor y,
+                         hy_scalar beta, hy_view c)
 {
     y.at.conjugate ^= shape.hermitian;
-    hy_gemm(call, (hy_product){.m = shape.n,
-                               .n = shape.n,
-                               .k = shape.k,
-                               .batches = 1,
-                               .alpha = alpha,
-                               .beta = beta,
-                               .a = x,
-                               .b = y,
-                               .c = c,
-                               .layout = shape.layout,
-                               .mask = shape.triangle == HY_UPPER ? HY_KEEP_UPPER : HY_KEEP_LOWER,
-                               .hermitian = shape.hermitian});
+    return (hy_product){.m = shape.n,
+                        .n = shape.n,
+                        .k = shape.k,
+                        .batches = 1,
+                        .alpha = alpha,
+                        .beta = beta,
+                        .a = x,
+                        .b = y,
+                        .c = c,
+                        .layout = shape.layout,
+                        .mask = shape.triangle == HY_UPPER ? HY_KEEP_UPPER : HY_KEEP_LOWER,
+                        .hermitian = shape.hermitian};
 }
 
 static hy_status rank_k(hy_call call, update_shape shape, hy_scalar alpha, hy_matrix a,
@@ -129,7 +129,7 @@ static hy_status rank_k(hy_call call, update_shape shape, hy_scalar alpha, hy_ma
     const hy_factor x = take_factor(&call, HY_OPERAND_A, a, shape);
     const hy_view cv = take_result(&call, shape, alpha, c);
 
-    update(&call, shape, alpha, x, x, beta, cv);
+    hy_gemm(&call, update(shape, alpha, x, x, beta, cv));
     return hy_call_end(&call);
 }
 
@@ -142,9 +142,9 @@ static hy_status rank_2k(hy_call call, update_shape shape, hy_scalar alpha, hy_m
     const hy_factor y = take_factor(&call, HY_OPERAND_B, b, shape);
     const hy_view cv = take_result(&call, shape, alpha, c);
     const hy_scalar second_alpha = {alpha.re, shape.hermitian ? -alpha.im : alpha.im};
+    const hy_product second = update(shape, second_alpha, y, x, beta, cv);
 
-    update(&call, shape, alpha, x, y, beta, cv);
-    update(&call, shape, second_alpha, y, x, (hy_scalar){1, 0}, cv);
+    hy_gemm_of_two(&call, update(shape, alpha, x, y, beta, cv), second.alpha, second.a, second.b);
     return hy_call_end(&call);
 }
 

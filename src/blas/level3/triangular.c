@@ -1,76 +1,106 @@
-/* TRMM and TRSM, in place and without scratch memory.
+/* TRMM and TRSM, in place.
  *
  * Both sides come down to a triangle T that acts on vectors x: B's columns on the left, its rows on
- * the right. T is halved until it fits the kernel in triangle_block.cl, and GEMM does the
+ * the right. T is halved until it fits the kernel of triangle_args.h, and GEMM does the
  * rectangle between the halves. For a lower triangle,
  *
  *     multiply:  x2 = T22 x2;     x2 += T21 x1;  x1 = T11 x1
  *     solve:     x1 = T11 \ x1;   x2 -= T21 x1;  x2 = T22 \ x2
  *
- * In an upper one the halves change places.
+ * In an upper one the halves change places. Vectors of halves are copied to floats meanwhile.
  */
 #include "blas/level3/gemm.h"
+#include "blas/level3/triangle_args.h"
+#include "blas/tuning/tuning.h"
 
-HY_SOURCE(triangle_block);
+HY_SOURCE(triangle_cpu);
+HY_SOURCE(triangle_gpu);
+
+enum { MAX_BLOCK = 256, MAX_VECTORS = 1 << 24 /* Of one launch. */ };
 
 typedef struct {
     hy_call *call;
+    const hy_tuning *tuning;
     bool solve, lower, unit;
     hy_factor t;
     hy_view b;
+    hy_view halves;   /* If `b` is a copy in floats, its original. */
     hy_layout layout; /* Of B seen as [element of x][vector]. */
     int64_t vectors;
 
     hy_kernel *kernel;
-    int block, width, group_size; /* The kernel's BLOCK, WIDTH and GROUP_SIZE. */
+    int block; /* The most rows that the kernel takes. */
+    int width; /* Vectors that a group takes at a time. */
+    int group_size, most_groups;
 } triangle_job;
 
-static int64_t element_step(const triangle_job *job)
+static int64_t element_step(const triangle_job *job, hy_view b)
 {
-    return job->layout == HY_COL_MAJOR ? 1 : job->b.step;
+    return job->layout == HY_COL_MAJOR ? 1 : b.step;
 }
 
-static int64_t vector_step(const triangle_job *job)
+static int64_t vector_step(const triangle_job *job, hy_view b)
 {
-    return job->layout == HY_COL_MAJOR ? job->b.step : 1;
+    return job->layout == HY_COL_MAJOR ? b.step : 1;
 }
 
 /* The vectors from their element `first` on. */
-static hy_view vectors_from(const triangle_job *job, int64_t first)
+static hy_view vectors_from(const triangle_job *job, hy_view b, int64_t first)
 {
-    return (hy_view){job->b.mem, job->b.offset + first * element_step(job), job->b.step};
+    return (hy_view){b.mem, b.offset + first * element_step(job, b), b.step};
 }
 
-static size_t block_bytes(const triangle_job *job)
+/* The kernel's block of sums is that of the device's GEMM variant. False if nothing fits. */
+static bool prepare_for_cpu(triangle_job *job, const hy_gemm_variant *v)
 {
-    return (size_t)(job->block * (job->block + job->width + 1)) *
-           hy_number_bytes(job->call->precision);
-}
+    hy_call *call = job->call;
+    const size_t number_bytes = hy_number_bytes(call->precision), rows = (size_t)v->item_n;
 
-static void get_kernel(triangle_job *job, int group_size)
-{
-    const hy_device_info *info = job->call->info;
-    const int number_bytes = (int)hy_number_bytes(job->call->precision);
+    job->width = v->item_m;
+    job->group_size = 1;
+    job->most_groups = call->info->compute_units;
+    for (job->block = number_bytes == sizeof(float) ? MAX_BLOCK : MAX_BLOCK / 2; job->block >= 16;
+         job->block /= 2) {
+        const size_t padded = HY_ROUND_UP((size_t)job->block, rows);
 
-    job->group_size = group_size;
-    job->width = info->is_gpu ? HY_MIN(32, job->group_size) : 64 / number_bytes;
-    job->block = info->is_gpu ? 64 : 32;
-    while (block_bytes(job) > info->local_bytes && job->block > 4) {
-        if (job->width > job->block)
-            job->width /= 2;
-        else
-            job->block /= 2;
+        if (padded * ((size_t)job->width + (padded + rows) / 2) * number_bytes <=
+            call->info->local_bytes) {
+            job->kernel = hy_call_kernel(call, &hy_source_triangle_cpu, "triangle_cpu",
+                                         "SOLVE=%d BLOCK=%d WIDTH=%d ROWS=%d", job->solve,
+                                         job->block, job->width / 2, v->item_n);
+            return true;
+        }
     }
-    job->kernel = hy_call_kernel(job->call, &hy_source_triangle_block, "triangle_block",
-                                 "BLOCK=%d WIDTH=%d GROUP_SIZE=%d ITEM_WIDTH=%d", job->block,
-                                 job->width, job->group_size, info->is_gpu ? 1 : job->width);
+    return false;
+}
+
+static void prepare_for_gpu(triangle_job *job)
+{
+    hy_call *call = job->call;
+    const size_t number_bytes = hy_number_bytes(call->precision);
+    const int width = number_bytes == sizeof(float) ? 16 : 8;
+
+    job->most_groups = MAX_VECTORS;
+    /* A work-item has up to two padded rows in local memory. */
+    for (job->block = hy_call_group_size(call, MAX_BLOCK, 2 * ((size_t)width * number_bytes + 16));;
+         job->block /= 2) {
+        job->group_size = job->block;
+        job->width = HY_MIN(width, job->block);
+        job->kernel =
+            hy_call_kernel(call, &hy_source_triangle_gpu, "triangle_gpu",
+                           "SOLVE=%d BLOCK=%d WIDTH=%d", job->solve, job->block, job->width);
+        if (!hy_group_too_large(job->kernel, job->block))
+            return;
+    }
 }
 
 static void prepare_kernel(triangle_job *job)
 {
-    get_kernel(job, hy_call_group_size(job->call, 256, 0));
-    while (hy_group_too_large(job->kernel, job->group_size))
-        get_kernel(job, job->group_size / 2);
+    const hy_gemm_variant *v =
+        &job->tuning->gemm[hy_precision_index(job->call->precision)][HY_SHAPE_LARGE];
+
+    if (v->family != HY_GEMM_CPU || !prepare_for_cpu(job, v))
+        prepare_for_gpu(job);
 }
 
 /* The kernel knows only lower triangles; an upper one is walked backwards from its last corner. */
@@ -78,20 +108,25 @@ static void apply_block(const triangle_job *job, int64_t first, int64_t size, hy
 {
     const int64_t corner = job->lower ? first : first + size - 1, way = job->lower ? 1 : -1;
     const hy_gemm_factor t = hy_factor_from(job->t, corner, corner).at;
-    const int64_t most_vectors = (int64_t)job->width << 20;
 
-    for (int64_t done = 0; done < job->vectors; done += most_vectors) {
-        const int32_t count = (int32_t)HY_MIN(most_vectors, job->vectors - done);
-        const hy_grid grid = {.groups = {(size_t)HY_CEIL_DIV(count, job->width)},
-                              .group_size = {job->group_size}};
+    for (int64_t done = 0; done < job->vectors; done += MAX_VECTORS) {
+        const hy_triangle_args args = {.t_offset = t.offset,
+                                       .t_row_step = way * (t.along_k ? t.ld : 1),
+                                       .t_col_step = way * (t.along_k ? 1 : t.ld),
+                                       .x_offset = vectors_from(job, job->b, corner).offset +
+                                                   done * vector_step(job, job->b),
+                                       .x_step = way * element_step(job, job->b),
+                                       .x_vector_step = vector_step(job, job->b),
+                                       .size = (int32_t)size,
+                                       .count = (int32_t)HY_MIN(MAX_VECTORS, job->vectors - done),
+                                       .conjugate = t.conjugate,
+                                       .unit = job->unit};
+        const hy_grid grid = {
+            .groups = {(size_t)HY_MIN(HY_CEIL_DIV(args.count, job->width), job->most_groups)},
+            .group_size = {job->group_size}};
 
-        HY_CALL_LAUNCH(job->call, job->kernel, grid, HY_INT(job->solve), HY_INT((int32_t)size),
-                       HY_INT(count), HY_SCALAR(job->call, alpha), HY_MEM(job->t.mem),
-                       HY_LONG(t.offset), HY_LONG(way * (t.along_k ? t.ld : 1)),
-                       HY_LONG(way * (t.along_k ? 1 : t.ld)), HY_INT(t.conjugate),
-                       HY_INT(job->unit), HY_MEM(job->b.mem),
-                       HY_LONG(vectors_from(job, corner).offset + done * vector_step(job)),
-                       HY_LONG(way * element_step(job)), HY_LONG(vector_step(job)));
+        HY_CALL_LAUNCH(job->call, job->kernel, grid, HY_VAL(args), HY_SCALAR(job->call, alpha),
+                       HY_MEM(job->t.mem), HY_MEM(job->b.mem));
     }
 }
 
@@ -99,27 +134,63 @@ typedef struct {
     int64_t first, size;
 } span;
 
-/* x[to] = alpha T[to, from] x[from] + beta x[to] */
-static void apply_rectangle(const triangle_job *job, span to, span from, hy_scalar alpha,
+/* x[to] = alpha T[to, from] x[from] + beta x[to]. A product uses x[from] before it changes, so that
+ * is still in the halves, if there are any. */
+static hy_product rectangle(const triangle_job *job, span to, span from, hy_scalar alpha,
                             hy_scalar beta)
 {
-    hy_gemm(job->call, (hy_product){.m = to.size,
-                                    .n = job->vectors,
-                                    .k = from.size,
-                                    .batches = 1,
-                                    .alpha = alpha,
-                                    .beta = beta,
-                                    .a = hy_factor_from(job->t, to.first, from.first),
-                                    .b = hy_factor_by_cols(vectors_from(job, from.first),
-                                                           job->layout, HY_NO_TRANS),
-                                    .c = vectors_from(job, to.first),
-                                    .layout = job->layout});
+    const hy_view x = job->halves.mem && !job->solve ? job->halves : job->b;
+
+    return (hy_product){
+        .m = to.size,
+        .n = job->vectors,
+        .k = from.size,
+        .batches = 1,
+        .alpha = alpha,
+        .beta = beta,
+        .a = hy_factor_from(job->t, to.first, from.first),
+        .b = hy_factor_by_cols(vectors_from(job, x, from.first), job->layout, HY_NO_TRANS),
+        .c = vectors_from(job, job->b, to.first),
+        .layout = job->layout};
+}
+
+/* How many lines of floats fit in the scratch memory that one copy may take; a multiple of 256
+ * where there is room. */
+static int64_t lines_that_fit(const triangle_job *job, int64_t length)
+{
+    const int64_t lines =
+        job->tuning->packing_limit / (int64_t)sizeof(float) / HY_ROUND_UP(length, 8);
+
+    return lines > 256 ? lines / 256 * 256 : HY_MAX(lines, 1);
+}
+
+/* x[to] = beta x[to] - T[to, from] x[from]. Unknowns that are floats need T's halves as floats too.
+ */
+static void subtract_solved(const triangle_job *job, span to, span from, hy_scalar beta)
+{
+    hy_call *call = job->call;
+    const hy_scalar minus_one = {-1, 0};
+
+    if (!job->halves.mem) {
+        hy_gemm(call, rectangle(job, to, from, minus_one, beta));
+        return;
+    }
+    for (int64_t done = 0, most = lines_that_fit(job, from.size); done < to.size; done += most) {
+        hy_product product = rectangle(job, (span){to.first + done, HY_MIN(most, to.size - done)},
+                                       from, minus_one, beta);
+
+        product.a = hy_factor_widened(call, product.a, product.m, product.k);
+        call->precision = HY_SINGLE;
+        hy_gemm(call, product);
+        call->precision = HY_HALF_TO_SINGLE;
+        hy_call_give_back(call, product.a.mem);
+    }
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): each level halves the triangle. */
 static void apply_triangle(const triangle_job *job, span whole, hy_scalar alpha)
 {
-    const hy_scalar one = {1, 0}, minus_one = {-1, 0};
+    const hy_scalar one = {1, 0};
 
     if (!hy_call_ok(job->call))
         return;
@@ -133,12 +204,42 @@ static void apply_triangle(const triangle_job *job, span whole, hy_scalar alpha)
 
     if (job->solve) {
         apply_triangle(job, x1, alpha);
-        apply_rectangle(job, x2, x1, minus_one, alpha);
+        subtract_solved(job, x2, x1, alpha);
         apply_triangle(job, x2, one);
     } else {
         apply_triangle(job, x2, alpha);
-        apply_rectangle(job, x2, x1, alpha, one);
+        hy_gemm(job->call, rectangle(job, x2, x1, alpha, one));
         apply_triangle(job, x1, alpha);
+    }
+}
+
+static void apply_in_single(triangle_job job, span whole, hy_scalar alpha)
+{
+    hy_call *call = job.call;
+    const int64_t count = job.vectors, most = lines_that_fit(&job, whole.size);
+    const bool by_columns = job.layout == HY_COL_MAJOR;
+
+    job.halves = job.b;
+    for (int64_t done = 0; done < count && hy_call_ok(call); done += most) {
+        job.vectors = HY_MIN(most, count - done);
+        call->precision = HY_HALF_TO_SINGLE;
+
+        const hy_factor floats = hy_factor_widened(
+            call, hy_factor_by_cols(job.halves, job.layout, HY_NO_TRANS), job.vectors, whole.size);
+
+        job.b = (hy_view){floats.mem, 0, floats.at.ld};
+        prepare_kernel(&job);
+        apply_triangle(&job, whole, alpha);
+        call->precision = HY_HALF;
+        hy_gemm_finish(call,
+                       &(hy_product){.m = by_columns ? whole.size : job.vectors,
+                                     .n = by_columns ? job.vectors : whole.size,
+                                     .batches = 1,
+                                     .alpha = {1, 0},
+                                     .c = job.halves},
+                       job.b);
+        hy_call_give_back(call, floats.mem);
+        job.halves.offset += job.vectors * vector_step(&job, job.halves);
     }
 }
 
@@ -172,10 +273,15 @@ static hy_status apply(hy_call call, bool solve, hy_layout layout, hy_side side,
     if (!hy_call_ok(&call) || m == 0 || n == 0)
         return hy_call_end(&call);
     if (hy_scalar_is(call.precision, alpha, 0)) {
-        apply_rectangle(&job, whole, (span){0, 0}, alpha, alpha);
-    } else {
-        hy_narrow_to_triangle(&call, HY_OPERAND_A, layout, triangle, diagonal);
-        hy_check_output(&call, HY_OPERAND_B);
+        hy_gemm(&call, rectangle(&job, whole, (span){0, 0}, alpha, alpha));
+        return hy_call_end(&call);
+    }
+    job.tuning = hy_tuning_of(&call);
+    hy_narrow_to_triangle(&call, HY_OPERAND_A, layout, triangle, diagonal);
+    hy_check_output(&call, HY_OPERAND_B);
+    if (hy_call_ok(&call) && call.precision == HY_HALF) {
+        apply_in_single(job, whole, alpha);
+    } else if (hy_call_ok(&call)) {
         prepare_kernel(&job);
         apply_triangle(&job, whole, alpha);
     }

@@ -28,7 +28,7 @@ size_t hy_gemm_local_bytes(const hy_gemm_variant *variant, hy_precision precisio
 {
     const size_t lines = (size_t)variant->tile_m + (size_t)variant->tile_n;
     const size_t depth = (size_t)variant->tile_k, stages = (size_t)variant->stages;
-    const size_t element = hy_element_bytes(precision);
+    const size_t element = hy_element_bytes(hy_tuned_precision(precision));
 
     if (variant->family == HY_GEMM_TILE)
         return stages * depth * (lines * hy_number_bytes(precision) + 32);
@@ -40,7 +40,7 @@ size_t hy_gemm_local_bytes(const hy_gemm_variant *variant, hy_precision precisio
     const size_t padded = (size_t)HY_MAX(variant->tile_m, variant->tile_k) +
                           (size_t)HY_MAX(variant->tile_n, variant->tile_k);
 
-    return stages * element * (lines * depth + (precision == HY_HALF ? 0 : 4 * padded));
+    return stages * element * (lines * depth + (hy_is_narrow(precision) ? 0 : 4 * padded));
 }
 
 size_t hy_gemm_cpu_local_bytes(const hy_gemm_variant *variant, hy_precision precision, int tile_m,
@@ -55,7 +55,7 @@ size_t hy_gemm_cpu_local_bytes(const hy_gemm_variant *variant, hy_precision prec
 size_t hy_gemm_local_room(const hy_device_info *info)
 {
     const size_t room = info->dynamic_local_bytes + info->bonus_local_bytes;
-    /* See DECLARE_STAGES in gemm_pipeline.h. */
+    /* See DECLARE_LOCAL in gemm_task.h. */
     const size_t skipped = info->backend == HY_BACKEND_OPENCL && info->nvidia_arch ? 128 : 0;
 
     return room - HY_MIN(skipped, room);
@@ -91,7 +91,7 @@ static bool has_valid_sizes(const hy_gemm_variant *v, hy_precision precision)
                is_power_of_two_in(v->tile_k, 2, 64);
     case HY_GEMM_MMA:
         return divides_into_items(v, 16, 32 * most_sums) &&
-               (precision == HY_HALF
+               (hy_is_narrow(precision)
                     ? HY_MIN(v->tile_m, v->tile_n) >= 32 && is_power_of_two_in(v->tile_k, 32, 128)
                     : is_power_of_two_in(v->tile_k, 8, 64));
     case HY_GEMM_WGMMA:
@@ -112,10 +112,10 @@ static bool has_family(hy_gemm_family family, hy_precision precision, const hy_d
     case HY_GEMM_TILE:
         return true;
     case HY_GEMM_MMA:
-        return (precision == HY_HALF && info->nvidia_arch >= 80) ||
+        return (hy_is_narrow(precision) && info->nvidia_arch >= 80) ||
                (hy_is_double(precision) && info->nvidia_arch >= 90);
     case HY_GEMM_WGMMA:
-        return precision == HY_HALF && info->nvidia_arch == 90 && info->backend == HY_BACKEND_CUDA;
+        return hy_is_narrow(precision) && info->has_wgmma;
     default:
         return !info->is_gpu;
     }

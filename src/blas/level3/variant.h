@@ -17,6 +17,12 @@ typedef struct {
     int occupancy; /* Groups that a compute unit should run at once. */
 } hy_gemm_variant;
 
+/* The mixed precisions use the variants of half precision. */
+static inline hy_precision hy_tuned_precision(hy_precision precision)
+{
+    return hy_is_narrow(precision) ? HY_HALF : precision;
+}
+
 const char *hy_gemm_family_name(hy_gemm_family family);
 
 /* Why the device cannot run the variant, or NULL. A variant that passes gives right results. */

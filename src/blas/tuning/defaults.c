@@ -168,7 +168,9 @@ static hy_gemm_variant default_variant(const hy_device_info *info, int index, hy
 
 void hy_tuning_defaults(const hy_device_info *info, hy_tuning *tuning)
 {
-    *tuning = (hy_tuning){.packing_limit = 128 << 20};
+    *tuning =
+        (hy_tuning){.packing_limit = 128 << 20,
+                    .pieces = info->nvidia_arch == 90 ? HY_PIECES_WHERE_FASTER : HY_PIECES_NEVER};
     for (int index = 0; index < HY_PRECISIONS; index++) {
         for (int shape = 0; shape < HY_SHAPES; shape++)
             tuning->gemm[index][shape] = default_variant(info, index, (hy_gemm_shape)shape);

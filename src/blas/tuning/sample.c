@@ -5,6 +5,11 @@
 
 enum { PERIOD = 262139 };
 
+typedef union {
+    float value;
+    uint32_t bits;
+} float_bits;
+
 static double half_to_double(uint16_t bits)
 {
     const int exponent = bits >> 10 & 31, fraction = bits & 1023;
@@ -30,14 +35,23 @@ static uint16_t half_from_double(double value)
 
 static double get_real(hy_precision precision, const void *reals, size_t index)
 {
-    if (precision == HY_HALF)
+    if (precision == HY_INT8_TO_INT32)
+        return ((const int8_t *)reals)[index];
+    if (precision == HY_BFLOAT16_TO_SINGLE)
+        return (float_bits){.bits = (uint32_t)((const uint16_t *)reals)[index] << 16}.value;
+    if (hy_is_narrow(precision))
         return half_to_double(((const uint16_t *)reals)[index]);
     return hy_is_double(precision) ? ((const double *)reals)[index] : ((const float *)reals)[index];
 }
 
 static void set_real(hy_precision precision, void *reals, size_t index, double value)
 {
-    if (precision == HY_HALF)
+    if (precision == HY_INT8_TO_INT32)
+        ((int8_t *)reals)[index] = (int8_t)floor(value);
+    else if (precision == HY_BFLOAT16_TO_SINGLE)
+        ((uint16_t *)reals)[index] =
+            (uint16_t)(((float_bits){.value = (float)value}.bits + 0x8000) >> 16);
+    else if (hy_is_narrow(precision))
         ((uint16_t *)reals)[index] = half_from_double(value);
     else if (hy_is_double(precision))
         ((double *)reals)[index] = value;
@@ -73,12 +87,12 @@ void hy_element_set(hy_precision precision, void *elements, size_t index, double
 /* A sum of n terms errs by at most n unit roundoffs; complex arithmetic takes two multiply-adds for
  * each, and scaling a few more. Counting whole epsilons covers tensor cores, which truncate, and a
  * reference in double precision. */
-double hy_product_error(hy_precision precision, int64_t terms, int roundings)
+double hy_product_error(hy_precision precision, int64_t terms)
 {
     const double epsilon = hy_is_double(precision) ? DBL_EPSILON : FLT_EPSILON;
 
     return (double)(terms + 4) * (hy_is_complex(precision) ? 2 : 1) * epsilon +
-           (precision == HY_HALF ? roundings * 0x1p-11 : 0);
+           (precision == HY_HALF ? 0x1p-11 : 0);
 }
 
 hy_status hy_sample_create(hy_precision precision, uint64_t seed, hy_sample *out, hy_error *err)
@@ -89,7 +103,8 @@ hy_status hy_sample_create(hy_precision precision, uint64_t seed, hy_sample *out
     if (!out->period)
         return HY_NO_MEMORY;
     for (size_t i = 0; i < (size_t)PERIOD * (hy_is_complex(precision) ? 2 : 1); i++)
-        set_real(precision, out->period, i, 2 * erand48(state) - 1);
+        set_real(precision, out->period, i,
+                 (2 * erand48(state) - 1) * (precision == HY_INT8_TO_INT32 ? 128 : 1));
     return HY_OK;
 }
 

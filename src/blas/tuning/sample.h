@@ -6,15 +6,17 @@
 
 #include <complex.h>
 
+/* In a mixed precision, these are the factors' elements. */
 double complex hy_element_get(hy_precision precision, const void *elements, size_t index);
 /* Rounds to nearest. A real precision drops the imaginary part. */
 void hy_element_set(hy_precision precision, void *elements, size_t index, double complex value);
 
 /* A bound on the error of an element of a product, relative to the sum of the sizes of its `terms`
- * terms, if it is rounded to the precision's storage `roundings` times. */
-double hy_product_error(hy_precision precision, int64_t terms, int roundings);
+ * terms. */
+double hy_product_error(hy_precision precision, int64_t terms);
 
-/* An endless sequence, uniform in (-1, 1) in each part. Its period is a prime. */
+/* An endless sequence, uniform in (-1, 1) in each part, or over all of int8. Its period is a prime.
+ */
 typedef struct {
     hy_precision precision;
     void *period;

@@ -74,7 +74,7 @@ static hy_status check_element(const hy_trial *trial, int64_t batch, int64_t i, 
     /* Random errors mostly cancel; the worst case would let anything pass when k is large. */
     const int64_t terms = HY_MIN(s.k, 8 * lrint(sqrt((double)s.k)));
 
-    if (!(error <= hy_product_error(precision, terms, 1) * size))
+    if (!(error <= hy_product_error(precision, terms) * size))
         return hy_fail(err, HY_DEVICE, "its result is wrong by %.3g in row %ld, column %ld", error,
                        (long)i, (long)j);
     return HY_OK;

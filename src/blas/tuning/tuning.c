@@ -9,7 +9,7 @@ int hy_precision_index(hy_precision precision)
 {
     int index = 0;
 
-    while (index + 1 < HY_PRECISIONS && precisions[index] != precision)
+    while (index + 1 < HY_PRECISIONS && precisions[index] != hy_tuned_precision(precision))
         index++;
     return index;
 }
@@ -79,6 +79,7 @@ hy_status hy_tuning_impose(hy_blas_device *device, hy_precision precision,
         hy_tuning_defaults(&device->info, tuning);
         device->tuning = tuning;
     }
+    tuning->pieces = HY_PIECES_NEVER;
     for (int shape = 0; shape < HY_SHAPES; shape++)
         tuning->gemm[hy_precision_index(precision)][shape] = *variant;
     return HY_OK;

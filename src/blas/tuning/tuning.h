@@ -24,10 +24,18 @@ typedef struct {
     bool finished;
 } hy_search_state;
 
+/* When single-precision products are made from bfloat16 pieces; see level3/bf16x3/pieces.h. */
+typedef enum {
+    HY_PIECES_NEVER,
+    HY_PIECES_WHERE_FASTER,
+    HY_PIECES_ALWAYS /* For tests. */
+} hy_pieces_use;
+
 typedef struct {
     hy_gemm_variant gemm[HY_PRECISIONS][HY_SHAPES];
     hy_search_state search[HY_PRECISIONS][HY_SHAPES];
-    int64_t packing_limit; /* Most bytes of one packed factor. */
+    int64_t packing_limit; /* Most bytes of one packed factor, or of sums kept in a wider type. */
+    hy_pieces_use pieces;
 } hy_tuning;
 
 int hy_precision_index(hy_precision precision);
