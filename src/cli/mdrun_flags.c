@@ -30,8 +30,8 @@ typedef struct {
 
 static const struct {
     const char *flag, *default_name;
-    const char *extensions[4]; /* The first is added to a name that has none of them. */
-    const char *refused[6];    /* Formats that GROMACS takes for this file. */
+    const char *extensions[6]; /* The first is added to a name that has none of them. */
+    const char *refused[4];    /* Formats that GROMACS takes for this file. */
 } files[HY_FILES] = {
     [HY_FILE_LOG] = {"g", "md", {".log"}, {0}},
     [HY_FILE_EDR] = {"e", "ener", {".edr"}, {0}},
@@ -40,14 +40,14 @@ static const struct {
     [HY_FILE_PULL_X] = {"px", "pullx", {".xvg"}, {0}},
     [HY_FILE_PULL_F] = {"pf", "pullf", {".xvg"}, {0}},
     [HY_FILE_DHDL] = {"dhdl", "dhdl", {".xvg"}, {0}},
-    [HY_FILE_FINAL] = {"c", "confout", {".gro"}, {".pdb", ".g96", ".brk", ".ent", ".esp"}},
+    [HY_FILE_FINAL] = {"c", "confout", {".gro", ".g96", ".pdb", ".brk", ".ent"}, {".esp"}},
     [HY_FILE_CHECKPOINT] = {"cpo", "state", {".cpt"}, {0}},
     [HY_FILE_TPR] = {"s", "topol", {".tpr"}, {0}},
     [HY_FILE_RESTART] = {"cpi", "state", {".cpt"}, {0}},
     [HY_FILE_RERUN] = {"rerun",
                        "rerun",
-                       {".xtc", ".trr", ".gro"},
-                       {".pdb", ".g96", ".tng", ".cpt", ".h5md"}},
+                       {".xtc", ".trr", ".gro", ".g96", ".pdb"},
+                       {".tng", ".cpt", ".h5md"}},
 };
 
 static bool is_among(const char *extension, const char *const *list)
@@ -181,6 +181,9 @@ static hy_status interpret(hy_mdrun_request *request, const hy_command_line *lin
     options->directories = typed->directories.words;
     options->directory_count = typed->directories.count;
     options->random_exchanges = (int)typed->random_exchanges;
+    options->wants_field_table = hy_flag_given(line, "field");
+    if (options->gpu_ids && !*options->gpu_ids) /* As from a script's empty variable. */
+        options->gpu_ids = NULL;
     options->notes = request->notes;
     note_idle_flags(request, line, typed);
     return HY_OK;
@@ -219,12 +222,25 @@ static const hy_flag flags_without_effect[] = {
     DROPPED("rcon", REAL, NULL),
     DROPPED("dlb", CHOICE, "auto|no|yes"),
     DROPPED("dds", REAL, NULL),
-    DROPPED("gputasks", TEXT, NULL),
+    DROPPED("gputasks", OPTIONAL_TEXT, NULL),
     DROPPED("pme", CHOICE, "auto|cpu|gpu"),
     DROPPED("pmefft", CHOICE, "auto|cpu|gpu"),
     DROPPED("bonded", CHOICE, "auto|cpu|gpu"),
     DROPPED("update", CHOICE, "auto|cpu|gpu"),
     DROPPED("nbfe", CHOICE, "auto|cpu|gpu"),
+
+    HEADING("Accepted while the input leaves their method off, so that there is nothing to write:"),
+    DROPPED("field", OPTIONAL_TEXT, NULL),
+    DROPPED("eo", OPTIONAL_TEXT, NULL),
+    DROPPED("tpi", OPTIONAL_TEXT, NULL),
+    DROPPED("tpid", OPTIONAL_TEXT, NULL),
+    DROPPED("mtx", OPTIONAL_TEXT, NULL),
+    DROPPED("swap", OPTIONAL_TEXT, NULL),
+    DROPPED("ro", OPTIONAL_TEXT, NULL),
+    DROPPED("ra", OPTIONAL_TEXT, NULL),
+    DROPPED("rs", OPTIONAL_TEXT, NULL),
+    DROPPED("rt", OPTIONAL_TEXT, NULL),
+    DROPPED("if", OPTIONAL_TEXT, NULL),
 
     HEADING("Not supported:"),
     REFUSED("plumed", "PLUMED interface"),
@@ -233,20 +249,9 @@ static const hy_flag flags_without_effect[] = {
     REFUSED("tablep", "tabulated potentials"),
     REFUSED("tableb", "tabulated potentials"),
     REFUSED("ei", "essential dynamics"),
-    REFUSED("eo", "essential dynamics"),
     REFUSED("membed", "membrane embedding"),
     REFUSED("mp", "membrane embedding"),
     REFUSED("mn", "membrane embedding"),
-    REFUSED("tpi", "test-particle insertion"),
-    REFUSED("tpid", "test-particle insertion"),
-    REFUSED("mtx", "normal-mode analysis"),
-    REFUSED("swap", "ion swapping"),
-    REFUSED("field", "output of the electric field"),
-    REFUSED("ro", "enforced rotation"),
-    REFUSED("ra", "enforced rotation"),
-    REFUSED("rs", "enforced rotation"),
-    REFUSED("rt", "enforced rotation"),
-    REFUSED("if", "interactive MD"),
     REFUSED("imdport", "interactive MD"),
     REFUSED("imdwait", "interactive MD"),
     REFUSED("imdterm", "interactive MD"),
@@ -269,7 +274,7 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
         FILE_NAME("s", HY_FILE_TPR, "Run input (topol.tpr)"),
         FILE_NAME("o", HY_FILE_TRR, "Full-precision trajectory (traj.trr)"),
         FILE_NAME("x", HY_FILE_XTC, "Compressed trajectory (traj_comp.xtc)"),
-        FILE_NAME("c", HY_FILE_FINAL, "Last configuration (confout.gro)"),
+        FILE_NAME("c", HY_FILE_FINAL, "Last configuration: .gro, .g96 or .pdb (confout.gro)"),
         FILE_NAME("e", HY_FILE_EDR, "Energies (ener.edr)"),
         FILE_NAME("g", HY_FILE_LOG, "Log (md.log)"),
         FILE_NAME("px", HY_FILE_PULL_X, "Pull coordinates (pullx.xvg)"),
@@ -277,7 +282,8 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
         FILE_NAME("dhdl", HY_FILE_DHDL, "dH/dlambda, and energies in other states (dhdl.xvg)"),
         FLAG("xvg", CHOICE, &typed.table_style, "xmgrace|xmgr|none",
              "none: .xvg files without headers"),
-        FILE_NAME("rerun", HY_FILE_RERUN, "Compute the energies of this .xtc, .trr or .gro"),
+        FILE_NAME("rerun", HY_FILE_RERUN,
+                  "Compute the energies of this .xtc, .trr, .gro, .g96 or .pdb"),
         SWITCH("rerunvsite", &o->rerun_places_sites, "Place virtual sites anew in a rerun (no)"),
         SWITCH("confout", &o->write_final, "Write the last configuration and checkpoint (yes)"),
         SWITCH("backup", &typed.backup, "Keep older outputs as #name.1# (yes)"),
@@ -295,7 +301,8 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
         HEADING("Hardware:"),
         FLAG("device", TEXT, &o->device, "NAME", "cpu, cuda[:N] or opencl[:N] (the best there is)"),
         FLAG("nb", CHOICE, &typed.nonbonded, "auto|cpu|gpu", "Where the whole step runs (auto)"),
-        FLAG("gpu_id", TEXT, &o->gpu_ids, "LIST", "The GPUs that may be used, such as 0,2"),
+        FLAG("gpu_id", OPTIONAL_TEXT, &o->gpu_ids, "LIST",
+             "The GPUs that may be used, such as 0,2"),
         INTEGER("nt", &typed.threads, 0, MAX_THREADS, "CPU threads in all (every core)"),
         INTEGER("ntomp", &typed.threads_each, 0, MAX_THREADS, "CPU threads for each simulation"),
         FLAG("pin", CHOICE, &typed.pin, "auto|on|off", "on: keep each simulation to its own cores"),

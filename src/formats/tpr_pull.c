@@ -120,31 +120,41 @@ static void get_output_options(hy_decoder *in, int version, hy_pull_options *pul
     pull->nstfout = hy_get_int(in);
 }
 
-/* `shared` holds what is not stored for each coordinate. */
+/* In these two, `shared` holds what is not stored for each coordinate. */
 static void get_groups_and_coords(hy_decoder *in, hy_tpr *tpr, const hy_pull_coord *shared)
 {
     hy_pull_options *pull = &tpr->mdp.pulling;
-    const bool has_coords = tpr->version >= HY_TPR_PULL_COORDINATES;
 
-    if (!HY_MAKE(in, &pull->groups, (size_t)pull->group_count) ||
-        !HY_MAKE(in, &pull->coords, (size_t)pull->coord_count))
-        return;
-    for (int i = 0; i < pull->group_count; i++) {
-        hy_pull_coord coord = *shared;
-
+    for (int i = 0; i < pull->group_count; i++)
         get_pull_group(in, tpr->topology.atom_count, &pull->groups[i]);
-        if (has_coords)
-            continue;
-        get_pull_coord(in, tpr->version, pull->group_count, &coord);
-        coord.groups[1] = i;
-        if (i > 0)
-            pull->coords[i - 1] = coord;
-        else
-            pull->print_com = pull->groups[0].atom_count > 0;
-    }
-    for (int i = 0; i < pull->coord_count && has_coords; i++) {
+    for (int i = 0; i < pull->coord_count; i++) {
         pull->coords[i] = *shared;
         get_pull_coord(in, tpr->version, pull->group_count, &pull->coords[i]);
+    }
+}
+
+/* The first group of GROMACS 4.6 is the reference. If it has atoms it becomes group 1, as group 0
+ * is now always the absolute reference. */
+static void get_pulled_groups(hy_decoder *in, hy_tpr *tpr, const hy_pull_coord *shared)
+{
+    hy_pull_options *pull = &tpr->mdp.pulling;
+    hy_pull_coord unused = *shared;
+
+    get_pull_group(in, tpr->topology.atom_count, &pull->groups[1]);
+    get_pull_coord(in, tpr->version, pull->group_count, &unused);
+    const int reference = pull->groups[1].atom_count > 0;
+
+    pull->groups[0].pbcatom = -1;
+    pull->print_com = reference;
+    pull->group_count = reference + 1 + pull->coord_count;
+    for (int i = 0; i < pull->coord_count; i++) {
+        hy_pull_coord *coord = &pull->coords[i];
+
+        *coord = *shared;
+        coord->groups[0] = reference;
+        coord->groups[1] = reference + 1 + i;
+        get_pull_group(in, tpr->topology.atom_count, &pull->groups[coord->groups[1]]);
+        get_pull_coord(in, tpr->version, pull->group_count, coord);
     }
 }
 
@@ -168,14 +178,20 @@ void hy_tpr_get_pull(hy_decoder *in, hy_tpr *tpr)
         pull->group_count = hy_get_count(in, 12);
     pull->coord_count = hy_get_count(in, 48);
     if (version < HY_TPR_PULL_COORDINATES)
-        pull->group_count = pull->coord_count + 1;
+        pull->group_count = pull->coord_count + 2; /* At most */
     if (version < HY_TPR_PULL_OWN_GEOMETRY)
         get_shared_geometry(in, tpr, &shared);
     pull->cylinder_r = hy_get_real(in);
     pull->constr_tol = hy_get_real(in);
     get_output_options(in, version, pull);
     pull->pbc_ref_prev_step_com = version >= HY_TPR_PULL_PREVIOUS_COM && hy_get_bool(in);
-    get_groups_and_coords(in, tpr, &shared);
+    if (!HY_MAKE(in, &pull->groups, (size_t)pull->group_count) ||
+        !HY_MAKE(in, &pull->coords, (size_t)pull->coord_count))
+        return;
+    if (version >= HY_TPR_PULL_COORDINATES)
+        get_groups_and_coords(in, tpr, &shared);
+    else
+        get_pulled_groups(in, tpr, &shared);
     if (version >= HY_TPR_PULL_AVERAGES) {
         pull->xout_average = hy_get_bool(in);
         pull->fout_average = hy_get_bool(in);

@@ -263,8 +263,10 @@ static void log_drift(const dynamics *d)
     if (span > 0 && (d->mdp->integrator == HY_INTEGRATOR_MD || hy_is_verlet(d->mdp)) &&
         !hy_has_collisions(d->mdp) && !run->exchange)
         fprintf(run->output[HY_FILE_LOG].stream,
-                "Over the %g ps of part %d:\n  Conserved energy drift: %.2e kJ/mol/ps per atom\n\n",
-                span, run->part, change / span / run->tpr->topology.atom_count);
+                "Energy conservation over simulation part #%d of length %g ps, time %g to %g ps\n"
+                "  Conserved energy drift: %.2e kJ/mol/ps per atom\n\n",
+                run->part, span, hy_time_of_step(d->mdp, d->first_energy_step),
+                hy_time_of_step(d->mdp, d->step), change / span / run->tpr->topology.atom_count);
 }
 
 static void begin(dynamics *d)
@@ -281,9 +283,9 @@ static void begin(dynamics *d)
         d->reset_step = INT64_MAX;
     d->awaits_reset = options->reset_halfway || options->reset_step >= 0;
     if (endless)
-        hy_run_say(run, HY_SAY_NEWS, "Running until stopped");
+        hy_run_say(run, HY_SAY_NEWS, "Simulating until stopped");
     else
-        hy_run_say(run, HY_SAY_NEWS, "Running %" PRId64 " steps, %.10g ps", steps,
+        hy_run_say(run, HY_SAY_NEWS, "Simulating %" PRId64 " steps, %.10g ps", steps,
                    (double)steps * d->mdp->dt);
     if (run->exchange)
         hy_exchange_log_start(run->exchange);

@@ -59,6 +59,7 @@ typedef struct {
     bool write_final;
     bool bare_tables;        /* .xvg files get no headers. */
     bool rerun_places_sites; /* Or virtual sites are where the frames have them. */
+    bool wants_field_table;  /* -field */
     bool number_checkpoints;
     double checkpoint_minutes; /* Negative for none. */
 

@@ -107,6 +107,10 @@ static hy_status read_inputs(hy_run *run, hy_error *err)
                        "averages over the simulations");
     if (run->options->exchange_interval > 0 && hy_averaged_values(run->tpr, HY_OF_DISTANCES) > 0)
         return hy_fail(err, HY_UNSUPPORTED, "not implemented: disre-tau with -replex");
+    for (int axis = 0; axis < 3 && run->options->wants_field_table; axis++)
+        if (run->tpr->mdp.electric_field[axis].e0 != 0)
+            return hy_fail(err, HY_UNSUPPORTED,
+                           "not implemented: -field, the table of the electric field");
     if (hy_run_is_rerun(run))
         return hy_rerun_open(run, err);
     if (*restart && hy_run_is_dynamics(run))

@@ -44,7 +44,7 @@ class CommandLine(Case):
             "-deffnm a b": "unexpected 'b'",
             "-plumed plumed.dat": "-plumed is not supported",
             "-tableb a.xvg b.xvg": "-tableb is not supported",
-            "-c out.pdb": ".pdb files are not supported",
+            "-c out.esp": ".esp files are not supported",
             "-replex 100": "-multidir",
             "-rerun a.xtc -cpi": "cannot be combined",
             "-s missing": "missing.tpr",

@@ -51,7 +51,7 @@ class WithGromacs(Case):
         averages = self.text("md.log").split("A V E R A G E S")[1]
         self.assertAlmostEqual(
             float(re.findall(r"\nDensity +(\S+)", table)[0]),
-            float(re.findall(r"Density\n.* (\S+)\n", averages)[0]),
+            float(re.findall(r"Volume +Density.*\n +\S+ +(\S+)", averages)[0]),
             delta=0.01,
         )
 

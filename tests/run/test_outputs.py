@@ -32,7 +32,8 @@ class Outputs(Case):
         self.assertIn("Statistics over 201 steps using 21 frames", log)
         for text in (log, shown):
             self.assertIn(f" on {DEVICE}", text.splitlines()[0])
-            self.assertRegex(text.splitlines()[-1], r"^Performance: +\d+\.\d+ ")
+        self.assertRegex(shown.splitlines()[-1], r"^Performance: +\d+\.\d+ ")
+        self.assertRegex(log, r"\nPerformance: +\d+\.\d+ .*\nFinished mdrun on rank 0 .*\n\Z")
 
         atoms, box = read_gro(self.folder / "md.gro")
         last = trr[-1][1]["x"]

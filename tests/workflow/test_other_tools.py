@@ -12,7 +12,7 @@ from aiida_gromacs.utils.fileparsers import parse_gromacs_logfile
 from alchemlyb.estimators import MBAR
 from alchemlyb.parsing.gmx import extract_u_nk
 from campaigns import ALCHEMY, KT, SPRINGS, CampaignCase
-from gromacs import GMX, gmx_mdrun, solvate_peptide
+from gromacs import GMX, gmx, gmx_mdrun, solvate_peptide
 from mdbenchmark.mdengines import gromacs as mdbenchmark_gromacs
 from mdbenchmark.mdengines.utils import parse_ncores, parse_ns_day
 from test_stand_in import STAND_IN
@@ -46,6 +46,7 @@ class UnderTheStandIn(CampaignCase):
 
     def test_gromacswrapper_energy_minimize(self) -> None:
         solvate_peptide(self.folder)
+        gmx(self.folder, "editconf", "-f", "solvated.gro", "-o", "solvated.gro", "-box", "2.4")
         self.python(
             "import gromacs.run, gromacs.setup\n"
             "gromacs.setup.energy_minimize(struct='solvated.gro', top='peptide.top', nsteps=50,"

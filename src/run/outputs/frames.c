@@ -162,7 +162,7 @@ hy_status hy_write_configuration(hy_run *run, const char *path, bool with_veloci
     HY_TRY(hy_state_make_whole(run->tpr, run->state.box, run->state.x, err));
     frame.v = with_velocities ? frame.v : NULL;
     bytes->size = 0;
-    const hy_status status = hy_gro_encode(&frame, top, top->name, bytes, err);
+    const hy_status status = hy_structure_encode(path, &frame, top, bytes, err);
 
     if (status != HY_OK) {
         hy_error_prefix(err, "%s", path);

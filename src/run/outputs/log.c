@@ -2,10 +2,13 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "formats/tpr_listing.h"
 #include "run/checkpoint/state.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
+#include <sched.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -31,29 +34,81 @@ static void describe_device(hy_run *run)
         hy_run_say(run, HY_SAY_WARNING, "%s", passed_over);
 }
 
-static void describe_parameters(const hy_run *run)
+/* Other programs split the line that starts with "Running" into these very words. */
+static void describe_process(const hy_run *run)
 {
-    const hy_mdp *mdp = &run->tpr->mdp;
-    const hy_md_info *info = hy_md_describe(run->md);
-    FILE *log = log_of(run);
+    char host[256] = "", executable[PATH_MAX] = "", folder[PATH_MAX];
+    cpu_set_t allowed;
+    const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 
-    fprintf(log, "\nInput Parameters:\n");
-    fprintf(log, "   integrator                     = %s\n", hy_integrator_name(mdp->integrator));
-    fprintf(log, "   tinit                          = %g\n", mdp->tinit);
-    fprintf(log, "   dt                             = %g\n", mdp->dt);
-    fprintf(log, "   nsteps                         = %" PRId64 "\n", mdp->nsteps);
-    fprintf(log, "   init-step                      = %" PRId64 "\n", mdp->init_step);
-    fprintf(log, "   ld-seed                        = %" PRId64 "\n", mdp->ld_seed);
-    fprintf(log, "   coulombtype                    = %s\n",
-            hy_coulomb_type_name(mdp->coulombtype));
-    fprintf(log, "   rcoulomb                       = %g\n", mdp->rcoulomb);
-    fprintf(log, "   vdw-modifier                   = %s\n", hy_modifier_name(mdp->vdw_modifier));
-    fprintf(log, "   rvdw                           = %g\n", mdp->rvdw);
-    fprintf(log, "   DispCorr                       = %s\n", hy_dispcorr_name(mdp->dispcorr));
-    fprintf(log, "   tcoupl                         = %s\n", hy_tcoupl_name(mdp->tcoupl));
-    fprintf(log, "   pcoupl                         = %s\n", hy_pcoupl_name(mdp->pcoupl));
-    fprintf(log, "\nPair search every %d steps, with a list radius of at least %.3f nm\n\n",
+    gethostname(host, sizeof host - 1);
+    fprintf(log_of(run),
+            "\nExecutable:   %s\nWorking dir:  %s\nProcess ID:   %ld\nCommand line:\n  %s\n\n%s"
+            "Running on 1 node with total %d cores, %d processing units\nHost: %s\n\n",
+            readlink("/proc/self/exe", executable, sizeof executable - 1) > 0 ? executable
+                                                                              : "unknown",
+            getcwd(folder, sizeof folder) ? folder : "unknown", (long)getpid(),
+            run->options->command_line, run->options->notes, cores, cores, host);
+}
+
+static void list_parameters(hy_run *run)
+{
+    hy_bytes listing = {0};
+    hy_error err;
+
+    if (hy_tpr_list_parameters(run->tpr, &listing, &err) == HY_OK)
+        fprintf(log_of(run), "\n%.*s\n", (int)listing.size, (const char *)listing.data);
+    else
+        hy_run_say(run, HY_SAY_WARNING, "The run parameters are not listed: %s", err.message);
+    free(listing.data);
+}
+
+static void describe_pull_groups(const hy_run *run)
+{
+    const hy_pull_options *pull = &run->tpr->mdp.pulling;
+
+    fprintf(log_of(run), "Will apply COM pulling\nwith %d pull coordinate%s and %d group%s\n",
+            pull->coord_count, pull->coord_count == 1 ? "" : "s", pull->group_count - 1,
+            pull->group_count == 2 ? "" : "s");
+    for (int g = 1; g < pull->group_count; g++) {
+        double mass = 0;
+
+        for (int i = 0; i < pull->groups[g].atom_count; i++)
+            mass += hy_topology_atom(&run->tpr->topology, pull->groups[g].atoms[i]).atom->mass;
+        fprintf(log_of(run), "Pull group %d: %5d atoms, mass %9.3f\n", g,
+                pull->groups[g].atom_count, mass);
+    }
+}
+
+static void describe_lambdas(const hy_run *run)
+{
+    const hy_fep_options *fep = &run->tpr->mdp.fep;
+
+    fputs("Initial vector of lambda components:[ ", log_of(run));
+    for (int kind = 0; kind < HY_LAMBDA_KINDS; kind++)
+        fprintf(log_of(run), "%10.4f ",
+                fep->init_lambda >= 0 ? fep->init_lambda
+                                      : fep->lambdas[kind][fep->init_lambda_state]);
+    fputs("]\n", log_of(run));
+}
+
+static void describe_system(const hy_run *run)
+{
+    const hy_md_info *info = hy_md_describe(run->md);
+    const hy_topology *top = &run->tpr->topology;
+    int sites = 0;
+
+    fprintf(log_of(run), "Pair search every %d steps, with a list radius of at least %.3f nm\n\n",
             info->search_interval, info->list_radius);
+    if (run->tpr->mdp.pull)
+        describe_pull_groups(run);
+    if (run->tpr->mdp.free_energy != HY_FREE_ENERGY_NO)
+        describe_lambdas(run);
+    for (int atom = 0; atom < top->atom_count; atom++)
+        sites += hy_topology_atom(top, atom).atom->particle == HY_PARTICLE_VSITE;
+    fprintf(log_of(run), "There are: %d Atoms\n", top->atom_count - sites);
+    if (sites > 0)
+        fprintf(log_of(run), "There are: %d VSites\n", sites);
 }
 
 static void describe_start(hy_run *run)
@@ -79,19 +134,17 @@ static void describe_start(hy_run *run)
 void hy_log_start(hy_run *run)
 {
     FILE *log = log_of(run);
-    char host[256] = "";
 
     if (run->appending)
         fputs("\n-----------------------------------------------------------\n", log);
     describe_device(run);
-    gethostname(host, sizeof host - 1);
-    fprintf(log, "Host: %s, process %ld\nCommand line:\n  %s\n%s\n", host, (long)getpid(),
-            run->options->command_line, run->options->notes);
+    describe_process(run);
     hy_run_say(run, HY_SAY_NEWS, "Read %s (%s): '%s', %d atoms", run->path[HY_FILE_TPR].text,
                run->tpr->written_by, run->tpr->topology.name, run->tpr->topology.atom_count);
     describe_start(run);
-    describe_parameters(run);
-    fprintf(log, "Started mdrun on rank 0 %s\n\n", hy_date_now().text);
+    list_parameters(run);
+    describe_system(run);
+    fprintf(log, "\nStarted mdrun on rank 0 %s\n\n", hy_date_now().text);
 }
 
 /* values[first..end) times `scale`, in rows with their names above them. */
@@ -125,6 +178,40 @@ void hy_log_step(hy_run *run, int64_t step, double time)
     print_terms(run, run->terms.value, 1, 0, run->terms.main_count);
 }
 
+/* The place among these of the start of a term's name, or their count for a term of another kind.
+ */
+static size_t kind_of_term(const hy_run *run, int term)
+{
+    static const char *const starts[] = {"Vir-", "Pres-", "Box-Vel-", "Box-", "T-"};
+    size_t kind = 0;
+
+    while (kind < HY_COUNT(starts) &&
+           strncmp(run->terms.term[term].name, starts[kind], strlen(starts[kind])) != 0)
+        kind++;
+    return kind;
+}
+
+/* As in GROMACS, the box, each tensor and the groups' temperatures stand by themselves. */
+static void print_further_terms(const hy_run *run, const double *values, double scale)
+{
+    static const char *const tensors[] = {"Total Virial (kJ/mol)", "Pressure (bar)"};
+
+    for (int first = run->terms.main_count, end; first < run->terms.count; first = end) {
+        const size_t kind = kind_of_term(run, first);
+
+        for (end = first + 1; end < run->terms.count && kind_of_term(run, end) == kind;)
+            end++;
+        if (kind >= HY_COUNT(tensors)) {
+            print_terms(run, values, scale, first, end);
+            continue;
+        }
+        fprintf(log_of(run), "   %s\n", tensors[kind]);
+        for (int i = first; i < end; i++)
+            fprintf(log_of(run), (i - first) % 3 == 2 ? "%15.5e\n" : "%15.5e", scale * values[i]);
+        fputc('\n', log_of(run));
+    }
+}
+
 void hy_log_averages(hy_run *run)
 {
     const hy_energy_sums *sums = &run->sums;
@@ -132,14 +219,15 @@ void hy_log_averages(hy_run *run)
     if (sums->total_samples == 0)
         return;
     fprintf(log_of(run),
-            "\t<====  A V E R A G E S  ====>\n\n"
+            "\t<======  ###############  ==>\n\t<====  A V E R A G E S  ====>\n"
+            "\t<==  ###############  ======>\n\n"
             "\tStatistics over %" PRId64 " steps using %" PRId64 " frames\n\n"
             "   Energies (kJ/mol)\n",
             sums->total_steps, sums->total_samples);
     const double scale = 1 / (double)sums->total_samples;
 
     print_terms(run, sums->total_sum, scale, 0, run->terms.main_count);
-    print_terms(run, sums->total_sum, scale, run->terms.main_count, run->terms.count);
+    print_further_terms(run, sums->total_sum, scale);
 }
 
 void hy_log_failure(hy_run *run, const hy_error *err)
@@ -181,16 +269,13 @@ static void print_profile(hy_run *run, int64_t steps)
     hy_run_say(run, HY_SAY_NEWS, "%-36s %10s %12s %12.2f", "Total", "", "", total * per_step);
 }
 
-void hy_log_finish(hy_run *run, int64_t steps, double step_length)
+static void print_times(hy_run *run, int64_t steps, double step_length)
 {
     const double wall = hy_seconds() - run->stopwatch.wall;
     const double cpu = hy_clock_seconds(CLOCK_PROCESS_CPUTIME_ID) - run->stopwatch.cpu;
     const double ns_per_day = (double)steps * step_length * 1e-3 / wall * 86400;
     const bool alone = run->options->directory_count == 0;
 
-    if (run->options->profile)
-        print_profile(run, steps);
-    fprintf(log_of(run), "\nFinished mdrun on rank 0 %s\n", hy_date_now().text);
     fprintf(log_of(run), "\n%25s %12s %10s\n%12s %12.3f %12.3f %10.1f\n", "Core t (s)",
             "Wall t (s)", "(%)", "Time:", cpu, wall, 100 * cpu / wall);
     if (ns_per_day <= 0)
@@ -201,4 +286,12 @@ void hy_log_finish(hy_run *run, int64_t steps, double step_length)
         fprintf(log_of(run), "%25s %12s %12s\n", "(ns/day)", "(hour/ns)", "(ms/step)");
     hy_run_say(run, HY_SAY_NEWS, "Performance: %12.3f %12.3f %12.4f", ns_per_day, 24 / ns_per_day,
                1e3 * wall / (double)steps);
+}
+
+void hy_log_finish(hy_run *run, int64_t steps, double step_length)
+{
+    if (run->options->profile)
+        print_profile(run, steps);
+    print_times(run, steps, step_length);
+    fprintf(log_of(run), "Finished mdrun on rank 0 %s\n", hy_date_now().text);
 }

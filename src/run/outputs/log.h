@@ -13,7 +13,7 @@ void hy_log_failure(hy_run *run, const hy_error *err);
 
 void hy_log_start_timing(hy_run *run, int64_t step);
 /* The profile and the times, for the steps since timing began. If they have a length, in ps, the
- * last line is the performance. */
+ * performance follows. Then comes the last line. */
 void hy_log_finish(hy_run *run, int64_t steps, double step_length);
 
 #endif
