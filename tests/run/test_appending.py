@@ -7,14 +7,18 @@ from gromacs import gmx_mdrun
 from harness import INPUTS, Case
 from outputs import read_edr, read_xtc
 
-BASE = "tcoupl v-rescale; nstxout-compressed 10; compressed-x-grps Solute; energygrps Solute"
+BASE = "tcoupl v-rescale; nstxout-compressed 10; compressed-x-grps Solute"
 PULL = pull("groups 1 2")
 CONTINUE = "-deffnm md -s other -cpi -nsteps 20"
 
 # What the first input has, what the second changes, and words of the refusal.
 SHOWN_BY_THE_FILES = [
     ("", "compressed-x-grps Chains", "md.xtc has frames of 5 atoms"),
-    ("", "energygrps Second", "'Coul-SR:Solute-Solute' where this input has 'Coul-SR:Second"),
+    (
+        "energygrps Solute",
+        "energygrps Second",
+        "'Coul-SR:Solute-Solute' where this input has 'Coul-SR:Second",
+    ),
     ("", "define -DPOSITIONS", "energy terms"),
     ("", "dt 0.002", "jump from 0.04 to 0.08 ps"),
     ("", "tinit 5", "jump from 0.04 to 5.04 ps"),
