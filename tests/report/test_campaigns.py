@@ -1,6 +1,7 @@
 """How the report finds runs in a tree, groups them, and says what went wrong."""
 
 import shutil
+import statistics
 
 from campaigns import ALCHEMY, SPRINGS, UMBRELLA, CampaignCase
 from gromacs import gmx_mdrun
@@ -77,6 +78,12 @@ class Trees(CampaignCase):
         table = self.report("t")
         self.assertIn("was replaced after the run", table.problems()[0])
         self.assertEqual(table.find("Minimum at"), [])
+
+    def test_the_only_table_of_gromacs_has_no_suffix(self) -> None:
+        self.grompp("md", UMBRELLA | SHORT | {"pull-nstfout": 0})
+        gmx_mdrun(self.folder, "-deffnm", "md")
+        mean = statistics.fmean(z for _, z in self.numbers("md.xvg"))
+        self.assertAlmostEqual(self.report(".").one("Pull coordinate 1, direction").value, mean)
 
     def test_parts_make_one_run(self) -> None:
         self.grompp("whole/md", UMBRELLA | SHORT)

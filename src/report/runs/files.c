@@ -122,7 +122,18 @@ const char *hy_find_table(hy_report_run *run, const char *flag, const char *usua
     for (int i = 0; i < CANDIDATES; i++)
         if (hy_file_exists(hy_print(&run->section.pool, "%s%s.xvg", names[i], run->parts->suffix)))
             return names[i];
-    return NULL;
+    /* With -deffnm, GROMACS adds _pullx and _pullf only where the two names would otherwise clash.
+     */
+    const char *plain = hy_print(&run->section.pool, "%s%s", run->folder, run->stem);
+    const bool is_only_table = run->input->writes_positions != run->input->writes_forces &&
+                               (!run->input->alchemy.active || run->input->alchemy.in_edr);
+
+    return is_only_table && strncmp(run->log.program, "GROMACS", strlen("GROMACS")) == 0 &&
+                   hy_command_word(&run->section.pool, run->log.command_line, "-deffnm", 1) &&
+                   hy_file_exists(
+                       hy_print(&run->section.pool, "%s%s.xvg", plain, run->parts->suffix))
+               ? plain
+               : NULL;
 }
 
 /* Whether the command line in that log names the run's energy file. */
