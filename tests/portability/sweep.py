@@ -1,14 +1,17 @@
 """Finds the kernels that the product uses, and their defines, by running it on a stand-in."""
 
+import functools
 import json
+import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import HALYARD, INPUTS, PATIENCE
+from harness import FULL, HALYARD, INPUTS, PATIENCE
 from implementations import BUILD, Environment, environment
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -37,10 +40,30 @@ class Job:
     size: int = 0  # Grows with its cost.
 
 
+@functools.cache
+def inputs_of_other_tests() -> list[Path]:
+    """Those that the Python tests of the physics make with GROMACS. This runs them, once."""
+    collection = BUILD / "kept-inputs"
+    collection.mkdir(exist_ok=True)
+    done = collection / "done"
+    for module in ROOT.glob("tests/*/test_*.py"):
+        is_new = not done.exists() or module.stat().st_mtime > done.stat().st_mtime
+        if is_new and module.parent.name not in ("portability", "run"):
+            subprocess.run(
+                [sys.executable, "-B", "-m", "unittest", module.stem],
+                cwd=module.parent,
+                env=os.environ | {"HY_KEEP_INPUTS": str(collection), "HY_TEST_FULL": "0"},
+                capture_output=True,
+            )
+    done.touch()
+    return sorted(collection.glob("*.tpr"))
+
+
 def simulations(device: str, steps: int) -> list[Job]:
     """This project's inputs, and the conformance cases if they lie beside it; smallest first."""
     jobs = []
     own = [INPUTS / f"{name}.tpr" for name in ("argon-120", "peptide", "minimisation")]
+    own += inputs_of_other_tests() if FULL else []
     for tpr in own + sorted(CASES.glob("*/*/topol.tpr")):
         description = tpr.with_name("case.json")
         case = json.loads(description.read_text()) if description.exists() else {}
@@ -56,10 +79,17 @@ def simulations(device: str, steps: int) -> list[Job]:
     return sorted(jobs, key=lambda job: job.size)
 
 
-def blas_tests() -> list[Job]:
-    programs = sorted(BUILD.glob("tests/test_blas*")) + sorted(BUILD.glob("tests/test_level3_*"))
-    # The tuner tries variants that no device need take, for as long as it is allowed.
-    return [Job(path.name, (str(path),)) for path in programs if "tuning" not in path.name]
+def test_programs(of_blas: bool) -> list[Job]:
+    """The C tests of the BLAS, or of the rest of the product, that take any device. Those that
+    sample or tune use no kernel of their own, and take long."""
+    return [
+        Job(path.name, (str(path),))
+        for path in sorted(BUILD.glob("tests/test_*"))
+        if path.is_file()
+        and not re.search("device_|sampling|tuning", path.name)
+        and bool(re.search("blas|level3", path.name)) == of_blas
+        and b"HY_TEST_DEVICE" in path.read_bytes()
+    ]
 
 
 def device_test(device: str) -> Job:
@@ -75,21 +105,22 @@ def read_uses(log: Path) -> set[Use]:
     return uses
 
 
-def run(job: Job, cache: Path, *settings: Environment) -> tuple[int, str, set[Use]]:
-    """Returns the exit status, all that was printed, and the kernels used."""
+def run(
+    job: Job, cache: Path, *settings: Environment, seconds: int = 10 * PATIENCE
+) -> tuple[int, str, set[Use]]:
+    """Kills it after `seconds`. Returns the exit status, all that was printed, and the kernels used."""
     with tempfile.TemporaryDirectory(prefix="halyard-sweep-") as name:
         log = Path(name) / "kernels"
         for file in job.files:
             shutil.copy(file, name)
         result = subprocess.run(
-            job.command,
+            ("timeout", "--signal=KILL", "--foreground", str(seconds), *job.command),
             cwd=name,
             env=environment(cache, {"HY_KERNEL_LOG": str(log)}, *settings),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
             errors="replace",
-            timeout=10 * PATIENCE,
         )
         return result.returncode, result.stdout, read_uses(log)
 
@@ -97,7 +128,7 @@ def run(job: Job, cache: Path, *settings: Environment) -> tuple[int, str, set[Us
 def rehearse(job: Job, cache: Path, gpu: Environment) -> set[Use]:
     """On a GPU that runs nothing, results are wrong and the job may stop early, with leaks."""
     quiet = {"HALYARD_CHECK_FORCES": "0", "HY_TEST_DEVICE": "cuda", "LSAN_OPTIONS": "detect_leaks=0"}
-    return run(job, cache, gpu, quiet)[2]
+    return run(job, cache, gpu, quiet, seconds=PATIENCE // 10)[2]
 
 
 def kernel_files() -> dict[str, set[str]]:

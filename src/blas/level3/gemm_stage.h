@@ -111,8 +111,14 @@ HY_INLINE HY_LOCAL staged *copy_target(copy_shape shape, HY_LOCAL staged *stage,
 #if STAGE_ASYNC
 #include "blas/level3/gemm_ptx.h"
 
+#if HY_ON_CUDA && __CUDACC_VER_MAJOR__ == 11 && __CUDACC_VER_MINOR__ < 4
+#define PREFETCH "" /* The hint came with CUDA 11.4. */
+#else
+#define PREFETCH ".L2::128B"
+#endif
+
 #define COPY_ASYNC(cache, bytes)                                                                   \
-    asm volatile("cp.async." #cache ".shared.global.L2::128B [%0], [%1], " #bytes ", %2;"          \
+    asm volatile("cp.async." #cache ".shared.global" PREFETCH " [%0], [%1], " #bytes ", %2;"       \
                  :                                                                                 \
                  : "r"(local_address(to)), "l"(from), "r"(count * (int)sizeof *from)               \
                  : "memory")

@@ -168,7 +168,7 @@ static hy_status compile(const hy_nvrtc *nvrtc, const nvrtc_api *api, void *prog
                            options.keep_denormals ? "-ftz=false" : "-ftz=true",
                            "-prec-div=true",
                            "-prec-sqrt=true",
-                           options.report ? "--ptxas-options=-v" : "-w"};
+                           options.report && nvrtc->major >= 12 ? "--ptxas-options=-v" : "-w"};
     const int result = api->CompileProgram(program, HY_COUNT(flags), flags);
 
     HY_TRY(fetch(program, api->GetProgramLogSize, api->GetProgramLog, &output->log, err));

@@ -27,7 +27,7 @@ static inline bool hy_nvrtc_has_wgmma(const hy_nvrtc *nvrtc, int arch)
 typedef struct {
     int arch;
     bool keep_denormals;
-    bool report; /* Also return the PTX, and ptxas's use of registers in the log. */
+    bool report; /* Also return the PTX, and from CUDA 12 on the use of registers in the log. */
 } hy_nvrtc_options;
 
 typedef struct {

@@ -54,12 +54,15 @@ static hy_status kernel_create(hy_kernel *kernel, hy_error *err)
 {
     const hy_device *dev = kernel->program->dev;
     const hy_cuda *cuda = hy_cuda_of(dev);
-    int local_bytes = 0;
+    int local_bytes = 0, group_size = kernel->max_group_size;
 
     HY_TRY(HY_CUDA(cuda, err, ModuleGetFunction, &kernel->native, kernel->program->native,
                    kernel->name));
     HY_TRY(HY_CUDA(cuda, err, FuncGetAttribute, &local_bytes,
                    HY_CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, kernel->native));
+    HY_TRY(HY_CUDA(cuda, err, FuncGetAttribute, &group_size,
+                   HY_CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, kernel->native));
+    kernel->max_group_size = HY_MIN(kernel->max_group_size, group_size);
     kernel->local_bytes = (size_t)local_bytes;
     kernel->starts_early = dev->info.early_starts &&
                            hy_source_awaits_previous(kernel->program->source->text, kernel->name);

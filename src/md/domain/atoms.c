@@ -4,6 +4,21 @@
 
 enum { ROW_ALIGNMENT = 32 };
 
+/* Kernels write to an atom's slot even before the first sort, and two must not write to one. */
+static hy_status give_first_slots(hy_atoms *atoms, hy_error *err)
+{
+    const int count = atoms->layout.atoms;
+    int32_t *slots = NULL;
+
+    HY_TRY(HY_NEW(&slots, count, err));
+    for (int atom = 0; atom < count; atom++)
+        slots[atom] = atom;
+    const hy_status status = HY_ALLOC_FROM(atoms->dev, &atoms->slot_of, slots, count, err);
+
+    free(slots);
+    return status;
+}
+
 hy_status hy_atoms_init(hy_atoms *atoms, hy_device *dev, int count, hy_cells cells,
                         float narrow_scale, hy_error *err)
 {
@@ -15,7 +30,7 @@ hy_status hy_atoms_init(hy_atoms *atoms, hy_device *dev, int count, hy_cells cel
     *atoms = (hy_atoms){.dev = dev, .layout = {count, stride, slots, narrow_scale}, .cells = cells};
     HY_TRY(HY_ALLOC(dev, &atoms->x, count, err));
     HY_TRY(HY_ALLOC(dev, &atoms->v, count, err));
-    HY_TRY(HY_ALLOC(dev, &atoms->slot_of, count, err));
+    HY_TRY(give_first_slots(atoms, err));
     HY_TRY(HY_ALLOC(dev, &atoms->sorted_x, slots, err));
     HY_TRY(HY_ALLOC(dev, &atoms->sorted_type, slots, err));
     HY_TRY(HY_ALLOC(dev, &atoms->atom_of, slots, err));

@@ -41,7 +41,7 @@ HY_INLINE void hy_close_far_list(hy_far_rule rule, HY_GLOBAL hy_far_count *count
 {
     const int found = hy_atomic_add_int(&count->found, 0);
 
-    count->found = 0;
+    hy_atomic_add_int(&count->found, -found);
     count->listed = hy_imin(found, rule.room);
     count->needed = hy_imax(count->needed, found);
 }

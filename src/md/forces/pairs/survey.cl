@@ -36,11 +36,12 @@ HY_INLINE float overlap(float width, float reach)
     return width < reach ? width : reach * (2 - reach / width);
 }
 
+/* OpenCL orders only atomic operations between groups, so the sum is also cleared by one. */
 HY_INLINE float take_sum(HY_GLOBAL int64_t *sums, int word)
 {
     const int64_t sum = hy_atomic_add_long(sums + word, 0);
 
-    sums[word] = 0;
+    hy_atomic_add_long(sums + word, -sum);
     return (float)sum * (1 / SUM_SCALE);
 }
 
@@ -139,7 +140,7 @@ HY_KERNEL void hy_survey_atoms(hy_survey_settings settings, hy_far_rule far_rule
         hy_fence();
         if (hy_atomic_add_long(sums + HY_SURVEY_GROUPS_DONE, 1) == hy_group_count() - 1) {
             hy_fence();
-            sums[HY_SURVEY_GROUPS_DONE] = 0;
+            hy_atomic_add_long(sums + HY_SURVEY_GROUPS_DONE, -hy_group_count());
             hy_close_far_list(far_rule, far_count);
             if (settings.adapts)
                 *list_radius = choose_radius(settings, layout, cells, box, table,
