@@ -1,2 +1,2 @@
 add_executable(halyard-md-scaling scaling.c)
-target_link_libraries(halyard-md-scaling PRIVATE hy_md)
+target_link_libraries(halyard-md-scaling PRIVATE hy_run)

@@ -12,7 +12,7 @@
  */
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "md/engine/md.h"
+#include "run/checkpoint/state.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -25,18 +25,19 @@ typedef struct {
 } tiling;
 
 /* `molecule` is the index of the atom's molecule's first atom. */
-static void place_atom(const hy_tpr *unit, tiling size, int copy, int molecule, int atom, float *x)
+static void place_atom(const hy_system *unit, tiling size, int copy, int molecule, int atom,
+                       float *x)
 {
     const uint32_t scattered = (uint32_t)molecule * 2654435761U >> 8;
     int place = copy + (size.mixed ? (int)scattered : 0);
 
     for (int d = 0; d < 3; d++) {
-        x[d] = (float)(unit->x[atom][d] + place % size.tiles[d] * unit->box[d][d]);
+        x[d] = (float)(unit->start.x[atom][d] + place % size.tiles[d] * unit->start.box[d][d]);
         place /= size.tiles[d];
     }
 }
 
-static void place_copy(const hy_tpr *unit, tiling size, int copy, hy_tpr *tiled)
+static void place_copy(const hy_system *unit, tiling size, int copy, hy_system *tiled)
 {
     const hy_topology *top = &unit->topology;
     const int first = copy * top->atom_count;
@@ -48,33 +49,33 @@ static void place_copy(const hy_tpr *unit, tiling size, int copy, hy_tpr *tiled)
         for (int i = 0; i < block.molecule_count * atoms; i++) {
             const int atom = block.first_atom + i;
 
-            place_atom(unit, size, copy, atom - i % atoms, atom, tiled->x[first + atom]);
+            place_atom(unit, size, copy, atom - i % atoms, atom, tiled->start.x[first + atom]);
         }
         block.first_atom += first;
         tiled->topology.blocks[copy * top->block_count + b] = block;
     }
-    memcpy(tiled->v + first, unit->v, top->atom_count * sizeof *unit->v);
+    memcpy(tiled->start.v + first, unit->start.v, top->atom_count * sizeof *unit->start.v);
 }
 
 /* `tiled` starts as a copy of `unit`. The caller frees its blocks, x and v, whatever happens. */
-static hy_status tile_input(const hy_tpr *unit, tiling size, hy_tpr *tiled, hy_error *err)
+static hy_status tile_input(const hy_system *unit, tiling size, hy_system *tiled, hy_error *err)
 {
     const int *tiles = size.tiles;
     const int copies = tiles[0] * tiles[1] * tiles[2];
 
-    tiled->x = tiled->v = NULL;
+    tiled->start.x = tiled->start.v = NULL;
     tiled->topology.atom_count *= copies;
     tiled->topology.block_count *= copies;
     HY_TRY(HY_NEW(&tiled->topology.blocks, tiled->topology.block_count, err));
-    HY_TRY(HY_NEW(&tiled->x, tiled->topology.atom_count, err));
-    HY_TRY(HY_NEW(&tiled->v, tiled->topology.atom_count, err));
+    HY_TRY(HY_NEW(&tiled->start.x, tiled->topology.atom_count, err));
+    HY_TRY(HY_NEW(&tiled->start.v, tiled->topology.atom_count, err));
     for (int copy = 0; copy < copies; copy++)
         place_copy(unit, size, copy, tiled);
     for (int d = 0; d < 3; d++) {
-        tiled->box[d][d] *= tiles[d];
-        tiled->mdp.fourier_n[d] *= tiles[d];
+        tiled->start.box[d][d] *= tiles[d];
+        tiled->hamiltonian.ewald.grid[d] *= tiles[d];
     }
-    tiled->mdp.tc_groups->degrees_of_freedom *= copies;
+    tiled->protocol.thermostat.groups->degrees_of_freedom *= copies;
     return HY_OK;
 }
 
@@ -147,17 +148,17 @@ static hy_status parse_size(const char *text, double atoms, tiling *size, hy_err
     return HY_OK;
 }
 
-static hy_status measure(const char *device, const hy_tpr *unit, const char *name, double seconds,
-                         hy_error *err)
+static hy_status measure(const char *device, const hy_system *unit, const char *name,
+                         double seconds, hy_error *err)
 {
-    hy_temperature_group bath = unit->mdp.tc_groups[0];
-    hy_tpr tiled = *unit;
+    hy_temperature_group bath = unit->protocol.thermostat.groups[0];
+    hy_system tiled = *unit;
     hy_device *dev = NULL;
     hy_md *md = NULL;
     tiling size = {0};
 
     HY_TRY(parse_size(name, unit->topology.atom_count, &size, err));
-    tiled.mdp.tc_groups = &bath;
+    tiled.protocol.thermostat.groups = &bath;
 
     hy_status status = tile_input(unit, size, &tiled, err);
 
@@ -170,15 +171,15 @@ static hy_status measure(const char *device, const hy_tpr *unit, const char *nam
     hy_md_destroy(md);
     hy_device_close(dev);
     free(tiled.topology.blocks);
-    free(tiled.x);
-    free(tiled.v);
+    free(tiled.start.x);
+    free(tiled.start.v);
     return status;
 }
 
-static hy_status check_unit(const hy_tpr *unit, hy_error *err)
+static hy_status check_unit(const hy_system *unit, hy_error *err)
 {
-    bool simple = unit->mdp.tc_group_count == 1 && unit->box[1][0] == 0 && unit->box[2][0] == 0 &&
-                  unit->box[2][1] == 0;
+    bool simple = unit->protocol.thermostat.group_count == 1 && unit->start.box[1][0] == 0 &&
+                  unit->start.box[2][0] == 0 && unit->start.box[2][1] == 0;
 
     for (int kind = 0; kind < HY_GROUP_KINDS; kind++)
         simple &= !unit->topology.groups[kind].of_atom;
@@ -190,13 +191,13 @@ static hy_status check_unit(const hy_tpr *unit, hy_error *err)
 int main(int argc, char **argv)
 {
     hy_error err = {HY_OK, ""};
-    hy_tpr *unit = NULL;
+    hy_system *unit = NULL;
 
     if (argc < 5) {
         fputs("usage: halyard-md-scaling TPR DEVICE SECONDS NXxNYxNZ[-mixed]...\n", stderr);
         return 1;
     }
-    hy_status status = hy_tpr_read(argv[1], &unit, &err);
+    hy_status status = hy_read_run_input(argv[1], &unit, &err);
 
     if (status == HY_OK)
         status = check_unit(unit, &err);
@@ -205,6 +206,6 @@ int main(int argc, char **argv)
         status = measure(argv[2], unit, argv[i], strtod(argv[3], NULL), &err);
     if (status != HY_OK)
         fprintf(stderr, "%s\n", err.message);
-    hy_tpr_free(unit);
+    hy_system_free(unit);
     return status != HY_OK;
 }

@@ -1,10 +1,9 @@
-hy_layer(formats hy_base md)
+hy_layer(formats hy_system md)
 target_sources(hy_formats PRIVATE
-  arena.c bytes.c columns.c decoder.c encoder.c lines.c records.c tree.c
+  bytes.c columns.c decoder.c encoder.c lines.c records.c tree.c
   cpt.c cpt_decode.c cpt_encode.c cpt_modular.c
   edr_decode.c edr_encode.c mdrun_log.c outline.c xvg.c
   g96_decode.c g96_encode.c gro_decode.c gro_encode.c pdb_decode.c pdb_encode.c structure.c
-  interactions.c mdp_choices.c topology.c whole_molecules.c
   tpr.c tpr_check.c tpr_force_field.c tpr_listing.c tpr_mdp.c tpr_methods.c tpr_modules.c tpr_pull.c
   tpr_prose.c tpr_topology.c
   trajectory.c trr.c xtc_decode.c xtc_encode.c)

@@ -1,6 +1,6 @@
 /* What a checkpoint holds for a given run input. */
 #include "base/alloc.h"
-#include "formats/arena.h"
+#include "base/arena.h"
 #include "formats/cpt_layout.h"
 #include "formats/tpr_parts.h"
 
@@ -124,70 +124,74 @@ static bool is_dynamics(hy_integrator integrator)
            integrator == HY_INTEGRATOR_MD_VV_AVEK || integrator == HY_INTEGRATOR_MIMIC;
 }
 
-static unsigned barostat_entries(const hy_mdp *mdp)
+static unsigned barostat_entries(const hy_system *system)
 {
-    const bool keeps_shape = mdp->pcoupl != HY_PCOUPL_NO && mdp->deform[0][0] == 0 &&
-                             (mdp->pcoupltype == HY_PCOUPLTYPE_ISOTROPIC ||
-                              mdp->pcoupltype == HY_PCOUPLTYPE_SEMIISOTROPIC);
+    const bool keeps_shape = system->protocol.barostat.type != HY_PCOUPL_NO &&
+                             (system->protocol.barostat.geometry == HY_PCOUPLTYPE_ISOTROPIC ||
+                              system->protocol.barostat.geometry == HY_PCOUPLTYPE_SEMIISOTROPIC);
     unsigned entries = keeps_shape ? 1U << HY_CPT_BOX_REL : 0;
 
-    if (mdp->pcoupl == HY_PCOUPL_BERENDSEN || mdp->pcoupl == HY_PCOUPL_C_RESCALE)
+    if (system->protocol.barostat.type == HY_PCOUPL_BERENDSEN ||
+        system->protocol.barostat.type == HY_PCOUPL_C_RESCALE)
         entries |= 1U << HY_CPT_BAROSTAT_INTEGRAL;
-    if (mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN || mdp->pcoupl == HY_PCOUPL_MTTK)
+    if (system->protocol.barostat.type == HY_PCOUPL_PARRINELLO_RAHMAN ||
+        system->protocol.barostat.type == HY_PCOUPL_MTTK)
         entries |= 1U << HY_CPT_BOX_V | 1U << HY_CPT_PREVIOUS_PRESSURE;
-    if (mdp->pcoupl == HY_PCOUPL_MTTK)
+    if (system->protocol.barostat.type == HY_PCOUPL_MTTK)
         entries |= 1U << HY_CPT_MTTK_XI | 1U << HY_CPT_MTTK_V | 1U << HY_CPT_MTTK_VETA |
                    1U << HY_CPT_MTTK_VOLUME | 1U << HY_CPT_CONSTRAINT_VIRIAL |
                    1U << HY_CPT_FORCE_VIRIAL;
     return entries;
 }
 
-static unsigned entries_for(const hy_tpr *tpr, bool modular)
+static unsigned entries_for(const hy_system *system, bool modular)
 {
-    const hy_mdp *mdp = &tpr->mdp;
     unsigned entries = 1U << HY_CPT_X;
 
-    if (is_dynamics(mdp->integrator))
+    if (is_dynamics(system->protocol.integrator))
         entries |= 1U << HY_CPT_V;
-    if (mdp->pbc != HY_PBC_NO)
-        entries |= 1U << HY_CPT_BOX | barostat_entries(mdp);
-    if (mdp->tcoupl == HY_TCOUPL_NOSE_HOOVER)
+    if (system->hamiltonian.pbc != HY_PBC_NO)
+        entries |= 1U << HY_CPT_BOX | barostat_entries(system);
+    if (system->protocol.thermostat.type == HY_TCOUPL_NOSE_HOOVER)
         entries |= 1U << HY_CPT_NOSE_HOOVER_XI | 1U << HY_CPT_NOSE_HOOVER_V;
-    if (mdp->tcoupl == HY_TCOUPL_V_RESCALE || mdp->tcoupl == HY_TCOUPL_BERENDSEN)
+    if (system->protocol.thermostat.type == HY_TCOUPL_V_RESCALE ||
+        system->protocol.thermostat.type == HY_TCOUPL_BERENDSEN)
         entries |= 1U << HY_CPT_THERMOSTAT_INTEGRAL;
-    if (mdp->free_energy != HY_FREE_ENERGY_NO)
+    if (system->hamiltonian.free_energy != HY_FREE_ENERGY_NO)
         entries |= 1U << HY_CPT_LAMBDA | 1U << HY_CPT_LAMBDA_STATE;
-    if (hy_averaged_values(tpr, HY_OF_DISTANCES) > 0)
+    if (hy_averaged_values(system, HY_OF_DISTANCES) > 0)
         entries |= 1U << HY_CPT_DISTANCE_WEIGHT | 1U << HY_CPT_DISTANCE_AVERAGES;
-    if (hy_averaged_values(tpr, HY_OF_ORIENTATIONS) > 0)
+    if (hy_averaged_values(system, HY_OF_ORIENTATIONS) > 0)
         entries |= 1U << HY_CPT_ORIENTATION_WEIGHT | 1U << HY_CPT_ORIENTATION_AVERAGES;
-    if (mdp->pulling.pbc_ref_prev_step_com)
+    if (system->hamiltonian.pull.pbc_ref_prev_step_com)
         entries |= 1U << HY_CPT_PULL_PREVIOUS_COM;
     return modular ? entries & ~(1U << HY_CPT_PREVIOUS_PRESSURE) : entries;
 }
 
 /* GROMACS reads checkpoints older than its own, but no newer. Velocity Verlet needs the tree. */
-static int version_for(const hy_tpr *tpr)
+static int version_for(const hy_system *system)
 {
-    if (tpr->version >= HY_TPR_MTS || hy_is_verlet(&tpr->mdp))
+    const int version = system->origin.tpr_version;
+
+    if (version == 0 || version >= HY_TPR_MTS || hy_is_verlet(system))
         return HY_CPT_WITH_SIMULATOR_TREE;
-    if (tpr->version >= HY_TPR_PACKED_BODY)
+    if (version >= HY_TPR_PACKED_BODY)
         return HY_CPT_WITH_MODULE_TREE;
-    return tpr->version >= HY_TPR_PULL_PREVIOUS_COM ? HY_CPT_OF_2019 : HY_CPT_OLDEST;
+    return version >= HY_TPR_PULL_PREVIOUS_COM ? HY_CPT_OF_2019 : HY_CPT_OLDEST;
 }
 
-static void set_first_state(hy_cpt *cpt, const hy_tpr *tpr)
+static void set_first_state(hy_cpt *cpt, const hy_system *system)
 {
-    const hy_fep_options *fep = &tpr->mdp.fep;
+    const hy_fep_options *fep = &system->hamiltonian.fep;
 
     for (int i = 0; i < 3; i++) {
         for (int j = 0; j < 3; j++) {
-            cpt->box[i][j] = (float)tpr->box[i][j];
-            cpt->box_rel[i][j] = (float)tpr->box_rel[i][j];
-            cpt->box_v[i][j] = (float)tpr->box_v[i][j];
+            cpt->box[i][j] = (float)system->start.box[i][j];
+            cpt->box_rel[i][j] = (float)system->start.box_relative[i][j];
+            cpt->box_v[i][j] = (float)system->start.box_velocity[i][j];
         }
     }
-    if (tpr->mdp.free_energy == HY_FREE_ENERGY_NO)
+    if (system->hamiltonian.free_energy == HY_FREE_ENERGY_NO)
         return;
     cpt->lambda_state = fep->init_lambda_state;
     for (int kind = 0; kind < HY_LAMBDA_KINDS; kind++)
@@ -196,31 +200,30 @@ static void set_first_state(hy_cpt *cpt, const hy_tpr *tpr)
                                           : fep->lambdas[kind][fep->init_lambda_state]);
 }
 
-hy_status hy_cpt_create(const hy_tpr *tpr, hy_cpt **out, hy_error *err)
+hy_status hy_cpt_create(const hy_system *system, hy_cpt **out, hy_error *err)
 {
-    const hy_mdp *mdp = &tpr->mdp;
     hy_cpt *cpt;
 
     *out = NULL;
     HY_TRY(HY_NEW(&cpt, 1, err));
-    *cpt = (hy_cpt){.version = version_for(tpr),
+    *cpt = (hy_cpt){.version = version_for(system),
                     .program_version = "Halyard " HY_VERSION,
                     .program = "halyard mdrun",
                     .date = "",
-                    .integrator = mdp->integrator,
-                    .simulation_part = mdp->simulation_part,
-                    .atom_count = tpr->topology.atom_count,
-                    .tc_group_count = mdp->tc_group_count,
-                    .nh_chain_length = mdp->nh_chain_length,
-                    .pull_group_count = mdp->pulling.group_count,
-                    .pull_coord_count = mdp->pulling.coord_count,
-                    .averaged_values = {hy_averaged_values(tpr, HY_OF_DISTANCES),
-                                        hy_averaged_values(tpr, HY_OF_ORIENTATIONS)},
-                    .entries = entries_for(tpr, hy_is_verlet(mdp)),
-                    .c_rescale = mdp->pcoupl == HY_PCOUPL_C_RESCALE,
-                    .modular = hy_is_verlet(mdp)};
+                    .integrator = system->protocol.integrator,
+                    .simulation_part = system->protocol.part,
+                    .atom_count = system->topology.atom_count,
+                    .tc_group_count = system->protocol.thermostat.group_count,
+                    .nh_chain_length = system->protocol.thermostat.chain_length,
+                    .pull_group_count = system->hamiltonian.pull.group_count,
+                    .pull_coord_count = system->hamiltonian.pull.coord_count,
+                    .averaged_values = {hy_averaged_values(system, HY_OF_DISTANCES),
+                                        hy_averaged_values(system, HY_OF_ORIENTATIONS)},
+                    .entries = entries_for(system, hy_is_verlet(system)),
+                    .c_rescale = system->protocol.barostat.type == HY_PCOUPL_C_RESCALE,
+                    .modular = hy_is_verlet(system)};
     cpt->mttk_chain_count = hy_cpt_has(cpt, HY_CPT_MTTK_XI);
-    set_first_state(cpt, tpr);
+    set_first_state(cpt, system);
     const hy_status status = hy_cpt_allocate(cpt, err);
 
     if (status == HY_OK)
@@ -238,23 +241,25 @@ static hy_status check_count(const char *what, int in_checkpoint, int in_input, 
                    what, in_input);
 }
 
-hy_status hy_cpt_check_match(const hy_cpt *cpt, const hy_tpr *tpr, hy_error *err)
+hy_status hy_cpt_check_match(const hy_cpt *cpt, const hy_system *system, hy_error *err)
 {
-    const hy_mdp *mdp = &tpr->mdp;
-    const unsigned differences = cpt->entries ^ entries_for(tpr, cpt->modular);
+    const unsigned differences = cpt->entries ^ entries_for(system, cpt->modular);
     const char *advice = "to change the method, start a new run from it with gmx grompp -t";
 
-    HY_TRY(check_count("atoms", cpt->atom_count, tpr->topology.atom_count, err));
-    HY_TRY(check_count("temperature groups", cpt->tc_group_count, mdp->tc_group_count, err));
-    if (cpt->integrator != mdp->integrator)
-        return hy_fail(
-            err, HY_INVALID, "the checkpoint has integrator %s, and the run input %s; %s",
-            hy_integrator_name(cpt->integrator), hy_integrator_name(mdp->integrator), advice);
-    if (differences == 0 && hy_cpt_has(cpt, HY_CPT_LAMBDA_STATE) && mdp->fep.init_lambda < 0 &&
-        cpt->lambda_state != mdp->fep.init_lambda_state)
+    HY_TRY(check_count("atoms", cpt->atom_count, system->topology.atom_count, err));
+    HY_TRY(check_count("temperature groups", cpt->tc_group_count,
+                       system->protocol.thermostat.group_count, err));
+    if (cpt->integrator != system->protocol.integrator)
+        return hy_fail(err, HY_INVALID,
+                       "the checkpoint has integrator %s, and the run input %s; %s",
+                       hy_integrator_name(cpt->integrator),
+                       hy_integrator_name(system->protocol.integrator), advice);
+    if (differences == 0 && hy_cpt_has(cpt, HY_CPT_LAMBDA_STATE) &&
+        system->hamiltonian.fep.init_lambda < 0 &&
+        cpt->lambda_state != system->hamiltonian.fep.init_lambda_state)
         return hy_fail(err, HY_INVALID,
                        "the checkpoint is of lambda state %d, and the run input of %d; %s",
-                       cpt->lambda_state, mdp->fep.init_lambda_state, advice);
+                       cpt->lambda_state, system->hamiltonian.fep.init_lambda_state, advice);
     if (differences != 0) {
         const int entry = __builtin_ctz(differences);
         const bool extra = hy_cpt_has(cpt, entry);
@@ -264,20 +269,21 @@ hy_status hy_cpt_check_match(const hy_cpt *cpt, const hy_tpr *tpr, hy_error *err
                        extra ? "has no use for" : "needs", advice);
     }
     if (hy_cpt_has(cpt, HY_CPT_NOSE_HOOVER_XI) || hy_cpt_has(cpt, HY_CPT_MTTK_XI))
-        HY_TRY(
-            check_count("thermostats in a chain", cpt->nh_chain_length, mdp->nh_chain_length, err));
+        HY_TRY(check_count("thermostats in a chain", cpt->nh_chain_length,
+                           system->protocol.thermostat.chain_length, err));
     HY_TRY(check_count("barostat chains", cpt->mttk_chain_count, hy_cpt_has(cpt, HY_CPT_MTTK_XI),
                        err));
     for (hy_history_kind kind = 0; kind < HY_HISTORIES; kind++)
         HY_TRY(check_count("averages of restraints", cpt->averaged_values[kind],
-                           hy_averaged_values(tpr, kind), err));
+                           hy_averaged_values(system, kind), err));
     const bool has_pull_sums = cpt->pull_sums.x_samples > 0 || cpt->pull_sums.f_samples > 0;
 
     if (has_pull_sums || hy_cpt_has(cpt, HY_CPT_PULL_PREVIOUS_COM))
-        HY_TRY(check_count("pull groups", cpt->pull_group_count, mdp->pulling.group_count, err));
+        HY_TRY(check_count("pull groups", cpt->pull_group_count,
+                           system->hamiltonian.pull.group_count, err));
     if (has_pull_sums)
-        HY_TRY(
-            check_count("pull coordinates", cpt->pull_coord_count, mdp->pulling.coord_count, err));
+        HY_TRY(check_count("pull coordinates", cpt->pull_coord_count,
+                           system->hamiltonian.pull.coord_count, err));
     return HY_OK;
 }
 

@@ -3,7 +3,7 @@
 #define HY_FORMATS_CPT_H
 
 #include "formats/edr.h"
-#include "formats/tpr.h"
+#include "system/system.h"
 
 /* What a state can hold, numbered as in the file. GROMACS goes on only from a checkpoint with
  * exactly the entries that the run input calls for. */
@@ -116,7 +116,7 @@ static inline bool hy_cpt_has(const hy_cpt *cpt, hy_cpt_entry entry)
 /* A checkpoint to fill in and encode, as often as needed. It has the entries and counts that the
  * input calls for, its boxes and lambdas, and a format version that the GROMACS which made the
  * input reads. Scale factors are 1, and all else is zero or empty. */
-hy_status hy_cpt_create(const hy_tpr *tpr, hy_cpt **out, hy_error *err);
+hy_status hy_cpt_create(const hy_system *system, hy_cpt **out, hy_error *err);
 
 /* Appends the whole file to `out`; on failure leaves that as it was. It fails if a number of the
  * state is not finite, so that such a checkpoint never replaces a good one. */
@@ -129,7 +129,7 @@ hy_status hy_cpt_read(const char *path, hy_cpt **out, hy_error *err);
 hy_status hy_cpt_decode(const void *data, size_t size, hy_cpt **out, hy_error *err);
 
 /* Whether a run of this input can go on from the checkpoint; if not, err says what differs. */
-hy_status hy_cpt_check_match(const hy_cpt *cpt, const hy_tpr *tpr, hy_error *err);
+hy_status hy_cpt_check_match(const hy_cpt *cpt, const hy_system *system, hy_error *err);
 
 /* Sets file->checksum and checksum_size from the open file, given file->size and file->name. It
  * reads the last MiB before that size, and leaves the file position alone. */

@@ -5,7 +5,7 @@
 #ifndef HY_FORMATS_DECODER_H
 #define HY_FORMATS_DECODER_H
 
-#include "formats/arena.h"
+#include "base/arena.h"
 
 #include <stdbool.h>
 #include <stdint.h>

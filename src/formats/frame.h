@@ -4,7 +4,7 @@
 #define HY_FORMATS_FRAME_H
 
 #include "formats/bytes.h"
-#include "formats/topology.h"
+#include "system/topology.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -2,95 +2,15 @@
 #ifndef HY_FORMATS_MDP_H
 #define HY_FORMATS_MDP_H
 
-#include "formats/mdp_choices.h"
+#include "system/system.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef struct hy_temperature_group {
-    double degrees_of_freedom, ref_t, tau_t;
-    hy_annealing_mode annealing;
-    int annealing_npoints;
-    double *annealing_time, *annealing_temp;
-} hy_temperature_group;
-
-/* Bits of hy_mts_level.forces. */
-enum {
-    HY_MTS_LONGRANGE_NONBONDED = 1,
-    HY_MTS_NONBONDED = 2,
-    HY_MTS_PAIR = 4,
-    HY_MTS_DIHEDRAL = 8,
-    HY_MTS_ANGLE = 16,
-    HY_MTS_PULL = 32,
-    HY_MTS_AWH = 64
-};
-
-typedef struct hy_mts_level {
-    int forces;
-    int factor;
-} hy_mts_level;
-
-typedef struct hy_fep_options {
-    int init_lambda_state; /* -1 if init_lambda is used. */
-    double init_lambda;    /* Negative if init_lambda_state is used. */
-    double delta_lambda;
-    int lambda_count;
-    double *lambdas[HY_LAMBDA_KINDS];    /* Each [lambda_count]. */
-    bool separate_dvdl[HY_LAMBDA_KINDS]; /* Which derivatives are reported by themselves. */
-    int calc_lambda_neighbors;
-    hy_soft_core sc_function;
-    double sc_alpha, sc_r_power, sc_sigma;
-    int sc_power;
-    bool sc_coul;
-    double sc_gapsys_scale_linpoint_lj, sc_gapsys_scale_linpoint_q, sc_gapsys_sigma_lj;
-    int nstdhdl;
-    bool separate_dhdl_file, dhdl_derivatives;
-    hy_dhdl_energy dhdl_print_energy;
-    int dh_hist_size;
-    double dh_hist_spacing;
-} hy_fep_options;
-
-typedef struct hy_pull_group {
-    int atom_count;
-    int *atoms;
-    double *weights; /* NULL, or one for each atom. */
-    int pbcatom;     /* From 0; -1 for none, or for cosine weighting. */
-} hy_pull_group;
-
-enum { HY_PULL_MAX_GROUPS = 6 };
-
-typedef struct hy_pull_coord {
-    hy_pull_type type;
-    hy_pull_geometry geometry;
-    const char *potential_provider, *expression; /* Empty if unused. */
-    int group_count;
-    int groups[HY_PULL_MAX_GROUPS];
-    bool dim[3];
-    double origin[3], vec[3];
-    bool start;
-    double init, rate, k, k_b;
-} hy_pull_coord;
-
-typedef struct hy_pull_options {
-    int group_count, coord_count; /* Group 0 is the empty, absolute reference. */
-    hy_pull_group *groups;
-    hy_pull_coord *coords;
-    double cylinder_r, constr_tol;
-    bool print_com, print_ref_value, print_components;
-    int nstxout, nstfout;
-    bool pbc_ref_prev_step_com, xout_average, fout_average;
-} hy_pull_options;
-
-/* E(t) = e0 cos(omega (t - t0)) exp(-(t - t0)^2 / (2 sigma^2)), or e0 cos(omega t) if sigma is 0.
- */
-typedef struct hy_electric_field {
-    double e0, omega, t0, sigma;
-} hy_electric_field;
-
 /* Bits of hy_mdp.energy_group_flags. */
 enum { HY_ENERGYGRP_EXCLUDED = 1, HY_ENERGYGRP_TABLE = 2 };
 
-enum { HY_MAX_OTHER_METHODS = 16, HY_MAX_NH_CHAIN_LENGTH = 1000 };
+enum { HY_MAX_OTHER_METHODS = 16 };
 
 typedef struct hy_mdp {
     /* Run control */
@@ -199,22 +119,5 @@ typedef struct hy_mdp {
     int other_method_count;
     const char *other_methods[HY_MAX_OTHER_METHODS];
 } hy_mdp;
-
-/* Whether Coulomb forces are split into a short-ranged part and a sum over waves. */
-static inline bool hy_uses_ewald(const hy_mdp *mdp)
-{
-    return mdp->coulombtype == HY_COULOMB_PME || mdp->coulombtype == HY_COULOMB_EWALD;
-}
-
-static inline bool hy_is_minimiser(const hy_mdp *mdp)
-{
-    return mdp->integrator == HY_INTEGRATOR_STEEP || mdp->integrator == HY_INTEGRATOR_CG ||
-           mdp->integrator == HY_INTEGRATOR_LBFGS;
-}
-
-static inline bool hy_is_verlet(const hy_mdp *mdp)
-{
-    return mdp->integrator == HY_INTEGRATOR_MD_VV || mdp->integrator == HY_INTEGRATOR_MD_VV_AVEK;
-}
 
 #endif

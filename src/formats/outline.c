@@ -41,7 +41,7 @@ static const char *keep_text(builder *b)
 
 static bool has_heat_bath(const hy_mdp *mdp)
 {
-    return !hy_is_minimiser(mdp) &&
+    return !hy_integrator_minimises(mdp->integrator) &&
            (mdp->tcoupl != HY_TCOUPL_NO || mdp->integrator == HY_INTEGRATOR_SD ||
             mdp->integrator == HY_INTEGRATOR_BD);
 }
@@ -66,7 +66,8 @@ static bool is_driven(const hy_mdp *mdp)
 
 static bool conserves_energy(const hy_mdp *mdp)
 {
-    return !is_driven(mdp) && (mdp->integrator == HY_INTEGRATOR_MD || hy_is_verlet(mdp)) &&
+    return !is_driven(mdp) &&
+           (mdp->integrator == HY_INTEGRATOR_MD || hy_integrator_is_verlet(mdp->integrator)) &&
            mdp->tcoupl != HY_TCOUPL_ANDERSEN && mdp->tcoupl != HY_TCOUPL_ANDERSEN_MASSIVE;
 }
 
@@ -91,7 +92,8 @@ static void outline_ensemble(builder *b, const hy_tpr *tpr)
     const hy_topology *top = &tpr->topology;
     hy_outline *o = b->outline;
     const bool constant = mdp->ensemble_temperature_setting == HY_ENSEMBLE_TEMPERATURE_CONSTANT &&
-                          !hy_is_minimiser(mdp) && mdp->ensemble_temperature > 0;
+                          !hy_integrator_minimises(mdp->integrator) &&
+                          mdp->ensemble_temperature > 0;
 
     o->groups = take(b, (size_t)mdp->tc_group_count, sizeof *o->groups);
     for (; o->groups && o->group_count < mdp->tc_group_count; o->group_count++) {
@@ -103,7 +105,9 @@ static void outline_ensemble(builder *b, const hy_tpr *tpr)
         o->groups[o->group_count] = (hy_outline_group){keep_text(b), held ? group->ref_t : NAN};
     }
     o->temperature = constant ? mdp->ensemble_temperature : NAN;
-    o->pressure = mdp->pcoupl == HY_PCOUPL_NO || hy_is_minimiser(mdp) ? NAN : mdp->ref_p[2][2];
+    o->pressure = mdp->pcoupl == HY_PCOUPL_NO || hy_integrator_minimises(mdp->integrator)
+                      ? NAN
+                      : mdp->ref_p[2][2];
     o->is_driven = is_driven(mdp);
     o->drift_tolerance =
         conserves_energy(mdp) ? fmax(mdp->verlet_buffer_tolerance, default_drift_tolerance) : NAN;
@@ -221,7 +225,7 @@ static hy_status fill(hy_outline *o, const hy_tpr *tpr, hy_bytes *scratch, hy_er
     const hy_mdp *mdp = &tpr->mdp;
     builder b = {o, hy_encoder_begin(scratch, err)};
 
-    o->is_minimisation = hy_is_minimiser(mdp);
+    o->is_minimisation = hy_integrator_minimises(mdp->integrator);
     o->force_tolerance = mdp->emtol;
     o->last_step = mdp->nsteps < 0 ? -1 : mdp->init_step + mdp->nsteps;
     o->last_time = mdp->tinit + mdp->dt * (double)o->last_step;

@@ -3,9 +3,9 @@
 #ifndef HY_FORMATS_OUTLINE_H
 #define HY_FORMATS_OUTLINE_H
 
-#include "formats/arena.h"
-#include "formats/mdp_choices.h"
+#include "base/arena.h"
 #include "formats/mdrun_log.h"
+#include "system/choices.h"
 
 #include <stdbool.h>
 #include <stdint.h>

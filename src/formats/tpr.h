@@ -3,8 +3,8 @@
 #define HY_FORMATS_TPR_H
 
 #include "formats/mdp.h"
-#include "formats/topology.h"
 #include "formats/tree.h"
+#include "system/topology.h"
 
 /* One setting of one of GROMACS's modules, whether the module is in use or not. */
 typedef struct hy_module_setting {
@@ -35,21 +35,5 @@ hy_status hy_tpr_decode(const void *data, size_t size, hy_tpr **out, hy_error *e
 
 /* Accepts NULL. */
 void hy_tpr_free(hy_tpr *tpr);
-
-/* Restraints that can act on averages over time. */
-typedef enum hy_history_kind { HY_OF_DISTANCES, HY_OF_ORIENTATIONS, HY_HISTORIES } hy_history_kind;
-
-/* How many such averages a run keeps: r^-3 for each pair of a distance restraint, except in a
- * minimisation, and five components for each orientation restraint. */
-static inline int hy_averaged_values(const hy_tpr *tpr, hy_history_kind kind)
-{
-    const hy_mdp *mdp = &tpr->mdp;
-
-    if (kind == HY_OF_DISTANCES && mdp->disre_tau != 0 && !hy_is_minimiser(mdp))
-        return (int)hy_topology_count(&tpr->topology, HY_F_DISTANCE_RESTRAINTS);
-    if (kind == HY_OF_ORIENTATIONS && mdp->orire_tau != 0)
-        return (int)(5 * hy_topology_count(&tpr->topology, HY_F_ORIENTATION_RESTRAINTS));
-    return 0;
-}
 
 #endif

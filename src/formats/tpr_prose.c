@@ -18,7 +18,7 @@ static void put_integrator(hy_encoder *out, const hy_mdp *mdp)
 
     if (!name)
         hy_put_printed(out, " The integrator was %s.", hy_integrator_name(mdp->integrator));
-    else if (hy_is_minimiser(mdp))
+    else if (hy_integrator_minimises(mdp->integrator))
         hy_put_printed(out, " The method was %s, with a force tolerance of %g kJ/mol/nm.", name,
                        mdp->emtol);
     else
@@ -222,7 +222,7 @@ static void put_further_methods(hy_encoder *out, const hy_tpr *tpr)
 void hy_tpr_put_prose(hy_encoder *out, const hy_tpr *tpr)
 {
     put_integrator(out, &tpr->mdp);
-    if (!hy_is_minimiser(&tpr->mdp)) {
+    if (!hy_integrator_minimises(tpr->mdp.integrator)) {
         put_thermostat(out, tpr);
         put_barostat(out, &tpr->mdp);
     }

@@ -3,7 +3,7 @@
 #ifndef HY_REPORT_POOL_H
 #define HY_REPORT_POOL_H
 
-#include "formats/arena.h"
+#include "base/arena.h"
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
-hy_layer(run hy_md hy_formats hy_device Threads::Threads ${CMAKE_DL_LIBS})
+hy_layer(run hy_md hy_import hy_device Threads::Threads ${CMAKE_DL_LIBS})
 target_sources(hy_run PRIVATE dynamics.c mdrun.c minimisation.c rerun.c run.c simulation.c)
-foreach(part checkpoint digest ensemble outputs verify)
+foreach(part checkpoint ensemble outputs verify)
   add_subdirectory(${part})
 endforeach()
 

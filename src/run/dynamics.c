@@ -22,7 +22,7 @@ static const double seconds_between_looks = 0.2;
 
 typedef struct {
     hy_run *run;
-    const hy_mdp *mdp;
+    const hy_system *system;
     int search_interval;
     int64_t step;
     bool is_last; /* The step is computed for its energies, and its update is dropped. */
@@ -49,13 +49,13 @@ static int64_t next_multiple(int64_t step, int64_t interval)
 
 static bool logs_step(const dynamics *d, int64_t step)
 {
-    return d->is_last || hy_is_multiple(step, d->mdp->nstlog) ||
+    return d->is_last || hy_is_multiple(step, d->system->protocol.output.log_interval) ||
            (step == d->run->first_step && !d->run->continued);
 }
 
 static bool writes_energies(const dynamics *d, int64_t step)
 {
-    return d->is_last || hy_is_multiple(step, d->mdp->nstenergy);
+    return d->is_last || hy_is_multiple(step, d->system->protocol.output.energy_interval);
 }
 
 static hy_status observe(void *context, const hy_md_energies *energies, hy_error *err)
@@ -63,7 +63,7 @@ static hy_status observe(void *context, const hy_md_energies *energies, hy_error
     dynamics *d = context;
     hy_run *run = d->run;
     const int64_t step = energies->step;
-    const double time = hy_time_of_step(d->mdp, step);
+    const double time = hy_time_of_step(d->system, step);
 
     hy_energy_terms_set(&run->terms, energies);
     if (!d->has_first_energy) {
@@ -71,9 +71,9 @@ static hy_status observe(void *context, const hy_md_energies *energies, hy_error
         d->first_energy = energies->conserved;
         d->first_energy_step = step;
     }
-    if (hy_is_multiple(step, d->mdp->nstcalcenergy))
+    if (hy_is_multiple(step, d->system->protocol.output.sample_interval))
         hy_energy_sums_add(&run->sums, step, run->terms.value);
-    if (hy_is_multiple(step, d->mdp->fep.nstdhdl))
+    if (hy_is_multiple(step, d->system->hamiltonian.fep.nstdhdl))
         HY_TRY(hy_dhdl_add(run, time, err));
     if (logs_step(d, step))
         hy_log_step(run, step, time);
@@ -84,7 +84,7 @@ static void observe_pull(void *context, int64_t step, const hy_pull_sample *samp
 {
     hy_run *run = context;
 
-    hy_pull_tables_add(run, step, hy_time_of_step(&run->tpr->mdp, step), samples);
+    hy_pull_tables_add(run, step, hy_time_of_step(run->system, step), samples);
 }
 
 static bool checkpoint_is_due(const dynamics *d)
@@ -123,16 +123,20 @@ static hy_status decide(dynamics *d, hy_wishes *wishes, hy_error *err)
 static int64_t next_event(const dynamics *d)
 {
     const hy_run *run = d->run;
-    const hy_mdp *mdp = d->mdp;
-    const int sampled = mdp->nstcalcenergy;
+    const hy_system *system = d->system;
+    const int sampled = system->protocol.output.sample_interval;
     const bool waits_for_search = hy_run_reason_to_stop(run) || checkpoint_is_due(d);
     const int64_t intervals[] = {
-        mdp->nstxout,
-        mdp->nstvout,
-        mdp->nstfout,
-        mdp->nstxout_compressed,
-        hy_is_multiple(mdp->nstenergy, sampled) ? 0 : mdp->nstenergy,
-        hy_is_multiple(mdp->nstlog, sampled) ? 0 : mdp->nstlog,
+        system->protocol.output.x_interval,
+        system->protocol.output.v_interval,
+        system->protocol.output.f_interval,
+        system->protocol.output.xtc_interval,
+        hy_is_multiple(system->protocol.output.energy_interval, sampled)
+            ? 0
+            : system->protocol.output.energy_interval,
+        hy_is_multiple(system->protocol.output.log_interval, sampled)
+            ? 0
+            : system->protocol.output.log_interval,
         run->options->progress_steps,
         waits_for_search || d->stride < d->search_interval ? d->search_interval : 0,
     };
@@ -170,7 +174,7 @@ static void note_speed(dynamics *d, int64_t steps, double seconds)
             (hy_seconds() - run->stopwatch.wall) / (double)(d->step - run->stopwatch.step);
     else
         d->seconds_per_step += weight * (latest - d->seconds_per_step);
-    progress.ns_per_day = d->mdp->dt * 1e-3 * 86400 / d->seconds_per_step;
+    progress.ns_per_day = d->system->protocol.dt * 1e-3 * 86400 / d->seconds_per_step;
     if (run->last_step != INT64_MAX)
         progress.seconds_left = ((double)run->last_step - (double)d->step) * d->seconds_per_step;
     hy_run_report(run, &progress);
@@ -197,8 +201,8 @@ static hy_status take_steps(dynamics *d, hy_error *err)
 {
     hy_run *run = d->run;
     const int64_t step = d->step;
-    const double time = hy_time_of_step(d->mdp, step);
-    const unsigned frame = hy_frames_due(d->mdp, step);
+    const double time = hy_time_of_step(d->system, step);
+    const unsigned frame = hy_frames_due(d->system, step);
     hy_wishes wishes;
 
     reset_timing_if_due(d);
@@ -218,7 +222,7 @@ static hy_status take_steps(dynamics *d, hy_error *err)
         HY_TRY(hy_exchange_step(run->exchange, err));
 
     /* Velocity Verlet writes the velocities of the full step, which follow from its forces. */
-    const bool late_velocities = hy_is_verlet(d->mdp) && (frame & HY_WRITE_V || ends);
+    const bool late_velocities = hy_is_verlet(d->system) && (frame & HY_WRITE_V || ends);
     const bool needs_forces = frame & HY_WRITE_F || late_velocities;
     const int64_t steps = needs_forces || d->is_last ? 1 : next_event(d) - step;
     const unsigned wants =
@@ -257,16 +261,18 @@ static hy_status keep_last_good_state(hy_run *run, hy_error *err)
 static void log_drift(const dynamics *d)
 {
     const hy_run *run = d->run;
-    const double span = (double)(d->step - d->first_energy_step) * d->mdp->dt;
+    const double span = (double)(d->step - d->first_energy_step) * d->system->protocol.dt;
     const double change = run->terms.measured.conserved - d->first_energy;
 
-    if (span > 0 && (d->mdp->integrator == HY_INTEGRATOR_MD || hy_is_verlet(d->mdp)) &&
-        !hy_has_collisions(d->mdp) && !run->exchange)
+    if (span > 0 &&
+        (d->system->protocol.integrator == HY_INTEGRATOR_MD || hy_is_verlet(d->system)) &&
+        !hy_has_collisions(d->system) && !run->exchange)
         fprintf(run->output[HY_FILE_LOG].stream,
                 "Energy conservation over simulation part #%d of length %g ps, time %g to %g ps\n"
                 "  Conserved energy drift: %.2e kJ/mol/ps per atom\n\n",
-                run->part, span, hy_time_of_step(d->mdp, d->first_energy_step),
-                hy_time_of_step(d->mdp, d->step), change / span / run->tpr->topology.atom_count);
+                run->part, span, hy_time_of_step(d->system, d->first_energy_step),
+                hy_time_of_step(d->system, d->step),
+                change / span / run->system->topology.atom_count);
 }
 
 static void begin(dynamics *d)
@@ -286,7 +292,7 @@ static void begin(dynamics *d)
         hy_run_say(run, HY_SAY_NEWS, "Simulating until stopped");
     else
         hy_run_say(run, HY_SAY_NEWS, "Simulating %" PRId64 " steps, %.10g ps", steps,
-                   (double)steps * d->mdp->dt);
+                   (double)steps * d->system->protocol.dt);
     if (run->exchange)
         hy_exchange_log_start(run->exchange);
     fputc('\n', run->output[HY_FILE_LOG].stream);
@@ -312,14 +318,14 @@ static hy_status finish(dynamics *d, hy_error *err)
     hy_log_averages(run);
     if (run->exchange)
         hy_exchange_log_statistics(run->exchange);
-    hy_log_finish(run, d->step - run->stopwatch.step + 1, d->mdp->dt);
+    hy_log_finish(run, d->step - run->stopwatch.step + 1, d->system->protocol.dt);
     return HY_OK;
 }
 
 hy_status hy_run_dynamics(hy_run *run, hy_error *err)
 {
     dynamics d = {.run = run,
-                  .mdp = &run->tpr->mdp,
+                  .system = run->system,
                   .search_interval = hy_md_describe(run->md)->search_interval,
                   .step = run->first_step,
                   .stride = 10,

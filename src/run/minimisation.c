@@ -15,9 +15,9 @@ typedef struct {
     const char *stop_reason;
 } minimisation;
 
-static const char *method_name(const hy_mdp *mdp)
+static const char *method_name(const hy_system *system)
 {
-    switch (mdp->integrator) {
+    switch (system->protocol.integrator) {
     case HY_INTEGRATOR_CG:
         return "Polak-Ribiere Conjugate Gradients";
     case HY_INTEGRATOR_LBFGS:
@@ -49,18 +49,19 @@ static hy_status write_best(hy_run *run, minimisation *m, bool log, bool write, 
 
 static hy_status accept(hy_run *run, minimisation *m, int64_t step, hy_error *err)
 {
-    const hy_mdp *mdp = &run->tpr->mdp;
+    const hy_system *system = run->system;
     const hy_md_energies *best = &m->best;
-    const bool steep = mdp->integrator == HY_INTEGRATOR_STEEP;
+    const bool steep = system->protocol.integrator == HY_INTEGRATOR_STEEP;
 
     m->accepted++;
     m->logged = m->written = false;
     hy_energy_terms_set(&run->terms, best);
-    HY_TRY(write_best(run, m, steep || step == 0 || hy_is_multiple(step, mdp->nstlog),
-                      steep || step == 0 || hy_is_multiple(step, mdp->nstenergy), err));
-    HY_TRY(write_frame(run,
-                       hy_frames_due(mdp, steep ? m->accepted : step) & (HY_WRITE_X | HY_WRITE_F),
-                       step, err));
+    HY_TRY(write_best(
+        run, m, steep || step == 0 || hy_is_multiple(step, system->protocol.output.log_interval),
+        steep || step == 0 || hy_is_multiple(step, system->protocol.output.energy_interval), err));
+    HY_TRY(write_frame(
+        run, hy_frames_due(system, steep ? m->accepted : step) & (HY_WRITE_X | HY_WRITE_F), step,
+        err));
     hy_run_say(run, HY_SAY_DETAIL, "Step=%5" PRId64 ", Epot= %12.5e Fmax= %11.5e, atom= %d", step,
                best->potential, best->largest_force, best->largest_force_atom + 1);
     hy_run_report(run, &(hy_run_progress){.kind = HY_PROGRESS_MINIMISATION,
@@ -91,20 +92,20 @@ static hy_status descend(hy_run *run, minimisation *m, hy_error *err)
 
 static void report_outcome(hy_run *run, const minimisation *m)
 {
-    const hy_mdp *mdp = &run->tpr->mdp;
-    const hy_atom_info atom = hy_topology_atom(&run->tpr->topology, m->best.largest_force_atom);
+    const hy_system *system = run->system;
+    const hy_atom_info atom = hy_topology_atom(&run->system->topology, m->best.largest_force_atom);
 
     if (m->outcome == HY_MINIMISE_CONVERGED)
         hy_run_say(run, HY_SAY_NEWS, "\n%s converged to Fmax < %g in %" PRId64 " steps",
-                   method_name(mdp), mdp->emtol, m->trials);
+                   method_name(system), system->protocol.minimiser.tolerance, m->trials);
     else if (m->outcome == HY_MINIMISE_STALLED)
         hy_run_say(run, HY_SAY_NEWS,
                    "\n%s converged to machine precision in %" PRId64
                    " steps,\nbut did not reach the requested Fmax < %g.",
-                   method_name(mdp), m->trials, mdp->emtol);
+                   method_name(system), m->trials, system->protocol.minimiser.tolerance);
     else
         hy_run_say(run, HY_SAY_NEWS, "\n%s did not converge to Fmax < %g in %" PRId64 " steps.",
-                   method_name(mdp), mdp->emtol, m->trials);
+                   method_name(system), system->protocol.minimiser.tolerance, m->trials);
     hy_run_say(run, HY_SAY_NEWS, "Potential Energy  = %14.7e", m->best.potential);
     hy_run_say(run, HY_SAY_NEWS, "Maximum force     = %14.7e on atom %d", m->best.largest_force,
                m->best.largest_force_atom + 1);
@@ -116,17 +117,19 @@ static void report_outcome(hy_run *run, const minimisation *m)
 
 hy_status hy_run_minimisation(hy_run *run, hy_error *err)
 {
-    const hy_mdp *mdp = &run->tpr->mdp;
+    const hy_system *system = run->system;
     minimisation m = {0};
 
     hy_run_say(run, HY_SAY_NEWS,
                "%s:\n   Tolerance (Fmax)   = %12.5e\n   Number of steps    = %12" PRId64,
-               method_name(mdp), mdp->emtol, run->last_step == INT64_MAX ? -1 : run->last_step);
+               method_name(system), system->protocol.minimiser.tolerance,
+               run->last_step == INT64_MAX ? -1 : run->last_step);
     hy_profile_enable(run->dev, run->options->profile);
     hy_log_start_timing(run, 0);
     HY_TRY(descend(run, &m, err));
     HY_TRY(write_best(run, &m, true, true, err));
-    HY_TRY(write_frame(run, HY_WRITE_X | (mdp->nstfout > 0 ? HY_WRITE_F : 0), m.trials, err));
+    HY_TRY(write_frame(run, HY_WRITE_X | (system->protocol.output.f_interval > 0 ? HY_WRITE_F : 0),
+                       m.trials, err));
     HY_TRY(hy_frames_wait(run->frames, err));
     if (run->options->write_final)
         HY_TRY(hy_write_configuration(run, run->path[HY_FILE_FINAL].text, false, err));

@@ -49,32 +49,32 @@ static hy_status blame_frame(const hy_run *run, hy_status status, hy_error *err)
 
 /* Whether the frame has a lambda that counts, and that is not the input's at its step. Where the
  * input moves through listed states, one lambda does not tell the others, so the step decides. */
-static bool overrides_lambda(const hy_frame *frame, const hy_mdp *mdp)
+static bool overrides_lambda(const hy_frame *frame, const hy_system *system)
 {
-    const hy_fep_options *fep = &mdp->fep;
+    const hy_fep_options *fep = &system->hamiltonian.fep;
     const double rounding = 2e-7; /* Of a frame's single precision. */
 
-    return frame->has_lambda && hy_has_free_energy(mdp) && fep->init_lambda >= 0 &&
+    return frame->has_lambda && hy_has_free_energy(system) && fep->init_lambda >= 0 &&
            (fep->delta_lambda == 0 || fep->lambda_count == 0) &&
-           fabs(frame->lambda - hy_lambda_at(mdp, HY_LAMBDA_FEP, frame->step)) > rounding;
+           fabs(frame->lambda - hy_lambda_at(system, HY_LAMBDA_FEP, frame->step)) > rounding;
 }
 
 /* Checks the frame, and gives its box to run->state and its lambda to the input. */
 static hy_status take_frame(hy_run *run, hy_error *err)
 {
     const hy_frame *frame = &run->rerun.frame;
-    hy_mdp *mdp = &run->tpr->mdp;
+    hy_system *system = run->system;
 
-    if (frame->atom_count != run->tpr->topology.atom_count)
+    if (frame->atom_count != run->system->topology.atom_count)
         return hy_fail(err, HY_INVALID, "it has %d atoms, and %s has %d", frame->atom_count,
-                       run->path[HY_FILE_TPR].text, run->tpr->topology.atom_count);
-    HY_TRY(hy_state_set_box(&run->state, mdp, frame->box, err));
-    if (!overrides_lambda(frame, mdp))
+                       run->path[HY_FILE_TPR].text, run->system->topology.atom_count);
+    HY_TRY(hy_state_set_box(&run->state, system, frame->box, err));
+    if (!overrides_lambda(frame, system))
         return HY_OK;
     if (frame->lambda < 0 || frame->lambda > 1)
         return hy_fail(err, HY_UNSUPPORTED, "its lambda, %g, is outside 0 to 1", frame->lambda);
-    mdp->fep.init_lambda = frame->lambda;
-    mdp->fep.delta_lambda = 0;
+    system->hamiltonian.fep.init_lambda = frame->lambda;
+    system->hamiltonian.fep.delta_lambda = 0;
     run->rerun.took_lambda = true;
     return HY_OK;
 }
@@ -84,7 +84,7 @@ hy_status hy_rerun_open(hy_run *run, hy_error *err)
     const char *path = run->path[HY_FILE_RERUN].text;
     hy_rerun *rerun = &run->rerun;
 
-    rerun->next_step = run->tpr->mdp.init_step;
+    rerun->next_step = run->system->protocol.first_step;
     HY_TRY(hy_trajectory_open(path, &rerun->trajectory, err));
     HY_TRY(read_frame(rerun, err));
     if (rerun->ended)
@@ -95,7 +95,7 @@ hy_status hy_rerun_open(hy_run *run, hy_error *err)
 static hy_status evaluate_frame(hy_run *run, hy_md_energies *energies, hy_error *err)
 {
     const hy_frame *frame = &run->rerun.frame;
-    const bool new_lambda = overrides_lambda(frame, &run->tpr->mdp);
+    const bool new_lambda = overrides_lambda(frame, run->system);
 
     HY_TRY(hy_frames_wait(run->frames, err));
     HY_TRY(take_frame(run, err));
@@ -113,13 +113,13 @@ static hy_status write_results(hy_run *run, const hy_md_energies *energies, hy_e
 {
     const int64_t step = run->rerun.frame.step;
     const double time = run->rerun.frame.time;
-    const unsigned parts = hy_frames_due(&run->tpr->mdp, step) & ~HY_WRITE_XTC;
+    const unsigned parts = hy_frames_due(run->system, step) & ~HY_WRITE_XTC;
 
     hy_energy_terms_set(&run->terms, energies);
     run->sums.next_step = step; /* Each frame stands for one step, however far apart they are. */
     hy_energy_sums_add(&run->sums, step, run->terms.value);
     hy_log_step(run, step, time);
-    if (run->tpr->mdp.fep.nstdhdl > 0)
+    if (run->system->hamiltonian.fep.nstdhdl > 0)
         HY_TRY(hy_dhdl_add(run, time, err));
     HY_TRY(hy_run_write_energies(run, step, time, err));
     hy_pull_tables_add(run, step, time, hy_md_evaluated_pull(run->md));

@@ -73,10 +73,11 @@ hy_status hy_run_save(hy_run *run, bool with_velocities, hy_error *err)
 
 hy_status hy_run_write_energies(hy_run *run, int64_t step, double time, hy_error *err)
 {
-    const hy_mdp *mdp = &run->tpr->mdp;
+    const hy_system *system = run->system;
 
     run->energy_bytes.size = 0;
-    HY_TRY(hy_dhdl_blocks_encode_frame(run, step, time, hy_is_minimiser(mdp) ? 0 : mdp->dt, err));
+    HY_TRY(hy_dhdl_blocks_encode_frame(run, step, time,
+                                       hy_is_minimiser(system) ? 0 : system->protocol.dt, err));
     return hy_output_write(&run->output[HY_FILE_EDR], step, &run->energy_bytes, err);
 }
 
@@ -92,23 +93,23 @@ hy_status hy_run_flush(hy_run *run, hy_error *err)
 
 static bool has_orientation_restraints(const hy_run *run)
 {
-    return hy_topology_count(&run->tpr->topology, HY_F_ORIENTATION_RESTRAINTS) > 0;
+    return hy_topology_count(&run->system->topology, HY_F_ORIENTATION_RESTRAINTS) > 0;
 }
 
 static hy_status read_inputs(hy_run *run, hy_error *err)
 {
     const char *restart = run->path[HY_FILE_RESTART].text;
 
-    HY_TRY(hy_read_run_input(run->path[HY_FILE_TPR].text, &run->tpr, err));
-    hy_digest_input(run->tpr, &run->digest);
+    HY_TRY(hy_read_run_input(run->path[HY_FILE_TPR].text, &run->system, err));
+    hy_digest_input(run->system, &run->digest);
     if (run->options->directory_count > 1 && has_orientation_restraints(run))
         return hy_fail(err, HY_UNSUPPORTED,
                        "not implemented: orientation restraints with -multidir, which GROMACS "
                        "averages over the simulations");
-    if (run->options->exchange_interval > 0 && hy_averaged_values(run->tpr, HY_OF_DISTANCES) > 0)
+    if (run->options->exchange_interval > 0 && hy_averaged_values(run->system, HY_OF_DISTANCES) > 0)
         return hy_fail(err, HY_UNSUPPORTED, "not implemented: disre-tau with -replex");
     for (int axis = 0; axis < 3 && run->options->wants_field_table; axis++)
-        if (run->tpr->mdp.electric_field[axis].e0 != 0)
+        if (run->system->hamiltonian.field[axis].e0 != 0)
             return hy_fail(err, HY_UNSUPPORTED,
                            "not implemented: -field, the table of the electric field");
     if (hy_run_is_rerun(run))
@@ -131,13 +132,13 @@ static int64_t step_after(int64_t step, int64_t steps)
 /* As in GROMACS, -nsteps counts from the checkpoint. */
 static hy_status choose_steps(hy_run *run, hy_error *err)
 {
-    const hy_mdp *mdp = &run->tpr->mdp;
-    const int64_t start = hy_is_minimiser(mdp) ? 0 : mdp->init_step;
+    const hy_system *system = run->system;
+    const int64_t start = hy_is_minimiser(system) ? 0 : system->protocol.first_step;
 
     run->continued = run->restart != NULL;
     run->first_step = run->restart ? run->restart->step : start;
     run->last_step = run->options->steps == HY_STEPS_OF_INPUT
-                         ? step_after(start, mdp->nsteps)
+                         ? step_after(start, system->protocol.steps)
                          : step_after(run->first_step, run->options->steps);
     if (run->first_step > run->last_step)
         return hy_fail(err, HY_INVALID,
@@ -151,14 +152,14 @@ static hy_status choose_steps(hy_run *run, hy_error *err)
 hy_status hy_run_create_engine(hy_run *run, hy_error *err)
 {
     hy_md_destroy(run->md);
-    HY_TRY(hy_md_create_verified(run->dev, run->tpr, &run->md, err));
-    hy_energy_terms_choose(&run->terms, run->tpr, hy_md_describe(run->md), hy_run_is_rerun(run));
+    HY_TRY(hy_md_create_verified(run->dev, run->system, &run->md, err));
+    hy_energy_terms_choose(&run->terms, run->system, hy_md_describe(run->md), hy_run_is_rerun(run));
     return HY_OK;
 }
 
 static hy_status start_engine(hy_run *run, hy_error *err)
 {
-    const size_t atoms = (size_t)run->tpr->topology.atom_count;
+    const size_t atoms = (size_t)run->system->topology.atom_count;
 
     HY_TRY(hy_placement_device(run->member.placement, run->member.index, &run->dev, err));
     HY_TRY(hy_run_create_engine(run, err));
@@ -166,7 +167,7 @@ static hy_status start_engine(hy_run *run, hy_error *err)
         HY_TRY(hy_restart_restore(run, err));
     HY_TRY(HY_NEW(&run->state.x, atoms, err));
     HY_TRY(HY_NEW(&run->state.v, atoms, err));
-    HY_TRY(HY_NEW(&run->forces, run->tpr->mdp.nstfout > 0 ? atoms : 0, err));
+    HY_TRY(HY_NEW(&run->forces, run->system->protocol.output.f_interval > 0 ? atoms : 0, err));
     HY_TRY(hy_energy_sums_init(&run->sums, run->terms.count, run->first_step, err));
     return hy_frames_create(run, &run->frames, err);
 }
@@ -175,15 +176,16 @@ static void note_missing_diagnostics(hy_run *run)
 {
     const double usual_warnangle = 30;
 
-    if (run->tpr->mdp.nstdisreout > 0 &&
-        hy_topology_count(&run->tpr->topology, HY_F_DISTANCE_RESTRAINTS) > 0)
+    if (run->system->hamiltonian.distances.output_interval > 0 &&
+        hy_topology_count(&run->system->topology, HY_F_DISTANCE_RESTRAINTS) > 0)
         hy_run_say(run, HY_SAY_WARNING,
                    "Ignoring nstdisreout: the .edr file gets no pair distances. gmx disre computes "
                    "them from a trajectory.");
-    if (run->tpr->mdp.nstorireout > 0 && has_orientation_restraints(run))
+    if (run->system->hamiltonian.orientations.output_interval > 0 &&
+        has_orientation_restraints(run))
         hy_run_say(run, HY_SAY_WARNING,
                    "Ignoring nstorireout: the .edr file gets no orientations or order tensors.");
-    if (run->tpr->mdp.lincs_warnangle != usual_warnangle)
+    if (run->system->protocol.constraints.warning_angle != usual_warnangle)
         hy_run_say(run, HY_SAY_WARNING,
                    "Ignoring lincs-warnangle: no warning is given when a bond turns far. A run "
                    "that blows up is stopped.");
@@ -216,7 +218,7 @@ static hy_status execute(hy_run *run, hy_error *err)
     HY_TRY(start(run, err));
     if (hy_run_is_rerun(run))
         HY_TRY(hy_run_rerun(run, err));
-    else if (hy_is_minimiser(&run->tpr->mdp))
+    else if (hy_is_minimiser(run->system))
         HY_TRY(hy_run_minimisation(run, err));
     else
         HY_TRY(hy_run_dynamics(run, err));
@@ -241,7 +243,7 @@ static void destroy(hy_run *run)
     hy_md_destroy(run->md);
     hy_trajectory_close(run->rerun.trajectory);
     hy_cpt_free(run->restart);
-    hy_tpr_free(run->tpr);
+    hy_system_free(run->system);
     free(run);
 }
 

@@ -3,13 +3,13 @@
 #define HY_RUN_RUN_H
 
 #include "formats/trajectory.h"
-#include "run/digest/digest.h"
 #include "run/ensemble/placement.h"
 #include "run/ensemble/team.h"
 #include "run/options.h"
 #include "run/outputs/disk.h"
 #include "run/outputs/energy_terms.h"
 #include "run/outputs/output.h"
+#include "system/digest.h"
 
 typedef struct hy_exchange hy_exchange;
 typedef struct hy_frame_writer hy_frame_writer;
@@ -52,7 +52,7 @@ typedef struct {
     hy_path name[HY_FILES]; /* Within the simulation's directory, as a checkpoint records them. */
     hy_path path[HY_FILES];
 
-    hy_tpr *tpr;
+    hy_system *system;
     hy_digest digest; /* Of the input, as it was read. */
     hy_cpt *restart;  /* Until the run has started; NULL for a new one. */
     bool restart_is_draft;
@@ -112,7 +112,7 @@ static inline bool hy_run_is_rerun(const hy_run *run)
 
 static inline bool hy_run_is_dynamics(const hy_run *run)
 {
-    return !hy_run_is_rerun(run) && !hy_is_minimiser(&run->tpr->mdp);
+    return !hy_run_is_rerun(run) && !hy_is_minimiser(run->system);
 }
 
 /* Opens the trajectory of -rerun, and checks its first frame. */

@@ -2,6 +2,7 @@
 #include <halyard/md.h>
 
 #include "base/alloc.h"
+#include "import/tpr.h"
 #include "run/checkpoint/state.h"
 #include "run/outputs/disk.h"
 #include "run/outputs/energy_terms.h"
@@ -13,7 +14,7 @@
 #include <strings.h>
 
 struct hy_simulation {
-    hy_tpr *tpr;
+    hy_system *system;
     hy_device *dev;
     hy_md *md;
     hy_md_state state; /* Working space. */
@@ -38,16 +39,16 @@ static void forget_results(hy_simulation *simulation)
 static hy_status load(hy_simulation *simulation, const char *tpr_path, const char *device,
                       int cpu_threads, hy_error *err)
 {
-    HY_TRY(hy_read_run_input(tpr_path, &simulation->tpr, err));
+    HY_TRY(hy_read_run_input(tpr_path, &simulation->system, err));
     HY_TRY(hy_device_open(device, cpu_threads, &simulation->dev, err));
-    HY_TRY(hy_md_create_verified(simulation->dev, simulation->tpr, &simulation->md, err));
+    HY_TRY(hy_md_create_verified(simulation->dev, simulation->system, &simulation->md, err));
     HY_TRY(HY_NEW(&simulation->state.x, hy_simulation_atoms(simulation), err));
     HY_TRY(HY_NEW(&simulation->state.v, hy_simulation_atoms(simulation), err));
     const hy_md_info *info = hy_md_describe(simulation->md);
 
-    hy_energy_terms_choose(&simulation->of_positions, simulation->tpr, info, true);
-    hy_energy_terms_choose(&simulation->of_step, simulation->tpr, info,
-                           hy_is_minimiser(&simulation->tpr->mdp));
+    hy_energy_terms_choose(&simulation->of_positions, simulation->system, info, true);
+    hy_energy_terms_choose(&simulation->of_step, simulation->system, info,
+                           hy_is_minimiser(simulation->system));
     return HY_OK;
 }
 
@@ -72,13 +73,13 @@ void hy_simulation_close(hy_simulation *simulation)
     free(simulation->state.v);
     hy_md_destroy(simulation->md);
     hy_device_close(simulation->dev);
-    hy_tpr_free(simulation->tpr);
+    hy_system_free(simulation->system);
     free(simulation);
 }
 
 int hy_simulation_atoms(const hy_simulation *simulation)
 {
-    return simulation->tpr->topology.atom_count;
+    return simulation->system->topology.atom_count;
 }
 
 int64_t hy_simulation_step(const hy_simulation *simulation)
@@ -95,12 +96,12 @@ static hy_status keep_energies(void *context, const hy_md_energies *energies, hy
 
 static hy_status check_dynamics(const hy_simulation *simulation, hy_error *err)
 {
-    const hy_mdp *mdp = &simulation->tpr->mdp;
+    const hy_system *system = simulation->system;
 
-    if (hy_is_minimiser(mdp))
+    if (hy_is_minimiser(system))
         return hy_fail(err, HY_UNSUPPORTED,
                        "with integrator = %s, the library gives only energies and forces",
-                       hy_integrator_name(mdp->integrator));
+                       hy_integrator_name(system->protocol.integrator));
     return HY_OK;
 }
 
@@ -149,7 +150,7 @@ hy_status hy_simulation_set_state(hy_simulation *simulation, const float *positi
     HY_TRY(check_finite(box, 9, "box", err));
     HY_TRY(hy_md_save(simulation->md, state, err));
     if (box)
-        HY_TRY(hy_state_set_box(state, &simulation->tpr->mdp, (const float(*)[3])box, err));
+        HY_TRY(hy_state_set_box(state, simulation->system, (const float(*)[3])box, err));
     if (positions)
         memcpy(state->x, positions, vector_bytes(simulation));
     if (velocities) {
@@ -227,15 +228,6 @@ hy_status hy_simulation_energy(hy_simulation *simulation, const char *term, doub
     return HY_OK;
 }
 
-static bool is_run_input(const char *path)
-{
-    hy_tpr *tpr = NULL;
-    const bool is = hy_tpr_read(path, &tpr, NULL) == HY_OK;
-
-    hy_tpr_free(tpr);
-    return is;
-}
-
 hy_status hy_simulation_save(hy_simulation *simulation, const char *cpt_path, hy_error *err)
 {
     /* GROMACS needs a log in the list. With this name, it and mdrun go on in new files. */
@@ -244,11 +236,11 @@ hy_status hy_simulation_save(hy_simulation *simulation, const char *cpt_path, hy
 
     HY_TRY(check_dynamics(simulation, err));
     HY_TRY(hy_disk_check_writable(cpt_path, err));
-    if (is_run_input(cpt_path))
+    if (hy_is_tpr(cpt_path))
         return hy_fail(err, HY_INVALID, "%s is a run input; name the checkpoint otherwise",
                        cpt_path);
     HY_TRY(hy_md_save(simulation->md, &simulation->state, err));
-    HY_TRY(hy_state_write_draft(&simulation->state, simulation->tpr, &history, cpt_path, err));
+    HY_TRY(hy_state_write_draft(&simulation->state, simulation->system, &history, cpt_path, err));
     return hy_disk_commit_draft(cpt_path, cpt_path, NULL, err);
 }
 
@@ -256,7 +248,7 @@ hy_status hy_simulation_restore(hy_simulation *simulation, const char *cpt_path,
 {
     hy_cpt *cpt;
 
-    HY_TRY(hy_state_read_cpt(cpt_path, simulation->tpr, &cpt, err));
+    HY_TRY(hy_state_read_cpt(cpt_path, simulation->system, &cpt, err));
     forget_results(simulation);
     const hy_status status = hy_state_restore_cpt(simulation->md, cpt, err);
 

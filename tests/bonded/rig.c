@@ -150,22 +150,23 @@ void sketch_init(sketch *s, int atoms, int molecules)
     s->molecule = (hy_molecule_type){
         .atom_count = atoms, .atoms = s->atoms, .residue_count = 1, .residues = &s->residue};
     s->block.molecule_count = molecules;
-    s->tpr.mdp.epsilon_r = 1;
-    s->tpr.topology = (hy_topology){.atom_count = atoms * molecules,
-                                    .force_field = {.parameters = s->parameters, .fudge_qq = 0.5},
-                                    .molecule_type_count = 1,
-                                    .molecule_types = &s->molecule,
-                                    .block_count = 1,
-                                    .blocks = &s->block};
+    s->system.hamiltonian.coulomb.epsilon_r = 1;
+    s->system.topology =
+        (hy_topology){.atom_count = atoms * molecules,
+                      .force_field = {.parameters = s->parameters, .fudge_qq = 0.5},
+                      .molecule_type_count = 1,
+                      .molecule_types = &s->molecule,
+                      .block_count = 1,
+                      .blocks = &s->block};
 }
 
 void sketch_add(sketch *s, hy_parameters parameters, const int *atoms, bool intermolecular)
 {
     const hy_interaction type = parameters.kind;
     const int size = hy_interactions[type].atoms;
-    const int index = s->tpr.topology.force_field.parameter_count++;
+    const int index = s->system.topology.force_field.parameter_count++;
     hy_interaction_list *list =
-        intermolecular ? &s->tpr.topology.intermolecular[type] : &s->molecule.lists[type];
+        intermolecular ? &s->system.topology.intermolecular[type] : &s->molecule.lists[type];
 
     assert_true(index < SKETCH_ENTRIES);
     s->parameters[index] = parameters;

@@ -4,8 +4,8 @@
 #define HY_TESTS_BONDED_RIG_H
 
 #include "each_device.h"
-#include "formats/tpr.h"
 #include "md/domain/atoms.h"
+#include "system/system.h"
 
 typedef struct {
     double x, y, z;
@@ -46,7 +46,7 @@ enum { SKETCH_ATOMS = 16, SKETCH_ENTRIES = 24 };
 
 /* A run input with one block of equal molecules. It points into itself. */
 typedef struct {
-    hy_tpr tpr;
+    hy_system system;
     hy_molecule_type molecule;
     hy_residue residue;
     hy_molecule_block block;

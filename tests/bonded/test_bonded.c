@@ -2,6 +2,7 @@
 #include "bonded/textbook.h"
 #include "device/backend.h"
 #include "md/forces/bonded/bonded.h"
+#include "md/motion/mts/mts.h"
 
 enum { CHAIN = 5, MOLECULES = 150, ATOMS = CHAIN * MOLECULES, CMAP_SIZE = 96, STIFF = 15 };
 
@@ -102,7 +103,7 @@ static sketch input;
 static void sketch_chains(const sample *list, size_t count)
 {
     static double cmap[2][CMAP_SIZE][CMAP_SIZE][4];
-    hy_force_field *ff = &input.tpr.topology.force_field;
+    hy_force_field *ff = &input.system.topology.force_field;
 
     sketch_init(&input, CHAIN, MOLECULES);
     for (int a = 0; a < CHAIN; a++)
@@ -124,12 +125,13 @@ static void compute_beside(const hy_test_device *t, double pair_entries, vec *x,
                            vec *f)
 {
     const bool early_starts = t->info->early_starts;
-    rig state = rig_place(t, x, input.tpr.topology.atom_count);
+    rig state = rig_place(t, x, input.system.topology.atom_count);
     rig *r = &state;
     hy_bonded *bonded = NULL;
 
     memset(has_term, 0, sizeof has_term);
-    HY_EXPECT_OK(hy_bonded_create(&input.tpr, &r->atoms, has_term, &bonded, &err));
+    HY_EXPECT_OK(hy_bonded_create(&input.system, hy_mts_kinds(NULL, false), &r->atoms, has_term,
+                                  &bonded, &err));
     hy_bonded_run_beside(bonded, pair_entries);
     t->dev->info.early_starts = true; /* So that every device takes rounds. */
     hy_bonded_compute(bonded, r->stream, yield);
@@ -306,9 +308,9 @@ static void test_position_restraints(void **state)
         sketch_init(&input, 1, 1);
         sketch_add(&input, parameters, (int[]){0}, false);
         input.block.restraint_x = stored;
-        input.tpr.mdp.refcoord_scaling = modes[mode].scaling;
-        input.tpr.mdp.posres_com_count = modes[mode].scaling == HY_REFCOORD_COM;
-        input.tpr.mdp.posres_com = (double[][3]){{0.5, 0, 0}};
+        input.system.hamiltonian.references.scaling = modes[mode].scaling;
+        input.system.hamiltonian.references.centre_count = modes[mode].scaling == HY_REFCOORD_COM;
+        input.system.hamiltonian.references.centres = (double[][3]){{0.5, 0, 0}};
         compute(*state, &x, HY_YIELD_ENERGIES, &f);
         expect_vec_near("force", name, f, expected, 3e-4);
         expect_near("energy", name,

@@ -126,7 +126,7 @@ static void check(const hy_test_device *t, size_t count)
     rig state = rig_place(t, x, ATOMS);
     rig *r = &state;
     rig_read_vectors(r, r->atoms.x, stored);
-    HY_EXPECT_OK(hy_vsites_create(&input.tpr, &r->atoms, &vsites, &err));
+    HY_EXPECT_OK(hy_vsites_create(&input.system, &r->atoms, &vsites, &err));
     hy_vsites_construct(vsites, r->stream);
     rig_read_vectors(r, r->atoms.x, got);
     hy_vsites_construct(vsites, r->stream); /* A restart does this, and must change no bit. */
@@ -188,7 +188,7 @@ static void test_circle_is_refused(void **state)
     sketch_add(&input, (hy_parameters){HY_F_VSITE2, {0.5}}, (int[]){1, 0, 2}, false);
     sketch_add(&input, (hy_parameters){HY_F_VSITE2, {0.5}}, (int[]){2, 0, 1}, false);
     rig r = rig_place(*state, x, 3);
-    HY_EXPECT_ERROR(hy_vsites_create(&input.tpr, &r.atoms, &vsites, &err), "built from itself");
+    HY_EXPECT_ERROR(hy_vsites_create(&input.system, &r.atoms, &vsites, &err), "built from itself");
     hy_atoms_release(&r.atoms);
     assert_null(vsites);
 }

@@ -20,8 +20,8 @@ static fluid *gas(hy_integrator integrator, hy_tcoupl thermostat, double tau)
     fluid *f = fluid_new(ATOMS, 1, edge);
 
     fluid_scatter(f, 3, 1e-3);
-    f->tpr.mdp.integrator = integrator;
-    f->tpr.mdp.tcoupl = thermostat;
+    f->system.protocol.integrator = integrator;
+    f->system.protocol.thermostat.type = thermostat;
     f->bath.tau_t = tau;
     return f;
 }
@@ -33,7 +33,7 @@ static outcome simulate(const hy_test_device *t, fluid *f, int steps)
     outcome o = {0};
     hy_md *md = NULL;
 
-    HY_EXPECT_OK(hy_md_create(t->dev, &f->tpr, &md, &err));
+    HY_EXPECT_OK(hy_md_create(t->dev, &f->system, &md, &err));
     HY_EXPECT_OK(hy_md_advance(md, steps, 0, NULL, NULL, &err));
     HY_EXPECT_OK(hy_md_save(md, &state, &err));
     for (int i = 0; i < ATOMS; i++) {
@@ -59,7 +59,7 @@ static void test_brownian_diffusion(void **state)
     const double friction = 2000, tau = 0.02, time = STEPS * 0.002;
     fluid *f = gas(HY_INTEGRATOR_BD, HY_TCOUPL_NO, tau);
 
-    f->tpr.mdp.bd_fric = friction;
+    f->system.protocol.brownian_friction = friction;
     expect_variance("bd-fric", simulate(*state, f, STEPS).squared_travel,
                     2 * heat * time / friction, COMPONENTS);
     f = gas(HY_INTEGRATOR_BD, HY_TCOUPL_NO, tau);
@@ -95,7 +95,7 @@ static void test_v_rescale(void **state)
 {
     fluid *f = gas(HY_INTEGRATOR_MD_VV, HY_TCOUPL_V_RESCALE, STEPS * 0.002);
 
-    f->tpr.mdp.nsttcouple = 5;
+    f->system.protocol.thermostat.interval = 5;
     expect_variance("speed", simulate(*state, f, STEPS).squared_speed, (1 - exp(-1)) * heat / mass,
                     COMPONENTS);
 }

@@ -31,8 +31,8 @@ static fluid *liquid(double edge, double temperature)
 
     f->atoms[0].type = f->atoms[0].type_b = 1;
     f->atoms[0].mass_b = f->atoms[0].mass;
-    f->tpr.mdp.dt = 0.008;
-    f->tpr.mdp.verlet_buffer_pressure_tolerance = TOLERANCE;
+    f->system.protocol.dt = 0.008;
+    f->system.protocol.search.pressure_tolerance = TOLERANCE;
     condense(f, temperature);
     return f;
 }
@@ -52,7 +52,7 @@ static double virial_of_all_pairs(const fluid *f, double edge)
             }
             const double r6 = 1 / (r2 * r2 * r2);
 
-            if (r2 < pow(f->tpr.mdp.rvdw, 2))
+            if (r2 < pow(f->system.hamiltonian.vdw.cutoff, 2))
                 trace -= (6 * FLUID_C12 * r6 - 3 * FLUID_C6) * r6;
         }
     }
@@ -100,7 +100,7 @@ static hy_md *start(void **state, const fluid *f)
     const hy_test_device *t = *state;
     hy_md *md = NULL;
 
-    HY_EXPECT_OK(hy_md_create(t->dev, &f->tpr, &md, &err));
+    HY_EXPECT_OK(hy_md_create(t->dev, &f->system, &md, &err));
     return md;
 }
 
@@ -118,7 +118,7 @@ static void test_a_gas_that_has_condensed(void **state)
 {
     fluid *f = liquid(25, 100);
 
-    f->tpr.mdp.dt = 0.004;
+    f->system.protocol.dt = 0.004;
     f->atoms[0].mass = f->atoms[0].mass_b = 2;
     fluid_scatter(f, 3, 1.2);
 
@@ -131,16 +131,16 @@ static void test_a_gas_that_has_condensed(void **state)
 static void test_a_box_that_shrinks(void **state)
 {
     fluid *f = liquid(1.2 * LIQUID_EDGE, 5);
-    hy_mdp *mdp = &f->tpr.mdp;
+    hy_system *system = &f->system;
 
     for (int i = 0; i < 3 * ATOMS; i++)
         f->x[i / 3][i % 3] *= 1.2f;
-    mdp->dt = 0.0005;
-    mdp->pcoupl = HY_PCOUPL_BERENDSEN;
-    mdp->tau_p = 0.1;
+    system->protocol.dt = 0.0005;
+    system->protocol.barostat.type = HY_PCOUPL_BERENDSEN;
+    system->protocol.barostat.tau = 0.1;
     for (int d = 0; d < 3; d++) {
-        mdp->compressibility[d][d] = 4e-5;
-        mdp->ref_p[d][d] = 1e4;
+        system->protocol.barostat.compressibility[d][d] = 4e-5;
+        system->protocol.barostat.pressure[d][d] = 1e4;
     }
     expect_tolerance_holds(start(state, f), f);
 }
@@ -149,14 +149,15 @@ static void test_a_box_that_shrinks(void **state)
 static void test_growth_into_state_b(void **state)
 {
     fluid *f = liquid(LIQUID_EDGE, 300);
-    hy_mdp *mdp = &f->tpr.mdp;
+    hy_system *system = &f->system;
 
     f->atoms[0].type = 0;
     f->atoms[0].mass = 200;
-    mdp->tcoupl = HY_TCOUPL_BERENDSEN;
+    system->protocol.thermostat.type = HY_TCOUPL_BERENDSEN;
     f->bath.tau_t = 100;
-    mdp->free_energy = HY_FREE_ENERGY_YES;
-    mdp->fep = (hy_fep_options){.init_lambda_state = -1, .delta_lambda = 0.002, .sc_r_power = 6};
+    system->hamiltonian.free_energy = HY_FREE_ENERGY_YES;
+    system->hamiltonian.fep =
+        (hy_fep_options){.init_lambda_state = -1, .delta_lambda = 0.002, .sc_r_power = 6};
     expect_tolerance_holds(start(state, f), f);
 }
 
@@ -168,7 +169,7 @@ static void test_a_warming_run_continues_exactly(void **state)
 
     for (int i = 0; i < 3 * ATOMS; i++)
         f->x[i / 3][i % 3] *= 0.9f;
-    f->tpr.mdp.dt = 0.004;
+    f->system.protocol.dt = 0.004;
 
     hy_md *md[2] = {start(state, f), start(state, f)};
     hy_md_state s = {.x = x[0], .v = v[0]};
@@ -208,8 +209,8 @@ static hy_search_plan plan_for(void **state, const fluid *f)
     hy_pair_model model;
     hy_search_plan plan;
 
-    HY_EXPECT_OK(hy_pair_model_init(&model, &f->tpr, &err));
-    HY_EXPECT_OK(hy_plan_search(t->dev, &f->tpr, &model, &plan, &err));
+    HY_EXPECT_OK(hy_pair_model_init(&model, &f->system, &err));
+    HY_EXPECT_OK(hy_plan_search(t->dev, &f->system, &model, &plan, &err));
     hy_pair_model_release(&model);
     return plan;
 }
@@ -217,25 +218,26 @@ static hy_search_plan plan_for(void **state, const fluid *f)
 static void test_the_input_sets_the_buffer(void **state)
 {
     fluid *f = liquid(LIQUID_EDGE, 300);
-    hy_mdp *mdp = &f->tpr.mdp;
+    hy_system *system = &f->system;
     const hy_search_plan usual = plan_for(state, f);
 
-    mdp->verlet_buffer_tolerance = 1e-9;
+    system->protocol.search.drift_tolerance = 1e-9;
     const hy_search_plan tight = plan_for(state, f);
 
     assert_true(0.9 < usual.radius);
     assert_true(tight.radius > usual.radius || tight.interval < usual.interval);
 
     /* The mesh goes on beyond the cut-off, so a pair that the list misses costs less. */
-    mdp->verlet_buffer_tolerance = 0.005;
-    mdp->vdwtype = HY_VDW_PME;
-    mdp->ewald_rtol_lj = 1e-3;
+    system->protocol.search.drift_tolerance = 0.005;
+    system->hamiltonian.vdw.type = HY_VDW_PME;
+    system->hamiltonian.ewald.lj_tolerance = 1e-3;
     const hy_search_plan meshed = plan_for(state, f);
 
     assert_true(meshed.radius < usual.radius || meshed.interval > usual.interval);
 
-    mdp->verlet_buffer_tolerance = -1;
-    HY_EXPECT_NEAR("a list set by hand", plan_for(state, f).radius, mdp->rlist, 1e-12);
+    system->protocol.search.drift_tolerance = -1;
+    HY_EXPECT_NEAR("a list set by hand", plan_for(state, f).radius, system->protocol.search.radius,
+                   1e-12);
     free(f);
 }
 

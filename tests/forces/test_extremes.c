@@ -30,7 +30,7 @@ static void test_huge_values_are_results(void **state)
         float force[2][3];
         hy_md *md = NULL;
 
-        HY_EXPECT_OK(hy_md_create(t->dev, &f->tpr, &md, &err));
+        HY_EXPECT_OK(hy_md_create(t->dev, &f->system, &md, &err));
         /* The second evaluation shows that the first left nothing behind. */
         for (int again = 0; again < 2; again++) {
             HY_EXPECT_OK(hy_md_evaluate(md, &e, &err));
@@ -58,10 +58,10 @@ static void test_huge_force_acts_in_full(void **state)
     hy_md *md = NULL;
 
     f->atoms[0].mass = mass;
-    HY_EXPECT_OK(hy_md_create(t->dev, &f->tpr, &md, &err));
+    HY_EXPECT_OK(hy_md_create(t->dev, &f->system, &md, &err));
     HY_EXPECT_OK(hy_md_advance(md, 1, 0, NULL, NULL, &err));
     HY_EXPECT_OK(hy_md_save(md, &after, &err));
-    HY_EXPECT_NEAR("velocity", v[1][0] / (f->tpr.mdp.dt * repulsion(r) / mass), 1, 2e-5);
+    HY_EXPECT_NEAR("velocity", v[1][0] / (f->system.protocol.dt * repulsion(r) / mass), 1, 2e-5);
     hy_md_destroy(md);
     free(f);
 }
@@ -77,11 +77,11 @@ static void test_minimisers_part_overlapping_atoms(void **state)
         hy_md_energies e = {0};
         hy_md *md = NULL;
 
-        f->tpr.mdp.integrator = minimisers[i];
-        f->tpr.mdp.emstep = 0.01;
-        f->tpr.mdp.emtol = 10;
-        f->tpr.mdp.nbfgscorr = 5;
-        HY_EXPECT_OK(hy_md_create(t->dev, &f->tpr, &md, &err));
+        f->system.protocol.integrator = minimisers[i];
+        f->system.protocol.minimiser.first_step = 0.01;
+        f->system.protocol.minimiser.tolerance = 10;
+        f->system.protocol.minimiser.corrections = 5;
+        HY_EXPECT_OK(hy_md_create(t->dev, &f->system, &md, &err));
         for (int step = 0; step < 200 && outcome < HY_MINIMISE_CONVERGED; step++)
             HY_EXPECT_OK(hy_md_minimise(md, &e, &outcome, &err));
         assert_int_equal(outcome, HY_MINIMISE_CONVERGED);

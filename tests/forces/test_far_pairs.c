@@ -21,16 +21,17 @@ static fluid *dumbbells(void)
 {
     static unsigned char group_of[ATOMS];
     fluid *f = fluid_new(MOLECULES, 2, EDGE);
-    hy_mdp *mdp = &f->tpr.mdp;
+    hy_system *system = &f->system;
 
     f->atoms[0].charge = CHARGE;
     f->atoms[1].charge = -CHARGE;
-    f->tpr.box[1][0] = 0.8;
-    mdp->coulombtype = HY_COULOMB_PME;
-    mdp->coulomb_modifier = mdp->vdw_modifier = HY_MODIFIER_NONE;
-    mdp->ewald_rtol = 1e-3;
-    mdp->pme_order = 4;
-    mdp->fourier_n[0] = mdp->fourier_n[1] = mdp->fourier_n[2] = 20;
+    f->system.start.box[1][0] = 0.8;
+    system->hamiltonian.coulomb.type = HY_COULOMB_PME;
+    system->hamiltonian.coulomb.modifier = system->hamiltonian.vdw.modifier = HY_MODIFIER_NONE;
+    system->hamiltonian.ewald.tolerance = 1e-3;
+    system->hamiltonian.ewald.order = 4;
+    system->hamiltonian.ewald.grid[0] = system->hamiltonian.ewald.grid[1] =
+        system->hamiltonian.ewald.grid[2] = 20;
     for (int i = 0; i < ATOMS; i++) {
         const int m = i / 2, row = m / 5;
 
@@ -39,7 +40,7 @@ static fluid *dumbbells(void)
         f->x[i][2] = (float)(0.8 * row);
         group_of[i] = i % 2;
     }
-    f->tpr.topology.groups[HY_GROUPS_ENERGY] = (hy_groups){.count = 2, .of_atom = group_of};
+    f->system.topology.groups[HY_GROUPS_ENERGY] = (hy_groups){.count = 2, .of_atom = group_of};
     return f;
 }
 
@@ -60,7 +61,7 @@ static results evaluate(void **state, const fluid *f)
     hy_md *md = NULL;
     results r;
 
-    HY_EXPECT_OK(hy_md_create(t->dev, &f->tpr, &md, &err));
+    HY_EXPECT_OK(hy_md_create(t->dev, &f->system, &md, &err));
     HY_EXPECT_OK(hy_md_evaluate(md, &r.energies, &err));
     keep(md, &r);
     return r;
@@ -70,13 +71,15 @@ static results evaluate(void **state, const fluid *f)
  * within the cut-off, and its part of the meshes beyond. */
 static double pair_energy(const fluid *f, double r)
 {
-    const hy_mdp *mdp = &f->tpr.mdp;
+    const hy_system *system = &f->system;
     const double qq = -HY_COULOMB_CONSTANT * CHARGE * CHARGE;
-    const double beta = 2.3267538 / mdp->rcoulomb;      /* erfc(2.3267538) is 1e-3, */
-    const double x = 11.228872 * pow(r / mdp->rvdw, 2); /* and so is exp(-x) (1 + x + x^2 / 2). */
+    const double beta =
+        2.3267538 / system->hamiltonian.coulomb.cutoff; /* erfc(2.3267538) is 1e-3, */
+    const double x = 11.228872 * pow(r / system->hamiltonian.vdw.cutoff,
+                                     2); /* and so is exp(-x) (1 + x + x^2 / 2). */
     const double lj = f->atoms[0].type * pow(r, -6);
 
-    if (fabs(r) < mdp->rcoulomb)
+    if (fabs(r) < system->hamiltonian.coulomb.cutoff)
         return qq / r + lj * (FLUID_C12 * pow(r, -6) - FLUID_C6);
     return qq * erf(beta * r) / r - lj * FLUID_C6 * (1 - exp(-x) * (1 + x + x * x / 2));
 }
@@ -111,12 +114,13 @@ static void test_with_each_mesh(void **state)
         fluid *f = dumbbells();
 
         if (kind == 1) {
-            f->tpr.mdp.coulombtype = HY_COULOMB_EWALD;
-            f->tpr.mdp.fourier_n[0] = f->tpr.mdp.fourier_n[1] = f->tpr.mdp.fourier_n[2] = 3;
+            f->system.hamiltonian.coulomb.type = HY_COULOMB_EWALD;
+            f->system.hamiltonian.ewald.grid[0] = f->system.hamiltonian.ewald.grid[1] =
+                f->system.hamiltonian.ewald.grid[2] = 3;
         } else if (kind == 2) {
             f->atoms[0].type = f->atoms[1].type = 1;
-            f->tpr.mdp.vdwtype = HY_VDW_PME;
-            f->tpr.mdp.ewald_rtol_lj = 1e-3;
+            f->system.hamiltonian.vdw.type = HY_VDW_PME;
+            f->system.hamiltonian.ewald.lj_tolerance = 1e-3;
         }
         const results with = evaluate(state, f);
 
@@ -156,11 +160,11 @@ static void test_pairs_that_cross_the_cutoff(void **state)
     results with;
 
     f->atoms[0].mass = f->atoms[1].mass = 1e9;
-    f->tpr.mdp.verlet_buffer_tolerance = -1;
-    f->tpr.mdp.rlist = 1.25;
+    f->system.protocol.search.drift_tolerance = -1;
+    f->system.protocol.search.radius = 1.25;
     for (int i = 1; i < ATOMS; i += 2)
         f->v[i][0] = 0.3f / (9 * 0.002f);
-    HY_EXPECT_OK(hy_md_create(t->dev, &f->tpr, &md, &err));
+    HY_EXPECT_OK(hy_md_create(t->dev, &f->system, &md, &err));
     HY_EXPECT_OK(hy_md_advance(md, 9, 0, NULL, NULL, &err));
     HY_EXPECT_OK(hy_md_save(md, &end, &err));
     HY_EXPECT_OK(hy_md_advance(md, 1, HY_MD_WANT_FORCES, keep_energies, &with.energies, &err));

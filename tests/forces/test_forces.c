@@ -19,12 +19,12 @@ typedef struct {
 static results *evaluate(void **state, const fluid *f)
 {
     const hy_test_device *t = *state;
-    const int count = hy_share_count(f->tpr.topology.groups[HY_GROUPS_ENERGY].count);
+    const int count = hy_share_count(f->system.topology.groups[HY_GROUPS_ENERGY].count);
     results *r = NULL;
     hy_md *md = NULL;
 
     HY_EXPECT_OK(HY_NEW(&r, 1, &err));
-    HY_EXPECT_OK(hy_md_create(t->dev, &f->tpr, &md, &err));
+    HY_EXPECT_OK(hy_md_create(t->dev, &f->system, &md, &err));
     HY_EXPECT_OK(hy_md_evaluate(md, &r->energies, &err));
     HY_EXPECT_OK(hy_md_forces(md, r->force, &err));
     for (int i = 0; i < count; i++)
@@ -54,15 +54,16 @@ static fluid *rock_salt(void)
             f->x[next[kind]][d] = (float)(SPACING * (at[d] + 0.37));
         next[kind] += 2;
     }
-    f->tpr.box[1][0] = f->tpr.box[2][0] = 2 * SPACING;
-    f->tpr.mdp.rcoulomb = f->tpr.mdp.rvdw = 1.02;
-    f->tpr.mdp.coulomb_modifier = f->tpr.mdp.vdw_modifier = HY_MODIFIER_NONE;
+    f->system.start.box[1][0] = f->system.start.box[2][0] = 2 * SPACING;
+    f->system.hamiltonian.coulomb.cutoff = f->system.hamiltonian.vdw.cutoff = 1.02;
+    f->system.hamiltonian.coulomb.modifier = f->system.hamiltonian.vdw.modifier = HY_MODIFIER_NONE;
     return f;
 }
 
 static void set_grid(fluid *f, int x, int y, int z)
 {
-    memcpy(f->tpr.mdp.fourier_n, (int[]){x, y, z}, sizeof f->tpr.mdp.fourier_n);
+    memcpy(f->system.hamiltonian.ewald.grid, (int[]){x, y, z},
+           sizeof f->system.hamiltonian.ewald.grid);
 }
 
 static void test_madelung_constant(void **state)
@@ -72,8 +73,8 @@ static void test_madelung_constant(void **state)
 
     f->atoms[0].charge = 1;
     f->atoms[1].charge = -1;
-    f->tpr.mdp.coulombtype = HY_COULOMB_EWALD;
-    f->tpr.mdp.ewald_rtol = 1e-6;
+    f->system.hamiltonian.coulomb.type = HY_COULOMB_EWALD;
+    f->system.hamiltonian.ewald.tolerance = 1e-6;
     set_grid(f, 14, 14, 14);
 
     results *r = evaluate(state, f);
@@ -87,7 +88,7 @@ static void test_madelung_constant(void **state)
 /* The energy of the wave n, which is half of what it has together with its opposite. */
 static double wave_energy(const fluid *f, double beta, const int n[3])
 {
-    const double(*b)[3] = f->tpr.box;
+    const double(*b)[3] = f->system.start.box;
     double m[3];
     double re = 0;
     double im = 0;
@@ -95,7 +96,7 @@ static double wave_energy(const fluid *f, double beta, const int n[3])
     m[0] = n[0] / b[0][0];
     m[1] = (n[1] - m[0] * b[1][0]) / b[1][1];
     m[2] = (n[2] - m[0] * b[2][0] - m[1] * b[2][1]) / b[2][2];
-    for (int i = 0; i < f->tpr.topology.atom_count; i++) {
+    for (int i = 0; i < f->system.topology.atom_count; i++) {
         const double phase =
             2 * HY_PI * (m[0] * f->x[i][0] + m[1] * f->x[i][1] + m[2] * f->x[i][2]);
 
@@ -114,15 +115,15 @@ static double wave_energy(const fluid *f, double beta, const int n[3])
 static void test_ewald_takes_the_waves_asked_for(void **state)
 {
     fluid *f = rock_salt();
-    const double beta = hy_ewald_beta(f->tpr.mdp.rcoulomb, 1e-5);
+    const double beta = hy_ewald_beta(f->system.hamiltonian.coulomb.cutoff, 1e-5);
     double expected = -HY_PI * HY_COULOMB_CONSTANT * pow(0.001 * SITES / 2, 2) /
                       (2 * beta * beta * pow(SIDE * SPACING, 3));
 
     fluid_scatter(f, 3, 0);
     f->atoms[0].charge = 0.1;
     f->atoms[1].charge = -0.099;
-    f->tpr.mdp.coulombtype = HY_COULOMB_EWALD;
-    f->tpr.mdp.ewald_rtol = 1e-5;
+    f->system.hamiltonian.coulomb.type = HY_COULOMB_EWALD;
+    f->system.hamiltonian.ewald.tolerance = 1e-5;
     set_grid(f, 2, 4, 3);
     for (int i = 0; i < 5 * 9 * 7; i++)
         expected += wave_energy(f, beta, (int[]){i % 5 - 2, i / 5 % 9 - 4, i / 45 - 3});
@@ -150,11 +151,12 @@ static void test_lattice_sums_of_dispersion(void **state)
         double repulsion = 0;
 
         f->atoms[1].type = 1;
-        f->tpr.mdp.vdwtype = HY_VDW_PME;
-        f->tpr.mdp.lj_pme_comb_rule = geometric ? HY_LJ_PME_GEOMETRIC : HY_LJ_PME_LORENTZ_BERTHELOT;
-        f->tpr.mdp.ewald_rtol_lj = 1e-4;
-        f->tpr.mdp.pme_order = 6;
-        f->tpr.mdp.dispcorr = HY_DISPCORR_ENER_PRES; /* Nothing is left for it. */
+        f->system.hamiltonian.vdw.type = HY_VDW_PME;
+        f->system.hamiltonian.ewald.lj_rule =
+            geometric ? HY_LJ_PME_GEOMETRIC : HY_LJ_PME_LORENTZ_BERTHELOT;
+        f->system.hamiltonian.ewald.lj_tolerance = 1e-4;
+        f->system.hamiltonian.ewald.order = 6;
+        f->system.hamiltonian.vdw.correction = HY_DISPCORR_ENER_PRES; /* Nothing is left for it. */
         set_grid(f, 36, 36, 36);
         for (int pair = 0; pair < 4; pair++) {
             const int a = pair / 2;
@@ -182,12 +184,12 @@ static void test_lattice_sums_of_dispersion(void **state)
  * i equal to j, that is twice the self energy. */
 static void add_half_pair(const fluid *f, int i, int j, double *share)
 {
-    const double cutoff = f->tpr.mdp.rcoulomb;
+    const double cutoff = f->system.hamiltonian.coulomb.cutoff;
     const double qq = HY_COULOMB_CONSTANT * f->atoms[i % 2].charge * f->atoms[j % 2].charge;
     double r2 = 0;
 
     for (int d = 0; d < 3; d++)
-        r2 += pow(remainder((double)f->x[i][d] - f->x[j][d], f->tpr.box[d][d]), 2);
+        r2 += pow(remainder((double)f->x[i][d] - f->x[j][d], f->system.start.box[d][d]), 2);
     if (r2 >= cutoff * cutoff)
         return;
     share[HY_SHARE_COULOMB] += qq * (0.25 * r2 / pow(cutoff, 3) - 0.75 / cutoff);
@@ -204,9 +206,9 @@ static void test_the_most_energy_groups(void **state)
     unsigned char group_of[SITES];
     uint64_t seed = 4;
     fluid *f = rock_salt();
-    hy_groups *groups = &f->tpr.topology.groups[HY_GROUPS_ENERGY];
+    hy_groups *groups = &f->system.topology.groups[HY_GROUPS_ENERGY];
 
-    f->tpr.box[1][0] = f->tpr.box[2][0] = 0;
+    f->system.start.box[1][0] = f->system.start.box[2][0] = 0;
     f->exclusion_start[1] = 2;
     f->exclusion_start[2] = 4;
     f->atoms[0].charge = 0.5;
@@ -225,7 +227,7 @@ static void test_the_most_energy_groups(void **state)
     for (int i = 0; i < hy_share_count(groups->count); i++)
         HY_EXPECT_NEAR("share", r->share[i], expected[i], i % 2 ? 2e-5 : 1e-3);
     groups->count++;
-    HY_EXPECT_ERROR(hy_md_check(&f->tpr, &err), "more than 64 energygrps");
+    HY_EXPECT_ERROR(hy_md_check(&f->system, (hy_refusals){""}, &err), "more than 64 energygrps");
     free(r);
     free(f);
 }
@@ -249,9 +251,10 @@ static void test_orientations_fit_the_mean(void **state)
                             {experiment, n, 3, 6, 2 * (i + 1) + (n % 2 - 0.5) * 0.6, 1.5}};
         memcpy(entries[n], (int[]){4 + n, 2 * i, 2 * i + 1}, sizeof entries[n]);
     }
-    f->tpr.topology.force_field.parameters = parameters;
+    f->system.topology.force_field.parameters = parameters;
+    f->system.topology.force_field.parameter_count = HY_COUNT(parameters);
     f->molecule.lists[HY_F_ORIENTATION_RESTRAINTS] = (hy_interaction_list){RESTRAINTS, entries[0]};
-    f->tpr.mdp.orire_fc = 10;
+    f->system.hamiltonian.orientations.force_constant = 10;
 
     results *r = evaluate(state, f);
 

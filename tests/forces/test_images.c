@@ -8,8 +8,8 @@
 
 static void make_dodecahedron(fluid *f)
 {
-    f->tpr.box[2][0] = f->tpr.box[2][1] = EDGE / 2;
-    f->tpr.box[2][2] = EDGE / sqrt(2);
+    f->system.start.box[2][0] = f->system.start.box[2][1] = EDGE / 2;
+    f->system.start.box[2][2] = EDGE / sqrt(2);
 }
 
 static double distance_by_trying_all(hy_box box, hy_vec3 d)
@@ -64,7 +64,7 @@ static hy_md_energies evaluate(void **state, const fluid *f, hy_md_state *after)
     hy_md_energies e;
     hy_md *md = NULL;
 
-    HY_EXPECT_OK(hy_md_create(t->dev, &f->tpr, &md, &err));
+    HY_EXPECT_OK(hy_md_create(t->dev, &f->system, &md, &err));
     HY_EXPECT_OK(hy_md_evaluate(md, &e, &err));
     if (after) {
         HY_EXPECT_OK(hy_md_advance(md, 20, 0, NULL, NULL, &err));
@@ -104,13 +104,13 @@ static void test_long_constraint_and_site(void **state)
 
     f->atoms[2] = (hy_atom){.particle = HY_PARTICLE_VSITE, .name = "V"};
     f->v[0][0] = 1;
-    f->tpr.mdp.lincs_order = 4;
-    f->tpr.mdp.lincs_iter = 1;
+    f->system.protocol.constraints.lincs_order = 4;
+    f->system.protocol.constraints.lincs_iterations = 1;
     fluid_list(f, (hy_parameters){HY_F_CONSTRAINTS, {3, 3}}, (int[]){0, 1});
     fluid_list(f, (hy_parameters){HY_F_VSITE2, {0.25}}, (int[]){2, 0, 1});
     (void)evaluate(state, f, &after);
 
-    const hy_box box = hy_box_of(f->tpr.box);
+    const hy_box box = hy_first_box(&f->system);
     const hy_vec3 site = hy_v3(x[2][0] - x[0][0], x[2][1] - x[0][1], x[2][2] - x[0][2]);
 
     HY_EXPECT_NEAR("constraint", hypot(x[0][0] - x[1][0], x[0][2] - x[1][2]), 3, 1e-5);
@@ -125,7 +125,7 @@ static void test_long_bond_is_made_whole(void **state)
     (void)state;
     fluid_list(f, (hy_parameters){HY_F_BONDS, {3, 1, 3, 1}}, (int[]){0, 1});
     f->x[1][0] += (float)EDGE;
-    HY_EXPECT_OK(hy_make_molecules_whole(&f->tpr.topology, f->tpr.box, 3, f->x, &err));
+    HY_EXPECT_OK(hy_make_molecules_whole(&f->system.topology, f->system.start.box, 3, f->x, &err));
     for (int d = 0; d < 3; d++)
         HY_EXPECT_NEAR("position", f->x[1][d], 1, 1e-6);
     free(f);
@@ -158,7 +158,7 @@ static void test_molecule_too_long_is_refused(void **state)
         fluid *f = chain(0.5, 5000);
 
         fluid_list(f, between_ends[i], (int[]){0, 6});
-        HY_EXPECT_ERROR(hy_md_create(t->dev, &f->tpr, &md, &err), "and 7 (A in residue MOL 1)");
+        HY_EXPECT_ERROR(hy_md_create(t->dev, &f->system, &md, &err), "and 7 (A in residue MOL 1)");
         free(f);
     }
 
@@ -167,7 +167,7 @@ static void test_molecule_too_long_is_refused(void **state)
 
     f->x[1][0] = 3;
     fluid_list(f, (hy_parameters){HY_F_CONSTRAINTS, {3, 3}}, (int[]){0, 1});
-    HY_EXPECT_ERROR(hy_md_create(t->dev, &f->tpr, &md, &err), "half the box");
+    HY_EXPECT_ERROR(hy_md_create(t->dev, &f->system, &md, &err), "half the box");
     free(f);
 }
 
@@ -180,8 +180,8 @@ static void test_molecule_that_grows_too_long_is_stopped(void **state)
     hy_md *md = NULL;
 
     fluid_list(f, (hy_parameters){HY_F_LJC_PAIRS_NB, {0.1, -0.1}}, (int[]){0, 6});
-    f->tpr.mdp.nstcalcenergy = 100;
-    HY_EXPECT_OK(hy_md_create(t->dev, &f->tpr, &md, &err));
+    f->system.protocol.output.sample_interval = 100;
+    HY_EXPECT_OK(hy_md_create(t->dev, &f->system, &md, &err));
     HY_EXPECT_ERROR(hy_md_advance(md, 2000, 0, NULL, NULL, &err), "couple-intramol = yes");
     HY_EXPECT_OK(hy_md_save(md, &last, &err));
     HY_EXPECT_NEAR("length at the stop", fabs(remainder(x[6][0] - x[0][0], 5)), 2.5 / 1.02, 0.005);
@@ -206,10 +206,11 @@ static void test_slab_anywhere_in_its_box(void **state)
                    sizeof *x);
         }
         fluid_list(f, (hy_parameters){HY_F_CONNECTIONS, {0}}, (int[]){0, 1});
-        f->tpr.mdp.coulombtype = HY_COULOMB_EWALD;
-        f->tpr.mdp.ewald_geometry = HY_EWALD_3DC;
-        f->tpr.mdp.ewald_rtol = 1e-3;
-        memcpy(f->tpr.mdp.fourier_n, (int[]){12, 12, 12}, sizeof f->tpr.mdp.fourier_n);
+        f->system.hamiltonian.coulomb.type = HY_COULOMB_EWALD;
+        f->system.hamiltonian.ewald.geometry = HY_EWALD_3DC;
+        f->system.hamiltonian.ewald.tolerance = 1e-3;
+        memcpy(f->system.hamiltonian.ewald.grid, (int[]){12, 12, 12},
+               sizeof f->system.hamiltonian.ewald.grid);
 
         const hy_md_energies e = evaluate(state, f, NULL);
 

@@ -4,6 +4,7 @@
 #include "formats/cpt.h"
 #include "formats/frame_decoders.h"
 #include "formats/tpr_listing.h"
+#include "import/tpr.h"
 #include "report/report.h"
 
 #include <math.h>
@@ -80,7 +81,7 @@ bool exercise_tpr(const unsigned char *data, size_t size)
     hy_error err = {0};
     hy_bytes text = {0};
     hy_tpr *tpr;
-    hy_cpt *cpt;
+    hy_cpt *cpt = NULL;
 
     if (!passed(hy_tpr_decode(data, size, &tpr, &err), &err))
         return false;
@@ -89,13 +90,17 @@ bool exercise_tpr(const unsigned char *data, size_t size)
     use_lists(&tpr->topology);
     for (int atom = 0; atom < frame.atom_count; atom++)
         use_atom(tpr, atom);
-    if (tpr->mdp.pbc == HY_PBC_XYZ)
+    if (tpr->mdp.pbc == HY_PBC_XYZ && tpr->box[0][0] * tpr->box[1][1] * tpr->box[2][2] > 0)
         passed(hy_make_molecules_whole(&tpr->topology, tpr->box, 3, tpr->x, &err), &err);
     passed(hy_structure_encode("a.gro", &frame, &tpr->topology, &text, &err), &err);
     passed(hy_structure_encode("a.g96", &frame, &tpr->topology, &text, &err), &err);
     passed(hy_structure_encode("a.pdb", &frame, &tpr->topology, &text, &err), &err);
     passed(hy_tpr_list_parameters(tpr, &text, &err), &err);
-    if (passed(hy_cpt_create(tpr, &cpt, &err), &err))
+
+    const hy_system system = hy_system_of_tpr(tpr);
+
+    if (passed(hy_system_validate(&system, &err), &err) &&
+        passed(hy_cpt_create(&system, &cpt, &err), &err))
         encode_and_decode(cpt);
     hy_cpt_free(cpt);
     hy_tpr_free(tpr);
@@ -110,8 +115,8 @@ bool exercise_cpt(const unsigned char *data, size_t size)
 
     if (!passed(hy_cpt_decode(data, size, &cpt, &err), &err))
         return false;
-    const hy_tpr input = {.topology.atom_count = cpt->atom_count,
-                          .mdp.tc_group_count = cpt->tc_group_count};
+    const hy_system input = {.topology.atom_count = cpt->atom_count,
+                             .protocol.thermostat.group_count = cpt->tc_group_count};
 
     passed(hy_cpt_check_match(cpt, &input, &err), &err);
     encode_and_decode(cpt);

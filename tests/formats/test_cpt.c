@@ -3,8 +3,18 @@
 #include "formats/cpt.h"
 #include "formats/encoder.h"
 #include "formats/trajectory.h"
+#include "import/tpr.h"
 
 #include <fcntl.h>
+
+static hy_system *load_system(const char *path)
+{
+    hy_refusals ignored = {""};
+    hy_system *system = NULL;
+
+    HY_EXPECT_OK(hy_import_tpr(path, &system, &ignored, &err));
+    return system;
+}
 
 static hy_cpt *load_cpt(const char *path)
 {
@@ -45,19 +55,19 @@ static void test_gromacs_checkpoints(void **state)
     HY_EXPECT_OK(hy_trajectory_next(gro, &last, &err));
     for (size_t i = 0; i < HY_COUNT(paths); i++) {
         hy_cpt *theirs = load_cpt(paths[i][0]);
-        hy_tpr *tpr = load_tpr(paths[i][1]);
+        hy_system *system = load_system(paths[i][1]);
         hy_cpt *ours;
 
         check_state(theirs, last);
         HY_EXPECT_NEAR("box velocity", theirs->box_v[2][2], box_velocity[i], 1e-10);
-        HY_EXPECT_OK(hy_cpt_check_match(theirs, tpr, &err));
-        HY_EXPECT_OK(hy_cpt_create(tpr, &ours, &err));
+        HY_EXPECT_OK(hy_cpt_check_match(theirs, system, &err));
+        HY_EXPECT_OK(hy_cpt_create(system, &ours, &err));
         assert_int_equal(ours->entries, theirs->entries);
         assert_int_equal(ours->version, HY_MIN(theirs->version, 22));
         assert_memory_equal(ours->lambda, theirs->lambda, sizeof ours->lambda);
         hy_cpt_free(ours);
         hy_cpt_free(theirs);
-        hy_tpr_free(tpr);
+        hy_system_free(system);
     }
     hy_trajectory_close(gro);
 }
@@ -86,13 +96,13 @@ static void test_encoding_is_as_gromacs_writes_it(void **state)
 
 static void test_round_trip_in_every_version(void **state)
 {
-    hy_tpr *tpr = load_tpr(FIXTURE("2026.tpr"));
+    hy_system *system = load_system(FIXTURE("2026.tpr"));
     hy_cpt_file log = {.name = "run.log", .size = INT64_C(5) << 32, .checksum_size = -1};
     hy_bytes file = {0};
     hy_cpt *cpt;
 
     (void)state;
-    HY_EXPECT_OK(hy_cpt_create(tpr, &cpt, &err));
+    HY_EXPECT_OK(hy_cpt_create(system, &cpt, &err));
     cpt->step = (INT64_C(3) << 40) + 50;
     HY_EXPECT_OK(hy_energy_sums_init(&cpt->energy, 1, cpt->step - 50, &err));
     hy_energy_sums_add(&cpt->energy, cpt->step - 50, (double[]){0.1});
@@ -104,7 +114,7 @@ static void test_round_trip_in_every_version(void **state)
 
         HY_EXPECT_OK(hy_cpt_encode(cpt, &file, &err));
         HY_EXPECT_OK(hy_cpt_decode(file.data, file.size, &got, &err));
-        HY_EXPECT_OK(hy_cpt_check_match(got, tpr, &err));
+        HY_EXPECT_OK(hy_cpt_check_match(got, system, &err));
         assert_true(got->step == cpt->step && got->x[16][2] == 0.3F && !got->kinetic.present);
         assert_true(got->energy.steps == 50 && got->energy.sum[0] == 0.1);
         assert_int_equal(got->files[0].size, log.size);
@@ -115,7 +125,7 @@ static void test_round_trip_in_every_version(void **state)
     assert_int_equal(file.size, 0);
     hy_energy_sums_release(&cpt->energy);
     hy_cpt_free(cpt);
-    hy_tpr_free(tpr);
+    hy_system_free(system);
     free(file.data);
 }
 
@@ -139,22 +149,22 @@ static void test_checksums_match_gromacs(void **state)
 static void test_mismatches_are_named(void **state)
 {
     hy_cpt *cpt = load_cpt(FIXTURE("2026.cpt"));
-    hy_tpr *tpr = load_tpr(FIXTURE("2026.tpr"));
+    hy_system *system = load_system(FIXTURE("2026.tpr"));
 
     (void)state;
     /* Each change is found before those above it. */
-    tpr->mdp.pulling.group_count = 4;
-    HY_EXPECT_ERROR(hy_cpt_check_match(cpt, tpr, &err), "3 pull groups, and the run input 4");
-    tpr->mdp.tcoupl = HY_TCOUPL_V_RESCALE;
-    HY_EXPECT_ERROR(hy_cpt_check_match(cpt, tpr, &err), "has the Nose-Hoover variables");
-    tpr->mdp.integrator = HY_INTEGRATOR_SD;
-    HY_EXPECT_ERROR(hy_cpt_check_match(cpt, tpr, &err), "integrator md, and the run input sd");
-    tpr->mdp.tc_group_count = 1;
-    HY_EXPECT_ERROR(hy_cpt_check_match(cpt, tpr, &err), "2 temperature groups");
-    tpr->topology.atom_count = 18;
-    HY_EXPECT_ERROR(hy_cpt_check_match(cpt, tpr, &err), "17 atoms, and the run input 18");
+    system->hamiltonian.pull.group_count = 4;
+    HY_EXPECT_ERROR(hy_cpt_check_match(cpt, system, &err), "3 pull groups, and the run input 4");
+    system->protocol.thermostat.type = HY_TCOUPL_V_RESCALE;
+    HY_EXPECT_ERROR(hy_cpt_check_match(cpt, system, &err), "has the Nose-Hoover variables");
+    system->protocol.integrator = HY_INTEGRATOR_SD;
+    HY_EXPECT_ERROR(hy_cpt_check_match(cpt, system, &err), "integrator md, and the run input sd");
+    system->protocol.thermostat.group_count = 1;
+    HY_EXPECT_ERROR(hy_cpt_check_match(cpt, system, &err), "2 temperature groups");
+    system->topology.atom_count = 18;
+    HY_EXPECT_ERROR(hy_cpt_check_match(cpt, system, &err), "17 atoms, and the run input 18");
     hy_cpt_free(cpt);
-    hy_tpr_free(tpr);
+    hy_system_free(system);
 }
 
 static void test_bad_checkpoints(void **state)

@@ -2,6 +2,7 @@
 #include "formats/encoder.h"
 #include "formats/tpr_listing.h"
 #include "frames.h"
+#include "import/tpr.h"
 
 static const char *const runs[] = {FIXTURE("2019.tpr"), FIXTURE("2022-double.tpr"),
                                    FIXTURE("2026.tpr")};
@@ -290,6 +291,19 @@ static void test_modules_in_use_are_named(void **state)
     }
 }
 
+static hy_status decode_and_validate(const hy_bytes *file, hy_error *err)
+{
+    hy_tpr *tpr;
+
+    HY_TRY(hy_tpr_decode(file->data, file->size, &tpr, err));
+
+    const hy_system system = hy_system_of_tpr(tpr);
+    const hy_status status = hy_system_validate(&system, err);
+
+    hy_tpr_free(tpr);
+    return status;
+}
+
 static void test_bad_values_are_refused(void **state)
 {
     /* The word that far into the first run of these four words is replaced. */
@@ -313,14 +327,12 @@ static void test_bad_values_are_refused(void **state)
     for (size_t i = 0; i < HY_COUNT(cases); i++) {
         hy_bytes file = load_bytes(FIXTURE("2026.tpr"));
         unsigned char wanted[16];
-        hy_tpr *tpr;
 
         for (size_t w = 0; w < 4; w++)
             hy_store_big_endian(wanted + 4 * w, cases[i].words[w]);
         hy_store_big_endian(find_bytes(&file, wanted, sizeof wanted) + 4 * cases[i].word,
                             cases[i].value);
-        HY_EXPECT_ERROR(hy_tpr_decode(file.data, file.size, &tpr, &err), cases[i].message);
-        assert_null(tpr);
+        HY_EXPECT_ERROR(decode_and_validate(&file, &err), cases[i].message);
         free(file.data);
     }
 }

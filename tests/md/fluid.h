@@ -10,7 +10,7 @@ enum { FLUID_MAX_SIZE = 40, FLUID_MAX_ATOMS = 1200, FLUID_MAX_LISTED = 40 };
 #define FLUID_C12 2.5e-6
 
 typedef struct {
-    hy_tpr tpr;
+    hy_system system;
     hy_temperature_group bath;
     hy_parameters parameters[4 + FLUID_MAX_LISTED];
     int entries[HY_F_COUNT][FLUID_MAX_LISTED * (1 + HY_MAX_INTERACTION_ATOMS)];

@@ -14,7 +14,7 @@ static void add_pair(const fluid *f, int i, int j, const double d[3], reference 
     const int size = f->molecule.atom_count;
     const hy_atom *a = &f->atoms[i % size];
     const hy_atom *b = &f->atoms[j % size];
-    const double cutoff = f->tpr.mdp.rcoulomb;
+    const double cutoff = f->system.hamiltonian.coulomb.cutoff;
     const double r2 = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
     const double qq = HY_COULOMB_CONSTANT * a->charge * b->charge;
 
@@ -41,17 +41,17 @@ static void add_pair(const fluid *f, int i, int j, const double d[3], reference 
  */
 static void double_loop(const fluid *f, reference *ref)
 {
-    for (int i = 0; i < f->tpr.topology.atom_count; i++) {
-        for (int j = 0; j < f->tpr.topology.atom_count; j++) {
+    for (int i = 0; i < f->system.topology.atom_count; i++) {
+        for (int j = 0; j < f->system.topology.atom_count; j++) {
             double d[3];
 
             for (int k = 0; k < 3; k++)
                 d[k] = (double)f->x[i][k] - f->x[j][k];
             for (int edge = 2; edge >= 0; edge--) {
-                const double n = rint(d[edge] / f->tpr.box[edge][edge]);
+                const double n = rint(d[edge] / f->system.start.box[edge][edge]);
 
                 for (int k = 0; k < 3; k++)
-                    d[k] -= n * f->tpr.box[edge][k];
+                    d[k] -= n * f->system.start.box[edge][k];
             }
             add_pair(f, i, j, d, ref);
         }
@@ -61,7 +61,7 @@ static void double_loop(const fluid *f, reference *ref)
 /* On a shaken lattice of 0.3 nm, in a random order, so that excluded atoms lie anywhere. */
 static void place_on_lattice(fluid *f, int side, uint64_t seed)
 {
-    for (int i = 0; i < f->tpr.topology.atom_count; i++) {
+    for (int i = 0; i < f->system.topology.atom_count; i++) {
         const int other = (int)(hy_test_random(&seed) % (uint64_t)(i + 1));
         const int at[3] = {i % side, i / side % side, i / (side * side)};
 
@@ -83,17 +83,17 @@ static void compare(const char *name, hy_device *dev, const fluid *f)
 
     HY_EXPECT_OK(HY_NEW(&ref, 1, &err));
     double_loop(f, ref);
-    HY_EXPECT_OK(hy_md_create(dev, &f->tpr, &md, &err));
+    HY_EXPECT_OK(hy_md_create(dev, &f->system, &md, &err));
     HY_EXPECT_OK(hy_md_evaluate(md, &e, &err));
     HY_EXPECT_OK(hy_md_forces(md, force, &err));
-    for (int i = 0; i < f->tpr.topology.atom_count; i++) {
+    for (int i = 0; i < f->system.topology.atom_count; i++) {
         for (int d = 0; d < 3; d++) {
             error += pow(force[i][d] - ref->force[i][d], 2);
             size += pow(ref->force[i][d], 2);
         }
     }
     /* Positions round by 1e-6 nm at 20 nm, and forces change by their own size in 0.02 nm. */
-    const double relative = 5e-6 * f->tpr.box[0][0];
+    const double relative = 5e-6 * f->system.start.box[0][0];
 
     HY_EXPECT_NEAR(name, sqrt(error / size), 0, relative);
     HY_EXPECT_NEAR(name, e.potential, ref->energy, relative * sqrt(size));
@@ -121,8 +121,8 @@ static void test_pair_forces(void **state)
     for (size_t c = 0; c < HY_COUNT(cases); c++) {
         fluid *f = fluid_new(cases[c].molecules, cases[c].size, cases[c].edge);
 
-        f->tpr.box[1][0] = f->tpr.box[2][1] = cases[c].skew;
-        f->tpr.box[2][0] = -cases[c].skew;
+        f->system.start.box[1][0] = f->system.start.box[2][1] = cases[c].skew;
+        f->system.start.box[2][0] = -cases[c].skew;
         for (int a = 0; a < cases[c].size; a++) {
             f->atoms[a].type = a % 3 == 0;
             f->atoms[a].charge = a % 3 == 0 ? -0.8 : 0.4;
@@ -155,11 +155,11 @@ static void test_lists_grow(void **state)
     int64_t next = 0;
 
     fluid_scatter(f, 6, 0);
-    f->tpr.mdp.verlet_buffer_tolerance = -1;
+    f->system.protocol.search.drift_tolerance = -1;
     for (int i = 0; i < 600; i++)
         for (int d = 0; d < 3; d++)
-            f->v[i][d] = (float)(0.95 * (4 - f->x[i][d]) / (steps * f->tpr.mdp.dt));
-    HY_EXPECT_OK(hy_md_create(t->dev, &f->tpr, &md, &err));
+            f->v[i][d] = (float)(0.95 * (4 - f->x[i][d]) / (steps * f->system.protocol.dt));
+    HY_EXPECT_OK(hy_md_create(t->dev, &f->system, &md, &err));
     HY_EXPECT_OK(hy_md_advance(md, 23, 0, expect_next_step, &next, &err));
     HY_EXPECT_OK(hy_md_advance(md, steps - 23, 0, expect_next_step, &next, &err));
     HY_EXPECT_OK(hy_md_save(md, &end, &err));
@@ -181,12 +181,12 @@ static void test_blow_up_keeps_the_last_good_state(void **state)
     hy_md *md = NULL;
 
     f->atoms[0].type = 1;
-    f->tpr.mdp.verlet_buffer_tolerance = -1;
-    f->tpr.mdp.nstlist = 1;
+    f->system.protocol.search.drift_tolerance = -1;
+    f->system.protocol.search.interval = 1;
     f->x[0][0] = 1;
     f->x[1][0] = 2.25F;
     f->v[0][0] = 200;
-    HY_EXPECT_OK(hy_md_create(t->dev, &f->tpr, &md, &err));
+    HY_EXPECT_OK(hy_md_create(t->dev, &f->system, &md, &err));
     HY_EXPECT_ERROR(hy_md_advance(md, 10, 0, NULL, NULL, &err), "step 3: atom 2 (A in residue MOL");
     HY_EXPECT_OK(hy_md_save(md, &last, &err));
     assert_int_equal(last.step, 3);
@@ -202,7 +202,7 @@ static void run_as_if(int compute_units, hy_device *dev, const fluid *f, float (
     hy_md *md = NULL;
 
     dev->info.compute_units = compute_units;
-    HY_EXPECT_OK(hy_md_create(dev, &f->tpr, &md, &err));
+    HY_EXPECT_OK(hy_md_create(dev, &f->system, &md, &err));
     HY_EXPECT_OK(hy_md_advance(md, 35, 0, NULL, NULL, &err));
     HY_EXPECT_OK(hy_md_save(md, &end, &err));
     hy_md_destroy(md);
@@ -219,16 +219,17 @@ static void test_size_of_the_device_changes_nothing(void **state)
     if (hy_device_describe(t->dev)->backend == HY_BACKEND_HOST)
         skip();
     fluid *f = fluid_new(FLUID_MAX_ATOMS, 1, 3.4);
-    hy_mdp *mdp = &f->tpr.mdp;
+    hy_system *system = &f->system;
 
     f->atoms[0].type = 1;
     f->atoms[0].charge = 0.2;
-    mdp->verlet_buffer_tolerance = -1;
-    mdp->nstcalcenergy = 10;
-    mdp->coulombtype = HY_COULOMB_PME;
-    mdp->ewald_rtol = 1e-5;
-    mdp->pme_order = 4;
-    mdp->fourier_n[0] = mdp->fourier_n[1] = mdp->fourier_n[2] = 16;
+    system->protocol.search.drift_tolerance = -1;
+    system->protocol.output.sample_interval = 10;
+    system->hamiltonian.coulomb.type = HY_COULOMB_PME;
+    system->hamiltonian.ewald.tolerance = 1e-5;
+    system->hamiltonian.ewald.order = 4;
+    system->hamiltonian.ewald.grid[0] = system->hamiltonian.ewald.grid[1] =
+        system->hamiltonian.ewald.grid[2] = 16;
     place_on_lattice(f, 11, 1);
     run_as_if(1, t->dev, f, small);
     run_as_if(1000, t->dev, f, large);

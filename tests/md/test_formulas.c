@@ -168,10 +168,10 @@ static void test_dispersion_correction(void **state)
 
     (void)state;
     f->atoms[0].type = 1;
-    f->tpr.mdp.vdw_modifier = HY_MODIFIER_NONE;
-    f->tpr.mdp.dispcorr = HY_DISPCORR_ENER_PRES;
-    HY_EXPECT_OK(hy_pair_model_init(&model, &f->tpr, &err));
-    HY_EXPECT_OK(hy_dispersion_correction(&f->tpr.mdp, &model, &dispersion, &err));
+    f->system.hamiltonian.vdw.modifier = HY_MODIFIER_NONE;
+    f->system.hamiltonian.vdw.correction = HY_DISPCORR_ENER_PRES;
+    HY_EXPECT_OK(hy_pair_model_init(&model, &f->system, &err));
+    HY_EXPECT_OK(hy_dispersion_correction(&f->system, &model, &dispersion, &err));
     HY_EXPECT_NEAR("energy", dispersion.energy_volume, energy_volume, -1e-6 * energy_volume);
     HY_EXPECT_NEAR("virial", dispersion.virial_volume, -energy_volume, -1e-6 * energy_volume);
     hy_pair_model_release(&model);
@@ -183,12 +183,12 @@ static void test_refusals_are_named_together(void **state)
     fluid *f = fluid_new(1, 1, 3);
 
     (void)state;
-    HY_EXPECT_OK(hy_md_check(&f->tpr, &err));
-    f->tpr.mdp.dt = 0;
-    HY_EXPECT_ERROR(hy_md_check(&f->tpr, &err), "dt is out of range");
-    f->tpr.mdp.integrator = HY_INTEGRATOR_NM;
-    f->tpr.mdp.cos_acceleration = 1;
-    HY_EXPECT_ERROR(hy_md_check(&f->tpr, &err), "integrator = nm; cos-acceleration");
+    HY_EXPECT_OK(hy_md_check(&f->system, (hy_refusals){""}, &err));
+    f->system.protocol.dt = 0;
+    HY_EXPECT_ERROR(hy_md_check(&f->system, (hy_refusals){""}, &err), "dt is 0");
+    f->system.protocol.integrator = HY_INTEGRATOR_NM;
+    HY_EXPECT_ERROR(hy_md_check(&f->system, (hy_refusals){"deform"}, &err),
+                    "deform; integrator = nm");
     free(f);
 }
 

@@ -32,9 +32,9 @@ static fluid *gas(void)
     fluid *f = fluid_new(ATOMS, 1, 9);
 
     fluid_scatter(f, 8, 1);
-    f->tpr.mdp.nstcalcenergy = 10;
-    f->tpr.mdp.tcoupl = HY_TCOUPL_V_RESCALE;
-    f->bath.tau_t = 5 * f->tpr.mdp.dt;
+    f->system.protocol.output.sample_interval = 10;
+    f->system.protocol.thermostat.type = HY_TCOUPL_V_RESCALE;
+    f->bath.tau_t = 5 * f->system.protocol.dt;
     return f;
 }
 
@@ -50,7 +50,7 @@ static samples simulate(const hy_test_device *t, fluid *f, int steps)
         abort();
     }
     HY_EXPECT_OK(hy_device_open(t->spec, 1, &dev, &err)); /* Too few atoms for a second thread. */
-    HY_EXPECT_OK(hy_md_create(dev, &f->tpr, &md, &err));
+    HY_EXPECT_OK(hy_md_create(dev, &f->system, &md, &err));
     HY_EXPECT_OK(hy_md_advance(md, SETTLING_STEPS, 0, NULL, NULL, &err));
     HY_EXPECT_OK(hy_md_advance(md, steps, 0, collect, &s, &err));
     hy_md_destroy(md);
@@ -90,8 +90,8 @@ static void test_langevin(void **state)
 {
     fluid *f = gas();
 
-    f->tpr.mdp.integrator = HY_INTEGRATOR_SD;
-    f->tpr.mdp.tcoupl = HY_TCOUPL_NO;
+    f->system.protocol.integrator = HY_INTEGRATOR_SD;
+    f->system.protocol.thermostat.type = HY_TCOUPL_NO;
 
     const samples s = simulate(*state, f, 30000);
 
@@ -105,15 +105,15 @@ static void test_c_rescale(void **state)
     const double pressure = 1;
     const int tau = 100; /* Steps. */
     fluid *f = gas();
-    hy_mdp *mdp = &f->tpr.mdp;
+    hy_system *system = &f->system;
 
-    mdp->pcoupl = HY_PCOUPL_C_RESCALE;
-    mdp->tau_p = tau * mdp->dt;
-    mdp->ensemble_temperature_setting = HY_ENSEMBLE_TEMPERATURE_CONSTANT;
-    mdp->ensemble_temperature = 300;
+    system->protocol.barostat.type = HY_PCOUPL_C_RESCALE;
+    system->protocol.barostat.tau = tau * system->protocol.dt;
+    system->protocol.thermostat.ensemble_mode = HY_ENSEMBLE_TEMPERATURE_CONSTANT;
+    system->protocol.thermostat.ensemble_temperature = 300;
     for (int d = 0; d < 3; d++) {
-        mdp->ref_p[d][d] = pressure;
-        mdp->compressibility[d][d] = 1 / pressure;
+        system->protocol.barostat.pressure[d][d] = pressure;
+        system->protocol.barostat.compressibility[d][d] = 1 / pressure;
     }
     const samples s = simulate(*state, f, 150000);
 

@@ -25,7 +25,7 @@ static hy_status run(void **state, const fluid *f, int steps, double large_force
     hy_status status = HY_OK;
     hy_md *md = NULL;
 
-    HY_EXPECT_OK(hy_md_create(t->dev, &f->tpr, &md, &err));
+    HY_EXPECT_OK(hy_md_create(t->dev, &f->system, &md, &err));
     HY_EXPECT_OK(hy_md_set_warnings(
         md, (hy_md_warnings){collect, l, large_force, HY_MD_MOST_WARNED_STEPS}, &err));
     for (int half = 0; half < 2 && status == HY_OK; half++)
@@ -40,11 +40,11 @@ static fluid *rotor(double degrees, double warning_angle)
     fluid *f = fluid_new(1, 2, 3);
 
     f->x[1][0] = 0.1f;
-    f->v[1][1] = (float)(0.05 * sin(degrees * HY_PI / 180) / f->tpr.mdp.dt);
+    f->v[1][1] = (float)(0.05 * sin(degrees * HY_PI / 180) / f->system.protocol.dt);
     f->v[0][1] = -f->v[1][1];
-    f->tpr.mdp.lincs_order = 4;
-    f->tpr.mdp.lincs_iter = 1;
-    f->tpr.mdp.lincs_warnangle = warning_angle;
+    f->system.protocol.constraints.lincs_order = 4;
+    f->system.protocol.constraints.lincs_iterations = 1;
+    f->system.protocol.constraints.warning_angle = warning_angle;
     fluid_list(f, (hy_parameters){HY_F_CONSTRAINTS, {0.1, 0.1}}, (int[]){0, 1});
     return f;
 }
@@ -60,10 +60,11 @@ static void test_rotation(void **state)
             lines l = {0};
 
             if (solver == IN_STAGES)
-                f->tpr.mdp.integrator = HY_INTEGRATOR_MD_VV;
-            f->tpr.mdp.freezedim = nothing_frozen;
-            f->tpr.mdp.freeze_group_count = solver == IN_NETWORK ? 2 : 0;
-            f->tpr.mdp.continuation = solver != IN_STAGES;
+                f->system.protocol.integrator = HY_INTEGRATOR_MD_VV;
+            f->system.protocol.frozen.axes = nothing_frozen;
+            f->system.protocol.frozen.group_count =
+                f->system.topology.groups[HY_GROUPS_FREEZE].count = solver == IN_NETWORK ? 2 : 0;
+            f->system.protocol.continuation = solver != IN_STAGES;
             HY_EXPECT_OK(run(state, f, 10, -1, &l, &err));
             assert_int_equal(l.count, angle == 30 ? 10 : 0);
             if (angle == 30 && solver != IN_STAGES)
@@ -82,7 +83,7 @@ static void test_constraint_not_met(void **state)
     fluid *f = rotor(25, 30);
     lines l = {0};
 
-    f->tpr.mdp.lincs_iter = 0;
+    f->system.protocol.constraints.lincs_iterations = 0;
     HY_EXPECT_OK(run(state, f, 2, -1, &l, &err));
     assert_non_null(strstr(l.first, "did not converge: it has 1.086 times its length"));
     free(f);
@@ -93,7 +94,7 @@ static void test_too_many_warnings_end_the_run(void **state)
     fluid *f = rotor(35, 30);
     lines l = {0};
 
-    f->tpr.mdp.nstcalcenergy = 100;
+    f->system.protocol.output.sample_interval = 100;
     HY_EXPECT_ERROR(run(state, f, 3000, -1, &l, &err), "were not met in 1000 steps");
     free(f);
 }
@@ -133,17 +134,17 @@ static void test_nose_hoover_annealed_from_zero(void **state)
         hy_md *md = NULL;
 
         fluid_scatter(f, 1, 0.6);
-        f->tpr.mdp.integrator = integrators[i];
-        f->tpr.mdp.tcoupl = HY_TCOUPL_NOSE_HOOVER;
-        f->tpr.mdp.nh_chain_length = 1;
+        f->system.protocol.integrator = integrators[i];
+        f->system.protocol.thermostat.type = HY_TCOUPL_NOSE_HOOVER;
+        f->system.protocol.thermostat.chain_length = 1;
         f->bath = (hy_temperature_group){
             60, 300, 0.1, HY_ANNEALING_SINGLE, 2, (double[]){0, 0.02}, (double[]){0, 300}};
-        HY_EXPECT_OK(hy_md_create(t->dev, &f->tpr, &md, &err));
+        HY_EXPECT_OK(hy_md_create(t->dev, &f->system, &md, &err));
         HY_EXPECT_OK(hy_md_advance(md, steps, 0, add_temperature, &sum, &err));
         HY_EXPECT_NEAR("mean temperature", sum / steps, 300, 5);
         hy_md_destroy(md);
         f->bath.annealing_temp[1] = 0;
-        HY_EXPECT_ERROR(hy_md_create(t->dev, &f->tpr, &md, &err), "always at 0 K");
+        HY_EXPECT_ERROR(hy_md_create(t->dev, &f->system, &md, &err), "always at 0 K");
         free(f);
     }
 }

@@ -1,5 +1,6 @@
 /* The comparison of inputs leaves out no member of any struct, and names what differs. */
-#include "run/digest/fields.h"
+#include "run/checkpoint/state.h"
+#include "system/fields.h"
 #include "testing.h"
 
 /* Only padding may lie between the listed members. One that is small enough to hide in it is found
@@ -20,7 +21,7 @@ static void check_coverage(const hy_member_table *table)
     for (size_t at = 0; at < table->size; at++) {
         gap = covered[at] ? 0 : gap + 1;
         if (gap == sizeof(double))
-            HY_TEST_FAIL("byte %zu of %s is missing from src/run/digest/fields.c", at, table->type);
+            HY_TEST_FAIL("byte %zu of %s is missing from src/system/fields.c", at, table->type);
     }
     free(covered);
 }
@@ -62,14 +63,14 @@ static void test_every_member_has_a_name_and_one_topic(void **state)
 }
 
 /* Changes the first byte of the value, and changes it back. */
-static void expect_named(hy_tpr *tpr, const hy_digest *before, void *value, const char *name)
+static void expect_named(hy_system *system, const hy_digest *before, void *value, const char *name)
 {
     const hy_selection all = {.topics = ~0U}, others = {.topics = ~0U, .without = {name}};
     hy_digest after;
     char found[200];
 
     *(char *)value ^= 1;
-    hy_digest_input(tpr, &after);
+    hy_digest_input(system, &after);
     *(char *)value ^= 1;
     assert_true(hy_digests_differ(before, &after, &all, found, sizeof found));
     assert_string_equal(found, name);
@@ -80,30 +81,30 @@ static void expect_named(hy_tpr *tpr, const hy_digest *before, void *value, cons
 /* Each is the last element of its array, so that a length that is too short shows. */
 static void test_a_change_is_named(void **state)
 {
-    hy_tpr *tpr, *copy;
+    hy_system *system, *copy;
     hy_digest digest, again;
 
     (void)state;
-    HY_EXPECT_OK(hy_tpr_read(INPUTS "/0.1.0/pull/md.tpr", &tpr, &err));
-    HY_EXPECT_OK(hy_tpr_read(INPUTS "/0.1.0/pull/md.tpr", &copy, &err));
-    hy_digest_input(tpr, &digest);
+    HY_EXPECT_OK(hy_read_run_input(INPUTS "/0.1.0/pull/md.tpr", &system, &err));
+    HY_EXPECT_OK(hy_read_run_input(INPUTS "/0.1.0/pull/md.tpr", &copy, &err));
+    hy_digest_input(system, &digest);
     hy_digest_input(copy, &again);
     assert_memory_equal(&digest, &again, sizeof digest);
 
-    hy_topology *top = &tpr->topology;
-    hy_mdp *mdp = &tpr->mdp;
+    hy_topology *top = &system->topology;
     hy_molecule_type *chain = &top->molecule_types[1];
     hy_interaction_list *angles = &chain->lists[HY_F_ANGLES];
-    hy_pull_group *pulled = &mdp->pulling.groups[mdp->pulling.group_count - 1];
+    hy_pull_group *pulled =
+        &system->hamiltonian.pull.groups[system->hamiltonian.pull.group_count - 1];
     const int last = top->atom_count - 1;
     const struct {
         void *value;
         const char *name;
     } cases[] = {
-        {&mdp->wall_density[1], "wall-density"},
-        {&mdp->tc_groups[1].tau_t, "tau-t"},
-        {&mdp->electric_field[2].sigma, "electric-field"},
-        {&mdp->pulling.coords[0].k, "pull-coord-k"},
+        {&system->hamiltonian.walls.density[1], "wall-density"},
+        {&system->protocol.thermostat.groups[1].tau_t, "tau-t"},
+        {&system->hamiltonian.field[2].sigma, "electric-field"},
+        {&system->hamiltonian.pull.coords[0].k, "pull-coord-k"},
         {&pulled->atoms[pulled->atom_count - 1], "pull groups"},
         {&chain->atoms[4].charge, "charges"},
         {&angles->entries[4 * angles->count - 1], "bonded terms, constraints or virtual sites"},
@@ -111,13 +112,13 @@ static void test_a_change_is_named(void **state)
         {&top->force_field.parameters[top->force_field.parameter_count - 1].p[11],
          "force-field parameters"},
         {&top->groups[HY_GROUPS_TEMPERATURE].of_atom[last], "tc-grps"},
-        {&tpr->v[last][2], "velocities"},
+        {&system->start.v[last][2], "velocities"},
     };
 
     for (size_t i = 0; i < HY_COUNT(cases); i++)
-        expect_named(tpr, &digest, cases[i].value, cases[i].name);
-    hy_tpr_free(tpr);
-    hy_tpr_free(copy);
+        expect_named(system, &digest, cases[i].value, cases[i].name);
+    hy_system_free(system);
+    hy_system_free(copy);
 }
 
 int main(void)

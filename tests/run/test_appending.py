@@ -40,10 +40,10 @@ KNOWN_FROM_THE_LOG = [
     (OPTIONS["dhdl-in-edr"], "separate-dhdl-file yes", "free-energy options"),
 ]
 FINGERPRINTS = {
-    "pull": "d5672a52b933c23 c2cb9dfb2ebce9da 3123cbc1cb5dc285 "
-    "a931ebfb559626b2 0 f89fac6865717a58",
-    "growth": "d5672a52b933c23 c2cb9dfb2ebce9da 3123cbc1cb5dc285 "
-    "f4cc45cc0455273e 495ca21b739e18d2 be8b5ed2226407b",
+    "pull": "37369b5cf1f208d2 e76b312ce6a0e1d4 f07e3031da3f649d "
+    "d5e77a666356116f 0 7ce0b9b717ed53a7",
+    "growth": "37369b5cf1f208d2 e76b312ce6a0e1d4 f07e3031da3f649d "
+    "0 32691c65b05fa844 9c90e2a6312ba585",
 }
 
 

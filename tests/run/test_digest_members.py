@@ -18,11 +18,11 @@ def declared_members(headers: str, struct: str) -> set[str]:
 
 class Members(unittest.TestCase):
     def test_none_is_forgotten(self) -> None:
-        headers = "".join(map(without_comments, SOURCES.rglob("*.h")))
-        fields = without_comments(SOURCES / "run/digest/fields.c")
+        headers = "".join(map(without_comments, (SOURCES / "system").glob("*.h")))
+        fields = without_comments(SOURCES / "system/fields.c")
         tables = re.findall(r"(?s)#define OWNER (\w+).*?\[\] = \{(.*?)\n\};", fields)
         self.assertEqual(len(tables), fields.count("= TABLE("))
         for struct, entries in tables:
             with self.subTest(struct):
-                listed = set(re.findall(r"(?m)^    [A-Z]+\((\w+)", entries))
+                listed = set(re.findall(r"\b[A-Z]+\((\w+)", entries))
                 self.assertEqual(declared_members(headers, struct), listed)

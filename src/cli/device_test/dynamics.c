@@ -39,10 +39,11 @@ static hy_status keep(void *last, const hy_md_energies *energies, hy_error *err)
     return HY_OK;
 }
 
-static hy_status simulate(hy_device *dev, const hy_tpr *tpr, hy_md_energies *last, hy_error *err)
+static hy_status simulate(hy_device *dev, const hy_system *system, hy_md_energies *last,
+                          hy_error *err)
 {
     hy_md *md = NULL;
-    hy_status status = hy_md_create(dev, tpr, &md, err);
+    hy_status status = hy_md_create(dev, system, &md, err);
 
     if (status == HY_OK)
         status = hy_md_advance(md, STEPS, 0, NULL, NULL, err);
@@ -57,16 +58,16 @@ static double pressure_of(const hy_md_energies *e)
     return (e->pressure[0][0] + e->pressure[1][1] + e->pressure[2][2]) / 3;
 }
 
-static hy_status compare_runs(hy_device *dev, hy_device *host, const hy_tpr *tpr,
+static hy_status compare_runs(hy_device *dev, hy_device *host, const hy_system *system,
                               hy_finding *finding, hy_error *err)
 {
     /* A hundred times what right devices differ by, and far below the thermal fluctuations. */
     const double energy_tolerance = 5, pressure_tolerance = 10; /* kJ/mol, bar */
     hy_md_energies first = {0}, second = {0}, cpu = {0};
 
-    HY_TRY(simulate(dev, tpr, &first, err));
-    HY_TRY(simulate(dev, tpr, &second, err));
-    HY_TRY(simulate(host, tpr, &cpu, err));
+    HY_TRY(simulate(dev, system, &first, err));
+    HY_TRY(simulate(dev, system, &second, err));
+    HY_TRY(simulate(host, system, &cpu, err));
     const double energy = fabs(first.potential - cpu.potential) + fabs(first.kinetic - cpu.kinetic);
     const double pressure = fabs(pressure_of(&first) - pressure_of(&cpu));
 
@@ -83,15 +84,15 @@ static hy_status compare_runs(hy_device *dev, hy_device *host, const hy_tpr *tpr
 
 hy_status hy_check_steps(hy_stream *stream, hy_finding *finding, hy_error *err)
 {
-    hy_tpr *tpr = NULL;
+    hy_system *system = NULL;
     hy_device *host = NULL;
-    hy_status status = hy_sample_input(false, &tpr, err);
+    hy_status status = hy_sample_input(false, &system, err);
 
     if (status == HY_OK)
         status = hy_device_open("cpu", 1, &host, err);
     if (status == HY_OK)
-        status = compare_runs(hy_stream_device(stream), host, tpr, finding, err);
+        status = compare_runs(hy_stream_device(stream), host, system, finding, err);
     hy_device_close(host);
-    hy_tpr_free(tpr);
+    hy_system_free(system);
     return status;
 }

@@ -70,8 +70,11 @@ hy_status hy_atoms_set_box(hy_atoms *atoms, hy_box box, hy_error *err)
     return HY_UPLOAD(&atoms->images, images, HY_COUNT(images), err);
 }
 
-hy_box hy_box_of(const double edges[3][3])
+hy_box hy_first_box(const hy_system *system)
 {
-    return hy_make_box((float)edges[0][0], (float)edges[1][0], (float)edges[1][1],
-                       (float)edges[2][0], (float)edges[2][1], (float)edges[2][2]);
+    const hy_edges first = hy_first_edges(system);
+    const double(*e)[3] = first.edge;
+
+    return hy_make_box((float)e[0][0], (float)e[1][0], (float)e[1][1], (float)e[2][0],
+                       (float)e[2][1], (float)e[2][2]);
 }

@@ -12,6 +12,7 @@
 #include "md/domain/cells.h"
 #include "md/domain/forces.h"
 #include "md/domain/sums.h"
+#include "system/system.h"
 
 typedef HY_BUFFER(hy_float4) hy_float4_buffer;
 typedef HY_BUFFER(hy_float2) hy_float2_buffer;
@@ -51,7 +52,7 @@ hy_status hy_atoms_init(hy_atoms *atoms, hy_device *dev, int count, hy_cells cel
 void hy_atoms_release(hy_atoms *atoms);
 hy_status hy_atoms_set_box(hy_atoms *atoms, hy_box box, hy_error *err);
 
-/* The rows of `edges` are a, b and c. */
-hy_box hy_box_of(const double edges[3][3]);
+/* The box of hy_first_edges. */
+hy_box hy_first_box(const hy_system *system);
 
 #endif

@@ -130,7 +130,7 @@ hy_status hy_md_advance(hy_md *md, int64_t steps, unsigned wants, hy_md_observer
     const int interval = snapshot_interval(md);
     hy_error failure = {HY_OK, ""};
 
-    if (hy_is_minimiser(&md->tpr->mdp))
+    if (hy_is_minimiser(md->system))
         return hy_fail(err, HY_INVALID, "the input is for a minimisation, not for dynamics");
     if (steps < 0 || md->step > INT64_MAX - steps)
         return hy_fail(err, HY_INVALID, "cannot take %lld steps", (long long)steps);

@@ -7,7 +7,7 @@ enum { EARLY_STEPS = 100 };
 
 static const char *likely_cause(const hy_md *md, int64_t step)
 {
-    if (step - md->tpr->mdp.init_step < EARLY_STEPS)
+    if (step - md->system->protocol.first_step < EARLY_STEPS)
         return "So early in a run, the likely cause is overlapping atoms or a faulty topology: "
                "minimise the energy first, and look at the starting structure";
     return "The likely cause is a time step too long for this model, or coupling that is too tight";
@@ -15,7 +15,7 @@ static const char *likely_cause(const hy_md *md, int64_t step)
 
 static hy_status explain_move(const hy_md *md, int atom, long long step, hy_error *err)
 {
-    const hy_atom_info info = hy_topology_atom(&md->tpr->topology, atom);
+    const hy_atom_info info = hy_topology_atom(&md->system->topology, atom);
 
     return hy_fail(err, HY_UNSTABLE,
                    "the simulation blew up at step %lld: atom %d (%s in residue %s %d of %s) moved "

@@ -10,30 +10,31 @@ static bool every(int64_t step, int interval)
 /* The flags that every run of this input has at this step. */
 static int scheduled_flags(const hy_md *md, int64_t step)
 {
-    const hy_mdp *mdp = &md->tpr->mdp;
+    const hy_system *system = md->system;
     const hy_coupling_settings *coupling = &md->coupling.settings;
     int flags = hy_mts_flags(md->mts, step);
 
     if (every(step, md->info.search_interval))
         flags |= HY_STEP_SEARCH;
-    if (every(step, mdp->nstcalcenergy))
+    if (every(step, system->protocol.output.sample_interval))
         flags |= HY_STEP_ENERGIES | HY_STEP_PRESSURE | HY_STEP_KINETIC;
-    if (coupling->drift_groups > 0 && every(step, mdp->nstcomm))
-        flags |=
-            HY_STEP_STOP_DRIFT | HY_STEP_KINETIC | (hy_undoes_drift(mdp) ? HY_STEP_UNDO_DRIFT : 0);
+    if (coupling->drift_groups > 0 && every(step, system->protocol.com_removal.interval))
+        flags |= HY_STEP_STOP_DRIFT | HY_STEP_KINETIC |
+                 (hy_undoes_drift(system) ? HY_STEP_UNDO_DRIFT : 0);
 
     /* A thermostat, or the Parrinello-Rahman barostat, acts in the step after its measurement. */
     if (coupling->thermostat == HY_LANGEVIN) {
         for (int g = 0; g < coupling->baths; g++)
             flags |= coupling->bath[g].points > 0 ? HY_STEP_THERMOSTAT : 0;
     } else if (coupling->thermostat != HY_NO_THERMOSTAT) {
-        flags |= every(step, mdp->nsttcouple) ? HY_STEP_KINETIC : 0;
-        flags |= every(step - 1, mdp->nsttcouple) ? HY_STEP_THERMOSTAT : 0;
+        flags |= every(step, system->protocol.thermostat.interval) ? HY_STEP_KINETIC : 0;
+        flags |= every(step - 1, system->protocol.thermostat.interval) ? HY_STEP_THERMOSTAT : 0;
     }
     if (coupling->barostat != HY_NO_BAROSTAT) {
-        if (every(step, mdp->nstpcouple))
+        if (every(step, system->protocol.barostat.interval))
             flags |= HY_STEP_PRESSURE | HY_STEP_KEEP_PRESSURE | HY_STEP_KINETIC;
-        if (every(step - (coupling->barostat == HY_PARRINELLO_RAHMAN), mdp->nstpcouple))
+        if (every(step - (coupling->barostat == HY_PARRINELLO_RAHMAN),
+                  system->protocol.barostat.interval))
             flags |= HY_STEP_BAROSTAT;
         if (coupling->unskews && every(step + 1, md->info.search_interval))
             flags |= HY_STEP_UNSKEW;

@@ -12,12 +12,12 @@ static void note_terms(hy_md *md)
 
     has[HY_TERM_LJ] = has[HY_TERM_COULOMB] = true;
     has[HY_TERM_COULOMB_RECIPROCAL] = md->model.ewald_beta > 0;
-    has[HY_TERM_DISPERSION_CORRECTION] = md->tpr->mdp.dispcorr != HY_DISPCORR_NO;
+    has[HY_TERM_DISPERSION_CORRECTION] = md->system->hamiltonian.vdw.correction != HY_DISPCORR_NO;
 }
 
 static void read_masses(hy_md *md, float *inv_mass)
 {
-    const hy_topology *top = &md->tpr->topology;
+    const hy_topology *top = &md->system->topology;
     int atom = 0;
 
     for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++) {
@@ -25,11 +25,12 @@ static void read_masses(hy_md *md, float *inv_mass)
 
         for (int i = 0; i < b->molecule_count * molecule->atom_count; i++) {
             const hy_atom *a = &molecule->atoms[i % molecule->atom_count];
+            const double mass = hy_first_mass(md->system, a);
 
             inv_mass[atom] =
-                a->particle == HY_PARTICLE_VSITE ? 0 : hy_inertial_inv_mass(md->tpr, atom, a->mass);
+                a->particle == HY_PARTICLE_VSITE ? 0 : hy_inertial_inv_mass(md->system, atom, mass);
             atom++;
-            md->info.total_mass += a->mass;
+            md->info.total_mass += mass;
         }
     }
 }
@@ -77,26 +78,27 @@ static hy_status create_pairs(hy_md *md, const hy_search_plan *plan, hy_error *e
         .barostat = md->coupling.state.mem,
         .box_velocity_word = offsetof(hy_coupling_state, box_velocity) / sizeof(float)};
 
-    return hy_pairs_create(&md->tpr->topology, &md->model, plan, sources,
+    return hy_pairs_create(&md->system->topology, &md->model, plan, sources,
                            hy_mts_atoms(md->mts, HY_MTS_NONBONDED, &md->atoms), &md->pairs, err);
 }
 
 static hy_status create_pme(hy_md *md, hy_error *err)
 {
-    const hy_mdp *mdp = &md->tpr->mdp;
+    const hy_system *system = md->system;
     hy_pme_settings settings = {
-        .grid = {mdp->fourier_n[0], mdp->fourier_n[1], mdp->fourier_n[2]},
-        .order = mdp->pme_order,
+        .grid = {system->hamiltonian.ewald.grid[0], system->hamiltonian.ewald.grid[1],
+                 system->hamiltonian.ewald.grid[2]},
+        .order = system->hamiltonian.ewald.order,
         .beta = md->model.ewald_beta,
         .coulomb_factor = md->model.potential.coulomb_factor,
         .largest_charge = largest_charge(&md->model),
     };
 
-    if (settings.beta == 0 || settings.largest_charge == 0 || hy_alchemy_has_mesh(md->tpr))
+    if (settings.beta == 0 || settings.largest_charge == 0 || hy_alchemy_has_mesh(md->system))
         return HY_OK;
     for (int i = 0; i < md->model.atoms; i++)
         settings.net_charge += md->model.charge[i];
-    hy_plain_ewald_adapt(md->tpr, &settings);
+    hy_plain_ewald_adapt(md->system, &settings);
     return hy_pme_create(&settings, hy_mts_atoms(md->mts, HY_MTS_LONGRANGE_NONBONDED, &md->atoms),
                          &md->pme, err);
 }
@@ -131,34 +133,34 @@ static void destroy_streams(hy_streams *streams)
 
 static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, hy_error *err)
 {
-    const hy_tpr *tpr = md->tpr;
-    const int atoms = tpr->topology.atom_count;
+    const hy_system *system = md->system;
+    const int atoms = system->topology.atom_count;
     hy_search_plan plan;
 
-    HY_TRY(hy_pair_model_init(&md->model, tpr, err));
-    HY_TRY(hy_plan_search(dev, tpr, &md->model, &plan, err));
+    HY_TRY(hy_pair_model_init(&md->model, system, err));
+    HY_TRY(hy_plan_search(dev, system, &md->model, &plan, err));
     md->info.search_interval = plan.interval;
     md->info.list_radius = plan.radius;
     note_terms(md);
 
     HY_TRY(hy_atoms_init(&md->atoms, dev, atoms, plan.cells, narrow_scale(&md->model), err));
-    HY_TRY(hy_atoms_set_box(&md->atoms, hy_box_of(tpr->box), err));
-    hy_pair_model_hide_perturbed(&md->model, tpr);
+    HY_TRY(hy_atoms_set_box(&md->atoms, hy_first_box(system), err));
+    hy_pair_model_hide_perturbed(&md->model, system);
     HY_TRY(upload_scalars(md->atoms.x, md->model.charge, atoms, err));
     HY_TRY(upload_scalars(md->atoms.v, inv_mass, atoms, err));
-    HY_TRY(hy_mts_create(tpr, &md->atoms, md->info.has_term, &md->mts, err));
+    HY_TRY(hy_mts_create(system, &md->atoms, md->info.has_term, &md->mts, err));
     HY_TRY(create_pme(md, err));
     HY_TRY(create_streams(md, dev, err));
-    HY_TRY(hy_bonded_create(hy_mts_fast_input(md->mts, tpr), &md->atoms, md->info.has_term,
+    HY_TRY(hy_bonded_create(system, hy_mts_kinds(md->mts, false), &md->atoms, md->info.has_term,
                             &md->bonded, err));
     if (hy_mts_needs(md->mts, HY_MTS_NONBONDED, 0))
         hy_bonded_run_beside(md->bonded, plan.gpu_entries);
-    HY_TRY(hy_vsites_create(tpr, &md->atoms, &md->vsites, err));
-    HY_TRY(
-        hy_coupling_init(&md->coupling, tpr, &md->model, inv_mass, plan.radius, &md->atoms, err));
+    HY_TRY(hy_vsites_create(system, &md->atoms, &md->vsites, err));
+    HY_TRY(hy_coupling_init(&md->coupling, system, &md->model, inv_mass, plan.radius, &md->atoms,
+                            err));
     HY_TRY(create_pairs(md, &plan, err));
-    HY_TRY(hy_mover_create(tpr, inv_mass, &md->atoms, &md->coupling, &md->mover, err));
-    HY_TRY(hy_verlet_create(tpr, &md->coupling, md->mover, &md->verlet, err));
+    HY_TRY(hy_mover_create(system, inv_mass, &md->atoms, &md->coupling, &md->mover, err));
+    HY_TRY(hy_verlet_create(system, &md->coupling, md->mover, &md->verlet, err));
     HY_TRY(hy_optional_create(md, err));
     HY_TRY(HY_ALLOC(dev, &md->kept_forces, atoms, err));
     HY_TRY(HY_NEW_PINNED(dev, &md->progress, 2, err));
@@ -168,27 +170,28 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
 
 /* Takes the input's state, and unless it continues a run, makes it obey the constraints and stops
  * the centres of mass. */
-static hy_status start(hy_md *md, const hy_tpr *tpr, hy_error *err)
+static hy_status start(hy_md *md, const hy_system *system, hy_error *err)
 {
     hy_stream *stream = md->streams.main;
-    hy_md_state state = {
-        .step = hy_is_minimiser(&tpr->mdp) ? 0 : tpr->mdp.init_step, .x = tpr->x, .v = tpr->v};
+    hy_md_state state = {.step = hy_is_minimiser(system) ? 0 : system->protocol.first_step,
+                         .x = system->start.x,
+                         .v = system->start.v};
 
     for (int i = 0; i < 3; i++) {
         for (int d = 0; d < 3; d++) {
-            state.box[i][d] = (float)tpr->box[i][d];
-            state.box_relative[i][d] = (float)tpr->box_rel[i][d];
-            state.box_velocity[i][d] = (float)tpr->box_v[i][d];
+            state.box[i][d] = (float)system->start.box[i][d];
+            state.box_relative[i][d] = (float)system->start.box_relative[i][d];
+            state.box_velocity[i][d] = (float)system->start.box_velocity[i][d];
         }
     }
     HY_TRY(hy_md_restore(md, &state, err));
     hy_begin_batch(md);
-    if (!tpr->mdp.continuation) {
+    if (!system->protocol.continuation) {
         hy_mover_displace(md->mover, stream, 0, md->kept_forces);
         hy_optional_constrain_start(md, false);
         hy_vsites_construct(md->vsites, stream);
     }
-    if (!tpr->mdp.continuation && !hy_is_minimiser(&tpr->mdp)) {
+    if (!system->protocol.continuation && !hy_is_minimiser(system)) {
         hy_mover_constrain_velocities(md->mover, stream);
         hy_optional_constrain_start(md, true);
         hy_coupling_after_move(&md->coupling, stream, HY_STEP_STOP_DRIFT, 0);
@@ -196,33 +199,29 @@ static hy_status start(hy_md *md, const hy_tpr *tpr, hy_error *err)
     return hy_stream_wait(stream, err);
 }
 
-hy_status hy_md_create(hy_device *dev, const hy_tpr *tpr, hy_md **out, hy_error *err)
+hy_status hy_md_create(hy_device *dev, const hy_system *system, hy_md **out, hy_error *err)
 {
     const hy_device_info *device = hy_device_describe(dev);
     hy_md *md = NULL;
     float *inv_mass = NULL;
 
     *out = NULL;
-    HY_TRY(hy_md_check(tpr, err));
+    HY_TRY(hy_md_check(system, (hy_refusals){""}, err));
     if (!device->has_double || !device->has_int64_atomics)
         return hy_fail(err, HY_UNSUPPORTED, "%s lacks double precision or 64-bit atomic operations",
                        device->name);
     HY_TRY(HY_NEW(&md, 1, err));
     md->warnings = (hy_md_warnings){.most_warned_steps = HY_MD_MOST_WARNED_STEPS};
-    md->tpr = &md->adapted;
-    md->adapted = *tpr;
-    md->adapted.box[2][2] *= hy_slab_stretch(&tpr->mdp);
+    md->system = system;
 
-    hy_status status = hy_alchemy_blend_input(&md->adapted, err);
+    hy_status status = HY_NEW(&inv_mass, system->topology.atom_count, err);
 
-    if (status == HY_OK)
-        status = HY_NEW(&inv_mass, tpr->topology.atom_count, err);
     if (status == HY_OK) {
         read_masses(md, inv_mass);
         status = create_parts(md, dev, inv_mass, err);
     }
     if (status == HY_OK)
-        status = start(md, tpr, err);
+        status = start(md, system, err);
     free(inv_mass);
     if (status == HY_OK)
         *out = md;
@@ -257,7 +256,6 @@ void hy_md_destroy(hy_md *md)
     destroy_streams(&md->streams);
     hy_atoms_release(&md->atoms);
     hy_pair_model_release(&md->model);
-    hy_alchemy_release_input(&md->adapted);
     free(md);
 }
 

@@ -3,11 +3,12 @@
 #define HY_MD_H
 
 #include "device/device.h"
-#include "formats/tpr.h"
 #include "md/bias/pull/sample.h"
 #include "md/domain/energies.h"
 #include "md/forces/alchemy/sample.h"
 #include "md/motion/verlet/state.h"
+#include "system/refusals.h"
+#include "system/system.h"
 
 enum { HY_MD_MAX_ATOMS = 25000000 };
 
@@ -40,12 +41,13 @@ typedef struct {
 /* Receives every step for which energies were computed, in order. A failure stops the run. */
 typedef hy_status hy_md_observer(void *context, const hy_md_energies *energies, hy_error *err);
 
-/* Refuses, by name, whatever the input asks for that is not implemented. Needs no device. */
-hy_status hy_md_check(const hy_tpr *tpr, hy_error *err);
+/* Validates a system, and refuses by name whatever it asks for that is not implemented, together
+ * with what its reader has already refused. Needs no device. */
+hy_status hy_md_check(const hy_system *system, hy_refusals of_reader, hy_error *err);
 
 /* The simulation starts at the input's first step, constrained if the input asks for that.
- * `dev` and `tpr` must outlive it. Simulations may share a device, each on its own thread. */
-hy_status hy_md_create(hy_device *dev, const hy_tpr *tpr, hy_md **out, hy_error *err);
+ * `dev` and `system` must outlive it. Simulations may share a device, each on its own thread. */
+hy_status hy_md_create(hy_device *dev, const hy_system *system, hy_md **out, hy_error *err);
 void hy_md_destroy(hy_md *md);
 
 typedef struct {

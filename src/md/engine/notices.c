@@ -48,8 +48,8 @@ static int compare_notices(const void *left, const void *right)
 /* A large force has GROMACS's line, and the others its words, which scripts look for. */
 static void describe(const hy_md *md, const hy_notice *n, long long step, char *line, size_t size)
 {
-    const hy_atom_info a = hy_topology_atom(&md->tpr->topology, n->atom[0]);
-    const hy_atom_info b = hy_topology_atom(&md->tpr->topology, n->atom[1]);
+    const hy_atom_info a = hy_topology_atom(&md->system->topology, n->atom[0]);
+    const hy_atom_info b = hy_topology_atom(&md->system->topology, n->atom[1]);
     char what[80];
 
     if (n->kind == HY_NOTICE_LARGE_FORCE) {

@@ -5,14 +5,14 @@
 
 static void note_terms(hy_md *md)
 {
-    const hy_mdp *mdp = &md->tpr->mdp;
+    const hy_system *system = md->system;
     bool *has = md->info.has_term;
 
-    for (int n = 0; mdp->pull && n < mdp->pulling.coord_count; n++)
-        has[HY_TERM_PULL] |= mdp->pulling.coords[n].type != HY_PULL_CONSTRAINT;
+    for (int n = 0; n < system->hamiltonian.pull.coord_count; n++)
+        has[HY_TERM_PULL] |= system->hamiltonian.pull.coords[n].type != HY_PULL_CONSTRAINT;
     has[HY_TERM_LJ_RECIPROCAL] = md->model.lj_beta > 0;
     has[HY_TERM_ORIENTATION_RESTRAINTS] = has[HY_TERM_ORIENTATION_DEVIATION] =
-        hy_topology_count(&md->tpr->topology, HY_F_ORIENTATION_RESTRAINTS) > 0;
+        hy_topology_count(&md->system->topology, HY_F_ORIENTATION_RESTRAINTS) > 0;
 }
 
 static hy_status create_energy_groups(hy_md *md, hy_error *err)
@@ -24,7 +24,7 @@ static hy_status create_energy_groups(hy_md *md, hy_error *err)
                                       .progress = md->coupling.progress.mem,
                                       .most_records = HY_MAX_RECORDS};
 
-    HY_TRY(hy_energy_groups_create(md->tpr, sources, &md->optional.energy_groups, err));
+    HY_TRY(hy_energy_groups_create(md->system, sources, &md->optional.energy_groups, err));
     md->info.group_energies = hy_energy_groups_table(md->optional.energy_groups);
     return HY_OK;
 }
@@ -38,31 +38,31 @@ static hy_status create_alchemy(hy_md *md, hy_error *err)
                                         .groups =
                                             hy_energy_groups_shares(md->optional.energy_groups)};
 
-    HY_TRY(hy_alchemy_create(md->tpr, sources, &md->optional.alchemy, err));
+    HY_TRY(hy_alchemy_create(md->system, sources, &md->optional.alchemy, err));
     md->info.lambda_sample = hy_alchemy_sample(md->optional.alchemy);
     return HY_OK;
 }
 
 hy_status hy_optional_create(hy_md *md, hy_error *err)
 {
-    const hy_tpr *tpr = md->tpr;
+    const hy_system *system = md->system;
     hy_optional *o = &md->optional;
     hy_atoms *waves = hy_mts_atoms(md->mts, HY_MTS_LONGRANGE_NONBONDED, &md->atoms);
     hy_mem *progress = md->coupling.progress.mem;
 
     note_terms(md);
-    HY_TRY(hy_field_init(&o->field, &tpr->mdp, &md->atoms, progress, err));
-    HY_TRY(hy_image_watch_create(tpr, &md->atoms, progress, &o->images, err));
-    HY_TRY(hy_slab_create(tpr, &md->atoms, &o->slab, err));
-    if (!hy_alchemy_has_lj_mesh(tpr))
-        HY_TRY(hy_lj_pme_create(&tpr->mdp, &md->model, waves, &o->lj_pme, err));
-    HY_TRY(hy_dipole_create(tpr, waves, &o->dipole, err));
-    HY_TRY(hy_orientation_create(tpr, &md->atoms, &o->orientation, err));
+    HY_TRY(hy_field_init(&o->field, system, &md->atoms, progress, err));
+    HY_TRY(hy_image_watch_create(system, &md->atoms, progress, &o->images, err));
+    HY_TRY(hy_slab_create(system, &md->atoms, &o->slab, err));
+    if (!hy_alchemy_has_lj_mesh(system))
+        HY_TRY(hy_lj_pme_create(system, &md->model, waves, &o->lj_pme, err));
+    HY_TRY(hy_dipole_create(system, waves, &o->dipole, err));
+    HY_TRY(hy_orientation_create(system, &md->atoms, &o->orientation, err));
     o->history[HY_OF_DISTANCES] = hy_bonded_history(md->bonded);
     o->history[HY_OF_ORIENTATIONS] = hy_orientation_history(o->orientation);
     HY_TRY(create_energy_groups(md, err));
     HY_TRY(create_alchemy(md, err));
-    return hy_pull_create(tpr, hy_mts_atoms(md->mts, HY_MTS_PULL, &md->atoms), progress,
+    return hy_pull_create(system, hy_mts_atoms(md->mts, HY_MTS_PULL, &md->atoms), progress,
                           HY_MAX_RECORDS, &o->pull, err);
 }
 
@@ -124,7 +124,7 @@ int hy_optional_before_move(hy_md *md, int flags)
 {
     if (!weighs(md, flags))
         return flags;
-    if (md->tpr->mdp.integrator == HY_INTEGRATOR_MD_VV)
+    if (md->system->protocol.integrator == HY_INTEGRATOR_MD_VV)
         return flags | HY_STEP_KEEP_FORCES; /* And with them the velocities. */
     hy_alchemy_measure_motion(md->optional.alchemy, md->streams.main, md->atoms.v, 0.5F);
     return flags;
@@ -140,7 +140,7 @@ void hy_optional_after_move(hy_md *md, int flags, int offset)
     hy_pull_constrain(o->pull, stream, flags & HY_STEP_PRESSURE, offset);
     if (!weighs(md, flags))
         return;
-    if (md->tpr->mdp.integrator == HY_INTEGRATOR_MD_VV)
+    if (md->system->protocol.integrator == HY_INTEGRATOR_MD_VV)
         hy_alchemy_measure_motion(o->alchemy, stream, hy_verlet_kept_velocities(md->verlet), 1);
     else
         hy_alchemy_measure_motion(o->alchemy, stream, md->atoms.v, 0.5F);

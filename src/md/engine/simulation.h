@@ -40,9 +40,7 @@ typedef struct {
 } hy_block;
 
 struct hy_md {
-    /* It is `adapted`, the caller's with the taller box of walls and the masses of a lambda. */
-    const hy_tpr *tpr;
-    hy_tpr adapted;
+    const hy_system *system;
     hy_md_info info;
     hy_streams streams;
     hy_atoms atoms;

@@ -91,7 +91,7 @@ static hy_box stretched_box(const hy_md *md, const hy_md_state *state)
     const float(*b)[3] = state->box;
 
     return hy_stretched(hy_make_box(b[0][0], b[1][0], b[1][1], b[2][0], b[2][1], b[2][2]),
-                        hy_slab_stretch(&md->tpr->mdp));
+                        hy_box_stretch(md->system));
 }
 
 static hy_status save_velocities(hy_md *md, hy_float4_buffer v, hy_md_state *state, hy_error *err)
@@ -114,7 +114,7 @@ hy_status hy_md_full_step_velocities(hy_md *md, hy_md_state *state, hy_error *er
 
 static void undo_stretch(const hy_md *md, hy_box box, hy_md_state *state)
 {
-    const float stretch = hy_slab_stretch(&md->tpr->mdp);
+    const float stretch = hy_box_stretch(md->system);
 
     state->box[2][2] = hy_unstretched(box, stretch).cz;
     for (int i = 0; state->x && i < md->atoms.layout.atoms; i++)
@@ -146,7 +146,7 @@ hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err)
     HY_TRY(hy_verlet_save(md->verlet, md->step, box, &state->verlet, err));
     HY_TRY(hy_optional_save(md, state, err));
     HY_TRY(transfer(md, md->atoms.x, state->x, false, err));
-    if (md->tpr->mdp.nwall > 0)
+    if (md->system->hamiltonian.walls.count > 0)
         undo_stretch(md, box, state);
     return save_velocities(md, md->atoms.v, state, err);
 }
@@ -216,7 +216,7 @@ hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err)
 hy_status hy_md_load_frame(hy_md *md, const hy_md_state *frame, double time, bool place_sites,
                            hy_error *err)
 {
-    const double time_of_step_0 = time - (double)frame->step * md->tpr->mdp.dt;
+    const double time_of_step_0 = time - (double)frame->step * md->system->protocol.dt;
 
     HY_TRY(hy_stream_wait(md->streams.main, err));
     md->optional.field.waves.first_time = time_of_step_0;

@@ -26,7 +26,7 @@ static hy_status write_draft(hy_run *run, const char *path, bool before_failure,
         file->name = run->name[role].text;
         HY_TRY(hy_output_record(&run->output[role], step, file, err));
     }
-    return hy_state_write_draft(&run->state, run->tpr, &history, path, err);
+    return hy_state_write_draft(&run->state, run->system, &history, path, err);
 }
 
 static hy_status back_up(hy_run *run, const char *path, hy_error *err)
@@ -152,7 +152,7 @@ hy_status hy_checkpoint_catch_up(hy_run *run, hy_error *err)
     if (mine.step == all[ahead].step)
         return HY_OK;
     HY_TRY(hy_disk_draft_name(run->path[HY_FILE_CHECKPOINT].text, &draft, err));
-    if (hy_state_read_cpt(draft.text, run->tpr, &cpt, NULL) != HY_OK ||
+    if (hy_state_read_cpt(draft.text, run->system, &cpt, NULL) != HY_OK ||
         cpt->step != all[ahead].step) {
         hy_cpt_free(cpt);
         return hy_fail(err, HY_INVALID,

@@ -60,7 +60,7 @@ static void point_to_previous(const hy_run *run, const char *path, hy_error *err
     const hy_error cause = *err;
     hy_cpt *cpt;
 
-    if (hy_state_read_cpt(previous.text, run->tpr, &cpt, NULL) == HY_OK)
+    if (hy_state_read_cpt(previous.text, run->system, &cpt, NULL) == HY_OK)
         hy_error_set(err, cause.status,
                      "%.600s. The checkpoint before it, %s, is of step %" PRId64
                      ": name that after -cpi",
@@ -70,7 +70,7 @@ static void point_to_previous(const hy_run *run, const char *path, hy_error *err
 
 static hy_status read_checkpoint(const hy_run *run, const char *path, hy_cpt **out, hy_error *err)
 {
-    const hy_status status = hy_state_read_cpt(path, run->tpr, out, err);
+    const hy_status status = hy_state_read_cpt(path, run->system, out, err);
 
     if (status != HY_OK)
         point_to_previous(run, path, err);

@@ -1,29 +1,33 @@
 #include "run/checkpoint/state.h"
 
 #include "base/alloc.h"
+#include "import/tpr.h"
 #include "md/forces/alchemy/input.h"
 #include "run/outputs/disk.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-hy_status hy_read_run_input(const char *path, hy_tpr **out, hy_error *err)
+hy_status hy_read_run_input(const char *path, hy_system **out, hy_error *err)
 {
-    HY_TRY(hy_tpr_read(path, out, err));
-    const hy_status status = hy_md_check(*out, err);
+    hy_refusals refusals = {""};
+
+    HY_TRY(hy_import_tpr(path, out, &refusals, err));
+    const hy_status status = hy_md_check(*out, refusals, err);
 
     if (status != HY_OK)
         hy_error_prefix(err, "%s", path);
     return status;
 }
 
-hy_status hy_state_set_box(hy_md_state *state, const hy_mdp *mdp, const float box[3][3],
+hy_status hy_state_set_box(hy_md_state *state, const hy_system *system, const float box[3][3],
                            hy_error *err)
 {
-    const int scaled_with_x = mdp->pcoupltype == HY_PCOUPLTYPE_SEMIISOTROPIC ? 2 : 3;
+    const int scaled_with_x =
+        system->protocol.barostat.geometry == HY_PCOUPLTYPE_SEMIISOTROPIC ? 2 : 3;
 
     memcpy(state->box, box, sizeof state->box);
-    if (mdp->pbc == HY_PBC_NO)
+    if (system->hamiltonian.pbc == HY_PBC_NO)
         return HY_OK;
     if (box[0][0] <= 0 || box[1][1] <= 0 || box[2][2] <= 0)
         return hy_fail(err, HY_INVALID, "the box is missing, or has no volume");
@@ -36,19 +40,18 @@ hy_status hy_state_set_box(hy_md_state *state, const hy_mdp *mdp, const float bo
     return HY_OK;
 }
 
-hy_status hy_state_make_whole(const hy_tpr *tpr, const float box[3][3], float (*x)[3],
+hy_status hy_state_make_whole(const hy_system *system, const float box[3][3], float (*x)[3],
                               hy_error *err)
 {
-    const hy_mdp *mdp = &tpr->mdp;
     double edges[3][3];
 
-    if (mdp->pbc == HY_PBC_NO || mdp->periodic_molecules)
+    if (system->hamiltonian.pbc == HY_PBC_NO || system->hamiltonian.periodic_molecules)
         return HY_OK;
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++)
             edges[i][j] = box[i][j];
-    return hy_make_molecules_whole(&tpr->topology, (const double(*)[3])edges,
-                                   mdp->pbc == HY_PBC_XY ? 2 : 3, x, err);
+    return hy_make_molecules_whole(&system->topology, (const double(*)[3])edges,
+                                   system->hamiltonian.pbc == HY_PBC_XY ? 2 : 3, x, err);
 }
 
 static void put_chain(const hy_chain *chain, int length, double *xi, double *velocity)
@@ -108,12 +111,12 @@ static void get_verlet(const hy_cpt *cpt, hy_verlet_state *verlet)
 }
 
 /* The checkpoint then shares the state's x and v. */
-static void put_state(const hy_md_state *state, const hy_mdp *mdp, hy_cpt *cpt)
+static void put_state(const hy_md_state *state, const hy_system *system, hy_cpt *cpt)
 {
     cpt->step = state->step;
-    cpt->time = hy_time_of_step(mdp, state->step);
+    cpt->time = hy_time_of_step(system, state->step);
     for (hy_lambda_kind kind = 0; kind <= HY_LAMBDA_TEMPERATURE; kind++)
-        cpt->lambda[kind] = (float)hy_lambda_at(mdp, kind, state->step);
+        cpt->lambda[kind] = (float)hy_lambda_at(system, kind, state->step);
     cpt->x = state->x;
     cpt->v = state->v;
     memcpy(cpt->box, state->box, sizeof cpt->box);
@@ -139,7 +142,7 @@ static void put_state(const hy_md_state *state, const hy_mdp *mdp, hy_cpt *cpt)
         }
         memcpy(cpt->kinetic.half_step[g], state->half_step_kinetic[g], sizeof(float[3][3]));
     }
-    if (hy_is_verlet(mdp))
+    if (hy_is_verlet(system))
         put_verlet(state, cpt);
 }
 
@@ -151,14 +154,14 @@ bool hy_state_is_before_failure(const hy_cpt *cpt)
     return strcmp(cpt->program, failure_label) == 0;
 }
 
-hy_status hy_state_write_draft(const hy_md_state *state, const hy_tpr *tpr,
+hy_status hy_state_write_draft(const hy_md_state *state, const hy_system *system,
                                const hy_cpt_history *history, const char *path, hy_error *err)
 {
     hy_bytes bytes = {0};
     hy_cpt *cpt;
 
-    HY_TRY(hy_cpt_create(tpr, &cpt, err));
-    put_state(state, &tpr->mdp, cpt);
+    HY_TRY(hy_cpt_create(system, &cpt, err));
+    put_state(state, system, cpt);
     cpt->simulation_part = history->part;
     cpt->files = history->files;
     cpt->file_count = history->file_count;
@@ -177,10 +180,10 @@ hy_status hy_state_write_draft(const hy_md_state *state, const hy_tpr *tpr,
     return status;
 }
 
-hy_status hy_state_read_cpt(const char *path, const hy_tpr *tpr, hy_cpt **out, hy_error *err)
+hy_status hy_state_read_cpt(const char *path, const hy_system *system, hy_cpt **out, hy_error *err)
 {
     HY_TRY(hy_cpt_read(path, out, err));
-    const hy_status status = hy_cpt_check_match(*out, tpr, err);
+    const hy_status status = hy_cpt_check_match(*out, system, err);
 
     if (status != HY_OK) {
         hy_error_prefix(err, "%s", path);

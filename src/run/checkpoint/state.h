@@ -5,20 +5,15 @@
 #include "formats/cpt.h"
 #include "md/engine/md.h"
 
-static inline double hy_time_of_step(const hy_mdp *mdp, int64_t step)
-{
-    return mdp->tinit + (double)step * mdp->dt;
-}
-
 /* Reads a run input, and checks that the engine can run it. On failure *out may still be set. */
-hy_status hy_read_run_input(const char *path, hy_tpr **out, hy_error *err);
+hy_status hy_read_run_input(const char *path, hy_system **out, hy_error *err);
 
 /* Checks the box, and makes its shape the one that pressure coupling preserves. */
-hy_status hy_state_set_box(hy_md_state *state, const hy_mdp *mdp, const float box[3][3],
+hy_status hy_state_set_box(hy_md_state *state, const hy_system *system, const float box[3][3],
                            hy_error *err);
 
 /* Makes the molecules whole, unless they are periodic. */
-hy_status hy_state_make_whole(const hy_tpr *tpr, const float box[3][3], float (*x)[3],
+hy_status hy_state_make_whole(const hy_system *system, const float box[3][3], float (*x)[3],
                               hy_error *err);
 
 /* What a checkpoint holds besides the state. */
@@ -33,11 +28,11 @@ typedef struct {
 bool hy_state_is_before_failure(const hy_cpt *cpt);
 
 /* A checkpoint, as by hy_disk_write_draft. */
-hy_status hy_state_write_draft(const hy_md_state *state, const hy_tpr *tpr,
+hy_status hy_state_write_draft(const hy_md_state *state, const hy_system *system,
                                const hy_cpt_history *history, const char *path, hy_error *err);
 
 /* Reads a checkpoint, and checks that it belongs to this input. On failure *out is NULL. */
-hy_status hy_state_read_cpt(const char *path, const hy_tpr *tpr, hy_cpt **out, hy_error *err);
+hy_status hy_state_read_cpt(const char *path, const hy_system *system, hy_cpt **out, hy_error *err);
 hy_status hy_state_restore_cpt(hy_md *md, const hy_cpt *cpt, hy_error *err);
 
 #endif

@@ -28,19 +28,19 @@ struct hy_exchange {
     bool counts_field; /* Whether an electric field has a potential energy. */
 };
 
-static bool has_field(const hy_mdp *mdp)
+static bool has_field(const hy_system *system)
 {
-    const hy_electric_field *field = mdp->electric_field;
+    const hy_electric_field *field = system->hamiltonian.field;
 
     return field[0].e0 != 0 || field[1].e0 != 0 || field[2].e0 != 0;
 }
 
 /* A constant field on neutral molecules has the energy -E . dipole. Any other has none. */
-static bool field_is_conservative(const hy_tpr *tpr)
+static bool field_is_conservative(const hy_system *system)
 {
     const double neutral = 1e-4; /* e; far above the rounding of a topology's charges. */
-    const hy_topology *top = &tpr->topology;
-    const hy_electric_field *field = tpr->mdp.electric_field;
+    const hy_topology *top = &system->topology;
+    const hy_electric_field *field = system->hamiltonian.field;
 
     for (int d = 0; d < 3; d++)
         if (field[d].e0 != 0 && (field[d].omega != 0 || field[d].sigma > 0))
@@ -54,12 +54,12 @@ static bool field_is_conservative(const hy_tpr *tpr)
         if (b->molecule_count > 0 && fabs(charge) > neutral)
             return false;
     }
-    return !tpr->mdp.periodic_molecules;
+    return !system->hamiltonian.periodic_molecules;
 }
 
-static bool is_driven(const hy_tpr *tpr)
+static bool is_driven(const hy_system *system)
 {
-    return hy_accelerates(&tpr->mdp) || (has_field(&tpr->mdp) && !field_is_conservative(tpr));
+    return hy_accelerates(system) || (has_field(system) && !field_is_conservative(system));
 }
 
 /* Replicas that draw the same random numbers move in step, which biases the swaps. One that shares
@@ -83,7 +83,7 @@ static void set_up_swaps(const hy_run *run, const hy_team_report *all, hy_swaps 
     swaps->interval = options->exchange_interval;
     swaps->seed = options->exchange_seed == -1 ? all[0].introduction.seed : options->exchange_seed;
     swaps->random_trials = options->random_exchanges;
-    swaps->constant_pressure = run->tpr->mdp.pcoupl != HY_PCOUPL_NO;
+    swaps->constant_pressure = run->system->protocol.barostat.type != HY_PCOUPL_NO;
     swaps->in_lambda = hy_replicas_differ_in_lambda(all, swaps->count);
     for (int i = 0; i < swaps->count; i++) {
         const hy_introduction *replica = &all[i].introduction;
@@ -104,12 +104,12 @@ hy_status hy_exchange_create(hy_run *run, const hy_team_report *all, hy_exchange
     hy_exchange *exchange = *out;
 
     exchange->run = run;
-    exchange->has_new_seed = seed != run->tpr->mdp.ld_seed;
-    run->tpr->mdp.ld_seed = seed;
-    exchange->counts_field = has_field(&run->tpr->mdp) && field_is_conservative(run->tpr);
+    exchange->has_new_seed = seed != run->system->protocol.seed;
+    run->system->protocol.seed = seed;
+    exchange->counts_field = has_field(run->system) && field_is_conservative(run->system);
     set_up_swaps(run, all, &exchange->swaps);
     exchange->packet_size =
-        sizeof(packet) + 2 * (size_t)run->tpr->topology.atom_count * sizeof(float[3]);
+        sizeof(packet) + 2 * (size_t)run->system->topology.atom_count * sizeof(float[3]);
     exchange->outgoing = hy_allocate(1, exchange->packet_size, err);
     exchange->incoming = hy_allocate(1, exchange->packet_size, err);
     return exchange->outgoing && exchange->incoming ? HY_OK : HY_NO_MEMORY;
@@ -146,7 +146,7 @@ hy_status hy_exchange_agree(hy_exchange *exchange, hy_wishes *wishes, hy_error *
 
 static void pack(const hy_run *run, packet *to)
 {
-    const size_t atoms = (size_t)run->tpr->topology.atom_count;
+    const size_t atoms = (size_t)run->system->topology.atom_count;
 
     to->state = run->state;
     memcpy(to->x_then_v, run->state.x, atoms * sizeof *run->state.x);
@@ -156,7 +156,7 @@ static void pack(const hy_run *run, packet *to)
 /* Scales what moves from the sender's temperature to this one's. */
 static void unpack(const packet *from, double temperature_ratio, hy_run *run)
 {
-    const size_t atoms = (size_t)run->tpr->topology.atom_count;
+    const size_t atoms = (size_t)run->system->topology.atom_count;
     const float scale = (float)sqrt(temperature_ratio);
     hy_md_state state = from->state;
 
@@ -176,7 +176,7 @@ static void unpack(const packet *from, double temperature_ratio, hy_run *run)
 /* dEkin/dlambda, at the velocities that would move. */
 static double kinetic_slope(const hy_run *run)
 {
-    const hy_topology *top = &run->tpr->topology;
+    const hy_topology *top = &run->system->topology;
     double slope = 0;
 
     for (int i = 0; i < top->atom_count; i++) {
@@ -195,8 +195,8 @@ static void measure_foreign(const hy_exchange *exchange, double *foreign)
     const hy_run *run = exchange->run;
     const hy_swaps *swaps = &exchange->swaps;
     const double *difference = hy_md_describe(run->md)->lambda_sample->difference;
-    const double *mass_lambda = run->tpr->mdp.fep.lambdas[HY_LAMBDA_MASS];
-    const double slope = hy_find_perturbations(run->tpr).masses ? kinetic_slope(run) : 0;
+    const double *mass_lambda = run->system->hamiltonian.fep.lambdas[HY_LAMBDA_MASS];
+    const double slope = hy_find_perturbations(run->system).masses ? kinetic_slope(run) : 0;
     const int own = swaps->lambda_state[swaps->own];
 
     for (int i = 0; i < swaps->count; i++) {
@@ -210,17 +210,17 @@ static void measure_foreign(const hy_exchange *exchange, double *foreign)
 /* The engine's potential leaves the field out, as GROMACS's does. */
 static hy_status add_field_energy(hy_exchange *exchange, double *potential, hy_error *err)
 {
-    const hy_tpr *tpr = exchange->run->tpr;
+    const hy_system *system = exchange->run->system;
     const hy_md_state *state = &exchange->run->state;
     float(*whole)[3] = exchange->outgoing->x_then_v; /* It is free until a swap. */
 
-    memcpy(whole, state->x, (size_t)tpr->topology.atom_count * sizeof *whole);
-    HY_TRY(hy_state_make_whole(tpr, state->box, whole, err));
-    for (int atom = 0; atom < tpr->topology.atom_count; atom++) {
-        const double charge = hy_topology_atom(&tpr->topology, atom).atom->charge;
+    memcpy(whole, state->x, (size_t)system->topology.atom_count * sizeof *whole);
+    HY_TRY(hy_state_make_whole(system, state->box, whole, err));
+    for (int atom = 0; atom < system->topology.atom_count; atom++) {
+        const double charge = hy_topology_atom(&system->topology, atom).atom->charge;
 
         for (int d = 0; d < 3; d++)
-            *potential -= HY_FARADAY * tpr->mdp.electric_field[d].e0 * charge * whole[atom][d];
+            *potential -= HY_FARADAY * system->hamiltonian.field[d].e0 * charge * whole[atom][d];
     }
     return HY_OK;
 }
@@ -251,7 +251,7 @@ static hy_status attempt(hy_exchange *exchange, bool *swapped, hy_error *err)
         swaps->area[i] = all[i].offer.area;
         swaps->foreign[i] = all[i].offer.foreign;
     }
-    hy_swaps_attempt(swaps, step, hy_time_of_step(&run->tpr->mdp, step),
+    hy_swaps_attempt(swaps, step, hy_time_of_step(run->system, step),
                      run->output[HY_FILE_LOG].stream);
     const int source = swaps->source[swaps->own];
 
@@ -288,8 +288,8 @@ void hy_exchange_log_start(hy_exchange *exchange)
         hy_run_say(run, HY_SAY_NEWS,
                    "Another replica has this ld-seed, so this one draws its random numbers from "
                    "%" PRId64,
-                   run->tpr->mdp.ld_seed);
-    if (is_driven(run->tpr))
+                   run->system->protocol.seed);
+    if (is_driven(run->system))
         hy_run_say(
             run, HY_SAY_WARNING,
             "A field or an acceleration drives this system, so it has no equilibrium for the "

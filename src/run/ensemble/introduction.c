@@ -6,21 +6,22 @@
 #include "run/ensemble/replicas.h"
 #include "run/outputs/clashes.h"
 
-static bool draws_random_numbers(const hy_mdp *mdp)
+static bool draws_random_numbers(const hy_system *system)
 {
-    return mdp->integrator == HY_INTEGRATOR_SD || mdp->integrator == HY_INTEGRATOR_BD ||
-           mdp->tcoupl == HY_TCOUPL_V_RESCALE || hy_has_collisions(mdp) ||
-           mdp->pcoupl == HY_PCOUPL_C_RESCALE;
+    return system->protocol.integrator == HY_INTEGRATOR_SD ||
+           system->protocol.integrator == HY_INTEGRATOR_BD ||
+           system->protocol.thermostat.type == HY_TCOUPL_V_RESCALE || hy_has_collisions(system) ||
+           system->protocol.barostat.type == HY_PCOUPL_C_RESCALE;
 }
 
 static uint64_t hash_trajectory(const hy_run *run)
 {
-    const hy_mdp *mdp = &run->tpr->mdp;
+    const hy_system *system = run->system;
     const hy_cpt *restart = run->restart;
-    const size_t vector_bytes = (size_t)run->tpr->topology.atom_count * sizeof(float[3]);
+    const size_t vector_bytes = (size_t)run->system->topology.atom_count * sizeof(float[3]);
     const hy_selection deciding = {
         .topics = HY_TOPICS_DYNAMICS | (restart ? 0 : HY_TOPIC_START),
-        .without = {"nsteps", draws_random_numbers(mdp) ? NULL : "ld-seed"}};
+        .without = {"nsteps", draws_random_numbers(system) ? NULL : "ld-seed"}};
     const uint64_t hash = hy_digest_hash(&run->digest, &deciding);
 
     if (!restart)
@@ -66,5 +67,5 @@ void hy_introduction_say_notes(hy_run *run)
                    "%s and %s will give the same trajectory: their inputs and starting states are "
                    "identical. For independent runs, give each its own %s.",
                    run->twin, run->options->directories[run->member.index],
-                   draws_random_numbers(&run->tpr->mdp) ? "ld-seed or gen-seed" : "gen-seed");
+                   draws_random_numbers(run->system) ? "ld-seed or gen-seed" : "gen-seed");
 }

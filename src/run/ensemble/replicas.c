@@ -15,22 +15,24 @@ static const hy_selection must_agree = {
                 /* grompp derives these from the temperature and the box. */
                 "rlist", "nstlist", HY_FIELD_GRID}};
 
-static hy_status check_input(const hy_mdp *mdp, hy_error *err)
+static hy_status check_input(const hy_system *system, hy_error *err)
 {
-    if (hy_has_free_energy(mdp) && mdp->fep.delta_lambda != 0)
+    if (hy_has_free_energy(system) && system->hamiltonian.fep.delta_lambda != 0)
         return hy_fail(err, HY_INVALID, "replica exchange needs delta-lambda = 0");
-    if (hy_is_minimiser(mdp) || mdp->tc_group_count == 0 ||
-        (mdp->tcoupl == HY_TCOUPL_NO && mdp->integrator != HY_INTEGRATOR_SD))
+    if (hy_is_minimiser(system) || system->protocol.thermostat.group_count == 0 ||
+        (system->protocol.thermostat.type == HY_TCOUPL_NO &&
+         system->protocol.integrator != HY_INTEGRATOR_SD))
         return hy_fail(err, HY_INVALID, "replica exchange needs dynamics with a thermostat");
-    if (mdp->tcoupl == HY_TCOUPL_BERENDSEN || mdp->tcoupl == HY_TCOUPL_YES)
+    if (system->protocol.thermostat.type == HY_TCOUPL_BERENDSEN ||
+        system->protocol.thermostat.type == HY_TCOUPL_YES)
         return hy_fail(err, HY_INVALID,
                        "replica exchange needs the right distribution of energies, which tcoupl = "
                        "berendsen does not give; use v-rescale");
-    for (int g = 0; g < mdp->tc_group_count; g++) {
-        const hy_temperature_group *group = &mdp->tc_groups[g];
+    for (int g = 0; g < system->protocol.thermostat.group_count; g++) {
+        const hy_temperature_group *group = &system->protocol.thermostat.groups[g];
 
-        if (group->annealing != HY_ANNEALING_NO || group->ref_t != mdp->tc_groups[0].ref_t ||
-            group->ref_t <= 0)
+        if (group->annealing != HY_ANNEALING_NO ||
+            group->ref_t != system->protocol.thermostat.groups[0].ref_t || group->ref_t <= 0)
             return hy_fail(err, HY_INVALID,
                            "replica exchange needs one constant, positive ref-t for all groups");
     }
@@ -38,58 +40,59 @@ static hy_status check_input(const hy_mdp *mdp, hy_error *err)
 }
 
 /* The mean over the axes that can move. */
-static double reference_pressure(const hy_mdp *mdp)
+static double reference_pressure(const hy_system *system)
 {
     double sum = 0;
     int axes = 0;
 
-    if (mdp->pcoupltype == HY_PCOUPLTYPE_SURFACE_TENSION)
-        return mdp->ref_p[2][2];
+    if (system->protocol.barostat.geometry == HY_PCOUPLTYPE_SURFACE_TENSION)
+        return system->protocol.barostat.pressure[2][2];
     for (int i = 0; i < 3; i++)
-        if (mdp->compressibility[i][i] != 0) {
-            sum += mdp->ref_p[i][i];
+        if (system->protocol.barostat.compressibility[i][i] != 0) {
+            sum += system->protocol.barostat.pressure[i][i];
             axes++;
         }
     return sum / HY_MAX(axes, 1);
 }
 
 /* -1 if the input names none. */
-static int lambda_state_of(const hy_mdp *mdp)
+static int lambda_state_of(const hy_system *system)
 {
-    return hy_has_free_energy(mdp) ? hy_lambda_path_of(&mdp->fep).state : -1;
+    return hy_has_free_energy(system) ? hy_lambda_path_of(&system->hamiltonian.fep).state : -1;
 }
 
 /* To the precision of a .gro file. */
 static uint64_t hash_frozen_coordinates(const hy_run *run)
 {
-    float(*x)[3] = run->tpr->x;
+    float(*x)[3] = run->system->start.x;
     uint64_t hash = 0;
 
-    for (int atom = 0; atom < run->tpr->topology.atom_count; atom++)
+    for (int atom = 0; atom < run->system->topology.atom_count; atom++)
         for (int d = 0; d < 3; d++)
-            if (hy_frozen_axes(run->tpr, atom) >> d & 1)
+            if (hy_frozen_axes(run->system, atom) >> d & 1)
                 hash = hy_hash_word(hash, (uint64_t)llrintf(1000 * x[atom][d]));
     return hash;
 }
 
 hy_status hy_replica_describe(const hy_run *run, hy_introduction *mine, hy_error *err)
 {
-    const hy_mdp *mdp = &run->tpr->mdp;
-    const bool coupled = mdp->pcoupl != HY_PCOUPL_NO;
+    const hy_system *system = run->system;
+    const bool coupled = system->protocol.barostat.type != HY_PCOUPL_NO;
 
-    HY_TRY(check_input(mdp, err));
+    HY_TRY(check_input(system, err));
     mine->digest = run->digest;
     mine->first_step = run->first_step;
     mine->last_step = run->last_step;
-    mine->seed = mdp->ld_seed;
-    mine->temperature = mdp->tc_groups[0].ref_t;
-    mine->pressure = reference_pressure(mdp);
-    if (coupled && mdp->pcoupltype == HY_PCOUPLTYPE_SURFACE_TENSION)
-        mine->tension = mdp->ref_p[0][0];
-    mine->lambda_state = lambda_state_of(mdp);
+    mine->seed = system->protocol.seed;
+    mine->temperature = system->protocol.thermostat.groups[0].ref_t;
+    mine->pressure = reference_pressure(system);
+    if (coupled && system->protocol.barostat.geometry == HY_PCOUPLTYPE_SURFACE_TENSION)
+        mine->tension = system->protocol.barostat.pressure[0][0];
+    mine->lambda_state = lambda_state_of(system);
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++)
-            mine->box[i][j] = run->restart ? run->restart->box[i][j] : (float)run->tpr->box[i][j];
+            mine->box[i][j] =
+                run->restart ? run->restart->box[i][j] : (float)run->system->start.box[i][j];
     mine->frozen = coupled ? 0 : hash_frozen_coordinates(run);
     return HY_OK;
 }
@@ -104,8 +107,8 @@ bool hy_replicas_differ_in_lambda(const hy_team_report *all, int count)
 
 static hy_status check_lambda_states(const hy_run *run, const hy_team_report *all, hy_error *err)
 {
-    const double *bonded = run->tpr->mdp.fep.lambdas[HY_LAMBDA_BONDED];
-    const bool constraints = hy_find_perturbations(run->tpr).constraints;
+    const double *bonded = run->system->hamiltonian.fep.lambdas[HY_LAMBDA_BONDED];
+    const bool constraints = hy_find_perturbations(run->system).constraints;
 
     if (run->options->directory_count > HY_MAX_LAMBDA_REPLICAS)
         return hy_fail(err, HY_UNSUPPORTED, "at most %d replicas can exchange lambda states",
@@ -121,18 +124,18 @@ static hy_status check_lambda_states(const hy_run *run, const hy_team_report *al
 
 /* Whether the barostat can bring the boxes to agree. What it cannot change moves from replica to
  * replica with the configuration, so each would sample a mixture of systems. */
-static bool boxes_can_agree(const hy_mdp *mdp, const float a[3][3], const float b[3][3])
+static bool boxes_can_agree(const hy_system *system, const float a[3][3], const float b[3][3])
 {
     const double edge_tolerance = 1e-4; /* nm; ten times the precision of a .gro file. */
     const double shape_tolerance = 1e-3;
-    const bool coupled = mdp->pcoupl != HY_PCOUPL_NO;
+    const bool coupled = system->protocol.barostat.type != HY_PCOUPL_NO;
     /* These first axes are scaled together. */
-    const int tied = mdp->pcoupltype == HY_PCOUPLTYPE_ISOTROPIC     ? 3
-                     : mdp->pcoupltype == HY_PCOUPLTYPE_ANISOTROPIC ? 0
-                                                                    : 2;
+    const int tied = system->protocol.barostat.geometry == HY_PCOUPLTYPE_ISOTROPIC     ? 3
+                     : system->protocol.barostat.geometry == HY_PCOUPLTYPE_ANISOTROPIC ? 0
+                                                                                       : 2;
 
     for (int d = 0; d < 3; d++) {
-        const bool moves = coupled && mdp->compressibility[d][d] != 0;
+        const bool moves = coupled && system->protocol.barostat.compressibility[d][d] != 0;
         const double scale = moves ? (d < tied ? a[0][0] / b[0][0] : a[d][d] / b[d][d]) : 1;
         /* With leaning edges, only a box that keeps its whole shape is compared in those. */
         const int last_edge = coupled && tied < 3 ? d : 2;
@@ -147,16 +150,18 @@ static bool boxes_can_agree(const hy_mdp *mdp, const float a[3][3], const float 
 
 /* Whether one pressure acts along every axis that can move, so that its work depends on the volume
  * alone. */
-static bool is_hydrostatic(const hy_mdp *mdp)
+static bool is_hydrostatic(const hy_system *system)
 {
-    const double pressure = reference_pressure(mdp);
+    const double pressure = reference_pressure(system);
 
-    if (mdp->pcoupl == HY_PCOUPL_NO || mdp->pcoupltype == HY_PCOUPLTYPE_SURFACE_TENSION)
+    if (system->protocol.barostat.type == HY_PCOUPL_NO ||
+        system->protocol.barostat.geometry == HY_PCOUPLTYPE_SURFACE_TENSION)
         return true;
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++)
-            if (mdp->compressibility[i][j] != 0 &&
-                fabs(mdp->ref_p[i][j] - (i == j ? pressure : 0)) > 1e-9 * fabs(pressure))
+            if (system->protocol.barostat.compressibility[i][j] != 0 &&
+                fabs(system->protocol.barostat.pressure[i][j] - (i == j ? pressure : 0)) >
+                    1e-9 * fabs(pressure))
                 return false;
     return true;
 }
@@ -169,8 +174,8 @@ static bool differ_in(const hy_introduction *a, const hy_introduction *b, const 
 }
 
 /* The reason continues a sentence that begins with the two directories. */
-static hy_status check_pair(const hy_mdp *mdp, const hy_introduction *a, const hy_introduction *b,
-                            hy_error *err)
+static hy_status check_pair(const hy_system *system, const hy_introduction *a,
+                            const hy_introduction *b, hy_error *err)
 {
     char names[400];
 
@@ -179,15 +184,16 @@ static hy_status check_pair(const hy_mdp *mdp, const hy_introduction *a, const h
                        "differ in their %s. Replicas may differ only in ref-t, ref-p, "
                        "init-lambda-state, ld-seed, their starting states and their outputs",
                        names);
-    if (differ_in(a, b, HY_FIELD_GRID) && (mdp->pcoupl == HY_PCOUPL_NO || !differ_in(a, b, "box")))
+    if (differ_in(a, b, HY_FIELD_GRID) &&
+        (system->protocol.barostat.type == HY_PCOUPL_NO || !differ_in(a, b, "box")))
         return hy_fail(err, HY_UNSUPPORTED, "differ in their PME grid (" HY_FIELD_GRID ")");
-    if (!boxes_can_agree(mdp, a->box, b->box))
+    if (!boxes_can_agree(system, a->box, b->box))
         return hy_fail(err, HY_INVALID,
                        "differ in their box, in a way that pcoupl does not change; start all "
                        "replicas in one box");
     if (a->frozen != b->frozen)
         return hy_fail(err, HY_INVALID, "differ in the positions of their freezegrps");
-    if (!is_hydrostatic(mdp) && (differ_in(a, b, "ref-p") || a->temperature != b->temperature))
+    if (!is_hydrostatic(system) && (differ_in(a, b, "ref-p") || a->temperature != b->temperature))
         return hy_fail(err, HY_UNSUPPORTED,
                        "differ in ref-t or ref-p, which needs the same ref-p along every axis that "
                        "can move");
@@ -204,7 +210,7 @@ hy_status hy_replicas_check(const hy_run *run, const hy_team_report *all, hy_err
         const hy_introduction *a = &all[i - 1].introduction, *b = &all[i].introduction;
         hy_error reason;
 
-        if (check_pair(&run->tpr->mdp, a, b, &reason) != HY_OK)
+        if (check_pair(run->system, a, b, &reason) != HY_OK)
             return hy_fail(err, reason.status, "%s and %s %s", first, second, reason.message);
         if (a->first_step != b->first_step || a->last_step != b->last_step)
             return hy_fail(err, HY_INVALID,

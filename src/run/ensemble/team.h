@@ -4,9 +4,9 @@
 #ifndef HY_RUN_TEAM_H
 #define HY_RUN_TEAM_H
 
-#include "run/digest/digest.h"
 #include "run/ensemble/ranks.h"
 #include "run/options.h"
+#include "system/digest.h"
 
 #include <stdint.h>
 

@@ -50,18 +50,19 @@ static hy_status find_files(hy_run *run, const hy_cpt_file **recorded, hy_error 
 /* Time and lambda follow from the step, so with other options they would jump. */
 static hy_status check_continuity(const hy_run *run, hy_error *err)
 {
-    const hy_mdp *mdp = &run->tpr->mdp;
+    const hy_system *system = run->system;
     const hy_cpt *restart = run->restart;
-    const double time = hy_time_of_step(mdp, restart->step);
-    const double lambda_slack = 1e-5 + fabs(mdp->fep.delta_lambda);
+    const double time = hy_time_of_step(system, restart->step);
+    const double lambda_slack = 1e-5 + fabs(system->hamiltonian.fep.delta_lambda);
 
-    if (fabs(time - restart->time) > 1e-3 * mdp->dt + 1e-12 * fabs(time))
+    if (fabs(time - restart->time) > 1e-3 * system->protocol.dt + 1e-12 * fabs(time))
         return hy_fail(err, HY_INVALID,
                        "its run had another dt or tinit, so the time would jump from %.10g to "
                        "%.10g ps",
                        restart->time, time);
-    for (hy_lambda_kind kind = 0; kind <= HY_LAMBDA_RESTRAINT && hy_has_free_energy(mdp); kind++) {
-        const double lambda = hy_lambda_at(mdp, kind, restart->step);
+    for (hy_lambda_kind kind = 0; kind <= HY_LAMBDA_RESTRAINT && hy_has_free_energy(system);
+         kind++) {
+        const double lambda = hy_lambda_at(system, kind, restart->step);
 
         if (fabs(lambda - fmin(restart->lambda[kind], 1)) > lambda_slack)
             return hy_fail(err, HY_INVALID, "lambda would jump from %g to %g",
@@ -93,7 +94,7 @@ static hy_status check_energy_terms(const hy_run *run, hy_error *err)
 
 static hy_status check_compressed_atoms(const hy_run *run, hy_error *err)
 {
-    const hy_topology *top = &run->tpr->topology;
+    const hy_topology *top = &run->system->topology;
     const char *path = run->path[HY_FILE_XTC].text;
     hy_trajectory *trajectory;
     const hy_frame *frame;
@@ -155,10 +156,10 @@ static hy_status check_dhdl_columns(const hy_run *run, int64_t size, hy_error *e
     FILE *to = open_memstream(&legends, &length);
 
     if (to)
-        hy_dhdl_put_legends(to, &run->tpr->mdp);
+        hy_dhdl_put_legends(to, run->system);
     const hy_status status = to && fclose(to) == 0
                                  ? check_columns(&run->output[HY_FILE_DHDL], size,
-                                                 hy_dhdl_width(&run->tpr->mdp), legends, err)
+                                                 hy_dhdl_width(run->system), legends, err)
                                  : hy_fail(err, HY_NO_MEMORY, "out of memory");
 
     free(legends);
@@ -176,7 +177,7 @@ static hy_status check_contents(const hy_run *run, hy_file_role role, int64_t si
     case HY_FILE_PULL_X:
     case HY_FILE_PULL_F:
         return check_columns(&run->output[role], size,
-                             hy_pull_table_width(&run->tpr->mdp.pulling, role), NULL, err);
+                             hy_pull_table_width(&run->system->hamiltonian.pull, role), NULL, err);
     case HY_FILE_DHDL:
         return check_dhdl_columns(run, size, err);
     default:

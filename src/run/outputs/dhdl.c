@@ -12,11 +12,11 @@ static const char *const kind_names[HY_LAMBDA_KINDS] = {
     "fep-lambda",    "mass-lambda",      "coul-lambda",       "vdw-lambda",
     "bonded-lambda", "restraint-lambda", "temperature-lambda"};
 
-bool hy_dhdl_is_wanted(const hy_mdp *mdp)
+bool hy_dhdl_is_wanted(const hy_system *system)
 {
-    const hy_fep_options *fep = &mdp->fep;
+    const hy_fep_options *fep = &system->hamiltonian.fep;
 
-    return hy_has_free_energy(mdp) && fep->nstdhdl > 0 && fep->separate_dhdl_file;
+    return hy_has_free_energy(system) && fep->nstdhdl > 0 && fep->separate_dhdl_file;
 }
 
 /* A negative state stands for the one that the run starts in. */
@@ -45,13 +45,13 @@ static void put_vector(FILE *to, const hy_fep_options *fep, hy_dhdl_columns c, b
     fputs(c.kinds > 1 ? ")" : "", to);
 }
 
-static void put_subtitle(FILE *to, const hy_mdp *mdp, hy_dhdl_columns c)
+static void put_subtitle(FILE *to, const hy_system *system, hy_dhdl_columns c)
 {
-    const hy_fep_options *fep = &mdp->fep;
+    const hy_fep_options *fep = &system->hamiltonian.fep;
 
     fputs("@ subtitle \"", to);
-    if (mdp->ensemble_temperature_setting == HY_ENSEMBLE_TEMPERATURE_CONSTANT)
-        fprintf(to, "T = %g (K) ", mdp->ensemble_temperature);
+    if (system->protocol.thermostat.ensemble_mode == HY_ENSEMBLE_TEMPERATURE_CONSTANT)
+        fprintf(to, "T = %g (K) ", system->protocol.thermostat.ensemble_temperature);
     if (fep->delta_lambda == 0 && c.lone_lambda) {
         fprintf(to, LAMBDA " = %.4f", fep->init_lambda);
     } else if (fep->delta_lambda == 0) {
@@ -63,18 +63,19 @@ static void put_subtitle(FILE *to, const hy_mdp *mdp, hy_dhdl_columns c)
     fputs("\"\n", to);
 }
 
-int hy_dhdl_width(const hy_mdp *mdp)
+int hy_dhdl_width(const hy_system *system)
 {
-    const hy_dhdl_columns c = hy_dhdl_columns_of(mdp);
+    const hy_dhdl_columns c = hy_dhdl_columns_of(system);
 
-    return (mdp->fep.dhdl_print_energy != HY_DHDL_ENERGY_NO) +
-           (mdp->fep.dhdl_derivatives ? c.kinds : 0) + c.end_state - c.first_state + c.pv;
+    return (system->hamiltonian.fep.dhdl_print_energy != HY_DHDL_ENERGY_NO) +
+           (system->hamiltonian.fep.dhdl_derivatives ? c.kinds : 0) + c.end_state - c.first_state +
+           c.pv;
 }
 
-void hy_dhdl_put_legends(FILE *to, const hy_mdp *mdp)
+void hy_dhdl_put_legends(FILE *to, const hy_system *system)
 {
-    const hy_fep_options *fep = &mdp->fep;
-    const hy_dhdl_columns c = hy_dhdl_columns_of(mdp);
+    const hy_fep_options *fep = &system->hamiltonian.fep;
+    const hy_dhdl_columns c = hy_dhdl_columns_of(system);
     int set = 0;
 
     if (fep->dhdl_print_energy != HY_DHDL_ENERGY_NO)
@@ -96,9 +97,10 @@ void hy_dhdl_put_legends(FILE *to, const hy_mdp *mdp)
 
 void hy_dhdl_begin(hy_run *run)
 {
-    const hy_mdp *mdp = &run->tpr->mdp;
-    const hy_dhdl_columns c = hy_dhdl_columns_of(mdp);
-    const char *title = mdp->fep.lambda_count > 0 ? "dH/d" LAMBDA " and " DELTA_H : "dH/d" LAMBDA;
+    const hy_system *system = run->system;
+    const hy_dhdl_columns c = hy_dhdl_columns_of(system);
+    const char *title =
+        system->hamiltonian.fep.lambda_count > 0 ? "dH/d" LAMBDA " and " DELTA_H : "dH/d" LAMBDA;
     FILE *to = run->output[HY_FILE_DHDL].stream;
 
     if (run->options->bare_tables)
@@ -108,16 +110,16 @@ void hy_dhdl_begin(hy_run *run)
             "@    xaxis  label \"Time (ps)\"\n"
             "@    yaxis  label \"%s (kJ/mol [" LAMBDA "]\\S-1\\N)\"\n@TYPE xy\n",
             title, title);
-    put_subtitle(to, mdp, c);
-    if (mdp->fep.lambda_count > 0) {
+    put_subtitle(to, system, c);
+    if (system->hamiltonian.fep.lambda_count > 0) {
         fputs("@ legend on\n", to);
-        hy_dhdl_put_legends(to, mdp);
+        hy_dhdl_put_legends(to, system);
     }
 }
 
 hy_status hy_dhdl_add(hy_run *run, double time, hy_error *err)
 {
-    const hy_fep_options *fep = &run->tpr->mdp.fep;
+    const hy_fep_options *fep = &run->system->hamiltonian.fep;
     const hy_lambda_sample *sample = hy_md_describe(run->md)->lambda_sample;
     const hy_energy_terms *terms = &run->terms;
     FILE *to = run->output[HY_FILE_DHDL].stream;
@@ -125,7 +127,7 @@ hy_status hy_dhdl_add(hy_run *run, double time, hy_error *err)
     if (!to)
         return hy_dhdl_blocks_add(run, time, err);
 
-    const hy_dhdl_columns c = hy_dhdl_columns_of(&run->tpr->mdp);
+    const hy_dhdl_columns c = hy_dhdl_columns_of(run->system);
 
     fprintf(to, "%.4f", time);
     if (fep->dhdl_print_energy != HY_DHDL_ENERGY_NO)

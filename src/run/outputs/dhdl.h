@@ -5,11 +5,11 @@
 #include "run/run.h"
 
 /* Whether dynamics or a rerun of this input has the table. */
-bool hy_dhdl_is_wanted(const hy_mdp *mdp);
+bool hy_dhdl_is_wanted(const hy_system *system);
 
 /* The table's columns after the time: their count, and a line "@ s0 legend ..." for each. */
-int hy_dhdl_width(const hy_mdp *mdp);
-void hy_dhdl_put_legends(FILE *to, const hy_mdp *mdp);
+int hy_dhdl_width(const hy_system *system);
+void hy_dhdl_put_legends(FILE *to, const hy_system *system);
 
 /* A failed write shows when the file is flushed. */
 void hy_dhdl_begin(hy_run *run);

@@ -15,16 +15,17 @@ typedef struct {
     int which; /* The state of a difference, or the kind of a slope. */
 } list;
 
-static bool is_wanted(const hy_mdp *mdp)
+static bool is_wanted(const hy_system *system)
 {
-    return hy_has_free_energy(mdp) && !mdp->fep.separate_dhdl_file && !hy_is_minimiser(mdp);
+    return hy_has_free_energy(system) && !system->hamiltonian.fep.separate_dhdl_file &&
+           !hy_is_minimiser(system);
 }
 
 /* In the order of dhdl.xvg's columns, which gmx energy -odh relies on. Returns their count. */
-static int choose_lists(const hy_mdp *mdp, list lists[MOST_LISTS])
+static int choose_lists(const hy_system *system, list lists[MOST_LISTS])
 {
-    const hy_fep_options *fep = &mdp->fep;
-    const hy_dhdl_columns c = hy_dhdl_columns_of(mdp);
+    const hy_fep_options *fep = &system->hamiltonian.fep;
+    const hy_dhdl_columns c = hy_dhdl_columns_of(system);
     int count = 0;
 
     if (fep->init_lambda < 0 && fep->dhdl_print_energy != HY_DHDL_ENERGY_NO)
@@ -42,7 +43,8 @@ static int choose_lists(const hy_mdp *mdp, list lists[MOST_LISTS])
 static double value_of(const hy_run *run, list l)
 {
     const hy_energy_terms *terms = &run->terms;
-    const bool potential = run->tpr->mdp.fep.dhdl_print_energy == HY_DHDL_ENERGY_POTENTIAL;
+    const bool potential =
+        run->system->hamiltonian.fep.dhdl_print_energy == HY_DHDL_ENERGY_POTENTIAL;
 
     switch (l.content) {
     case ENERGY:
@@ -79,28 +81,29 @@ static hy_status copy_samples(hy_waiting_samples *to, hy_waiting_samples from, i
 /* How many the run took since the last frame before the checkpoint. */
 static int64_t samples_due(const hy_run *run, const hy_energy_sums *saved)
 {
-    const hy_mdp *mdp = &run->tpr->mdp;
+    const hy_system *system = run->system;
     const int64_t last = run->first_step - 1;
 
-    if (mdp->fep.nstdhdl <= 0 || last < 0)
+    if (system->hamiltonian.fep.nstdhdl <= 0 || last < 0)
         return 0;
 
-    const int64_t since_sample = last % mdp->fep.nstdhdl;
+    const int64_t since_sample = last % system->hamiltonian.fep.nstdhdl;
 
-    return since_sample < saved->steps ? (saved->steps - 1 - since_sample) / mdp->fep.nstdhdl + 1
-                                       : 0;
+    return since_sample < saved->steps
+               ? (saved->steps - 1 - since_sample) / system->hamiltonian.fep.nstdhdl + 1
+               : 0;
 }
 
 /* GROMACS's checkpoints repeat the samples of its earlier ones, so only the last are taken. */
 hy_status hy_dhdl_blocks_restore(hy_run *run, const hy_energy_sums *saved, hy_error *err)
 {
-    const hy_mdp *mdp = &run->tpr->mdp;
-    const int64_t due = is_wanted(mdp) ? samples_due(run, saved) : 0;
+    const hy_system *system = run->system;
+    const int64_t due = is_wanted(system) ? samples_due(run, saved) : 0;
     list lists[MOST_LISTS];
 
     if (due == 0)
         return HY_OK;
-    if (saved->waiting.count < due || saved->waiting.lists != choose_lists(mdp, lists))
+    if (saved->waiting.count < due || saved->waiting.lists != choose_lists(system, lists))
         return hy_fail(err, HY_INVALID,
                        "it lacks free-energy samples that the next energy frame needs with "
                        "separate-dhdl-file = no");
@@ -112,10 +115,10 @@ hy_status hy_dhdl_blocks_add(hy_run *run, double time, hy_error *err)
     hy_waiting_samples *waiting = &run->sums.waiting;
     list lists[MOST_LISTS];
 
-    if (!is_wanted(&run->tpr->mdp))
+    if (!is_wanted(run->system))
         return HY_OK;
-    waiting->lists = choose_lists(&run->tpr->mdp, lists);
-    waiting->start_lambda = run->tpr->mdp.fep.init_lambda;
+    waiting->lists = choose_lists(run->system, lists);
+    waiting->start_lambda = run->system->hamiltonian.fep.init_lambda;
     if (waiting->count == 0)
         waiting->start_time = time;
     if (waiting->count == waiting->room)
@@ -144,15 +147,16 @@ static int put_lambdas(const hy_fep_options *fep, int state, double *to)
     return count;
 }
 
-static hy_edr_block header_block(const hy_mdp *mdp, double start_time, labels *own)
+static hy_edr_block header_block(const hy_system *system, double start_time, labels *own)
 {
-    const hy_fep_options *fep = &mdp->fep;
-    const bool constant = mdp->ensemble_temperature_setting == HY_ENSEMBLE_TEMPERATURE_CONSTANT;
+    const hy_fep_options *fep = &system->hamiltonian.fep;
+    const bool constant =
+        system->protocol.thermostat.ensemble_mode == HY_ENSEMBLE_TEMPERATURE_CONSTANT;
     int kinds = 0;
 
     *own = (labels){.ints = {fep->init_lambda_state},
-                    .doubles = {constant ? mdp->ensemble_temperature : 0, start_time,
-                                mdp->dt * fep->nstdhdl, fep->init_lambda,
+                    .doubles = {constant ? system->protocol.thermostat.ensemble_temperature : 0,
+                                start_time, system->protocol.dt * fep->nstdhdl, fep->init_lambda,
                                 fep->delta_lambda * fep->nstdhdl}};
     if (fep->init_lambda < 0)
         kinds = put_lambdas(fep, fep->init_lambda_state, own->doubles + 5);
@@ -188,25 +192,25 @@ static hy_edr_block list_block(const hy_fep_options *fep, list l, const float *v
 hy_status hy_dhdl_blocks_encode_frame(hy_run *run, int64_t step, double time, double dt,
                                       hy_error *err)
 {
-    const hy_mdp *mdp = &run->tpr->mdp;
+    const hy_system *system = run->system;
     hy_waiting_samples *waiting = &run->sums.waiting;
     list lists[MOST_LISTS];
     hy_edr_block *blocks = NULL;
     labels *all = NULL;
     hy_status status = HY_NO_MEMORY;
 
-    if (!is_wanted(mdp))
+    if (!is_wanted(system))
         return hy_edr_encode_frame(&run->sums, step, time, dt, run->terms.value, &run->energy_bytes,
                                    err);
 
-    const int count = choose_lists(mdp, lists);
+    const int count = choose_lists(system, lists);
 
     if (HY_NEW(&blocks, 1 + count, err) || HY_NEW(&all, 1 + count, err))
         goto done;
-    blocks[0] = header_block(mdp, waiting->start_time, &all[0]);
+    blocks[0] = header_block(system, waiting->start_time, &all[0]);
     for (int l = 0; l < count; l++)
         blocks[1 + l] =
-            list_block(&mdp->fep, lists[l],
+            list_block(&system->hamiltonian.fep, lists[l],
                        waiting->count > 0 ? waiting->values + (size_t)l * waiting->room : NULL,
                        waiting->count, &all[1 + l]);
     status = hy_edr_encode_frame_and_blocks(&run->sums, step, time, dt, run->terms.value, blocks,

@@ -3,7 +3,7 @@
 #define HY_RUN_DHDL_COLUMNS_H
 
 #include "base/alloc.h"
-#include "formats/mdp.h"
+#include "system/system.h"
 
 typedef struct {
     int kinds; /* Of lambda that are reported apart. */
@@ -12,9 +12,9 @@ typedef struct {
     bool pv;
 } hy_dhdl_columns;
 
-static inline hy_dhdl_columns hy_dhdl_columns_of(const hy_mdp *mdp)
+static inline hy_dhdl_columns hy_dhdl_columns_of(const hy_system *system)
 {
-    const hy_fep_options *fep = &mdp->fep;
+    const hy_fep_options *fep = &system->hamiltonian.fep;
     hy_dhdl_columns c = {.end_state = fep->lambda_count};
 
     for (int kind = 0; kind < HY_LAMBDA_KINDS; kind++)
@@ -26,7 +26,8 @@ static inline hy_dhdl_columns hy_dhdl_columns_of(const hy_mdp *mdp)
         c.end_state = HY_MIN(fep->init_lambda_state + reach + 1, fep->lambda_count);
     }
     c.lone_lambda = fep->init_lambda >= 0 && c.kinds == 1;
-    c.pv = mdp->pcoupl != HY_PCOUPL_NO && fep->lambda_count > 0 && fep->init_lambda < 0;
+    c.pv = system->protocol.barostat.type != HY_PCOUPL_NO && fep->lambda_count > 0 &&
+           fep->init_lambda < 0;
     return c;
 }
 

@@ -18,13 +18,15 @@ static bool has_off_diagonal(const double (*matrix)[3])
     return matrix[1][0] != 0 || matrix[2][0] != 0 || matrix[2][1] != 0;
 }
 
-static bool has_conserved_energy(const hy_mdp *mdp)
+static bool has_conserved_energy(const hy_system *system)
 {
-    const bool newtonian = mdp->integrator == HY_INTEGRATOR_MD || hy_is_verlet(mdp);
-    const bool coupled = mdp->tcoupl != HY_TCOUPL_NO || mdp->pcoupl != HY_PCOUPL_NO;
-    const bool sheared = mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN && has_off_diagonal(mdp->ref_p);
+    const bool newtonian = system->protocol.integrator == HY_INTEGRATOR_MD || hy_is_verlet(system);
+    const bool coupled = system->protocol.thermostat.type != HY_TCOUPL_NO ||
+                         system->protocol.barostat.type != HY_PCOUPL_NO;
+    const bool sheared = system->protocol.barostat.type == HY_PCOUPL_PARRINELLO_RAHMAN &&
+                         has_off_diagonal(system->protocol.barostat.pressure);
 
-    return newtonian && coupled && !sheared && !hy_has_collisions(mdp);
+    return newtonian && coupled && !sheared && !hy_has_collisions(system);
 }
 
 HY_PRINTF(4)
@@ -41,32 +43,32 @@ static void add(hy_energy_terms *terms, const double *source, const char *unit, 
     terms->source[i] = source;
 }
 
-static void add_lambda_slopes(hy_energy_terms *terms, const hy_mdp *mdp, const hy_md_info *info)
+static void add_lambda_slopes(hy_energy_terms *terms, const hy_system *system,
+                              const hy_md_info *info)
 {
     for (int kind = 0; kind <= HY_LAMBDA_RESTRAINT && info->lambda_sample; kind++)
-        if (mdp->fep.separate_dvdl[kind])
+        if (system->hamiltonian.fep.separate_dvdl[kind])
             add(terms, &info->lambda_sample->slope[kind], ENERGY, "%s",
                 hy_interactions[HY_F_DVDL + kind].energy_name);
 }
 
-static void add_totals(hy_energy_terms *terms, const hy_tpr *tpr, const hy_md_info *info)
+static void add_totals(hy_energy_terms *terms, const hy_system *system, const hy_md_info *info)
 {
-    const hy_mdp *mdp = &tpr->mdp;
     const hy_md_energies *measured = &terms->measured;
 
-    if (!hy_is_minimiser(mdp)) {
+    if (!hy_is_minimiser(system)) {
         add(terms, &measured->kinetic, ENERGY, "Kinetic En.");
         add(terms, &terms->total, ENERGY, "Total Energy");
-        if (has_conserved_energy(mdp))
+        if (has_conserved_energy(system))
             add(terms, &measured->conserved, ENERGY, "Conserved En.");
         add(terms, &measured->temperature, "K", "Temperature");
     }
-    if (mdp->dispcorr != HY_DISPCORR_NO)
+    if (system->hamiltonian.vdw.correction != HY_DISPCORR_NO)
         add(terms, &measured->dispersion_pressure, "bar", "Pres. DC");
     add(terms, &terms->pressure, "bar", "Pressure");
-    add_lambda_slopes(terms, mdp, info);
-    if (mdp->constraint_algorithm == HY_CONSTRAINT_LINCS &&
-        hy_topology_count(&tpr->topology, HY_F_CONSTRAINTS) > 0)
+    add_lambda_slopes(terms, system, info);
+    if (system->protocol.constraints.algorithm == HY_CONSTRAINT_LINCS &&
+        hy_topology_count(&system->topology, HY_F_CONSTRAINTS) > 0)
         add(terms, &measured->constraint_rmsd, "", "Constr. rmsd");
 }
 
@@ -83,16 +85,16 @@ static void add_triangle(hy_energy_terms *terms, double matrix[3][3], bool shear
     }
 }
 
-static void add_box(hy_energy_terms *terms, const hy_mdp *mdp, bool rerun)
+static void add_box(hy_energy_terms *terms, const hy_system *system, bool rerun)
 {
-    if (has_off_diagonal(mdp->compressibility))
+    if (has_off_diagonal(system->protocol.barostat.compressibility))
         add_triangle(terms, terms->measured.box, true, "nm", "Box-");
     else
         for (int i = 0; i < 3; i++)
             add(terms, &terms->measured.box[i][i], "nm", "Box-%c", axes[i]);
     add(terms, &terms->volume, "nm^3", "Volume");
     add(terms, &terms->density, "kg/m^3", "Density");
-    if (!rerun && !has_off_diagonal(mdp->ref_p)) {
+    if (!rerun && !has_off_diagonal(system->protocol.barostat.pressure)) {
         add(terms, &terms->pv, ENERGY, "pV");
         add(terms, &terms->enthalpy, ENERGY, "Enthalpy");
     }
@@ -106,16 +108,17 @@ static void add_tensor(hy_energy_terms *terms, double tensor[3][3], const char *
             add(terms, &tensor[i][j], unit, "%s%c%c", prefix, axes[i], axes[j]);
 }
 
-static void add_dipole(hy_energy_terms *terms, const hy_mdp *mdp)
+static void add_dipole(hy_energy_terms *terms, const hy_system *system)
 {
-    for (int d = 0; d < 3 && hy_has_dipole(mdp); d++)
+    for (int d = 0; d < 3 && hy_has_dipole(system); d++)
         add(terms, &terms->measured.term[HY_TERM_DIPOLE_X + d], "D", "Mu-%c", axes[d]);
 }
 
-static void add_energy_groups(hy_energy_terms *terms, const hy_tpr *tpr, const hy_md_info *info)
+static void add_energy_groups(hy_energy_terms *terms, const hy_system *system,
+                              const hy_md_info *info)
 {
     static const char *const kinds[HY_SHARE_KINDS] = {"Coul-SR", "LJ-SR", "Coul-14", "LJ-14"};
-    const hy_groups *groups = &tpr->topology.groups[HY_GROUPS_ENERGY];
+    const hy_groups *groups = &system->topology.groups[HY_GROUPS_ENERGY];
     const int listed = info->has_term[HY_TERM_LJ_14] ? HY_SHARE_KINDS : HY_SHARE_COULOMB_14;
 
     terms->group_energies = info->group_energies;
@@ -154,9 +157,9 @@ static const char *unit_of(hy_term term)
 }
 
 /* Velocity Verlet's. With MTTK, GROMACS has leap-frog's names for the first of these values. */
-static void add_chains(hy_energy_terms *terms, const hy_mdp *mdp, const hy_groups *groups)
+static void add_chains(hy_energy_terms *terms, const hy_system *system, const hy_groups *groups)
 {
-    const int length = mdp->nh_chain_length;
+    const int length = system->protocol.thermostat.chain_length;
 
     for (int i = 0; i < groups->count * length; i++) {
         const char *name = groups->names[i / length];
@@ -166,22 +169,22 @@ static void add_chains(hy_energy_terms *terms, const hy_mdp *mdp, const hy_group
     }
 }
 
-static void add_temperature_groups(hy_energy_terms *terms, const hy_tpr *tpr)
+static void add_temperature_groups(hy_energy_terms *terms, const hy_system *system)
 {
-    const hy_groups *groups = &tpr->topology.groups[HY_GROUPS_TEMPERATURE];
+    const hy_groups *groups = &system->topology.groups[HY_GROUPS_TEMPERATURE];
     const hy_md_energies *measured = &terms->measured;
-    const hy_tcoupl thermostat = tpr->mdp.tcoupl;
+    const hy_tcoupl thermostat = system->protocol.thermostat.type;
 
     for (int g = 0; g < groups->count; g++)
         add(terms, &measured->group_temperature[g], "K", "T-%s", groups->names[g]);
-    if (thermostat == HY_TCOUPL_NOSE_HOOVER && hy_is_verlet(&tpr->mdp) &&
-        tpr->mdp.pcoupl != HY_PCOUPL_MTTK) {
-        if (tpr->mdp.print_nose_hoover_chain_variables)
-            add_chains(terms, &tpr->mdp, groups);
+    if (thermostat == HY_TCOUPL_NOSE_HOOVER && hy_is_verlet(system) &&
+        system->protocol.barostat.type != HY_PCOUPL_MTTK) {
+        if (system->protocol.output.chain_variables)
+            add_chains(terms, system, groups);
         return;
     }
     for (int g = 0; g < groups->count; g++) {
-        if (thermostat == HY_TCOUPL_NOSE_HOOVER && tpr->mdp.print_nose_hoover_chain_variables) {
+        if (thermostat == HY_TCOUPL_NOSE_HOOVER && system->protocol.output.chain_variables) {
             add(terms, &measured->nose_hoover_xi[g], "1/ps", "Xi-%s", groups->names[g]);
             add(terms, &measured->nose_hoover_velocity[g], "1/ps", "vXi-%s", groups->names[g]);
         }
@@ -191,42 +194,46 @@ static void add_temperature_groups(hy_energy_terms *terms, const hy_tpr *tpr)
     }
 }
 
-void hy_energy_terms_choose(hy_energy_terms *terms, const hy_tpr *tpr, const hy_md_info *info,
+void hy_energy_terms_choose(hy_energy_terms *terms, const hy_system *system, const hy_md_info *info,
                             bool rerun)
 {
     static const char *const potential_names[HY_TERMS] = {HY_FOR_EACH_TERM(TERM_NAME)};
-    const hy_mdp *mdp = &tpr->mdp;
     hy_md_energies *measured = &terms->measured;
 
     terms->count = 0;
     terms->mass = info->total_mass;
     terms->lambda_sample = info->lambda_sample;
-    terms->reference_pressure = (mdp->ref_p[0][0] + mdp->ref_p[1][1] + mdp->ref_p[2][2]) / 3;
+    terms->reference_pressure =
+        (system->protocol.barostat.pressure[0][0] + system->protocol.barostat.pressure[1][1] +
+         system->protocol.barostat.pressure[2][2]) /
+        3;
     for (int t = 0; t < HY_TERMS; t++)
         if (info->has_term[t])
             add(terms, &measured->term[t], unit_of(t), "%s", potential_names[t]);
     add(terms, &measured->potential, ENERGY, "Potential");
     if (rerun)
-        add_lambda_slopes(terms, mdp, info);
+        add_lambda_slopes(terms, system, info);
     else
-        add_totals(terms, tpr, info);
+        add_totals(terms, system, info);
     terms->main_count = terms->count;
-    if (mdp->pcoupl != HY_PCOUPL_NO)
-        add_box(terms, mdp, rerun);
+    if (system->protocol.barostat.type != HY_PCOUPL_NO)
+        add_box(terms, system, rerun);
     if (rerun) {
-        add_dipole(terms, mdp);
-        add_energy_groups(terms, tpr, info);
+        add_dipole(terms, system);
+        add_energy_groups(terms, system, info);
         return;
     }
     add_tensor(terms, measured->virial, ENERGY, "Vir-");
     add_tensor(terms, measured->pressure, "bar", "Pres-");
     add(terms, &terms->surface_tension, "bar nm", "#Surf*SurfTen");
-    if (mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN || mdp->pcoupl == HY_PCOUPL_MTTK)
-        add_triangle(terms, measured->box_velocity, has_off_diagonal(mdp->compressibility), "nm/ps",
+    if (system->protocol.barostat.type == HY_PCOUPL_PARRINELLO_RAHMAN ||
+        system->protocol.barostat.type == HY_PCOUPL_MTTK)
+        add_triangle(terms, measured->box_velocity,
+                     has_off_diagonal(system->protocol.barostat.compressibility), "nm/ps",
                      "Box-Vel-");
-    add_dipole(terms, mdp);
-    add_energy_groups(terms, tpr, info);
-    add_temperature_groups(terms, tpr);
+    add_dipole(terms, system);
+    add_energy_groups(terms, system, info);
+    add_temperature_groups(terms, system);
 }
 
 void hy_energy_terms_set(hy_energy_terms *terms, const hy_md_energies *energies)

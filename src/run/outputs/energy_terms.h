@@ -30,7 +30,7 @@ typedef struct {
 } hy_energy_terms;
 
 /* A rerun has only the terms that follow from the positions. */
-void hy_energy_terms_choose(hy_energy_terms *terms, const hy_tpr *tpr, const hy_md_info *info,
+void hy_energy_terms_choose(hy_energy_terms *terms, const hy_system *system, const hy_md_info *info,
                             bool rerun);
 void hy_energy_terms_set(hy_energy_terms *terms, const hy_md_energies *energies);
 

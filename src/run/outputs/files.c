@@ -39,20 +39,23 @@ hy_status hy_files_name(hy_run *run, hy_error *err)
 
 bool hy_files_writes(const hy_run *run, hy_file_role role)
 {
-    const hy_mdp *mdp = &run->tpr->mdp;
-    const bool minimising = !hy_run_is_rerun(run) && hy_is_minimiser(mdp);
+    const hy_system *system = run->system;
+    const bool minimising = !hy_run_is_rerun(run) && hy_is_minimiser(system);
 
     switch (role) {
     case HY_FILE_TRR:
-        return minimising || mdp->nstxout > 0 || mdp->nstvout > 0 || mdp->nstfout > 0;
+        return minimising || system->protocol.output.x_interval > 0 ||
+               system->protocol.output.v_interval > 0 || system->protocol.output.f_interval > 0;
     case HY_FILE_XTC:
-        return hy_run_is_dynamics(run) && mdp->nstxout_compressed > 0;
+        return hy_run_is_dynamics(run) && system->protocol.output.xtc_interval > 0;
     case HY_FILE_PULL_X:
-        return !minimising && mdp->pull && mdp->pulling.nstxout > 0;
+        return !minimising && system->hamiltonian.pull.coord_count > 0 &&
+               system->hamiltonian.pull.nstxout > 0;
     case HY_FILE_PULL_F:
-        return !minimising && mdp->pull && mdp->pulling.nstfout > 0;
+        return !minimising && system->hamiltonian.pull.coord_count > 0 &&
+               system->hamiltonian.pull.nstfout > 0;
     case HY_FILE_DHDL:
-        return !minimising && hy_dhdl_is_wanted(mdp);
+        return !minimising && hy_dhdl_is_wanted(system);
     case HY_FILE_FINAL:
         return !hy_run_is_rerun(run) && run->options->write_final;
     case HY_FILE_CHECKPOINT:
@@ -97,7 +100,7 @@ hy_status hy_files_plan(hy_run *run, hy_error *err)
 {
     char suffix[32] = "";
 
-    run->part = HY_MAX(run->tpr->mdp.simulation_part, 1);
+    run->part = HY_MAX(run->system->protocol.part, 1);
     if (run->restart && run->restart->simulation_part > 0 &&
         run->restart->simulation_part < INT_MAX)
         run->part = run->restart->simulation_part + 1;

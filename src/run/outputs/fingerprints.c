@@ -46,7 +46,7 @@ static const struct {
 
 static uint64_t fingerprint(const hy_run *run, int which)
 {
-    if (which == FREE_ENERGY && !hy_has_free_energy(&run->tpr->mdp))
+    if (which == FREE_ENERGY && !hy_has_free_energy(run->system))
         return 0;
     return hy_digest_hash(&run->digest, &fingerprints[which].fields);
 }

@@ -25,17 +25,17 @@ struct hy_frame_writer {
     hy_error error;
 };
 
-unsigned hy_frames_due(const hy_mdp *mdp, int64_t step)
+unsigned hy_frames_due(const hy_system *system, int64_t step)
 {
-    return (hy_is_multiple(step, mdp->nstxout) ? HY_WRITE_X : 0) |
-           (hy_is_multiple(step, mdp->nstvout) ? HY_WRITE_V : 0) |
-           (hy_is_multiple(step, mdp->nstfout) ? HY_WRITE_F : 0) |
-           (hy_is_multiple(step, mdp->nstxout_compressed) ? HY_WRITE_XTC : 0);
+    return (hy_is_multiple(step, system->protocol.output.x_interval) ? HY_WRITE_X : 0) |
+           (hy_is_multiple(step, system->protocol.output.v_interval) ? HY_WRITE_V : 0) |
+           (hy_is_multiple(step, system->protocol.output.f_interval) ? HY_WRITE_F : 0) |
+           (hy_is_multiple(step, system->protocol.output.xtc_interval) ? HY_WRITE_XTC : 0);
 }
 
 hy_status hy_frames_create(hy_run *run, hy_frame_writer **out, hy_error *err)
 {
-    const hy_topology *top = &run->tpr->topology;
+    const hy_topology *top = &run->system->topology;
 
     HY_TRY(HY_NEW(out, 1, err));
     (*out)->run = run;
@@ -56,10 +56,10 @@ void hy_frames_destroy(hy_frame_writer *writer)
 
 static hy_frame frame_of_state(const hy_run *run, int64_t step, double time)
 {
-    hy_frame frame = {.atom_count = run->tpr->topology.atom_count,
+    hy_frame frame = {.atom_count = run->system->topology.atom_count,
                       .step = step,
                       .time = time,
-                      .lambda = hy_lambda_at(&run->tpr->mdp, HY_LAMBDA_FEP, run->state.step),
+                      .lambda = hy_lambda_at(run->system, HY_LAMBDA_FEP, run->state.step),
                       .x = run->state.x,
                       .v = run->state.v,
                       .f = run->forces};
@@ -80,17 +80,17 @@ static hy_status encode_trr(hy_frame_writer *writer, hy_error *err)
 
 static hy_status encode_xtc(hy_frame_writer *writer, hy_error *err)
 {
-    const hy_tpr *tpr = writer->run->tpr;
+    const hy_system *system = writer->run->system;
     hy_frame frame = writer->frame;
 
     if (writer->selected) {
         frame.x = writer->selected;
         frame.atom_count = 0;
         for (int atom = 0; atom < writer->frame.atom_count; atom++)
-            if (hy_atom_group(&tpr->topology, HY_GROUPS_COMPRESSED, atom) == 0)
+            if (hy_atom_group(&system->topology, HY_GROUPS_COMPRESSED, atom) == 0)
                 memcpy(frame.x[frame.atom_count++], writer->frame.x[atom], sizeof *frame.x);
     }
-    return hy_xtc_encode(&frame, tpr->mdp.compressed_x_precision, &writer->bytes, err);
+    return hy_xtc_encode(&frame, system->protocol.output.xtc_precision, &writer->bytes, err);
 }
 
 static hy_status append_frame(hy_frame_writer *writer, hy_file_role role, hy_error *err)
@@ -153,13 +153,13 @@ hy_status hy_frames_wait(hy_frame_writer *writer, hy_error *err)
 
 hy_status hy_write_configuration(hy_run *run, const char *path, bool with_velocities, hy_error *err)
 {
-    const hy_topology *top = &run->tpr->topology;
+    const hy_topology *top = &run->system->topology;
     hy_frame frame = frame_of_state(run, run->state.step, 0);
     hy_bytes *bytes = &run->frames->bytes;
     hy_path backup;
 
     HY_TRY(hy_frames_wait(run->frames, err));
-    HY_TRY(hy_state_make_whole(run->tpr, run->state.box, run->state.x, err));
+    HY_TRY(hy_state_make_whole(run->system, run->state.box, run->state.x, err));
     frame.v = with_velocities ? frame.v : NULL;
     bytes->size = 0;
     const hy_status status = hy_structure_encode(path, &frame, top, bytes, err);

@@ -7,7 +7,7 @@
 enum { HY_WRITE_X = 1, HY_WRITE_V = 2, HY_WRITE_F = 4, HY_WRITE_XTC = 8 };
 
 /* What the input's intervals ask for at this step. */
-unsigned hy_frames_due(const hy_mdp *mdp, int64_t step);
+unsigned hy_frames_due(const hy_system *system, int64_t step);
 
 hy_status hy_frames_create(hy_run *run, hy_frame_writer **out, hy_error *err);
 /* Waits first. Accepts NULL. */

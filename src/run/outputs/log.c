@@ -2,7 +2,6 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "formats/tpr_listing.h"
 #include "run/checkpoint/state.h"
 
 #include <inttypes.h>
@@ -51,21 +50,9 @@ static void describe_process(const hy_run *run)
             run->options->command_line, run->options->notes, cores, cores, host);
 }
 
-static void list_parameters(hy_run *run)
-{
-    hy_bytes listing = {0};
-    hy_error err;
-
-    if (hy_tpr_list_parameters(run->tpr, &listing, &err) == HY_OK)
-        fprintf(log_of(run), "\n%.*s\n", (int)listing.size, (const char *)listing.data);
-    else
-        hy_run_say(run, HY_SAY_WARNING, "The run parameters are not listed: %s", err.message);
-    free(listing.data);
-}
-
 static void describe_pull_groups(const hy_run *run)
 {
-    const hy_pull_options *pull = &run->tpr->mdp.pulling;
+    const hy_pull_options *pull = &run->system->hamiltonian.pull;
 
     fprintf(log_of(run), "Will apply COM pulling\nwith %d pull coordinate%s and %d group%s\n",
             pull->coord_count, pull->coord_count == 1 ? "" : "s", pull->group_count - 1,
@@ -74,7 +61,7 @@ static void describe_pull_groups(const hy_run *run)
         double mass = 0;
 
         for (int i = 0; i < pull->groups[g].atom_count; i++)
-            mass += hy_topology_atom(&run->tpr->topology, pull->groups[g].atoms[i]).atom->mass;
+            mass += hy_topology_atom(&run->system->topology, pull->groups[g].atoms[i]).atom->mass;
         fprintf(log_of(run), "Pull group %d: %5d atoms, mass %9.3f\n", g,
                 pull->groups[g].atom_count, mass);
     }
@@ -82,7 +69,7 @@ static void describe_pull_groups(const hy_run *run)
 
 static void describe_lambdas(const hy_run *run)
 {
-    const hy_fep_options *fep = &run->tpr->mdp.fep;
+    const hy_fep_options *fep = &run->system->hamiltonian.fep;
 
     fputs("Initial vector of lambda components:[ ", log_of(run));
     for (int kind = 0; kind < HY_LAMBDA_KINDS; kind++)
@@ -95,14 +82,14 @@ static void describe_lambdas(const hy_run *run)
 static void describe_system(const hy_run *run)
 {
     const hy_md_info *info = hy_md_describe(run->md);
-    const hy_topology *top = &run->tpr->topology;
+    const hy_topology *top = &run->system->topology;
     int sites = 0;
 
     fprintf(log_of(run), "Pair search every %d steps, with a list radius of at least %.3f nm\n\n",
             info->search_interval, info->list_radius);
-    if (run->tpr->mdp.pull)
+    if (run->system->hamiltonian.pull.coord_count > 0)
         describe_pull_groups(run);
-    if (run->tpr->mdp.free_energy != HY_FREE_ENERGY_NO)
+    if (run->system->hamiltonian.free_energy != HY_FREE_ENERGY_NO)
         describe_lambdas(run);
     for (int atom = 0; atom < top->atom_count; atom++)
         sites += hy_topology_atom(top, atom).atom->particle == HY_PARTICLE_VSITE;
@@ -121,7 +108,7 @@ static void describe_start(hy_run *run)
                        restart);
         return;
     }
-    const double time = hy_time_of_step(&run->tpr->mdp, run->first_step);
+    const double time = hy_time_of_step(run->system, run->first_step);
 
     hy_run_say(run, HY_SAY_NEWS, "Continuing from %s at step %" PRId64 " (%.10g ps), %s", restart,
                run->first_step, time, run->appending ? "appending to its files" : "in new files");
@@ -140,9 +127,11 @@ void hy_log_start(hy_run *run)
     describe_device(run);
     describe_process(run);
     hy_run_say(run, HY_SAY_NEWS, "Read %s (%s): '%s', %d atoms", run->path[HY_FILE_TPR].text,
-               run->tpr->written_by, run->tpr->topology.name, run->tpr->topology.atom_count);
+               run->system->origin.program, run->system->topology.name,
+               run->system->topology.atom_count);
     describe_start(run);
-    list_parameters(run);
+    if (run->system->origin.parameters)
+        fprintf(log, "\n%s\n", run->system->origin.parameters);
     describe_system(run);
     fprintf(log, "\nStarted mdrun on rank 0 %s\n\n", hy_date_now().text);
 }

@@ -78,7 +78,7 @@ int hy_pull_table_width(const hy_pull_options *options, hy_file_role role)
 
 void hy_pull_table_begin(hy_run *run, hy_file_role role)
 {
-    const hy_pull_options *options = &run->tpr->mdp.pulling;
+    const hy_pull_options *options = &run->system->hamiltonian.pull;
     const bool positions = role == HY_FILE_PULL_X;
     table t = {run->output[role].stream, true, 0};
     bool angular = false;
@@ -100,7 +100,7 @@ void hy_pull_table_begin(hy_run *run, hy_file_role role)
 
 void hy_pull_tables_add(hy_run *run, int64_t step, double time, const hy_pull_sample *samples)
 {
-    const hy_pull_options *options = &run->tpr->mdp.pulling;
+    const hy_pull_options *options = &run->system->hamiltonian.pull;
 
     for (hy_file_role role = HY_FILE_PULL_X; role <= HY_FILE_PULL_F; role++) {
         table t = {run->output[role].stream, false, 0};

@@ -254,16 +254,18 @@ static hy_status allocate(comparison *c, hy_error *err)
     return hy_device_open("cpu", threads_for(c->atoms), &c->host, err);
 }
 
-hy_status hy_compare_with_cpu(hy_md *md, const hy_tpr *tpr, hy_agreement *agreement, hy_error *err)
+hy_status hy_compare_with_cpu(hy_md *md, const hy_system *system, hy_agreement *agreement,
+                              hy_error *err)
 {
-    const double longest = fmax(tpr->box[0][0], fmax(tpr->box[1][1], tpr->box[2][2]));
-    comparison c = {.atoms = (size_t)tpr->topology.atom_count,
+    const double longest =
+        fmax(system->start.box[0][0], fmax(system->start.box[1][1], system->start.box[2][2]));
+    comparison c = {.atoms = (size_t)system->topology.atom_count,
                     .device.md = md,
                     .coarseness = fmax(longest / small_box, 1)};
     hy_status status = allocate(&c, err);
 
     *agreement = (hy_agreement){0};
-    if (status == HY_OK && hy_md_create(c.host, tpr, &c.cpu.md, NULL) == HY_OK)
+    if (status == HY_OK && hy_md_create(c.host, system, &c.cpu.md, NULL) == HY_OK)
         status = run_trials(&c, agreement, err);
     hy_md_destroy(c.cpu.md);
     hy_device_close(c.host);

@@ -10,8 +10,9 @@ typedef struct {
     double median_error, largest_error;
 } hy_agreement;
 
-/* `md` is fresh from `tpr`, and is of no further use. Fails with HY_DEVICE, and names the term, if
- * the two disagree by more than rounding explains. */
-hy_status hy_compare_with_cpu(hy_md *md, const hy_tpr *tpr, hy_agreement *agreement, hy_error *err);
+/* `md` is fresh from `system`, and is of no further use. Fails with HY_DEVICE, and names the term,
+ * if the two disagree by more than rounding explains. */
+hy_status hy_compare_with_cpu(hy_md *md, const hy_system *system, hy_agreement *agreement,
+                              hy_error *err);
 
 #endif

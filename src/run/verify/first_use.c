@@ -9,11 +9,11 @@
 /* One core takes about three seconds to compare a system that is at both limits. */
 enum { MOST_ATOMS = 250000, MOST_MESH_POINTS = 1 << 23 };
 
-static bool is_too_large(const hy_tpr *tpr)
+static bool is_too_large(const hy_system *system)
 {
-    const int *grid = tpr->mdp.fourier_n;
+    const int *grid = system->hamiltonian.ewald.grid;
 
-    return tpr->topology.atom_count > MOST_ATOMS ||
+    return system->topology.atom_count > MOST_ATOMS ||
            (double)grid[0] * grid[1] * grid[2] > MOST_MESH_POINTS;
 }
 
@@ -28,7 +28,7 @@ static hy_status distrust(const hy_device_info *info, const hy_error *cause, hy_
 }
 
 /* A comparison uses *md up, so that is made anew. */
-static hy_status verify(hy_device *dev, const hy_tpr *tpr, hy_md **md, hy_error *err)
+static hy_status verify(hy_device *dev, const hy_system *system, hy_md **md, hy_error *err)
 {
     const hy_cache_key kernels = hy_kernel_set_of(dev);
     hy_agreement agreement = {0};
@@ -36,29 +36,29 @@ static hy_status verify(hy_device *dev, const hy_tpr *tpr, hy_md **md, hy_error 
 
     if (hy_kernel_set_is_trusted(&kernels))
         return HY_OK;
-    const hy_status status = is_too_large(tpr)
+    const hy_status status = is_too_large(system)
                                  ? hy_compare_sample_with_cpu(dev, true, &agreement, &cause)
-                                 : hy_compare_with_cpu(*md, tpr, &agreement, &cause);
+                                 : hy_compare_with_cpu(*md, system, &agreement, &cause);
 
     if (status != HY_OK)
         return agreement.compared ? distrust(hy_device_describe(dev), &cause, err)
                                   : hy_fail(err, status, "%s", cause.message);
     if (agreement.compared)
         hy_kernel_set_trust(&kernels);
-    if (is_too_large(tpr))
+    if (is_too_large(system))
         return HY_OK;
     hy_md_destroy(*md);
-    return hy_md_create(dev, tpr, md, err);
+    return hy_md_create(dev, system, md, err);
 }
 
-hy_status hy_md_create_verified(hy_device *dev, const hy_tpr *tpr, hy_md **out, hy_error *err)
+hy_status hy_md_create_verified(hy_device *dev, const hy_system *system, hy_md **out, hy_error *err)
 {
     const char *wanted = getenv("HALYARD_CHECK_FORCES");
 
-    HY_TRY(hy_md_create(dev, tpr, out, err));
+    HY_TRY(hy_md_create(dev, system, out, err));
     if (hy_device_describe(dev)->backend == HY_BACKEND_HOST || (wanted && strcmp(wanted, "0") == 0))
         return HY_OK;
-    const hy_status status = verify(dev, tpr, out, err);
+    const hy_status status = verify(dev, system, out, err);
 
     if (status != HY_OK) {
         hy_md_destroy(*out);

@@ -1,5 +1,7 @@
 #include "run/verify/sample.h"
 
+#include "import/tpr.h"
+
 enum { WIDE_MESH_POINTS = 120 }; /* Along y and z: a plane of floats then has 56 KB. */
 
 __asm__(".pushsection .rodata\n"
@@ -9,27 +11,27 @@ __asm__(".pushsection .rodata\n"
 extern const char hy_sample_begin[] __attribute__((visibility("hidden")));
 extern const char hy_sample_end[] __attribute__((visibility("hidden")));
 
-hy_status hy_sample_input(bool wide_mesh, hy_tpr **out, hy_error *err)
+hy_status hy_sample_input(bool wide_mesh, hy_system **out, hy_error *err)
 {
-    HY_TRY(hy_tpr_decode(hy_sample_begin, (uintptr_t)hy_sample_end - (uintptr_t)hy_sample_begin,
-                         out, err));
+    HY_TRY(hy_import_tpr_bytes(hy_sample_begin,
+                               (uintptr_t)hy_sample_end - (uintptr_t)hy_sample_begin, out, err));
     if (wide_mesh)
-        (*out)->mdp.fourier_n[1] = (*out)->mdp.fourier_n[2] = WIDE_MESH_POINTS;
+        (*out)->hamiltonian.ewald.grid[1] = (*out)->hamiltonian.ewald.grid[2] = WIDE_MESH_POINTS;
     return HY_OK;
 }
 
 hy_status hy_compare_sample_with_cpu(hy_device *dev, bool wide_mesh, hy_agreement *agreement,
                                      hy_error *err)
 {
-    hy_tpr *tpr = NULL;
+    hy_system *system = NULL;
     hy_md *md = NULL;
-    hy_status status = hy_sample_input(wide_mesh, &tpr, err);
+    hy_status status = hy_sample_input(wide_mesh, &system, err);
 
     if (status == HY_OK)
-        status = hy_md_create(dev, tpr, &md, err);
+        status = hy_md_create(dev, system, &md, err);
     if (status == HY_OK)
-        status = hy_compare_with_cpu(md, tpr, agreement, err);
+        status = hy_compare_with_cpu(md, system, agreement, err);
     hy_md_destroy(md);
-    hy_tpr_free(tpr);
+    hy_system_free(system);
     return status;
 }

@@ -6,7 +6,7 @@
 
 /* With `wide_mesh`, a plane of the mesh is too large for a GPU's local memory, as that of a large
  * system is. */
-hy_status hy_sample_input(bool wide_mesh, hy_tpr **out, hy_error *err);
+hy_status hy_sample_input(bool wide_mesh, hy_system **out, hy_error *err);
 hy_status hy_compare_sample_with_cpu(hy_device *dev, bool wide_mesh, hy_agreement *agreement,
                                      hy_error *err);
 

@@ -36,15 +36,16 @@ double hy_pull_reference_at(const hy_pull_coord *coord, double time)
     return unit_of(coord) * (coord->init + coord->rate * time);
 }
 
-static hy_status describe_coordinate(const hy_mdp *mdp, int index, hy_coordinate *c, hy_error *err)
+static hy_status describe_coordinate(const hy_system *system, int index, hy_coordinate *c,
+                                     hy_error *err)
 {
-    const hy_pull_coord *in = &mdp->pulling.coords[index];
+    const hy_pull_coord *in = &system->hamiltonian.pull.coords[index];
     const bool constant = in->type == HY_PULL_CONSTANT_FORCE;
     const bool harmonic = !constant && in->type != HY_PULL_CONSTRAINT;
-    const float change = hy_has_free_energy(mdp) ? (float)(in->k_b - in->k) : 0;
+    const float change = hy_has_free_energy(system) ? (float)(in->k_b - in->k) : 0;
 
-    *c = (hy_coordinate){.start = hy_pull_reference_at(in, mdp->tinit),
-                         .rate = unit_of(in) * in->rate * mdp->dt,
+    *c = (hy_coordinate){.start = hy_pull_reference_at(in, system->protocol.start_time),
+                         .rate = unit_of(in) * in->rate * system->protocol.dt,
                          .slope = constant ? (float)in->k : 0,
                          .k = harmonic ? (float)in->k : 0,
                          .slope_change = constant ? change : 0,
@@ -60,7 +61,8 @@ static hy_status describe_coordinate(const hy_mdp *mdp, int index, hy_coordinate
     if (in->group_count != 2 * c->pairs)
         return hy_fail(err, HY_INVALID, "pull coordinate %d has %d groups; its geometry needs %d",
                        index + 1, in->group_count, 2 * c->pairs);
-    if (c->measure == HY_MEASURE_CYLINDER && (in->groups[0] == 0 || !(mdp->pulling.cylinder_r > 0)))
+    if (c->measure == HY_MEASURE_CYLINDER &&
+        (in->groups[0] == 0 || !(system->hamiltonian.pull.cylinder_r > 0)))
         return hy_fail(err, HY_INVALID,
                        "pull coordinate %d: a cylinder needs a reference group and a radius",
                        index + 1);
@@ -94,10 +96,10 @@ static void list_uses(hy_pull_plan *plan, int coordinate_count)
     }
 }
 
-static hy_status append_members(const hy_tpr *tpr, hy_pull_plan *plan, int g, hy_error *err)
+static hy_status append_members(const hy_system *system, hy_pull_plan *plan, int g, hy_error *err)
 {
-    const int source = source_of(&tpr->mdp.pulling, plan, g);
-    const hy_pull_group *in = &tpr->mdp.pulling.groups[source];
+    const int source = source_of(&system->hamiltonian.pull, plan, g);
+    const hy_pull_group *in = &system->hamiltonian.pull.groups[source];
     hy_group *group = &plan->groups[g];
     hy_member_share *members = plan->members + plan->member_count;
     const int count = g > 0 && group->end_use > group->first_use ? in->atom_count : 0;
@@ -106,7 +108,9 @@ static hy_status append_members(const hy_tpr *tpr, hy_pull_plan *plan, int g, hy
     for (int i = 0; i < count; i++) {
         /* A lone atom may be a virtual site. Cylinders have weights of their own. */
         const double mass =
-            count == 1 ? 1 : hy_topology_atom(&tpr->topology, in->atoms[i]).atom->mass;
+            count == 1
+                ? 1
+                : hy_first_mass(system, hy_topology_atom(&system->topology, in->atoms[i]).atom);
         const double weight = in->weights && group->coordinate < 0 ? in->weights[i] : 1;
 
         members[i] = (hy_member_share){in->atoms[i], (float)(mass * weight)};
@@ -128,7 +132,7 @@ static hy_status append_members(const hy_tpr *tpr, hy_pull_plan *plan, int g, hy
 }
 
 /* `taken` marks the atoms that constraints move. */
-static hy_status free_to_move(const hy_topology *top, hy_pull_plan *plan, int g, bool *taken,
+static hy_status free_to_move(const hy_system *system, hy_pull_plan *plan, int g, bool *taken,
                               hy_error *err)
 {
     hy_group *group = &plan->groups[g];
@@ -139,7 +143,8 @@ static hy_status free_to_move(const hy_topology *top, hy_pull_plan *plan, int g,
     for (int m = plan->slices[group->first_slice].first; m < plan->slices[group->end_slice - 1].end;
          m++) {
         const hy_member_share member = plan->members[m];
-        const double mass = hy_topology_atom(top, member.atom).atom->mass;
+        const double mass =
+            hy_first_mass(system, hy_topology_atom(&system->topology, member.atom).atom);
 
         if (taken[member.atom])
             return hy_fail(
@@ -153,25 +158,25 @@ static hy_status free_to_move(const hy_topology *top, hy_pull_plan *plan, int g,
     return inv_mass > 0 ? HY_OK : hy_fail(err, HY_INVALID, "pull group %d has no mass", g);
 }
 
-static hy_status prepare_constraints(const hy_tpr *tpr, hy_pull_plan *plan, hy_error *err)
+static hy_status prepare_constraints(const hy_system *system, hy_pull_plan *plan, hy_error *err)
 {
     bool *taken = NULL;
-    hy_status status = HY_NEW(&taken, tpr->topology.atom_count, err);
+    hy_status status = HY_NEW(&taken, system->topology.atom_count, err);
 
-    for (int n = 0; n < tpr->mdp.pulling.coord_count; n++) {
+    for (int n = 0; n < system->hamiltonian.pull.coord_count; n++) {
         const hy_coordinate *c = &plan->coordinates[n];
 
         plan->has_constraints = plan->has_constraints || c->constrained;
         for (int slot = 0; slot < 2 && c->constrained && status == HY_OK; slot++)
-            status = free_to_move(&tpr->topology, plan, c->group[slot], taken, err);
+            status = free_to_move(system, plan, c->group[slot], taken, err);
     }
     free(taken);
     return status;
 }
 
-hy_status hy_pull_plan_make(const hy_tpr *tpr, hy_pull_plan *plan, hy_error *err)
+hy_status hy_pull_plan_make(const hy_system *system, hy_pull_plan *plan, hy_error *err)
 {
-    const hy_pull_options *options = &tpr->mdp.pulling;
+    const hy_pull_options *options = &system->hamiltonian.pull;
     size_t members = 0;
 
     *plan = (hy_pull_plan){.group_count = options->group_count};
@@ -181,7 +186,7 @@ hy_status hy_pull_plan_make(const hy_tpr *tpr, hy_pull_plan *plan, hy_error *err
     for (int g = 0; g < options->group_count; g++)
         plan->groups[g].coordinate = -1;
     for (int n = 0; n < options->coord_count; n++) {
-        HY_TRY(describe_coordinate(&tpr->mdp, n, &plan->coordinates[n], err));
+        HY_TRY(describe_coordinate(system, n, &plan->coordinates[n], err));
         if (plan->coordinates[n].measure == HY_MEASURE_CYLINDER) {
             plan->coordinates[n].group[0] = plan->group_count;
             plan->groups[plan->group_count++].coordinate = n;
@@ -196,11 +201,11 @@ hy_status hy_pull_plan_make(const hy_tpr *tpr, hy_pull_plan *plan, hy_error *err
     HY_TRY(HY_NEW(&plan->members, members, err));
     HY_TRY(HY_NEW(&plan->slices, members / SLICE_SIZE + plan->group_count, err));
     for (int g = 0; g < plan->group_count; g++) {
-        HY_TRY(append_members(tpr, plan, g, err));
+        HY_TRY(append_members(system, plan, g, err));
         if (g < options->group_count)
             plan->first_cylinder_slice = plan->slice_count;
     }
-    return prepare_constraints(tpr, plan, err);
+    return prepare_constraints(system, plan, err);
 }
 
 void hy_pull_plan_release(hy_pull_plan *plan)

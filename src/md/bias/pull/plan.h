@@ -2,8 +2,8 @@
 #ifndef HY_MD_PULL_PLAN_H
 #define HY_MD_PULL_PLAN_H
 
-#include "formats/tpr.h"
 #include "md/bias/pull/tables.h"
+#include "system/system.h"
 
 typedef struct {
     int group_count, slice_count, member_count, use_count;
@@ -20,7 +20,7 @@ typedef struct {
 double hy_pull_reference_at(const hy_pull_coord *coord, double time);
 
 /* Release on failure too. */
-hy_status hy_pull_plan_make(const hy_tpr *tpr, hy_pull_plan *plan, hy_error *err);
+hy_status hy_pull_plan_make(const hy_system *system, hy_pull_plan *plan, hy_error *err);
 void hy_pull_plan_release(hy_pull_plan *plan);
 
 #endif

@@ -36,12 +36,13 @@ struct hy_pull {
     hy_pull_sample *fetched; /* Pinned. */
 };
 
-static const char *unsupported_in_coordinate(const hy_mdp *mdp, const hy_pull_coord *c)
+static const char *unsupported_in_coordinate(const hy_system *system, const hy_pull_coord *c)
 {
     const bool linear = c->geometry == HY_PULL_DISTANCE || c->geometry == HY_PULL_DIRECTION ||
                         c->geometry == HY_PULL_DIRECTION_PERIODIC;
 
-    if (c->type == HY_PULL_CONSTRAINT && (!linear || mdp->integrator != HY_INTEGRATOR_MD))
+    if (c->type == HY_PULL_CONSTRAINT &&
+        (!linear || system->protocol.integrator != HY_INTEGRATOR_MD))
         return linear ? "pull-coord-type = constraint with an integrator other than md"
                       : "pull-coord-type = constraint with this geometry";
     if (c->type == HY_PULL_EXTERNAL_POTENTIAL)
@@ -49,7 +50,7 @@ static const char *unsupported_in_coordinate(const hy_mdp *mdp, const hy_pull_co
     if (c->geometry == HY_PULL_TRANSFORMATION)
         return "pull-coord-geometry = transformation";
     for (int slot = 0; slot < c->group_count; slot++) {
-        const hy_pull_group *group = &mdp->pulling.groups[c->groups[slot]];
+        const hy_pull_group *group = &system->hamiltonian.pull.groups[c->groups[slot]];
         const bool is_cylinder = c->geometry == HY_PULL_CYLINDER && slot == 0;
 
         if (group->atom_count > 1 && group->pbcatom < 0 && !is_cylinder)
@@ -60,12 +61,12 @@ static const char *unsupported_in_coordinate(const hy_mdp *mdp, const hy_pull_co
     return NULL;
 }
 
-const char *hy_pull_unsupported(const hy_mdp *mdp)
+const char *hy_pull_unsupported(const hy_system *system)
 {
-    const hy_pull_options *options = &mdp->pulling;
+    const hy_pull_options *options = &system->hamiltonian.pull;
     const char *found = NULL;
 
-    if (!mdp->pull)
+    if (system->hamiltonian.pull.coord_count == 0)
         return NULL;
     if (options->coord_count > MAX_COORDINATES)
         return "pull-ncoords above 4096";
@@ -74,7 +75,7 @@ const char *hy_pull_unsupported(const hy_mdp *mdp)
     if (options->xout_average || options->fout_average)
         return "pull-xout-average or pull-fout-average";
     for (int n = 0; n < options->coord_count && !found; n++)
-        found = unsupported_in_coordinate(mdp, &options->coords[n]);
+        found = unsupported_in_coordinate(system, &options->coords[n]);
     return found;
 }
 
@@ -118,37 +119,38 @@ static hy_status upload(hy_pull *pull, const hy_pull_plan *plan, int most_steps,
     return plan->has_constraints ? prepare_constraints(pull, err) : HY_OK;
 }
 
-static hy_status upload_lambdas(hy_pull *pull, const hy_mdp *mdp, hy_error *err)
+static hy_status upload_lambdas(hy_pull *pull, const hy_system *system, hy_error *err)
 {
-    pull->path =
-        hy_has_free_energy(mdp) ? hy_lambda_path_of(&mdp->fep) : (hy_lambda_path){.state = -1};
+    pull->path = hy_has_free_energy(system) ? hy_lambda_path_of(&system->hamiltonian.fep)
+                                            : (hy_lambda_path){.state = -1};
     if (pull->path.states == 0)
         return HY_OK;
-    return HY_ALLOC_FROM(pull->atoms->dev, &pull->lambdas, mdp->fep.lambdas[HY_LAMBDA_RESTRAINT],
-                         pull->path.states, err);
+    return HY_ALLOC_FROM(pull->atoms->dev, &pull->lambdas,
+                         system->hamiltonian.fep.lambdas[HY_LAMBDA_RESTRAINT], pull->path.states,
+                         err);
 }
 
-hy_status hy_pull_create(const hy_tpr *tpr, hy_atoms *atoms, hy_mem *progress, int most_steps,
+hy_status hy_pull_create(const hy_system *system, hy_atoms *atoms, hy_mem *progress, int most_steps,
                          hy_pull **out, hy_error *err)
 {
     hy_pull_plan plan;
 
     *out = NULL;
-    if (!tpr->mdp.pull || tpr->mdp.pulling.coord_count == 0)
+    if (system->hamiltonian.pull.coord_count == 0)
         return HY_OK;
-    if (hy_pull_unsupported(&tpr->mdp))
-        return hy_fail(err, HY_UNSUPPORTED, "not implemented: %s", hy_pull_unsupported(&tpr->mdp));
+    if (hy_pull_unsupported(system))
+        return hy_fail(err, HY_UNSUPPORTED, "not implemented: %s", hy_pull_unsupported(system));
     HY_TRY(HY_NEW(out, 1, err));
-    **out = (hy_pull){.options = &tpr->mdp.pulling,
+    **out = (hy_pull){.options = &system->hamiltonian.pull,
                       .atoms = atoms,
                       .progress = progress,
-                      .dt = (float)tpr->mdp.dt};
+                      .dt = (float)system->protocol.dt};
 
-    hy_status status = hy_pull_plan_make(tpr, &plan, err);
+    hy_status status = hy_pull_plan_make(system, &plan, err);
     if (status == HY_OK)
         status = upload(*out, &plan, most_steps, err);
     if (status == HY_OK)
-        status = upload_lambdas(*out, &tpr->mdp, err);
+        status = upload_lambdas(*out, system, err);
     hy_pull_plan_release(&plan);
     if (status != HY_OK) {
         hy_pull_destroy(*out);

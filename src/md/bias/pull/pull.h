@@ -3,19 +3,19 @@
 #ifndef HY_MD_PULL_H
 #define HY_MD_PULL_H
 
-#include "formats/tpr.h"
 #include "md/bias/pull/sample.h"
 #include "md/domain/atoms.h"
 #include "md/motion/integrate/shared.h"
+#include "system/system.h"
 
 typedef struct hy_pull hy_pull;
 
 /* The first pull option of the input that is not implemented, or NULL. */
-const char *hy_pull_unsupported(const hy_mdp *mdp);
+const char *hy_pull_unsupported(const hy_system *system);
 
 /* `progress` holds an hy_progress, and a batch has at most `most_steps`. Without pulling, *out is
- * NULL, which the functions below accept. `tpr` and `atoms` must outlive it. */
-hy_status hy_pull_create(const hy_tpr *tpr, hy_atoms *atoms, hy_mem *progress, int most_steps,
+ * NULL, which the functions below accept. `system` and `atoms` must outlive it. */
+hy_status hy_pull_create(const hy_system *system, hy_atoms *atoms, hy_mem *progress, int most_steps,
                          hy_pull **out, hy_error *err);
 void hy_pull_destroy(hy_pull *pull);
 

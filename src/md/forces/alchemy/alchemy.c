@@ -43,19 +43,19 @@ struct hy_alchemy {
     hy_lambda_sample sample;
 };
 
-bool hy_alchemy_has_mesh(const hy_tpr *tpr)
+bool hy_alchemy_has_mesh(const hy_system *system)
 {
-    return hy_uses_ewald(&tpr->mdp) && hy_find_perturbations(tpr).charged;
+    return hy_uses_ewald(system) && hy_find_perturbations(system).charged;
 }
 
-bool hy_alchemy_has_lj_mesh(const hy_tpr *tpr)
+bool hy_alchemy_has_lj_mesh(const hy_system *system)
 {
-    return tpr->mdp.vdwtype == HY_VDW_PME && hy_find_perturbations(tpr).atoms > 0;
+    return system->hamiltonian.vdw.type == HY_VDW_PME && hy_find_perturbations(system).atoms > 0;
 }
 
 static hy_status upload_lambdas(hy_alchemy_context *c, hy_error *err)
 {
-    const hy_fep_options *fep = &c->tpr->mdp.fep;
+    const hy_fep_options *fep = &c->system->hamiltonian.fep;
     const size_t states = (size_t)fep->lambda_count;
 
     HY_TRY(HY_ALLOC(c->atoms->dev, &c->lambdas, HY_LAMBDA_KINDS * states + 1, err));
@@ -68,7 +68,7 @@ static hy_status upload_lambdas(hy_alchemy_context *c, hy_error *err)
 static hy_status upload_atoms(hy_alchemy *a, hy_error *err)
 {
     hy_alchemy_context *c = &a->context;
-    const hy_topology *top = &c->tpr->topology;
+    const hy_topology *top = &c->system->topology;
     hy_atom_ends *ends = NULL;
     hy_int2 *changes = NULL;
     int change_count = 0;
@@ -97,13 +97,14 @@ done:
 
 static hy_status read_end_state(hy_alchemy *a, int state, hy_error *err)
 {
-    const hy_tpr *tpr = a->context.tpr;
+    const hy_system *system = a->context.system;
     hy_pair_model *model = &a->context.model[state];
     hy_dispersion dispersion;
     double charge = 0;
 
-    HY_TRY(state ? hy_pair_model_init_b(model, tpr, err) : hy_pair_model_init(model, tpr, err));
-    HY_TRY(hy_dispersion_correction(&tpr->mdp, model, &dispersion, err));
+    HY_TRY(state ? hy_pair_model_init_b(model, system, err)
+                 : hy_pair_model_init(model, system, err));
+    HY_TRY(hy_dispersion_correction(system, model, &dispersion, err));
     a->bulk[state] = (hy_bulk_terms){.self_energy = model->self_energy,
                                      .dispersion_energy = dispersion.energy,
                                      .dispersion_energy_volume = dispersion.energy_volume,
@@ -113,7 +114,7 @@ static hy_status read_end_state(hy_alchemy *a, int state, hy_error *err)
         if (a->context.perturbed.atoms > 0)
             a->bulk[state].lj_self_energy += hy_lj_pme_self_energy(model, i);
     }
-    if (hy_alchemy_has_mesh(tpr))
+    if (hy_alchemy_has_mesh(system))
         a->bulk[state].background = -HY_PI * model->potential.coulomb_factor * charge * charge /
                                     (2 * model->ewald_beta * model->ewald_beta);
     return HY_OK;
@@ -125,12 +126,13 @@ static const hy_alchemy_context *context_of(const hy_alchemy *a, int group)
     return hy_mts_atoms(a->mts, group, NULL) ? &a->slow_context : &a->context;
 }
 
-/* `input` has that level's interactions. Excluded pairs go with the pair loops. */
+/* Excluded pairs go with the pair loops. */
 static hy_status read_named(hy_alchemy *a, named_terms *terms, const hy_alchemy_context *c,
-                            const hy_tpr *input, hy_error *err)
+                            bool slow, hy_error *err)
 {
     hy_listing listed[2] = {{0}, {0}};
-    hy_status status = hy_listing_make_perturbed(input, listed, err);
+    hy_status status =
+        hy_listing_make_perturbed(c->system, hy_mts_kinds(a->mts, slow), listed, err);
 
     if (status == HY_OK)
         status = hy_partners_init(&terms->partners, c, listed, c == context_of(a, HY_MTS_NONBONDED),
@@ -144,17 +146,17 @@ static hy_status read_named(hy_alchemy *a, named_terms *terms, const hy_alchemy_
 
 static hy_status set_up_forces(hy_alchemy *a, double list_radius, hy_error *err)
 {
-    const hy_tpr *tpr = a->context.tpr;
+    const hy_system *system = a->context.system;
     const hy_alchemy_context *waves = context_of(a, HY_MTS_LONGRANGE_NONBONDED);
 
     a->slow_context = a->context;
     a->slow_context.atoms = hy_mts_atoms(a->mts, HY_MTS_ANY, a->context.atoms);
-    HY_TRY(read_named(a, &a->fast, &a->context, hy_mts_fast_input(a->mts, tpr), err));
+    HY_TRY(read_named(a, &a->fast, &a->context, false, err));
     if (a->mts)
-        HY_TRY(read_named(a, &a->slow, &a->slow_context, hy_mts_slow_input(a->mts), err));
-    if (hy_alchemy_has_mesh(tpr))
+        HY_TRY(read_named(a, &a->slow, &a->slow_context, true, err));
+    if (hy_alchemy_has_mesh(system))
         HY_TRY(hy_meshes_init_coulomb(&a->meshes[0], waves, err));
-    for (int mesh = 0; mesh < HY_LJ_MESHES && hy_alchemy_has_lj_mesh(tpr); mesh++)
+    for (int mesh = 0; mesh < HY_LJ_MESHES && hy_alchemy_has_lj_mesh(system); mesh++)
         HY_TRY(hy_meshes_init_lj(&a->meshes[1 + mesh], waves, mesh, err));
     return hy_neighbours_init(&a->neighbours, context_of(a, HY_MTS_NONBONDED), list_radius, err);
 }
@@ -165,7 +167,7 @@ static hy_status set_up(hy_alchemy *a, double list_radius, hy_mover *mover, hy_e
     hy_device *dev = c->atoms->dev;
     const hy_source *source = &hy_source_alchemy;
 
-    a->path = hy_lambda_path_of(&c->tpr->mdp.fep);
+    a->path = hy_lambda_path_of(&c->system->hamiltonian.fep);
     a->width = HY_TALLY_ENERGY + 1 + a->path.states - HY_FIRST_TALLY;
     HY_TRY(HY_ALLOC(dev, &c->tallies, (size_t)(HY_FIRST_TALLY + a->width) * HY_SUM_WORDS, err));
     HY_TRY(HY_ALLOC(dev, &a->records, (size_t)HY_MAX_RECORDS * a->width, err));
@@ -184,17 +186,17 @@ static hy_status set_up(hy_alchemy *a, double list_radius, hy_mover *mover, hy_e
     return hy_kernel_get(dev, source, "hy_record_tallies", NULL, &a->record_tallies, err);
 }
 
-hy_status hy_alchemy_create(const hy_tpr *tpr, hy_alchemy_sources from, hy_alchemy **out,
+hy_status hy_alchemy_create(const hy_system *system, hy_alchemy_sources from, hy_alchemy **out,
                             hy_error *err)
 {
     *out = NULL;
-    if (!hy_has_free_energy(&tpr->mdp))
+    if (!hy_has_free_energy(system))
         return HY_OK;
     HY_TRY(HY_NEW(out, 1, err));
     (*out)->coupling = from.coupling;
     (*out)->mts = from.mts;
-    (*out)->context = (hy_alchemy_context){.tpr = tpr,
-                                           .perturbed = hy_find_perturbations(tpr),
+    (*out)->context = (hy_alchemy_context){.system = system,
+                                           .perturbed = hy_find_perturbations(system),
                                            .atoms = from.coupling->atoms,
                                            .progress = from.coupling->progress.mem,
                                            .groups = from.groups};
@@ -344,10 +346,10 @@ static double mesh_slope(double lambda, double here, double there)
 static void linear_slopes(const hy_alchemy *a, int record, const hy_md_energies *e,
                           double slope[HY_LAMBDA_KINDS])
 {
-    const hy_tpr *tpr = a->context.tpr;
+    const hy_system *system = a->context.system;
     const hy_bulk_terms *from = &a->bulk[0], *to = &a->bulk[1];
     const double volume = e->box[0][0] * e->box[1][1] * e->box[2][2];
-    const double coulomb = hy_lambda_at(&tpr->mdp, HY_LAMBDA_COULOMB, e->step);
+    const double coulomb = hy_lambda_at(system, HY_LAMBDA_COULOMB, e->step);
     const double background = a->bulk[hy_further_end(coulomb)].background / volume;
 
     slope[HY_LAMBDA_MASS] = tally_of(a, record, HY_TALLY_SLOPE + HY_OF_MASSES);
@@ -357,13 +359,13 @@ static void linear_slopes(const hy_alchemy *a, int record, const hy_md_energies 
                            from->dispersion_energy +
                            (to->dispersion_energy_volume - from->dispersion_energy_volume) / volume;
     slope[HY_LAMBDA_COULOMB] = to->self_energy - from->self_energy;
-    if (hy_uses_ewald(&tpr->mdp) && a->context.perturbed.charges)
+    if (hy_uses_ewald(system) && a->context.perturbed.charges)
         slope[HY_LAMBDA_COULOMB] += mesh_slope(coulomb, e->term[HY_TERM_COULOMB_RECIPROCAL],
                                                tally_of(a, record, HY_TALLY_MESH) + background);
-    if (tpr->mdp.vdwtype == HY_VDW_PME && a->context.perturbed.types)
+    if (system->hamiltonian.vdw.type == HY_VDW_PME && a->context.perturbed.types)
         slope[HY_LAMBDA_VDW] +=
-            mesh_slope(hy_lambda_at(&tpr->mdp, HY_LAMBDA_VDW, e->step),
-                       e->term[HY_TERM_LJ_RECIPROCAL], tally_of(a, record, HY_TALLY_LJ_MESH));
+            mesh_slope(hy_lambda_at(system, HY_LAMBDA_VDW, e->step), e->term[HY_TERM_LJ_RECIPROCAL],
+                       tally_of(a, record, HY_TALLY_LJ_MESH));
 }
 
 void hy_alchemy_select(hy_alchemy *a, int record, const hy_md_energies *energies)
@@ -371,23 +373,26 @@ void hy_alchemy_select(hy_alchemy *a, int record, const hy_md_energies *energies
     if (!a)
         return;
 
-    const hy_mdp *mdp = &a->context.tpr->mdp;
+    const hy_system *system = a->context.system;
     double linear[HY_LAMBDA_KINDS] = {0};
 
     linear_slopes(a, record, energies, linear);
     a->sample = (hy_lambda_sample){.difference = a->sample.difference};
-    a->sample.added_mass = a->mass_change * (hy_lambda_at(mdp, HY_LAMBDA_MASS, energies->step) -
-                                             hy_lambda_at(mdp, HY_LAMBDA_MASS, mdp->init_step));
+    a->sample.added_mass =
+        a->mass_change * (hy_lambda_at(system, HY_LAMBDA_MASS, energies->step) -
+                          hy_lambda_at(system, HY_LAMBDA_MASS, system->protocol.first_step));
     for (int state = 0; state < a->path.states; state++)
         a->sample.difference[state] =
             tally_of(a, record, HY_TALLY_ENERGY + 1 + state) - tally_of(a, record, HY_TALLY_ENERGY);
     for (hy_lambda_kind kind = HY_LAMBDA_MASS; kind <= HY_LAMBDA_RESTRAINT; kind++) {
-        const double lambda = hy_lambda_at(mdp, kind, energies->step);
+        const double lambda = hy_lambda_at(system, kind, energies->step);
         const double rest = kind == HY_LAMBDA_MASS ? 0 : tally_of(a, record, HY_TALLY_SLOPE + kind);
 
-        a->sample.slope[mdp->fep.separate_dvdl[kind] ? kind : HY_LAMBDA_FEP] += linear[kind] + rest;
+        a->sample.slope[system->hamiltonian.fep.separate_dvdl[kind] ? kind : HY_LAMBDA_FEP] +=
+            linear[kind] + rest;
         for (int state = 0; state < a->path.states; state++)
-            a->sample.difference[state] += (mdp->fep.lambdas[kind][state] - lambda) * linear[kind];
+            a->sample.difference[state] +=
+                (system->hamiltonian.fep.lambdas[kind][state] - lambda) * linear[kind];
     }
 }
 

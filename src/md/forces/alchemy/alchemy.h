@@ -2,7 +2,7 @@
  *
  * The rest of the engine leaves out what is perturbed: the pair loops see such atoms as inert
  * (hy_pair_model_hide_perturbed), and bonded/ skips such interactions. The integrator takes the
- * masses and constraint lengths of hy_alchemy_blend_input.
+ * masses and constraint lengths of hy_first_mass and hy_first_length.
  *
  * Every function accepts NULL, which is what an input without free energy gives.
  */
@@ -18,10 +18,10 @@ typedef struct hy_alchemy hy_alchemy;
 
 /* Whether it computes all of the mesh's forces, so that the simulation needs no PME of its own; and
  * the same for LJ-PME. */
-bool hy_alchemy_has_mesh(const hy_tpr *tpr);
-bool hy_alchemy_has_lj_mesh(const hy_tpr *tpr);
+bool hy_alchemy_has_mesh(const hy_system *system);
+bool hy_alchemy_has_lj_mesh(const hy_system *system);
 
-/* The parts of the simulation that it adds to or changes. They and `tpr` must outlive it. */
+/* The parts of the simulation that it adds to or changes. They and `system` must outlive it. */
 typedef struct {
     double list_radius; /* nm */
     hy_coupling *coupling;
@@ -30,7 +30,7 @@ typedef struct {
     hy_group_shares groups;
 } hy_alchemy_sources;
 
-hy_status hy_alchemy_create(const hy_tpr *tpr, hy_alchemy_sources from, hy_alchemy **out,
+hy_status hy_alchemy_create(const hy_system *system, hy_alchemy_sources from, hy_alchemy **out,
                             hy_error *err);
 void hy_alchemy_destroy(hy_alchemy *alchemy);
 

@@ -9,7 +9,7 @@
 #include "md/forces/pairs/model.h"
 
 typedef struct {
-    const hy_tpr *tpr;
+    const hy_system *system;
     hy_perturbations perturbed;
     hy_pair_model model[2]; /* Of states A and B. */
     hy_atoms *atoms;        /* With the force accumulators of one level of mts. */

@@ -8,7 +8,7 @@ enum { GROUP = 128 };
 
 static hy_status upload_masses(hy_growth *g, hy_error *err)
 {
-    const hy_topology *top = &g->context->tpr->topology;
+    const hy_topology *top = &g->context->system->topology;
     const hy_coupling_settings *settings = &g->coupling->settings;
     hy_device *dev = g->context->atoms->dev;
     hy_double2 drift[HY_MD_MAX_GROUPS] = {{0}};
@@ -24,7 +24,7 @@ static hy_status upload_masses(hy_growth *g, hy_error *err)
         const double change = atom->particle == HY_PARTICLE_ATOM ? atom->mass_b - atom->mass : 0;
         const int group = hy_atom_group(top, HY_GROUPS_COM_REMOVAL, i);
 
-        masses[i] = hy_make_float2((float)atom->mass, (float)change);
+        masses[i] = hy_make_float2((float)hy_first_mass(g->context->system, atom), (float)change);
         if (change != 0)
             changing[count++] = i;
         if (group < settings->drift_groups)
@@ -58,7 +58,7 @@ static hy_status copy_bonds(hy_growth *g, hy_error *err)
 hy_status hy_growth_init(hy_growth *g, const hy_alchemy_context *context, hy_coupling *coupling,
                          hy_mover *mover, hy_error *err)
 {
-    if (!hy_has_growth(context->tpr))
+    if (!hy_has_growth(context->system))
         return HY_OK;
     g->context = context;
     g->coupling = coupling;
@@ -88,7 +88,7 @@ void hy_growth_apply(hy_growth *g, hy_stream *stream, hy_alchemy_job job)
 
     HY_LAUNCH(stream, g->grow,
               hy_grid_for(g->context->atoms->dev, HY_MAX(t->piece_count * GROUP, changing), GROUP),
-              HY_JOB_ARGS(g->context, job), HY_LONG(g->context->tpr->mdp.init_step),
+              HY_JOB_ARGS(g->context, job), HY_LONG(g->context->system->protocol.first_step),
               HY_INT(changing), HY_INT(t->piece_count), HY_BUF(g->masses), HY_BUF(g->changing),
               HY_BUF(g->drift_masses), HY_MEM(t->pieces), HY_MEM(g->first_bonds), HY_MEM(t->bonds),
               HY_MEM(t->couplings), HY_MEM(t->measured), HY_BUF(g->context->atoms->v),

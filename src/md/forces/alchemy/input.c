@@ -82,18 +82,18 @@ static bool kind_changes(const hy_topology *top, hy_interaction kind)
     return list_changes(&top->force_field, kind, top->intermolecular[kind]);
 }
 
-hy_perturbations hy_find_perturbations(const hy_tpr *tpr)
+hy_perturbations hy_find_perturbations(const hy_system *system)
 {
-    const hy_topology *top = &tpr->topology;
+    const hy_topology *top = &system->topology;
     hy_perturbations found = {0};
 
-    if (!hy_has_free_energy(&tpr->mdp))
+    if (!hy_has_free_energy(system))
         return found;
     for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++) {
         const hy_molecule_type *molecule = &top->molecule_types[b->type];
 
         for (const hy_atom *a = molecule->atoms; a < molecule->atoms + molecule->atom_count; a++) {
-            if (!hy_is_perturbed(&tpr->mdp, a) || b->molecule_count == 0)
+            if (!hy_is_perturbed(system, a) || b->molecule_count == 0)
                 continue;
             found.atoms += b->molecule_count;
             found.charged |= a->charge != 0 || a->charge_b != 0;
@@ -107,11 +107,11 @@ hy_perturbations hy_find_perturbations(const hy_tpr *tpr)
     return found;
 }
 
-bool hy_has_growth(const hy_tpr *tpr)
+bool hy_has_growth(const hy_system *system)
 {
-    const hy_perturbations found = hy_find_perturbations(tpr);
+    const hy_perturbations found = hy_find_perturbations(system);
 
-    return tpr->mdp.fep.delta_lambda != 0 && !hy_is_minimiser(&tpr->mdp) &&
+    return system->hamiltonian.fep.delta_lambda != 0 && !hy_is_minimiser(system) &&
            (found.masses || found.constraints);
 }
 
@@ -126,18 +126,19 @@ hy_lambda_path hy_lambda_path_of(const hy_fep_options *fep)
     return path;
 }
 
-double hy_lambda_at(const hy_mdp *mdp, hy_lambda_kind kind, int64_t step)
+double hy_lambda_at(const hy_system *system, hy_lambda_kind kind, int64_t step)
 {
-    if (!hy_has_free_energy(mdp))
+    if (!hy_has_free_energy(system))
         return 0;
-    return hy_lambda_along(hy_lambda_path_of(&mdp->fep), mdp->fep.lambdas[kind], step);
+    return hy_lambda_along(hy_lambda_path_of(&system->hamiltonian.fep),
+                           system->hamiltonian.fep.lambdas[kind], step);
 }
 
-static bool lambdas_leave_range(const hy_mdp *mdp)
+static bool lambdas_leave_range(const hy_system *system)
 {
-    const hy_fep_options *fep = &mdp->fep;
-    const double steps =
-        (double)mdp->init_step + (double)(mdp->nsteps < 0 ? INT64_MAX : mdp->nsteps);
+    const hy_fep_options *fep = &system->hamiltonian.fep;
+    const double steps = (double)system->protocol.first_step +
+                         (double)(system->protocol.steps < 0 ? INT64_MAX : system->protocol.steps);
     const double slack = 1e-4; /* delta-lambda is 1 / nsteps, to a few digits. */
 
     for (int kind = 0; kind < HY_LAMBDA_KINDS; kind++)
@@ -148,19 +149,20 @@ static bool lambdas_leave_range(const hy_mdp *mdp)
            (fep->lambda_count == 0 && fep->init_lambda + steps * fep->delta_lambda > 1 + slack);
 }
 
-static const char *unsupported_option(const hy_mdp *mdp)
+static const char *unsupported_option(const hy_system *system)
 {
-    const hy_fep_options *fep = &mdp->fep;
-    const bool dynamics = !hy_is_minimiser(mdp);
+    const hy_fep_options *fep = &system->hamiltonian.fep;
+    const bool dynamics = !hy_is_minimiser(system);
 
     if (dynamics && !fep->separate_dhdl_file && fep->dh_hist_size > 0)
         return "dh-hist-size with separate-dhdl-file = no";
     if (dynamics && fep->nstdhdl > 0 &&
-        (mdp->nstcalcenergy <= 0 || fep->nstdhdl % mdp->nstcalcenergy != 0))
+        (system->protocol.output.sample_interval <= 0 ||
+         fep->nstdhdl % system->protocol.output.sample_interval != 0))
         return "an nstdhdl that is no multiple of nstcalcenergy";
     if (fep->lambda_count > HY_MOST_LAMBDA_STATES)
         return "more than 1000 lambda states";
-    if (lambdas_leave_range(mdp))
+    if (lambdas_leave_range(system))
         return "lambdas above 1, listed or reached through delta-lambda";
     if (fep->sc_function == HY_SOFT_CORE_BEUTLER && fep->sc_alpha != 0 &&
         (fep->sc_alpha < 0 || fep->sc_r_power != 6 || fep->sc_power < 1 || fep->sc_power > 2))
@@ -169,41 +171,41 @@ static const char *unsupported_option(const hy_mdp *mdp)
 }
 
 /* Gapsys's parabola continues the plain potential, so it must begin before any switch does. */
-static bool parabola_meets_switch(const hy_tpr *tpr)
+static bool parabola_meets_switch(const hy_system *system)
 {
-    const hy_force_field *ff = &tpr->topology.force_field;
-    const hy_mdp *mdp = &tpr->mdp;
-    const hy_soft_cores cores = hy_soft_cores_of(mdp);
+    const hy_force_field *ff = &system->topology.force_field;
+    const hy_soft_cores cores = hy_soft_cores_of(system);
 
-    if (!cores.gapsys || (mdp->vdw_modifier != HY_MODIFIER_FORCE_SWITCH &&
-                          mdp->vdw_modifier != HY_MODIFIER_POTENTIAL_SWITCH))
+    if (!cores.gapsys || (system->hamiltonian.vdw.modifier != HY_MODIFIER_FORCE_SWITCH &&
+                          system->hamiltonian.vdw.modifier != HY_MODIFIER_POTENTIAL_SWITCH))
         return false;
     for (int i = 0; i < ff->type_count * ff->type_count; i++) {
         const hy_float2 lj = hy_force_coefficients(ff->parameters[i].p);
 
         if ((lj.x != 0 || lj.y != 0) &&
-            hy_lj_parabola_start(cores.lj_scale, hy_core_sigma6(&cores, lj), 1) > mdp->rvdw_switch)
+            hy_lj_parabola_start(cores.lj_scale, hy_core_sigma6(&cores, lj), 1) >
+                system->hamiltonian.vdw.switch_start)
             return true;
     }
     return false;
 }
 
 /* These methods read the charges or types that the pair loops see. */
-static const char *unsupported_with_atoms(const hy_tpr *tpr, hy_perturbations found)
+static const char *unsupported_with_atoms(const hy_system *system, hy_perturbations found)
 {
-    const hy_mdp *mdp = &tpr->mdp;
-    const hy_electric_field *field = mdp->electric_field;
+    const hy_electric_field *field = system->hamiltonian.field;
 
-    if (found.masses && mdp->integrator == HY_INTEGRATOR_BD)
+    if (found.masses && system->protocol.integrator == HY_INTEGRATOR_BD)
         return "perturbed masses with integrator = bd";
-    if (mdp->nwall > 0)
+    if (system->hamiltonian.walls.count > 0)
         return "perturbed atoms with walls";
-    if (found.charged && hy_uses_ewald(mdp) &&
-        (mdp->ewald_geometry != HY_EWALD_3D || mdp->epsilon_surface != 0))
+    if (found.charged && hy_uses_ewald(system) &&
+        (system->hamiltonian.ewald.geometry != HY_EWALD_3D ||
+         system->hamiltonian.ewald.epsilon_surface != 0))
         return "charged, perturbed atoms with ewald-geometry = 3dc or epsilon-surface";
     if (found.charged && (field[0].e0 != 0 || field[1].e0 != 0 || field[2].e0 != 0))
         return "charged, perturbed atoms with an electric field";
-    if (parabola_meets_switch(tpr))
+    if (parabola_meets_switch(system))
         return "sc-function = gapsys with soft cores that reach past rvdw-switch";
     return NULL;
 }
@@ -236,13 +238,14 @@ static bool settled_mass_changes(const hy_topology *top)
     return false;
 }
 
-static bool pulled_mass_changes(const hy_tpr *tpr)
+static bool pulled_mass_changes(const hy_system *system)
 {
-    const hy_pull_options *pulling = &tpr->mdp.pulling;
+    const hy_pull_options *pulling = &system->hamiltonian.pull;
 
-    for (int g = 0; tpr->mdp.pull && g < pulling->group_count; g++) {
+    for (int g = 0; g < pulling->group_count; g++) {
         for (int i = 0; i < pulling->groups[g].atom_count; i++) {
-            const hy_atom *a = hy_topology_atom(&tpr->topology, pulling->groups[g].atoms[i]).atom;
+            const hy_atom *a =
+                hy_topology_atom(&system->topology, pulling->groups[g].atoms[i]).atom;
 
             if (a->mass != a->mass_b)
                 return true;
@@ -252,97 +255,46 @@ static bool pulled_mass_changes(const hy_tpr *tpr)
 }
 
 /* These keep tables of masses or lengths that growth.c does not rewrite. */
-static const char *unsupported_with_growth(const hy_tpr *tpr)
+static const char *unsupported_with_growth(const hy_system *system)
 {
-    if (settled_mass_changes(&tpr->topology) || pulled_mass_changes(tpr))
+    if (settled_mass_changes(&system->topology) || pulled_mass_changes(system))
         return "delta-lambda with perturbed masses in a SETTLE or a pull group";
-    if (hy_freezes(&tpr->mdp) || hy_uses_shake(tpr))
+    if (hy_freezes(system) || hy_uses_shake(system))
         return "delta-lambda and perturbed masses or constraints, with freezegrps or "
                "constraint-algorithm = shake";
     return NULL;
 }
 
-const char *hy_alchemy_unsupported(const hy_tpr *tpr)
+const char *hy_alchemy_unsupported(const hy_system *system)
 {
-    const hy_topology *top = &tpr->topology;
-    const hy_mdp *mdp = &tpr->mdp;
-    const hy_perturbations found = hy_find_perturbations(tpr);
+    const hy_topology *top = &system->topology;
+    const hy_perturbations found = hy_find_perturbations(system);
 
-    if (!hy_has_free_energy(mdp))
+    if (!hy_has_free_energy(system))
         return NULL;
-    if (unsupported_option(mdp))
-        return unsupported_option(mdp);
+    if (unsupported_option(system))
+        return unsupported_option(system);
     if (kind_changes(top, HY_F_RESTRICTED_ANGLES) || kind_changes(top, HY_F_RESTRICTED_DIHEDRALS) ||
         kind_changes(top, HY_F_CBT_DIHEDRALS))
         return "perturbed restricted angles, restricted dihedrals or bending-torsion terms";
     if (loses_mass(top))
         return "atoms without mass in state B that are not virtual sites";
-    if (hy_has_growth(tpr) && unsupported_with_growth(tpr))
-        return unsupported_with_growth(tpr);
-    return found.atoms > 0 ? unsupported_with_atoms(tpr, found) : NULL;
+    if (hy_has_growth(system) && unsupported_with_growth(system))
+        return unsupported_with_growth(system);
+    return found.atoms > 0 ? unsupported_with_atoms(system, found) : NULL;
 }
 
-static void blend(double *a, double *b, double lambda)
+static double at_first_step(const hy_system *system, hy_lambda_kind kind, double a, double b)
 {
-    const double change = lambda * (*b - *a);
-
-    *a += change;
-    *b += change;
+    return a == b ? a : a + hy_lambda_at(system, kind, system->protocol.first_step) * (b - a);
 }
 
-static hy_status blend_masses(hy_topology *top, const hy_molecule_type *types, double lambda,
-                              hy_error *err)
+double hy_first_mass(const hy_system *system, const hy_atom *atom)
 {
-    HY_TRY(HY_NEW(&top->molecule_types, top->molecule_type_count, err));
-    for (int t = 0; t < top->molecule_type_count; t++) {
-        hy_molecule_type *molecule = &top->molecule_types[t];
-
-        *molecule = types[t];
-        HY_TRY(HY_NEW(&molecule->atoms, molecule->atom_count, err));
-        for (int a = 0; a < molecule->atom_count; a++) {
-            molecule->atoms[a] = types[t].atoms[a];
-            blend(&molecule->atoms[a].mass, &molecule->atoms[a].mass_b, lambda);
-        }
-    }
-    return HY_OK;
+    return at_first_step(system, HY_LAMBDA_MASS, atom->mass, atom->mass_b);
 }
 
-static hy_status blend_lengths(hy_force_field *ff, const hy_parameters *from, double lambda,
-                               hy_error *err)
+double hy_first_length(const hy_system *system, const hy_parameters *constraint)
 {
-    HY_TRY(HY_NEW(&ff->parameters, ff->parameter_count, err));
-    for (int i = 0; i < ff->parameter_count; i++) {
-        ff->parameters[i] = from[i];
-        if (from[i].kind == HY_F_CONSTRAINTS || from[i].kind == HY_F_CONSTRAINTS_NC)
-            blend(&ff->parameters[i].p[0], &ff->parameters[i].p[1], lambda);
-    }
-    return HY_OK;
-}
-
-hy_status hy_alchemy_blend_input(hy_tpr *copy, hy_error *err)
-{
-    const hy_mdp *mdp = &copy->mdp;
-    hy_topology *top = &copy->topology;
-    const hy_molecule_type *types = top->molecule_types;
-    const hy_parameters *parameters = top->force_field.parameters;
-
-    if (!hy_has_free_energy(mdp))
-        return HY_OK;
-    top->molecule_types = NULL;
-    top->force_field.parameters = NULL;
-    HY_TRY(blend_masses(top, types, hy_lambda_at(mdp, HY_LAMBDA_MASS, mdp->init_step), err));
-    return blend_lengths(&top->force_field, parameters,
-                         hy_lambda_at(mdp, HY_LAMBDA_BONDED, mdp->init_step), err);
-}
-
-void hy_alchemy_release_input(hy_tpr *copy)
-{
-    hy_topology *top = &copy->topology;
-
-    if (!hy_has_free_energy(&copy->mdp))
-        return;
-    for (int t = 0; top->molecule_types && t < top->molecule_type_count; t++)
-        free(top->molecule_types[t].atoms);
-    free(top->molecule_types);
-    free(top->force_field.parameters);
+    return at_first_step(system, HY_LAMBDA_BONDED, constraint->p[0], constraint->p[1]);
 }

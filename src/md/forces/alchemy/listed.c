@@ -18,7 +18,7 @@ static void drop_pairs(hy_listing *listing)
 static hy_status upload(hy_blended *b, hy_packing packed[2], hy_error *err)
 {
     hy_device *dev = b->context->atoms->dev;
-    const size_t views = 1 + (size_t)b->context->tpr->mdp.fep.lambda_count;
+    const size_t views = 1 + (size_t)b->context->system->hamiltonian.fep.lambda_count;
     const size_t batches = packed->batch_count;
     const size_t parameters = (size_t)packed->row_count * HY_BATCH;
 

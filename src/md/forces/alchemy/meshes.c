@@ -34,9 +34,9 @@ static hy_status init_part(hy_meshes *m, int which, const hy_pme_settings *setti
 static hy_status init(hy_meshes *m, hy_pme_settings settings, const hy_float2 *charges,
                       bool changes, hy_error *err)
 {
-    const hy_mdp *mdp = &m->context->tpr->mdp;
+    const hy_system *system = m->context->system;
     const hy_atoms *atoms = m->context->atoms;
-    const double lambda = hy_lambda_at(mdp, m->kind, 0);
+    const double lambda = hy_lambda_at(system, m->kind, 0);
     float largest = 0;
 
     for (int i = 0; i < atoms->layout.atoms; i++)
@@ -46,7 +46,7 @@ static hy_status init(hy_meshes *m, hy_pme_settings settings, const hy_float2 *c
     settings.largest_charge = largest;
     HY_TRY(HY_ALLOC_FROM(atoms->dev, &m->charges, charges, atoms->layout.atoms, err));
     HY_TRY(init_part(m, HY_MESH_MEAN, &settings, err));
-    if (changes && (mdp->fep.delta_lambda != 0 || (lambda > 0 && lambda < 1)))
+    if (changes && (system->hamiltonian.fep.delta_lambda != 0 || (lambda > 0 && lambda < 1)))
         HY_TRY(init_part(m, HY_MESH_CHANGE, &settings, err));
     if (changes)
         HY_TRY(init_part(m, HY_MESH_END, &settings, err));
@@ -55,11 +55,12 @@ static hy_status init(hy_meshes *m, hy_pme_settings settings, const hy_float2 *c
 
 hy_status hy_meshes_init_coulomb(hy_meshes *m, const hy_alchemy_context *context, hy_error *err)
 {
-    const hy_mdp *mdp = &context->tpr->mdp;
+    const hy_system *system = context->system;
     const hy_pair_model *model = context->model;
     const hy_pme_settings settings = {
-        .grid = {mdp->fourier_n[0], mdp->fourier_n[1], mdp->fourier_n[2]},
-        .order = mdp->pme_order,
+        .grid = {system->hamiltonian.ewald.grid[0], system->hamiltonian.ewald.grid[1],
+                 system->hamiltonian.ewald.grid[2]},
+        .order = system->hamiltonian.ewald.order,
         .beta = model->ewald_beta,
         .coulomb_factor = model->potential.coulomb_factor,
     };
@@ -79,19 +80,19 @@ hy_status hy_meshes_init_coulomb(hy_meshes *m, const hy_alchemy_context *context
 hy_status hy_meshes_init_lj(hy_meshes *m, const hy_alchemy_context *context, int mesh,
                             hy_error *err)
 {
-    const hy_mdp *mdp = &context->tpr->mdp;
+    const hy_system *system = context->system;
     const hy_pair_model *model = context->model;
-    const double length = hy_lj_pme_length(model, mdp);
+    const double length = hy_lj_pme_length(model, system);
     hy_float2 *weights = NULL;
 
     *m = (hy_meshes){.context = context, .kind = HY_LAMBDA_VDW};
     HY_TRY(HY_NEW(&weights, model->atoms, err));
     for (int i = 0; i < model->atoms; i++)
-        weights[i] = hy_make_float2(hy_lj_pme_weight(&model[0], mdp, mesh, length, i),
-                                    hy_lj_pme_weight(&model[1], mdp, mesh, length, i));
+        weights[i] = hy_make_float2(hy_lj_pme_weight(&model[0], system, mesh, length, i),
+                                    hy_lj_pme_weight(&model[1], system, mesh, length, i));
 
     const hy_status status =
-        init(m, hy_lj_pme_settings(model, mdp, mesh), weights, context->perturbed.types, err);
+        init(m, hy_lj_pme_settings(model, system, mesh), weights, context->perturbed.types, err);
 
     free(weights);
     return status;

@@ -34,7 +34,7 @@ static hy_status upload_rows(hy_neighbours *n, hy_error *err)
         goto done;
     for (int atom = 0, count = 0; atom < model->atoms; atom++) {
         is_perturbed[atom] =
-            hy_is_perturbed(&c->tpr->mdp, hy_topology_atom(&c->tpr->topology, atom).atom);
+            hy_is_perturbed(c->system, hy_topology_atom(&c->system->topology, atom).atom);
         if (is_perturbed[atom])
             rows[count++] = row_of(model, atom);
     }
@@ -52,7 +52,7 @@ done:
 
 static hy_status upload_lj(hy_neighbours *n, hy_error *err)
 {
-    const hy_force_field *ff = &n->context->tpr->topology.force_field;
+    const hy_force_field *ff = &n->context->system->topology.force_field;
     const size_t count = (size_t)ff->type_count * ff->type_count;
     hy_float2 *lj = NULL;
 
@@ -68,14 +68,14 @@ static hy_status upload_lj(hy_neighbours *n, hy_error *err)
 
 static hy_status upload_lj_grid(hy_neighbours *n, hy_error *err)
 {
-    const hy_tpr *tpr = n->context->tpr;
-    const int types = tpr->topology.force_field.type_count;
+    const hy_system *system = n->context->system;
+    const int types = system->topology.force_field.type_count;
     float *grid = NULL;
 
     HY_TRY(HY_NEW(&grid, (size_t)types * types, err));
     for (int a = 0; a < types; a++)
         for (int b = 0; b < types; b++)
-            grid[a * types + b] = hy_lj_pme_c6(tpr, a, b);
+            grid[a * types + b] = hy_lj_pme_c6(system, a, b);
 
     const hy_status status =
         HY_ALLOC_FROM(n->context->atoms->dev, &n->lj_grid, grid, (size_t)types * types, err);
@@ -94,12 +94,12 @@ static hy_status make_room(hy_neighbours *n, double longest, hy_error *err)
 hy_status hy_neighbours_init(hy_neighbours *n, const hy_alchemy_context *context, double radius,
                              hy_error *err)
 {
-    const hy_tpr *tpr = context->tpr;
+    const hy_system *system = context->system;
     const hy_pair_potential *potential = &context->model[0].potential;
     hy_device *dev = context->atoms->dev;
     const int rows = context->perturbed.atoms;
     const int lanes = hy_device_describe(dev)->backend == HY_BACKEND_HOST ? 1 : HY_GPU_LANES;
-    const double density = tpr->topology.atom_count / hy_box_volume(hy_box_of(tpr->box));
+    const double density = system->topology.atom_count / hy_box_volume(hy_first_box(system));
     int shares = lanes;
 
     n->context = context;
@@ -107,12 +107,12 @@ hy_status hy_neighbours_init(hy_neighbours *n, const hy_alchemy_context *context
         return HY_OK;
     while (lanes > 1 && shares < MOST_SHARES && rows < BUSY_ITEMS / shares)
         shares *= 2;
-    n->cores = hy_soft_cores_of(&tpr->mdp);
-    n->shape = (hy_row_shape){shares, 0, tpr->topology.force_field.type_count};
+    n->cores = hy_soft_cores_of(system);
+    n->shape = (hy_row_shape){shares, 0, system->topology.force_field.type_count};
     n->grid = (hy_grid){.groups = {(size_t)rows * shares / lanes}, .group_size = {lanes}};
     HY_TRY(upload_rows(n, err));
     HY_TRY(upload_lj(n, err));
-    if (tpr->mdp.vdwtype == HY_VDW_PME)
+    if (system->hamiltonian.vdw.type == HY_VDW_PME)
         HY_TRY(upload_lj_grid(n, err));
     HY_TRY(HY_ALLOC(dev, &n->counts, (size_t)rows * shares, err));
     HY_TRY(HY_ALLOC(dev, &n->needed, 1, err));

@@ -7,13 +7,13 @@
 
 HY_SOURCE(alchemy_pairs);
 
-hy_soft_cores hy_soft_cores_of(const hy_mdp *mdp)
+hy_soft_cores hy_soft_cores_of(const hy_system *system)
 {
-    const hy_fep_options *fep = &mdp->fep;
+    const hy_fep_options *fep = &system->hamiltonian.fep;
     hy_soft_cores cores = {.gapsys = fep->sc_function == HY_SOFT_CORE_GAPSYS,
                            .power = fep->sc_power,
-                           .coulomb_cutoff = (float)mdp->rcoulomb,
-                           .coulomb_factor = (float)hy_coulomb_factor(mdp)};
+                           .coulomb_cutoff = (float)system->hamiltonian.coulomb.cutoff,
+                           .coulomb_factor = (float)hy_coulomb_factor(system)};
 
     if (cores.gapsys) {
         cores.coulomb_scale = (float)fep->sc_gapsys_scale_linpoint_q;

@@ -3,10 +3,10 @@
 #define HY_MD_ALCHEMY_PAIR_MODEL_H
 
 #include "device/device.h"
-#include "formats/mdp.h"
 #include "md/forces/alchemy/soft_core.h"
+#include "system/system.h"
 
-hy_soft_cores hy_soft_cores_of(const hy_mdp *mdp);
+hy_soft_cores hy_soft_cores_of(const hy_system *system);
 
 /* From c6 and c12. */
 static inline hy_float2 hy_force_coefficients(const double *p)

@@ -5,15 +5,15 @@
 
 enum { GROUP = 64 };
 
-static bool is_perturbed(const hy_tpr *tpr, int atom)
+static bool is_perturbed(const hy_system *system, int atom)
 {
-    return hy_is_perturbed(&tpr->mdp, hy_topology_atom(&tpr->topology, atom).atom);
+    return hy_is_perturbed(system, hy_topology_atom(&system->topology, atom).atom);
 }
 
-static int share_of(const hy_tpr *tpr, const hy_partners *pair)
+static int share_of(const hy_system *system, const hy_partners *pair)
 {
-    return hy_share_index(hy_atom_group(&tpr->topology, HY_GROUPS_ENERGY, pair->atom[0]),
-                          hy_atom_group(&tpr->topology, HY_GROUPS_ENERGY, pair->atom[1]),
+    return hy_share_index(hy_atom_group(&system->topology, HY_GROUPS_ENERGY, pair->atom[0]),
+                          hy_atom_group(&system->topology, HY_GROUPS_ENERGY, pair->atom[1]),
                           pair->excluded ? HY_SHARE_COULOMB : HY_SHARE_COULOMB_14);
 }
 
@@ -23,7 +23,7 @@ static int add_excluded(const hy_alchemy_context *c, hy_partners *to, int count)
     const hy_pair_model *model = c->model;
 
     for (int i = 0; i < model->atoms; i++) {
-        const int end = is_perturbed(c->tpr, i) ? model->first_excluded[i + 1] : 0;
+        const int end = is_perturbed(c->system, i) ? model->first_excluded[i + 1] : 0;
 
         for (int e = model->first_excluded[i]; e < end; e++) {
             const int j = model->excluded[e];
@@ -37,7 +37,7 @@ static int add_excluded(const hy_alchemy_context *c, hy_partners *to, int count)
                 pair.ends.grid[s] = m->lj_grid ? m->lj_grid[m->type[i] * m->types + m->type[j]] : 0;
                 screened |= pair.ends.qq[s] != 0 || pair.ends.grid[s] != 0;
             }
-            if (!screened || (j < i && is_perturbed(c->tpr, j)))
+            if (!screened || (j < i && is_perturbed(c->system, j)))
                 continue;
             if (to)
                 to[count] = pair;
@@ -75,7 +75,7 @@ hy_status hy_partners_init(hy_partner_list *list, const hy_alchemy_context *cont
     hy_partners *pairs = NULL;
 
     list->context = context;
-    list->cores = hy_soft_cores_of(&context->tpr->mdp);
+    list->cores = hy_soft_cores_of(context->system);
     list->count =
         add_listed(listed, NULL, 0) + (with_excluded ? add_excluded(context, NULL, 0) : 0);
     if (list->count == 0)
@@ -87,7 +87,7 @@ hy_status hy_partners_init(hy_partner_list *list, const hy_alchemy_context *cont
     if (with_excluded)
         add_excluded(context, pairs, listed_count);
     for (int i = 0; i < list->count; i++)
-        pairs[i].share = share_of(context->tpr, &pairs[i]);
+        pairs[i].share = share_of(context->system, &pairs[i]);
 
     const hy_status status = HY_ALLOC_FROM(dev, &list->pairs, pairs, list->count, err);
 

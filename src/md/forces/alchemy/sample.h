@@ -2,7 +2,7 @@
 #ifndef HY_MD_ALCHEMY_SAMPLE_H
 #define HY_MD_ALCHEMY_SAMPLE_H
 
-#include "formats/mdp_choices.h"
+#include "system/choices.h"
 
 typedef struct {
     /* dH/dlambda. That of HY_LAMBDA_FEP includes every kind that the input does not separate. */

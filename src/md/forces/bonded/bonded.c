@@ -92,7 +92,8 @@ static hy_status move_to_device(hy_bonded *bonded, hy_error *err)
     return HY_OK;
 }
 
-static hy_status set_up(hy_bonded *bonded, const hy_tpr *tpr, hy_error *err)
+static hy_status set_up(hy_bonded *bonded, const hy_system *system, hy_interaction_set kinds,
+                        hy_error *err)
 {
     const bool on_host = hy_device_describe(bonded->atoms->dev)->backend == HY_BACKEND_HOST;
     hy_listing listing;
@@ -100,25 +101,26 @@ static hy_status set_up(hy_bonded *bonded, const hy_tpr *tpr, hy_error *err)
 
     HY_TRY(hy_simd_select(&level, err));
     bonded->compute_block = HY_SIMD_PICK(level, hy_host_bonded);
-    HY_TRY(upload_cmap(bonded, &tpr->topology.force_field, err));
-    HY_TRY(hy_distances_create(tpr, bonded->atoms, &bonded->distances, err));
-    HY_TRY(hy_listing_make(tpr, &listing, err));
-    const hy_status packed = hy_pack(&listing, tpr->topology.atom_count, on_host, BATCHES_IN_GROUP,
-                                     &bonded->packing, err);
+    HY_TRY(upload_cmap(bonded, &system->topology.force_field, err));
+    if (kinds.has[HY_F_DISTANCE_RESTRAINTS])
+        HY_TRY(hy_distances_create(system, bonded->atoms, &bonded->distances, err));
+    HY_TRY(hy_listing_make(system, kinds, &listing, err));
+    const hy_status packed = hy_pack(&listing, system->topology.atom_count, on_host,
+                                     BATCHES_IN_GROUP, &bonded->packing, err);
     free(listing.entries);
     HY_TRY(packed);
     return on_host || listing.count == 0 ? HY_OK : move_to_device(bonded, err);
 }
 
-hy_status hy_bonded_create(const hy_tpr *tpr, hy_atoms *atoms, bool has_term[HY_TERMS],
-                           hy_bonded **out, hy_error *err)
+hy_status hy_bonded_create(const hy_system *system, hy_interaction_set kinds, hy_atoms *atoms,
+                           bool has_term[HY_TERMS], hy_bonded **out, hy_error *err)
 {
     HY_TRY(HY_NEW(out, 1, err));
     (*out)->atoms = atoms;
     (*out)->rounds = 1;
-    mark_terms(&tpr->topology, has_term);
+    mark_terms(&system->topology, has_term);
 
-    const hy_status status = set_up(*out, tpr, err);
+    const hy_status status = set_up(*out, system, kinds, err);
     if (status != HY_OK) {
         hy_bonded_destroy(*out);
         *out = NULL;

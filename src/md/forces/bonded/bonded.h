@@ -2,17 +2,18 @@
 #ifndef HY_MD_BONDED_H
 #define HY_MD_BONDED_H
 
-#include "formats/tpr.h"
 #include "md/domain/history.h"
+#include "system/system.h"
 
 typedef struct hy_bonded hy_bonded;
 
 /* Whether this module computes an interaction type of the input. */
 bool hy_bonded_handles(int interaction_type);
 
-/* Marks the energy terms that it will add to. `atoms` must outlive it. */
-hy_status hy_bonded_create(const hy_tpr *tpr, hy_atoms *atoms, bool has_term[HY_TERMS],
-                           hy_bonded **out, hy_error *err);
+/* Takes the interactions of the chosen kinds, and marks the energy terms that it will add to.
+ * `atoms` must outlive it. */
+hy_status hy_bonded_create(const hy_system *system, hy_interaction_set kinds, hy_atoms *atoms,
+                           bool has_term[HY_TERMS], hy_bonded **out, hy_error *err);
 void hy_bonded_destroy(hy_bonded *bonded);
 
 /* Says that a pair kernel with a list of that many entries always runs at the same time. The

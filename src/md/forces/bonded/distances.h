@@ -2,13 +2,13 @@
 #ifndef HY_MD_BONDED_DISTANCES_H
 #define HY_MD_BONDED_DISTANCES_H
 
-#include "formats/tpr.h"
 #include "md/domain/history.h"
+#include "system/system.h"
 
 typedef struct hy_distances hy_distances;
 
 /* Without restraints that act, *out is NULL, which the functions below accept. */
-hy_status hy_distances_create(const hy_tpr *tpr, hy_atoms *atoms, hy_distances **out,
+hy_status hy_distances_create(const hy_system *system, hy_atoms *atoms, hy_distances **out,
                               hy_error *err);
 void hy_distances_destroy(hy_distances *distances);
 

@@ -118,7 +118,8 @@ static void set_flat_bottom(hy_listed *entry, const double *p)
 
 /* One set of lists: a molecule type's, or the intermolecular ones if `atoms` is NULL. */
 typedef struct {
-    const hy_tpr *tpr;
+    const hy_system *system;
+    hy_interaction_set kinds;
     const hy_interaction_list *lists;
     const hy_atom *atoms;
     selection which;
@@ -127,7 +128,7 @@ typedef struct {
 
 static const hy_atom *atom_of(const source *from, int atom)
 {
-    return from->atoms ? &from->atoms[atom] : hy_topology_atom(&from->tpr->topology, atom).atom;
+    return from->atoms ? &from->atoms[atom] : hy_topology_atom(&from->system->topology, atom).atom;
 }
 
 static double charge_of(const source *from, int atom)
@@ -137,12 +138,12 @@ static double charge_of(const source *from, int atom)
 
 static bool is_perturbed(const source *from, const hy_parameters *parameters, const int *atoms)
 {
-    const hy_mdp *mdp = &from->tpr->mdp;
+    const hy_system *system = from->system;
 
-    if (!hy_has_free_energy(mdp))
+    if (!hy_has_free_energy(system))
         return false;
     if (parameters->kind == HY_F_LJ14)
-        return hy_is_perturbed_pair(mdp, parameters, atom_of(from, atoms[0]),
+        return hy_is_perturbed_pair(system, parameters, atom_of(from, atoms[0]),
                                     atom_of(from, atoms[1]));
     return hy_parameters_differ(parameters) ||
            (parameters->kind == HY_F_POSITION_RESTRAINTS && from->references_move);
@@ -151,8 +152,8 @@ static bool is_perturbed(const source *from, const hy_parameters *parameters, co
 static void convert_parameters(const source *from, hy_interaction type, const double *p,
                                hy_listed *entry)
 {
-    const hy_force_field *ff = &from->tpr->topology.force_field;
-    const double coulomb = hy_coulomb_factor(&from->tpr->mdp);
+    const hy_force_field *ff = &from->system->topology.force_field;
+    const double coulomb = hy_coulomb_factor(from->system);
 
     switch (type) {
     case HY_F_ANGLES:
@@ -291,7 +292,7 @@ static hy_status convert_list(const source *from, hy_interaction type, merger *m
 
     for (int i = 0; i < from->lists[type].count; i++) {
         const int *input = from->lists[type].entries + (size_t)i * (1 + atoms);
-        const hy_parameters *both = &from->tpr->topology.force_field.parameters[input[0]];
+        const hy_parameters *both = &from->system->topology.force_field.parameters[input[0]];
         const hy_parameters own = from->which == STATE_B ? hy_parameters_of_b(both) : *both;
         hy_listed entry = {.potential = (int16_t)rules[type].potential,
                            .term = (int16_t)rules[type].term};
@@ -323,40 +324,42 @@ static hy_status convert_lists(const source *from, hy_listing *listing, hy_error
     hy_status status = HY_NEW(&m.torsions, m.size, err);
     /* Dihedrals precede pairs in this order. */
     for (hy_interaction type = 0; type < HY_F_COUNT && status == HY_OK; type++)
-        if (rules[type].known)
+        if (rules[type].known && from->kinds.has[type])
             status = convert_list(from, type, &m, err);
     free(m.torsions);
     return status;
 }
 
 /* grompp stores box fractions for refcoord-scaling = all, and offsets from a centre for com. */
-static void set_reference(const hy_tpr *tpr, selection which, const hy_molecule_block *block,
+static void set_reference(const hy_system *system, selection which, const hy_molecule_block *block,
                           hy_listed *entry)
 {
-    const hy_mdp *mdp = &tpr->mdp;
     const int atom = entry->atom[0] - block->first_atom;
     const float *stored = which == STATE_B ? block->restraint_x_b[atom] : block->restraint_x[atom];
-    double(*centres)[3] = which == STATE_B ? mdp->posres_com_b : mdp->posres_com;
-    const int group = mdp->posres_com_count > 1
-                          ? hy_atom_group(&tpr->topology, HY_GROUPS_COM_REMOVAL, entry->atom[0])
+    double(*centres)[3] = which == STATE_B ? system->hamiltonian.references.centres_b
+                                           : system->hamiltonian.references.centres;
+    const int group = system->hamiltonian.references.centre_count > 1
+                          ? hy_atom_group(&system->topology, HY_GROUPS_COM_REMOVAL, entry->atom[0])
                           : 0;
 
     for (int d = 0; d < 3; d++) {
-        entry->parameter[(mdp->refcoord_scaling == HY_REFCOORD_ALL ? 0 : 3) + d] = stored[d];
-        if (mdp->refcoord_scaling == HY_REFCOORD_COM && group < mdp->posres_com_count)
+        entry->parameter[(system->hamiltonian.references.scaling == HY_REFCOORD_ALL ? 0 : 3) + d] =
+            stored[d];
+        if (system->hamiltonian.references.scaling == HY_REFCOORD_COM &&
+            group < system->hamiltonian.references.centre_count)
             entry->parameter[d] = (float)centres[group][d];
     }
     /* Between walls z is stored as it is, and is no lever of the virial. The height is fixed. */
-    if (mdp->pbc == HY_PBC_XY) {
-        entry->parameter[2] = (float)(stored[2] / tpr->box[2][2]);
+    if (system->hamiltonian.pbc == HY_PBC_XY) {
+        entry->parameter[2] = (float)(stored[2] / hy_first_edges(system).edge[2][2]);
         entry->parameter[5] = 0;
     }
 }
 
-static void append_block(const hy_tpr *tpr, selection which, const hy_molecule_block *block,
+static void append_block(const hy_system *system, selection which, const hy_molecule_block *block,
                          const hy_listing *molecule, hy_listing *listing)
 {
-    const int size = tpr->topology.molecule_types[block->type].atom_count;
+    const int size = system->topology.molecule_types[block->type].atom_count;
 
     for (int copy = 0; copy < block->molecule_count && molecule->count > 0; copy++) {
         for (int i = 0; i < molecule->count; i++) {
@@ -366,15 +369,14 @@ static void append_block(const hy_tpr *tpr, selection which, const hy_molecule_b
             for (int a = 0; a < HY_MAX_CHAIN; a++)
                 entry->atom[a] += block->first_atom + copy * size;
             if (hy_potential_shapes[entry->potential].atoms == 1)
-                set_reference(tpr, which, block, entry);
+                set_reference(system, which, block, entry);
         }
     }
 }
 
-static bool references_move(const hy_tpr *tpr)
+static bool references_move(const hy_system *system)
 {
-    const hy_topology *top = &tpr->topology;
-    const hy_mdp *mdp = &tpr->mdp;
+    const hy_topology *top = &system->topology;
     bool differ = false;
 
     for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++) {
@@ -384,27 +386,32 @@ static bool references_move(const hy_tpr *tpr)
             for (int d = 0; d < 3; d++)
                 differ |= b->restraint_x[i][d] != b->restraint_x_b[i][d];
     }
-    for (int g = 0; g < mdp->posres_com_count && mdp->refcoord_scaling == HY_REFCOORD_COM; g++)
+    for (int g = 0; g < system->hamiltonian.references.centre_count &&
+                    system->hamiltonian.references.scaling == HY_REFCOORD_COM;
+         g++)
         for (int d = 0; d < 3; d++)
-            differ |= mdp->posres_com[g][d] != mdp->posres_com_b[g][d];
+            differ |= system->hamiltonian.references.centres[g][d] !=
+                      system->hamiltonian.references.centres_b[g][d];
     return differ;
 }
 
 /* parts has a listing for each molecule type, and then the intermolecular one. */
-static hy_status list_system(const hy_tpr *tpr, selection which, hy_listing *parts,
-                             hy_listing *listing, hy_error *err)
+static hy_status list_system(const hy_system *system, hy_interaction_set kinds, selection which,
+                             hy_listing *parts, hy_listing *listing, hy_error *err)
 {
-    const hy_topology *top = &tpr->topology;
-    const bool moving = hy_has_free_energy(&tpr->mdp) && references_move(tpr);
+    const hy_topology *top = &system->topology;
+    const bool moving = hy_has_free_energy(system) && references_move(system);
     hy_listing *between = &parts[top->molecule_type_count];
 
     for (int t = 0; t < top->molecule_type_count; t++) {
-        const source from = {tpr, top->molecule_types[t].lists, top->molecule_types[t].atoms, which,
-                             moving};
+        const source from = {
+            system, kinds, top->molecule_types[t].lists, top->molecule_types[t].atoms,
+            which,  moving};
 
         HY_TRY(convert_lists(&from, &parts[t], err));
     }
-    HY_TRY(convert_lists(&(source){tpr, top->intermolecular, NULL, which, moving}, between, err));
+    HY_TRY(convert_lists(&(source){system, kinds, top->intermolecular, NULL, which, moving},
+                         between, err));
 
     size_t count = between->count;
     for (int b = 0; b < top->block_count; b++)
@@ -413,34 +420,37 @@ static hy_status list_system(const hy_tpr *tpr, selection which, hy_listing *par
         return hy_fail(err, HY_UNSUPPORTED, "more than %d bonded interactions", MAX_LISTED);
     HY_TRY(HY_NEW(&listing->entries, count, err));
     for (int b = 0; b < top->block_count; b++)
-        append_block(tpr, which, &top->blocks[b], &parts[top->blocks[b].type], listing);
+        append_block(system, which, &top->blocks[b], &parts[top->blocks[b].type], listing);
     for (int i = 0; i < between->count; i++)
         listing->entries[listing->count++] = between->entries[i];
     return HY_OK;
 }
 
-static hy_status make(const hy_tpr *tpr, selection which, hy_listing *listing, hy_error *err)
+static hy_status make(const hy_system *system, hy_interaction_set kinds, selection which,
+                      hy_listing *listing, hy_error *err)
 {
-    const int part_count = tpr->topology.molecule_type_count + 1;
+    const int part_count = system->topology.molecule_type_count + 1;
     hy_listing *parts = NULL;
 
     *listing = (hy_listing){0};
     HY_TRY(HY_NEW(&parts, part_count, err));
-    const hy_status status = list_system(tpr, which, parts, listing, err);
+    const hy_status status = list_system(system, kinds, which, parts, listing, err);
     for (int i = 0; i < part_count; i++)
         free(parts[i].entries);
     free(parts);
     return status;
 }
 
-hy_status hy_listing_make(const hy_tpr *tpr, hy_listing *listing, hy_error *err)
+hy_status hy_listing_make(const hy_system *system, hy_interaction_set kinds, hy_listing *listing,
+                          hy_error *err)
 {
-    return make(tpr, UNPERTURBED, listing, err);
+    return make(system, kinds, UNPERTURBED, listing, err);
 }
 
-hy_status hy_listing_make_perturbed(const hy_tpr *tpr, hy_listing listings[2], hy_error *err)
+hy_status hy_listing_make_perturbed(const hy_system *system, hy_interaction_set kinds,
+                                    hy_listing listings[2], hy_error *err)
 {
     listings[1] = (hy_listing){0};
-    HY_TRY(make(tpr, STATE_A, &listings[0], err));
-    return make(tpr, STATE_B, &listings[1], err);
+    HY_TRY(make(system, kinds, STATE_A, &listings[0], err));
+    return make(system, kinds, STATE_B, &listings[1], err);
 }

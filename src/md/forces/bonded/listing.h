@@ -2,9 +2,9 @@
 #ifndef HY_MD_BONDED_LISTING_H
 #define HY_MD_BONDED_LISTING_H
 
-#include "formats/tpr.h"
 #include "md/domain/terms.h"
 #include "md/forces/bonded/batch.h"
+#include "system/system.h"
 
 typedef struct {
     int16_t potential, term;
@@ -26,12 +26,15 @@ extern const hy_potential_shape hy_potential_shapes[HY_POTENTIALS];
 /* The energy term of an input's interaction type, or HY_TERMS if it has no potential here. */
 hy_term hy_listed_term(hy_interaction type);
 
-/* Lists the whole system, with the parameters of state A, but for what free energy perturbs. */
-hy_status hy_listing_make(const hy_tpr *tpr, hy_listing *listing, hy_error *err);
+/* Lists the interactions of the chosen kinds, with the parameters of state A, but for what free
+ * energy perturbs. */
+hy_status hy_listing_make(const hy_system *system, hy_interaction_set kinds, hy_listing *listing,
+                          hy_error *err);
 
 /* Lists what that leaves out, in states A and B, entry for entry. Each parameter is linear in
  * lambda: a periodic potential has its phase in place of the cosine. Release both after a failure
  * too. */
-hy_status hy_listing_make_perturbed(const hy_tpr *tpr, hy_listing listings[2], hy_error *err);
+hy_status hy_listing_make_perturbed(const hy_system *system, hy_interaction_set kinds,
+                                    hy_listing listings[2], hy_error *err);
 
 #endif

@@ -20,27 +20,27 @@ struct hy_dipole {
     hy_kernel *sum_parts, *forces;
 };
 
-static bool has_surface(const hy_mdp *mdp)
+static bool has_surface(const hy_system *system)
 {
-    return hy_uses_ewald(mdp) && mdp->epsilon_surface != 0;
+    return hy_uses_ewald(system) && system->hamiltonian.ewald.epsilon_surface != 0;
 }
 
-bool hy_has_dipole(const hy_mdp *mdp)
+bool hy_has_dipole(const hy_system *system)
 {
-    return has_surface(mdp) || (hy_uses_ewald(mdp) && mdp->ewald_geometry == HY_EWALD_3DC);
+    return has_surface(system) ||
+           (hy_uses_ewald(system) && system->hamiltonian.ewald.geometry == HY_EWALD_3DC);
 }
 
-const char *hy_dipole_unsupported(const hy_tpr *tpr)
+const char *hy_dipole_unsupported(const hy_system *system)
 {
-    const hy_mdp *mdp = &tpr->mdp;
-
-    if (!has_surface(mdp))
+    if (!has_surface(system))
         return NULL;
-    if (mdp->epsilon_surface < 0)
+    if (system->hamiltonian.ewald.epsilon_surface < 0)
         return "a negative epsilon-surface";
-    if (mdp->ewald_geometry == HY_EWALD_3DC)
+    if (system->hamiltonian.ewald.geometry == HY_EWALD_3DC)
         return "epsilon-surface with ewald-geometry = 3dc";
-    if (mdp->free_energy != HY_FREE_ENERGY_NO || mdp->periodic_molecules)
+    if (system->hamiltonian.free_energy != HY_FREE_ENERGY_NO ||
+        system->hamiltonian.periodic_molecules)
         return "epsilon-surface with free-energy or periodic-molecules";
     return NULL;
 }
@@ -89,14 +89,14 @@ static hy_status link_molecules(const hy_topology *top, bool in_slab, hy_dipole_
     return status;
 }
 
-static hy_status upload_links(hy_dipole *dipole, const hy_tpr *tpr, hy_error *err)
+static hy_status upload_links(hy_dipole *dipole, const hy_system *system, hy_error *err)
 {
-    const hy_topology *top = &tpr->topology;
+    const hy_topology *top = &system->topology;
     hy_dipole_link *links = NULL;
 
     HY_TRY(HY_NEW(&links, top->atom_count, err));
 
-    hy_status status = link_molecules(top, !has_surface(&tpr->mdp), links, err);
+    hy_status status = link_molecules(top, !has_surface(system), links, err);
 
     if (status == HY_OK)
         status = HY_ALLOC_FROM(dipole->atoms->dev, &dipole->links, links, top->atom_count, err);
@@ -106,16 +106,16 @@ static hy_status upload_links(hy_dipole *dipole, const hy_tpr *tpr, hy_error *er
 
 /* As a fraction of the box's height. Without walls, that is the middle of the thickest layer that
  * the input has no atom in, wherever the slab lies in its box. */
-static float middle_of_vacuum(const hy_tpr *tpr)
+static float middle_of_vacuum(const hy_system *system)
 {
     bool taken[LAYERS] = {false};
     int thickest = 0;
     float middle = 1;
 
-    if (tpr->mdp.nwall > 0)
-        return 0.5f + 0.5f / hy_slab_stretch(&tpr->mdp);
-    for (int i = 0; i < tpr->topology.atom_count; i++) {
-        const double height = tpr->x[i][2] / tpr->box[2][2];
+    if (system->hamiltonian.walls.count > 0)
+        return 0.5f + 0.5f / hy_box_stretch(system);
+    for (int i = 0; i < system->topology.atom_count; i++) {
+        const double height = system->start.x[i][2] / system->start.box[2][2];
 
         taken[hy_cell_of((float)(height - floor(height)), LAYERS)] = true;
     }
@@ -129,32 +129,33 @@ static float middle_of_vacuum(const hy_tpr *tpr)
     return middle;
 }
 
-static hy_status set_up(hy_dipole *dipole, const hy_tpr *tpr, hy_error *err)
+static hy_status set_up(hy_dipole *dipole, const hy_system *system, hy_error *err)
 {
-    const hy_mdp *mdp = &tpr->mdp;
     hy_device *dev = dipole->atoms->dev;
-    const double strength = mdp->epsilon_r == 0 ? 0
-                                                : 2 * HY_PI * HY_COULOMB_CONSTANT /
-                                                      (2 * mdp->epsilon_surface + mdp->epsilon_r);
-    const float across = has_surface(mdp) ? (float)strength : 0;
+    const double strength = system->hamiltonian.coulomb.epsilon_r == 0
+                                ? 0
+                                : 2 * HY_PI * HY_COULOMB_CONSTANT /
+                                      (2 * system->hamiltonian.ewald.epsilon_surface +
+                                       system->hamiltonian.coulomb.epsilon_r);
+    const float across = has_surface(system) ? (float)strength : 0;
 
     dipole->settings =
-        (hy_dipole_settings){{across, across, (float)strength}, middle_of_vacuum(tpr)};
-    HY_TRY(upload_links(dipole, tpr, err));
+        (hy_dipole_settings){{across, across, (float)strength}, middle_of_vacuum(system)};
+    HY_TRY(upload_links(dipole, system, err));
     HY_TRY(HY_ALLOC(dev, &dipole->parts, (size_t)3 * HY_DIPOLE_GROUPS, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_dipole, "hy_dipole_parts", NULL, &dipole->sum_parts, err));
     return hy_kernel_get(dev, &hy_source_dipole, "hy_dipole_forces", NULL, &dipole->forces, err);
 }
 
-hy_status hy_dipole_create(const hy_tpr *tpr, hy_atoms *atoms, hy_dipole **out, hy_error *err)
+hy_status hy_dipole_create(const hy_system *system, hy_atoms *atoms, hy_dipole **out, hy_error *err)
 {
     *out = NULL;
-    if (!hy_has_dipole(&tpr->mdp))
+    if (!hy_has_dipole(system))
         return HY_OK;
     HY_TRY(HY_NEW(out, 1, err));
     (*out)->atoms = atoms;
 
-    const hy_status status = set_up(*out, tpr, err);
+    const hy_status status = set_up(*out, system, err);
 
     if (status != HY_OK) {
         hy_dipole_destroy(*out);

@@ -4,19 +4,20 @@
 #ifndef HY_MD_DIPOLE_H
 #define HY_MD_DIPOLE_H
 
-#include "formats/tpr.h"
 #include "md/domain/atoms.h"
+#include "system/system.h"
 
 typedef struct hy_dipole hy_dipole;
 
 /* The first option of this method that is not implemented, or NULL. */
-const char *hy_dipole_unsupported(const hy_tpr *tpr);
+const char *hy_dipole_unsupported(const hy_system *system);
 
 /* Whether a run has the terms HY_TERM_DIPOLE_X, Y and Z. */
-bool hy_has_dipole(const hy_mdp *mdp);
+bool hy_has_dipole(const hy_system *system);
 
 /* If it has not, *out is NULL, which the functions below accept. */
-hy_status hy_dipole_create(const hy_tpr *tpr, hy_atoms *atoms, hy_dipole **out, hy_error *err);
+hy_status hy_dipole_create(const hy_system *system, hy_atoms *atoms, hy_dipole **out,
+                           hy_error *err);
 void hy_dipole_destroy(hy_dipole *dipole);
 
 /* Reads x and the box; adds to the wide forces, those terms and HY_TERM_COULOMB_RECIPROCAL. */

@@ -23,19 +23,14 @@ struct hy_energy_groups {
     int next_row;
 };
 
-static int atom_groups(const hy_tpr *tpr)
+static int atom_groups(const hy_system *system)
 {
-    return tpr->topology.groups[HY_GROUPS_ENERGY].count - tpr->mdp.nwall;
+    return system->topology.groups[HY_GROUPS_ENERGY].count - system->hamiltonian.walls.count;
 }
 
-const char *hy_energy_groups_unsupported(const hy_tpr *tpr)
+const char *hy_energy_groups_unsupported(const hy_system *system)
 {
-    const hy_mdp *mdp = &tpr->mdp;
-
-    for (int i = 0; i < mdp->energy_group_count * mdp->energy_group_count; i++)
-        if (mdp->energy_group_flags[i] != 0)
-            return "energygrp-excl or energygrp-table";
-    if (atom_groups(tpr) > HY_MAX_ENERGY_GROUPS)
+    if (atom_groups(system) > HY_MAX_ENERGY_GROUPS)
         return "more than 64 energygrps";
     return NULL;
 }
@@ -67,9 +62,9 @@ static hy_group_pair listed_pair(const hy_topology *top, const hy_pair_model *mo
                            .f12 = (float)(12 * lj[1])};
 }
 
-static hy_status upload_listed(hy_energy_groups *g, const hy_tpr *tpr, hy_error *err)
+static hy_status upload_listed(hy_energy_groups *g, const hy_system *system, hy_error *err)
 {
-    const hy_topology *top = &tpr->topology;
+    const hy_topology *top = &system->topology;
     static const hy_interaction kinds[] = {HY_F_LJ14, HY_F_LJC14_Q, HY_F_LJC_PAIRS_NB};
     hy_group_pair *pairs = NULL;
     size_t count = 0;
@@ -87,7 +82,7 @@ static hy_status upload_listed(hy_energy_groups *g, const hy_tpr *tpr, hy_error 
         for (int n = 0; n < list.count && status == HY_OK; n++) {
             const int *entry = list.entries + (size_t)3 * n;
 
-            if (!hy_is_perturbed_pair(&tpr->mdp, &top->force_field.parameters[entry[0]],
+            if (!hy_is_perturbed_pair(system, &top->force_field.parameters[entry[0]],
                                       hy_topology_atom(top, entry[1]).atom,
                                       hy_topology_atom(top, entry[2]).atom))
                 pairs[g->listed_count++] = listed_pair(top, g->from.model, entry);
@@ -125,9 +120,9 @@ static hy_status upload_constants(hy_energy_groups *g, const uint8_t *group_of, 
     return status;
 }
 
-static hy_status set_up(hy_energy_groups *g, const hy_tpr *tpr, hy_error *err)
+static hy_status set_up(hy_energy_groups *g, const hy_system *system, hy_error *err)
 {
-    const hy_topology *top = &tpr->topology;
+    const hy_topology *top = &system->topology;
     hy_device *dev = g->from.atoms->dev;
     const hy_source *source = &hy_source_energy_groups;
     const size_t values = (size_t)g->from.most_records * g->count;
@@ -145,7 +140,7 @@ static hy_status set_up(hy_energy_groups *g, const hy_tpr *tpr, hy_error *err)
         status = upload_constants(g, group_of, err);
     free(group_of);
     HY_TRY(status);
-    HY_TRY(upload_listed(g, tpr, err));
+    HY_TRY(upload_listed(g, system, err));
     HY_TRY(HY_ALLOC(dev, &g->shares, (size_t)g->count * HY_SUM_WORDS, err));
     HY_TRY(HY_ALLOC(dev, &g->records, values, err));
     HY_TRY(HY_NEW_PINNED(dev, &g->table, values, err));
@@ -155,18 +150,19 @@ static hy_status set_up(hy_energy_groups *g, const hy_tpr *tpr, hy_error *err)
     return hy_kernel_get(dev, source, "hy_record_shares", NULL, &g->record, err);
 }
 
-hy_status hy_energy_groups_create(const hy_tpr *tpr, hy_group_sources sources,
+hy_status hy_energy_groups_create(const hy_system *system, hy_group_sources sources,
                                   hy_energy_groups **out, hy_error *err)
 {
     *out = NULL;
-    if (atom_groups(tpr) <= 1)
+    if (atom_groups(system) <= 1)
         return HY_OK;
     HY_TRY(HY_NEW(out, 1, err));
-    **out = (hy_energy_groups){.from = sources,
-                               .atom_groups = atom_groups(tpr),
-                               .count = hy_share_count(atom_groups(tpr) + tpr->mdp.nwall)};
+    **out = (hy_energy_groups){
+        .from = sources,
+        .atom_groups = atom_groups(system),
+        .count = hy_share_count(atom_groups(system) + system->hamiltonian.walls.count)};
 
-    const hy_status status = set_up(*out, tpr, err);
+    const hy_status status = set_up(*out, system, err);
 
     if (status != HY_OK) {
         hy_energy_groups_destroy(*out);

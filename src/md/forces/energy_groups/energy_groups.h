@@ -22,10 +22,10 @@ typedef struct {
 } hy_group_sources;
 
 /* The first option of this method that is not implemented, or NULL. */
-const char *hy_energy_groups_unsupported(const hy_tpr *tpr);
+const char *hy_energy_groups_unsupported(const hy_system *system);
 
 /* With all atoms in one group, *out is NULL, which the functions below accept. */
-hy_status hy_energy_groups_create(const hy_tpr *tpr, hy_group_sources sources,
+hy_status hy_energy_groups_create(const hy_system *system, hy_group_sources sources,
                                   hy_energy_groups **out, hy_error *err);
 void hy_energy_groups_destroy(hy_energy_groups *groups);
 

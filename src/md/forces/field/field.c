@@ -16,15 +16,15 @@ static hy_wave wave_of(hy_electric_field in)
                      .decay = pulsed ? 0.5 / (in.sigma * in.sigma) : 0};
 }
 
-hy_status hy_field_init(hy_field *field, const hy_mdp *mdp, hy_atoms *atoms, hy_mem *progress,
+hy_status hy_field_init(hy_field *field, const hy_system *system, hy_atoms *atoms, hy_mem *progress,
                         hy_error *err)
 {
-    const hy_electric_field *in = mdp->electric_field;
+    const hy_electric_field *in = system->hamiltonian.field;
 
-    *field =
-        (hy_field){.atoms = atoms,
-                   .progress = progress,
-                   .waves = {wave_of(in[0]), wave_of(in[1]), wave_of(in[2]), mdp->tinit, mdp->dt}};
+    *field = (hy_field){.atoms = atoms,
+                        .progress = progress,
+                        .waves = {wave_of(in[0]), wave_of(in[1]), wave_of(in[2]),
+                                  system->protocol.start_time, system->protocol.dt}};
     if (in[0].e0 == 0 && in[1].e0 == 0 && in[2].e0 == 0)
         return HY_OK;
     return hy_kernel_get(atoms->dev, &hy_source_field, "hy_field_forces", NULL, &field->kernel,

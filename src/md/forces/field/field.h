@@ -2,9 +2,9 @@
 #ifndef HY_MD_FIELD_H
 #define HY_MD_FIELD_H
 
-#include "formats/mdp.h"
 #include "md/domain/atoms.h"
 #include "md/forces/field/wave.h"
+#include "system/system.h"
 
 /* It owns nothing. */
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
 } hy_field;
 
 /* `progress` holds an hy_progress. It and `atoms` must outlive the field. */
-hy_status hy_field_init(hy_field *field, const hy_mdp *mdp, hy_atoms *atoms, hy_mem *progress,
+hy_status hy_field_init(hy_field *field, const hy_system *system, hy_atoms *atoms, hy_mem *progress,
                         hy_error *err);
 
 /* Adds to the wide forces. */

@@ -10,7 +10,7 @@ HY_SOURCE(image_watch);
 enum { GROUP_SIZE = 128 };
 
 struct hy_image_watch {
-    const hy_tpr *tpr;
+    const hy_system *system;
     hy_atoms *atoms;
     hy_mem *progress;
     hy_long_links found;
@@ -20,29 +20,29 @@ struct hy_image_watch {
 
 /* A link this short has one nearest image in any box with room for the cut-off, and in the first
  * box until that has shrunk by a third. */
-static double safe_length(const hy_tpr *tpr, hy_box box)
+static double safe_length(const hy_system *system, hy_box box)
 {
-    return fmax(0.7 * fmax(tpr->mdp.rcoulomb, tpr->mdp.rvdw), hy_box_width(box) / 3);
+    return fmax(0.7 * hy_cutoff(system), hy_box_width(box) / 3);
 }
 
 static hy_status set_up(hy_image_watch *w, hy_error *err)
 {
-    const hy_box box = hy_box_of(w->tpr->box);
+    const hy_box box = hy_first_box(w->system);
     hy_device *dev = w->atoms->dev;
 
-    HY_TRY(hy_find_long_links(&w->tpr->topology, box, w->tpr->x, safe_length(w->tpr, box), &w->found,
-                              err));
+    HY_TRY(hy_find_long_links(&w->system->topology, box, w->system->start.x,
+                              safe_length(w->system, box), &w->found, err));
     if (w->found.count == 0)
         return HY_OK;
     HY_TRY(HY_ALLOC_FROM(dev, &w->links, w->found.links, w->found.count, err));
     return hy_kernel_get(dev, &hy_source_image_watch, "hy_watch_images", NULL, &w->kernel, err);
 }
 
-hy_status hy_image_watch_create(const hy_tpr *tpr, hy_atoms *atoms, hy_mem *progress,
+hy_status hy_image_watch_create(const hy_system *system, hy_atoms *atoms, hy_mem *progress,
                                 hy_image_watch **out, hy_error *err)
 {
     HY_TRY(HY_NEW(out, 1, err));
-    **out = (hy_image_watch){.tpr = tpr, .atoms = atoms, .progress = progress};
+    **out = (hy_image_watch){.system = system, .atoms = atoms, .progress = progress};
 
     const hy_status status = set_up(*out, err);
 
@@ -74,9 +74,9 @@ hy_status hy_image_watch_check(const hy_image_watch *w, hy_box box, float (*x)[3
     int wrong = -1;
 
     /* A periodic molecule cannot be made whole. */
-    if (!w || !x || w->tpr->mdp.periodic_molecules)
+    if (!w || !x || w->system->hamiltonian.periodic_molecules)
         return HY_OK;
-    HY_TRY(HY_NEW(&whole, w->tpr->topology.atom_count, err));
+    HY_TRY(HY_NEW(&whole, w->system->topology.atom_count, err));
     for (int i = 0; i < w->found.branch_count; i++) {
         const hy_branch b = w->found.branches[i];
 
@@ -106,15 +106,16 @@ void hy_image_watch_queue(const hy_image_watch *w, hy_stream *stream, int offset
 hy_status hy_image_watch_explain(const hy_image_watch *w, int n, hy_error *err)
 {
     const hy_long_link link = w->found.links[n];
-    const hy_atom_info a = hy_topology_atom(&w->tpr->topology, link.from);
-    const hy_atom_info b = hy_topology_atom(&w->tpr->topology, link.to);
+    const hy_atom_info a = hy_topology_atom(&w->system->topology, link.from);
+    const hy_atom_info b = hy_topology_atom(&w->system->topology, link.to);
 
-    return hy_fail(err, HY_UNSTABLE,
-                   "atoms %d (%s in residue %s %d) and %d (%s in residue %s %d) of %s span half the "
-                   "box or more, so the topology's %s would join the wrong periodic images. Use a "
-                   "larger box%s",
-                   link.from + 1, a.atom->name, a.residue_name, a.residue_number, link.to + 1,
-                   b.atom->name, b.residue_name, b.residue_number, a.molecule_type->name,
-                   hy_interactions[w->found.kinds[n]].name,
-                   w->found.kinds[n] == HY_F_LJC_PAIRS_NB ? ", or couple-intramol = yes" : "");
+    return hy_fail(
+        err, HY_UNSTABLE,
+        "atoms %d (%s in residue %s %d) and %d (%s in residue %s %d) of %s span half the "
+        "box or more, so the topology's %s would join the wrong periodic images. Use a "
+        "larger box%s",
+        link.from + 1, a.atom->name, a.residue_name, a.residue_number, link.to + 1, b.atom->name,
+        b.residue_name, b.residue_number, a.molecule_type->name,
+        hy_interactions[w->found.kinds[n]].name,
+        w->found.kinds[n] == HY_F_LJC_PAIRS_NB ? ", or couple-intramol = yes" : "");
 }

@@ -7,13 +7,13 @@
 #ifndef HY_MD_IMAGE_WATCH_H
 #define HY_MD_IMAGE_WATCH_H
 
-#include "formats/tpr.h"
 #include "md/domain/atoms.h"
+#include "system/system.h"
 
 typedef struct hy_image_watch hy_image_watch;
 
 /* If no link can grow so long, *out is NULL, which the functions below accept. */
-hy_status hy_image_watch_create(const hy_tpr *tpr, hy_atoms *atoms, hy_mem *progress,
+hy_status hy_image_watch_create(const hy_system *system, hy_atoms *atoms, hy_mem *progress,
                                 hy_image_watch **out, hy_error *err);
 void hy_image_watch_destroy(hy_image_watch *watch);
 

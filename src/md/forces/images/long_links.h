@@ -3,8 +3,8 @@
 #ifndef HY_MD_IMAGES_LONG_LINKS_H
 #define HY_MD_IMAGES_LONG_LINKS_H
 
-#include "formats/topology.h"
 #include "md/forces/images/link.h"
+#include "system/topology.h"
 
 /* An atom, and one nearer to the root of the tree of bonds that spans its molecule. */
 typedef struct {

@@ -28,29 +28,29 @@ struct hy_lj_pme {
     hy_kernel *weigh;
 };
 
-static bool combines(const hy_tpr *tpr, int type)
+static bool combines(const hy_system *system, int type)
 {
-    const double *own = hy_pair_parameters(&tpr->topology.force_field, type, type)->p;
+    const double *own = hy_pair_parameters(&system->topology.force_field, type, type)->p;
 
     return own[0] == 0 ||
-           (own[0] > 0 && (tpr->mdp.lj_pme_comb_rule == HY_LJ_PME_GEOMETRIC || own[1] > 0));
+           (own[0] > 0 && (system->hamiltonian.ewald.lj_rule == HY_LJ_PME_GEOMETRIC || own[1] > 0));
 }
 
-const char *hy_lj_pme_unsupported(const hy_tpr *tpr)
+const char *hy_lj_pme_unsupported(const hy_system *system)
 {
-    const hy_mdp *mdp = &tpr->mdp;
-    const hy_topology *top = &tpr->topology;
+    const hy_topology *top = &system->topology;
 
-    if (mdp->vdwtype != HY_VDW_PME)
+    if (system->hamiltonian.vdw.type != HY_VDW_PME)
         return NULL;
-    if (mdp->vdw_modifier != HY_MODIFIER_NONE && mdp->vdw_modifier != HY_MODIFIER_POTENTIAL_SHIFT)
+    if (system->hamiltonian.vdw.modifier != HY_MODIFIER_NONE &&
+        system->hamiltonian.vdw.modifier != HY_MODIFIER_POTENTIAL_SHIFT)
         return "vdwtype = PME with a switch";
-    if (mdp->nwall > 0 && mdp->coulombtype != HY_COULOMB_PME)
+    if (system->hamiltonian.walls.count > 0 && system->hamiltonian.coulomb.type != HY_COULOMB_PME)
         return "vdwtype = PME between walls without coulombtype = PME";
     for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++)
         for (int a = 0; a < top->molecule_types[b->type].atom_count; a++)
-            if (!combines(tpr, top->molecule_types[b->type].atoms[a].type) ||
-                !combines(tpr, top->molecule_types[b->type].atoms[a].type_b))
+            if (!combines(system, top->molecule_types[b->type].atoms[a].type) ||
+                !combines(system, top->molecule_types[b->type].atoms[a].type_b))
                 return "lj-pme-comb-rule for an atom type with a negative c6, or with no sigma";
     return NULL;
 }
@@ -61,16 +61,16 @@ typedef struct {
 } own_parameters;
 
 /* `f` is 6 c6 and 12 c12 of a type with itself. */
-static own_parameters parameters_from(const hy_mdp *mdp, hy_float2 f)
+static own_parameters parameters_from(const hy_system *system, hy_float2 f)
 {
-    const bool sized = mdp->lj_pme_comb_rule != HY_LJ_PME_GEOMETRIC && f.x > 0;
+    const bool sized = system->hamiltonian.ewald.lj_rule != HY_LJ_PME_GEOMETRIC && f.x > 0;
 
     return (own_parameters){sqrt(f.x / 6.0), sized ? pow(0.5 * f.y / f.x, 1.0 / 6) : 1};
 }
 
-static own_parameters parameters_of(const hy_pair_model *model, const hy_mdp *mdp, int type)
+static own_parameters parameters_of(const hy_pair_model *model, const hy_system *system, int type)
 {
-    return parameters_from(mdp, model->lj[type * (model->types + 1)]);
+    return parameters_from(system, model->lj[type * (model->types + 1)]);
 }
 
 static float combined_c6(own_parameters a, own_parameters b)
@@ -80,32 +80,34 @@ static float combined_c6(own_parameters a, own_parameters b)
     return (float)(a.root_c6 * b.root_c6 * pow(mean * mean / (a.sigma * b.sigma), 3));
 }
 
-float hy_lj_pme_c6(const hy_tpr *tpr, int type_a, int type_b)
+float hy_lj_pme_c6(const hy_system *system, int type_a, int type_b)
 {
-    const double *a = hy_pair_parameters(&tpr->topology.force_field, type_a, type_a)->p;
-    const double *b = hy_pair_parameters(&tpr->topology.force_field, type_b, type_b)->p;
+    const double *a = hy_pair_parameters(&system->topology.force_field, type_a, type_a)->p;
+    const double *b = hy_pair_parameters(&system->topology.force_field, type_b, type_b)->p;
 
     return combined_c6(
-        parameters_from(&tpr->mdp, hy_make_float2((float)(6 * a[0]), (float)(12 * a[1]))),
-        parameters_from(&tpr->mdp, hy_make_float2((float)(6 * b[0]), (float)(12 * b[1]))));
+        parameters_from(system, hy_make_float2((float)(6 * a[0]), (float)(12 * a[1]))),
+        parameters_from(system, hy_make_float2((float)(6 * b[0]), (float)(12 * b[1]))));
 }
 
-hy_status hy_lj_pme_extend_model(hy_pair_model *model, const hy_mdp *mdp, hy_error *err)
+hy_status hy_lj_pme_extend_model(hy_pair_model *model, const hy_system *system, hy_error *err)
 {
-    if (mdp->vdwtype != HY_VDW_PME)
+    if (system->hamiltonian.vdw.type != HY_VDW_PME)
         return HY_OK;
-    if (!(mdp->ewald_rtol_lj > 0 && mdp->ewald_rtol_lj < 1))
+    if (!(system->hamiltonian.ewald.lj_tolerance > 0 && system->hamiltonian.ewald.lj_tolerance < 1))
         return hy_fail(err, HY_INVALID, "ewald-rtol-lj is out of range");
     HY_TRY(HY_NEW(&model->lj_grid, (size_t)model->types * model->types, err));
     for (int i = 0; i < model->types; i++) {
-        const own_parameters a = parameters_of(model, mdp, i);
+        const own_parameters a = parameters_of(model, system, i);
 
         for (int j = 0; j < model->types; j++)
-            model->lj_grid[i * model->types + j] = combined_c6(a, parameters_of(model, mdp, j));
+            model->lj_grid[i * model->types + j] = combined_c6(a, parameters_of(model, system, j));
     }
-    model->lj_beta = hy_dispersion_beta(mdp->rvdw, mdp->ewald_rtol_lj);
+    model->lj_beta =
+        hy_dispersion_beta(system->hamiltonian.vdw.cutoff, system->hamiltonian.ewald.lj_tolerance);
     return hy_screen_dispersion(&model->potential, model->lj_beta,
-                                mdp->vdw_modifier == HY_MODIFIER_POTENTIAL_SHIFT, err);
+                                system->hamiltonian.vdw.modifier == HY_MODIFIER_POTENTIAL_SHIFT,
+                                err);
 }
 
 double hy_lj_pme_self_energy(const hy_pair_model *model, int atom)
@@ -116,13 +118,13 @@ double hy_lj_pme_self_energy(const hy_pair_model *model, int atom)
 }
 
 /* With s near the common sigmas, the differences are small and little cancels between meshes. */
-double hy_lj_pme_length(const hy_pair_model *model, const hy_mdp *mdp)
+double hy_lj_pme_length(const hy_pair_model *model, const hy_system *system)
 {
     double weight = 0;
     double sum = 0;
 
     for (int i = 0; i < model->atoms; i++) {
-        const own_parameters own = parameters_of(model, mdp, model->type[i]);
+        const own_parameters own = parameters_of(model, system, model->type[i]);
 
         weight += own.root_c6;
         sum += own.root_c6 * own.sigma;
@@ -142,21 +144,22 @@ static double weight_on(int mesh, own_parameters own, double length)
     return own.root_c6 * sqrt(binomial[power] / 128) * (attracts ? u + 1 / u : u - 1 / u);
 }
 
-float hy_lj_pme_weight(const hy_pair_model *model, const hy_mdp *mdp, int mesh, double length,
+float hy_lj_pme_weight(const hy_pair_model *model, const hy_system *system, int mesh, double length,
                        int atom)
 {
-    const own_parameters own = parameters_of(model, mdp, model->type[atom]);
+    const own_parameters own = parameters_of(model, system, model->type[atom]);
 
-    if (mdp->lj_pme_comb_rule == HY_LJ_PME_GEOMETRIC)
+    if (system->hamiltonian.ewald.lj_rule == HY_LJ_PME_GEOMETRIC)
         return mesh == 0 ? (float)own.root_c6 : 0;
     return (float)weight_on(mesh, own, length);
 }
 
-hy_pme_settings hy_lj_pme_settings(const hy_pair_model *model, const hy_mdp *mdp, int mesh)
+hy_pme_settings hy_lj_pme_settings(const hy_pair_model *model, const hy_system *system, int mesh)
 {
     return (hy_pme_settings){
-        .grid = {mdp->fourier_n[0], mdp->fourier_n[1], mdp->fourier_n[2]},
-        .order = mdp->pme_order,
+        .grid = {system->hamiltonian.ewald.grid[0], system->hamiltonian.ewald.grid[1],
+                 system->hamiltonian.ewald.grid[2]},
+        .order = system->hamiltonian.ewald.order,
         .beta = model->lj_beta,
         .coulomb_factor = mesh >= ATTRACTIVE_MESHES ? 1 : -1,
         .dispersion = true,
@@ -164,10 +167,10 @@ hy_pme_settings hy_lj_pme_settings(const hy_pair_model *model, const hy_mdp *mdp
 }
 
 /* Where all sigmas are the same, the first mesh does the work of all. */
-static bool one_sigma(const hy_pair_model *model, const hy_mdp *mdp, double length)
+static bool one_sigma(const hy_pair_model *model, const hy_system *system, double length)
 {
     for (int type = 0; type < model->types; type++) {
-        const own_parameters own = parameters_of(model, mdp, type);
+        const own_parameters own = parameters_of(model, system, type);
 
         if (own.root_c6 > 0 && fabs(own.sigma / length - 1) > 1e-6)
             return false;
@@ -175,17 +178,17 @@ static bool one_sigma(const hy_pair_model *model, const hy_mdp *mdp, double leng
     return true;
 }
 
-static hy_status upload_weights(hy_lj_pme *lj, const hy_pair_model *model, const hy_mdp *mdp,
+static hy_status upload_weights(hy_lj_pme *lj, const hy_pair_model *model, const hy_system *system,
                                 double *largest, hy_error *err)
 {
-    const double length = hy_lj_pme_length(model, mdp);
-    const int meshes = one_sigma(model, mdp, length) ? 1 : MESHES;
+    const double length = hy_lj_pme_length(model, system);
+    const int meshes = one_sigma(model, system, length) ? 1 : MESHES;
     float *weights = NULL;
 
     HY_TRY(HY_NEW(&weights, (size_t)meshes * lj->types, err));
     for (int mesh = 0; mesh < meshes; mesh++) {
         for (int type = 0; type < lj->types; type++) {
-            const own_parameters own = parameters_of(model, mdp, type);
+            const own_parameters own = parameters_of(model, system, type);
             const double weight = meshes == 1 ? own.root_c6 : weight_on(mesh, own, length);
             const int repels = mesh >= ATTRACTIVE_MESHES;
 
@@ -201,17 +204,18 @@ static hy_status upload_weights(hy_lj_pme *lj, const hy_pair_model *model, const
     return status;
 }
 
-static hy_status set_up(hy_lj_pme *lj, const hy_pair_model *model, const hy_mdp *mdp, hy_error *err)
+static hy_status set_up(hy_lj_pme *lj, const hy_pair_model *model, const hy_system *system,
+                        hy_error *err)
 {
     hy_device *dev = lj->atoms->dev;
     double largest[2] = {0, 0};
 
     for (int i = 0; i < model->atoms; i++)
         lj->self_energy += hy_lj_pme_self_energy(model, i);
-    HY_TRY(upload_weights(lj, model, mdp, largest, err));
+    HY_TRY(upload_weights(lj, model, system, largest, err));
     HY_TRY(HY_ALLOC(dev, &lj->weighted.sorted_x, lj->atoms->layout.slots, err));
     for (int repels = 0; repels < 2 && largest[repels] > 0; repels++) {
-        hy_pme_settings settings = hy_lj_pme_settings(model, mdp, repels * ATTRACTIVE_MESHES);
+        hy_pme_settings settings = hy_lj_pme_settings(model, system, repels * ATTRACTIVE_MESHES);
 
         settings.largest_charge = largest[repels];
         HY_TRY(hy_pme_create(&settings, &lj->weighted, &lj->pme[repels], err));
@@ -219,7 +223,7 @@ static hy_status set_up(hy_lj_pme *lj, const hy_pair_model *model, const hy_mdp 
     return hy_kernel_get(dev, &hy_source_lj_pme, "hy_weigh_atoms", NULL, &lj->weigh, err);
 }
 
-hy_status hy_lj_pme_create(const hy_mdp *mdp, const hy_pair_model *model, hy_atoms *atoms,
+hy_status hy_lj_pme_create(const hy_system *system, const hy_pair_model *model, hy_atoms *atoms,
                            hy_lj_pme **out, hy_error *err)
 {
     *out = NULL;
@@ -229,7 +233,7 @@ hy_status hy_lj_pme_create(const hy_mdp *mdp, const hy_pair_model *model, hy_ato
     **out = (hy_lj_pme){.atoms = atoms, .weighted = *atoms, .types = model->types};
     (*out)->weighted.sorted_x.mem = NULL;
 
-    const hy_status status = set_up(*out, model, mdp, err);
+    const hy_status status = set_up(*out, model, system, err);
 
     if (status != HY_OK) {
         hy_lj_pme_destroy(*out);

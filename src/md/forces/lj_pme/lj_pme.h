@@ -12,10 +12,10 @@
 typedef struct hy_lj_pme hy_lj_pme;
 
 /* The first option of this method that is not implemented, or NULL. */
-const char *hy_lj_pme_unsupported(const hy_tpr *tpr);
+const char *hy_lj_pme_unsupported(const hy_system *system);
 
 /* If the input asks for the method, adds its part to a model that is otherwise complete. */
-hy_status hy_lj_pme_extend_model(hy_pair_model *model, const hy_mdp *mdp, hy_error *err);
+hy_status hy_lj_pme_extend_model(hy_pair_model *model, const hy_system *system, hy_error *err);
 
 /* What undoes the mesh's attraction of an atom to itself, in kJ/mol; 0 without the method. */
 double hy_lj_pme_self_energy(const hy_pair_model *model, int atom);
@@ -24,15 +24,15 @@ double hy_lj_pme_self_energy(const hy_pair_model *model, int atom);
  * atom's weight on each mesh, for a `length` that all share; and the settings but for the largest
  * weight. */
 enum { HY_LJ_MESHES = 7 };
-float hy_lj_pme_c6(const hy_tpr *tpr, int type_a, int type_b);
-double hy_lj_pme_length(const hy_pair_model *model, const hy_mdp *mdp);
-float hy_lj_pme_weight(const hy_pair_model *model, const hy_mdp *mdp, int mesh, double length,
+float hy_lj_pme_c6(const hy_system *system, int type_a, int type_b);
+double hy_lj_pme_length(const hy_pair_model *model, const hy_system *system);
+float hy_lj_pme_weight(const hy_pair_model *model, const hy_system *system, int mesh, double length,
                        int atom);
-hy_pme_settings hy_lj_pme_settings(const hy_pair_model *model, const hy_mdp *mdp, int mesh);
+hy_pme_settings hy_lj_pme_settings(const hy_pair_model *model, const hy_system *system, int mesh);
 
 /* `atoms` must outlive it, and have its box set. Without the method, *out is NULL, which the
  * functions below accept. */
-hy_status hy_lj_pme_create(const hy_mdp *mdp, const hy_pair_model *model, hy_atoms *atoms,
+hy_status hy_lj_pme_create(const hy_system *system, const hy_pair_model *model, hy_atoms *atoms,
                            hy_lj_pme **out, hy_error *err);
 void hy_lj_pme_destroy(hy_lj_pme *lj);
 

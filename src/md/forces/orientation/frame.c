@@ -2,19 +2,22 @@
 
 #include "base/alloc.h"
 #include "md/domain/atoms.h"
+#include "md/forces/alchemy/input.h"
 
 /* The molecule that holds the group. Indices count from its first atom. */
 typedef struct {
-    const hy_tpr *tpr;
+    const hy_system *system;
     int first, size;
     int *order, *parent;
     hy_vec3 *whole;
 } molecule;
 
-static double fitted_mass(const hy_topology *top, int atom)
+static double fitted_mass(const hy_system *system, int atom)
 {
+    const hy_topology *top = &system->topology;
+
     return hy_atom_group(top, HY_GROUPS_ORIENTATION_FIT, atom) == 0
-               ? hy_topology_atom(top, atom).atom->mass
+               ? hy_first_mass(system, hy_topology_atom(top, atom).atom)
                : 0;
 }
 
@@ -27,7 +30,7 @@ static hy_status refuse_group(hy_error *err)
 
 static hy_vec3 position(const molecule *m, int atom)
 {
-    const float *x = m->tpr->x[m->first + atom];
+    const float *x = m->system->start.x[m->first + atom];
 
     return hy_v3(x[0], x[1], x[2]);
 }
@@ -35,13 +38,13 @@ static hy_vec3 position(const molecule *m, int atom)
 /* Sets m->whole, and returns the group's centre of mass. */
 static hy_vec3 make_whole(const molecule *m, double total_mass)
 {
-    const hy_box box = hy_box_of(m->tpr->box);
+    const hy_box box = hy_first_box(m->system);
     hy_vec3 centre = hy_v3(0, 0, 0);
 
     for (int i = 0; i < m->size; i++) {
         const int atom = m->order[i];
         const int parent = m->parent[atom];
-        const double share = fitted_mass(&m->tpr->topology, m->first + atom) / total_mass;
+        const double share = fitted_mass(m->system, m->first + atom) / total_mass;
 
         m->whole[atom] =
             hy_add(m->whole[parent], hy_separation(box, position(m, atom), position(m, parent)));
@@ -59,7 +62,7 @@ static hy_status link_molecule(const molecule *m, double total_mass, hy_frame_li
     for (int i = m->size - 1; i >= 0; i--) {
         const int atom = m->order[i];
         const int parent = m->parent[atom];
-        const float share = (float)(fitted_mass(&m->tpr->topology, m->first + atom) / total_mass);
+        const float share = (float)(fitted_mass(m->system, m->first + atom) / total_mass);
         hy_frame_link *link = &links[atom];
 
         link->atom = m->first + atom;
@@ -78,22 +81,22 @@ static hy_status link_molecule(const molecule *m, double total_mass, hy_frame_li
     return HY_OK;
 }
 
-hy_status hy_frame_links(const hy_tpr *tpr, hy_frame_link **links, int *count, hy_error *err)
+hy_status hy_frame_links(const hy_system *system, hy_frame_link **links, int *count, hy_error *err)
 {
-    const hy_topology *top = &tpr->topology;
-    molecule m = {.tpr = tpr, .first = -1};
+    const hy_topology *top = &system->topology;
+    molecule m = {.system = system, .first = -1};
     double total_mass = 0;
 
     *links = NULL;
     for (int atom = 0; atom < top->atom_count; atom++) {
         const int first = hy_topology_atom(top, atom).molecule_first_atom;
 
-        if (!(fitted_mass(top, atom) > 0))
+        if (!(fitted_mass(system, atom) > 0))
             continue;
         if (m.first >= 0 && first != m.first)
             return refuse_group(err);
         m.first = first;
-        total_mass += fitted_mass(top, atom);
+        total_mass += fitted_mass(system, atom);
     }
     if (m.first < 0)
         return hy_fail(err, HY_INVALID, "orire-fitgrp has no mass");

@@ -2,11 +2,11 @@
 #ifndef HY_MD_ORIENTATION_FRAME_H
 #define HY_MD_ORIENTATION_FRAME_H
 
-#include "formats/tpr.h"
 #include "md/forces/orientation/tables.h"
+#include "system/system.h"
 
 /* The links that give the group's covariance with its reference. Release *links with free(), after
  * a failure too. */
-hy_status hy_frame_links(const hy_tpr *tpr, hy_frame_link **links, int *count, hy_error *err);
+hy_status hy_frame_links(const hy_system *system, hy_frame_link **links, int *count, hy_error *err);
 
 #endif

@@ -20,9 +20,9 @@ struct hy_orientation {
     hy_kernel *find_frame, *fill_rows, *sum_moments, *forces;
 };
 
-const char *hy_orientation_unsupported(const hy_tpr *tpr)
+const char *hy_orientation_unsupported(const hy_system *system)
 {
-    const hy_topology *top = &tpr->topology;
+    const hy_topology *top = &system->topology;
     const size_t count = hy_topology_count(top, HY_F_ORIENTATION_RESTRAINTS);
 
     if (count == 0)
@@ -97,21 +97,22 @@ static hy_status upload_tables(hy_orientation *o, const hy_topology *top, hy_err
     return status;
 }
 
-static hy_status set_up_averaging(hy_orientation *o, const hy_tpr *tpr, hy_error *err)
+static hy_status set_up_averaging(hy_orientation *o, const hy_system *system, hy_error *err)
 {
     hy_device *dev = o->atoms->dev;
     const hy_float4 no_rotation = {0, 0, 0, 1};
     hy_frame_link *links = NULL;
 
-    HY_TRY(hy_history_init(&o->history, dev, hy_averaged_values(tpr, HY_OF_ORIENTATIONS),
-                           tpr->mdp.dt, tpr->mdp.orire_tau, "orire-tau", err));
+    HY_TRY(hy_history_init(&o->history, dev, hy_averaged_values(system, HY_OF_ORIENTATIONS),
+                           system->protocol.dt, system->hamiltonian.orientations.tau, "orire-tau",
+                           err));
     HY_TRY(HY_ALLOC_FROM(dev, &o->rotation, &no_rotation, 1, err));
     o->settings.memory = o->history.memory;
     if (o->history.averages == 0)
         return HY_OK;
     HY_TRY(hy_kernel_get(dev, &hy_source_orientation, "hy_orientation_frame", NULL, &o->find_frame,
                          err));
-    hy_status status = hy_frame_links(tpr, &links, &o->settings.links, err);
+    hy_status status = hy_frame_links(system, &links, &o->settings.links, err);
 
     if (status == HY_OK)
         status = HY_ALLOC_FROM(dev, &o->links, links, o->settings.links, err);
@@ -119,15 +120,15 @@ static hy_status set_up_averaging(hy_orientation *o, const hy_tpr *tpr, hy_error
     return status;
 }
 
-static hy_status set_up(hy_orientation *o, const hy_tpr *tpr, hy_error *err)
+static hy_status set_up(hy_orientation *o, const hy_system *system, hy_error *err)
 {
     hy_device *dev = o->atoms->dev;
     const hy_orientation_settings *s = &o->settings;
     const hy_source *source = &hy_source_orientation;
 
-    o->settings.force_constant = (float)tpr->mdp.orire_fc;
-    HY_TRY(set_up_averaging(o, tpr, err));
-    HY_TRY(upload_tables(o, &tpr->topology, err));
+    o->settings.force_constant = (float)system->hamiltonian.orientations.force_constant;
+    HY_TRY(set_up_averaging(o, system, err));
+    HY_TRY(upload_tables(o, &system->topology, err));
     HY_TRY(HY_ALLOC(dev, &o->rows, (size_t)s->restraints * HY_ORIENTATION_ROW, err));
     HY_TRY(HY_ALLOC(dev, &o->moments, (size_t)s->experiments * HY_ORIENTATION_MOMENTS, err));
     HY_TRY(hy_kernel_get(dev, source, "hy_orientation_rows", NULL, &o->fill_rows, err));
@@ -135,16 +136,16 @@ static hy_status set_up(hy_orientation *o, const hy_tpr *tpr, hy_error *err)
     return hy_kernel_get(dev, source, "hy_orientation_forces", NULL, &o->forces, err);
 }
 
-hy_status hy_orientation_create(const hy_tpr *tpr, hy_atoms *atoms, hy_orientation **out,
+hy_status hy_orientation_create(const hy_system *system, hy_atoms *atoms, hy_orientation **out,
                                 hy_error *err)
 {
     *out = NULL;
-    if (hy_topology_count(&tpr->topology, HY_F_ORIENTATION_RESTRAINTS) == 0)
+    if (hy_topology_count(&system->topology, HY_F_ORIENTATION_RESTRAINTS) == 0)
         return HY_OK;
     HY_TRY(HY_NEW(out, 1, err));
     (*out)->atoms = atoms;
 
-    const hy_status status = set_up(*out, tpr, err);
+    const hy_status status = set_up(*out, system, err);
 
     if (status != HY_OK) {
         hy_orientation_destroy(*out);

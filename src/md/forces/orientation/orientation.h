@@ -2,16 +2,16 @@
 #ifndef HY_MD_ORIENTATION_H
 #define HY_MD_ORIENTATION_H
 
-#include "formats/tpr.h"
 #include "md/domain/history.h"
+#include "system/system.h"
 
 typedef struct hy_orientation hy_orientation;
 
 /* The first option of this method that is not implemented, or NULL. */
-const char *hy_orientation_unsupported(const hy_tpr *tpr);
+const char *hy_orientation_unsupported(const hy_system *system);
 
 /* Without restraints, *out is NULL, which the functions below accept. */
-hy_status hy_orientation_create(const hy_tpr *tpr, hy_atoms *atoms, hy_orientation **out,
+hy_status hy_orientation_create(const hy_system *system, hy_atoms *atoms, hy_orientation **out,
                                 hy_error *err);
 void hy_orientation_destroy(hy_orientation *orientation);
 

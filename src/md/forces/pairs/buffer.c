@@ -42,7 +42,7 @@ typedef struct {
 typedef enum { ALL_PAIRS, UNPERTURBED_PAIRS, SETS } pair_set;
 
 struct hy_buffer {
-    const hy_tpr *tpr;
+    const hy_system *system;
     const hy_pair_model *model[STATES];
     hy_pair_model model_b;
     int states;       /* 1 without perturbed atoms. */
@@ -58,13 +58,15 @@ struct hy_buffer {
     int known_widths;
 };
 
-hy_status hy_local_density(const hy_tpr *tpr, double *density, hy_error *err)
+hy_status hy_local_density(const hy_system *system, double *density, hy_error *err)
 {
-    const int atoms = tpr->topology.atom_count;
-    const double(*b)[3] = tpr->box;
-    const hy_box box = hy_box_of(b);
+    const int atoms = system->topology.atom_count;
+    const hy_edges first = hy_first_edges(system);
+    const double(*b)[3] = first.edge;
+    const hy_box box = hy_first_box(system);
     const double volume = hy_box_volume(box);
-    const double width = fmax(tpr->mdp.rcoulomb, cbrt(volume / (8.0 * atoms + 1e6)));
+    const double width =
+        fmax(system->hamiltonian.coulomb.cutoff, cbrt(volume / (8.0 * atoms + 1e6)));
     int cells[3];
     int *count = NULL;
     double neighbours = 0;
@@ -73,7 +75,8 @@ hy_status hy_local_density(const hy_tpr *tpr, double *density, hy_error *err)
         cells[d] = (int)fmin(fmax(b[d][d] / width, 1), 1024);
     HY_TRY(HY_NEW(&count, (size_t)cells[0] * cells[1] * cells[2], err));
     for (int i = 0; i < atoms; i++) {
-        const hy_vec3 x = hy_wrap(box, hy_v3(tpr->x[i][0], tpr->x[i][1], tpr->x[i][2]));
+        const hy_vec3 x = hy_wrap(
+            box, hy_v3(system->start.x[i][0], system->start.x[i][1], system->start.x[i][2]));
         const float at[3] = {x.x * box.inv_ax, x.y * box.inv_by, x.z * box.inv_cz};
         int cell = 0;
 
@@ -86,18 +89,18 @@ hy_status hy_local_density(const hy_tpr *tpr, double *density, hy_error *err)
     return HY_OK;
 }
 
-hy_status hy_buffer_create(const hy_tpr *tpr, const hy_pair_model *model, hy_buffer **out,
+hy_status hy_buffer_create(const hy_system *system, const hy_pair_model *model, hy_buffer **out,
                            hy_error *err)
 {
     HY_TRY(HY_NEW(out, 1, err));
     hy_buffer *b = *out;
 
-    b->tpr = tpr;
+    b->system = system;
     b->model[0] = model;
     b->model[1] = &b->model_b;
-    b->states = hy_find_perturbations(tpr).atoms > 0 ? STATES : 1;
+    b->states = hy_find_perturbations(system).atoms > 0 ? STATES : 1;
     if (b->states == STATES)
-        HY_TRY(hy_pair_model_init_b(&b->model_b, tpr, err));
+        HY_TRY(hy_pair_model_init_b(&b->model_b, system, err));
     HY_TRY(HY_NEW(&b->variance, model->atoms, err));
     return HY_NEW(&b->count, (size_t)CLASSES * HY_MAX(model->types, b->model_b.types), err);
 }
@@ -138,7 +141,7 @@ static void sum_pairs(const hy_pair_model *model, const double *count, const dou
 
 static void count_classes(hy_buffer *b, double largest_variance, int state, pair_set set)
 {
-    const hy_topology *top = &b->tpr->topology;
+    const hy_topology *top = &b->system->topology;
     const hy_pair_model *model = b->model[state];
     double charge[CLASSES] = {0};
 
@@ -152,7 +155,7 @@ static void count_classes(hy_buffer *b, double largest_variance, int state, pair
                 (int)fmin(log(largest_variance / b->variance[i]) / log(class_ratio), CLASSES - 1);
 
             b->class_variance[k] = fmax(b->class_variance[k], fmax(b->variance[i], 1e-12));
-            if (set == UNPERTURBED_PAIRS && hy_is_perturbed(&b->tpr->mdp, &molecule->atoms[a]))
+            if (set == UNPERTURBED_PAIRS && hy_is_perturbed(b->system, &molecule->atoms[a]))
                 continue;
             charge[k] += m->molecule_count * fabs((double)model->charge[i]);
             b->count[k * model->types + model->type[i]] += m->molecule_count;
@@ -168,7 +171,7 @@ static int sets_of(const hy_buffer *b)
 
 static void take_census(hy_buffer *b, int steps, double temperature)
 {
-    const hy_topology *top = &b->tpr->topology;
+    const hy_topology *top = &b->system->topology;
     double largest = 1e-12;
 
     if (b->steps == steps && b->temperature == temperature)
@@ -182,7 +185,7 @@ static void take_census(hy_buffer *b, int steps, double temperature)
 
         if (m->molecule_count == 0)
             continue;
-        hy_travel_variances(b->tpr, molecule, temperature, (steps - 1) * b->tpr->mdp.dt,
+        hy_travel_variances(b->system, molecule, temperature, (steps - 1) * b->system->protocol.dt,
                             b->variance + m->first_atom);
         for (int a = 0; a < molecule->atom_count; a++)
             largest = fmax(largest, b->variance[m->first_atom + a]);
@@ -257,7 +260,7 @@ static missed miss(const hy_buffer *b, int state, int set, double width)
             sum.lj += weight * reach_inside(lj_force, p, s, lj_cutoff, width, sigma).energy;
             for (int age = 0; age < AGES; age++) {
                 const double fraction = (age + 0.5) / AGES;
-                const bool diffuses = b->tpr->mdp.integrator == HY_INTEGRATOR_BD;
+                const bool diffuses = b->system->protocol.integrator == HY_INTEGRATOR_BD;
                 const double so_far = sigma * (diffuses ? sqrt(fraction) : fraction);
 
                 sum.r_force +=
@@ -278,11 +281,12 @@ static double width_at(const hy_buffer *b, double index)
  * end states'. */
 static missed relative_errors(hy_buffer *b, int index, double density)
 {
-    const hy_mdp *mdp = &b->tpr->mdp;
+    const hy_system *system = b->system;
     const hy_pair_potential *p = &b->model[0]->potential;
-    const double energy_tolerance = mdp->verlet_buffer_tolerance * b->steps * mdp->dt;
-    const double pressure_tolerance = mdp->verlet_buffer_pressure_tolerance > 0
-                                          ? mdp->verlet_buffer_pressure_tolerance
+    const double energy_tolerance =
+        system->protocol.search.drift_tolerance * b->steps * system->protocol.dt;
+    const double pressure_tolerance = system->protocol.search.pressure_tolerance > 0
+                                          ? system->protocol.search.pressure_tolerance
                                           : default_pressure_tolerance;
     /* A pair just outside the radius is listed all the same, unless its atom is the nearest of its
      * cluster: one time in four, over a surface that the cluster's size enlarges. */

@@ -7,9 +7,9 @@
 
 typedef struct hy_buffer hy_buffer;
 
-/* `model` is state A's, with its perturbed atoms. It and `tpr` must outlive the estimate. Destroy
- * *out after a failure too. */
-hy_status hy_buffer_create(const hy_tpr *tpr, const hy_pair_model *model, hy_buffer **out,
+/* `model` is state A's, with its perturbed atoms. It and `system` must outlive the estimate.
+ * Destroy *out after a failure too. */
+hy_status hy_buffer_create(const hy_system *system, const hy_pair_model *model, hy_buffer **out,
                            hy_error *err);
 void hy_buffer_destroy(hy_buffer *buffer);
 
@@ -20,6 +20,6 @@ void hy_buffer_destroy(hy_buffer *buffer);
 double hy_buffer_radius(hy_buffer *buffer, int steps, double temperature, double density);
 
 /* Atoms in a cubic nanometre around the average atom of the input. */
-hy_status hy_local_density(const hy_tpr *tpr, double *density, hy_error *err);
+hy_status hy_local_density(const hy_system *system, double *density, hy_error *err);
 
 #endif

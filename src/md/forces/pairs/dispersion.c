@@ -66,11 +66,11 @@ static void integrate(const hy_pair_potential *p, double c6, double c12, double 
     *r_force *= 4 * HY_PI;
 }
 
-hy_status hy_dispersion_correction(const hy_mdp *mdp, const hy_pair_model *model,
+hy_status hy_dispersion_correction(const hy_system *system, const hy_pair_model *model,
                                    hy_dispersion *out, hy_error *err)
 {
     const hy_pair_potential *p = &model->potential;
-    const hy_dispcorr kind = mdp->dispcorr;
+    const hy_dispcorr kind = system->hamiltonian.vdw.correction;
     const double atoms = model->atoms;
     double c6 = 0;
     double c12 = 0;
@@ -85,9 +85,10 @@ hy_status hy_dispersion_correction(const hy_mdp *mdp, const hy_pair_model *model
         c12 = 0;
 
     const double shift = c6 * p->shift6 - c12 * p->shift12;
-    const double start = p->lj_modifier == HY_LJ_SHIFT ? mdp->rvdw : mdp->rvdw_switch;
+    const double start = p->lj_modifier == HY_LJ_SHIFT ? system->hamiltonian.vdw.cutoff
+                                                       : system->hamiltonian.vdw.switch_start;
 
-    integrate(p, c6, c12, start, mdp->rvdw, shift, &energy, &r_force);
+    integrate(p, c6, c12, start, system->hamiltonian.vdw.cutoff, shift, &energy, &r_force);
     out->energy = -0.5 * atoms * shift; /* An atom is not its own neighbour. */
     out->energy_volume = 0.5 * atoms * atoms * energy;
     if (kind == HY_DISPCORR_ENER_PRES || kind == HY_DISPCORR_ALL_ENER_PRES)

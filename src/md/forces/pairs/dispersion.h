@@ -3,8 +3,8 @@
 #ifndef HY_MD_DISPERSION_H
 #define HY_MD_DISPERSION_H
 
-#include "formats/tpr.h"
 #include "md/forces/pairs/model.h"
+#include "system/system.h"
 
 /* In a volume V (nm^3) the energy is energy + energy_volume / V, and each diagonal element of the
  * virial is virial_volume / V, in kJ/mol. */
@@ -12,7 +12,7 @@ typedef struct {
     double energy, energy_volume, virial_volume;
 } hy_dispersion;
 
-hy_status hy_dispersion_correction(const hy_mdp *mdp, const hy_pair_model *model,
+hy_status hy_dispersion_correction(const hy_system *system, const hy_pair_model *model,
                                    hy_dispersion *out, hy_error *err);
 
 #endif

@@ -132,10 +132,11 @@ done:
 }
 
 /* The cubic that takes the force of r^-power, and its slope, to zero at the cut-off. */
-static void force_switch(double power, const hy_mdp *mdp, float *a_out, float *b_out, float *shift)
+static void force_switch(double power, const hy_system *system, float *a_out, float *b_out,
+                         float *shift)
 {
-    const double start = mdp->rvdw_switch;
-    const double end = mdp->rvdw;
+    const double start = system->hamiltonian.vdw.switch_start;
+    const double end = system->hamiltonian.vdw.cutoff;
     const double width = end - start;
     const double scale = pow(end, -power - 2) / (width * width);
     const double a = -((power + 4) * end - (power + 1) * start) * scale;
@@ -146,62 +147,67 @@ static void force_switch(double power, const hy_mdp *mdp, float *a_out, float *b
     *shift = (float)(power * (a / 3 + b / 4 * width) * pow(width, 3) - pow(end, -power));
 }
 
-static void set_lennard_jones(hy_pair_potential *p, const hy_mdp *mdp)
+static void set_lennard_jones(hy_pair_potential *p, const hy_system *system)
 {
-    p->lj_cutoff2 = (float)(mdp->rvdw * mdp->rvdw);
-    p->lj_switch = (float)mdp->rvdw_switch;
+    p->lj_cutoff2 = (float)(system->hamiltonian.vdw.cutoff * system->hamiltonian.vdw.cutoff);
+    p->lj_switch = (float)system->hamiltonian.vdw.switch_start;
     p->lj_modifier = HY_LJ_SHIFT;
-    if (mdp->vdw_modifier == HY_MODIFIER_FORCE_SWITCH) {
+    if (system->hamiltonian.vdw.modifier == HY_MODIFIER_FORCE_SWITCH) {
         p->lj_modifier = HY_LJ_FORCE_SWITCH;
-        force_switch(6, mdp, &p->a6, &p->b6, &p->shift6);
-        force_switch(12, mdp, &p->a12, &p->b12, &p->shift12);
-    } else if (mdp->vdw_modifier == HY_MODIFIER_POTENTIAL_SWITCH) {
+        force_switch(6, system, &p->a6, &p->b6, &p->shift6);
+        force_switch(12, system, &p->a12, &p->b12, &p->shift12);
+    } else if (system->hamiltonian.vdw.modifier == HY_MODIFIER_POTENTIAL_SWITCH) {
         p->lj_modifier = HY_LJ_POTENTIAL_SWITCH;
-        p->inv_switch_width = (float)(1 / (mdp->rvdw - mdp->rvdw_switch));
-    } else if (mdp->vdw_modifier == HY_MODIFIER_POTENTIAL_SHIFT) {
-        p->shift6 = (float)-pow(mdp->rvdw, -6);
-        p->shift12 = (float)-pow(mdp->rvdw, -12);
+        p->inv_switch_width =
+            (float)(1 / (system->hamiltonian.vdw.cutoff - system->hamiltonian.vdw.switch_start));
+    } else if (system->hamiltonian.vdw.modifier == HY_MODIFIER_POTENTIAL_SHIFT) {
+        p->shift6 = (float)-pow(system->hamiltonian.vdw.cutoff, -6);
+        p->shift12 = (float)-pow(system->hamiltonian.vdw.cutoff, -12);
     }
 }
 
 /* Returns the screening potential at r = 0. */
-static double set_reaction_field(hy_pair_potential *p, const hy_mdp *mdp)
+static double set_reaction_field(hy_pair_potential *p, const hy_system *system)
 {
-    const double cutoff = mdp->rcoulomb;
+    const double cutoff = system->hamiltonian.coulomb.cutoff;
     double k = 0;
 
-    if (mdp->coulombtype != HY_COULOMB_CUTOFF) {
-        const double outside = mdp->epsilon_rf;
-        const double inside = mdp->epsilon_r;
+    if (system->hamiltonian.coulomb.type != HY_COULOMB_CUTOFF) {
+        const double outside = system->hamiltonian.coulomb.epsilon_rf;
+        const double inside = system->hamiltonian.coulomb.epsilon_r;
 
         k = (outside == 0 ? 0.5 : (outside - inside) / (2 * outside + inside)) / pow(cutoff, 3);
     }
-    const bool shifted = mdp->coulombtype != HY_COULOMB_CUTOFF ||
-                         mdp->coulomb_modifier == HY_MODIFIER_POTENTIAL_SHIFT;
+    const bool shifted = system->hamiltonian.coulomb.type != HY_COULOMB_CUTOFF ||
+                         system->hamiltonian.coulomb.modifier == HY_MODIFIER_POTENTIAL_SHIFT;
     const double c = shifted ? 1 / cutoff + k * cutoff * cutoff : 0;
 
     hy_screen_reaction_field(p, k, c);
     return c;
 }
 
-static hy_status set_coulomb(hy_pair_model *model, const hy_mdp *mdp, hy_error *err)
+static hy_status set_coulomb(hy_pair_model *model, const hy_system *system, hy_error *err)
 {
     hy_pair_potential *p = &model->potential;
-    const double factor = hy_coulomb_factor(mdp);
+    const double factor = hy_coulomb_factor(system);
     double screen_at_zero = 0;
     double squares = 0;
 
-    p->coulomb_cutoff2 = (float)(mdp->rcoulomb * mdp->rcoulomb);
+    p->coulomb_cutoff2 =
+        (float)(system->hamiltonian.coulomb.cutoff * system->hamiltonian.coulomb.cutoff);
     p->coulomb_factor = (float)factor;
-    if (hy_uses_ewald(mdp)) {
-        model->ewald_beta = hy_ewald_beta(mdp->rcoulomb, mdp->ewald_rtol);
+    if (hy_uses_ewald(system)) {
+        model->ewald_beta =
+            hy_ewald_beta(system->hamiltonian.coulomb.cutoff, system->hamiltonian.ewald.tolerance);
         p->ewald_beta = (float)model->ewald_beta;
-        if (mdp->coulomb_modifier == HY_MODIFIER_POTENTIAL_SHIFT)
-            p->coulomb_shift = (float)(erfc(model->ewald_beta * mdp->rcoulomb) / mdp->rcoulomb);
+        if (system->hamiltonian.coulomb.modifier == HY_MODIFIER_POTENTIAL_SHIFT)
+            p->coulomb_shift =
+                (float)(erfc(model->ewald_beta * system->hamiltonian.coulomb.cutoff) /
+                        system->hamiltonian.coulomb.cutoff);
         HY_TRY(hy_screen_ewald(p, model->ewald_beta, err));
         screen_at_zero = 2 * model->ewald_beta / sqrt(HY_PI);
     } else {
-        screen_at_zero = set_reaction_field(p, mdp);
+        screen_at_zero = set_reaction_field(p, system);
     }
     for (int i = 0; i < model->atoms; i++)
         squares += (double)model->charge[i] * model->charge[i];
@@ -209,32 +215,32 @@ static hy_status set_coulomb(hy_pair_model *model, const hy_mdp *mdp, hy_error *
     return HY_OK;
 }
 
-static hy_status init(hy_pair_model *model, const hy_tpr *tpr, bool state_b, hy_error *err)
+static hy_status init(hy_pair_model *model, const hy_system *system, bool state_b, hy_error *err)
 {
     *model = (hy_pair_model){0};
-    HY_TRY(read_atoms(model, &tpr->topology, state_b, err));
-    set_lennard_jones(&model->potential, &tpr->mdp);
-    HY_TRY(hy_lj_pme_extend_model(model, &tpr->mdp, err));
-    return set_coulomb(model, &tpr->mdp, err);
+    HY_TRY(read_atoms(model, &system->topology, state_b, err));
+    set_lennard_jones(&model->potential, system);
+    HY_TRY(hy_lj_pme_extend_model(model, system, err));
+    return set_coulomb(model, system, err);
 }
 
-hy_status hy_pair_model_init(hy_pair_model *model, const hy_tpr *tpr, hy_error *err)
+hy_status hy_pair_model_init(hy_pair_model *model, const hy_system *system, hy_error *err)
 {
-    return init(model, tpr, false, err);
+    return init(model, system, false, err);
 }
 
-hy_status hy_pair_model_init_b(hy_pair_model *model, const hy_tpr *tpr, hy_error *err)
+hy_status hy_pair_model_init_b(hy_pair_model *model, const hy_system *system, hy_error *err)
 {
-    return init(model, tpr, true, err);
+    return init(model, system, true, err);
 }
 
-void hy_pair_model_hide_perturbed(hy_pair_model *model, const hy_tpr *tpr)
+void hy_pair_model_hide_perturbed(hy_pair_model *model, const hy_system *system)
 {
     double all = 0, left = 0; /* Squares of charges. */
 
-    for (int i = 0; i < model->atoms && hy_has_free_energy(&tpr->mdp); i++) {
+    for (int i = 0; i < model->atoms && hy_has_free_energy(system); i++) {
         all += (double)model->charge[i] * model->charge[i];
-        if (hy_is_perturbed(&tpr->mdp, hy_topology_atom(&tpr->topology, i).atom)) {
+        if (hy_is_perturbed(system, hy_topology_atom(&system->topology, i).atom)) {
             model->charge[i] = 0;
             model->type[i] = 0;
         }

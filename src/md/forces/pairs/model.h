@@ -3,8 +3,8 @@
 #define HY_MD_PAIR_MODEL_H
 
 #include "base/error.h"
-#include "formats/tpr.h"
 #include "md/forces/pairs/potential.h"
+#include "system/system.h"
 
 typedef struct {
     hy_pair_potential potential;
@@ -27,11 +27,11 @@ typedef struct {
 } hy_pair_model;
 
 /* Of state A, and of state B. */
-hy_status hy_pair_model_init(hy_pair_model *model, const hy_tpr *tpr, hy_error *err);
-hy_status hy_pair_model_init_b(hy_pair_model *model, const hy_tpr *tpr, hy_error *err);
+hy_status hy_pair_model_init(hy_pair_model *model, const hy_system *system, hy_error *err);
+hy_status hy_pair_model_init_b(hy_pair_model *model, const hy_system *system, hy_error *err);
 /* Takes the charge and the type from each atom that free energy perturbs; alchemy/ has its pairs.
  */
-void hy_pair_model_hide_perturbed(hy_pair_model *model, const hy_tpr *tpr);
+void hy_pair_model_hide_perturbed(hy_pair_model *model, const hy_system *system);
 void hy_pair_model_release(hy_pair_model *model);
 
 #endif

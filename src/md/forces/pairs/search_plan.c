@@ -29,7 +29,7 @@ static const double search_cost_an_entry = 1.5, search_launch_cost = 1.5e6;
 static const double widest_planned_radius = 0.75;
 
 typedef struct {
-    const hy_tpr *tpr;
+    const hy_system *system;
     hy_buffer *buffer;
     double density;     /* Around the average atom at the start, 1/nm^3. */
     double temperature; /* The thermostat's, or else that of the start. */
@@ -40,7 +40,7 @@ static double gpu_list_entries(const conditions *c, double radius)
     const double reach = radius + cluster_extent * cbrt(HY_CLUSTER / c->density);
     const double half_sphere = 2 * HY_PI / 3 * pow(reach, 3);
 
-    return (double)c->tpr->topology.atom_count / HY_CLUSTER * half_sphere * c->density;
+    return (double)c->system->topology.atom_count / HY_CLUSTER * half_sphere * c->density;
 }
 
 static double gpu_step_cost(const conditions *c, int interval, double radius)
@@ -55,9 +55,10 @@ static double gpu_step_cost(const conditions *c, int interval, double radius)
 static int choose_interval(const conditions *c, int wanted)
 {
     static const int intervals[] = {1, 5, 10, 20, 25, 50, 100};
-    const double(*box)[3] = c->tpr->box;
+    const hy_edges edges = hy_first_edges(c->system);
+    const double(*box)[3] = edges.edge;
     const double widest = widest_planned_radius * fmin(box[0][0], fmin(box[1][1], box[2][2]));
-    const bool held = hy_thermostat_temperature(&c->tpr->mdp) > 0;
+    const bool held = hy_thermostat_temperature(c->system) > 0;
     const double temperature = fmax(c->temperature, held ? 0 : coldest_unheld_plan);
     double lowest = INFINITY;
     int best = 1;
@@ -75,21 +76,25 @@ static int choose_interval(const conditions *c, int wanted)
 }
 
 /* See hy_radius_table. A barostat acts in jumps, so a list may see a whole jump beyond its life. */
-static double shrinkage(const hy_mdp *mdp, int interval)
+static double shrinkage(const hy_system *system, int interval)
 {
-    const bool inertial =
-        mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN || mdp->pcoupl == HY_PCOUPL_MTTK;
+    const bool inertial = system->protocol.barostat.type == HY_PCOUPL_PARRINELLO_RAHMAN ||
+                          system->protocol.barostat.type == HY_PCOUPL_MTTK;
     double strain = 0;
 
-    if (mdp->pcoupl == HY_PCOUPL_NO)
+    if (system->protocol.barostat.type == HY_PCOUPL_NO)
         return 0;
     for (int d = 0; d < 3; d++) {
-        const bool tension = mdp->pcoupltype == HY_PCOUPLTYPE_SURFACE_TENSION && d < 2;
-        const double pressure = fmax(mdp->ref_p[tension ? 2 : d][tension ? 2 : d], 0);
+        const bool tension =
+            system->protocol.barostat.geometry == HY_PCOUPLTYPE_SURFACE_TENSION && d < 2;
+        const double pressure =
+            fmax(system->protocol.barostat.pressure[tension ? 2 : d][tension ? 2 : d], 0);
 
-        strain = fmax(strain, mdp->compressibility[d][d] * (pressure + greatest_tension) / 3);
+        strain = fmax(strain, system->protocol.barostat.compressibility[d][d] *
+                                  (pressure + greatest_tension) / 3);
     }
-    const double time = HY_ROUND_UP(interval, HY_MAX(mdp->nstpcouple, 1)) * mdp->dt / mdp->tau_p;
+    const double time = HY_ROUND_UP(interval, HY_MAX(system->protocol.barostat.interval, 1)) *
+                        system->protocol.dt / system->protocol.barostat.tau;
 
     /* A compressibility far above a liquid's is a gas's, which bears no such tension. */
     return fmin(strain * (inertial ? 0.5 * pow(2 * HY_PI * time, 2) : time), 0.1);
@@ -97,19 +102,23 @@ static double shrinkage(const hy_mdp *mdp, int interval)
 
 static void tabulate(const conditions *c, int interval, hy_radius_table *t)
 {
-    const hy_mdp *mdp = &c->tpr->mdp;
-    const double cutoff = fmax(mdp->rcoulomb, mdp->rvdw);
+    const hy_system *system = c->system;
+    const double cutoff = hy_cutoff(system);
     const double densest = fmax(densest_matter, 4 * c->density);
 
     *t = (hy_radius_table){
         .least_temperature = (float)c->temperature,
         .least_density = (float)c->density,
         .log_density_ratio = (float)(log(densest / c->density) / (HY_TABLE_DENSITIES - 1)),
-        .settled_step = HY_MIN(mdp->init_step, INT64_MAX - SETTLING_STEPS) + SETTLING_STEPS,
-        .early_temperature = mdp->integrator == HY_INTEGRATOR_BD ? 0 : (float)room_temperature,
-        .freedom = mdp->integrator == HY_INTEGRATOR_BD ? 0 : (float)hy_degrees_of_freedom(c->tpr),
-        .life = (float)(interval * mdp->dt),
-        .shrinkage = (float)shrinkage(mdp, interval),
+        .settled_step =
+            HY_MIN(system->protocol.first_step, INT64_MAX - SETTLING_STEPS) + SETTLING_STEPS,
+        .early_temperature =
+            system->protocol.integrator == HY_INTEGRATOR_BD ? 0 : (float)room_temperature,
+        .freedom = system->protocol.integrator == HY_INTEGRATOR_BD
+                       ? 0
+                       : (float)hy_degrees_of_freedom(c->system),
+        .life = (float)(interval * system->protocol.dt),
+        .shrinkage = (float)shrinkage(system, interval),
     };
     for (int row = 0; row < HY_TABLE_SPEEDS; row++)
         for (int column = 0; column < HY_TABLE_DENSITIES; column++)
@@ -122,13 +131,13 @@ static void tabulate(const conditions *c, int interval, hy_radius_table *t)
 
 static void plan_lists(const conditions *c, int wanted_interval, hy_search_plan *plan)
 {
-    const hy_mdp *mdp = &c->tpr->mdp;
-    const bool by_hand = mdp->verlet_buffer_tolerance <= 0;
+    const hy_system *system = c->system;
+    const bool by_hand = system->protocol.search.drift_tolerance <= 0;
 
-    if (hy_is_minimiser(mdp))
+    if (hy_is_minimiser(system))
         plan->interval = 1;
-    else if (by_hand || mdp->nstlist == 1)
-        plan->interval = mdp->nstlist;
+    else if (by_hand || system->protocol.search.interval == 1)
+        plan->interval = system->protocol.search.interval;
     else
         plan->interval = choose_interval(c, wanted_interval);
 
@@ -137,26 +146,27 @@ static void plan_lists(const conditions *c, int wanted_interval, hy_search_plan 
         plan->radius = plan->table.radius[0][0];
     } else {
         plan->radius = fmax(hy_buffer_radius(c->buffer, 1, c->temperature, c->density),
-                            plan->interval > 1 ? mdp->rlist : 0);
+                            plan->interval > 1 ? system->protocol.search.radius : 0);
     }
     plan->gpu_entries = gpu_list_entries(c, plan->radius);
 }
 
-hy_status hy_plan_search(const hy_device *dev, const hy_tpr *tpr, const hy_pair_model *model,
+hy_status hy_plan_search(const hy_device *dev, const hy_system *system, const hy_pair_model *model,
                          hy_search_plan *plan, hy_error *err)
 {
     const bool on_host = hy_device_describe(dev)->backend == HY_BACKEND_HOST;
     const hy_pair_shape shape =
         on_host ? hy_host_pairs_shape() : (hy_pair_shape){HY_CLUSTER, HY_CLUSTER, 0};
-    const double thermostat = hy_thermostat_temperature(&tpr->mdp);
-    conditions c = {.tpr = tpr};
+    const double thermostat = hy_thermostat_temperature(system);
+    conditions c = {.system = system};
 
-    c.temperature = fmax(thermostat > 0 ? thermostat : hy_starting_temperature(tpr), coldest_table);
-    HY_TRY(hy_local_density(tpr, &c.density, err));
-    *plan = (hy_search_plan){.cells = hy_choose_cells(hy_box_of(tpr->box), model->atoms, c.density,
+    c.temperature =
+        fmax(thermostat > 0 ? thermostat : hy_starting_temperature(system), coldest_table);
+    HY_TRY(hy_local_density(system, &c.density, err));
+    *plan = (hy_search_plan){.cells = hy_choose_cells(hy_first_box(system), model->atoms, c.density,
                                                       shape.cluster, shape.cube_atoms)};
 
-    const hy_status status = hy_buffer_create(tpr, model, &c.buffer, err);
+    const hy_status status = hy_buffer_create(system, model, &c.buffer, err);
 
     if (status == HY_OK)
         plan_lists(&c, shape.search_interval, plan);

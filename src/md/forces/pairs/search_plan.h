@@ -16,7 +16,7 @@ typedef struct {
 } hy_search_plan;
 
 /* `model` is state A's, with its perturbed atoms. */
-hy_status hy_plan_search(const hy_device *dev, const hy_tpr *tpr, const hy_pair_model *model,
+hy_status hy_plan_search(const hy_device *dev, const hy_system *system, const hy_pair_model *model,
                          hy_search_plan *plan, hy_error *err);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef HY_MD_PAIR_TETHERS_H
 #define HY_MD_PAIR_TETHERS_H
 
-#include "formats/topology.h"
+#include "system/topology.h"
 
 /* Sets tethered[e] for each entry e of the molecule's exclusions: whether a chain of stiff links
  * joins its two atoms, and is shorter than `reach` (nm) when it is pulled straight. */

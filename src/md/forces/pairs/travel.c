@@ -5,15 +5,16 @@
 
 #include <math.h>
 
-double hy_thermostat_temperature(const hy_mdp *mdp)
+double hy_thermostat_temperature(const hy_system *system)
 {
     double highest = 0;
 
-    if (mdp->tcoupl == HY_TCOUPL_NO && mdp->integrator != HY_INTEGRATOR_SD &&
-        mdp->integrator != HY_INTEGRATOR_BD)
+    if (system->protocol.thermostat.type == HY_TCOUPL_NO &&
+        system->protocol.integrator != HY_INTEGRATOR_SD &&
+        system->protocol.integrator != HY_INTEGRATOR_BD)
         return 0;
-    for (int g = 0; g < mdp->tc_group_count; g++) {
-        const hy_temperature_group *group = &mdp->tc_groups[g];
+    for (int g = 0; g < system->protocol.thermostat.group_count; g++) {
+        const hy_temperature_group *group = &system->protocol.thermostat.groups[g];
 
         highest = fmax(highest, group->ref_t);
         for (int i = 0; i < group->annealing_npoints; i++)
@@ -22,39 +23,34 @@ double hy_thermostat_temperature(const hy_mdp *mdp)
     return highest;
 }
 
-double hy_degrees_of_freedom(const hy_tpr *tpr)
+double hy_degrees_of_freedom(const hy_system *system)
 {
     double freedom = 0;
 
-    for (int g = 0; g < tpr->mdp.tc_group_count; g++)
-        freedom += tpr->mdp.tc_groups[g].degrees_of_freedom;
-    return freedom > 0 ? freedom : 3.0 * tpr->topology.atom_count;
+    for (int g = 0; g < system->protocol.thermostat.group_count; g++)
+        freedom += system->protocol.thermostat.groups[g].degrees_of_freedom;
+    return freedom > 0 ? freedom : 3.0 * system->topology.atom_count;
 }
 
-double hy_starting_temperature(const hy_tpr *tpr)
+double hy_starting_temperature(const hy_system *system)
 {
     double twice_kinetic = 0;
 
-    for (int i = 0; i < tpr->topology.atom_count; i++) {
-        const float *v = tpr->v[i];
+    for (int i = 0; i < system->topology.atom_count; i++) {
+        const float *v = system->start.v[i];
 
-        twice_kinetic += hy_topology_atom(&tpr->topology, i).atom->mass *
+        twice_kinetic += hy_first_mass(system, hy_topology_atom(&system->topology, i).atom) *
                          (v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
     }
-    return twice_kinetic / (hy_degrees_of_freedom(tpr) * HY_BOLTZMANN);
+    return twice_kinetic / (hy_degrees_of_freedom(system) * HY_BOLTZMANN);
 }
 
-/* The least mass that the atom has in the run. The input holds the masses of its first step. */
-static double least_mass(const hy_mdp *mdp, const hy_atom *atom)
+/* The least mass that the atom has in the run. */
+static double least_mass(const hy_system *system, const hy_atom *atom)
 {
-    if (!hy_has_free_energy(mdp) || mdp->fep.delta_lambda == 0)
-        return atom->mass;
-
-    const double change = atom->mass_b - atom->mass;
-    const double in_state_a =
-        atom->mass - hy_lambda_at(mdp, HY_LAMBDA_MASS, mdp->init_step) * change;
-
-    return in_state_a + fmin(change, 0);
+    return hy_has_free_energy(system) && system->hamiltonian.fep.delta_lambda != 0
+               ? fmin(atom->mass, atom->mass_b)
+               : hy_first_mass(system, atom);
 }
 
 /* An atom held to a partner moves with their centre of mass, and turns about it. `heat` is
@@ -95,48 +91,51 @@ static void place_site(double *variance, hy_interaction kind, const int *entry, 
 }
 
 /* The variance of a free atom's travel in that time, over k T / mass. */
-static double travel_factor(const hy_mdp *mdp, double time)
+static double travel_factor(const hy_system *system, double time)
 {
     double tau = 0;
 
-    if (mdp->integrator != HY_INTEGRATOR_BD)
+    if (system->protocol.integrator != HY_INTEGRATOR_BD)
         return time * time;
-    for (int g = 0; g < mdp->tc_group_count; g++)
-        tau = fmax(tau, mdp->tc_groups[g].tau_t);
+    for (int g = 0; g < system->protocol.thermostat.group_count; g++)
+        tau = fmax(tau, system->protocol.thermostat.groups[g].tau_t);
     return 2 * time * tau;
 }
 
-void hy_travel_variances(const hy_tpr *tpr, const hy_molecule_type *molecule, double temperature,
-                         double time, double *variance)
+void hy_travel_variances(const hy_system *system, const hy_molecule_type *molecule,
+                         double temperature, double time, double *variance)
 {
-    const hy_mdp *mdp = &tpr->mdp;
     const hy_atom *atoms = molecule->atoms;
-    const double heat = HY_BOLTZMANN * temperature * travel_factor(mdp, time);
+    const double heat = HY_BOLTZMANN * temperature * travel_factor(system, time);
 
-    if (mdp->integrator == HY_INTEGRATOR_BD && mdp->bd_fric > 0) {
+    if (system->protocol.integrator == HY_INTEGRATOR_BD && system->protocol.brownian_friction > 0) {
         for (int a = 0; a < molecule->atom_count; a++)
-            variance[a] = 2 * HY_BOLTZMANN * temperature * time / mdp->bd_fric;
+            variance[a] =
+                2 * HY_BOLTZMANN * temperature * time / system->protocol.brownian_friction;
         return;
     }
     for (int a = 0; a < molecule->atom_count; a++)
-        variance[a] = atoms[a].mass > 0 ? heat / least_mass(mdp, &atoms[a]) : 0;
+        variance[a] = least_mass(system, &atoms[a]) > 0 ? heat / least_mass(system, &atoms[a]) : 0;
     for (hy_interaction kind = HY_F_CONSTRAINTS; kind <= HY_F_VSITEN; kind++) {
         const int width = 1 + hy_interactions[kind].atoms;
 
         for (int i = 0; i < molecule->lists[kind].count; i++) {
             const int *entry = molecule->lists[kind].entries + (size_t)i * width;
-            const double *p = tpr->topology.force_field.parameters[entry[0]].p;
+            const hy_parameters *parameters = &system->topology.force_field.parameters[entry[0]];
 
             if (hy_is_virtual_site(kind)) {
-                place_site(variance, kind, entry, p);
+                place_site(variance, kind, entry, parameters->p);
                 continue;
             }
-            for (int end = 2; end < width; end++) {
-                const double first_mass = least_mass(mdp, &atoms[entry[1]]);
-                const double other_mass = least_mass(mdp, &atoms[entry[end]]);
+            const double length =
+                kind == HY_F_SETTLE ? parameters->p[0] : hy_first_length(system, parameters);
 
-                hold(&variance[entry[1]], first_mass, other_mass, p[0], heat);
-                hold(&variance[entry[end]], other_mass, first_mass, p[0], heat);
+            for (int end = 2; end < width; end++) {
+                const double first_mass = least_mass(system, &atoms[entry[1]]);
+                const double other_mass = least_mass(system, &atoms[entry[end]]);
+
+                hold(&variance[entry[1]], first_mass, other_mass, length, heat);
+                hold(&variance[entry[end]], other_mass, first_mass, length, heat);
             }
         }
     }

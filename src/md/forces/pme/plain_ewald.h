@@ -6,13 +6,13 @@
 #ifndef HY_MD_PME_PLAIN_EWALD_H
 #define HY_MD_PME_PLAIN_EWALD_H
 
-#include "formats/tpr.h"
 #include "md/forces/pme/pme.h"
+#include "system/system.h"
 
 /* The first option of this method that is not implemented, or NULL. */
-const char *hy_plain_ewald_unsupported(const hy_mdp *mdp);
+const char *hy_plain_ewald_unsupported(const hy_system *system);
 
 /* If the input asks for the plain sum, sets the grid, the order and the waves. Needs beta. */
-void hy_plain_ewald_adapt(const hy_tpr *tpr, hy_pme_settings *settings);
+void hy_plain_ewald_adapt(const hy_system *system, hy_pme_settings *settings);
 
 #endif

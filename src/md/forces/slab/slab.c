@@ -5,7 +5,7 @@
 
 HY_SOURCE(slab);
 
-enum { GROUP_SIZE = 256, STRETCH_WITHOUT_MESH = 4 };
+enum { GROUP_SIZE = 256 };
 
 struct hy_slab {
     hy_atoms *atoms;
@@ -36,68 +36,66 @@ static double net_charge(const hy_topology *top)
     return charge;
 }
 
-float hy_slab_stretch(const hy_mdp *mdp)
+const char *hy_slab_unsupported(const hy_system *system)
 {
-    if (mdp->nwall == 0)
-        return 1;
-    return hy_uses_ewald(mdp) ? (float)mdp->wall_ewald_zfac : STRETCH_WITHOUT_MESH;
-}
+    const bool mesh = hy_uses_ewald(system);
+    const double vacuum = (hy_box_stretch(system) - 1) * system->start.box[2][2];
 
-const char *hy_slab_unsupported(const hy_tpr *tpr)
-{
-    const hy_mdp *mdp = &tpr->mdp;
-    const bool mesh = hy_uses_ewald(mdp);
-    const double vacuum = (hy_slab_stretch(mdp) - 1) * tpr->box[2][2];
-
-    if (mesh && (mdp->nwall > 0 || mdp->ewald_geometry == HY_EWALD_3DC) &&
-        fabs(net_charge(&tpr->topology)) > 0.01)
+    if (mesh &&
+        (system->hamiltonian.walls.count > 0 ||
+         system->hamiltonian.ewald.geometry == HY_EWALD_3DC) &&
+        fabs(net_charge(&system->topology)) > 0.01)
         return "a net charge with an Ewald sum and walls or ewald-geometry = 3dc";
-    if (mdp->nwall == 0 && mdp->pbc != HY_PBC_XY)
+    if (system->hamiltonian.walls.count == 0 && system->hamiltonian.pbc != HY_PBC_XY)
         return NULL;
-    if (mdp->nwall != 2 || mdp->pbc != HY_PBC_XY)
+    if (system->hamiltonian.walls.count != 2 || system->hamiltonian.pbc != HY_PBC_XY)
         return "pbc = xy with nwall other than 2";
-    if (mdp->wall_type == HY_WALL_TABLE)
+    if (system->hamiltonian.walls.type == HY_WALL_TABLE)
         return "wall-type = table";
-    if (mdp->pcoupl != HY_PCOUPL_NO && hy_is_verlet(mdp))
+    if (system->protocol.barostat.type != HY_PCOUPL_NO && hy_is_verlet(system))
         return "pcoupl with walls and velocity Verlet";
-    if (mdp->pcoupl != HY_PCOUPL_NO && mdp->compressibility[2][2] != 0 &&
-        hy_topology_restrains_positions(&tpr->topology))
+    if (system->protocol.barostat.type != HY_PCOUPL_NO &&
+        system->protocol.barostat.compressibility[2][2] != 0 &&
+        hy_topology_restrains_positions(&system->topology))
         return "position restraints between walls that pcoupl moves";
-    if (tpr->box[2][0] != 0 || tpr->box[2][1] != 0)
+    if (system->start.box[2][0] != 0 || system->start.box[2][1] != 0)
         return "walls in a box whose third vector is not along z";
-    if (!(vacuum >= 2 * fmax(mdp->rcoulomb, mdp->rvdw) && hy_slab_stretch(mdp) <= 1000))
+    if (!(vacuum >= 2 * hy_cutoff(system) && hy_box_stretch(system) <= 1000))
         return "wall-ewald-zfac above 1000, or walls that leave less vacuum than twice the cut-off";
     return NULL;
 }
 
-static hy_float2 wall_strength(const hy_tpr *tpr, int wall, int type)
+static hy_float2 wall_strength(const hy_system *system, int wall, int type)
 {
-    const hy_mdp *mdp = &tpr->mdp;
-    const double *lj =
-        hy_pair_parameters(&tpr->topology.force_field, mdp->wall_atomtype[wall], type)->p;
-    const double density = wall_kinds[mdp->wall_type].by_density ? mdp->wall_density[wall] : 1;
+    const double *lj = hy_pair_parameters(&system->topology.force_field,
+                                          system->hamiltonian.walls.atom_type[wall], type)
+                           ->p;
+    const double density = wall_kinds[system->hamiltonian.walls.type].by_density
+                               ? system->hamiltonian.walls.density[wall]
+                               : 1;
 
-    return hy_make_float2((float)(density * wall_kinds[mdp->wall_type].repulsion * lj[1]),
-                          (float)(density * wall_kinds[mdp->wall_type].attraction * lj[0]));
+    return hy_make_float2(
+        (float)(density * wall_kinds[system->hamiltonian.walls.type].repulsion * lj[1]),
+        (float)(density * wall_kinds[system->hamiltonian.walls.type].attraction * lj[0]));
 }
 
-static hy_status build_walls(hy_slab *slab, const hy_tpr *tpr, hy_error *err)
+static hy_status build_walls(hy_slab *slab, const hy_system *system, hy_error *err)
 {
-    const hy_topology *top = &tpr->topology;
+    const hy_topology *top = &system->topology;
     hy_float4 *strengths = NULL;
 
     for (int wall = 0; wall < 2; wall++)
-        if (tpr->mdp.wall_atomtype[wall] < 0 ||
-            tpr->mdp.wall_atomtype[wall] >= top->force_field.type_count)
+        if (system->hamiltonian.walls.atom_type[wall] < 0 ||
+            system->hamiltonian.walls.atom_type[wall] >= top->force_field.type_count)
             return hy_fail(err, HY_INVALID, "wall-atomtype is out of range");
-    slab->settings.repulsion_power = wall_kinds[tpr->mdp.wall_type].repulsion_power;
-    slab->settings.attraction_power = wall_kinds[tpr->mdp.wall_type].attraction_power;
+    slab->settings.repulsion_power = wall_kinds[system->hamiltonian.walls.type].repulsion_power;
+    slab->settings.attraction_power = wall_kinds[system->hamiltonian.walls.type].attraction_power;
     HY_TRY(HY_ALLOC(slab->atoms->dev, &slab->wall_energies, top->atom_count, err));
     HY_TRY(HY_NEW(&strengths, top->atom_count, err));
     for (int atom = 0; atom < top->atom_count; atom++) {
         const int type = hy_topology_atom(top, atom).atom->type;
-        const hy_float2 lower = wall_strength(tpr, 0, type);
-        const hy_float2 upper = wall_strength(tpr, 1, type);
+        const hy_float2 lower = wall_strength(system, 0, type);
+        const hy_float2 upper = wall_strength(system, 1, type);
 
         strengths[atom] = hy_make_float4(lower.x, lower.y, upper.x, upper.y);
     }
@@ -107,26 +105,25 @@ static hy_status build_walls(hy_slab *slab, const hy_tpr *tpr, hy_error *err)
     return status;
 }
 
-static hy_status set_up(hy_slab *slab, const hy_tpr *tpr, hy_error *err)
+static hy_status set_up(hy_slab *slab, const hy_system *system, hy_error *err)
 {
-    const hy_mdp *mdp = &tpr->mdp;
     hy_device *dev = slab->atoms->dev;
 
-    slab->settings.stretch = hy_slab_stretch(mdp);
-    slab->settings.linear_below = (float)mdp->wall_r_linpot;
-    HY_TRY(build_walls(slab, tpr, err));
+    slab->settings.stretch = hy_box_stretch(system);
+    slab->settings.linear_below = (float)system->hamiltonian.walls.linear_below;
+    HY_TRY(build_walls(slab, system, err));
     return hy_kernel_get(dev, &hy_source_slab, "hy_slab_forces", NULL, &slab->forces, err);
 }
 
-hy_status hy_slab_create(const hy_tpr *tpr, hy_atoms *atoms, hy_slab **out, hy_error *err)
+hy_status hy_slab_create(const hy_system *system, hy_atoms *atoms, hy_slab **out, hy_error *err)
 {
     *out = NULL;
-    if (tpr->mdp.nwall == 0)
+    if (system->hamiltonian.walls.count == 0)
         return HY_OK;
     HY_TRY(HY_NEW(out, 1, err));
     (*out)->atoms = atoms;
 
-    const hy_status status = set_up(*out, tpr, err);
+    const hy_status status = set_up(*out, system, err);
     if (status != HY_OK) {
         hy_slab_destroy(*out);
         *out = NULL;

@@ -6,20 +6,17 @@
 #ifndef HY_MD_SLAB_H
 #define HY_MD_SLAB_H
 
-#include "formats/tpr.h"
 #include "md/domain/atoms.h"
 #include "md/forces/slab/settings.h"
+#include "system/system.h"
 
 typedef struct hy_slab hy_slab;
 
 /* The first option of these methods that is not implemented, or NULL. */
-const char *hy_slab_unsupported(const hy_tpr *tpr);
-
-/* The height of the engine's box over the input's; 1 without walls. */
-float hy_slab_stretch(const hy_mdp *mdp);
+const char *hy_slab_unsupported(const hy_system *system);
 
 /* Without walls, *out is NULL, which the functions below accept. */
-hy_status hy_slab_create(const hy_tpr *tpr, hy_atoms *atoms, hy_slab **out, hy_error *err);
+hy_status hy_slab_create(const hy_system *system, hy_atoms *atoms, hy_slab **out, hy_error *err);
 void hy_slab_destroy(hy_slab *slab);
 
 /* Reads x and the box; adds to the wide forces and the sums. */

@@ -14,21 +14,22 @@ HY_SOURCE(per_atom);
 enum { GROUP = 128, ATOMS_PER_ITEM = 4 };
 
 /* Andersen's is none of these: see verlet/verlet.h. */
-static void read_thermostat(hy_coupling_settings *s, const hy_mdp *mdp)
+static void read_thermostat(hy_coupling_settings *s, const hy_system *system)
 {
     static const int kinds[] = {[HY_TCOUPL_BERENDSEN] = HY_BERENDSEN_THERMOSTAT,
                                 [HY_TCOUPL_NOSE_HOOVER] = HY_NOSE_HOOVER,
                                 [HY_TCOUPL_V_RESCALE] = HY_V_RESCALE};
     int points = 0;
 
-    s->brownian = mdp->integrator == HY_INTEGRATOR_BD;
-    s->verlet = hy_is_verlet(mdp);
-    s->thermostat =
-        mdp->integrator == HY_INTEGRATOR_SD || s->brownian ? HY_LANGEVIN : kinds[mdp->tcoupl];
-    s->thermostat_dt = mdp->nsttcouple * mdp->dt;
-    s->baths = mdp->tc_group_count;
+    s->brownian = system->protocol.integrator == HY_INTEGRATOR_BD;
+    s->verlet = hy_is_verlet(system);
+    s->thermostat = system->protocol.integrator == HY_INTEGRATOR_SD || s->brownian
+                        ? HY_LANGEVIN
+                        : kinds[system->protocol.thermostat.type];
+    s->thermostat_dt = system->protocol.thermostat.interval * system->protocol.dt;
+    s->baths = system->protocol.thermostat.group_count;
     for (int g = 0; g < s->baths; g++) {
-        const hy_temperature_group *group = &mdp->tc_groups[g];
+        const hy_temperature_group *group = &system->protocol.thermostat.groups[g];
 
         s->bath[g] = (hy_bath){
             .freedom = group->degrees_of_freedom,
@@ -42,10 +43,9 @@ static void read_thermostat(hy_coupling_settings *s, const hy_mdp *mdp)
     }
 }
 
-static void read_barostat(hy_coupling_settings *s, const hy_tpr *tpr)
+static void read_barostat(hy_coupling_settings *s, const hy_system *system)
 {
-    const hy_mdp *mdp = &tpr->mdp;
-    const bool restrained = hy_topology_restrains_positions(&tpr->topology);
+    const bool restrained = hy_topology_restrains_positions(&system->topology);
     static const int kinds[] = {[HY_PCOUPL_BERENDSEN] = HY_BERENDSEN_BAROSTAT,
                                 [HY_PCOUPL_PARRINELLO_RAHMAN] = HY_PARRINELLO_RAHMAN,
                                 [HY_PCOUPL_C_RESCALE] = HY_C_RESCALE,
@@ -55,21 +55,24 @@ static void read_barostat(hy_coupling_settings *s, const hy_tpr *tpr)
                                      [HY_PCOUPLTYPE_ANISOTROPIC] = HY_ANISOTROPIC,
                                      [HY_PCOUPLTYPE_SURFACE_TENSION] = HY_SURFACE_TENSION};
 
-    s->barostat = kinds[mdp->pcoupl];
-    s->geometry = geometries[mdp->pcoupltype];
-    s->shears = hy_box_shears(mdp);
+    s->barostat = kinds[system->protocol.barostat.type];
+    s->geometry = geometries[system->protocol.barostat.geometry];
+    s->shears = hy_box_shears(system);
     /* Reference positions that follow the edges would jump with them. */
-    s->unskews = s->shears && (!restrained || mdp->refcoord_scaling == HY_REFCOORD_NO);
-    s->barostat_dt = mdp->nstpcouple * mdp->dt;
-    s->tau_p = mdp->tau_p;
-    memcpy(s->compressibility, mdp->compressibility, sizeof s->compressibility);
-    memcpy(s->pressure, mdp->ref_p, sizeof s->pressure);
-    s->ensemble_temperature = mdp->ensemble_temperature_setting == HY_ENSEMBLE_TEMPERATURE_CONSTANT
-                                  ? mdp->ensemble_temperature
-                                  : -1;
+    s->unskews =
+        s->shears && (!restrained || system->hamiltonian.references.scaling == HY_REFCOORD_NO);
+    s->barostat_dt = system->protocol.barostat.interval * system->protocol.dt;
+    s->tau_p = system->protocol.barostat.tau;
+    memcpy(s->compressibility, system->protocol.barostat.compressibility,
+           sizeof s->compressibility);
+    memcpy(s->pressure, system->protocol.barostat.pressure, sizeof s->pressure);
+    s->ensemble_temperature =
+        system->protocol.thermostat.ensemble_mode == HY_ENSEMBLE_TEMPERATURE_CONSTANT
+            ? system->protocol.thermostat.ensemble_temperature
+            : -1;
 }
 
-static hy_status upload_annealing(hy_coupling *c, const hy_mdp *mdp, hy_error *err)
+static hy_status upload_annealing(hy_coupling *c, const hy_system *system, hy_error *err)
 {
     const hy_bath *baths = c->settings.bath;
     hy_double2 *points = NULL;
@@ -80,8 +83,9 @@ static hy_status upload_annealing(hy_coupling *c, const hy_mdp *mdp, hy_error *e
     HY_TRY(HY_NEW(&points, count, err));
     for (int g = 0; g < c->settings.baths; g++)
         for (int i = 0; i < baths[g].points; i++)
-            points[baths[g].first_point + i] = (hy_double2){mdp->tc_groups[g].annealing_time[i],
-                                                            mdp->tc_groups[g].annealing_temp[i]};
+            points[baths[g].first_point + i] =
+                (hy_double2){system->protocol.thermostat.groups[g].annealing_time[i],
+                             system->protocol.thermostat.groups[g].annealing_temp[i]};
 
     const hy_status status = HY_ALLOC_FROM(c->atoms->dev, &c->annealing, points, count, err);
 
@@ -89,10 +93,10 @@ static hy_status upload_annealing(hy_coupling *c, const hy_mdp *mdp, hy_error *e
     return status;
 }
 
-static hy_status upload_groups(hy_coupling *c, const hy_tpr *tpr, const float *inv_mass,
+static hy_status upload_groups(hy_coupling *c, const hy_system *system, const float *inv_mass,
                                hy_error *err)
 {
-    const hy_topology *top = &tpr->topology;
+    const hy_topology *top = &system->topology;
     hy_atom_groups *groups = NULL;
 
     HY_TRY(HY_NEW(&groups, top->atom_count, err));
@@ -101,7 +105,7 @@ static hy_status upload_groups(hy_coupling *c, const hy_tpr *tpr, const float *i
             HY_MIN(hy_atom_group(top, HY_GROUPS_COM_REMOVAL, i), c->settings.drift_groups);
         const int bath = c->settings.baths > 0 ? hy_atom_group(top, HY_GROUPS_TEMPERATURE, i) : 0;
 
-        groups[i] = (hy_atom_groups)HY_PACK_GROUPS(bath, hy_frozen_axes(tpr, i), drift);
+        groups[i] = (hy_atom_groups)HY_PACK_GROUPS(bath, hy_frozen_axes(system, i), drift);
         if (drift < c->settings.drift_groups && inv_mass[i] > 0)
             c->settings.drift_mass[drift] += 1.0 / inv_mass[i];
     }
@@ -124,26 +128,27 @@ static hy_status get_kernels(hy_coupling *c, hy_error *err)
     return hy_kernel_get(dev, &hy_source_per_atom, "hy_apply_coupling", NULL, &c->apply, err);
 }
 
-hy_status hy_coupling_init(hy_coupling *c, const hy_tpr *tpr, const hy_pair_model *model,
+hy_status hy_coupling_init(hy_coupling *c, const hy_system *system, const hy_pair_model *model,
                            const float *inv_mass, double list_radius, hy_atoms *atoms,
                            hy_error *err)
 {
-    const hy_mdp *mdp = &tpr->mdp;
-    const hy_topology *top = &tpr->topology;
+    const hy_topology *top = &system->topology;
     hy_device *dev = atoms->dev;
     hy_dispersion dispersion;
 
     /* Under a steady force, a group that is stopped every T drifts by v T / 2 in between. */
-    *c = (hy_coupling){.atoms = atoms, .drift_time = (float)(0.5 * mdp->nstcomm * mdp->dt)};
-    HY_TRY(hy_dispersion_correction(mdp, model, &dispersion, err));
+    *c = (hy_coupling){
+        .atoms = atoms,
+        .drift_time = (float)(0.5 * system->protocol.com_removal.interval * system->protocol.dt)};
+    HY_TRY(hy_dispersion_correction(system, model, &dispersion, err));
     c->settings = (hy_coupling_settings){
-        .seed = mdp->ld_seed,
-        .start_time = mdp->tinit,
-        .dt = mdp->dt,
-        .cutoff = fmax(mdp->rcoulomb, mdp->rvdw),
+        .seed = system->protocol.seed,
+        .start_time = system->protocol.start_time,
+        .dt = system->protocol.dt,
+        .cutoff = hy_cutoff(system),
         .list_radius = list_radius,
-        .stretch = hy_slab_stretch(mdp),
-        .drift_dimensions = mdp->nwall > 0 ? 2 : 3,
+        .stretch = hy_box_stretch(system),
+        .drift_dimensions = system->hamiltonian.walls.count > 0 ? 2 : 3,
         .constraints = (int)(hy_topology_count(top, HY_F_CONSTRAINTS) +
                              hy_topology_count(top, HY_F_CONSTRAINTS_NC)),
         .self_energy = model->self_energy,
@@ -151,16 +156,18 @@ hy_status hy_coupling_init(hy_coupling *c, const hy_tpr *tpr, const hy_pair_mode
         .dispersion_energy_volume = dispersion.energy_volume,
         .dispersion_virial_volume = dispersion.virial_volume,
     };
-    if (!hy_is_minimiser(mdp)) {
-        read_thermostat(&c->settings, mdp);
-        read_barostat(&c->settings, tpr);
-        if (mdp->comm_mode != HY_COMM_NONE && mdp->nstcomm > 0)
+    if (!hy_is_minimiser(system)) {
+        read_thermostat(&c->settings, system);
+        read_barostat(&c->settings, system);
+        if (system->protocol.com_removal.mode != HY_COMM_NONE &&
+            system->protocol.com_removal.interval > 0)
             c->settings.drift_groups = top->groups[HY_GROUPS_COM_REMOVAL].count;
     }
-    HY_TRY(hy_spin_init(&c->spin, atoms,
-                        mdp->comm_mode == HY_COMM_ANGULAR ? c->settings.drift_groups : 0, err));
-    HY_TRY(upload_annealing(c, mdp, err));
-    HY_TRY(upload_groups(c, tpr, inv_mass, err));
+    HY_TRY(hy_spin_init(
+        &c->spin, atoms,
+        system->protocol.com_removal.mode == HY_COMM_ANGULAR ? c->settings.drift_groups : 0, err));
+    HY_TRY(upload_annealing(c, system, err));
+    HY_TRY(upload_groups(c, system, inv_mass, err));
     HY_TRY(HY_ALLOC_FROM(dev, &c->device_settings, &c->settings, 1, err));
     HY_TRY(HY_ALLOC(dev, &c->state, 1, err));
     HY_TRY(HY_ALLOC(dev, &c->factors, 1, err));

@@ -27,9 +27,9 @@ typedef struct {
 } hy_coupling;
 
 /* `atoms` must outlive it. */
-hy_status hy_coupling_init(hy_coupling *coupling, const hy_tpr *tpr, const hy_pair_model *model,
-                           const float *inv_mass, double list_radius, hy_atoms *atoms,
-                           hy_error *err);
+hy_status hy_coupling_init(hy_coupling *coupling, const hy_system *system,
+                           const hy_pair_model *model, const float *inv_mass, double list_radius,
+                           hy_atoms *atoms, hy_error *err);
 void hy_coupling_release(hy_coupling *coupling);
 
 /* Whether a step with these flags has anything for hy_coupling_before_move to do. */

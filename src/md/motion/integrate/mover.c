@@ -35,7 +35,7 @@ struct hy_mover {
     hy_host_update_fn *host_step; /* Takes the place of `update`, unless it is NULL. */
 };
 
-static hy_status upload_constraints(hy_mover *m, const hy_tpr *tpr, const hy_units *units,
+static hy_status upload_constraints(hy_mover *m, const hy_system *system, const hy_units *units,
                                     hy_error *err)
 {
     hy_int4 *entries = NULL;
@@ -45,7 +45,7 @@ static hy_status upload_constraints(hy_mover *m, const hy_tpr *tpr, const hy_uni
     for (int i = 0; i < units->constraint_count; i++) {
         const hy_constraint c = units->constraints[i];
 
-        const bool frozen = hy_frozen_axes(tpr, c.atom[0]) || hy_frozen_axes(tpr, c.atom[1]);
+        const bool frozen = hy_frozen_axes(system, c.atom[0]) || hy_frozen_axes(system, c.atom[1]);
 
         entries[i] = (hy_int4){c.atom[0], c.atom[1], hy_float_bits(c.length), frozen};
     }
@@ -101,82 +101,86 @@ static hy_status set_up_host(hy_mover *m, const hy_units *units, hy_error *err)
     return HY_OK;
 }
 
-static float warning_cosine(const hy_mdp *mdp)
+static float warning_cosine(const hy_system *system)
 {
-    return mdp->lincs_warnangle > 0 ? (float)cos(fmin(mdp->lincs_warnangle, 90) * HY_PI / 180) : 0;
+    return system->protocol.constraints.warning_angle > 0
+               ? (float)cos(fmin(system->protocol.constraints.warning_angle, 90) * HY_PI / 180)
+               : 0;
 }
 
-static hy_status set_up_network(hy_mover *m, const hy_tpr *tpr, const hy_units *units,
+static hy_status set_up_network(hy_mover *m, const hy_system *system, const hy_units *units,
                                 const float *inv_mass, hy_error *err)
 {
-    const hy_mdp *mdp = &tpr->mdp;
     float *mobility = NULL;
 
-    HY_TRY(HY_NEW(&mobility, tpr->topology.atom_count, err));
-    for (int i = 0; i < tpr->topology.atom_count; i++)
-        mobility[i] = hy_frozen_axes(tpr, i) == HY_ALL_AXES ? HY_FROZEN_INV_MASS : inv_mass[i];
+    HY_TRY(HY_NEW(&mobility, system->topology.atom_count, err));
+    for (int i = 0; i < system->topology.atom_count; i++)
+        mobility[i] = hy_frozen_axes(system, i) == HY_ALL_AXES ? HY_FROZEN_INV_MASS : inv_mass[i];
 
-    const hy_lincs_settings lincs = {
-        units->constraints,       units->network_count, mobility,
-        mdp->lincs_order,         mdp->lincs_iter,      m->settings.warning_cosine,
-        m->coupling->progress.mem};
+    const hy_lincs_settings lincs = {units->constraints,
+                                     units->network_count,
+                                     mobility,
+                                     system->protocol.constraints.lincs_order,
+                                     system->protocol.constraints.lincs_iterations,
+                                     m->settings.warning_cosine,
+                                     m->coupling->progress.mem};
     const hy_shake_settings shake = {units->constraints, units->network_count, mobility,
-                                     mdp->shake_tol, m->coupling->progress.mem};
-    const hy_status status = hy_uses_shake(tpr) ? hy_shake_create(&shake, m->atoms, &m->shake, err)
-                                                : hy_lincs_create(&lincs, m->atoms, &m->lincs, err);
+                                     system->protocol.constraints.shake_tolerance,
+                                     m->coupling->progress.mem};
+    const hy_status status = hy_uses_shake(system)
+                                 ? hy_shake_create(&shake, m->atoms, &m->shake, err)
+                                 : hy_lincs_create(&lincs, m->atoms, &m->lincs, err);
 
     free(mobility);
     return status;
 }
 
-static hy_status set_up(hy_mover *m, const hy_tpr *tpr, const hy_units *units,
+static hy_status set_up(hy_mover *m, const hy_system *system, const hy_units *units,
                         const float *inv_mass, hy_error *err)
 {
-    const hy_mdp *mdp = &tpr->mdp;
     hy_device *dev = m->atoms->dev;
 
     m->settings = (hy_update_settings){
-        .seed = mdp->ld_seed,
+        .seed = system->protocol.seed,
         .units = units->ranges,
-        .dt = (float)mdp->dt,
-        .longest_move = (float)(0.5 * fmax(mdp->rcoulomb, mdp->rvdw)),
-        .warning_cosine = warning_cosine(mdp),
-        .lincs_order = mdp->lincs_order,
-        .lincs_iterations = mdp->lincs_iter,
-        .langevin = mdp->integrator == HY_INTEGRATOR_SD,
-        .parrinello_rahman = mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN,
+        .dt = (float)system->protocol.dt,
+        .longest_move = (float)(0.5 * hy_cutoff(system)),
+        .warning_cosine = warning_cosine(system),
+        .lincs_order = system->protocol.constraints.lincs_order,
+        .lincs_iterations = system->protocol.constraints.lincs_iterations,
+        .langevin = system->protocol.integrator == HY_INTEGRATOR_SD,
+        .parrinello_rahman = system->protocol.barostat.type == HY_PCOUPL_PARRINELLO_RAHMAN,
         .clears_apart =
             m->atoms->layout.atoms > MANY_ATOMS_A_UNIT * hy_device_describe(dev)->compute_units,
     };
     HY_TRY(HY_ALLOC_FROM(dev, &m->unit_atoms, units->atoms, units->ranges.end, err));
     HY_TRY(HY_ALLOC_FROM(dev, &m->shapes, units->shapes, units->ranges.waters_end, err));
     HY_TRY(HY_ALLOC(dev, &m->move, m->atoms->layout.atoms, err));
-    HY_TRY(upload_constraints(m, tpr, units, err));
+    HY_TRY(upload_constraints(m, system, units, err));
     if (units->network_count > 0)
-        HY_TRY(set_up_network(m, tpr, units, inv_mass, err));
-    m->full_step_input = mdp->integrator == HY_INTEGRATOR_MD_VV;
-    m->staged = hy_needs_stages(tpr);
-    HY_TRY(hy_stages_init(&m->stages, tpr, m->settings, m->coupling, m->move, err));
+        HY_TRY(set_up_network(m, system, units, inv_mass, err));
+    m->full_step_input = system->protocol.integrator == HY_INTEGRATOR_MD_VV;
+    m->staged = hy_needs_stages(system);
+    HY_TRY(hy_stages_init(&m->stages, system, m->settings, m->coupling, m->move, err));
     HY_TRY(set_up_host(m, units, err));
     return get_kernels(m, err);
 }
 
-hy_status hy_mover_create(const hy_tpr *tpr, const float *inv_mass, hy_atoms *atoms,
+hy_status hy_mover_create(const hy_system *system, const float *inv_mass, hy_atoms *atoms,
                           hy_coupling *coupling, hy_mover **out, hy_error *err)
 {
-    const bool clusters =
-        !hy_is_minimiser(&tpr->mdp) && !hy_freezes(&tpr->mdp) && !hy_uses_shake(tpr);
+    const bool clusters = !hy_is_minimiser(system) && !hy_freezes(system) && !hy_uses_shake(system);
     /* In any box that has room for the cut-off, hy_short_image is right up to half of that. */
-    const double longest_arm = 0.45 * fmax(tpr->mdp.rcoulomb, tpr->mdp.rvdw);
+    const double longest_arm = 0.45 * hy_cutoff(system);
     hy_units units;
 
     HY_TRY(HY_NEW(out, 1, err));
     **out = (hy_mover){.atoms = atoms, .coupling = coupling};
 
-    hy_status status = hy_units_init(&units, &tpr->topology, inv_mass, clusters, longest_arm, err);
+    hy_status status = hy_units_init(&units, system, inv_mass, clusters, longest_arm, err);
 
     if (status == HY_OK)
-        status = set_up(*out, tpr, &units, inv_mass, err);
+        status = set_up(*out, system, &units, inv_mass, err);
     hy_units_release(&units);
     if (status != HY_OK) {
         hy_mover_destroy(*out);

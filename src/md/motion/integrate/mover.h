@@ -9,7 +9,7 @@
 typedef struct hy_mover hy_mover;
 
 /* `atoms` and `coupling` must outlive it. */
-hy_status hy_mover_create(const hy_tpr *tpr, const float *inv_mass, hy_atoms *atoms,
+hy_status hy_mover_create(const hy_system *system, const float *inv_mass, hy_atoms *atoms,
                           hy_coupling *coupling, hy_mover **out, hy_error *err);
 void hy_mover_destroy(hy_mover *mover);
 

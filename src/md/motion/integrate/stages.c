@@ -7,15 +7,15 @@ HY_SOURCE(stages);
 
 enum { GROUP = 128 };
 
-static hy_status upload_accelerations(hy_stages *s, const hy_tpr *tpr, hy_error *err)
+static hy_status upload_accelerations(hy_stages *s, const hy_system *system, hy_error *err)
 {
-    const int atoms = tpr->topology.atom_count;
+    const int atoms = system->topology.atom_count;
     hy_float4 *all = NULL;
 
     HY_TRY(HY_NEW(&all, atoms, err));
     for (int i = 0; i < atoms; i++) {
-        const double *a =
-            tpr->mdp.accelerate[hy_atom_group(&tpr->topology, HY_GROUPS_ACCELERATION, i)];
+        const double *a = system->protocol.accelerated
+                              .by[hy_atom_group(&system->topology, HY_GROUPS_ACCELERATION, i)];
 
         all[i] = (hy_float4){(float)a[0], (float)a[1], (float)a[2], 0};
     }
@@ -26,20 +26,19 @@ static hy_status upload_accelerations(hy_stages *s, const hy_tpr *tpr, hy_error 
     return status;
 }
 
-hy_status hy_stages_init(hy_stages *s, const hy_tpr *tpr, hy_update_settings settings,
+hy_status hy_stages_init(hy_stages *s, const hy_system *system, hy_update_settings settings,
                          hy_coupling *coupling, hy_float4_buffer move, hy_error *err)
 {
-    const hy_mdp *mdp = &tpr->mdp;
     hy_device *dev = coupling->atoms->dev;
 
     *s = (hy_stages){
-        .coupling = coupling, .settings = settings, .move = move, .freezes = hy_freezes(mdp)};
-    if (!hy_needs_stages(tpr) && !hy_is_verlet(mdp) && mdp->mts_level_count == 0)
+        .coupling = coupling, .settings = settings, .move = move, .freezes = hy_freezes(system)};
+    if (!hy_needs_stages(system) && !hy_is_verlet(system) && system->protocol.mts.level_count == 0)
         return HY_OK;
-    for (int i = 0; s->freezes && i < tpr->topology.atom_count; i++)
-        s->holds_axes |= hy_frozen_axes(tpr, i) != 0 && hy_frozen_axes(tpr, i) != HY_ALL_AXES;
-    if (hy_accelerates(mdp))
-        HY_TRY(upload_accelerations(s, tpr, err));
+    for (int i = 0; s->freezes && i < system->topology.atom_count; i++)
+        s->holds_axes |= hy_frozen_axes(system, i) != 0 && hy_frozen_axes(system, i) != HY_ALL_AXES;
+    if (hy_accelerates(system))
+        HY_TRY(upload_accelerations(s, system, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_stages, "hy_kick", NULL, &s->kick, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_stages, "hy_add_friction", NULL, &s->friction, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_stages, "hy_drift", NULL, &s->drift, err));

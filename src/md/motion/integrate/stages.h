@@ -16,7 +16,7 @@ typedef struct {
 } hy_stages;
 
 /* `coupling` and `move` must outlive it. Plain runs need no stages, and compile none. */
-hy_status hy_stages_init(hy_stages *stages, const hy_tpr *tpr, hy_update_settings settings,
+hy_status hy_stages_init(hy_stages *stages, const hy_system *system, hy_update_settings settings,
                          hy_coupling *coupling, hy_float4_buffer move, hy_error *err);
 void hy_stages_release(hy_stages *stages);
 

@@ -1,19 +1,22 @@
 #include "md/motion/integrate/units.h"
 
 #include "base/alloc.h"
+#include "md/forces/alchemy/input.h"
 #include "md/motion/constraints/cluster.h"
 
 #include <math.h>
 
 typedef struct {
     int constraints;
-    bool branches; /* Whether it is tied to an atom that has others, or by a long or perturbed constraint. */
+    bool branches; /* Whether it is tied to an atom that has others, or by a long or perturbed
+                      constraint. */
     bool taken;
     int unit; /* Of the cluster that it is the centre of, plus one. */
 } atom_ties;
 
-static hy_status read_constraints(hy_units *units, const hy_topology *top, hy_error *err)
+static hy_status read_constraints(hy_units *units, const hy_system *system, hy_error *err)
 {
+    const hy_topology *top = &system->topology;
     const size_t count =
         hy_topology_count(top, HY_F_CONSTRAINTS) + hy_topology_count(top, HY_F_CONSTRAINTS_NC);
 
@@ -23,10 +26,10 @@ static hy_status read_constraints(hy_units *units, const hy_topology *top, hy_er
 
         HY_TRY(hy_topology_flatten(top, kind, &list, err));
         for (const int *e = list.entries; e < list.entries + (size_t)3 * list.count; e += 3) {
-            const double *p = top->force_field.parameters[e[0]].p;
+            const hy_parameters *c = &top->force_field.parameters[e[0]];
 
-            units->constraints[units->constraint_count++] =
-                (hy_constraint){{e[1], e[2]}, (float)p[0], (float)(p[1] - p[0])};
+            units->constraints[units->constraint_count++] = (hy_constraint){
+                {e[1], e[2]}, (float)hy_first_length(system, c), (float)(c->p[1] - c->p[0])};
         }
         free(list.entries);
     }
@@ -64,8 +67,8 @@ static void add_clusters(hy_units *units, atom_ties *ties, bool clusters, double
             ties[all[i].atom[side]].constraints++;
     for (int i = 0; i < units->constraint_count; i++)
         for (int side = 0; side < 2; side++)
-            ties[all[i].atom[side]].branches |=
-                ties[all[i].atom[!side]].constraints > 1 || all[i].growth != 0 || all[i].length >= longest_arm;
+            ties[all[i].atom[side]].branches |= ties[all[i].atom[!side]].constraints > 1 ||
+                                                all[i].growth != 0 || all[i].length >= longest_arm;
     for (int i = 0; i < units->constraint_count; i++) {
         const hy_constraint c = all[i];
 
@@ -77,7 +80,8 @@ static void add_clusters(hy_units *units, atom_ties *ties, bool clusters, double
 }
 
 static hy_status add_water(hy_units *units, atom_ties *ties, const hy_topology *top,
-                           const float *inv_mass, const int *entry, double longest_arm, hy_error *err)
+                           const float *inv_mass, const int *entry, double longest_arm,
+                           hy_error *err)
 {
     const double *p = top->force_field.parameters[entry[0]].p;
     const double share = inv_mass[entry[1]] / (2.0 * inv_mass[entry[1]] + inv_mass[entry[2]]);
@@ -90,7 +94,9 @@ static hy_status add_water(hy_units *units, atom_ties *ties, const hy_topology *
                        entry[1] + 1);
     if (p[0] >= longest_arm)
         return hy_fail(err, HY_UNSUPPORTED,
-                       "not implemented: SETTLE at atom %d, whose sides of %g nm are nearly half the cut-off or more. Use constraints", entry[1] + 1, p[0]);
+                       "not implemented: SETTLE at atom %d, whose sides of %g nm are nearly half "
+                       "the cut-off or more. Use constraints",
+                       entry[1] + 1, p[0]);
     for (int k = 1; k <= 3; k++) {
         if (ties[entry[k]].taken || ties[entry[k]].constraints > 0)
             return hy_fail(err, HY_UNSUPPORTED, "atom %d is in a SETTLE and in another constraint",
@@ -129,14 +135,15 @@ static hy_status check_constraints(const hy_units *units, const float *inv_mass,
     return HY_OK;
 }
 
-hy_status hy_units_init(hy_units *units, const hy_topology *top, const float *inv_mass,
+hy_status hy_units_init(hy_units *units, const hy_system *system, const float *inv_mass,
                         bool clusters, double longest_arm, hy_error *err)
 {
+    const hy_topology *top = &system->topology;
     hy_interaction_list waters = {0};
     atom_ties *ties = NULL;
 
     *units = (hy_units){0};
-    HY_TRY(read_constraints(units, top, err));
+    HY_TRY(read_constraints(units, system, err));
     HY_TRY(check_constraints(units, inv_mass, err));
     HY_TRY(HY_NEW(&units->atoms, top->atom_count, err));
     HY_TRY(HY_NEW(&units->shapes, top->atom_count / 2, err));
@@ -147,7 +154,8 @@ hy_status hy_units_init(hy_units *units, const hy_topology *top, const float *in
     add_clusters(units, ties, clusters, longest_arm);
     units->ranges.clusters_end = units->ranges.end;
     for (int i = 0; status == HY_OK && i < waters.count; i++)
-        status = add_water(units, ties, top, inv_mass, waters.entries + (size_t)4 * i, longest_arm, err);
+        status =
+            add_water(units, ties, top, inv_mass, waters.entries + (size_t)4 * i, longest_arm, err);
     units->ranges.waters_end = units->ranges.end;
     add_singles(units, ties, inv_mass, top->atom_count, false);
     units->ranges.free_end = units->ranges.end;

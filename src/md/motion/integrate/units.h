@@ -2,9 +2,9 @@
 #ifndef HY_MD_INTEGRATE_UNITS_H
 #define HY_MD_INTEGRATE_UNITS_H
 
-#include "formats/topology.h"
 #include "md/motion/constraints/lincs.h"
 #include "md/motion/integrate/shared.h"
+#include "system/system.h"
 
 /* Virtual sites are in no unit. */
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
 
 /* Waters and clusters have arms below longest_arm, in nm. Longer constraints are in the network, as
  * all are without `clusters`. */
-hy_status hy_units_init(hy_units *units, const hy_topology *top, const float *inv_mass,
+hy_status hy_units_init(hy_units *units, const hy_system *system, const float *inv_mass,
                         bool clusters, double longest_arm, hy_error *err);
 void hy_units_release(hy_units *units);
 

@@ -17,7 +17,7 @@ typedef struct {
 } correction;
 
 struct hy_direction {
-    const hy_mdp *mdp;
+    const hy_system *system;
     hy_coupling *coupling;
     hy_stream *stream;
     hy_kernel *combine, *multiply;
@@ -36,11 +36,12 @@ static hy_status set_up(hy_direction *d, hy_error *err)
     const hy_atoms *a = d->coupling->atoms;
 
     d->parts = HY_MIN(HY_CEIL_DIV(a->layout.atoms, 16), MOST_PARTS);
-    if (d->mdp->integrator == HY_INTEGRATOR_LBFGS) {
-        if (d->mdp->nbfgscorr < 1 || d->mdp->nbfgscorr > MOST_CORRECTIONS)
+    if (d->system->protocol.integrator == HY_INTEGRATOR_LBFGS) {
+        if (d->system->protocol.minimiser.corrections < 1 ||
+            d->system->protocol.minimiser.corrections > MOST_CORRECTIONS)
             return hy_fail(err, HY_UNSUPPORTED, "nbfgscorr must be 1 to %d", MOST_CORRECTIONS);
-        HY_TRY(HY_NEW(&d->corrections, d->mdp->nbfgscorr, err));
-        d->capacity = d->mdp->nbfgscorr;
+        HY_TRY(HY_NEW(&d->corrections, d->system->protocol.minimiser.corrections, err));
+        d->capacity = d->system->protocol.minimiser.corrections;
     }
     for (correction *c = d->corrections; d->capacity > 0 && c < d->corrections + d->capacity; c++) {
         HY_TRY(HY_ALLOC(a->dev, &c->move, a->layout.atoms, err));
@@ -54,11 +55,11 @@ static hy_status set_up(hy_direction *d, hy_error *err)
                          err);
 }
 
-hy_status hy_direction_create(const hy_mdp *mdp, hy_coupling *coupling, hy_stream *stream,
+hy_status hy_direction_create(const hy_system *system, hy_coupling *coupling, hy_stream *stream,
                               hy_direction **out, hy_error *err)
 {
     HY_TRY(HY_NEW(out, 1, err));
-    **out = (hy_direction){.mdp = mdp, .coupling = coupling, .stream = stream};
+    **out = (hy_direction){.system = system, .coupling = coupling, .stream = stream};
 
     const hy_status status = set_up(*out, err);
 
@@ -155,7 +156,8 @@ static hy_status conjugate(hy_direction *d, hy_float4_buffer before, hy_float4_b
     HY_TRY(dot(d, before, before, &old_square, err));
     HY_TRY(dot(d, after, after, &new_square, err));
     HY_TRY(dot(d, before, after, &mixed, err));
-    if (++d->turns == d->mdp->nstcgsteep || !(new_square > mixed && old_square > 0))
+    if (++d->turns == d->system->protocol.minimiser.restart_interval ||
+        !(new_square > mixed && old_square > 0))
         hy_direction_restart(d, after);
     else
         combine(d, (new_square - mixed) / old_square, d->vector, 1, after);

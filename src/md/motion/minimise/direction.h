@@ -8,7 +8,7 @@
 typedef struct hy_direction hy_direction;
 
 /* The arguments must outlive it. */
-hy_status hy_direction_create(const hy_mdp *mdp, hy_coupling *coupling, hy_stream *stream,
+hy_status hy_direction_create(const hy_system *system, hy_coupling *coupling, hy_stream *stream,
                               hy_direction **out, hy_error *err);
 void hy_direction_destroy(hy_direction *direction);
 

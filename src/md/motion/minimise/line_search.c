@@ -46,7 +46,7 @@ static hy_status try_point(hy_md *md, point *p, hy_md_energies *energies, hy_err
 /* *step is zero if it finds nothing. */
 static hy_status search(hy_md *md, hy_md_energies *energies, double *step, hy_error *err)
 {
-    const hy_mdp *mdp = &md->tpr->mdp;
+    const hy_system *system = md->system;
     hy_minimiser *m = &md->minimiser;
     point start = {.potential = m->potential};
     double length;
@@ -57,10 +57,11 @@ static hy_status search(hy_md *md, hy_md_energies *energies, double *step, hy_er
         return HY_OK;
 
     /* Conjugate directions need a close approach to each minimum; L-BFGS does not. */
-    const double flat = (mdp->integrator == HY_INTEGRATOR_CG ? 0.2 : 0.9) * -start.slope;
+    const double flat =
+        (system->protocol.integrator == HY_INTEGRATOR_CG ? 0.2 : 0.9) * -start.slope;
     const double ceiling = start.potential + energy_error * fabs(start.potential);
-    const double furthest = fmax(mdp->emstep, longest_move) / length;
-    point low = start, high = {0}, p = {.step = mdp->emstep / length};
+    const double furthest = fmax(system->protocol.minimiser.first_step, longest_move) / length;
+    point low = start, high = {0}, p = {.step = system->protocol.minimiser.first_step / length};
 
     if (hy_direction_is_newtonian(m->direction))
         p.step = 1;

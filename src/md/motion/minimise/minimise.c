@@ -72,7 +72,7 @@ static hy_status evaluate_trial(hy_md *md, hy_md_energies *energies, hy_error *e
 
 static hy_status refuse_overlap(const hy_md *md, const hy_md_energies *energies, hy_error *err)
 {
-    const hy_atom_info info = hy_topology_atom(&md->tpr->topology, energies->largest_force_atom);
+    const hy_atom_info info = hy_topology_atom(&md->system->topology, energies->largest_force_atom);
 
     if (isfinite(energies->potential))
         return HY_OK;
@@ -92,11 +92,11 @@ hy_status hy_md_evaluate(hy_md *md, hy_md_energies *energies, hy_error *err)
     return evaluate(md, md->kept_forces, false, energies, err);
 }
 
-const char *hy_minimiser_unsupported(const hy_tpr *tpr)
+const char *hy_minimiser_unsupported(const hy_system *system)
 {
     for (hy_interaction kind = HY_F_CONSTRAINTS; kind <= HY_F_SETTLE; kind++)
-        if (tpr->mdp.integrator == HY_INTEGRATOR_LBFGS &&
-            hy_topology_count(&tpr->topology, kind) > 0)
+        if (system->protocol.integrator == HY_INTEGRATOR_LBFGS &&
+            hy_topology_count(&system->topology, kind) > 0)
             return "integrator = l-bfgs with constraints or SETTLE";
     return NULL;
 }
@@ -119,18 +119,19 @@ hy_status hy_try_move(hy_md *md, double scale, hy_float4_buffer direction, hy_md
 
 static hy_status begin(hy_md *md, hy_md_energies *energies, hy_error *err)
 {
-    const hy_mdp *mdp = &md->tpr->mdp;
+    const hy_system *system = md->system;
     hy_minimiser *m = &md->minimiser;
 
     hy_minimiser_release(m);
-    *m = (hy_minimiser){
-        .step_size = mdp->emstep, .lowest_potential = INFINITY, .lowest_force = INFINITY};
+    *m = (hy_minimiser){.step_size = system->protocol.minimiser.first_step,
+                        .lowest_potential = INFINITY,
+                        .lowest_force = INFINITY};
     HY_TRY(HY_ALLOC(md->atoms.dev, &m->trial_forces, md->atoms.layout.atoms, err));
     HY_TRY(evaluate_trial(md, energies, err));
     HY_TRY(refuse_overlap(md, energies, err));
-    if (mdp->integrator == HY_INTEGRATOR_STEEP)
+    if (system->protocol.integrator == HY_INTEGRATOR_STEEP)
         return HY_OK;
-    HY_TRY(hy_direction_create(mdp, &md->coupling, md->streams.main, &m->direction, err));
+    HY_TRY(hy_direction_create(system, &md->coupling, md->streams.main, &m->direction, err));
     hy_direction_restart(m->direction, m->trial_forces);
     return HY_OK;
 }
@@ -149,12 +150,12 @@ static hy_status descend(hy_md *md, hy_md_energies *energies, bool *lower, hy_er
 hy_status hy_md_minimise(hy_md *md, hy_md_energies *energies, hy_minimise_outcome *outcome,
                          hy_error *err)
 {
-    const hy_mdp *mdp = &md->tpr->mdp;
+    const hy_system *system = md->system;
     hy_minimiser *m = &md->minimiser;
     hy_stream *stream = md->streams.main;
     bool accepted = true;
 
-    if (!hy_is_minimiser(mdp))
+    if (!hy_is_minimiser(system))
         return hy_fail(err, HY_INVALID, "the input is for dynamics, not for a minimisation");
     if (m->trials == 0)
         HY_TRY(begin(md, energies, err));
@@ -168,8 +169,9 @@ hy_status hy_md_minimise(hy_md *md, hy_md_energies *energies, hy_minimise_outcom
         m->largest_force = energies->largest_force;
         HY_COPY_ASYNC(stream, &md->kept_forces, &m->trial_forces, md->atoms.layout.atoms);
         hy_snapshot_take(md);
-        *outcome =
-            energies->largest_force < mdp->emtol ? HY_MINIMISE_CONVERGED : HY_MINIMISE_ACCEPTED;
+        *outcome = energies->largest_force < system->protocol.minimiser.tolerance
+                       ? HY_MINIMISE_CONVERGED
+                       : HY_MINIMISE_ACCEPTED;
     } else {
         hy_snapshot_return(md);
         *outcome = m->direction || m->step_size < HY_SHORTEST_TRIAL ? HY_MINIMISE_STALLED

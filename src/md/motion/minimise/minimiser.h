@@ -23,7 +23,7 @@ typedef struct {
 void hy_minimiser_release(hy_minimiser *minimiser);
 
 /* The first option of the input that its minimiser does not implement, or NULL. */
-const char *hy_minimiser_unsupported(const hy_tpr *tpr);
+const char *hy_minimiser_unsupported(const hy_system *system);
 
 /* Evaluates the accepted positions plus `scale` times a direction, constrained. */
 hy_status hy_try_move(hy_md *md, double scale, hy_float4_buffer direction, hy_md_energies *energies,

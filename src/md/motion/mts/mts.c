@@ -5,33 +5,32 @@
 
 HY_SOURCE(mts);
 
-enum { GROUP = 256, MEASURES = HY_STEP_PRESSURE | HY_STEP_KEEP_FORCES, FAST = 0, SLOW = 1 };
+enum { GROUP = 256, MEASURES = HY_STEP_PRESSURE | HY_STEP_KEEP_FORCES, SLOW = 1 };
 
 struct hy_mts {
     hy_atoms *atoms;
     hy_atoms slow_atoms; /* The same buffers, but for the force accumulators. */
     int slow_groups, factor;
-    hy_tpr input[2]; /* With the bonded terms of one level. They own only their molecule types. */
     hy_bonded *bonded;
     hy_float4_buffer slow_forces;
     hy_kernel *add;
 };
 
-const char *hy_mts_unsupported(const hy_tpr *tpr)
+const char *hy_mts_unsupported(const hy_system *system)
 {
-    const hy_mdp *mdp = &tpr->mdp;
-
-    if (mdp->mts_level_count == 0 || hy_is_minimiser(mdp))
+    if (system->protocol.mts.level_count == 0 || hy_is_minimiser(system))
         return NULL;
-    if (mdp->mts_level_count != 2 || mdp->mts_levels[SLOW].factor < 1)
+    if (system->protocol.mts.level_count != 2 || system->protocol.mts.levels[SLOW].factor < 1)
         return "mts-levels other than 2, or mts-level2-factor below 1";
-    if (mdp->integrator != HY_INTEGRATOR_MD)
+    if (system->protocol.integrator != HY_INTEGRATOR_MD)
         return "mts with an integrator other than md";
-    if (mdp->pull && (mdp->mts_levels[SLOW].forces & HY_MTS_PULL) &&
-        (mdp->pulling.nstxout % mdp->mts_levels[SLOW].factor != 0 ||
-         mdp->pulling.nstfout % mdp->mts_levels[SLOW].factor != 0))
+    if (system->hamiltonian.pull.coord_count > 0 &&
+        (system->protocol.mts.levels[SLOW].forces & HY_MTS_PULL) &&
+        (system->hamiltonian.pull.nstxout % system->protocol.mts.levels[SLOW].factor != 0 ||
+         system->hamiltonian.pull.nstfout % system->protocol.mts.levels[SLOW].factor != 0))
         return "pull-nstxout or pull-nstfout between the slow steps of mts";
-    return mdp->ewald_geometry != HY_EWALD_3D ? "mts with ewald-geometry = 3dc" : NULL;
+    return system->hamiltonian.ewald.geometry != HY_EWALD_3D ? "mts with ewald-geometry = 3dc"
+                                                             : NULL;
 }
 
 /* Its bit of hy_mts_level.forces, or zero for a kind that is always fast. */
@@ -46,27 +45,17 @@ static int group_of(hy_interaction kind)
     return kind >= HY_F_ANGLES && kind <= HY_F_QUARTIC_ANGLES ? HY_MTS_ANGLE : 0;
 }
 
-static hy_status select_level(hy_mts *mts, const hy_tpr *tpr, int level, hy_error *err)
+hy_interaction_set hy_mts_kinds(const hy_mts *mts, bool slow)
 {
-    hy_topology *top = &mts->input[level].topology;
-    hy_molecule_type *types = NULL;
+    hy_interaction_set kinds;
 
-    HY_TRY(HY_NEW(&types, tpr->topology.molecule_type_count, err));
-    mts->input[level] = *tpr;
-    top->molecule_types = types;
-    for (int t = 0; t < top->molecule_type_count; t++)
-        types[t] = tpr->topology.molecule_types[t];
-    for (hy_interaction kind = 0; kind < HY_F_COUNT; kind++) {
-        if ((group_of(kind) & mts->slow_groups ? SLOW : FAST) == level)
-            continue;
-        top->intermolecular[kind].count = 0;
-        for (int t = 0; t < top->molecule_type_count; t++)
-            types[t].lists[kind].count = 0;
-    }
-    return HY_OK;
+    for (hy_interaction kind = 0; kind < HY_F_COUNT; kind++)
+        kinds.has[kind] = (mts && (group_of(kind) & mts->slow_groups)) == slow;
+    return kinds;
 }
 
-static hy_status set_up(hy_mts *mts, const hy_tpr *tpr, bool has_term[HY_TERMS], hy_error *err)
+static hy_status set_up(hy_mts *mts, const hy_system *system, bool has_term[HY_TERMS],
+                        hy_error *err)
 {
     const hy_atoms *a = mts->atoms;
     hy_atoms *slow = &mts->slow_atoms;
@@ -76,24 +65,22 @@ static hy_status set_up(hy_mts *mts, const hy_tpr *tpr, bool has_term[HY_TERMS],
     HY_TRY(HY_ALLOC(a->dev, &slow->wide_force, HY_LENGTH(&a->wide_force), err));
     HY_TRY(HY_ALLOC(a->dev, &slow->narrow_force, HY_LENGTH(&a->narrow_force), err));
     HY_TRY(HY_ALLOC(a->dev, &mts->slow_forces, a->layout.atoms, err));
-    HY_TRY(select_level(mts, tpr, FAST, err));
-    HY_TRY(select_level(mts, tpr, SLOW, err));
-    HY_TRY(hy_bonded_create(&mts->input[SLOW], slow, has_term, &mts->bonded, err));
+    HY_TRY(hy_bonded_create(system, hy_mts_kinds(mts, true), slow, has_term, &mts->bonded, err));
     return hy_kernel_get(a->dev, &hy_source_mts, "hy_add_slow_forces", NULL, &mts->add, err);
 }
 
-hy_status hy_mts_create(const hy_tpr *tpr, hy_atoms *atoms, bool has_term[HY_TERMS], hy_mts **out,
-                        hy_error *err)
+hy_status hy_mts_create(const hy_system *system, hy_atoms *atoms, bool has_term[HY_TERMS],
+                        hy_mts **out, hy_error *err)
 {
     *out = NULL;
-    if (tpr->mdp.mts_level_count == 0 || hy_is_minimiser(&tpr->mdp))
+    if (system->protocol.mts.level_count == 0 || hy_is_minimiser(system))
         return HY_OK;
     HY_TRY(HY_NEW(out, 1, err));
     (*out)->atoms = atoms;
-    (*out)->slow_groups = tpr->mdp.mts_levels[SLOW].forces;
-    (*out)->factor = tpr->mdp.mts_levels[SLOW].factor;
+    (*out)->slow_groups = system->protocol.mts.levels[SLOW].forces;
+    (*out)->factor = system->protocol.mts.levels[SLOW].factor;
 
-    const hy_status status = set_up(*out, tpr, has_term, err);
+    const hy_status status = set_up(*out, system, has_term, err);
 
     if (status != HY_OK) {
         hy_mts_destroy(*out);
@@ -110,24 +97,12 @@ void hy_mts_destroy(hy_mts *mts)
     HY_FREE(&mts->slow_atoms.wide_force);
     HY_FREE(&mts->slow_atoms.narrow_force);
     HY_FREE(&mts->slow_forces);
-    free(mts->input[FAST].topology.molecule_types);
-    free(mts->input[SLOW].topology.molecule_types);
     free(mts);
 }
 
 hy_atoms *hy_mts_atoms(hy_mts *mts, int group, hy_atoms *atoms)
 {
     return mts && (mts->slow_groups & group) ? &mts->slow_atoms : atoms;
-}
-
-const hy_tpr *hy_mts_fast_input(const hy_mts *mts, const hy_tpr *tpr)
-{
-    return mts ? &mts->input[FAST] : tpr;
-}
-
-const hy_tpr *hy_mts_slow_input(const hy_mts *mts)
-{
-    return &mts->input[SLOW];
 }
 
 int hy_mts_flags(const hy_mts *mts, int64_t step)

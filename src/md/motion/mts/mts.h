@@ -12,20 +12,18 @@ typedef struct hy_mts hy_mts;
 enum { HY_MTS_ANY = ~0 }; /* As a group: whichever forces are slow. */
 
 /* The first option of the input that cannot be used with it, or NULL. */
-const char *hy_mts_unsupported(const hy_tpr *tpr);
+const char *hy_mts_unsupported(const hy_system *system);
 
 /* Marks the energy terms that it will add to. Without mts, *out is NULL, which the functions below
- * accept. `tpr` and `atoms` must outlive it. */
-hy_status hy_mts_create(const hy_tpr *tpr, hy_atoms *atoms, bool has_term[HY_TERMS], hy_mts **out,
-                        hy_error *err);
+ * accept. `system` and `atoms` must outlive it. */
+hy_status hy_mts_create(const hy_system *system, hy_atoms *atoms, bool has_term[HY_TERMS],
+                        hy_mts **out, hy_error *err);
 void hy_mts_destroy(hy_mts *mts);
 
 /* The atoms as those forces must see them that are `group`, a bit of hy_mts_level.forces. */
 hy_atoms *hy_mts_atoms(hy_mts *mts, int group, hy_atoms *atoms);
-/* The input without its slow bonded terms, which this module computes. */
-const hy_tpr *hy_mts_fast_input(const hy_mts *mts, const hy_tpr *tpr);
-/* With those terms only. `mts` must exist. */
-const hy_tpr *hy_mts_slow_input(const hy_mts *mts);
+/* The kinds of listed interaction at the slow level, or else at the fast one. */
+hy_interaction_set hy_mts_kinds(const hy_mts *mts, bool slow);
 
 /* HY_STEP_SLOW or zero. */
 int hy_mts_flags(const hy_mts *mts, int64_t step);

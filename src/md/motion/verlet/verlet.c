@@ -13,7 +13,7 @@ HY_SOURCE(verlet);
 enum { GROUP = 128, ONE_GROUP = 32 };
 
 struct hy_verlet {
-    const hy_mdp *mdp;
+    const hy_system *system;
     hy_coupling *coupling;
     hy_mover *mover;
     bool averages;          /* md-vv-avek */
@@ -28,98 +28,101 @@ struct hy_verlet {
     hy_float4_buffer kept_velocities;
 };
 
-static bool anneals(const hy_mdp *mdp)
+static bool anneals(const hy_system *system)
 {
-    for (int g = 0; g < mdp->tc_group_count; g++)
-        if (mdp->tc_groups[g].annealing != HY_ANNEALING_NO)
+    for (int g = 0; g < system->protocol.thermostat.group_count; g++)
+        if (system->protocol.thermostat.groups[g].annealing != HY_ANNEALING_NO)
             return true;
     return false;
 }
 
-static bool has_constraints(const hy_tpr *tpr)
+static bool has_constraints(const hy_system *system)
 {
     for (hy_interaction kind = HY_F_CONSTRAINTS; kind <= HY_F_SETTLE; kind++)
-        if (hy_topology_count(&tpr->topology, kind) > 0)
+        if (hy_topology_count(&system->topology, kind) > 0)
             return true;
     return false;
 }
 
-static const char *unsupported_in_collisions(const hy_tpr *tpr)
+static const char *unsupported_in_collisions(const hy_system *system)
 {
-    const hy_mdp *mdp = &tpr->mdp;
-
-    if (!hy_is_verlet(mdp))
+    if (!hy_is_verlet(system))
         return "tcoupl = andersen without integrator = md-vv or md-vv-avek";
-    for (int g = 0; g < mdp->tc_group_count; g++)
-        if (mdp->tc_groups[g].tau_t != mdp->tc_groups[0].tau_t || !(mdp->tc_groups[g].tau_t > 0))
+    for (int g = 0; g < system->protocol.thermostat.group_count; g++)
+        if (system->protocol.thermostat.groups[g].tau_t !=
+                system->protocol.thermostat.groups[0].tau_t ||
+            !(system->protocol.thermostat.groups[g].tau_t > 0))
             return "tcoupl = andersen without one positive tau-t for all groups";
-    if (mdp->tcoupl == HY_TCOUPL_ANDERSEN && has_constraints(tpr))
+    if (system->protocol.thermostat.type == HY_TCOUPL_ANDERSEN && has_constraints(system))
         return "tcoupl = andersen with constraints; use andersen-massive";
     return NULL;
 }
 
-static const char *unsupported_in_piston(const hy_tpr *tpr)
+static const char *unsupported_in_piston(const hy_system *system)
 {
-    const hy_mdp *mdp = &tpr->mdp;
-
-    if (mdp->integrator != HY_INTEGRATOR_MD_VV || mdp->tcoupl != HY_TCOUPL_NOSE_HOOVER)
+    if (system->protocol.integrator != HY_INTEGRATOR_MD_VV ||
+        system->protocol.thermostat.type != HY_TCOUPL_NOSE_HOOVER)
         return "pcoupl = mttk without integrator = md-vv and tcoupl = nose-hoover";
-    if (mdp->pcoupltype != HY_PCOUPLTYPE_ISOTROPIC || mdp->nwall > 0)
+    if (system->protocol.barostat.geometry != HY_PCOUPLTYPE_ISOTROPIC ||
+        system->hamiltonian.walls.count > 0)
         return "pcoupl = mttk with walls, or without pcoupltype = isotropic";
-    if (mdp->nstpcouple != mdp->nsttcouple)
+    if (system->protocol.barostat.interval != system->protocol.thermostat.interval)
         return "pcoupl = mttk with nstpcouple other than nsttcouple";
-    if (mdp->tc_group_count < 1 || !(mdp->tc_groups[0].degrees_of_freedom > 0) || anneals(mdp))
+    if (system->protocol.thermostat.group_count < 1 ||
+        !(system->protocol.thermostat.groups[0].degrees_of_freedom > 0) || anneals(system))
         return "pcoupl = mttk with annealing, or a first tc-grp that cannot move";
-    return has_constraints(tpr) ? "pcoupl = mttk with constraints" : NULL;
+    return has_constraints(system) ? "pcoupl = mttk with constraints" : NULL;
 }
 
-const char *hy_verlet_unsupported(const hy_tpr *tpr)
+const char *hy_verlet_unsupported(const hy_system *system)
 {
-    const hy_mdp *mdp = &tpr->mdp;
-    const bool piston = mdp->pcoupl == HY_PCOUPL_MTTK && !hy_is_minimiser(mdp);
+    const bool piston =
+        system->protocol.barostat.type == HY_PCOUPL_MTTK && !hy_is_minimiser(system);
 
-    if (piston && unsupported_in_piston(tpr))
-        return unsupported_in_piston(tpr);
-    if (hy_has_collisions(mdp) && unsupported_in_collisions(tpr))
-        return unsupported_in_collisions(tpr);
-    if (!hy_is_verlet(mdp))
+    if (piston && unsupported_in_piston(system))
+        return unsupported_in_piston(system);
+    if (hy_has_collisions(system) && unsupported_in_collisions(system))
+        return unsupported_in_collisions(system);
+    if (!hy_is_verlet(system))
         return NULL;
-    if (hy_undoes_drift(mdp))
+    if (hy_undoes_drift(system))
         return "comm-mode = linear-acceleration-correction with integrator = md-vv or md-vv-avek";
-    if (mdp->tcoupl == HY_TCOUPL_NOSE_HOOVER) {
-        if (mdp->nh_chain_length < 1 || mdp->nh_chain_length > HY_LONGEST_CHAIN)
+    if (system->protocol.thermostat.type == HY_TCOUPL_NOSE_HOOVER) {
+        if (system->protocol.thermostat.chain_length < 1 ||
+            system->protocol.thermostat.chain_length > HY_LONGEST_CHAIN)
             return "nh-chain-length outside 1 to 16";
-        if (mdp->print_nose_hoover_chain_variables &&
-            mdp->tc_group_count * mdp->nh_chain_length > HY_MD_MAX_GROUPS)
+        if (system->protocol.output.chain_variables &&
+            system->protocol.thermostat.group_count * system->protocol.thermostat.chain_length >
+                HY_MD_MAX_GROUPS)
             return "print-nose-hoover-chain-variables for more than 32 links in all";
     }
-    if (mdp->integrator != HY_INTEGRATOR_MD_VV_AVEK)
+    if (system->protocol.integrator != HY_INTEGRATOR_MD_VV_AVEK)
         return NULL;
-    if (mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN)
+    if (system->protocol.barostat.type == HY_PCOUPL_PARRINELLO_RAHMAN)
         return "pcoupl = parrinello-rahman with integrator = md-vv-avek";
-    if (mdp->tcoupl != HY_TCOUPL_NO && mdp->nsttcouple != 1)
+    if (system->protocol.thermostat.type != HY_TCOUPL_NO &&
+        system->protocol.thermostat.interval != 1)
         return "nsttcouple other than 1 with integrator = md-vv-avek";
     return NULL;
 }
 
 /* GROMACS has two implementations of md-vv, and falls back on the older for these methods. The
  * newer takes the velocities of a continuation to be half a step behind, and writes Lamb as 1. */
-static bool follows_older_gromacs(const hy_tpr *tpr)
+static bool follows_older_gromacs(const hy_system *system)
 {
-    const hy_mdp *mdp = &tpr->mdp;
-    size_t listed = hy_topology_count(&tpr->topology, HY_F_DISTANCE_RESTRAINTS) +
-                    hy_topology_count(&tpr->topology, HY_F_ORIENTATION_RESTRAINTS);
+    size_t listed = hy_topology_count(&system->topology, HY_F_DISTANCE_RESTRAINTS) +
+                    hy_topology_count(&system->topology, HY_F_ORIENTATION_RESTRAINTS);
 
     for (hy_interaction kind = HY_F_VSITE1; kind <= HY_F_VSITEN; kind++)
-        listed += hy_topology_count(&tpr->topology, kind);
-    return listed > 0 || hy_freezes(mdp) || hy_accelerates(mdp) || anneals(mdp);
+        listed += hy_topology_count(&system->topology, kind);
+    return listed > 0 || hy_freezes(system) || hy_accelerates(system) || anneals(system);
 }
 
 /* Either all atoms collide once in tau-t, or each does at that rate. */
 static hy_status set_up_collisions(hy_verlet *v, hy_error *err)
 {
-    const double steps = v->coupling->settings.bath[0].tau / v->mdp->dt;
-    const bool massive = v->mdp->tcoupl == HY_TCOUPL_ANDERSEN_MASSIVE;
+    const double steps = v->coupling->settings.bath[0].tau / v->system->protocol.dt;
+    const bool massive = v->system->protocol.thermostat.type == HY_TCOUPL_ANDERSEN_MASSIVE;
 
     v->collision_interval = massive ? (int)fmax(1, fmin(round(steps), INT_MAX)) : 1;
     v->collision_chance = massive ? 1 : (float)(1 / steps);
@@ -131,7 +134,7 @@ static hy_status set_up(hy_verlet *v, hy_error *err)
 {
     const hy_atoms *a = v->coupling->atoms;
 
-    if (hy_has_collisions(v->mdp))
+    if (hy_has_collisions(v->system))
         HY_TRY(set_up_collisions(v, err));
     HY_TRY(HY_ALLOC(a->dev, &v->state, 1, err));
     HY_TRY(HY_ALLOC(a->dev, &v->snapshot, 1, err));
@@ -142,25 +145,24 @@ static hy_status set_up(hy_verlet *v, hy_error *err)
     return hy_kernel_get(a->dev, &hy_source_verlet, "hy_close_velocities", NULL, &v->close, err);
 }
 
-hy_status hy_verlet_create(const hy_tpr *tpr, hy_coupling *coupling, hy_mover *mover,
+hy_status hy_verlet_create(const hy_system *system, hy_coupling *coupling, hy_mover *mover,
                            hy_verlet **out, hy_error *err)
 {
-    const hy_mdp *mdp = &tpr->mdp;
-    const bool averages = mdp->integrator == HY_INTEGRATOR_MD_VV_AVEK;
-    const bool older = follows_older_gromacs(tpr);
+    const bool averages = system->protocol.integrator == HY_INTEGRATOR_MD_VV_AVEK;
+    const bool older = follows_older_gromacs(system);
 
     *out = NULL;
-    if (!hy_is_verlet(mdp))
+    if (!hy_is_verlet(system))
         return HY_OK;
     HY_TRY(HY_NEW(out, 1, err));
-    **out = (hy_verlet){.mdp = mdp,
+    **out = (hy_verlet){.system = system,
                         .coupling = coupling,
                         .mover = mover,
                         .averages = averages,
-                        .synchronous_input = !averages && (older || !mdp->continuation),
+                        .synchronous_input = !averages && (older || !system->protocol.continuation),
                         .records_scaling = averages || older,
-                        .chains = mdp->tcoupl == HY_TCOUPL_NOSE_HOOVER,
-                        .piston = mdp->pcoupl == HY_PCOUPL_MTTK};
+                        .chains = system->protocol.thermostat.type == HY_TCOUPL_NOSE_HOOVER,
+                        .piston = system->protocol.barostat.type == HY_PCOUPL_MTTK};
 
     const hy_status status = set_up(*out, err);
 
@@ -188,8 +190,9 @@ static int start_at(const hy_verlet *v, int64_t step)
 
 static bool couples_at(const hy_verlet *v, int64_t step)
 {
-    return v->coupling->settings.thermostat != HY_NO_THERMOSTAT && v->mdp->nsttcouple > 0 &&
-           step % v->mdp->nsttcouple == 0;
+    return v->coupling->settings.thermostat != HY_NO_THERMOSTAT &&
+           v->system->protocol.thermostat.interval > 0 &&
+           step % v->system->protocol.thermostat.interval == 0;
 }
 
 int hy_verlet_flags(const hy_verlet *v, int64_t step, int flags)
@@ -224,7 +227,7 @@ static hy_grid one_group(const hy_verlet *v)
 
 /* The arguments that the kernels of the coupling start with. */
 #define VIEW(v, offset)                                                                            \
-    HY_INT(offset), HY_INT((v)->chains ? (v)->mdp->nh_chain_length : 0),                           \
+    HY_INT(offset), HY_INT((v)->chains ? (v)->system->protocol.thermostat.chain_length : 0),       \
         HY_BUF((v)->coupling->device_settings), HY_BUF((v)->coupling->annealing),                  \
         HY_BUF((v)->coupling->progress), HY_BUF((v)->coupling->atoms->box),                        \
         HY_BUF((v)->coupling->state), HY_BUF((v)->coupling->factors), HY_BUF((v)->state)
@@ -241,8 +244,8 @@ static void reach_full_step(hy_verlet *v, const hy_stages *stages, hy_stream *st
                             int offset)
 {
     const bool scaled = v->piston || (v->averages && v->chains);
-    const bool dragged =
-        (flags & HY_STEP_BAROSTAT) && v->mdp->pcoupl == HY_PCOUPL_PARRINELLO_RAHMAN;
+    const bool dragged = (flags & HY_STEP_BAROSTAT) &&
+                         v->system->protocol.barostat.type == HY_PCOUPL_PARRINELLO_RAHMAN;
 
     if (scaled)
         HY_LAUNCH(stream, v->begin, one_group(v), VIEW(v, offset), HY_INT(v->averages));

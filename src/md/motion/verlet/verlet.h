@@ -14,11 +14,11 @@
 typedef struct hy_verlet hy_verlet;
 
 /* The first option of the input that cannot be used with it, or NULL. */
-const char *hy_verlet_unsupported(const hy_tpr *tpr);
+const char *hy_verlet_unsupported(const hy_system *system);
 
 /* For other integrators *out is NULL, which the functions below accept. The arguments must outlive
  * it. */
-hy_status hy_verlet_create(const hy_tpr *tpr, hy_coupling *coupling, hy_mover *mover,
+hy_status hy_verlet_create(const hy_system *system, hy_coupling *coupling, hy_mover *mover,
                            hy_verlet **out, hy_error *err);
 void hy_verlet_destroy(hy_verlet *verlet);
 

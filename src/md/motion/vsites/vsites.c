@@ -200,14 +200,14 @@ static hy_status set_up(hy_vsites *vsites, const hy_topology *top, draft *d, hy_
                          err);
 }
 
-hy_status hy_vsites_create(const hy_tpr *tpr, hy_atoms *atoms, hy_vsites **out, hy_error *err)
+hy_status hy_vsites_create(const hy_system *system, hy_atoms *atoms, hy_vsites **out, hy_error *err)
 {
     draft d = {0};
 
     HY_TRY(HY_NEW(out, 1, err));
     (*out)->atoms = atoms;
 
-    const hy_status status = set_up(*out, &tpr->topology, &d, err);
+    const hy_status status = set_up(*out, &system->topology, &d, err);
     free(d.sites);
     (*out)->host_sites = d.by_level;
     (*out)->host_members = d.members;

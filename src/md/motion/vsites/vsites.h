@@ -2,15 +2,16 @@
 #ifndef HY_MD_VSITES_H
 #define HY_MD_VSITES_H
 
-#include "formats/tpr.h"
 #include "md/domain/atoms.h"
+#include "system/system.h"
 
 typedef struct hy_vsites hy_vsites;
 
 bool hy_vsites_handles(int interaction_type);
 
 /* `atoms` must outlive it. Without virtual sites, the other functions queue nothing. */
-hy_status hy_vsites_create(const hy_tpr *tpr, hy_atoms *atoms, hy_vsites **out, hy_error *err);
+hy_status hy_vsites_create(const hy_system *system, hy_atoms *atoms, hy_vsites **out,
+                           hy_error *err);
 void hy_vsites_destroy(hy_vsites *vsites);
 
 /* Places each site in x and sorted_x, at the periodic image nearest to where it was. */

@@ -1,7 +1,9 @@
-/* The .mdp options that are a choice among names, numbered as a .tpr stores them. Each function
+/* The options that are a choice among names. They are numbered as a .tpr stores them. Each function
  * gives the .mdp spelling of a value, or NULL if there is no such value. */
-#ifndef HY_FORMATS_MDP_CHOICES_H
-#define HY_FORMATS_MDP_CHOICES_H
+#ifndef HY_SYSTEM_CHOICES_H
+#define HY_SYSTEM_CHOICES_H
+
+#include <stdbool.h>
 
 typedef enum hy_integrator {
     HY_INTEGRATOR_MD,
@@ -215,5 +217,16 @@ typedef enum hy_swapcoords { HY_SWAP_NO, HY_SWAP_X, HY_SWAP_Y, HY_SWAP_Z } hy_sw
 const char *hy_swapcoords_name(int value);
 
 enum { HY_LAMBDA_KINDS = HY_LAMBDA_TEMPERATURE + 1 };
+
+static inline bool hy_integrator_minimises(hy_integrator integrator)
+{
+    return integrator == HY_INTEGRATOR_STEEP || integrator == HY_INTEGRATOR_CG ||
+           integrator == HY_INTEGRATOR_LBFGS;
+}
+
+static inline bool hy_integrator_is_verlet(hy_integrator integrator)
+{
+    return integrator == HY_INTEGRATOR_MD_VV || integrator == HY_INTEGRATOR_MD_VV_AVEK;
+}
 
 #endif

@@ -1,8 +1,8 @@
-#include "run/digest/digest.h"
+#include "system/digest.h"
 
 #include "base/alloc.h"
 #include "base/hash.h"
-#include "run/digest/fields.h"
+#include "system/fields.h"
 
 #include <assert.h>
 #include <stdio.h>
@@ -36,13 +36,23 @@ static void list_names(const hy_member_table *table, name_list *names)
 }
 
 typedef struct {
-    const hy_tpr *tpr;
+    const hy_system *system;
     name_list names;
     hy_digest *digest;
+    bool *is_set; /* For each name: whether any of its bytes is not zero. */
 } walk;
 
 static void add_structs(const walk *w, const hy_member_table *table, const char *structs,
                         size_t count, uint64_t *hash);
+
+static void add_bytes(const walk *w, const char *bytes, size_t size, uint64_t *hash)
+{
+    bool *is_set = &w->is_set[hash - w->digest->hash];
+
+    for (size_t i = 0; i < size && !*is_set; i++)
+        *is_set = bytes[i] != 0;
+    *hash = hy_hash_bytes(*hash, bytes, size);
+}
 
 static void add_values(const walk *w, const hy_member_info *m, const char *values, size_t size,
                        uint64_t *hash)
@@ -50,13 +60,13 @@ static void add_values(const walk *w, const hy_member_info *m, const char *value
     if (m->table)
         add_structs(w, m->table, values, size / m->table->size, hash);
     else
-        *hash = hy_hash_bytes(*hash, values, size);
+        add_bytes(w, values, size, hash);
 }
 
-static void add_texts(const char *const *texts, size_t count, uint64_t *hash)
+static void add_texts(const walk *w, const char *const *texts, size_t count, uint64_t *hash)
 {
     for (size_t i = 0; texts && i < count; i++)
-        *hash = hy_hash_bytes(*hash, texts[i], texts[i] ? strlen(texts[i]) : 0);
+        add_bytes(w, texts[i], texts[i] ? strlen(texts[i]) : 0, hash);
 }
 
 static void add_member(const walk *w, const hy_member_info *m, const hy_member_place *place,
@@ -77,10 +87,10 @@ static void add_member(const walk *w, const hy_member_info *m, const hy_member_p
         }
         break;
     case HY_MEMBER_TEXT:
-        add_texts((const char *const *)member, m->size / sizeof(char *), hash);
+        add_texts(w, (const char *const *)member, m->size / sizeof(char *), hash);
         break;
     case HY_MEMBER_TEXTS:
-        add_texts(*(const char *const *const *)member, m->length(place), hash);
+        add_texts(w, *(const char *const *const *)member, m->length(place), hash);
         break;
     case HY_MEMBER_IGNORED:
         break;
@@ -95,17 +105,20 @@ static void add_structs(const walk *w, const hy_member_table *table, const char 
         uint64_t *own = m->name ? &w->digest->hash[find_name(&w->names, m->name)] : hash;
 
         for (size_t i = 0; i < count; i++)
-            add_member(w, m, &(hy_member_place){w->tpr, structs + i * table->size, i}, own);
+            add_member(w, m, &(hy_member_place){w->system, structs + i * table->size, i}, own);
     }
 }
 
-void hy_digest_input(const hy_tpr *tpr, hy_digest *digest)
+void hy_digest_input(const hy_system *system, hy_digest *digest)
 {
-    walk w = {.tpr = tpr, .digest = digest};
+    bool is_set[HY_DIGEST_NAMES] = {0};
+    walk w = {.system = system, .digest = digest, .is_set = is_set};
 
     *digest = (hy_digest){0};
     list_names(&hy_input_table, &w.names);
-    add_structs(&w, &hy_input_table, (const char *)tpr, 1, digest->hash);
+    add_structs(&w, &hy_input_table, (const char *)system, 1, digest->hash);
+    for (int i = 0; i < w.names.count; i++)
+        digest->hash[i] = is_set[i] ? digest->hash[i] : 0;
 }
 
 static void mark_named(const name_list *names, const char *const chosen[HY_SELECTION_NAMES],
@@ -135,9 +148,12 @@ uint64_t hy_digest_hash(const hy_digest *digest, const hy_selection *selection)
     uint64_t hash = 0;
 
     select_names(selection, &names, selected);
+    /* A sum over the settings in use stays the same when hy_system gains members or reorders them.
+     */
     for (int i = 0; i < names.count; i++)
-        if (selected[i])
-            hash = hy_hash_word(hash, digest->hash[i]);
+        if (selected[i] && digest->hash[i] != 0)
+            hash += hy_hash_bytes(digest->hash[i], names.member[i]->name,
+                                  strlen(names.member[i]->name));
     return hash;
 }
 

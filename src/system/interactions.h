@@ -1,6 +1,6 @@
 /* The kinds of interaction and energy term that a topology can name, and their parameters. */
-#ifndef HY_FORMATS_INTERACTIONS_H
-#define HY_FORMATS_INTERACTIONS_H
+#ifndef HY_SYSTEM_INTERACTIONS_H
+#define HY_SYSTEM_INTERACTIONS_H
 
 #include <stdbool.h>
 
@@ -132,6 +132,10 @@ typedef struct hy_interaction_info {
     unsigned whole_numbers;  /* Bit i is set if p[i] is a whole number. */
     bool chemical_bond;      /* Whether it holds a molecule together. */
 } hy_interaction_info;
+
+typedef struct {
+    bool has[HY_F_COUNT];
+} hy_interaction_set;
 
 extern const hy_interaction_info hy_interactions[HY_F_COUNT];
 

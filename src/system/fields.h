@@ -1,16 +1,16 @@
-/* A description of every member of a run input, by which digest.c walks through one.
+/* A description of every member of a system, by which digest.c walks through one.
  * The tests run_digest and run_digest_members fail if a struct has a member that its table lacks.
  */
-#ifndef HY_RUN_DIGEST_FIELDS_H
-#define HY_RUN_DIGEST_FIELDS_H
+#ifndef HY_SYSTEM_FIELDS_H
+#define HY_SYSTEM_FIELDS_H
 
-#include "run/digest/digest.h"
+#include "system/digest.h"
 
 typedef struct hy_member_table hy_member_table;
 
 /* Where a pointer was found, from which the length of its array follows. */
 typedef struct {
-    const hy_tpr *tpr;
+    const hy_system *system;
     const void *owner; /* The struct that has the pointer. */
     size_t index;      /* Of that struct in its own array. */
 } hy_member_place;
@@ -41,6 +41,6 @@ struct hy_member_table {
     size_t count;
 };
 
-extern const hy_member_table hy_input_table; /* Of hy_tpr. */
+extern const hy_member_table hy_input_table; /* Of hy_system. */
 
 #endif

@@ -1,4 +1,4 @@
-#include "formats/topology.h"
+#include "system/topology.h"
 
 #include "base/alloc.h"
 

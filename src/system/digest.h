@@ -1,11 +1,11 @@
-/* Compares run inputs whole, and names the fields in which they differ.
+/* Compares systems whole, and names the fields in which they differ.
  *
- * An input's digest has a hash for each named field. It is plain bytes, so ranks can pass it to
+ * A system's digest has a hash for each named field. It is plain bytes, so ranks can pass it to
  * each other. The names are those of the .mdp options where there are any; fields.c lists them. */
-#ifndef HY_RUN_DIGEST_H
-#define HY_RUN_DIGEST_H
+#ifndef HY_SYSTEM_DIGEST_H
+#define HY_SYSTEM_DIGEST_H
 
-#include "formats/tpr.h"
+#include "system/system.h"
 
 /* Each field belongs to one of these. */
 typedef enum {
@@ -37,7 +37,7 @@ typedef struct {
     const char *with[HY_SELECTION_NAMES], *without[HY_SELECTION_NAMES];
 } hy_selection;
 
-void hy_digest_input(const hy_tpr *tpr, hy_digest *digest);
+void hy_digest_input(const hy_system *system, hy_digest *digest);
 
 /* One hash for all the selected fields. */
 uint64_t hy_digest_hash(const hy_digest *digest, const hy_selection *selection);

@@ -1,4 +1,4 @@
-#include "formats/mdp_choices.h"
+#include "system/choices.h"
 
 #include "base/alloc.h"
 

@@ -1,4 +1,4 @@
-#include "formats/interactions.h"
+#include "system/interactions.h"
 
 /* The two names of an energy term; and those of a listed interaction, with its counts. */
 #define TERM(plain, edr) .name = (plain), .energy_name = (edr)

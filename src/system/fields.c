@@ -1,5 +1,5 @@
 /* The tables of fields.h. Each follows its struct, member by member, with OWNER as that struct. */
-#include "run/digest/fields.h"
+#include "system/fields.h"
 
 #include "base/alloc.h"
 
@@ -40,7 +40,7 @@
     static size_t name(const hy_member_place *place)                                               \
     {                                                                                              \
         const OWNER *owner = place->owner;                                                         \
-        const hy_topology *top = &place->tpr->topology;                                            \
+        const hy_topology *top = &place->system->topology;                                         \
                                                                                                    \
         (void)owner, (void)top;                                                                    \
         return (size_t)(expression);                                                               \
@@ -179,7 +179,7 @@ static const hy_member_info topology[] = {
 static const hy_member_table topology_table = TABLE(topology);
 #undef OWNER
 
-/* The run parameters. */
+/* The Hamiltonian and the protocol. */
 
 #define OWNER hy_temperature_group
 LENGTH(annealing_points, owner->annealing_npoints)
@@ -295,145 +295,256 @@ static const hy_member_info electric_field[] = {
 static const hy_member_table electric_field_table = TABLE(electric_field);
 #undef OWNER
 
-#define OWNER hy_mdp
-LENGTH(mts_level_count, owner->mts_level_count)
-LENGTH(tc_group_count, owner->tc_group_count)
-LENGTH(posres_com_count, owner->posres_com_count)
-LENGTH(energy_group_pairs, (size_t)owner->energy_group_count * owner->energy_group_count)
-LENGTH(acceleration_group_count, owner->acceleration_group_count)
-LENGTH(freeze_group_count, owner->freeze_group_count)
-static const hy_member_info mdp[] = {
-    VALUE(integrator, "integrator", MOTION),
-    VALUE(tinit, "tinit", MOTION),
-    VALUE(dt, "dt", MOTION),
-    VALUE(nsteps, "nsteps", START),
-    VALUE(init_step, "init-step", START),
-    VALUE(simulation_part, "simulation-part", LABEL),
-    VALUE(mts_level_count, "mts", MOTION),
-    STRUCTS(mts_levels, mts_level_count, mts_level_table, NULL, INHERITED),
-    VALUE(mass_repartition_factor, "mass-repartition-factor", LABEL),
-    VALUE(comm_mode, "comm-mode", MOTION),
-    VALUE(nstcomm, "nstcomm", MOTION),
-    VALUE(bd_fric, "bd-fric", MOTION),
-    VALUE(ld_seed, "ld-seed", MOTION),
-    VALUE(emtol, "emtol", MOTION),
-    VALUE(emstep, "emstep", MOTION),
-    VALUE(fcstep, "fcstep", MOTION),
-    VALUE(rtpi, "rtpi", MOTION),
-    VALUE(niter, "niter", MOTION),
-    VALUE(nstcgsteep, "nstcgsteep", MOTION),
-    VALUE(nbfgscorr, "nbfgscorr", MOTION),
-    VALUE(nstxout, "nstxout", OUTPUT),
-    VALUE(nstvout, "nstvout", OUTPUT),
-    VALUE(nstfout, "nstfout", OUTPUT),
-    VALUE(nstlog, "nstlog", OUTPUT),
-    VALUE(nstcalcenergy, "nstcalcenergy", OUTPUT),
-    VALUE(nstenergy, "nstenergy", OUTPUT),
-    VALUE(nstxout_compressed, "nstxout-compressed", OUTPUT),
-    VALUE(compressed_x_precision, "compressed-x-precision", OUTPUT),
-    VALUE(cutoff_scheme, "cutoff-scheme", FORCES),
-    VALUE(nstlist, "nstlist", MOTION),
-    VALUE(pbc, "pbc", FORCES),
-    VALUE(periodic_molecules, "periodic-molecules", FORCES),
-    VALUE(verlet_buffer_tolerance, "verlet-buffer-tolerance", MOTION),
-    VALUE(verlet_buffer_pressure_tolerance, "verlet-buffer-pressure-tolerance", MOTION),
-    VALUE(rlist, "rlist", MOTION),
-    VALUE(coulombtype, "coulombtype", FORCES),
-    VALUE(coulomb_modifier, "coulomb-modifier", FORCES),
-    VALUE(rcoulomb_switch, "rcoulomb-switch", FORCES),
-    VALUE(rcoulomb, "rcoulomb", FORCES),
-    VALUE(epsilon_r, "epsilon-r", FORCES),
+#define OWNER hy_coulomb_options
+static const hy_member_info coulomb[] = {
+    VALUE(type, "coulombtype", FORCES),      VALUE(modifier, "coulomb-modifier", FORCES),
+    VALUE(cutoff, "rcoulomb", FORCES),       VALUE(epsilon_r, "epsilon-r", FORCES),
     VALUE(epsilon_rf, "epsilon-rf", FORCES),
-    VALUE(vdwtype, "vdwtype", FORCES),
-    VALUE(vdw_modifier, "vdw-modifier", FORCES),
-    VALUE(rvdw_switch, "rvdw-switch", FORCES),
-    VALUE(rvdw, "rvdw", FORCES),
-    VALUE(dispcorr, "DispCorr", FORCES),
-    VALUE(table_extension, "table-extension", FORCES),
-    VALUE(fourierspacing, "fourierspacing", FORCES),
-    VALUE(fourier_n, HY_FIELD_GRID, FORCES),
-    VALUE(pme_order, "pme-order", FORCES),
-    VALUE(ewald_rtol, "ewald-rtol", FORCES),
-    VALUE(ewald_rtol_lj, "ewald-rtol-lj", FORCES),
-    VALUE(lj_pme_comb_rule, "lj-pme-comb-rule", FORCES),
-    VALUE(ewald_geometry, "ewald-geometry", FORCES),
-    VALUE(epsilon_surface, "epsilon-surface", FORCES),
-    VALUE(ensemble_temperature_setting, "ensemble-temperature-setting", MOTION),
-    VALUE(ensemble_temperature, "ensemble-temperature", MOTION),
-    VALUE(tcoupl, "tcoupl", MOTION),
-    VALUE(nsttcouple, "nsttcouple", MOTION),
-    VALUE(nh_chain_length, "nh-chain-length", MOTION),
-    VALUE(print_nose_hoover_chain_variables, "print-nose-hoover-chain-variables", OUTPUT),
-    VALUE(tc_group_count, "tc-grps", MOTION),
-    STRUCTS(tc_groups, tc_group_count, temperature_group_table, NULL, INHERITED),
-    VALUE(pcoupl, "pcoupl", MOTION),
-    VALUE(pcoupltype, "pcoupltype", MOTION),
-    VALUE(nstpcouple, "nstpcouple", MOTION),
-    VALUE(tau_p, "tau-p", MOTION),
-    VALUE(compressibility, "compressibility", MOTION),
-    VALUE(ref_p, "ref-p", MOTION),
-    VALUE(refcoord_scaling, "refcoord-scaling", FORCES),
-    VALUE(posres_com_count, "reference positions of restraints", FORCES),
-    ARRAY(posres_com, posres_com_count, "reference positions of restraints", FORCES),
-    ARRAY(posres_com_b, posres_com_count, "reference positions of restraints", FORCES),
-    VALUE(constraint_algorithm, "constraint-algorithm", MOTION),
-    VALUE(continuation, "continuation", START),
-    VALUE(shake_sor, "shake-sor", MOTION),
-    VALUE(shake_tol, "shake-tol", MOTION),
-    VALUE(lincs_warnangle, "lincs-warnangle", OUTPUT),
-    VALUE(lincs_order, "lincs-order", MOTION),
-    VALUE(lincs_iter, "lincs-iter", MOTION),
-    VALUE(energy_group_count, "energygrps", OUTPUT),
-    VALUE(acceleration_group_count, "acc-grps", MOTION),
-    VALUE(freeze_group_count, "freezegrps", MOTION),
-    /* Its flags, for exclusions and tables between groups, are refused unless they are zero. */
-    ARRAY(energy_group_flags, energy_group_pairs, "energygrps", OUTPUT),
-    ARRAY(accelerate, acceleration_group_count, "accelerate", MOTION),
-    ARRAY(freezedim, freeze_group_count, "freezedim", MOTION),
-    VALUE(cos_acceleration, "cos-acceleration", MOTION),
-    VALUE(deform, "deform", MOTION),
-    VALUE(nwall, "nwall", FORCES),
-    VALUE(wall_type, "wall-type", FORCES),
-    VALUE(wall_atomtype, "wall-atomtype", FORCES),
-    VALUE(wall_r_linpot, "wall-r-linpot", FORCES),
-    VALUE(wall_density, "wall-density", FORCES),
-    VALUE(wall_ewald_zfac, "wall-ewald-zfac", FORCES),
-    VALUE(disre, "disre", FORCES),
-    VALUE(disre_weighting, "disre-weighting", FORCES),
-    VALUE(disre_mixed, "disre-mixed", FORCES),
-    VALUE(disre_fc, "disre-fc", FORCES),
-    VALUE(disre_tau, "disre-tau", FORCES),
-    VALUE(orire_fc, "orire-fc", FORCES),
-    VALUE(orire_tau, "orire-tau", FORCES),
-    VALUE(nstdisreout, "nstdisreout", OUTPUT),
-    VALUE(nstorireout, "nstorireout", OUTPUT),
-    VALUE(free_energy, "free-energy", FREE_ENERGY),
-    STRUCT(fep, fep_table, NULL, INHERITED),
-    VALUE(pull, "pull", PULL),
-    STRUCT(pulling, pulling_table, NULL, INHERITED),
-    STRUCT(electric_field, electric_field_table, "electric-field", FORCES),
-    VALUE(userint, "userint", LABEL),
-    VALUE(userreal, "userreal", LABEL),
-    VALUE(other_method_count, "other methods", FORCES),
-    TEXT(other_methods, "other methods", FORCES),
 };
-static const hy_member_table mdp_table = TABLE(mdp);
+static const hy_member_table coulomb_table = TABLE(coulomb);
 #undef OWNER
 
-#define OWNER hy_tpr
-static const hy_member_info input[] = {
-    TEXT(written_by, "GROMACS version", LABEL),
-    VALUE(version, "GROMACS version", LABEL),
-    VALUE(double_precision, "GROMACS version", LABEL),
-    STRUCT(topology, topology_table, NULL, INHERITED),
-    STRUCT(mdp, mdp_table, NULL, INHERITED),
-    IGNORED(module_settings), /* The settings of those that are in use are in `mdp` too. */
+#define OWNER hy_vdw_options
+static const hy_member_info vdw[] = {
+    VALUE(type, "vdwtype", FORCES),
+    VALUE(modifier, "vdw-modifier", FORCES),
+    VALUE(switch_start, "rvdw-switch", FORCES),
+    VALUE(cutoff, "rvdw", FORCES),
+    VALUE(correction, "DispCorr", FORCES),
+};
+static const hy_member_table vdw_table = TABLE(vdw);
+#undef OWNER
+
+#define OWNER hy_ewald_options
+static const hy_member_info ewald[] = {
+    VALUE(grid, HY_FIELD_GRID, FORCES),
+    VALUE(order, "pme-order", FORCES),
+    VALUE(tolerance, "ewald-rtol", FORCES),
+    VALUE(lj_tolerance, "ewald-rtol-lj", FORCES),
+    VALUE(lj_rule, "lj-pme-comb-rule", FORCES),
+    VALUE(geometry, "ewald-geometry", FORCES),
+    VALUE(epsilon_surface, "epsilon-surface", FORCES),
+};
+static const hy_member_table ewald_table = TABLE(ewald);
+#undef OWNER
+
+#define OWNER hy_reference_options
+LENGTH(posres_com_count, owner->centre_count)
+static const hy_member_info references[] = {
+    VALUE(scaling, "refcoord-scaling", FORCES),
+    VALUE(centre_count, "reference positions of restraints", FORCES),
+    ARRAY(centres, posres_com_count, "reference positions of restraints", FORCES),
+    ARRAY(centres_b, posres_com_count, "reference positions of restraints", FORCES),
+};
+static const hy_member_table references_table = TABLE(references);
+#undef OWNER
+
+#define OWNER hy_wall_options
+static const hy_member_info walls[] = {
+    VALUE(count, "nwall", FORCES),
+    VALUE(type, "wall-type", FORCES),
+    VALUE(atom_type, "wall-atomtype", FORCES),
+    VALUE(linear_below, "wall-r-linpot", FORCES),
+    VALUE(density, "wall-density", FORCES),
+    VALUE(ewald_stretch, "wall-ewald-zfac", FORCES),
+};
+static const hy_member_table walls_table = TABLE(walls);
+#undef OWNER
+
+#define OWNER hy_distance_options
+static const hy_member_info distances[] = {
+    VALUE(mode, "disre", FORCES),        VALUE(weighting, "disre-weighting", FORCES),
+    VALUE(mixed, "disre-mixed", FORCES), VALUE(force_constant, "disre-fc", FORCES),
+    VALUE(tau, "disre-tau", FORCES),     VALUE(output_interval, "nstdisreout", OUTPUT),
+};
+static const hy_member_table distances_table = TABLE(distances);
+#undef OWNER
+
+#define OWNER hy_orientation_options
+static const hy_member_info orientations[] = {
+    VALUE(force_constant, "orire-fc", FORCES),
+    VALUE(tau, "orire-tau", FORCES),
+    VALUE(output_interval, "nstorireout", OUTPUT),
+};
+static const hy_member_table orientations_table = TABLE(orientations);
+#undef OWNER
+
+#define OWNER hy_hamiltonian
+static const hy_member_info hamiltonian[] = {
+    VALUE(pbc, "pbc", FORCES),
+    VALUE(periodic_molecules, "periodic-molecules", FORCES),
+    VALUE(free_energy, "free-energy", FREE_ENERGY),
+    STRUCT(fep, fep_table, NULL, INHERITED),
+    STRUCT(pull, pulling_table, NULL, INHERITED),
+    STRUCT(field, electric_field_table, "electric-field", FORCES),
+    STRUCT(coulomb, coulomb_table, NULL, INHERITED),
+    STRUCT(vdw, vdw_table, NULL, INHERITED),
+    STRUCT(ewald, ewald_table, NULL, INHERITED),
+    STRUCT(references, references_table, NULL, INHERITED),
+    STRUCT(walls, walls_table, NULL, INHERITED),
+    STRUCT(distances, distances_table, NULL, INHERITED),
+    STRUCT(orientations, orientations_table, NULL, INHERITED),
+};
+static const hy_member_table hamiltonian_table = TABLE(hamiltonian);
+#undef OWNER
+
+#define OWNER hy_mts_options
+LENGTH(mts_level_count, owner->level_count)
+static const hy_member_info mts[] = {
+    VALUE(level_count, "mts", MOTION),
+    STRUCTS(levels, mts_level_count, mts_level_table, NULL, INHERITED),
+};
+static const hy_member_table mts_table = TABLE(mts);
+#undef OWNER
+
+#define OWNER hy_com_removal_options
+static const hy_member_info com_removal[] = {
+    VALUE(mode, "comm-mode", MOTION),
+    VALUE(interval, "nstcomm", MOTION),
+};
+static const hy_member_table com_removal_table = TABLE(com_removal);
+#undef OWNER
+
+#define OWNER hy_minimiser_options
+static const hy_member_info minimiser[] = {
+    VALUE(tolerance, "emtol", MOTION),
+    VALUE(first_step, "emstep", MOTION),
+    VALUE(restart_interval, "nstcgsteep", MOTION),
+    VALUE(corrections, "nbfgscorr", MOTION),
+};
+static const hy_member_table minimiser_table = TABLE(minimiser);
+#undef OWNER
+
+#define OWNER hy_output_options
+static const hy_member_info output[] = {
+    VALUE(x_interval, "nstxout", OUTPUT),
+    VALUE(v_interval, "nstvout", OUTPUT),
+    VALUE(f_interval, "nstfout", OUTPUT),
+    VALUE(log_interval, "nstlog", OUTPUT),
+    VALUE(sample_interval, "nstcalcenergy", OUTPUT),
+    VALUE(energy_interval, "nstenergy", OUTPUT),
+    VALUE(xtc_interval, "nstxout-compressed", OUTPUT),
+    VALUE(xtc_precision, "compressed-x-precision", OUTPUT),
+    VALUE(chain_variables, "print-nose-hoover-chain-variables", OUTPUT),
+};
+static const hy_member_table output_table = TABLE(output);
+#undef OWNER
+
+#define OWNER hy_pair_list_options
+static const hy_member_info search[] = {
+    VALUE(interval, "nstlist", MOTION),
+    VALUE(drift_tolerance, "verlet-buffer-tolerance", MOTION),
+    VALUE(pressure_tolerance, "verlet-buffer-pressure-tolerance", MOTION),
+    VALUE(radius, "rlist", MOTION),
+};
+static const hy_member_table search_table = TABLE(search);
+#undef OWNER
+
+#define OWNER hy_thermostat_options
+LENGTH(tc_group_count, owner->group_count)
+static const hy_member_info thermostat[] = {
+    VALUE(ensemble_mode, "ensemble-temperature-setting", MOTION),
+    VALUE(ensemble_temperature, "ensemble-temperature", MOTION),
+    VALUE(type, "tcoupl", MOTION),
+    VALUE(interval, "nsttcouple", MOTION),
+    VALUE(chain_length, "nh-chain-length", MOTION),
+    VALUE(group_count, "tc-grps", MOTION),
+    STRUCTS(groups, tc_group_count, temperature_group_table, NULL, INHERITED),
+};
+static const hy_member_table thermostat_table = TABLE(thermostat);
+#undef OWNER
+
+#define OWNER hy_barostat_options
+static const hy_member_info barostat[] = {
+    VALUE(type, "pcoupl", MOTION),
+    VALUE(geometry, "pcoupltype", MOTION),
+    VALUE(interval, "nstpcouple", MOTION),
+    VALUE(tau, "tau-p", MOTION),
+    VALUE(compressibility, "compressibility", MOTION),
+    VALUE(pressure, "ref-p", MOTION),
+};
+static const hy_member_table barostat_table = TABLE(barostat);
+#undef OWNER
+
+#define OWNER hy_constraint_options
+static const hy_member_info constraints[] = {
+    VALUE(algorithm, "constraint-algorithm", MOTION), VALUE(shake_tolerance, "shake-tol", MOTION),
+    VALUE(warning_angle, "lincs-warnangle", OUTPUT),  VALUE(lincs_order, "lincs-order", MOTION),
+    VALUE(lincs_iterations, "lincs-iter", MOTION),
+};
+static const hy_member_table constraints_table = TABLE(constraints);
+#undef OWNER
+
+#define OWNER hy_acceleration_options
+LENGTH(acceleration_group_count, owner->group_count)
+static const hy_member_info accelerated[] = {
+    VALUE(group_count, "acc-grps", MOTION),
+    ARRAY(by, acceleration_group_count, "accelerate", MOTION),
+};
+static const hy_member_table accelerated_table = TABLE(accelerated);
+#undef OWNER
+
+#define OWNER hy_freeze_options
+LENGTH(freeze_group_count, owner->group_count)
+static const hy_member_info frozen[] = {
+    VALUE(group_count, "freezegrps", MOTION),
+    ARRAY(axes, freeze_group_count, "freezedim", MOTION),
+};
+static const hy_member_table frozen_table = TABLE(frozen);
+#undef OWNER
+
+#define OWNER hy_protocol
+static const hy_member_info protocol[] = {
+    VALUE(integrator, "integrator", MOTION),
+    VALUE(start_time, "tinit", MOTION),
+    VALUE(dt, "dt", MOTION),
+    VALUE(steps, "nsteps", START),
+    VALUE(first_step, "init-step", START),
+    VALUE(part, "simulation-part", LABEL),
+    VALUE(brownian_friction, "bd-fric", MOTION),
+    VALUE(seed, "ld-seed", MOTION),
+    VALUE(continuation, "continuation", START),
+    STRUCT(mts, mts_table, NULL, INHERITED),
+    STRUCT(com_removal, com_removal_table, NULL, INHERITED),
+    STRUCT(minimiser, minimiser_table, NULL, INHERITED),
+    STRUCT(output, output_table, NULL, INHERITED),
+    STRUCT(search, search_table, NULL, INHERITED),
+    STRUCT(thermostat, thermostat_table, NULL, INHERITED),
+    STRUCT(barostat, barostat_table, NULL, INHERITED),
+    STRUCT(constraints, constraints_table, NULL, INHERITED),
+    STRUCT(accelerated, accelerated_table, NULL, INHERITED),
+    STRUCT(frozen, frozen_table, NULL, INHERITED),
+};
+static const hy_member_table protocol_table = TABLE(protocol);
+#undef OWNER
+
+#define OWNER hy_start
+static const hy_member_info start[] = {
     VALUE(box, "box", START),
-    VALUE(box_rel, "box", START),
-    VALUE(box_v, "box velocity", START),
+    VALUE(box_relative, "box", START),
+    VALUE(box_velocity, "box velocity", START),
     ARRAY(x, all_atoms, "positions", START),
     ARRAY(v, all_atoms, "velocities", START),
-    VALUE(has_velocities, "gen-vel", LABEL),
+};
+static const hy_member_table start_table = TABLE(start);
+#undef OWNER
+
+#define OWNER hy_origin
+static const hy_member_info origin[] = {
+    TEXT(program, NULL, INHERITED),
+    VALUE(tpr_version, NULL, INHERITED),
+    TEXT(parameters, NULL, INHERITED),
+};
+static const hy_member_table origin_table = TABLE(origin);
+#undef OWNER
+
+#define OWNER hy_system
+static const hy_member_info whole[] = {
+    STRUCT(topology, topology_table, NULL, INHERITED),
+    STRUCT(hamiltonian, hamiltonian_table, NULL, INHERITED),
+    STRUCT(protocol, protocol_table, NULL, INHERITED),
+    STRUCT(start, start_table, NULL, INHERITED),
+    STRUCT(origin, origin_table, "origin", LABEL),
     IGNORED(arena),
 };
-const hy_member_table hy_input_table = TABLE(input);
+const hy_member_table hy_input_table = TABLE(whole);

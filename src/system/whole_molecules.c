@@ -1,6 +1,6 @@
 /* Makes molecules whole: finds a tree of links that spans each molecule type, then walks it in
  * every copy, and puts each atom in the periodic image nearest to its parent. */
-#include "formats/topology.h"
+#include "system/topology.h"
 
 #include "base/alloc.h"
 

@@ -1,10 +1,10 @@
-/* A system's atoms, molecules and force field, as a .tpr holds them. Every index counts from 0, and
- * the reader has checked that it lies in range and that every real number is finite. */
-#ifndef HY_FORMATS_TOPOLOGY_H
-#define HY_FORMATS_TOPOLOGY_H
+/* A system's atoms, molecules and force field, molecule type by molecule type. Every index counts
+ * from 0. hy_system_validate checks that each lies in range. */
+#ifndef HY_SYSTEM_TOPOLOGY_H
+#define HY_SYSTEM_TOPOLOGY_H
 
 #include "base/error.h"
-#include "formats/interactions.h"
+#include "system/interactions.h"
 
 #include <stddef.h>
 
@@ -12,7 +12,8 @@ typedef struct hy_force_field {
     int type_count; /* Of non-bonded atom types. */
     int parameter_count;
     /* The first type_count^2 records are the matrix of non-bonded pairs, all HY_F_LJ or all
-     * HY_F_BUCKINGHAM. See hy_pair_parameters. The reader adds a last one, for all connections. */
+     * HY_F_BUCKINGHAM. See hy_pair_parameters. The .tpr reader adds a last one, for all
+     * connections. */
     hy_parameters *parameters;
     double repulsion_power; /* 12 for Lennard-Jones. */
     double fudge_qq;        /* Scales the Coulomb part of HY_F_LJ14. */

@@ -1,6 +1,6 @@
 /* Many allocations that are released together: all the parts of one decoded file. */
-#ifndef HY_FORMATS_ARENA_H
-#define HY_FORMATS_ARENA_H
+#ifndef HY_BASE_ARENA_H
+#define HY_BASE_ARENA_H
 
 #include "base/error.h"
 

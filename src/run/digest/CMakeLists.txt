@@ -1,1 +1,0 @@
-target_sources(hy_run PRIVATE digest.c fields.c)

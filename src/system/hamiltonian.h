@@ -1,0 +1,141 @@
+/* What gives a system its energy, besides the topology. Units are nm, ps, K, e and kJ/mol. Messages
+ * name each setting by GROMACS's .mdp option, which fields.c lists beside it. */
+#ifndef HY_SYSTEM_HAMILTONIAN_H
+#define HY_SYSTEM_HAMILTONIAN_H
+
+#include "system/choices.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    hy_coulomb_type type;
+    hy_modifier modifier;
+    double cutoff;
+    double epsilon_r, epsilon_rf; /* Relative permittivities; 0 stands for an infinite one. */
+} hy_coulomb_options;
+
+typedef struct {
+    hy_vdw_type type;
+    hy_modifier modifier;
+    double switch_start, cutoff;
+    hy_dispcorr correction; /* For the dispersion beyond the cut-off. */
+} hy_vdw_options;
+
+/* For Ewald sums, of Coulomb's potential or of dispersion. */
+typedef struct {
+    int grid[3];
+    int order;                      /* Of the splines. */
+    double tolerance, lj_tolerance; /* The share of each potential that is left at the cut-off. */
+    hy_lj_pme_rule lj_rule;
+    hy_ewald_geometry geometry;
+    double epsilon_surface;
+} hy_ewald_options;
+
+/* How the reference positions of position restraints follow the box. */
+typedef struct {
+    hy_refcoord_scaling scaling;
+    /* With HY_REFCOORD_COM: the centres of the restrained atoms in states A and B, in fractions of
+     * the box. There is one, or one for each group of HY_GROUPS_COM_REMOVAL. */
+    int centre_count;
+    double (*centres)[3], (*centres_b)[3];
+} hy_reference_options;
+
+/* Walls at the bottom and the top of the box. Each is one of the last energy groups. */
+typedef struct {
+    int count;
+    hy_wall_type type;
+    int atom_type[2];
+    double linear_below; /* Nearer than this, a wall's force is constant. */
+    double density[2];
+    double ewald_stretch; /* The height of the box of an Ewald sum, over the real one. */
+} hy_wall_options;
+
+typedef struct {
+    hy_disre_mode mode;
+    hy_disre_weighting weighting;
+    bool mixed;
+    double force_constant;
+    double tau; /* Of averages over time; 0 for none. */
+    int output_interval;
+} hy_distance_options;
+
+typedef struct {
+    double force_constant;
+    double tau; /* Of averages over time; 0 for none. */
+    int output_interval;
+} hy_orientation_options;
+
+typedef struct hy_fep_options {
+    int init_lambda_state; /* -1 if init_lambda is used. */
+    double init_lambda;    /* Negative if init_lambda_state is used. */
+    double delta_lambda;
+    int lambda_count;
+    double *lambdas[HY_LAMBDA_KINDS];    /* Each [lambda_count]. */
+    bool separate_dvdl[HY_LAMBDA_KINDS]; /* Which derivatives are reported by themselves. */
+    int calc_lambda_neighbors;
+    hy_soft_core sc_function;
+    double sc_alpha, sc_r_power, sc_sigma;
+    int sc_power;
+    bool sc_coul;
+    double sc_gapsys_scale_linpoint_lj, sc_gapsys_scale_linpoint_q, sc_gapsys_sigma_lj;
+    int nstdhdl;
+    bool separate_dhdl_file, dhdl_derivatives;
+    hy_dhdl_energy dhdl_print_energy;
+    int dh_hist_size;
+    double dh_hist_spacing;
+} hy_fep_options;
+
+typedef struct hy_pull_group {
+    int atom_count;
+    int *atoms;
+    double *weights; /* NULL, or one for each atom. */
+    int pbcatom;     /* From 0; -1 for none, or for cosine weighting. */
+} hy_pull_group;
+
+enum { HY_PULL_MAX_GROUPS = 6 };
+
+typedef struct hy_pull_coord {
+    hy_pull_type type;
+    hy_pull_geometry geometry;
+    const char *potential_provider, *expression; /* Empty if unused. */
+    int group_count;
+    int groups[HY_PULL_MAX_GROUPS];
+    bool dim[3];
+    double origin[3], vec[3];
+    bool start;
+    double init, rate, k, k_b;
+} hy_pull_coord;
+
+typedef struct hy_pull_options {
+    int group_count, coord_count; /* Group 0 is the empty, absolute reference. */
+    hy_pull_group *groups;
+    hy_pull_coord *coords;
+    double cylinder_r, constr_tol;
+    bool print_com, print_ref_value, print_components;
+    int nstxout, nstfout;
+    bool pbc_ref_prev_step_com, xout_average, fout_average;
+} hy_pull_options;
+
+/* E(t) = e0 cos(omega (t - t0)) exp(-(t - t0)^2 / (2 sigma^2)), or e0 cos(omega t) if sigma is 0.
+ */
+typedef struct hy_electric_field {
+    double e0, omega, t0, sigma;
+} hy_electric_field;
+
+typedef struct {
+    hy_pbc pbc;
+    bool periodic_molecules;
+    hy_coulomb_options coulomb;
+    hy_vdw_options vdw;
+    hy_ewald_options ewald;
+    hy_reference_options references;
+    hy_wall_options walls;
+    hy_distance_options distances;
+    hy_orientation_options orientations;
+    hy_free_energy_mode free_energy;
+    hy_fep_options fep;
+    hy_pull_options pull;
+    hy_electric_field field[3];
+} hy_hamiltonian;
+
+#endif
