@@ -277,6 +277,8 @@ static void test_routines(void **state)
         skip();
     prepare(f, precision);
     tuning_of(f)->pieces = HY_PIECES_ALWAYS;
+    if (which == STRIDED)
+        check_convolution(&f->blas, precision, &f->seed);
     for (int i = 0; i < rounds; i++) {
         level3_case c = random_case(which, precision, is_real_gpu(f) ? 520 : 150, &f->seed);
 

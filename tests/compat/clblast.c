@@ -518,7 +518,9 @@ static void test_first_gemm_compiles_one_kernel_once(void **state)
     assert_int_equal(multiply_afresh(*state, pattern, &files), cold);
     OK(CLBlastClearCache());
     unsetenv("HALYARD_CACHE_DIR");
-    assert_int_equal(unlink(files.gl_pathv[0]) | rmdir(folder), 0);
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        assert_int_equal(unlink(files.gl_pathv[i]), 0);
+    assert_int_equal(rmdir(folder), 0);
     globfree(&files);
 }
 

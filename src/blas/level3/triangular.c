@@ -50,11 +50,13 @@ static hy_view vectors_from(const triangle_job *job, hy_view b, int64_t first)
     return (hy_view){b.mem, b.offset + first * element_step(job, b), b.step};
 }
 
-/* The kernel's block of sums is that of the device's GEMM variant. False if nothing fits. */
+/* The kernel's block of sums is that of the device's GEMM variant, but at most 8 rows, which divide
+ * its blocks evenly. False if nothing fits. */
 static bool prepare_for_cpu(triangle_job *job, const hy_gemm_variant *v)
 {
     hy_call *call = job->call;
-    const size_t number_bytes = hy_number_bytes(call->precision), rows = (size_t)v->item_n;
+    const size_t number_bytes = hy_number_bytes(call->precision),
+                 rows = (size_t)HY_MIN(v->item_n, 8);
 
     job->width = v->item_m;
     job->group_size = 1;
@@ -67,7 +69,7 @@ static bool prepare_for_cpu(triangle_job *job, const hy_gemm_variant *v)
             call->info->local_bytes) {
             job->kernel = hy_call_kernel(call, &hy_source_triangle_cpu, "triangle_cpu",
                                          "SOLVE=%d BLOCK=%d WIDTH=%d ROWS=%d", job->solve,
-                                         job->block, job->width / 2, v->item_n);
+                                         job->block, job->width / 2, (int)rows);
             return true;
         }
     }
