@@ -111,6 +111,11 @@ class Nvidia(CompileCase):
         if not FULL:
             self.check("oldest", 80, only="mma")
 
+    def test_nvrtc_of_debian_12(self) -> None:
+        """It is the oldest that knows 8.9 and 9.0, and lacks some of the latter's instructions."""
+        for arch in (89, 90) if FULL else (90,):
+            self.check("debian", arch, only="" if FULL else "gemm")
+
     def test_newest_nvrtc(self) -> None:
         """It knows none before 7.5."""
         for arch in (75, 80, 86, 89, 90, 100, 120) if FULL else (120,):

@@ -13,6 +13,7 @@ from implementations import (
     needs,
     nvrtc,
 )
+from sweep import device_test, rehearse
 
 POCL = {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd"}
 
@@ -108,3 +109,10 @@ class Cuda(DriverCase):
             "CUDA_HOME": str(library.parent.parent),
         }
         self.assertRegex(self.halyard("devices", old_driver), r"(?m)^cuda:0 +GPU")
+
+    def test_wgmma_needs_nvrtc_12(self) -> None:
+        for major in (11, 12):
+            uses = rehearse(device_test("cuda"), self.folder / str(major), idle_gpu(90, major))
+            files = {use.file for use in uses}
+            self.assertIn("gemm_mma", files)
+            self.assertEqual(any("wgmma" in file for file in files), major == 12)
