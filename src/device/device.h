@@ -45,7 +45,7 @@ typedef struct {
     int max_group_size;         /* 1 on the host. */
     size_t local_bytes;         /* Most HY_SHARED memory a kernel may declare. */
     size_t dynamic_local_bytes; /* Most it may have through hy_grid.local_bytes. */
-    size_t bonus_local_bytes;   /* HY_SHARED memory granted but not reported; 0 until opened. */
+    size_t bonus_local_bytes;   /* More, for a kernel without subgroups; 0 until opened. */
     size_t global_bytes;
 } hy_device_info;
 

@@ -152,6 +152,9 @@ static hy_status take_device(hy_device *dev, cl_device_id device, int index, hy_
         cl->subgroup_language = hy_opencl_subgroup_language(&cl->api, device);
     dev->info.bonus_local_bytes = hy_opencl_bonus_local_bytes(cl, &dev->info);
     dev->subgroup_bytes = subgroup_bytes(&dev->info);
+    /* There the slots are only a reserve, which a kernel without subgroups may have. */
+    if (cl->subgroup_language)
+        dev->info.bonus_local_bytes = dev->subgroup_bytes;
     hy_opencl_text(&cl->api, device, CL_DEVICE_VERSION, dev->compiler, sizeof dev->compiler);
 
     /* PoCL has a disk cache of its own, and to hand out a binary it compiles every kernel an extra

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* One core takes about three seconds to compare a system that is at both limits. */
+/* One core takes 0.1 s for DHFR's 24,000 atoms, and the time grows in proportion. */
 enum { MOST_ATOMS = 250000, MOST_MESH_POINTS = 1 << 23 };
 
 static bool is_too_large(const hy_system *system)
