@@ -20,7 +20,7 @@ void hy_console_clear(hy_console *console)
 
 static void say(void *context, int simulation, hy_importance importance, const char *text)
 {
-    static const char *const labels[] = {"", "", "Note: ", "halyard: error: "};
+    static const char *const labels[] = {"", "", "Note: ", "", "halyard: error: "};
     hy_console *console = context;
     const bool several = console->options->directory_count > 0;
 

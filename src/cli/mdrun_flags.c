@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "cli/flags.h"
+#include "run/outputs/series.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -37,9 +38,6 @@ static const struct {
     [HY_FILE_EDR] = {"e", "ener", {".edr"}, {0}},
     [HY_FILE_TRR] = {"o", "traj", {".trr"}, {".tng", ".cpt", ".h5md"}},
     [HY_FILE_XTC] = {"x", "traj_comp", {".xtc"}, {".tng", ".h5md"}},
-    [HY_FILE_PULL_X] = {"px", "pullx", {".xvg"}, {0}},
-    [HY_FILE_PULL_F] = {"pf", "pullf", {".xvg"}, {0}},
-    [HY_FILE_DHDL] = {"dhdl", "dhdl", {".xvg"}, {0}},
     [HY_FILE_FINAL] = {"c", "confout", {".gro", ".g96", ".pdb", ".brk", ".ent"}, {".esp"}},
     [HY_FILE_CHECKPOINT] = {"cpo", "state", {".cpt"}, {0}},
     [HY_FILE_TPR] = {"s", "topol", {".tpr"}, {0}},
@@ -57,14 +55,22 @@ static bool is_among(const char *extension, const char *const *list)
     return *list != NULL;
 }
 
+static hy_status name_table(hy_path *path, const hy_series *series, const char *name,
+                            const char *common_name, hy_error *err)
+{
+    if (name && *name)
+        return hy_path_format(path, err, "%s%s", name,
+                              strcasecmp(hy_path_extension(name), ".xvg") == 0 ? "" : ".xvg");
+    if (common_name && series->adds_name)
+        return hy_path_format(path, err, "%s_%s.xvg", common_name, series->name);
+    return hy_path_format(path, err, "%s.xvg", common_name ? common_name : series->name);
+}
+
 static hy_status name_file(hy_path *path, hy_file_role role, const typed_values *typed,
                            hy_error *err)
 {
     const char *name = typed->file[role];
 
-    if ((!name || !*name) && typed->common_name &&
-        (role == HY_FILE_PULL_X || role == HY_FILE_PULL_F))
-        return hy_path_format(path, err, "%s_%s.xvg", typed->common_name, files[role].default_name);
     if (!name || !*name) {
         name = typed->common_name ? typed->common_name : files[role].default_name;
         return hy_path_format(path, err, "%s%s", name, files[role].extensions[0]);
@@ -84,9 +90,15 @@ static hy_status name_file(hy_path *path, hy_file_role role, const typed_values 
 static hy_status name_files(hy_mdrun_request *request, const typed_values *typed, hy_error *err)
 {
     for (hy_file_role role = 0; role < HY_FILES; role++) {
-        if (role >= HY_FILE_RESTART && !typed->file[role])
+        const hy_series *series = hy_series_of_file(role);
+
+        if (series)
+            HY_TRY(name_table(&request->file[role], series, typed->file[role], typed->common_name,
+                              err));
+        else if (files[role].flag && (role < HY_FILE_RESTART || typed->file[role]))
+            HY_TRY(name_file(&request->file[role], role, typed, err));
+        else
             continue;
-        HY_TRY(name_file(&request->file[role], role, typed, err));
         request->options.file[role] = request->file[role].text;
     }
     return HY_OK;
@@ -124,6 +136,23 @@ static void note_idle_flags(hy_mdrun_request *request, const hy_command_line *li
     if (!request->options.exchange_interval &&
         (hy_flag_given(line, "nex") || hy_flag_given(line, "reseed")))
         add_note(request, "Ignoring -nex and -reseed without -replex.", "\n");
+}
+
+static hy_status count_warned_steps(int *count, hy_error *err)
+{
+    const char *setting = getenv("GMX_MAXCONSTRWARN");
+    char *end;
+
+    *count = HY_MD_MOST_WARNED_STEPS;
+    if (!setting || !*setting)
+        return HY_OK;
+    const long number = strtol(setting, &end, 10);
+
+    if (*end || number > INT_MAX)
+        return hy_fail(err, HY_INVALID, "GMX_MAXCONSTRWARN must be a whole number, not '%s'",
+                       setting);
+    *count = (int)HY_MAX(number, -1);
+    return HY_OK;
 }
 
 static hy_status count_backups(const typed_values *typed, int *count, hy_error *err)
@@ -168,6 +197,7 @@ static hy_status interpret(hy_mdrun_request *request, const hy_command_line *lin
     HY_TRY(check_combinations(typed, options, err));
     HY_TRY(name_files(request, typed, err));
     HY_TRY(count_backups(typed, &options->max_backups, err));
+    HY_TRY(count_warned_steps(&options->most_warned_steps, err));
     options->restart_is_named = typed->file[HY_FILE_RESTART] && *typed->file[HY_FILE_RESTART];
     if (hy_flag_given(line, "append"))
         options->append = typed->append ? HY_APPEND_ALWAYS : HY_APPEND_NEVER;
@@ -256,8 +286,25 @@ static const hy_flag flags_without_effect[] = {
     REFUSED("imdwait", "interactive MD"),
     REFUSED("imdterm", "interactive MD"),
     REFUSED("imdpull", "interactive MD"),
-    REFUSED("pforce", "listing of large forces"),
 };
+
+/* A heading, and a flag for the file of each series. Returns their count. */
+static int list_table_flags(typed_values *typed, char (*help)[128], hy_flag *flags)
+{
+    int count = 0;
+
+    flags[count++] = (hy_flag)HEADING("Tables, for the methods that have them:");
+    for (hy_file_role role = HY_FILE_SERIES; role < HY_GROWING_FILES; role++) {
+        const hy_series *series = hy_series_of_file(role);
+
+        if (!series)
+            continue;
+        snprintf(*help, sizeof *help, "Of %s (%s.xvg)", series->contents, series->name);
+        flags[count++] =
+            (hy_flag)FLAG(series->flag, OPTIONAL_TEXT, &typed->file[role], "[FILE]", *help++);
+    }
+    return count;
+}
 
 bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_status)
 {
@@ -265,6 +312,7 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
                                               .checkpoint_minutes = 15,
                                               .steps = HY_STEPS_OF_INPUT,
                                               .reset_step = -1,
+                                              .large_force = -1,
                                               .exchange_seed = -1}};
     hy_run_options *o = &request->options;
     typed_values typed = {.backup = true};
@@ -277,9 +325,6 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
         FILE_NAME("c", HY_FILE_FINAL, "Last configuration: .gro, .g96 or .pdb (confout.gro)"),
         FILE_NAME("e", HY_FILE_EDR, "Energies (ener.edr)"),
         FILE_NAME("g", HY_FILE_LOG, "Log (md.log)"),
-        FILE_NAME("px", HY_FILE_PULL_X, "Pull coordinates (pullx.xvg)"),
-        FILE_NAME("pf", HY_FILE_PULL_F, "Pull forces (pullf.xvg)"),
-        FILE_NAME("dhdl", HY_FILE_DHDL, "dH/dlambda, and energies in other states (dhdl.xvg)"),
         FLAG("xvg", CHOICE, &typed.table_style, "xmgrace|xmgr|none",
              "none: .xvg files without headers"),
         FILE_NAME("rerun", HY_FILE_RERUN,
@@ -325,6 +370,7 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
         INTEGER("stepout", &o->progress_steps, 0, INT64_MAX, "Report progress every N steps"),
         SWITCH("resethway", &o->reset_halfway, "Time only the second half of the run (no)"),
         INTEGER("resetstep", &o->reset_step, -1, INT64_MAX, "Time only what follows N steps"),
+        FLAG("pforce", REAL, &o->large_force, "FORCE", "List forces from this on, in kJ/mol/nm"),
         SWITCH("profile", &o->profile, "Tabulate the time of each kernel; slows the run (no)"),
         INTEGER("nice", &request->nice, -20, 19, "Change the priority of the process (0)"),
 
@@ -333,12 +379,16 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
         SWITCH("tunepme", &typed.tune_pme, NULL),
         SWITCH("copyright", NULL, NULL),
     };
-    hy_flag flags[HY_COUNT(working_flags) + HY_COUNT(flags_without_effect)];
-    const hy_command_line line = {.usage = usage, .flags = flags, .flag_count = HY_COUNT(flags)};
+    hy_flag flags[HY_COUNT(working_flags) + 1 + HY_SERIES_FILES + HY_COUNT(flags_without_effect)];
+    char table_help[HY_SERIES_FILES][128];
+    const int working = HY_COUNT(working_flags) +
+                        list_table_flags(&typed, table_help, flags + HY_COUNT(working_flags));
+    const hy_command_line line = {
+        .usage = usage, .flags = flags, .flag_count = working + HY_COUNT(flags_without_effect)};
     hy_error err;
 
     memcpy(flags, working_flags, sizeof working_flags);
-    memcpy(flags + HY_COUNT(working_flags), flags_without_effect, sizeof flags_without_effect);
+    memcpy(flags + working, flags_without_effect, sizeof flags_without_effect);
     if (!hy_parse_command_line(&line, argc, argv, exit_status))
         return false;
     if (interpret(request, &line, &typed, &err) != HY_OK)

@@ -63,6 +63,13 @@ typedef struct hy_cpt_file {
 
 enum { HY_CPT_MAX_NAME = 1023 };
 
+/* When the velocities of velocity Verlet are, at the step where it starts. */
+typedef enum {
+    HY_VELOCITIES_AS_INPUT, /* Whenever GROMACS takes those of the run input to be. */
+    HY_VELOCITIES_BEHIND,   /* Half a step earlier, as between any two steps. */
+    HY_VELOCITIES_AT_STEP
+} hy_velocity_timing;
+
 /* The state before the forces of `step`. Outputs of that step are not yet in the files. */
 typedef struct hy_cpt {
     int version; /* Of the format. */
@@ -99,6 +106,7 @@ typedef struct hy_cpt {
     double chain_time;   /* ps: between multiples of the coupling interval if a half of it is due */
     float mttk_inv_mass; /* In place of mttk_volume. */
     double mttk_energy;
+    int32_t velocity_timing; /* Not in the file; see cpt_arrays.c. */
 
     hy_cpt_kinetic kinetic;
     hy_energy_sums energy; /* To write, assign the run's own; they are only read. */

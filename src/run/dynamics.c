@@ -9,10 +9,8 @@
 #include "run/checkpoint/names.h"
 #include "run/checkpoint/state.h"
 #include "run/ensemble/exchange.h"
-#include "run/outputs/dhdl.h"
 #include "run/outputs/frames.h"
 #include "run/outputs/log.h"
-#include "run/outputs/pull_tables.h"
 #include "run/run.h"
 
 #include <inttypes.h>
@@ -73,18 +71,9 @@ static hy_status observe(void *context, const hy_md_energies *energies, hy_error
     }
     if (hy_is_multiple(step, d->system->protocol.output.sample_interval))
         hy_energy_sums_add(&run->sums, step, run->terms.value);
-    if (hy_is_multiple(step, d->system->hamiltonian.fep.nstdhdl))
-        HY_TRY(hy_dhdl_add(run, time, err));
     if (logs_step(d, step))
         hy_log_step(run, step, time);
     return writes_energies(d, step) ? hy_run_write_energies(run, step, time, err) : HY_OK;
-}
-
-static void observe_pull(void *context, int64_t step, const hy_pull_sample *samples)
-{
-    hy_run *run = context;
-
-    hy_pull_tables_add(run, step, hy_time_of_step(run->system, step), samples);
 }
 
 static bool checkpoint_is_due(const dynamics *d)
@@ -333,7 +322,6 @@ hy_status hy_run_dynamics(hy_run *run, hy_error *err)
     hy_status status = HY_OK;
     hy_error second;
 
-    hy_md_watch_pull(run->md, observe_pull, run);
     begin(&d);
     while (status == HY_OK && !d.is_last)
         status = take_steps(&d, err);

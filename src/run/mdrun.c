@@ -82,7 +82,7 @@ static hy_status check_directories(const hy_run_options *options, hy_error *err)
     hy_status status = HY_OK;
 
     for (hy_file_role role = 0; role <= HY_FILE_CHECKPOINT; role++)
-        if (options->directory_count > 1 && options->file[role][0] == '/')
+        if (options->directory_count > 1 && options->file[role] && options->file[role][0] == '/')
             return hy_fail(err, HY_INVALID,
                            "%s would be written by every simulation; with -multidir, name outputs "
                            "relative to the directories",

@@ -6,16 +6,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { HY_SERIES_FILES = 16 };
+
 typedef enum {
-    /* These seven grow during a run, and a checkpoint records their lengths. */
+    /* The files before HY_FILE_FINAL grow during a run, and a checkpoint records their lengths. */
     HY_FILE_LOG,
     HY_FILE_EDR,
     HY_FILE_TRR,
     HY_FILE_XTC,
-    HY_FILE_PULL_X,
-    HY_FILE_PULL_F,
-    HY_FILE_DHDL,
-    HY_FILE_FINAL, /* The last configuration. */
+    HY_FILE_SERIES,                                   /* The first; see outputs/series.h. */
+    HY_FILE_FINAL = HY_FILE_SERIES + HY_SERIES_FILES, /* The last configuration. */
     HY_FILE_CHECKPOINT,
     HY_FILE_TPR,
     HY_FILE_RESTART,
@@ -23,7 +23,7 @@ typedef enum {
     HY_FILES
 } hy_file_role;
 
-#define HY_GROWING_FILES (HY_FILE_DHDL + 1)
+#define HY_GROWING_FILES HY_FILE_FINAL
 
 typedef enum { HY_APPEND_IF_POSSIBLE, HY_APPEND_ALWAYS, HY_APPEND_NEVER } hy_append;
 typedef enum { HY_ANY_DEVICE, HY_ONLY_CPU, HY_ONLY_GPU } hy_device_kind;
@@ -40,7 +40,13 @@ typedef struct {
     double largest_force;
 } hy_run_progress;
 
-typedef enum { HY_SAY_DETAIL, HY_SAY_NEWS, HY_SAY_WARNING, HY_SAY_ERROR } hy_importance;
+typedef enum {
+    HY_SAY_DETAIL,
+    HY_SAY_NEWS,
+    HY_SAY_WARNING,
+    HY_SAY_TROUBLE /* The engine's warnings. */,
+    HY_SAY_ERROR
+} hy_importance;
 
 /* Called from each simulation's thread. `simulation` indexes the directories; without them it is 0.
  */
@@ -51,7 +57,8 @@ typedef struct {
 } hy_listener;
 
 typedef struct {
-    /* With their extensions, relative to the simulation's directory. The last two may be NULL. */
+    /* With their extensions, relative to the simulation's directory. NULL for a role without a
+     * file. */
     const char *file[HY_FILES];
     bool restart_is_named; /* Or -cpi came without a name. */
     hy_append append;
@@ -71,6 +78,8 @@ typedef struct {
     bool reset_halfway;
     int64_t reset_step; /* Steps after which timing starts again, or -1. */
     bool profile;
+    double large_force;     /* Forces from this on are reported, in kJ/mol/nm; negative for none. */
+    int most_warned_steps;  /* See hy_md_warnings. */
     int64_t progress_steps; /* Progress is also reported at multiples of this, if it is not 0. */
 
     const char *device; /* As for hy_device_open. */

@@ -2,13 +2,11 @@
  *
  * As in GROMACS, a frame gives the positions, those of virtual sites included, the box, the step,
  * the time and, unless the input names a lambda state, lambda. Velocities are zero. */
-#include "md/forces/alchemy/input.h"
 #include "run/checkpoint/state.h"
-#include "run/outputs/dhdl.h"
 #include "run/outputs/frames.h"
 #include "run/outputs/log.h"
-#include "run/outputs/pull_tables.h"
 #include "run/run.h"
+#include "system/perturbation.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -102,7 +100,6 @@ static hy_status evaluate_frame(hy_run *run, hy_md_energies *energies, hy_error 
     if (new_lambda)
         HY_TRY(hy_run_create_engine(run, err));
     run->state.step = frame->step;
-    run->state.pull.known = false;
     memcpy(run->state.x, frame->x, (size_t)frame->atom_count * sizeof *frame->x);
     HY_TRY(
         hy_md_load_frame(run->md, &run->state, frame->time, run->options->rerun_places_sites, err));
@@ -119,10 +116,8 @@ static hy_status write_results(hy_run *run, const hy_md_energies *energies, hy_e
     run->sums.next_step = step; /* Each frame stands for one step, however far apart they are. */
     hy_energy_sums_add(&run->sums, step, run->terms.value);
     hy_log_step(run, step, time);
-    if (run->system->hamiltonian.fep.nstdhdl > 0)
-        HY_TRY(hy_dhdl_add(run, time, err));
+    HY_TRY(hy_md_report_frame(run->md, err));
     HY_TRY(hy_run_write_energies(run, step, time, err));
-    hy_pull_tables_add(run, step, time, hy_md_evaluated_pull(run->md));
     if (parts & HY_WRITE_X && run->options->rerun_places_sites)
         HY_TRY(hy_md_save(run->md, &(hy_md_state){.x = run->state.x}, err));
     HY_TRY(hy_frames_write(run->frames, parts, step, time, err));

@@ -7,11 +7,11 @@
 #include "run/checkpoint/state.h"
 #include "run/ensemble/exchange.h"
 #include "run/ensemble/introduction.h"
-#include "run/outputs/dhdl_blocks.h"
 #include "run/outputs/disk.h"
 #include "run/outputs/files.h"
 #include "run/outputs/frames.h"
 #include "run/outputs/log.h"
+#include "run/outputs/series.h"
 #include "run/verify/first_use.h"
 
 #include <inttypes.h>
@@ -76,8 +76,8 @@ hy_status hy_run_write_energies(hy_run *run, int64_t step, double time, hy_error
     const hy_system *system = run->system;
 
     run->energy_bytes.size = 0;
-    HY_TRY(hy_dhdl_blocks_encode_frame(run, step, time,
-                                       hy_is_minimiser(system) ? 0 : system->protocol.dt, err));
+    HY_TRY(hy_series_encode_frame(run, step, time,
+                                  hy_is_minimiser(system) ? 0 : system->protocol.dt, err));
     return hy_output_write(&run->output[HY_FILE_EDR], step, &run->energy_bytes, err);
 }
 
@@ -85,9 +85,8 @@ hy_status hy_run_flush(hy_run *run, hy_error *err)
 {
     HY_TRY(hy_leases_check(run->leases, err));
     HY_TRY(hy_output_flush(&run->output[HY_FILE_EDR], err));
-    HY_TRY(hy_output_flush(&run->output[HY_FILE_PULL_X], err));
-    HY_TRY(hy_output_flush(&run->output[HY_FILE_PULL_F], err));
-    HY_TRY(hy_output_flush(&run->output[HY_FILE_DHDL], err));
+    for (hy_file_role role = HY_FILE_SERIES; role < HY_GROWING_FILES; role++)
+        HY_TRY(hy_output_flush(&run->output[role], err));
     return hy_output_flush(&run->output[HY_FILE_LOG], err);
 }
 
@@ -149,12 +148,21 @@ static hy_status choose_steps(hy_run *run, hy_error *err)
     return HY_OK;
 }
 
+static void pass_on_warning(void *run, const char *line)
+{
+    hy_run_say(run, HY_SAY_TROUBLE, "%s", line);
+}
+
 hy_status hy_run_create_engine(hy_run *run, hy_error *err)
 {
     hy_md_destroy(run->md);
     HY_TRY(hy_md_create_verified(run->dev, run->system, &run->md, err));
     hy_energy_terms_choose(&run->terms, run->system, hy_md_describe(run->md), hy_run_is_rerun(run));
-    return HY_OK;
+    HY_TRY(hy_md_set_warnings(run->md,
+                              (hy_md_warnings){pass_on_warning, run, run->options->large_force,
+                                               run->options->most_warned_steps},
+                              err));
+    return hy_md_watch_series(run->md, hy_series_add_row, run, err);
 }
 
 static hy_status start_engine(hy_run *run, hy_error *err)
@@ -174,8 +182,6 @@ static hy_status start_engine(hy_run *run, hy_error *err)
 
 static void note_missing_diagnostics(hy_run *run)
 {
-    const double usual_warnangle = 30;
-
     if (run->system->hamiltonian.distances.output_interval > 0 &&
         hy_topology_count(&run->system->topology, HY_F_DISTANCE_RESTRAINTS) > 0)
         hy_run_say(run, HY_SAY_WARNING,
@@ -185,10 +191,6 @@ static void note_missing_diagnostics(hy_run *run)
         has_orientation_restraints(run))
         hy_run_say(run, HY_SAY_WARNING,
                    "Ignoring nstorireout: the .edr file gets no orientations or order tensors.");
-    if (run->system->protocol.constraints.warning_angle != usual_warnangle)
-        hy_run_say(run, HY_SAY_WARNING,
-                   "Ignoring lincs-warnangle: no warning is given when a bond turns far. A run "
-                   "that blows up is stopped.");
 }
 
 /* No file is touched until all else has been checked. */

@@ -158,7 +158,7 @@ hy_status hy_simulation_set_state(hy_simulation *simulation, const float *positi
         state->has_kinetic = false;
     }
     forget_results(simulation);
-    state->pull.known = state->pull.known && !positions;
+    state->new_positions = positions != NULL;
     return hy_md_restore(simulation->md, state, err);
 }
 

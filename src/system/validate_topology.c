@@ -95,6 +95,8 @@ static void check_groups(hy_verdict *v, const hy_topology *top)
         const hy_groups *groups = &top->groups[kind];
         const bool has_rest = kind > HY_GROUPS_FREEZE; /* See hy_groups. */
 
+        hy_require(v, kind != HY_GROUPS_ENERGY || groups->count <= 1 || groups->names,
+                   "the number of unnamed energy groups", groups->count);
         for (int i = 0; groups->of_atom && i < top->atom_count; i++)
             hy_require_index(v, groups->of_atom[i], groups->count + has_rest, "an atom's group");
     }

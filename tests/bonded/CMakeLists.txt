@@ -4,7 +4,7 @@ hy_test(lincs SOURCES test_lincs.c rig.c LIBRARIES hy_md)
 hy_compile_test(bonded bonded "")
 hy_compile_test(vsites vsites "FLAT=0")
 hy_compile_test(lincs lincs "PIECE_BONDS=512")
-foreach(kernels distances field pull pull_constraints slab)
+foreach(kernels distances field pull pull_constraints walls)
   hy_compile_test(${kernels} ${kernels} "")
 endforeach()
 

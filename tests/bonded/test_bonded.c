@@ -7,46 +7,45 @@
 enum { CHAIN = 5, MOLECULES = 150, ATOMS = CHAIN * MOLECULES, CMAP_SIZE = 96, STIFF = 15 };
 
 typedef struct {
-    hy_term term;
     hy_parameters parameters;
     int atoms[CHAIN];
 } sample;
 
 static const sample samples[] = {
-    {HY_TERM_BONDS, {HY_F_BONDS, {0.14, 2e5}}, {0, 1}},
-    {HY_TERM_G96_BONDS, {HY_F_G96_BONDS, {0.02, 7e6}}, {2, 1}},
-    {HY_TERM_MORSE, {HY_F_MORSE, {0.14, 400, 20}}, {2, 3}},
-    {HY_TERM_CUBIC_BONDS, {HY_F_CUBIC_BONDS, {0.14, 1e5, -10}}, {3, 4}},
-    {HY_TERM_HARMONIC, {HY_F_HARMONIC, {0.3, 500}}, {0, 4}},
-    {HY_TERM_FENE, {HY_F_FENE_BONDS, {0.2, 800}}, {0, 1}},
-    {HY_TERM_RESTRAINT_BONDS, {HY_F_RESTRAINT_BONDS, {0.33, 0.38, 0.44, 900}}, {0, 4}},
-    {HY_TERM_ANGLES, {HY_F_ANGLES, {109.5, 400}}, {0, 1, 2}},
-    {HY_TERM_G96_ANGLES, {HY_F_G96_ANGLES, {-0.4, 500}}, {1, 2, 3}},
-    {HY_TERM_RESTRICTED_ANGLES, {HY_F_RESTRICTED_ANGLES, {130, 25}}, {2, 3, 4}},
-    {HY_TERM_LINEAR_ANGLES, {HY_F_LINEAR_ANGLES, {3000, 0.3}}, {0, 1, 2}},
-    {HY_TERM_BOND_CROSS, {HY_F_CROSS_BOND_BOND, {0.13, 0.16, 9000}}, {0, 1, 2}},
-    {HY_TERM_BOND_ANGLE_CROSS, {HY_F_CROSS_BOND_ANGLE, {0.13, 0.14, 0.22, 9000}}, {1, 2, 3}},
-    {HY_TERM_UREY_BRADLEY, {HY_F_UREY_BRADLEY, {112, 350, 0.24, 9000}}, {4, 3, 2}},
-    {HY_TERM_QUARTIC_ANGLES, {HY_F_QUARTIC_ANGLES, {105, 1, -20, 300, -90, 70}}, {0, 1, 2}},
-    {HY_TERM_PROPER_DIHEDRALS, {HY_F_PROPER_DIHEDRALS, {180, 4, 0, 0, 6}}, {0, 1, 2, 3}},
-    {HY_TERM_PROPER_DIHEDRALS, {HY_F_PROPER_DIHEDRALS, {0, 3, 0, 0, 5}}, {3, 2, 1, 0}},
-    {HY_TERM_PROPER_DIHEDRALS, {HY_F_PROPER_DIHEDRALS, {-180, 2, 0, 0, -3}}, {0, 1, 2, 3}},
-    {HY_TERM_PROPER_DIHEDRALS, {HY_F_PROPER_DIHEDRALS, {360, 7, 0, 0, 4}}, {0, 2, 1, 3}},
-    {HY_TERM_PROPER_DIHEDRALS, {HY_F_PROPER_DIHEDRALS, {37, 5, 0, 0, -2}}, {0, 1, 2, 3}},
-    {HY_TERM_PROPER_DIHEDRALS, {HY_F_PROPER_DIHEDRALS, {0, 1, 0, 0, 9}}, {1, 2, 3, 4}},
-    {HY_TERM_RB_DIHEDRALS, {HY_F_RB_DIHEDRALS, {9, 12, -13, -3, 26, -31}}, {0, 1, 2, 3}},
-    {HY_TERM_RESTRICTED_DIHEDRALS, {HY_F_RESTRICTED_DIHEDRALS, {70, 20}}, {0, 1, 2, 3}},
-    {HY_TERM_CBT_DIHEDRALS, {HY_F_CBT_DIHEDRALS, {2, 3, -4, 5, 1.5, -2}}, {1, 2, 3, 4}},
-    {HY_TERM_FOURIER_DIHEDRALS, {HY_F_FOURIER_DIHEDRALS, {3, 1, -2, 4}}, {1, 2, 3, 4}},
-    {HY_TERM_IMPROPER_DIHEDRALS, {HY_F_IMPROPERS, {170, 60}}, {0, 1, 2, 3}},
-    {HY_TERM_PERIODIC_IMPROPERS, {HY_F_PERIODIC_IMPROPERS, {180, 9, 0, 0, 2}}, {0, 1, 2, 3}},
-    {HY_TERM_CMAP, {HY_F_CMAP, {1, 1}}, {0, 1, 2, 3, 4}},
-    {HY_TERM_LJ_14, {HY_F_LJ14, {2e-3, 2e-6}}, {3, 0}},
-    {HY_TERM_LJ_14, {HY_F_LJC14_Q, {0.8, 0.4, -0.7, 1e-4, 1e-8}}, {0, 2}},
-    {HY_TERM_LJ, {HY_F_LJC_PAIRS_NB, {0.3, 0.5, 1e-3, 1e-6}}, {1, 4}},
-    {HY_TERM_ANGLE_RESTRAINTS, {HY_F_ANGLE_RESTRAINTS, {40, 30, 0, 0, 2}}, {0, 1, 4, 3}},
-    {HY_TERM_ANGLE_Z_RESTRAINTS, {HY_F_ANGLE_RESTRAINTS_Z, {75, 30, 0, 0, 3}}, {1, 3}},
-    {HY_TERM_DIHEDRAL_RESTRAINTS, {HY_F_DIHEDRAL_RESTRAINTS, {-120, 35, 80}}, {1, 2, 3, 4}},
+    {{HY_F_BONDS, {0.14, 2e5}}, {0, 1}},
+    {{HY_F_G96_BONDS, {0.02, 7e6}}, {2, 1}},
+    {{HY_F_MORSE, {0.14, 400, 20}}, {2, 3}},
+    {{HY_F_CUBIC_BONDS, {0.14, 1e5, -10}}, {3, 4}},
+    {{HY_F_HARMONIC, {0.3, 500}}, {0, 4}},
+    {{HY_F_FENE_BONDS, {0.2, 800}}, {0, 1}},
+    {{HY_F_RESTRAINT_BONDS, {0.33, 0.38, 0.44, 900}}, {0, 4}},
+    {{HY_F_ANGLES, {109.5, 400}}, {0, 1, 2}},
+    {{HY_F_G96_ANGLES, {-0.4, 500}}, {1, 2, 3}},
+    {{HY_F_RESTRICTED_ANGLES, {130, 25}}, {2, 3, 4}},
+    {{HY_F_LINEAR_ANGLES, {3000, 0.3}}, {0, 1, 2}},
+    {{HY_F_CROSS_BOND_BOND, {0.13, 0.16, 9000}}, {0, 1, 2}},
+    {{HY_F_CROSS_BOND_ANGLE, {0.13, 0.14, 0.22, 9000}}, {1, 2, 3}},
+    {{HY_F_UREY_BRADLEY, {112, 350, 0.24, 9000}}, {4, 3, 2}},
+    {{HY_F_QUARTIC_ANGLES, {105, 1, -20, 300, -90, 70}}, {0, 1, 2}},
+    {{HY_F_PROPER_DIHEDRALS, {180, 4, 0, 0, 6}}, {0, 1, 2, 3}},
+    {{HY_F_PROPER_DIHEDRALS, {0, 3, 0, 0, 5}}, {3, 2, 1, 0}},
+    {{HY_F_PROPER_DIHEDRALS, {-180, 2, 0, 0, -3}}, {0, 1, 2, 3}},
+    {{HY_F_PROPER_DIHEDRALS, {360, 7, 0, 0, 4}}, {0, 2, 1, 3}},
+    {{HY_F_PROPER_DIHEDRALS, {37, 5, 0, 0, -2}}, {0, 1, 2, 3}},
+    {{HY_F_PROPER_DIHEDRALS, {0, 1, 0, 0, 9}}, {1, 2, 3, 4}},
+    {{HY_F_RB_DIHEDRALS, {9, 12, -13, -3, 26, -31}}, {0, 1, 2, 3}},
+    {{HY_F_RESTRICTED_DIHEDRALS, {70, 20}}, {0, 1, 2, 3}},
+    {{HY_F_CBT_DIHEDRALS, {2, 3, -4, 5, 1.5, -2}}, {1, 2, 3, 4}},
+    {{HY_F_FOURIER_DIHEDRALS, {3, 1, -2, 4}}, {1, 2, 3, 4}},
+    {{HY_F_IMPROPERS, {170, 60}}, {0, 1, 2, 3}},
+    {{HY_F_PERIODIC_IMPROPERS, {180, 9, 0, 0, 2}}, {0, 1, 2, 3}},
+    {{HY_F_CMAP, {1, 1}}, {0, 1, 2, 3, 4}},
+    {{HY_F_LJ14, {2e-3, 2e-6}}, {3, 0}},
+    {{HY_F_LJC14_Q, {0.8, 0.4, -0.7, 1e-4, 1e-8}}, {0, 2}},
+    {{HY_F_LJC_PAIRS_NB, {0.3, 0.5, 1e-3, 1e-6}}, {1, 4}},
+    {{HY_F_ANGLE_RESTRAINTS, {40, 30, 0, 0, 2}}, {0, 1, 4, 3}},
+    {{HY_F_ANGLE_RESTRAINTS_Z, {75, 30, 0, 0, 3}}, {1, 3}},
+    {{HY_F_DIHEDRAL_RESTRAINTS, {-120, 35, 80}}, {1, 2, 3, 4}},
 };
 
 static const double charges[CHAIN] = {0.4, -0.3, 0.2, -0.6, 0.3};
@@ -118,7 +117,7 @@ static void sketch_chains(const sample *list, size_t count)
     ff->cmap = &cmap[0][0][0][0];
 }
 
-static bool has_term[HY_TERMS];
+static hy_registry registry;
 static double sums[HY_SUMS];
 
 static void compute_beside(const hy_test_device *t, double pair_entries, vec *x, hy_yield yield,
@@ -129,8 +128,9 @@ static void compute_beside(const hy_test_device *t, double pair_entries, vec *x,
     rig *r = &state;
     hy_bonded *bonded = NULL;
 
-    memset(has_term, 0, sizeof has_term);
-    HY_EXPECT_OK(hy_bonded_create(&input.system, hy_mts_kinds(NULL, false), &r->atoms, has_term,
+    hy_registry_release(&registry);
+    registry = (hy_registry){0};
+    HY_EXPECT_OK(hy_bonded_create(&input.system, hy_mts_kinds(NULL, false), &r->atoms, &registry,
                                   &bonded, &err));
     hy_bonded_run_beside(bonded, pair_entries);
     t->dev->info.early_starts = true; /* So that every device takes rounds. */
@@ -141,6 +141,18 @@ static void compute_beside(const hy_test_device *t, double pair_entries, vec *x,
         sums[sum] = rig_sum(r, sum);
     hy_bonded_destroy(bonded);
     hy_atoms_release(&r->atoms);
+}
+
+/* The sum that the latest computation registered for a kind of interaction. */
+static int term_of(hy_interaction kind)
+{
+    const hy_interaction listed = kind == HY_F_LJC14_Q        ? HY_F_LJ14
+                                  : kind == HY_F_LJC_PAIRS_NB ? HY_F_LJ
+                                                              : kind;
+    const int term = hy_find_term(&registry, hy_interactions[listed].energy_name);
+
+    assert_true(term >= 0);
+    return term;
 }
 
 static void compute(const hy_test_device *t, vec *x, hy_yield yield, vec *f)
@@ -171,25 +183,24 @@ static void check(const hy_test_device *t, const sample *list, size_t count, hy_
             virial[i] -= 0.5 * *component(&arm, i / 3) * *component(&expected[n], i % 3);
     }
     /* CMAP adds the error of interpolation. */
-    const double tolerance = largest * (list->term == HY_TERM_CMAP ? 3e-5 : 1e-5);
+    const double tolerance = largest * (list->parameters.kind == HY_F_CMAP ? 3e-5 : 1e-5);
     assert_true(largest > 1);
     for (int n = 0; n < ATOMS; n++)
         expect_vec_near("force", name, f[n], expected[n], tolerance);
     if (yield == HY_YIELD_FORCES)
         return;
 
-    double energy[HY_TERMS] = {0};
-    double got[HY_TERMS] = {0};
+    double energy[HY_MAX_TERMS] = {0};
+    double got[HY_MAX_TERMS] = {0};
     for (size_t s = 0; s < count; s++)
         for (int n = 0; n < ATOMS; n += CHAIN)
-            energy[list[s].term] += molecule_energy(list + s, 1, x + n);
-    for (int term = 0; term < HY_TERMS; term++) {
-        assert_true(has_term[term] || energy[term] == 0 || term == HY_TERM_LJ);
+            energy[term_of(list[s].parameters.kind)] += molecule_energy(list + s, 1, x + n);
+    for (int term = 0; term < HY_MAX_TERMS; term++) {
         got[term == HY_TERM_COULOMB_14 ? HY_TERM_LJ_14
             : term == HY_TERM_COULOMB  ? HY_TERM_LJ
                                        : term] += sums[term];
     }
-    for (int term = 0; term < HY_TERMS; term++)
+    for (int term = 0; term < HY_MAX_TERMS; term++)
         expect_near("energy", name, got[term], energy[term], 1e-3 + 3e-6 * fabs(energy[term]));
     for (int i = 0; i < 9; i++)
         expect_near("virial", name, sums[HY_SUM_VIRIAL + i], virial[i], tolerance);
@@ -261,10 +272,10 @@ static void test_straight_chain_and_intermolecular_pair(void **state)
         expect_vec_near("force", "a line", f[n], (vec){repulsion * ((n == 5) - (n == 0)), 0, 0},
                         2e-5);
     }
-    expect_near("energy", "angles", sums[HY_TERM_ANGLES], 0, 1e-6);
+    expect_near("energy", "angles", sums[term_of(HY_F_ANGLES)], 0, 1e-6);
     expect_near("energy", "LJ", sums[HY_TERM_LJ_14], -1, 1e-5);
     expect_near("energy", "Coulomb", sums[HY_TERM_COULOMB_14], -13.8935458, 1e-5);
-    assert_true(has_term[HY_TERM_COULOMB_14]);
+    assert_true(term_of(HY_F_COULOMB14) == HY_TERM_COULOMB_14);
 }
 
 /* Each mode puts the reference at (0.75, 0.3125, 0.5625), which is a/3 + c/4. */
@@ -313,8 +324,7 @@ static void test_position_restraints(void **state)
         input.system.hamiltonian.references.centres = (double[][3]){{0.5, 0, 0}};
         compute(*state, &x, HY_YIELD_ENERGIES, &f);
         expect_vec_near("force", name, f, expected, 3e-4);
-        expect_near("energy", name,
-                    sums[HY_TERM_POSITION_RESTRAINTS] + sums[HY_TERM_FLAT_BOTTOM_RESTRAINTS],
+        expect_near("energy", name, sums[term_of(parameters.kind)],
                     cases[n % HY_COUNT(cases)].energy, 1e-4);
         for (int i = 0; i < 9; i++)
             expect_near("virial", name, sums[HY_SUM_VIRIAL + i],

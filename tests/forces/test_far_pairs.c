@@ -32,6 +32,8 @@ static fluid *dumbbells(void)
     system->hamiltonian.ewald.order = 4;
     system->hamiltonian.ewald.grid[0] = system->hamiltonian.ewald.grid[1] =
         system->hamiltonian.ewald.grid[2] = 20;
+    static const char *names[] = {"A", "B"};
+
     for (int i = 0; i < ATOMS; i++) {
         const int m = i / 2, row = m / 5;
 
@@ -40,17 +42,17 @@ static fluid *dumbbells(void)
         f->x[i][2] = (float)(0.8 * row);
         group_of[i] = i % 2;
     }
-    f->system.topology.groups[HY_GROUPS_ENERGY] = (hy_groups){.count = 2, .of_atom = group_of};
+    f->system.topology.groups[HY_GROUPS_ENERGY] =
+        (hy_groups){.count = 2, .names = names, .of_atom = group_of};
     return f;
 }
 
 static void keep(hy_md *md, results *r)
 {
-    const double *shares = hy_md_describe(md)->group_energies +
-                           (size_t)r->energies.group_row * hy_share_count(2) +
-                           hy_share_index(0, 1, HY_SHARE_COULOMB);
+    const hy_registry *registry = hy_md_describe(md)->registry;
 
-    r->between_groups = shares[0] + shares[1];
+    r->between_groups = hy_term_value(registry, "Coul-SR:A-B", &r->energies) +
+                        hy_term_value(registry, "LJ-SR:A-B", &r->energies);
     HY_EXPECT_OK(hy_md_forces(md, r->force, &err));
     hy_md_destroy(md);
 }

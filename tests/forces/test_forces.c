@@ -13,13 +13,14 @@ typedef struct {
     hy_md_energies energies;
     float force[FLUID_MAX_ATOMS][3];
     double share[HY_MAX_SHARES];
+    double orientation_deviation;
 } results;
 
 /* Release them with free(). */
 static results *evaluate(void **state, const fluid *f)
 {
     const hy_test_device *t = *state;
-    const int count = hy_share_count(f->system.topology.groups[HY_GROUPS_ENERGY].count);
+    const hy_groups *groups = &f->system.topology.groups[HY_GROUPS_ENERGY];
     results *r = NULL;
     hy_md *md = NULL;
 
@@ -27,8 +28,20 @@ static results *evaluate(void **state, const fluid *f)
     HY_EXPECT_OK(hy_md_create(t->dev, &f->system, &md, &err));
     HY_EXPECT_OK(hy_md_evaluate(md, &r->energies, &err));
     HY_EXPECT_OK(hy_md_forces(md, r->force, &err));
-    for (int i = 0; i < count; i++)
-        r->share[i] = hy_md_describe(md)->group_energies[r->energies.group_row * count + i];
+
+    const hy_registry *registry = hy_md_describe(md)->registry;
+
+    for (int i = 0; i < groups->count; i++)
+        for (int j = i; j < groups->count; j++)
+            for (int kind = 0; kind < HY_SHARE_KINDS; kind++) {
+                char name[64];
+
+                snprintf(name, sizeof name, "%s:%s-%s",
+                         (const char *[]){"Coul-SR", "LJ-SR", "Coul-14", "LJ-14"}[kind],
+                         groups->names[i], groups->names[j]);
+                r->share[hy_share_index(i, j, kind)] = hy_term_value(registry, name, &r->energies);
+            }
+    r->orientation_deviation = hy_term_value(registry, "Ori. R. RMSD", &r->energies);
     hy_md_destroy(md);
     return r;
 }
@@ -204,6 +217,8 @@ static void test_the_most_energy_groups(void **state)
 {
     static double expected[HY_MAX_SHARES];
     unsigned char group_of[SITES];
+    char numbers[HY_MAX_ENERGY_GROUPS][4];
+    const char *names[HY_MAX_ENERGY_GROUPS];
     uint64_t seed = 4;
     fluid *f = rock_salt();
     hy_groups *groups = &f->system.topology.groups[HY_GROUPS_ENERGY];
@@ -216,7 +231,11 @@ static void test_the_most_energy_groups(void **state)
     f->atoms[1].type = 1;
     for (int i = 0; i < SITES; i++)
         group_of[i] = (unsigned char)(hy_test_random(&seed) % HY_MAX_ENERGY_GROUPS);
-    *groups = (hy_groups){.count = HY_MAX_ENERGY_GROUPS, .of_atom = group_of};
+    for (int g = 0; g < HY_MAX_ENERGY_GROUPS; g++) {
+        snprintf(numbers[g], sizeof numbers[g], "%d", g);
+        names[g] = numbers[g];
+    }
+    *groups = (hy_groups){.count = HY_MAX_ENERGY_GROUPS, .names = names, .of_atom = group_of};
     memset(expected, 0, sizeof expected);
     for (int i = 0; i < SITES; i++)
         for (int j = 0; j < SITES; j++)
@@ -224,8 +243,12 @@ static void test_the_most_energy_groups(void **state)
 
     results *r = evaluate(state, f);
 
-    for (int i = 0; i < hy_share_count(groups->count); i++)
-        HY_EXPECT_NEAR("share", r->share[i], expected[i], i % 2 ? 2e-5 : 1e-3);
+    for (int i = 0; i < hy_share_count(groups->count); i++) {
+        if (i % HY_SHARE_KINDS < HY_SHARE_COULOMB_14)
+            HY_EXPECT_NEAR("share", r->share[i], expected[i], i % 2 ? 2e-5 : 1e-3);
+        else
+            assert_true(isnan(r->share[i])); /* Without 1-4 pairs there are no such terms. */
+    }
     groups->count++;
     HY_EXPECT_ERROR(hy_md_check(&f->system, (hy_refusals){""}, &err), "more than 64 energygrps");
     free(r);
@@ -259,7 +282,7 @@ static void test_orientations_fit_the_mean(void **state)
     results *r = evaluate(state, f);
 
     HY_EXPECT_NEAR("energy", r->energies.potential, 0.5 * 10 * 1.5 * RESTRAINTS * 0.09, 1e-4);
-    HY_EXPECT_NEAR("deviation", r->energies.term[HY_TERM_ORIENTATION_DEVIATION], 0.3, 1e-5);
+    HY_EXPECT_NEAR("deviation", r->orientation_deviation, 0.3, 1e-5);
     for (int i = 0; i < 3 * RESTRAINTS; i++)
         HY_EXPECT_NEAR("force", r->force[i / 3][i % 3], 0, 0.5);
     free(r);

@@ -212,11 +212,18 @@ static void test_slab_anywhere_in_its_box(void **state)
         memcpy(f->system.hamiltonian.ewald.grid, (int[]){12, 12, 12},
                sizeof f->system.hamiltonian.ewald.grid);
 
-        const hy_md_energies e = evaluate(state, f, NULL);
+        const hy_test_device *t = *state;
+        hy_md_energies e;
+        hy_md *md = NULL;
 
+        HY_EXPECT_OK(hy_md_create(t->dev, &f->system, &md, &err));
+        HY_EXPECT_OK(hy_md_evaluate(md, &e, &err));
         first = i == 0 ? e : first;
-        HY_EXPECT_NEAR("Mu-X", e.term[HY_TERM_DIPOLE_X], 0.1 * HY_DEBYE, 1e-4);
-        HY_EXPECT_NEAR("Mu-Z", e.term[HY_TERM_DIPOLE_Z], 0.5 * HY_DEBYE, 1e-4);
+        HY_EXPECT_NEAR("Mu-X", hy_term_value(hy_md_describe(md)->registry, "Mu-X", &e),
+                       0.1 * HY_DEBYE, 1e-4);
+        HY_EXPECT_NEAR("Mu-Z", hy_term_value(hy_md_describe(md)->registry, "Mu-Z", &e),
+                       0.5 * HY_DEBYE, 1e-4);
+        hy_md_destroy(md);
         HY_EXPECT_NEAR("energy", e.potential, first.potential, 0.02);
         free(f);
     }

@@ -41,9 +41,9 @@ KNOWN_FROM_THE_LOG = [
 ]
 FINGERPRINTS = {
     "pull": "37369b5cf1f208d2 e76b312ce6a0e1d4 f07e3031da3f649d "
-    "d5e77a666356116f 0 7ce0b9b717ed53a7",
+    "7ce0b9b717ed53a7 d5e77a666356116f 1038e2b0686b1071 0 0",
     "growth": "37369b5cf1f208d2 e76b312ce6a0e1d4 f07e3031da3f649d "
-    "0 32691c65b05fa844 9c90e2a6312ba585",
+    "9c90e2a6312ba585 0 0 32691c65b05fa844 0",
 }
 
 

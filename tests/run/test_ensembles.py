@@ -155,7 +155,7 @@ class Exchange(EnsembleCase):
         args = self.replicas("r") + " -replex 100 -cpi"
         process = self.start(args + " -cpt 0 -nsteps -1", launcher=TWO_RANKS)
         self.wait_until(process, lambda: self.size("r141/md_prev.cpt") > 0)
-        os.kill(int(re.findall(r"process (\d+)", self.text("r141/md.log"))[0]), signal.SIGKILL)
+        os.kill(int(re.findall(r"Process ID: +(\d+)", self.text("r141/md.log"))[0]), signal.SIGKILL)
         self.assertNotEqual(process.wait(PATIENCE), 0)
         step = int(re.findall(r"at step (\d+)", self.mdrun(args + " -nsteps 200"))[0])
         self.mdrun(self.replicas("whole") + f" -replex 100 -nsteps {step + 200}")

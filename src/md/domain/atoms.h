@@ -11,6 +11,7 @@
 #include "md/domain/box.h"
 #include "md/domain/cells.h"
 #include "md/domain/forces.h"
+#include "md/domain/progress.h"
 #include "md/domain/sums.h"
 #include "system/system.h"
 
@@ -42,8 +43,9 @@ typedef struct {
     hy_int_buffer narrow_force;
     hy_long_buffer sums; /* See sums.h. */
 
-    HY_BUFFER(hy_box) box;   /* [1] */
-    hy_float4_buffer images; /* [HY_IMAGES + 1] hy_image_shift of that box */
+    HY_BUFFER(hy_box) box;           /* [1] */
+    hy_float4_buffer images;         /* [HY_IMAGES + 1] hy_image_shift of that box */
+    HY_BUFFER(hy_progress) progress; /* [1], and then its notices */
 } hy_atoms;
 
 /* Allocates everything, zeroed. narrow_scale is as in forces.h. */

@@ -2,6 +2,7 @@
 #ifndef HY_MD_ENERGIES_H
 #define HY_MD_ENERGIES_H
 
+#include "base/units.h"
 #include "device/dialect.h"
 #include "md/domain/terms.h"
 
@@ -9,7 +10,7 @@ enum { HY_MD_MAX_GROUPS = 32 }; /* For temperature coupling, and for centre-of-m
 
 typedef struct {
     int64_t step;
-    double term[HY_TERMS];
+    double term[HY_MAX_TERMS];
     double potential;
     double kinetic;
     double conserved; /* The total energy, less the work of thermostat and barostat. */
@@ -27,7 +28,18 @@ typedef struct {
     double largest_force; /* In a minimisation: kJ/mol/nm, the RMS force, and the atom. */
     double rms_force;
     int32_t largest_force_atom;
-    int32_t group_row; /* Of hy_md_info's group_energies. The host sets it. */
+    int32_t unused;
 } hy_md_energies;
+
+HY_INLINE double hy_volume_of(HY_GLOBAL const hy_md_energies *e)
+{
+    return e->box[0][0] * e->box[1][1] * e->box[2][2];
+}
+
+/* The work of that volume against the barostat's pressure tensor, kJ/mol. */
+HY_INLINE double hy_pv_of(HY_GLOBAL const hy_md_energies *e, const double pressure[3][3])
+{
+    return hy_volume_of(e) * ((pressure[0][0] + pressure[1][1] + pressure[2][2]) / 3) / HY_BAR;
+}
 
 #endif

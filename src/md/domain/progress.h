@@ -10,13 +10,12 @@ typedef enum {
     HY_FAILED_SCALING,
     HY_FAILED_SMALL_BOX,
     HY_FAILED_SKEWED_BOX,
-    HY_FAILED_EXCLUSION, /* A perturbed, excluded pair lay beyond a reaction field's cut-off. */
-    HY_FAILED_IMAGE,     /* Two atoms of an interaction were about half the box apart. */
-    HY_FAILED_LIST,      /* No pair list could hold the tolerances until the next search. */
-    HY_FAILED_PULL
+    HY_FAILED_LIST, /* No pair list could hold the tolerances until the next search. */
 } hy_failure;
 
 #define HY_NO_FAILURE 0x7fffffff
+
+enum { HY_MAX_MODULES = 32 };
 
 /* Recorded launches cannot hold the step number, so a kernel's step is first_step + elapsed + an
  * offset that it is given. */
@@ -27,8 +26,8 @@ typedef struct {
     int32_t failed_after; /* Steps from first_step to the earliest failure, or HY_NO_FAILURE. */
     int32_t failed_atom;  /* The last of those that failed then; -1 if the cause is in `failure`. */
     int32_t failure;      /* An hy_failure. */
-    int32_t failed_link;  /* With HY_FAILED_IMAGE. */
-    float limiting_width; /* Of a box that is too small, nm. */
+    int32_t failed_item[HY_MAX_MODULES]; /* One more than each module has reported, or 0. */
+    float limiting_width;                /* Of a box that is too small, nm. */
     int32_t largest_force; /* In a minimisation: the bits of its size, and its atom. */
     int32_t largest_force_atom;
     int32_t notices; /* How many were raised. The first HY_MAX_NOTICES follow this struct. */
@@ -46,6 +45,18 @@ HY_INLINE void report_blow_up(HY_GLOBAL hy_progress *progress, int offset, int a
     if (hy_atomic_min_int(&progress->failed_after, now) >= now)
         hy_atomic_max_int(&progress->failed_atom, atom);
 }
+
+/* Ends the run at this step. `module` is hy_setup.index, and `item`, which is not negative, tells
+ * the module what to say. The kernel must go on harmlessly, as later steps are already queued. */
+HY_INLINE void hy_report_failure(HY_GLOBAL hy_progress *progress, int offset, int module, int item)
+{
+    const int now = progress->elapsed + offset;
+
+    if (hy_atomic_min_int(&progress->failed_after, now) >= now)
+        hy_atomic_max_int(&progress->failed_item[module], item + 1);
+}
+
+enum { HY_MAX_RECORDS = 500 }; /* The most steps in a batch, and so the most records of energies. */
 
 /* Something that the user should hear of, though the run can go on. */
 typedef enum {

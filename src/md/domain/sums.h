@@ -12,9 +12,9 @@
 #include "md/domain/energies.h"
 #include "md/domain/vec3.h"
 
-/* Sums below HY_TERMS are energies, in kJ/mol. */
+/* Sums below HY_MAX_TERMS are energies, in kJ/mol. */
 enum {
-    HY_SUM_VIRIAL = HY_TERMS,           /* [3][3], kJ/mol: -1/2 sum of r (x) f */
+    HY_SUM_VIRIAL = HY_MAX_TERMS,       /* [3][3], kJ/mol: -1/2 sum of r (x) f */
     HY_SUM_SQUARES = HY_SUM_VIRIAL + 9, /* Of forces, for a root mean square. */
     HY_SUM_CONSTRAINT_ERRORS,           /* The same of the constraints' errors. */
     HY_SUM_CONSTRAINT_SLOPE,            /* dH/dlambda of perturbed constraints, kJ/mol */

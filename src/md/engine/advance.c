@@ -13,7 +13,7 @@ void hy_forget_recordings(hy_md *md)
 {
     for (int i = 0; i < HY_RECORDED_BLOCKS; i++) {
         hy_sequence_destroy(md->recorded[i].sequence);
-        md->recorded[i] = (hy_block){0};
+        md->recorded[i] = (hy_step_block){0};
     }
 }
 
@@ -21,30 +21,32 @@ void hy_begin_batch(hy_md *md)
 {
     md->progress[0] =
         (hy_progress){.first_step = md->step, .failed_after = HY_NO_FAILURE, .failed_atom = -1};
-    HY_UPLOAD_ASYNC(md->streams.main, &md->coupling.progress, 0, &md->progress[0], 1);
+    HY_UPLOAD_ASYNC(md->streams.main, &md->atoms.progress, 0, &md->progress[0], 1);
 }
 
-hy_status hy_end_batch(hy_md *md, int records, bool *void_work, hy_error *err)
+hy_status hy_end_batch(hy_md *md, int records, bool *overflowed, hy_error *err)
 {
     hy_stream *stream = md->streams.main;
 
-    HY_DOWNLOAD_ASYNC(stream, &md->coupling.progress, 0, &md->progress[1], 1);
+    HY_DOWNLOAD_ASYNC(stream, &md->atoms.progress, 0, &md->progress[1], 1);
     if (records > 0)
         HY_DOWNLOAD_ASYNC(stream, &md->coupling.records, 0, md->records, records);
-    hy_optional_fetch(md, records);
-    HY_TRY(hy_pairs_verify(md->pairs, stream, void_work, err));
-    HY_TRY(hy_optional_verify(md, records, void_work, err));
-    if (*void_work)
+    hy_modules_fetch(&md->modules, stream,
+                     HY_MAX((int)(md->step - md->progress[0].first_step), records), records);
+    HY_TRY(hy_pairs_verify(md->pairs, stream, overflowed, err));
+    HY_TRY(hy_modules_make_room(&md->modules, overflowed, err));
+    if (*overflowed)
         hy_forget_recordings(md);
     return HY_OK;
 }
 
 /* A block of steps that comes up a second time is recorded, while there is room to keep it. */
-static hy_status run_block(hy_md *md, hy_block *block, hy_error *err)
+static hy_status run_block(hy_md *md, hy_step_block *block, hy_error *err)
 {
     const bool whole = block->steps == HY_MIN(md->info.search_interval, HY_LONGEST_BLOCK);
 
-    for (hy_block *kept = md->recorded; whole && kept < md->recorded + HY_RECORDED_BLOCKS; kept++) {
+    for (hy_step_block *kept = md->recorded; whole && kept < md->recorded + HY_RECORDED_BLOCKS;
+         kept++) {
         if (kept->steps == 0) {
             *kept = *block;
             break;
@@ -62,16 +64,16 @@ static hy_status run_block(hy_md *md, hy_block *block, hy_error *err)
 }
 
 /* Takes the steps up to `end`, and sets md->step, even if their work turns out void. */
-static hy_status run_batch(hy_md *md, int64_t end, bool *void_work, hy_error *err)
+static hy_status run_batch(hy_md *md, int64_t end, bool *overflowed, hy_error *err)
 {
     int records = 0;
 
     hy_begin_batch(md);
     while (md->step < end) {
-        hy_block block = {.md = md};
+        hy_step_block block = {.md = md};
 
         do {
-            const int64_t age = md->step - md->snapshot.step;
+            const int64_t age = md->step - md->snapshot_step;
             const int flags = hy_step_flags(md, md->step++, md->wants[age]);
 
             block.flags[block.steps++] = flags;
@@ -80,7 +82,7 @@ static hy_status run_batch(hy_md *md, int64_t end, bool *void_work, hy_error *er
                  block.steps < HY_LONGEST_BLOCK);
         HY_TRY(run_block(md, &block, err));
     }
-    return hy_end_batch(md, records, void_work, err);
+    return hy_end_batch(md, records, overflowed, err);
 }
 
 /* Reaches `end`, or the step of a failure before it, which it explains in `failure`. */
@@ -90,12 +92,12 @@ static hy_status run_to(hy_md *md, int64_t end, hy_error *failure, hy_error *err
 
     for (;;) {
         const hy_progress *progress = &md->progress[1];
-        bool void_work = false;
+        bool overflowed = false;
 
-        HY_TRY(run_batch(md, end, &void_work, err));
-        if (!void_work && progress->failed_after == HY_NO_FAILURE)
+        HY_TRY(run_batch(md, end, &overflowed, err));
+        if (!overflowed && progress->failed_after == HY_NO_FAILURE)
             return failure->status == HY_OK ? hy_deliver_notices(md, first, end, true, err) : HY_OK;
-        if (!void_work) {
+        if (!overflowed) {
             end = progress->first_step + progress->failed_after;
             /* Those of the failing step say most, and the replay will not reach it. */
             HY_TRY(hy_deliver_notices(md, first, end + 1, true, err));
@@ -108,13 +110,36 @@ static hy_status run_to(hy_md *md, int64_t end, hy_error *failure, hy_error *err
 /* Saves running a whole batch on an empty list. */
 static hy_status make_room(hy_md *md, hy_error *err)
 {
-    bool void_work = false;
+    bool overflowed = false;
 
     hy_begin_batch(md);
     hy_queue_search(md);
-    HY_TRY(hy_end_batch(md, 0, &void_work, err));
+    HY_TRY(hy_end_batch(md, 0, &overflowed, err));
     hy_snapshot_return(md);
     md->list_has_room = true;
+    return HY_OK;
+}
+
+/* Passes on the rows and the energies of the latest batch, from step `first` on. */
+static hy_status report_batch(hy_md *md, int64_t first, hy_md_observer *observer, void *context,
+                              hy_error *err)
+{
+    const int records = md->progress[1].records;
+    int record = 0;
+
+    while (record < records && md->records[record].step < first)
+        record++;
+    for (int64_t step = first; step < md->step; step++) {
+        const hy_md_energies *energies = NULL;
+
+        if (record < records && md->records[record].step == step) {
+            energies = &md->records[record];
+            hy_modules_select(&md->modules, record++, energies);
+        }
+        HY_TRY(hy_deliver_rows(md, step, energies, err));
+        if (energies && observer)
+            HY_TRY(observer(context, energies, err));
+    }
     return HY_OK;
 }
 
@@ -143,16 +168,11 @@ hy_status hy_md_advance(hy_md *md, int64_t steps, unsigned wants, hy_md_observer
             hy_snapshot_take(md);
             memset(md->wants, 0, sizeof md->wants);
         }
-        md->wants[first - md->snapshot.step] = (uint8_t)wants;
+        md->wants[first - md->snapshot_step] = (uint8_t)wants;
         if (!md->list_has_room)
             HY_TRY(make_room(md, err));
         HY_TRY(run_to(md, first + HY_MIN(end - first, interval - phase), &failure, err));
-        for (int i = 0; observer && i < md->progress[1].records; i++) {
-            hy_optional_select(md, i);
-            if (md->records[i].step >= first)
-                HY_TRY(observer(context, &md->records[i], err));
-        }
-        hy_optional_report(md, first);
+        HY_TRY(report_batch(md, first, observer, context, err));
         if (failure.status == HY_OK && md->warnings.most_warned_steps >= 0 &&
             md->warned_steps > md->warnings.most_warned_steps)
             return hy_fail(err, HY_UNSTABLE,

@@ -55,19 +55,30 @@ static void check_dynamics(hy_refusals *r, const hy_system *system)
 static void check_methods(hy_refusals *r, const hy_system *system)
 {
     const char *const unsupported[] = {
-        hy_moves_unsupported(system),  hy_verlet_unsupported(system),
-        hy_mts_unsupported(system),    hy_minimiser_unsupported(system),
-        hy_slab_unsupported(system),   hy_energy_groups_unsupported(system),
-        hy_lj_pme_unsupported(system), hy_plain_ewald_unsupported(system),
-        hy_dipole_unsupported(system), hy_orientation_unsupported(system),
-        hy_pull_unsupported(system),   hy_alchemy_unsupported(system),
+        hy_moves_unsupported(system),       hy_verlet_unsupported(system),
+        hy_mts_unsupported(system),         hy_minimiser_unsupported(system),
+        hy_plain_ewald_unsupported(system),
     };
+    const hy_module *module;
 
     for (size_t i = 0; i < HY_COUNT(unsupported); i++)
         hy_refuse_if(r, unsupported[i] != NULL, unsupported[i], NULL);
-    if (hy_topology_count(&system->topology, HY_F_DISTANCE_RESTRAINTS) > 0)
-        hy_refuse_if(r, system->hamiltonian.distances.mode == HY_DISRE_ENSEMBLE, "disre",
-                     "ensemble");
+    for (int i = 0; (module = hy_module_at(i)); i++) {
+        const char *option = module->unsupported ? module->unsupported(system) : NULL;
+
+        hy_refuse_if(r, option != NULL, option, NULL);
+    }
+}
+
+static bool is_computed(hy_interaction kind)
+{
+    const hy_module *module;
+
+    for (int i = 0; (module = hy_module_at(i)); i++)
+        if (module->interactions.has[kind])
+            return true;
+    return (kind >= HY_F_CONSTRAINTS && kind <= HY_F_SETTLE) || hy_bonded_handles(kind) ||
+           hy_vsites_handles(kind);
 }
 
 static void check_topology(hy_refusals *r, const hy_system *system)
@@ -77,16 +88,9 @@ static void check_topology(hy_refusals *r, const hy_system *system)
     bool shells = false;
     bool massless = false;
 
-    for (hy_interaction kind = 0; kind < HY_F_COUNT; kind++) {
-        const bool constraint = kind == HY_F_CONSTRAINTS || kind == HY_F_CONSTRAINTS_NC;
-
-        if (hy_topology_count(top, kind) == 0)
-            continue;
-        hy_refuse_if(r,
-                     !constraint && kind != HY_F_SETTLE && !hy_bonded_handles(kind) &&
-                         !hy_vsites_handles(kind) && kind != HY_F_ORIENTATION_RESTRAINTS,
+    for (hy_interaction kind = 0; kind < HY_F_COUNT; kind++)
+        hy_refuse_if(r, hy_topology_count(top, kind) > 0 && !is_computed(kind),
                      hy_interactions[kind].name, NULL);
-    }
     for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++) {
         const hy_molecule_type *molecule = &top->molecule_types[b->type];
 

@@ -29,21 +29,13 @@ hy_status hy_explain_failure(const hy_md *md, const hy_progress *progress, int64
 {
     const long long at = step;
 
-    if (progress->failed_atom >= 0 && progress->failure != HY_FAILED_PULL &&
-        progress->failure != HY_FAILED_IMAGE)
-        return explain_move(md, progress->failed_atom, at, err);
-    switch (progress->failure) {
-    case HY_FAILED_PULL:
-        return hy_pull_explain_failure(md->optional.pull, progress->failed_after, step, err);
-    case HY_FAILED_IMAGE:
-        (void)hy_image_watch_explain(md->optional.images, progress->failed_link, err);
+    if (hy_modules_explain_failure(&md->modules, progress, err) != HY_OK) {
         hy_error_prefix(err, "at step %lld", at);
         return HY_UNSTABLE;
-    case HY_FAILED_EXCLUSION:
-        return hy_fail(err, HY_UNSTABLE,
-                       "at step %lld a perturbed atom was further than rcoulomb from one that it "
-                       "excludes. Use PME, couple-intramol = yes, or a longer cut-off",
-                       at);
+    }
+    if (progress->failed_atom >= 0)
+        return explain_move(md, progress->failed_atom, at, err);
+    switch (progress->failure) {
     case HY_FAILED_SMALL_BOX:
         return hy_fail(
             err, HY_UNSTABLE,

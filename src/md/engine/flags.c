@@ -56,6 +56,7 @@ int hy_step_flags(const hy_md *md, int64_t step, unsigned wants)
         flags |= HY_STEP_ENERGIES | HY_STEP_PRESSURE | HY_STEP_KINETIC;
     if (wants & HY_MD_WANT_FORCES)
         flags |= HY_STEP_KEEP_FORCES;
+    flags = hy_modules_add_flags(&md->modules, step, flags);
     if ((flags & (HY_STEP_PRESSURE | HY_STEP_THERMOSTAT)) &&
         !hy_step_measures_kinetic(md, step - 1))
         flags |= HY_STEP_OLD_KINETIC;

@@ -1,18 +1,49 @@
 /* Builds a simulation from a run input, and takes it apart. */
 #include "base/alloc.h"
+#include "md/alchemy/alchemy.h"
 #include "md/engine/simulation.h"
 #include "md/forces/pme/plain_ewald.h"
 #include "md/motion/integrate/methods.h"
+#include "system/perturbation.h"
 
 #include <math.h>
 
-static void note_terms(hy_md *md)
+static void register_core(hy_md *md)
 {
-    bool *has = md->info.has_term;
+    hy_registry *registry = &md->registry;
+    hy_mem *const state[] = {md->atoms.x.mem, md->atoms.v.mem, md->atoms.images.mem,
+                             md->atoms.box.mem, md->coupling.state.mem};
 
-    has[HY_TERM_LJ] = has[HY_TERM_COULOMB] = true;
-    has[HY_TERM_COULOMB_RECIPROCAL] = md->model.ewald_beta > 0;
-    has[HY_TERM_DISPERSION_CORRECTION] = md->system->hamiltonian.vdw.correction != HY_DISPCORR_NO;
+    hy_register_energy(registry, HY_F_LJ);
+    hy_register_energy(registry, HY_F_COULOMB_SR);
+    if (hy_uses_ewald(md->system))
+        hy_register_energy(registry, HY_F_COULOMB_RECIPROCAL);
+    if (md->system->hamiltonian.vdw.type == HY_VDW_PME)
+        hy_register_energy(registry, HY_F_LJ_RECIPROCAL);
+    if (md->system->hamiltonian.vdw.correction != HY_DISPCORR_NO)
+        hy_register_energy(registry, HY_F_DISPERSION_CORRECTION);
+    for (size_t i = 0; i < HY_COUNT(state); i++)
+        hy_register_snapshot(registry, state[i]);
+}
+
+/* After all of the engine's own parts. */
+static hy_status create_modules(hy_md *md, hy_error *err)
+{
+    const hy_setup setup = {.system = md->system,
+                            .atoms = &md->atoms,
+                            .registry = &md->registry,
+                            .list_radius = md->info.list_radius,
+                            .model = &md->model,
+                            .pairs = md->pairs,
+                            .coupling = &md->coupling,
+                            .mover = md->mover,
+                            .mts = md->mts};
+
+    register_core(md);
+    HY_TRY(hy_modules_init(&md->modules, setup, err));
+    if (md->registry.err.status != HY_OK)
+        return hy_fail(err, md->registry.err.status, "%s", md->registry.err.message);
+    return hy_coupling_set_terms(&md->coupling, &md->registry, err);
 }
 
 static void read_masses(hy_md *md, float *inv_mass)
@@ -74,7 +105,7 @@ static float narrow_scale(const hy_pair_model *model)
 static hy_status create_pairs(hy_md *md, const hy_search_plan *plan, hy_error *err)
 {
     const hy_survey_sources sources = {
-        .progress = md->coupling.progress.mem,
+        .progress = md->atoms.progress.mem,
         .barostat = md->coupling.state.mem,
         .box_velocity_word = offsetof(hy_coupling_state, box_velocity) / sizeof(float)};
 
@@ -141,17 +172,16 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     HY_TRY(hy_plan_search(dev, system, &md->model, &plan, err));
     md->info.search_interval = plan.interval;
     md->info.list_radius = plan.radius;
-    note_terms(md);
 
     HY_TRY(hy_atoms_init(&md->atoms, dev, atoms, plan.cells, narrow_scale(&md->model), err));
     HY_TRY(hy_atoms_set_box(&md->atoms, hy_first_box(system), err));
     hy_pair_model_hide_perturbed(&md->model, system);
     HY_TRY(upload_scalars(md->atoms.x, md->model.charge, atoms, err));
     HY_TRY(upload_scalars(md->atoms.v, inv_mass, atoms, err));
-    HY_TRY(hy_mts_create(system, &md->atoms, md->info.has_term, &md->mts, err));
+    HY_TRY(hy_mts_create(system, &md->atoms, &md->registry, &md->mts, err));
     HY_TRY(create_pme(md, err));
     HY_TRY(create_streams(md, dev, err));
-    HY_TRY(hy_bonded_create(system, hy_mts_kinds(md->mts, false), &md->atoms, md->info.has_term,
+    HY_TRY(hy_bonded_create(system, hy_mts_kinds(md->mts, false), &md->atoms, &md->registry,
                             &md->bonded, err));
     if (hy_mts_needs(md->mts, HY_MTS_NONBONDED, 0))
         hy_bonded_run_beside(md->bonded, plan.gpu_entries);
@@ -160,12 +190,11 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
                             err));
     HY_TRY(create_pairs(md, &plan, err));
     HY_TRY(hy_mover_create(system, inv_mass, &md->atoms, &md->coupling, &md->mover, err));
-    HY_TRY(hy_verlet_create(system, &md->coupling, md->mover, &md->verlet, err));
-    HY_TRY(hy_optional_create(md, err));
+    HY_TRY(hy_verlet_create(system, &md->coupling, md->mover, &md->registry, &md->verlet, err));
+    HY_TRY(create_modules(md, err));
     HY_TRY(HY_ALLOC(dev, &md->kept_forces, atoms, err));
     HY_TRY(HY_NEW_PINNED(dev, &md->progress, 2, err));
-    HY_TRY(HY_NEW_PINNED(dev, &md->records, HY_MAX_RECORDS, err));
-    return hy_snapshot_init(md, err);
+    return HY_NEW_PINNED(dev, &md->records, HY_MAX_RECORDS, err);
 }
 
 /* Takes the input's state, and unless it continues a run, makes it obey the constraints and stops
@@ -188,12 +217,12 @@ static hy_status start(hy_md *md, const hy_system *system, hy_error *err)
     hy_begin_batch(md);
     if (!system->protocol.continuation) {
         hy_mover_displace(md->mover, stream, 0, md->kept_forces);
-        hy_optional_constrain_start(md, false);
+        hy_modules_queue(&md->modules, HY_PHASE_FIRST_POSITIONS, &(hy_step){.stream = stream});
         hy_vsites_construct(md->vsites, stream);
     }
     if (!system->protocol.continuation && !hy_is_minimiser(system)) {
         hy_mover_constrain_velocities(md->mover, stream);
-        hy_optional_constrain_start(md, true);
+        hy_modules_queue(&md->modules, HY_PHASE_FIRST_VELOCITIES, &(hy_step){.stream = stream});
         hy_coupling_after_move(&md->coupling, stream, HY_STEP_STOP_DRIFT, 0);
     }
     return hy_stream_wait(stream, err);
@@ -213,6 +242,9 @@ hy_status hy_md_create(hy_device *dev, const hy_system *system, hy_md **out, hy_
     HY_TRY(HY_NEW(&md, 1, err));
     md->warnings = (hy_md_warnings){.most_warned_steps = HY_MD_MOST_WARNED_STEPS};
     md->system = system;
+    md->time_of_step_0 = system->protocol.start_time;
+    md->registry.dev = dev;
+    md->info.registry = &md->registry;
 
     hy_status status = HY_NEW(&inv_mass, system->topology.atom_count, err);
 
@@ -237,14 +269,15 @@ void hy_md_destroy(hy_md *md)
     if (md->streams.main)
         (void)hy_stream_wait(md->streams.main, NULL);
     hy_forget_recordings(md);
-    hy_snapshot_release(&md->snapshot);
+    free(md->series.values);
     if (md->atoms.dev) {
         hy_pinned_free(md->atoms.dev, md->progress);
         hy_pinned_free(md->atoms.dev, md->records);
     }
     HY_FREE(&md->kept_forces);
     hy_minimiser_release(&md->minimiser);
-    hy_optional_release(&md->optional);
+    hy_modules_release(&md->modules);
+    hy_registry_release(&md->registry);
     hy_verlet_destroy(md->verlet);
     hy_mover_destroy(md->mover);
     hy_coupling_release(&md->coupling);

@@ -2,11 +2,7 @@
 #ifndef HY_MD_H
 #define HY_MD_H
 
-#include "device/device.h"
-#include "md/bias/pull/sample.h"
-#include "md/domain/energies.h"
-#include "md/forces/alchemy/sample.h"
-#include "md/motion/verlet/state.h"
+#include "md/engine/modules.h"
 #include "system/refusals.h"
 #include "system/system.h"
 
@@ -32,10 +28,11 @@ typedef struct {
      * measured. Without it, hy_md_restore measures it from v. */
     bool has_kinetic;
     float half_step_kinetic[HY_MD_MAX_GROUPS][3][3];
-    hy_verlet_state verlet;
-    hy_pull_state pull; /* Forget it when x is replaced. */
-    /* See domain/history.h. What hy_md_save gives lasts until its next call. */
-    const float *history[HY_HISTORIES];
+    /* The state of the methods in use (domain/registry.h). hy_md_save points it at the engine's own
+     * copy, which lasts until the next save or restore. Whatever a restore lacks starts afresh. */
+    const hy_array *methods;
+    int method_count;
+    bool new_positions; /* Set it when x is replaced: state that follows the old ones is dropped. */
 } hy_md_state;
 
 /* Receives every step for which energies were computed, in order. A failure stops the run. */
@@ -51,14 +48,11 @@ hy_status hy_md_create(hy_device *dev, const hy_system *system, hy_md **out, hy_
 void hy_md_destroy(hy_md *md);
 
 typedef struct {
-    bool has_term[HY_TERMS];
     int search_interval; /* Steps. A state saved at a multiple of it continues bit for bit. */
     double list_radius;  /* nm; longer while the system is warmer or denser than planned. */
     double total_mass;   /* u */
-    /* With several energygrps: rows of shares (energy_groups/shares.h), which are reused. */
-    const double *group_energies;
-    /* NULL without free energy. It goes with the energies last observed or returned. */
-    const hy_lambda_sample *lambda_sample;
+    /* Its terms. Those with values go with the energies that were last observed or returned. */
+    const hy_registry *registry;
 } hy_md_info;
 
 const hy_md_info *hy_md_describe(const hy_md *md);
@@ -89,9 +83,15 @@ enum {
 
 hy_status hy_md_set_warnings(hy_md *md, hy_md_warnings warnings, hy_error *err);
 
-/* Receives, for every step that hy_md_advance takes, a sample of each pull coordinate. */
-typedef void hy_md_pull_observer(void *context, int64_t step, const hy_pull_sample *samples);
-void hy_md_watch_pull(hy_md *md, hy_md_pull_observer *observer, void *context);
+/* Receives each row of the series hy_series_at(series), before the energies of the same step. A
+ * failure stops the run. */
+typedef hy_status hy_md_series_observer(void *context, int series, int64_t step,
+                                        const double *values, int count, hy_error *err);
+hy_status hy_md_watch_series(hy_md *md, hy_md_series_observer *observer, void *context,
+                             hy_error *err);
+
+/* The data blocks that the modules add to a frame of the energy file. */
+hy_status hy_md_add_energy_blocks(const hy_md *md, hy_energy_blocks *frame, hy_error *err);
 
 /* Fills in the state. x and v may be NULL; virtual sites get velocities only if neither is. */
 hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err);
@@ -113,8 +113,8 @@ hy_status hy_md_full_step_velocities(hy_md *md, hy_md_state *state, hy_error *er
 /* Forces and potential energies of the present positions, which stay as they are but for virtual
  * sites and periodic images. */
 hy_status hy_md_evaluate(hy_md *md, hy_md_energies *energies, hy_error *err);
-/* Right after that: a sample of each pull coordinate, or NULL. */
-const hy_pull_sample *hy_md_evaluated_pull(const hy_md *md);
+/* Right after that: passes on the rows that a frame of a rerun has. */
+hy_status hy_md_report_frame(hy_md *md, hy_error *err);
 
 typedef enum {
     HY_MINIMISE_ACCEPTED,  /* The state moved to the trial positions. */

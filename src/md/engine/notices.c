@@ -30,7 +30,7 @@ void hy_queue_force_notices(hy_md *md, int offset)
                   hy_grid_for(a->dev, a->layout.atoms, GROUP_SIZE), HY_VAL(a->layout),
                   HY_INT(offset), HY_FLOAT((float)md->warnings.large_force), HY_BUF(a->slot_of),
                   HY_BUF(a->narrow_force), HY_BUF(a->wide_force), HY_BUF(a->x),
-                  HY_BUF(md->coupling.progress));
+                  HY_BUF(md->atoms.progress));
 }
 
 static int compare_notices(const void *left, const void *right)
@@ -112,7 +112,7 @@ hy_status hy_deliver_notices(hy_md *md, int64_t first, int64_t end, bool of_dyna
         return HY_OK;
     HY_TRY(HY_NEW(&notices, count, err));
 
-    const hy_status status = hy_mem_read(md->coupling.progress.mem, sizeof(hy_progress), notices,
+    const hy_status status = hy_mem_read(md->atoms.progress.mem, sizeof(hy_progress), notices,
                                          count * sizeof *notices, 1, err);
 
     if (status == HY_OK) {

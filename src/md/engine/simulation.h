@@ -3,12 +3,11 @@
 #define HY_MD_SIMULATION_H
 
 #include "md/engine/md.h"
-#include "md/engine/optional.h"
+#include "md/engine/minimise/minimiser.h"
 #include "md/forces/bonded/bonded.h"
 #include "md/forces/pairs/pairs.h"
 #include "md/forces/pme/pme.h"
 #include "md/motion/integrate/mover.h"
-#include "md/motion/minimise/minimiser.h"
 #include "md/motion/mts/mts.h"
 #include "md/motion/verlet/verlet.h"
 #include "md/motion/vsites/vsites.h"
@@ -21,14 +20,6 @@ typedef struct {
     hy_event *fork, *branch_done, *side_done;
 } hy_streams;
 
-/* A state to go back to: when a pair list overflowed, a run blew up, or a trial was rejected. */
-typedef struct {
-    int64_t step;
-    hy_float4_buffer x, v, images;
-    HY_BUFFER(hy_box) box;
-    HY_BUFFER(hy_coupling_state) coupling;
-} hy_snapshot;
-
 enum { HY_LONGEST_BLOCK = 100, HY_RECORDED_BLOCKS = 12 };
 
 /* Steps from one search to the next, or some of them. */
@@ -37,7 +28,7 @@ typedef struct {
     int steps;
     int flags[HY_LONGEST_BLOCK];
     hy_sequence *sequence; /* If it was recorded. */
-} hy_block;
+} hy_step_block;
 
 struct hy_md {
     const hy_system *system;
@@ -49,7 +40,8 @@ struct hy_md {
     hy_pme *pme; /* NULL without one. */
     hy_bonded *bonded;
     hy_vsites *vsites;
-    hy_optional optional;
+    hy_registry registry;
+    hy_modules modules;
     hy_coupling coupling;
     hy_mover *mover;
     hy_verlet *verlet; /* NULL for other integrators. */
@@ -57,16 +49,23 @@ struct hy_md {
     hy_float4_buffer kept_forces;
 
     int64_t step;
-    int64_t start_step; /* Where the state was last set. */
-    bool start_kinetic; /* Whether that gave the kinetic energy too. */
-    bool list_has_room; /* Whether a search has been tried since. */
-    hy_snapshot snapshot;
+    double time_of_step_0;         /* ps */
+    int64_t start_step;            /* Where the state was last set. */
+    bool start_kinetic;            /* Whether that gave the kinetic energy too. */
+    bool list_has_room;            /* Whether a search has been tried since. */
+    int64_t snapshot_step;         /* The registry has the state there, to go back to. */
     uint8_t wants[HY_MAX_RECORDS]; /* Of each step since the snapshot. */
-    hy_block recorded[HY_RECORDED_BLOCKS];
+    hy_step_block recorded[HY_RECORDED_BLOCKS];
     hy_progress *progress;   /* Pinned: [2], one to send and one received. */
     hy_md_energies *records; /* Pinned. */
 
     hy_minimiser minimiser;
+
+    struct {
+        hy_md_series_observer *observer;
+        void *context;
+        double *values; /* Room for the widest row. */
+    } series;
 
     hy_md_warnings warnings;
     hy_kernel *report_large_forces; /* NULL unless they are wanted. */
@@ -83,14 +82,16 @@ bool hy_step_measures_kinetic(const hy_md *md, int64_t step);
 /* step.c: their order. */
 
 void hy_queue_search(hy_md *md);
+/* For the modules: a step with these flags, on the main stream. */
+hy_step hy_describe_step(const hy_md *md, int flags, int offset);
 /* Ends with the total force on each real atom in the accumulators. */
 void hy_queue_forces(hy_md *md, int flags, int offset);
 void hy_queue_block(void *block);
 
 /* state.c: setting and copying the state. */
 
-hy_status hy_snapshot_init(hy_md *md, hy_error *err);
-void hy_snapshot_release(hy_snapshot *snapshot);
+/* A snapshot is gone back to when a pair list overflowed, a run blew up, or a trial was rejected.
+ */
 void hy_snapshot_take(hy_md *md);
 void hy_snapshot_return(hy_md *md);
 
@@ -100,8 +101,13 @@ void hy_snapshot_return(hy_md *md);
 void hy_begin_batch(hy_md *md);
 /* Waits for the device, and fetches its progress and up to `records` records. See hy_pairs_verify.
  */
-hy_status hy_end_batch(hy_md *md, int records, bool *void_work, hy_error *err);
+hy_status hy_end_batch(hy_md *md, int records, bool *overflowed, hy_error *err);
 void hy_forget_recordings(hy_md *md);
+
+/* series.c */
+
+/* Passes on the rows that are due at a step of the latest batch. `energies` may be NULL. */
+hy_status hy_deliver_rows(hy_md *md, int64_t step, const hy_md_energies *energies, hy_error *err);
 
 /* notices.c: warnings. */
 

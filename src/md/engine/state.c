@@ -1,58 +1,21 @@
 /* Sets the state of a simulation, and copies it: to the host, or to a snapshot on the device. */
 #include "base/alloc.h"
+#include "md/domain/stretch.h"
 #include "md/engine/simulation.h"
 
 #include <math.h>
 #include <string.h>
 
-hy_status hy_snapshot_init(hy_md *md, hy_error *err)
-{
-    hy_device *dev = md->atoms.dev;
-    hy_snapshot *s = &md->snapshot;
-
-    HY_TRY(HY_ALLOC(dev, &s->x, md->atoms.layout.atoms, err));
-    HY_TRY(HY_ALLOC(dev, &s->v, md->atoms.layout.atoms, err));
-    HY_TRY(HY_ALLOC(dev, &s->images, HY_IMAGES, err));
-    HY_TRY(HY_ALLOC(dev, &s->box, 1, err));
-    return HY_ALLOC(dev, &s->coupling, 1, err);
-}
-
-void hy_snapshot_release(hy_snapshot *s)
-{
-    HY_FREE(&s->x);
-    HY_FREE(&s->v);
-    HY_FREE(&s->images);
-    HY_FREE(&s->box);
-    HY_FREE(&s->coupling);
-}
-
-static void copy_snapshot(hy_md *md, bool back)
-{
-    hy_mem *const pairs[][2] = {
-        {md->snapshot.x.mem, md->atoms.x.mem},
-        {md->snapshot.v.mem, md->atoms.v.mem},
-        {md->snapshot.images.mem, md->atoms.images.mem},
-        {md->snapshot.box.mem, md->atoms.box.mem},
-        {md->snapshot.coupling.mem, md->coupling.state.mem},
-    };
-
-    for (size_t i = 0; i < HY_COUNT(pairs); i++)
-        hy_mem_copy_async(md->streams.main, pairs[i][back], 0, pairs[i][!back], 0,
-                          hy_mem_bytes(pairs[i][0]), 1);
-    hy_verlet_snapshot(md->verlet, md->streams.main, back);
-    hy_optional_snapshot(md, back);
-}
-
 void hy_snapshot_take(hy_md *md)
 {
-    md->snapshot.step = md->step;
-    copy_snapshot(md, false);
+    md->snapshot_step = md->step;
+    hy_registry_snapshot(&md->registry, md->streams.main, false);
 }
 
 void hy_snapshot_return(hy_md *md)
 {
-    md->step = md->snapshot.step;
-    copy_snapshot(md, true);
+    md->step = md->snapshot_step;
+    hy_registry_snapshot(&md->registry, md->streams.main, true);
 }
 
 /* Copies x, y and z between the host and the device, where w stays as it is. */
@@ -118,7 +81,7 @@ static void undo_stretch(const hy_md *md, hy_box box, hy_md_state *state)
 
     state->box[2][2] = hy_unstretched(box, stretch).cz;
     for (int i = 0; state->x && i < md->atoms.layout.atoms; i++)
-        state->x[i][2] = hy_slab_z(state->x[i][2], box.cz, stretch);
+        state->x[i][2] = hy_unstretched_z(state->x[i][2], box.cz, stretch);
 }
 
 hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err)
@@ -143,8 +106,12 @@ hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err)
     COPY(state->nose_hoover_xi, c.nose_hoover_xi);
     COPY(state->nose_hoover_velocity, c.nose_hoover_velocity);
     COPY(state->half_step_kinetic, c.kinetic);
-    HY_TRY(hy_verlet_save(md->verlet, md->step, box, &state->verlet, err));
-    HY_TRY(hy_optional_save(md, state, err));
+    HY_TRY(hy_verlet_save(md->verlet, md->step, box, err));
+    HY_TRY(hy_modules_save(&md->modules, err));
+    HY_TRY(hy_registry_download(&md->registry, err));
+    state->methods = md->registry.state;
+    state->method_count = md->registry.state_count;
+    state->new_positions = false;
     HY_TRY(transfer(md, md->atoms.x, state->x, false, err));
     if (md->system->hamiltonian.walls.count > 0)
         undo_stretch(md, box, state);
@@ -190,7 +157,7 @@ hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err)
     HY_TRY(check_box(md, b, box, err));
     HY_TRY(check_vectors(md, "position", state->x, err));
     HY_TRY(check_vectors(md, "velocity", state->v, err));
-    HY_TRY(hy_image_watch_check(md->optional.images, box, state->x, err));
+    HY_TRY(hy_modules_check(&md->modules, box, state->x, err));
     COPY(c.box_relative, state->box_relative);
     COPY(c.box_velocity, state->box_velocity);
     COPY(c.previous_pressure, state->previous_pressure);
@@ -201,12 +168,15 @@ hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err)
     COPY(c.kinetic, state->half_step_kinetic);
     HY_TRY(hy_stream_wait(md->streams.main, err));
     HY_TRY(HY_UPLOAD(&md->coupling.state, &c, 1, err));
-    HY_TRY(hy_verlet_restore(md->verlet, state->step, box, &state->verlet, err));
+    HY_TRY(hy_registry_restore(&md->registry, state->methods, state->method_count,
+                               state->new_positions ? HY_STATE_OF_POSITIONS : 0, err));
+    HY_TRY(hy_verlet_restore(md->verlet, state->step, box, err));
     HY_TRY(hy_atoms_set_box(&md->atoms, box, err));
     HY_TRY(transfer(md, md->atoms.x, state->x, true, err));
     HY_TRY(transfer(md, md->atoms.v, state->v, true, err));
     hy_vsites_construct(md->vsites, md->streams.main);
-    HY_TRY(hy_optional_restore(md, state, err));
+    HY_TRY(hy_modules_restore(
+        &md->modules, &(hy_restored){md->streams.main, state->step, md->time_of_step_0, box}, err));
     md->step = md->start_step = state->step;
     md->start_kinetic = state->has_kinetic;
     md->minimiser.trials = 0;
@@ -216,11 +186,7 @@ hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err)
 hy_status hy_md_load_frame(hy_md *md, const hy_md_state *frame, double time, bool place_sites,
                            hy_error *err)
 {
-    const double time_of_step_0 = time - (double)frame->step * md->system->protocol.dt;
-
-    HY_TRY(hy_stream_wait(md->streams.main, err));
-    md->optional.field.waves.first_time = time_of_step_0;
-    HY_TRY(hy_pull_set_clock(md->optional.pull, time_of_step_0, err));
+    md->time_of_step_0 = time - (double)frame->step * md->system->protocol.dt;
     hy_vsites_keep_positions(md->vsites, !place_sites);
     return hy_md_restore(md, frame, err);
 }

@@ -8,6 +8,11 @@ static hy_yield yield_for(int flags)
     return flags & HY_STEP_PRESSURE ? HY_YIELD_VIRIAL : HY_YIELD_FORCES;
 }
 
+hy_step hy_describe_step(const hy_md *md, int flags, int offset)
+{
+    return (hy_step){md->streams.main, flags, offset, yield_for(flags), md->streams.fork};
+}
+
 void hy_queue_search(hy_md *md)
 {
     hy_pairs_sort(md->pairs, md->streams.main);
@@ -17,7 +22,9 @@ void hy_queue_search(hy_md *md)
 void hy_queue_forces(hy_md *md, int flags, int offset)
 {
     const hy_streams *s = &md->streams;
-    const hy_yield yield = yield_for(flags);
+    const hy_step step = hy_describe_step(md, flags, offset);
+    const hy_yield yield = step.yield;
+    hy_step beside = step;
     const bool waves = md->pme && hy_mts_needs(md->mts, HY_MTS_LONGRANGE_NONBONDED, flags);
     const bool branches = waves || s->pairs == s->branch;
 
@@ -30,7 +37,8 @@ void hy_queue_forces(hy_md *md, int flags, int offset)
         hy_pme_compute(md->pme, s->mesh, yield);
 
     hy_stream_await(s->side, s->fork);
-    hy_optional_add_forces(md, yield, flags, offset);
+    beside.stream = s->side;
+    hy_modules_queue(&md->modules, HY_PHASE_FORCES, &beside);
     hy_bonded_compute(md->bonded, s->side, yield);
     if (hy_mts_needs(md->mts, HY_MTS_NONBONDED, flags))
         hy_pairs_compute_far(md->pairs, s->side, yield);
@@ -48,9 +56,10 @@ void hy_queue_forces(hy_md *md, int flags, int offset)
         hy_stream_await(s->main, s->branch_done);
     }
     hy_stream_await(s->main, s->side_done);
-    hy_optional_join_forces(md, yield, flags);
+    hy_modules_queue(&md->modules, HY_PHASE_JOIN, &step);
     hy_mts_join_forces(md->mts, s->main, flags);
     hy_vsites_spread(md->vsites, s->main, yield);
+    hy_modules_queue(&md->modules, HY_PHASE_TOTAL_FORCES, &step);
 }
 
 /* Returns the flags for the coupling that follows. */
@@ -69,18 +78,19 @@ static int queue_move(hy_md *md, int flags, int offset)
 static void queue_step(hy_md *md, int flags, int offset)
 {
     hy_stream *stream = md->streams.main;
+    const hy_step step = hy_describe_step(md, flags, offset);
 
-    hy_optional_begin_step(md, offset);
+    hy_modules_queue(&md->modules, HY_PHASE_BEGIN, &step);
     hy_queue_forces(md, flags, offset);
     hy_queue_force_notices(md, offset);
     if (flags & HY_STEP_KEEP_FORCES)
         hy_mover_copy_forces(md->mover, stream, md->kept_forces, false);
-    flags = hy_optional_before_move(md, flags);
+    hy_modules_queue(&md->modules, HY_PHASE_BEFORE_MOVE, &step);
     flags = queue_move(md, flags, offset);
-    hy_optional_after_move(md, flags, offset);
+    hy_modules_queue(&md->modules, HY_PHASE_AFTER_MOVE, &step);
     if (flags & HY_STEP_ENERGIES) {
         hy_mover_measure_constraints(md->mover, stream, offset);
-        hy_optional_record(md);
+        hy_modules_queue(&md->modules, HY_PHASE_RECORD, &step);
     }
     hy_coupling_after_move(&md->coupling, stream, flags, offset);
     hy_vsites_construct(md->vsites, stream);
@@ -88,7 +98,7 @@ static void queue_step(hy_md *md, int flags, int offset)
 
 void hy_queue_block(void *block)
 {
-    const hy_block *b = block;
+    const hy_step_block *b = block;
 
     for (int offset = 0; offset < b->steps; offset++)
         queue_step(b->md, b->flags[offset], offset);

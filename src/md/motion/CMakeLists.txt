@@ -1,3 +1,3 @@
-foreach(part integrate constraints vsites minimise mts verlet)
+foreach(part integrate constraints vsites mts verlet)
   add_subdirectory(${part})
 endforeach()

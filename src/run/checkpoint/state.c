@@ -1,9 +1,10 @@
 #include "run/checkpoint/state.h"
 
 #include "base/alloc.h"
+#include "formats/cpt_arrays.h"
 #include "import/tpr.h"
-#include "md/forces/alchemy/input.h"
 #include "run/outputs/disk.h"
+#include "system/perturbation.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,62 +55,6 @@ hy_status hy_state_make_whole(const hy_system *system, const float box[3][3], fl
                                    system->hamiltonian.pbc == HY_PBC_XY ? 2 : 3, x, err);
 }
 
-static void put_chain(const hy_chain *chain, int length, double *xi, double *velocity)
-{
-    memcpy(xi, chain->xi, (size_t)length * sizeof *xi);
-    memcpy(velocity, chain->velocity, (size_t)length * sizeof *velocity);
-}
-
-static void get_chain(hy_chain *chain, int length, const double *xi, const double *velocity)
-{
-    memcpy(chain->xi, xi, (size_t)HY_MIN(length, HY_LONGEST_CHAIN) * sizeof *xi);
-    memcpy(chain->velocity, velocity, (size_t)HY_MIN(length, HY_LONGEST_CHAIN) * sizeof *velocity);
-}
-
-/* md-vv needs no kinetic energy to go on, so there its absence marks a run that has not begun. */
-static void put_verlet(const hy_md_state *state, hy_cpt *cpt)
-{
-    const hy_verlet_state *verlet = &state->verlet;
-    const size_t length = (size_t)cpt->nh_chain_length;
-
-    if (cpt->integrator == HY_INTEGRATOR_MD_VV)
-        cpt->kinetic.present = verlet->start == HY_VERLET_CONTINUING;
-    for (size_t g = 0; g < (size_t)cpt->tc_group_count; g++) {
-        if (hy_cpt_has(cpt, HY_CPT_NOSE_HOOVER_XI))
-            put_chain(&verlet->chain[g], cpt->nh_chain_length, cpt->nose_hoover_xi + g * length,
-                      cpt->nose_hoover_v + g * length);
-        cpt->kinetic.half_step_scale[g] = verlet->kinetic_scale[g];
-        memcpy(cpt->kinetic.full_step[g], state->half_step_kinetic[g], sizeof(float[3][3]));
-    }
-    if (cpt->mttk_chain_count > 0)
-        put_chain(&verlet->piston_chain, cpt->nh_chain_length, cpt->mttk_xi, cpt->mttk_v);
-    cpt->mttk_veta = verlet->strain_rate;
-    cpt->mttk_volume = verlet->first_volume;
-    cpt->mttk_inv_mass = verlet->piston_inv_mass;
-    cpt->mttk_energy = verlet->piston_energy;
-    cpt->chain_time = verlet->open_time;
-}
-
-static void get_verlet(const hy_cpt *cpt, hy_verlet_state *verlet)
-{
-    const size_t length = (size_t)cpt->nh_chain_length;
-
-    if (strncmp(cpt->program_version, "Halyard", strlen("Halyard")) != 0)
-        verlet->start = cpt->modular ? HY_VERLET_CONTINUING : HY_VERLET_SYNCHRONOUS;
-    else
-        verlet->start = cpt->kinetic.present ? HY_VERLET_CONTINUING : HY_VERLET_AS_INPUT;
-    for (size_t g = 0; g < (size_t)cpt->tc_group_count; g++) {
-        get_chain(&verlet->chain[g], cpt->nh_chain_length, cpt->nose_hoover_xi + g * length,
-                  cpt->nose_hoover_v + g * length);
-        verlet->kinetic_scale[g] = cpt->kinetic.half_step_scale[g];
-    }
-    if (cpt->mttk_chain_count > 0)
-        get_chain(&verlet->piston_chain, cpt->nh_chain_length, cpt->mttk_xi, cpt->mttk_v);
-    verlet->strain_rate = cpt->mttk_veta;
-    verlet->first_volume = cpt->mttk_inv_mass > 0 ? 0 : cpt->mttk_volume;
-    verlet->piston_inv_mass = cpt->mttk_inv_mass;
-}
-
 /* The checkpoint then shares the state's x and v. */
 static void put_state(const hy_md_state *state, const hy_system *system, hy_cpt *cpt)
 {
@@ -125,15 +70,6 @@ static void put_state(const hy_md_state *state, const hy_system *system, hy_cpt 
     memcpy(cpt->previous_pressure, state->previous_pressure, sizeof cpt->previous_pressure);
     cpt->barostat_integral = state->barostat_integral;
     cpt->kinetic.present = state->has_kinetic;
-    for (int kind = 0; kind < HY_HISTORIES; kind++)
-        if (state->history[kind])
-            memcpy(cpt->history[kind], state->history[kind],
-                   (1 + (size_t)cpt->averaged_values[kind]) * sizeof(float));
-    for (size_t g = 0; state->pull.known && g < (size_t)cpt->pull_group_count; g++) {
-        cpt->pull_previous_com[3 * g] = state->pull.centre[g].x;
-        cpt->pull_previous_com[3 * g + 1] = state->pull.centre[g].y;
-        cpt->pull_previous_com[3 * g + 2] = state->pull.centre[g].z;
-    }
     for (size_t g = 0; g < (size_t)cpt->tc_group_count; g++) {
         cpt->thermostat_integral[g] = state->thermostat_integral[g];
         if (hy_cpt_has(cpt, HY_CPT_NOSE_HOOVER_XI)) {
@@ -142,8 +78,6 @@ static void put_state(const hy_md_state *state, const hy_system *system, hy_cpt 
         }
         memcpy(cpt->kinetic.half_step[g], state->half_step_kinetic[g], sizeof(float[3][3]));
     }
-    if (hy_is_verlet(system))
-        put_verlet(state, cpt);
 }
 
 /* It stands where a checkpoint names the program that wrote it. */
@@ -169,8 +103,10 @@ hy_status hy_state_write_draft(const hy_md_state *state, const hy_system *system
         cpt->program = failure_label;
     if (history->sums)
         cpt->energy = *history->sums;
-    hy_status status = hy_cpt_encode(cpt, &bytes, err);
+    hy_status status = hy_cpt_put_arrays(cpt, state->methods, state->method_count, err);
 
+    if (status == HY_OK)
+        status = hy_cpt_encode(cpt, &bytes, err);
     if (status == HY_OK)
         status = hy_disk_write_draft(path, &bytes, err);
     else
@@ -193,8 +129,9 @@ hy_status hy_state_read_cpt(const char *path, const hy_system *system, hy_cpt **
     return status;
 }
 
-hy_status hy_state_restore_cpt(hy_md *md, const hy_cpt *cpt, hy_error *err)
+hy_status hy_state_restore_cpt(hy_md *md, hy_cpt *cpt, hy_error *err)
 {
+    hy_array methods[HY_CPT_MAX_ARRAYS];
     hy_md_state state = {.step = cpt->step,
                          .x = cpt->x,
                          .v = cpt->v,
@@ -214,15 +151,7 @@ hy_status hy_state_restore_cpt(hy_md *md, const hy_cpt *cpt, hy_error *err)
         if (cpt->kinetic.present)
             memcpy(state.half_step_kinetic[g], cpt->kinetic.half_step[g], sizeof(float[3][3]));
     }
-    get_verlet(cpt, &state.verlet);
-    for (int kind = 0; kind < HY_HISTORIES; kind++)
-        state.history[kind] = cpt->history[kind];
-    state.pull.known =
-        hy_cpt_has(cpt, HY_CPT_PULL_PREVIOUS_COM) && cpt->pull_group_count <= HY_PULL_MAX_FOLLOWED;
-    for (size_t g = 1; state.pull.known && g < (size_t)cpt->pull_group_count; g++) {
-        const double *centre = cpt->pull_previous_com + 3 * g;
-
-        state.pull.centre[g] = hy_v3((float)centre[0], (float)centre[1], (float)centre[2]);
-    }
+    state.methods = methods;
+    state.method_count = hy_cpt_get_arrays(cpt, methods);
     return hy_md_restore(md, &state, err);
 }

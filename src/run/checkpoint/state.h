@@ -33,6 +33,6 @@ hy_status hy_state_write_draft(const hy_md_state *state, const hy_system *system
 
 /* Reads a checkpoint, and checks that it belongs to this input. On failure *out is NULL. */
 hy_status hy_state_read_cpt(const char *path, const hy_system *system, hy_cpt **out, hy_error *err);
-hy_status hy_state_restore_cpt(hy_md *md, const hy_cpt *cpt, hy_error *err);
+hy_status hy_state_restore_cpt(hy_md *md, hy_cpt *cpt, hy_error *err);
 
 #endif

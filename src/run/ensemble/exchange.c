@@ -3,17 +3,18 @@
 #include "base/alloc.h"
 #include "base/hash.h"
 #include "base/units.h"
-#include "md/forces/alchemy/input.h"
 #include "md/motion/integrate/methods.h"
 #include "run/checkpoint/state.h"
 #include "run/ensemble/replicas.h"
 #include "run/ensemble/swaps.h"
+#include "system/perturbation.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-/* A state in one piece. Its pointers mean nothing to the receiver. */
+/* A state in one piece, which the methods' state follows. Its pointers mean nothing to the
+ * receiver. */
 typedef struct {
     hy_md_state state;
     float x_then_v[][3];
@@ -108,11 +109,7 @@ hy_status hy_exchange_create(hy_run *run, const hy_team_report *all, hy_exchange
     run->system->protocol.seed = seed;
     exchange->counts_field = has_field(run->system) && field_is_conservative(run->system);
     set_up_swaps(run, all, &exchange->swaps);
-    exchange->packet_size =
-        sizeof(packet) + 2 * (size_t)run->system->topology.atom_count * sizeof(float[3]);
-    exchange->outgoing = hy_allocate(1, exchange->packet_size, err);
-    exchange->incoming = hy_allocate(1, exchange->packet_size, err);
-    return exchange->outgoing && exchange->incoming ? HY_OK : HY_NO_MEMORY;
+    return HY_OK;
 }
 
 void hy_exchange_destroy(hy_exchange *exchange)
@@ -144,6 +141,39 @@ hy_status hy_exchange_agree(hy_exchange *exchange, hy_wishes *wishes, hy_error *
     return HY_OK;
 }
 
+/* Copies the methods' state that goes with a configuration to or from `bytes`, and returns its
+ * size. With NULL it copies nothing. */
+static size_t copy_methods(const hy_run *run, void *bytes, bool to_bytes)
+{
+    const hy_registry *registry = hy_md_describe(run->md)->registry;
+    size_t size = 0;
+
+    for (int i = 0; i < registry->state_count; i++) {
+        const hy_array *array = &registry->state[i];
+
+        if (registry->state_info[i].traits & HY_STATE_OF_ENSEMBLE)
+            continue;
+        if (bytes && to_bytes)
+            memcpy((char *)bytes + size, array->values, hy_array_bytes(array));
+        else if (bytes)
+            memcpy(array->values, (char *)bytes + size, hy_array_bytes(array));
+        size += hy_array_bytes(array);
+    }
+    return size;
+}
+
+static hy_status make_packets(hy_exchange *exchange, hy_error *err)
+{
+    const hy_run *run = exchange->run;
+
+    exchange->packet_size = sizeof(packet) +
+                            2 * (size_t)run->system->topology.atom_count * sizeof(float[3]) +
+                            copy_methods(run, NULL, true);
+    exchange->outgoing = hy_allocate(1, exchange->packet_size, err);
+    exchange->incoming = hy_allocate(1, exchange->packet_size, err);
+    return exchange->outgoing && exchange->incoming ? HY_OK : HY_NO_MEMORY;
+}
+
 static void pack(const hy_run *run, packet *to)
 {
     const size_t atoms = (size_t)run->system->topology.atom_count;
@@ -151,10 +181,11 @@ static void pack(const hy_run *run, packet *to)
     to->state = run->state;
     memcpy(to->x_then_v, run->state.x, atoms * sizeof *run->state.x);
     memcpy(to->x_then_v + atoms, run->state.v, atoms * sizeof *run->state.v);
+    copy_methods(run, to->x_then_v + 2 * atoms, true);
 }
 
 /* Scales what moves from the sender's temperature to this one's. */
-static void unpack(const packet *from, double temperature_ratio, hy_run *run)
+static void unpack(packet *from, double temperature_ratio, hy_run *run)
 {
     const size_t atoms = (size_t)run->system->topology.atom_count;
     const float scale = (float)sqrt(temperature_ratio);
@@ -162,6 +193,8 @@ static void unpack(const packet *from, double temperature_ratio, hy_run *run)
 
     state.x = run->state.x;
     state.v = run->state.v;
+    state.methods = run->state.methods;
+    copy_methods(run, from->x_then_v + 2 * atoms, false);
     memcpy(state.x, from->x_then_v, atoms * sizeof *state.x);
     for (size_t atom = 0; atom < atoms; atom++)
         for (int d = 0; d < 3; d++)
@@ -194,7 +227,7 @@ static void measure_foreign(const hy_exchange *exchange, double *foreign)
 {
     const hy_run *run = exchange->run;
     const hy_swaps *swaps = &exchange->swaps;
-    const double *difference = hy_md_describe(run->md)->lambda_sample->difference;
+    const double *difference = hy_md_describe(run->md)->registry->lambda_energies;
     const double *mass_lambda = run->system->hamiltonian.fep.lambdas[HY_LAMBDA_MASS];
     const double slope = hy_find_perturbations(run->system).masses ? kinetic_slope(run) : 0;
     const int own = swaps->lambda_state[swaps->own];
@@ -234,6 +267,8 @@ static hy_status attempt(hy_exchange *exchange, bool *swapped, hy_error *err)
     hy_md_energies energies;
     const hy_team_report *all;
 
+    if (!exchange->outgoing)
+        HY_TRY(make_packets(exchange, err));
     HY_TRY(hy_md_evaluate(run->md, &energies, err));
     const double area = energies.box[0][0] * energies.box[1][1];
     hy_team_report mine = {.offer = {.potential = energies.potential,

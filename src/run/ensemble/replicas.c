@@ -2,8 +2,8 @@
 
 #include "base/alloc.h"
 #include "base/hash.h"
-#include "md/forces/alchemy/input.h"
 #include "md/motion/integrate/methods.h"
+#include "system/perturbation.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,16 +1,13 @@
 #include "run/outputs/appending.h"
 
 #include "base/alloc.h"
-#include "md/forces/alchemy/input.h"
 #include "run/checkpoint/state.h"
-#include "run/outputs/dhdl.h"
-#include "run/outputs/dhdl_blocks.h"
 #include "run/outputs/disk.h"
 #include "run/outputs/files.h"
 #include "run/outputs/fingerprints.h"
-#include "run/outputs/pull_tables.h"
+#include "run/outputs/series.h"
+#include "system/perturbation.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -18,7 +15,7 @@
 /* The tables share an extension, and are told apart by their order. */
 static bool can_be(const hy_run *run, const char *name, hy_file_role role)
 {
-    return (role < HY_FILE_PULL_X || hy_files_writes(run, role)) &&
+    return (role < HY_FILE_SERIES || hy_files_writes(run, role)) &&
            strcasecmp(hy_path_extension(name), hy_path_extension(run->name[role].text)) == 0;
 }
 
@@ -113,59 +110,6 @@ static hy_status check_compressed_atoms(const hy_run *run, hy_error *err)
     return status;
 }
 
-static int count_words(const char *text)
-{
-    int count = 0;
-
-    for (const char *c = text; *c; c++)
-        count += !isspace((unsigned char)*c) && (c == text || isspace((unsigned char)c[-1]));
-    return count;
-}
-
-/* Reads a table up to its first row. `legends`, if not NULL, has every legend that it may have. */
-static hy_status check_columns(const hy_output *table, int64_t size, int width, const char *legends,
-                               hy_error *err)
-{
-    hy_status status = HY_OK;
-    char *line = NULL;
-    size_t room = 0;
-
-    rewind(table->stream);
-    while (status == HY_OK && ftello(table->stream) < size &&
-           getline(&line, &room, table->stream) > 0) {
-        const bool is_legend = strncmp(line, "@ s", 3) == 0 && isdigit((unsigned char)line[3]);
-
-        if (is_legend && legends && !strstr(legends, line))
-            status = hy_fail(err, HY_INVALID, "%s has a column that this input lacks: %.*s",
-                             table->path, (int)strcspn(line, "\n"), line);
-        if (strchr("#@\n", line[0]))
-            continue;
-        if (count_words(line) != 1 + width)
-            status = hy_fail(err, HY_INVALID, "%s has %d columns, and this input would write %d",
-                             table->path, count_words(line), 1 + width);
-        break;
-    }
-    free(line);
-    return status;
-}
-
-static hy_status check_dhdl_columns(const hy_run *run, int64_t size, hy_error *err)
-{
-    char *legends = NULL;
-    size_t length;
-    FILE *to = open_memstream(&legends, &length);
-
-    if (to)
-        hy_dhdl_put_legends(to, run->system);
-    const hy_status status = to && fclose(to) == 0
-                                 ? check_columns(&run->output[HY_FILE_DHDL], size,
-                                                 hy_dhdl_width(run->system), legends, err)
-                                 : hy_fail(err, HY_NO_MEMORY, "out of memory");
-
-    free(legends);
-    return status;
-}
-
 /* What the file itself shows, whichever program wrote it. */
 static hy_status check_contents(const hy_run *run, hy_file_role role, int64_t size, hy_error *err)
 {
@@ -174,14 +118,8 @@ static hy_status check_contents(const hy_run *run, hy_file_role role, int64_t si
         return check_energy_terms(run, err);
     case HY_FILE_XTC:
         return check_compressed_atoms(run, err);
-    case HY_FILE_PULL_X:
-    case HY_FILE_PULL_F:
-        return check_columns(&run->output[role], size,
-                             hy_pull_table_width(&run->system->hamiltonian.pull, role), NULL, err);
-    case HY_FILE_DHDL:
-        return check_dhdl_columns(run, size, err);
     default:
-        return HY_OK;
+        return hy_series_of_file(role) ? hy_series_check_columns(run, role, size, err) : HY_OK;
     }
 }
 
@@ -204,5 +142,5 @@ hy_status hy_appending_check(hy_run *run, const hy_cpt_file *recorded[HY_GROWING
     if (!hy_energy_sums_restore(&run->sums, sums))
         return hy_fail(err, HY_INVALID, "its run has %d energy terms, and this one %d",
                        sums->term_count, run->terms.count);
-    return hy_dhdl_blocks_restore(run, sums, err);
+    return hy_series_restore(run, sums, err);
 }

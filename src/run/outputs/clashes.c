@@ -2,21 +2,35 @@
 
 #include "run/outputs/disk.h"
 #include "run/outputs/files.h"
+#include "run/outputs/series.h"
 
 static const char *const descriptions[HY_FILES] = {
     [HY_FILE_LOG] = "the log (-g)",
     [HY_FILE_EDR] = "the energy file (-e)",
     [HY_FILE_TRR] = "the trajectory (-o)",
     [HY_FILE_XTC] = "the compressed trajectory (-x)",
-    [HY_FILE_PULL_X] = "the table of pull coordinates (-px)",
-    [HY_FILE_PULL_F] = "the table of pull forces (-pf)",
-    [HY_FILE_DHDL] = "the free-energy table (-dhdl)",
     [HY_FILE_FINAL] = "the last configuration (-c)",
     [HY_FILE_CHECKPOINT] = "the checkpoint (-cpo)",
     [HY_FILE_TPR] = "the run input (-s)",
     [HY_FILE_RESTART] = "the input of -cpi",
     [HY_FILE_RERUN] = "the input of -rerun",
 };
+
+typedef struct {
+    char text[128];
+} description;
+
+static description describe(hy_file_role role)
+{
+    const hy_series *series = hy_series_of_file(role);
+    description d;
+
+    if (series)
+        snprintf(d.text, sizeof d.text, "the table of %s (-%s)", series->contents, series->flag);
+    else
+        snprintf(d.text, sizeof d.text, "%s", descriptions[role]);
+    return d;
+}
 
 static bool is_output(hy_file_role role)
 {
@@ -55,7 +69,7 @@ hy_status hy_clashes_check_own(const hy_run *run, hy_error *err)
                 return hy_fail(err, HY_INVALID,
                                "%s is both %s and an output, %s; name the outputs otherwise, with "
                                "their own options or with -deffnm",
-                               second, descriptions[b], descriptions[a]);
+                               second, describe(b).text, describe(a).text);
         }
     }
     return HY_OK;
@@ -70,6 +84,6 @@ hy_status hy_clashes_check_other(const hy_run *run, const uint64_t own[HY_FILES]
             if (own[a] && own[a] == other[b])
                 return hy_fail(err, HY_INVALID,
                                "%s is both an output of this simulation and %s of the one in %s",
-                               run->path[a].text, descriptions[b], directory);
+                               run->path[a].text, describe(b).text, directory);
     return HY_OK;
 }

@@ -1,15 +1,14 @@
 #include "run/outputs/energy_terms.h"
 
 #include "base/units.h"
-#include "md/forces/dipole/dipole.h"
 #include "md/motion/integrate/methods.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 #define ENERGY "kJ/mol"
-#define TERM_NAME(id, name) name,
 
 static const char axes[] = "XYZ";
 
@@ -36,6 +35,7 @@ static void add(hy_energy_terms *terms, const double *source, const char *unit, 
     const int i = terms->count++;
     va_list args;
 
+    assert(i < HY_MAX_ENERGY_TERMS);
     va_start(args, format);
     vsnprintf(terms->name[i], sizeof terms->name[i], format, args);
     va_end(args);
@@ -43,16 +43,35 @@ static void add(hy_energy_terms *terms, const double *source, const char *unit, 
     terms->source[i] = source;
 }
 
-static void add_lambda_slopes(hy_energy_terms *terms, const hy_system *system,
-                              const hy_md_info *info)
+static void add_registered(hy_energy_terms *terms, const hy_term *term)
 {
-    for (int kind = 0; kind <= HY_LAMBDA_RESTRAINT && info->lambda_sample; kind++)
-        if (system->hamiltonian.fep.separate_dvdl[kind])
-            add(terms, &info->lambda_sample->slope[kind], ENERGY, "%s",
-                hy_interactions[HY_F_DVDL + kind].energy_name);
+    add(terms, term->value ? term->value : &terms->measured.term[term->sum], term->unit, "%s",
+        term->name);
 }
 
-static void add_totals(hy_energy_terms *terms, const hy_system *system, const hy_md_info *info)
+/* Those of one place, in the order of their registration. */
+static void add_place(hy_energy_terms *terms, hy_term_place place)
+{
+    const hy_registry *registry = terms->info->registry;
+
+    for (const hy_term *t = registry->terms; t < registry->terms + registry->term_count; t++)
+        if (t->place == place)
+            add_registered(terms, t);
+}
+
+static void add_potential(hy_energy_terms *terms)
+{
+    const hy_registry *registry = terms->info->registry;
+
+    for (int order = 0; order < HY_F_POTENTIAL; order++)
+        for (const hy_term *t = registry->terms; t < registry->terms + registry->term_count; t++)
+            if ((t->place == HY_IN_POTENTIAL || t->place == HY_BESIDE_POTENTIAL) &&
+                t->order == order)
+                add_registered(terms, t);
+    add(terms, &terms->measured.potential, ENERGY, "Potential");
+}
+
+static void add_totals(hy_energy_terms *terms, const hy_system *system)
 {
     const hy_md_energies *measured = &terms->measured;
 
@@ -66,7 +85,7 @@ static void add_totals(hy_energy_terms *terms, const hy_system *system, const hy
     if (system->hamiltonian.vdw.correction != HY_DISPCORR_NO)
         add(terms, &measured->dispersion_pressure, "bar", "Pres. DC");
     add(terms, &terms->pressure, "bar", "Pressure");
-    add_lambda_slopes(terms, system, info);
+    add_place(terms, HY_AFTER_PRESSURE);
     if (system->protocol.constraints.algorithm == HY_CONSTRAINT_LINCS &&
         hy_topology_count(&system->topology, HY_F_CONSTRAINTS) > 0)
         add(terms, &measured->constraint_rmsd, "", "Constr. rmsd");
@@ -106,54 +125,6 @@ static void add_tensor(hy_energy_terms *terms, double tensor[3][3], const char *
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++)
             add(terms, &tensor[i][j], unit, "%s%c%c", prefix, axes[i], axes[j]);
-}
-
-static void add_dipole(hy_energy_terms *terms, const hy_system *system)
-{
-    for (int d = 0; d < 3 && hy_has_dipole(system); d++)
-        add(terms, &terms->measured.term[HY_TERM_DIPOLE_X + d], "D", "Mu-%c", axes[d]);
-}
-
-static void add_energy_groups(hy_energy_terms *terms, const hy_system *system,
-                              const hy_md_info *info)
-{
-    static const char *const kinds[HY_SHARE_KINDS] = {"Coul-SR", "LJ-SR", "Coul-14", "LJ-14"};
-    const hy_groups *groups = &system->topology.groups[HY_GROUPS_ENERGY];
-    const int listed = info->has_term[HY_TERM_LJ_14] ? HY_SHARE_KINDS : HY_SHARE_COULOMB_14;
-
-    terms->group_energies = info->group_energies;
-    terms->share_count = hy_share_count(groups->count);
-    for (int i = 0; i < groups->count && groups->count > 1; i++)
-        for (int j = i; j < groups->count; j++)
-            for (int k = 0; k < listed; k++)
-                add(terms, &terms->share[hy_share_index(i, j, k)], ENERGY, "%s:%s-%s", kinds[k],
-                    groups->names[i], groups->names[j]);
-}
-
-/* With all atoms in one group, the shares are the terms themselves. Walls are groups too. */
-static void set_shares(hy_energy_terms *terms, const hy_md_energies *energies)
-{
-    const double *term = energies->term;
-    double *share = terms->share;
-
-    if (terms->group_energies) {
-        memcpy(share, terms->group_energies + (size_t)energies->group_row * terms->share_count,
-               terms->share_count * sizeof *share);
-        return;
-    }
-    share[HY_SHARE_COULOMB] = term[HY_TERM_COULOMB];
-    share[HY_SHARE_LJ] = term[HY_TERM_LJ] - term[HY_TERM_LOWER_WALL] - term[HY_TERM_UPPER_WALL];
-    share[HY_SHARE_COULOMB_14] = term[HY_TERM_COULOMB_14];
-    share[HY_SHARE_LJ_14] = term[HY_TERM_LJ_14];
-    share[hy_share_index(0, 1, HY_SHARE_LJ)] = term[HY_TERM_LOWER_WALL];
-    share[hy_share_index(0, 2, HY_SHARE_LJ)] = term[HY_TERM_UPPER_WALL];
-}
-
-static const char *unit_of(hy_term term)
-{
-    if (term == HY_TERM_DISTANCE_VIOLATIONS)
-        return "nm";
-    return term == HY_TERM_ORIENTATION_DEVIATION ? "obs" : ENERGY;
 }
 
 /* Velocity Verlet's. With MTTK, GROMACS has leap-frog's names for the first of these values. */
@@ -197,30 +168,21 @@ static void add_temperature_groups(hy_energy_terms *terms, const hy_system *syst
 void hy_energy_terms_choose(hy_energy_terms *terms, const hy_system *system, const hy_md_info *info,
                             bool rerun)
 {
-    static const char *const potential_names[HY_TERMS] = {HY_FOR_EACH_TERM(TERM_NAME)};
     hy_md_energies *measured = &terms->measured;
 
     terms->count = 0;
-    terms->mass = info->total_mass;
-    terms->lambda_sample = info->lambda_sample;
-    terms->reference_pressure =
-        (system->protocol.barostat.pressure[0][0] + system->protocol.barostat.pressure[1][1] +
-         system->protocol.barostat.pressure[2][2]) /
-        3;
-    for (int t = 0; t < HY_TERMS; t++)
-        if (info->has_term[t])
-            add(terms, &measured->term[t], unit_of(t), "%s", potential_names[t]);
-    add(terms, &measured->potential, ENERGY, "Potential");
+    terms->system = system;
+    terms->info = info;
+    add_potential(terms);
     if (rerun)
-        add_lambda_slopes(terms, system, info);
+        add_place(terms, HY_AFTER_PRESSURE);
     else
-        add_totals(terms, system, info);
+        add_totals(terms, system);
     terms->main_count = terms->count;
     if (system->protocol.barostat.type != HY_PCOUPL_NO)
         add_box(terms, system, rerun);
     if (rerun) {
-        add_dipole(terms, system);
-        add_energy_groups(terms, system, info);
+        add_place(terms, HY_AFTER_TENSORS);
         return;
     }
     add_tensor(terms, measured->virial, ENERGY, "Vir-");
@@ -231,24 +193,22 @@ void hy_energy_terms_choose(hy_energy_terms *terms, const hy_system *system, con
         add_triangle(terms, measured->box_velocity,
                      has_off_diagonal(system->protocol.barostat.compressibility), "nm/ps",
                      "Box-Vel-");
-    add_dipole(terms, system);
-    add_energy_groups(terms, system, info);
+    add_place(terms, HY_AFTER_TENSORS);
     add_temperature_groups(terms, system);
 }
 
 void hy_energy_terms_set(hy_energy_terms *terms, const hy_md_energies *energies)
 {
     const double(*p)[3] = energies->pressure, (*box)[3] = energies->box;
-    const double mass = terms->mass + (terms->lambda_sample ? terms->lambda_sample->added_mass : 0);
+    const double mass = terms->info->total_mass + terms->info->registry->added_mass;
 
     terms->measured = *energies;
     terms->total = energies->potential + energies->kinetic;
     terms->pressure = (p[0][0] + p[1][1] + p[2][2]) / 3;
     terms->surface_tension = (p[2][2] - (p[0][0] + p[1][1]) / 2) * box[2][2];
-    terms->volume = box[0][0] * box[1][1] * box[2][2];
+    terms->volume = hy_volume_of(energies);
     terms->density = terms->volume > 0 ? mass / terms->volume * HY_KG_PER_M3 : 0;
-    set_shares(terms, energies);
-    terms->pv = terms->volume * terms->reference_pressure / HY_BAR;
+    terms->pv = hy_pv_of(energies, terms->system->protocol.barostat.pressure);
     terms->enthalpy = terms->total + terms->pv;
     for (int i = 0; i < terms->count; i++)
         terms->value[i] = *terms->source[i];

@@ -5,9 +5,10 @@
 
 #include "formats/edr.h"
 #include "md/engine/md.h"
-#include "md/forces/energy_groups/shares.h"
 
-enum { HY_MAX_ENERGY_TERMS = HY_TERMS + 78 + 3 * HY_MD_MAX_GROUPS + HY_MAX_SHARES };
+enum {
+    HY_MAX_ENERGY_TERMS = 10000
+}; /* Nearly all are those between 64 energy groups and two walls. */
 
 /* It points into itself, so it must stay where it was set up. */
 typedef struct {
@@ -21,12 +22,9 @@ typedef struct {
     const double *source[HY_MAX_ENERGY_TERMS]; /* Into what follows. */
     hy_md_energies measured;
     double total, pressure, volume, density, pv, enthalpy, surface_tension;
-    double share[HY_MAX_SHARES];
 
-    double mass, reference_pressure;
-    const hy_lambda_sample *lambda_sample; /* The engine's, or NULL. */
-    const double *group_energies;          /* The engine's; see hy_md_info. */
-    int share_count;
+    const hy_system *system;
+    const hy_md_info *info;
 } hy_energy_terms;
 
 /* A rerun has only the terms that follow from the positions. */

@@ -4,11 +4,10 @@
 #include "run/checkpoint/restart.h"
 #include "run/outputs/appending.h"
 #include "run/outputs/clashes.h"
-#include "run/outputs/dhdl.h"
 #include "run/outputs/disk.h"
 #include "run/outputs/fingerprints.h"
 #include "run/outputs/log.h"
-#include "run/outputs/pull_tables.h"
+#include "run/outputs/series.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -42,20 +41,15 @@ bool hy_files_writes(const hy_run *run, hy_file_role role)
     const hy_system *system = run->system;
     const bool minimising = !hy_run_is_rerun(run) && hy_is_minimiser(system);
 
+    if (role >= HY_FILE_SERIES && role < HY_GROWING_FILES)
+        return !minimising && hy_series_of_file(role) &&
+               hy_series_of_file(role)->interval(system) > 0;
     switch (role) {
     case HY_FILE_TRR:
         return minimising || system->protocol.output.x_interval > 0 ||
                system->protocol.output.v_interval > 0 || system->protocol.output.f_interval > 0;
     case HY_FILE_XTC:
         return hy_run_is_dynamics(run) && system->protocol.output.xtc_interval > 0;
-    case HY_FILE_PULL_X:
-        return !minimising && system->hamiltonian.pull.coord_count > 0 &&
-               system->hamiltonian.pull.nstxout > 0;
-    case HY_FILE_PULL_F:
-        return !minimising && system->hamiltonian.pull.coord_count > 0 &&
-               system->hamiltonian.pull.nstfout > 0;
-    case HY_FILE_DHDL:
-        return !minimising && hy_dhdl_is_wanted(system);
     case HY_FILE_FINAL:
         return !hy_run_is_rerun(run) && run->options->write_final;
     case HY_FILE_CHECKPOINT:
@@ -108,6 +102,8 @@ hy_status hy_files_plan(hy_run *run, hy_error *err)
     if (run->restart ? !run->appending : run->options->append == HY_APPEND_NEVER)
         snprintf(suffix, sizeof suffix, ".part%04d", run->restart ? run->part : 1);
     for (hy_file_role role = 0; role <= HY_FILE_CHECKPOINT; role++) {
+        if (!run->options->file[role])
+            continue;
         HY_TRY(name_file(run, role, role == HY_FILE_CHECKPOINT ? "" : suffix, err));
         if (hy_files_writes(run, role))
             HY_TRY(hy_disk_check_writable(run->path[role].text, err));
@@ -230,11 +226,9 @@ static hy_status begin_outputs(hy_run *run, const fates *fate, hy_error *err)
         if (*fate->backup[role].text)
             hy_run_say(run, HY_SAY_NEWS, "Backed up %s to %s", run->path[role].text,
                        fate->backup[role].text);
-    for (hy_file_role role = HY_FILE_PULL_X; role <= HY_FILE_PULL_F; role++)
+    for (hy_file_role role = HY_FILE_SERIES; role < HY_GROWING_FILES; role++)
         if (run->output[role].stream && !fate->recorded[role])
-            hy_pull_table_begin(run, role);
-    if (run->output[HY_FILE_DHDL].stream && !fate->recorded[HY_FILE_DHDL])
-        hy_dhdl_begin(run);
+            hy_series_write_header(run, role);
     if (fate->recorded[HY_FILE_EDR])
         return HY_OK;
     HY_TRY(hy_edr_encode_header(run->terms.term, run->terms.count, &run->energy_bytes, err));

@@ -1,7 +1,6 @@
 #include "run/outputs/fingerprints.h"
 
 #include "base/alloc.h"
-#include "md/forces/alchemy/input.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -10,13 +9,22 @@
  * over. tests/run/test_appending.py notices. */
 static const char heading[] = "Fingerprints for appending, form 1:";
 
-enum { ATOMS, COMPRESSED, GROUPS, PULL, FREE_ENERGY, INTERACTIONS, FINGERPRINTS };
+enum {
+    ATOMS,
+    COMPRESSED,
+    GROUPS,
+    INTERACTIONS,
+    OF_SERIES,
+    FINGERPRINTS = OF_SERIES + HY_MAX_SERIES
+};
 
-static const struct {
+typedef struct {
     const char *subject;
     unsigned files; /* Those that it must stay the same for, as bits 1 << role. */
     hy_selection fields;
-} fingerprints[FINGERPRINTS] = {
+} fingerprint_kind;
+
+static const fingerprint_kind fingerprints[OF_SERIES] = {
     [ATOMS] = {"the atoms or their order",
                1U << HY_FILE_TRR | 1U << HY_FILE_XTC | 1U << HY_FILE_EDR,
                {.topics = HY_TOPIC_ATOMS}},
@@ -26,16 +34,6 @@ static const struct {
     [GROUPS] = {"the atoms of energygrps or tc-grps",
                 1U << HY_FILE_EDR,
                 {.with = {"energygrps", "tc-grps"}}},
-    [PULL] = {"the pull coordinates, or in what is printed of them",
-              1U << HY_FILE_PULL_X | 1U << HY_FILE_PULL_F,
-              {.topics = HY_TOPIC_PULL,
-               .with = {"pull-print-com", "pull-print-ref-value", "pull-print-components"}}},
-    [FREE_ENERGY] = {"the free-energy options, the interactions, ref-t or ref-p",
-                     1U << HY_FILE_DHDL | 1U << HY_FILE_EDR,
-                     {.topics = HY_TOPICS_HAMILTONIAN,
-                      .with = {"ref-t", "ref-p", "calc-lambda-neighbors", "nstdhdl",
-                               "separate-dhdl-file", "dhdl-derivatives", "dhdl-print-energy"},
-                      .without = {HY_FIELD_GRID}}},
     /* Protocols in stages change these on purpose, so it only gets a note. */
     [INTERACTIONS] = {"the interactions, ref-t or ref-p",
                       0,
@@ -44,11 +42,26 @@ static const struct {
                        .without = {HY_FIELD_GRID}}},
 };
 
+/* Those of the series follow the others. A series without a file is in the energy file. */
+static fingerprint_kind kind_of(int which)
+{
+    const hy_series *series = which < OF_SERIES ? NULL : hy_series_at(which - OF_SERIES);
+
+    if (!series)
+        return which < OF_SERIES ? fingerprints[which] : (fingerprint_kind){0};
+    return (fingerprint_kind){
+        series->depends_on, 1U << (series->flag ? HY_FILE_SERIES + which - OF_SERIES : HY_FILE_EDR),
+        series->fields};
+}
+
 static uint64_t fingerprint(const hy_run *run, int which)
 {
-    if (which == FREE_ENERGY && !hy_has_free_energy(run->system))
+    const fingerprint_kind kind = kind_of(which);
+
+    if (!kind.subject ||
+        (which >= OF_SERIES && hy_series_at(which - OF_SERIES)->interval(run->system) == 0))
         return 0;
-    return hy_digest_hash(&run->digest, &fingerprints[which].fields);
+    return hy_digest_hash(&run->digest, &kind.fields);
 }
 
 void hy_fingerprints_log(hy_run *run)
@@ -56,7 +69,7 @@ void hy_fingerprints_log(hy_run *run)
     FILE *log = run->output[HY_FILE_LOG].stream;
 
     fputs(heading, log);
-    for (int which = 0; which < FINGERPRINTS; which++)
+    for (int which = 0; kind_of(which).subject; which++)
         fprintf(log, " %" PRIx64, fingerprint(run, which));
     fputs("\n\n", log);
     if (run->interactions_changed)
@@ -92,12 +105,12 @@ hy_status hy_fingerprints_check(hy_run *run, int64_t log_size, unsigned extended
     if (!read_last(run->output[HY_FILE_LOG].stream, log_size, earlier))
         return HY_OK;
     for (int which = 0; which < FINGERPRINTS; which++) {
-        const unsigned files = fingerprints[which].files & extended;
+        const unsigned files = kind_of(which).files & extended;
 
         if (files && earlier[which] != fingerprint(run, which))
             return hy_fail(err, HY_INVALID, "%s differs from the input that wrote %s in %s",
                            run->path[HY_FILE_TPR].text, run->path[31 - __builtin_clz(files)].text,
-                           fingerprints[which].subject);
+                           kind_of(which).subject);
     }
     run->interactions_changed = earlier[INTERACTIONS] != fingerprint(run, INTERACTIONS);
     return HY_OK;

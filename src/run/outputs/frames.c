@@ -1,9 +1,9 @@
 #include "run/outputs/frames.h"
 
 #include "base/alloc.h"
-#include "md/forces/alchemy/input.h"
 #include "run/checkpoint/state.h"
 #include "run/outputs/disk.h"
+#include "system/perturbation.h"
 
 #include <pthread.h>
 #include <string.h>

@@ -40,11 +40,12 @@ typedef struct {
     hy_device *host;
     reading device, cpu;
     hy_md_state state;
-    float *scale, *scratch; /* [atoms] */
-    double coarseness;      /* 1 in a small box. */
+    float *scale, *scratch;                /* [atoms] */
+    const char *energy_name[HY_MAX_TERMS]; /* Of each sum that is part of the potential. */
+    double coarseness;                     /* 1 in a small box. */
 
     /* What has differed in every trial so far. */
-    bool widespread[KINDS], term[HY_TERMS];
+    bool widespread[KINDS], term[HY_MAX_TERMS];
     uint8_t *gross_kinds; /* For each atom, a bit for each kind. */
     /* Of the latest trial. */
     size_t differing[KINDS], worst_atom[KINDS];
@@ -105,18 +106,18 @@ static double error_of(const comparison *c, int kind, size_t atom)
 }
 
 /* In units of the tolerance. A term may be a small difference of sums as large as the others. */
-static double error_of_term(const comparison *c, hy_term term)
+static double error_of_term(const comparison *c, int term)
 {
     const double *right = c->cpu.energies.term;
     double all = 0;
 
-    for (hy_term other = 0; other < HY_TERMS; other++)
-        all += HY_ADDS_TO_POTENTIAL(other) ? fabs(right[other]) : 0;
+    for (int other = 0; other < HY_MAX_TERMS; other++)
+        all += c->energy_name[other] ? fabs(right[other]) : 0;
     const double tolerance =
         c->coarseness * (of_energy * (fabs(right[term]) + all / 100) + energy_floor);
     const double error = fabs(c->device.energies.term[term] - right[term]) / tolerance;
 
-    return !HY_ADDS_TO_POTENTIAL(term) ? 0 : isnan(error) ? INFINITY : error;
+    return !c->energy_name[term] ? 0 : isnan(error) ? INFINITY : error;
 }
 
 /* Returns whether the kind is still suspect. */
@@ -149,7 +150,7 @@ static int judge(comparison *c)
 
     for (int kind = KINDS - 1; kind >= 0; kind--)
         suspect = judge_forces(c, kind) ? kind : suspect;
-    for (hy_term term = 0; term < HY_TERMS; term++) {
+    for (int term = 0; term < HY_MAX_TERMS; term++) {
         /* A pair at the cut-off shows in the energy too. */
         c->term[term] &= error_of_term(c, term) > 1 && c->differing[TOTAL] == 0;
         if (c->term[term] && suspect < 0)
@@ -158,16 +159,13 @@ static int judge(comparison *c)
     return suspect;
 }
 
-#define TERM_NAME(id, name) name,
-
 static hy_status refuse(const comparison *c, int kind, hy_error *err)
 {
     static const char *const kinds[KINDS] = {"short-range pair", "PME mesh", "bonded", "total"};
-    static const char *const terms[HY_TERMS] = {HY_FOR_EACH_TERM(TERM_NAME)};
     char forces[160] = "", energy[160] = "";
-    hy_term worst = 0;
+    int worst = 0;
 
-    for (hy_term term = 0; term < HY_TERMS; term++)
+    for (int term = 0; term < HY_MAX_TERMS; term++)
         worst = error_of_term(c, term) > error_of_term(c, worst) ? term : worst;
     if (kind < KINDS)
         snprintf(forces, sizeof forces,
@@ -176,7 +174,8 @@ static hy_status refuse(const comparison *c, int kind, hy_error *err)
                  100 * error_of(c, kind, c->worst_atom[kind]), c->worst_atom[kind] + 1);
     if (error_of_term(c, worst) > 1)
         snprintf(energy, sizeof energy, "the term '%s' is %.7g kJ/mol, and on the CPU %.7g",
-                 terms[worst], c->device.energies.term[worst], c->cpu.energies.term[worst]);
+                 c->energy_name[worst], c->device.energies.term[worst],
+                 c->cpu.energies.term[worst]);
     return hy_fail(err, HY_DEVICE, "%s%s%s", forces, *forces && *energy ? "; " : "", energy);
 }
 
@@ -257,6 +256,7 @@ static hy_status allocate(comparison *c, hy_error *err)
 hy_status hy_compare_with_cpu(hy_md *md, const hy_system *system, hy_agreement *agreement,
                               hy_error *err)
 {
+    const hy_registry *registry = hy_md_describe(md)->registry;
     const double longest =
         fmax(system->start.box[0][0], fmax(system->start.box[1][1], system->start.box[2][2]));
     comparison c = {.atoms = (size_t)system->topology.atom_count,
@@ -264,6 +264,9 @@ hy_status hy_compare_with_cpu(hy_md *md, const hy_system *system, hy_agreement *
                     .coarseness = fmax(longest / small_box, 1)};
     hy_status status = allocate(&c, err);
 
+    for (const hy_term *t = registry->terms; t < registry->terms + registry->term_count; t++)
+        if (t->place == HY_IN_POTENTIAL)
+            c.energy_name[t->sum] = t->name;
     *agreement = (hy_agreement){0};
     if (status == HY_OK && hy_md_create(c.host, system, &c.cpu.md, NULL) == HY_OK)
         status = run_trials(&c, agreement, err);

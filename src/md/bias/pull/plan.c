@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "md/forces/alchemy/input.h"
+#include "system/perturbation.h"
 
 enum { SLICE_SIZE = 128, MAX_MEMBERS = 1000000000, SLOTS = 2 * HY_PULL_PAIRS };
 

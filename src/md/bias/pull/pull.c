@@ -1,8 +1,10 @@
 #include "md/bias/pull/pull.h"
 
 #include "base/alloc.h"
+#include "formats/cpt_arrays.h"
 #include "md/bias/pull/plan.h"
-#include "md/forces/alchemy/input.h"
+#include "md/bias/pull/series.h"
+#include "system/perturbation.h"
 
 HY_SOURCE(pull);
 HY_SOURCE(pull_constraints);
@@ -11,10 +13,12 @@ enum { MAX_COORDINATES = 4096, GROUP_SIZE = 32 };
 
 typedef HY_BUFFER(hy_vec3) vec3_buffer;
 
-struct hy_pull {
+typedef struct {
     const hy_pull_options *options;
     hy_atoms *atoms;
-    hy_mem *progress;
+    int index, term;               /* Of the module, and of its energy. */
+    double time_of_step_0;         /* For which the references are set, ps. */
+    const hy_state_info *followed; /* The centres, with pull-pbc-ref-prev-step-com. */
     int group_count, slice_count, first_cylinder_slice;
     hy_kernel *sum, *find_centres, *measure, *apply;
     hy_kernel *solve, *move; /* NULL without constraints. */
@@ -29,12 +33,12 @@ struct hy_pull {
     hy_int_buffer uses;
 
     hy_double_buffer partial;
-    vec3_buffer centres, kept_centres, forces, moved, remainders, impulses;
+    vec3_buffer centres, forces, moved, remainders, impulses;
     HY_BUFFER(hy_tie) ties;
     HY_BUFFER(hy_cylinder) cylinders;
     HY_BUFFER(hy_pull_sample) samples;
     hy_pull_sample *fetched; /* Pinned. */
-};
+} hy_pull;
 
 static const char *unsupported_in_coordinate(const hy_system *system, const hy_pull_coord *c)
 {
@@ -61,7 +65,7 @@ static const char *unsupported_in_coordinate(const hy_system *system, const hy_p
     return NULL;
 }
 
-const char *hy_pull_unsupported(const hy_system *system)
+static const char *unsupported(const hy_system *system)
 {
     const hy_pull_options *options = &system->hamiltonian.pull;
     const char *found = NULL;
@@ -70,8 +74,6 @@ const char *hy_pull_unsupported(const hy_system *system)
         return NULL;
     if (options->coord_count > MAX_COORDINATES)
         return "pull-ncoords above 4096";
-    if (options->pbc_ref_prev_step_com && options->group_count > HY_PULL_MAX_FOLLOWED)
-        return "pull-ngroups above 255 with pull-pbc-ref-prev-step-com";
     if (options->xout_average || options->fout_average)
         return "pull-xout-average or pull-fout-average";
     for (int n = 0; n < options->coord_count && !found; n++)
@@ -91,7 +93,7 @@ static hy_status prepare_constraints(hy_pull *pull, hy_error *err)
     return hy_kernel_get(dev, &hy_source_pull_constraints, "hy_pull_move", NULL, &pull->move, err);
 }
 
-static hy_status upload(hy_pull *pull, const hy_pull_plan *plan, int most_steps, hy_error *err)
+static hy_status upload(hy_pull *pull, const hy_pull_plan *plan, hy_error *err)
 {
     hy_device *dev = pull->atoms->dev;
     const size_t count = pull->options->coord_count;
@@ -107,11 +109,10 @@ static hy_status upload(hy_pull *pull, const hy_pull_plan *plan, int most_steps,
     HY_TRY(HY_ALLOC(dev, &pull->partial, (size_t)plan->slice_count * HY_SLICE_SUMS, err));
     HY_TRY(HY_ALLOC(dev, &pull->centres, plan->group_count, err));
     HY_TRY(HY_ALLOC(dev, &pull->remainders, plan->group_count, err));
-    HY_TRY(HY_ALLOC(dev, &pull->kept_centres, plan->group_count, err));
     HY_TRY(HY_ALLOC(dev, &pull->forces, count * 2 * HY_PULL_PAIRS, err));
     HY_TRY(HY_ALLOC(dev, &pull->cylinders, count, err));
-    HY_TRY(HY_ALLOC(dev, &pull->samples, count * most_steps, err));
-    HY_TRY(HY_NEW_PINNED(dev, &pull->fetched, count * most_steps, err));
+    HY_TRY(HY_ALLOC(dev, &pull->samples, count * HY_MAX_RECORDS, err));
+    HY_TRY(HY_NEW_PINNED(dev, &pull->fetched, count * HY_MAX_RECORDS, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_pull, "hy_pull_sum", NULL, &pull->sum, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_pull, "hy_pull_centres", NULL, &pull->find_centres, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_pull, "hy_pull_coordinates", NULL, &pull->measure, err));
@@ -130,39 +131,45 @@ static hy_status upload_lambdas(hy_pull *pull, const hy_system *system, hy_error
                          err);
 }
 
-hy_status hy_pull_create(const hy_system *system, hy_atoms *atoms, hy_mem *progress, int most_steps,
-                         hy_pull **out, hy_error *err)
+static bool is_used(const hy_system *system)
 {
-    hy_pull_plan plan;
-
-    *out = NULL;
-    if (system->hamiltonian.pull.coord_count == 0)
-        return HY_OK;
-    if (hy_pull_unsupported(system))
-        return hy_fail(err, HY_UNSUPPORTED, "not implemented: %s", hy_pull_unsupported(system));
-    HY_TRY(HY_NEW(out, 1, err));
-    **out = (hy_pull){.options = &system->hamiltonian.pull,
-                      .atoms = atoms,
-                      .progress = progress,
-                      .dt = (float)system->protocol.dt};
-
-    hy_status status = hy_pull_plan_make(system, &plan, err);
-    if (status == HY_OK)
-        status = upload(*out, &plan, most_steps, err);
-    if (status == HY_OK)
-        status = upload_lambdas(*out, system, err);
-    hy_pull_plan_release(&plan);
-    if (status != HY_OK) {
-        hy_pull_destroy(*out);
-        *out = NULL;
-    }
-    return status;
+    return system->hamiltonian.pull.coord_count > 0;
 }
 
-void hy_pull_destroy(hy_pull *pull)
+static hy_status init(void *self, const hy_setup *setup, hy_error *err)
 {
-    if (!pull)
-        return;
+    const hy_system *system = setup->system;
+    const hy_pull_options *options = &system->hamiltonian.pull;
+    hy_pull *pull = self;
+    hy_pull_plan plan;
+
+    *pull = (hy_pull){.options = options,
+                      .atoms = setup->atoms,
+                      .index = setup->index,
+                      .time_of_step_0 = system->protocol.start_time,
+                      .dt = (float)system->protocol.dt};
+    for (int n = 0; n < options->coord_count; n++)
+        if (options->coords[n].type != HY_PULL_CONSTRAINT)
+            pull->term = hy_register_energy(setup->registry, HY_F_COM_PULL);
+
+    hy_status status = hy_pull_plan_make(system, &plan, err);
+
+    if (status == HY_OK)
+        status = upload(pull, &plan, err);
+    hy_pull_plan_release(&plan);
+    HY_TRY(status);
+    if (options->pbc_ref_prev_step_com)
+        pull->followed = hy_register_state(
+            setup->registry,
+            (hy_array){HY_STATE_PULL_CENTRES, HY_FLOATS, (size_t)3 * options->group_count, NULL},
+            pull->centres.mem, HY_STATE_OF_POSITIONS);
+    return upload_lambdas(pull, system, err);
+}
+
+static void release(void *self)
+{
+    hy_pull *pull = self;
+
     HY_FREE(&pull->lambdas);
     HY_FREE(&pull->coordinates);
     HY_FREE(&pull->groups);
@@ -171,7 +178,6 @@ void hy_pull_destroy(hy_pull *pull)
     HY_FREE(&pull->uses);
     HY_FREE(&pull->partial);
     HY_FREE(&pull->centres);
-    HY_FREE(&pull->kept_centres);
     HY_FREE(&pull->forces);
     HY_FREE(&pull->moved);
     HY_FREE(&pull->remainders);
@@ -180,7 +186,6 @@ void hy_pull_destroy(hy_pull *pull)
     HY_FREE(&pull->cylinders);
     HY_FREE(&pull->samples);
     hy_pinned_free(pull->atoms->dev, pull->fetched);
-    free(pull);
 }
 
 static hy_grid one_group_each(int count)
@@ -208,32 +213,31 @@ static void find_centres(hy_pull *pull, hy_stream *stream, centre_search search)
     HY_LAUNCH(stream, pull->sum, one_group_each(end_slice - first_slice), HY_INT(first_slice),
               HY_INT(follow), HY_INT(search.offset), HY_FLOAT((float)pull->options->cylinder_r),
               HY_FLOAT(search.ahead), HY_BUF(pull->slices), HY_BUF(pull->groups),
-              HY_BUF(pull->members), HY_BUF(pull->coordinates), HY_MEM(pull->progress),
-              HY_BUF(a->box), HY_BUF(a->v), HY_BUF(a->x), HY_BUF(pull->centres),
-              HY_BUF(pull->partial));
+              HY_BUF(pull->members), HY_BUF(pull->coordinates), HY_BUF(a->progress), HY_BUF(a->box),
+              HY_BUF(a->v), HY_BUF(a->x), HY_BUF(pull->centres), HY_BUF(pull->partial));
     HY_LAUNCH(stream, pull->find_centres, one_group_each(end_group - first_group),
               HY_INT(first_group), HY_INT(follow), HY_INT(search.offset), HY_BUF(pull->groups),
-              HY_BUF(pull->coordinates), HY_MEM(pull->progress), HY_BUF(a->x),
-              HY_BUF(pull->partial), HY_BUF(pull->centres),
-              HY_BUF(search.moved ? pull->moved : pull->centres), HY_BUF(pull->remainders),
-              HY_BUF(pull->cylinders));
+              HY_BUF(pull->coordinates), HY_BUF(a->progress), HY_BUF(a->x), HY_BUF(pull->partial),
+              HY_BUF(pull->centres), HY_BUF(search.moved ? pull->moved : pull->centres),
+              HY_BUF(pull->remainders), HY_BUF(pull->cylinders));
 }
 
-void hy_pull_compute(hy_pull *pull, hy_stream *stream, hy_yield yield, int offset)
+static void add_forces(void *self, const hy_step *step)
 {
-    if (!pull)
-        return;
-
+    hy_pull *pull = self;
+    hy_stream *stream = step->stream;
+    const int offset = step->offset;
     const hy_atoms *a = pull->atoms;
     const int count = pull->options->coord_count;
 
     find_centres(pull, stream, (centre_search){.offset = offset});
     find_centres(pull, stream, (centre_search){.cylinders = true, .offset = offset});
     HY_LAUNCH(stream, pull->measure, hy_grid_for(a->dev, count, GROUP_SIZE), HY_INT(count),
-              HY_INT(offset), HY_INT(yield != HY_YIELD_FORCES), HY_VAL(pull->path),
-              HY_BUF(pull->lambdas), HY_BUF(pull->coordinates), HY_BUF(a->box),
-              HY_BUF(pull->centres), HY_BUF(pull->cylinders), HY_MEM(pull->progress),
-              HY_BUF(pull->forces), HY_BUF(pull->samples), HY_BUF(a->sums));
+              HY_INT(offset), HY_INT(step->yield != HY_YIELD_FORCES), HY_INT(pull->term),
+              HY_INT(pull->index), HY_VAL(pull->path), HY_BUF(pull->lambdas),
+              HY_BUF(pull->coordinates), HY_BUF(a->box), HY_BUF(pull->centres),
+              HY_BUF(pull->cylinders), HY_BUF(a->progress), HY_BUF(pull->forces),
+              HY_BUF(pull->samples), HY_BUF(a->sums));
     HY_LAUNCH(stream, pull->apply, one_group_each(pull->slice_count), HY_VAL(a->layout),
               HY_FLOAT((float)pull->options->cylinder_r), HY_BUF(pull->slices),
               HY_BUF(pull->groups), HY_BUF(pull->members), HY_BUF(pull->uses),
@@ -247,6 +251,7 @@ static void constrain(hy_pull *pull, hy_stream *stream, int steps_ahead, bool vi
     const hy_pull_job job = {.count = pull->options->coord_count,
                              .groups = pull->group_count,
                              .offset = offset,
+                             .module = pull->index,
                              .steps_ahead = steps_ahead,
                              .virial = virial,
                              .inv_dt = (float)steps_ahead / pull->dt,
@@ -257,40 +262,57 @@ static void constrain(hy_pull *pull, hy_stream *stream, int steps_ahead, bool vi
     HY_LAUNCH(stream, pull->solve, (hy_grid){.groups = {1}}, HY_VAL(job), HY_BUF(pull->coordinates),
               HY_BUF(pull->groups), HY_BUF(a->box), HY_BUF(pull->centres), HY_BUF(pull->moved),
               HY_BUF(pull->remainders), HY_BUF(pull->ties), HY_BUF(pull->impulses),
-              HY_MEM(pull->progress), HY_BUF(pull->samples), HY_BUF(a->sums));
+              HY_BUF(a->progress), HY_BUF(pull->samples), HY_BUF(a->sums));
     HY_LAUNCH(stream, pull->move, one_group_each(pull->first_cylinder_slice), HY_VAL(job),
               HY_BUF(pull->slices), HY_BUF(pull->groups), HY_BUF(pull->members),
               HY_BUF(pull->impulses), HY_BUF(a->slot_of), HY_BUF(a->x), HY_BUF(a->sorted_x),
               HY_BUF(a->v));
 }
 
-void hy_pull_constrain(hy_pull *pull, hy_stream *stream, bool virial, int offset)
+static void constrain_move(void *self, const hy_step *step)
 {
-    if (pull && pull->solve)
-        constrain(pull, stream, 1, virial, offset);
+    hy_pull *pull = self;
+
+    if (pull->solve)
+        constrain(pull, step->stream, 1, step->flags & HY_STEP_PRESSURE, step->offset);
 }
 
-void hy_pull_constrain_start(hy_pull *pull, hy_stream *stream, bool velocities)
+static void constrain_start(hy_pull *pull, hy_stream *stream, int steps_ahead)
 {
-    if (!pull || !pull->solve)
+    if (!pull->solve)
         return;
     find_centres(pull, stream, (centre_search){0});
-    constrain(pull, stream, velocities ? -1 : 0, false, 0);
+    constrain(pull, stream, steps_ahead, false, 0);
 }
 
-void hy_pull_fetch(hy_pull *pull, hy_stream *stream, int steps)
+static void constrain_positions(void *self, const hy_step *step)
 {
-    if (pull && steps > 0)
+    constrain_start(self, step->stream, 0);
+}
+
+static void constrain_velocities(void *self, const hy_step *step)
+{
+    constrain_start(self, step->stream, -1);
+}
+
+static void fetch(void *self, hy_stream *stream, int steps, int records)
+{
+    hy_pull *pull = self;
+
+    (void)records;
+    if (steps > 0)
         HY_DOWNLOAD_ASYNC(stream, &pull->samples, 0, pull->fetched,
                           (size_t)steps * pull->options->coord_count);
 }
 
-const hy_pull_sample *hy_pull_samples(const hy_pull *pull, int age)
+const hy_pull_sample *hy_pull_samples(const void *module, int age)
 {
-    return pull ? pull->fetched + (size_t)age * pull->options->coord_count : NULL;
+    const hy_pull *pull = module;
+
+    return pull->fetched + (size_t)age * pull->options->coord_count;
 }
 
-hy_status hy_pull_explain_failure(const hy_pull *pull, int age, int64_t step, hy_error *err)
+static hy_status explain_failure(const void *self, int coordinate, int age, hy_error *err)
 {
     static const char *const causes[] = {
         [HY_PULL_SOUND] = "failed",
@@ -302,23 +324,17 @@ hy_status hy_pull_explain_failure(const hy_pull *pull, int age, int64_t step, hy
         [HY_PULL_EMPTY_CYLINDER] = "has no atom in its cylinder. Its first group must be the one "
                                    "that spans the box",
         [HY_PULL_UNMET] = "is a constraint that could not be met"};
-    const hy_pull_sample *samples = hy_pull_samples(pull, age);
-    int n = 0;
 
-    while (n + 1 < pull->options->coord_count && samples[n].fault == HY_PULL_SOUND)
-        n++;
-    return hy_fail(err, HY_UNSTABLE, "at step %lld pull coordinate %d %s", (long long)step, n + 1,
-                   causes[samples[n].fault]);
+    return hy_fail(err, HY_UNSTABLE, "pull coordinate %d %s", coordinate + 1,
+                   causes[hy_pull_samples(self, age)[coordinate].fault]);
 }
 
-hy_status hy_pull_set_clock(hy_pull *pull, double time_of_step_0, hy_error *err)
+static hy_status set_clock(hy_pull *pull, double time_of_step_0, hy_error *err)
 {
+    const int count = pull->options->coord_count;
     hy_coordinate *coordinates;
 
-    if (!pull)
-        return HY_OK;
-    const int count = pull->options->coord_count;
-
+    pull->time_of_step_0 = time_of_step_0;
     HY_TRY(HY_NEW(&coordinates, count, err));
     hy_status status = HY_DOWNLOAD(&pull->coordinates, coordinates, count, err);
 
@@ -330,32 +346,31 @@ hy_status hy_pull_set_clock(hy_pull *pull, double time_of_step_0, hy_error *err)
     return status;
 }
 
-static bool has_state(const hy_pull *pull)
+static hy_status restore(void *self, const hy_restored *state, hy_error *err)
 {
-    return pull && pull->options->pbc_ref_prev_step_com;
-}
+    hy_pull *pull = self;
 
-hy_status hy_pull_save(hy_pull *pull, hy_pull_state *state, hy_error *err)
-{
-    state->known = has_state(pull);
-    return state->known
-               ? HY_DOWNLOAD(&pull->centres, state->centre, pull->options->group_count, err)
-               : HY_OK;
-}
-
-hy_status hy_pull_restore(hy_pull *pull, hy_stream *stream, const hy_pull_state *state,
-                          hy_error *err)
-{
-    if (has_state(pull) && state->known)
-        return HY_UPLOAD(&pull->centres, state->centre, pull->options->group_count, err);
-    if (has_state(pull))
-        find_centres(pull, stream, (centre_search){.afresh = true});
+    if (state->time_of_step_0 != pull->time_of_step_0)
+        HY_TRY(set_clock(pull, state->time_of_step_0, err));
+    if (pull->followed && !pull->followed->known)
+        find_centres(pull, state->stream, (centre_search){.afresh = true});
     return HY_OK;
 }
 
-void hy_pull_snapshot(hy_pull *pull, hy_stream *stream, bool back)
-{
-    if (has_state(pull))
-        HY_COPY_ASYNC(stream, back ? &pull->centres : &pull->kept_centres,
-                      back ? &pull->kept_centres : &pull->centres, pull->group_count);
-}
+const hy_module hy_pull_module = {
+    .name = "pulling",
+    .size = sizeof(hy_pull),
+    .mts_group = HY_MTS_PULL,
+    .series = {&hy_pull_position_series, &hy_pull_force_series},
+    .unsupported = unsupported,
+    .is_used = is_used,
+    .init = init,
+    .release = release,
+    .queue = {[HY_PHASE_FIRST_POSITIONS] = constrain_positions,
+              [HY_PHASE_FIRST_VELOCITIES] = constrain_velocities,
+              [HY_PHASE_FORCES] = add_forces,
+              [HY_PHASE_AFTER_MOVE] = constrain_move},
+    .fetch = fetch,
+    .explain_failure = explain_failure,
+    .restore = restore,
+};

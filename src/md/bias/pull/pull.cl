@@ -12,9 +12,9 @@
  */
 #include "md/bias/pull/coordinate.h"
 #include "md/domain/forces.h"
+#include "md/domain/progress.h"
 #include "md/domain/sums.h"
-#include "md/forces/alchemy/lambda.h"
-#include "md/motion/integrate/shared.h"
+#include "system/lambda.h"
 
 #define FOR_EACH_LANE(i, first, end) for (int i = (first) + hy_lane(); i < (end); i += HY_LANES)
 
@@ -168,8 +168,8 @@ HY_INLINE hy_float2 apply_potential(HY_GLOBAL const hy_coordinate *c, float lamb
                           c->slope_change * s->value + 0.5f * c->k_change * deviation * deviation);
 }
 
-HY_KERNEL void hy_pull_coordinates(int count, int offset, int add_sums, hy_lambda_path path,
-                                   HY_GLOBAL const double *lambdas,
+HY_KERNEL void hy_pull_coordinates(int count, int offset, int add_sums, int term, int module,
+                                   hy_lambda_path path, HY_GLOBAL const double *lambdas,
                                    HY_GLOBAL const hy_coordinate *coordinates,
                                    HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_vec3 *centres,
                                    HY_GLOBAL const hy_cylinder *cylinders,
@@ -218,12 +218,12 @@ HY_KERNEL void hy_pull_coordinates(int count, int offset, int add_sums, hy_lambd
             s.fault = cylinders[n].weight > 0 ? s.fault : HY_PULL_EMPTY_CYLINDER;
         }
         samples[age * count + n] = s;
-        if (s.fault != HY_PULL_SOUND && hy_atomic_min_int(&progress->failed_after, age) > age)
-            progress->failure = HY_FAILED_PULL;
+        if (s.fault != HY_PULL_SOUND)
+            hy_report_failure(progress, offset, module, n);
         for (int i = 0; i < 9 && add_sums; i++)
             hy_sum_add(sums, HY_SUM_VIRIAL + i, -0.5 * f_r.m[i]);
         if (add_sums) {
-            hy_sum_add(sums, HY_TERM_PULL, energy.x);
+            hy_sum_add(sums, term, energy.x);
             hy_sum_add(sums, HY_SUM_PULL_SLOPE, energy.y);
         }
     }

@@ -6,8 +6,8 @@
  * Launch: one work-item to solve; then a group of HY_LANES for each slice.
  */
 #include "md/bias/pull/coordinate.h"
+#include "md/domain/progress.h"
 #include "md/domain/sums.h"
-#include "md/motion/integrate/shared.h"
 
 enum { MOST_SWEEPS = 100 };
 
@@ -107,8 +107,7 @@ HY_KERNEL void hy_pull_solve(hy_pull_job job, HY_GLOBAL const hy_coordinate *coo
     }
     if (unmet >= 0) {
         samples[age * job.count + unmet].fault = HY_PULL_UNMET;
-        if (hy_atomic_min_int(&progress->failed_after, age) > age)
-            progress->failure = HY_FAILED_PULL;
+        hy_report_failure(progress, job.offset, job.module, unmet);
     }
 }
 

@@ -1,4 +1,4 @@
-/* What a pull coordinate measured at one step, as kernels write it; and what a checkpoint keeps. */
+/* What a pull coordinate measured at one step, as kernels write it. */
 #ifndef HY_MD_PULL_SAMPLE_H
 #define HY_MD_PULL_SAMPLE_H
 
@@ -21,14 +21,5 @@ typedef struct {
     hy_vec3 separation[HY_PULL_PAIRS]; /* From the first of a pair to the second, in pull-dim. */
     hy_vec3 centre[2 * HY_PULL_PAIRS];
 } hy_pull_sample;
-
-enum { HY_PULL_MAX_FOLLOWED = 256 };
-
-/* With pull-pbc-ref-prev-step-com, the latest centres of the groups. If they are not known, they
- * are found from the positions. */
-typedef struct {
-    bool known;
-    hy_vec3 centre[HY_PULL_MAX_FOLLOWED];
-} hy_pull_state;
 
 #endif

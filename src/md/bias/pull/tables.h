@@ -68,7 +68,7 @@ typedef struct {
 } hy_tie;
 
 typedef struct {
-    int32_t count, groups, offset;
+    int32_t count, groups, offset, module;
     /* 1 in a step. At the start, 0 corrects the positions; -1 corrects the velocities, so that the
      * positions one step earlier obey the constraints. */
     int32_t steps_ahead;

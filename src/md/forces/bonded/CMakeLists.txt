@@ -1,4 +1,3 @@
-target_sources(hy_md PRIVATE bonded.c distances.c listing.c packing.c)
+target_sources(hy_md PRIVATE bonded.c listing.c packing.c)
 hy_simd_sources(hy_md host_bonded.c OPTIONS -fno-trapping-math)
 hy_kernels(hy_md bonded.cl)
-hy_portable_kernels(hy_md distances.cl)

@@ -2,7 +2,6 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "md/forces/bonded/distances.h"
 #include "md/forces/bonded/host_bonded.h"
 
 #include <math.h>
@@ -15,7 +14,6 @@ enum { BATCHES_IN_GROUP = 4, ENTRIES_A_ROUND = 4500 };
 struct hy_bonded {
     hy_atoms *atoms;
     hy_float4_buffer cmap;
-    hy_distances *distances;
     hy_packing packing; /* Kept only for the host. */
     hy_host_bonded_fn *compute_block;
 
@@ -29,25 +27,14 @@ struct hy_bonded {
 
 bool hy_bonded_handles(int interaction_type)
 {
-    return interaction_type == HY_F_CONNECTIONS || interaction_type == HY_F_DISTANCE_RESTRAINTS ||
-           hy_listed_term(interaction_type) != HY_TERMS;
+    return interaction_type == HY_F_CONNECTIONS || hy_is_listed(interaction_type);
 }
 
-static void mark_terms(const hy_topology *top, bool has_term[HY_TERMS])
+static void register_terms(const hy_topology *top, hy_registry *registry)
 {
-    for (hy_interaction type = 0; type < HY_F_COUNT; type++) {
-        const hy_term term = hy_listed_term(type);
-
-        if (term == HY_TERMS || hy_topology_count(top, type) == 0)
-            continue;
-        has_term[term] = true;
-        if (term == HY_TERM_LJ_14)
-            has_term[HY_TERM_COULOMB_14] = true;
-    }
-    if (hy_topology_count(top, HY_F_CONNECTIONS) > 0)
-        has_term[HY_TERM_CONNECTIONS] = true;
-    if (hy_topology_count(top, HY_F_DISTANCE_RESTRAINTS) > 0)
-        has_term[HY_TERM_DISTANCE_RESTRAINTS] = has_term[HY_TERM_DISTANCE_VIOLATIONS] = true;
+    for (hy_interaction type = 0; type < HY_F_COUNT; type++)
+        if (hy_bonded_handles(type) && hy_topology_count(top, type) > 0)
+            (void)hy_register_listed(registry, type);
 }
 
 static hy_status upload_cmap(hy_bonded *bonded, const hy_force_field *ff, hy_error *err)
@@ -93,7 +80,7 @@ static hy_status move_to_device(hy_bonded *bonded, hy_error *err)
 }
 
 static hy_status set_up(hy_bonded *bonded, const hy_system *system, hy_interaction_set kinds,
-                        hy_error *err)
+                        hy_registry *registry, hy_error *err)
 {
     const bool on_host = hy_device_describe(bonded->atoms->dev)->backend == HY_BACKEND_HOST;
     hy_listing listing;
@@ -102,9 +89,7 @@ static hy_status set_up(hy_bonded *bonded, const hy_system *system, hy_interacti
     HY_TRY(hy_simd_select(&level, err));
     bonded->compute_block = HY_SIMD_PICK(level, hy_host_bonded);
     HY_TRY(upload_cmap(bonded, &system->topology.force_field, err));
-    if (kinds.has[HY_F_DISTANCE_RESTRAINTS])
-        HY_TRY(hy_distances_create(system, bonded->atoms, &bonded->distances, err));
-    HY_TRY(hy_listing_make(system, kinds, &listing, err));
+    HY_TRY(hy_listing_make(system, kinds, registry, &listing, err));
     const hy_status packed = hy_pack(&listing, system->topology.atom_count, on_host,
                                      BATCHES_IN_GROUP, &bonded->packing, err);
     free(listing.entries);
@@ -113,14 +98,14 @@ static hy_status set_up(hy_bonded *bonded, const hy_system *system, hy_interacti
 }
 
 hy_status hy_bonded_create(const hy_system *system, hy_interaction_set kinds, hy_atoms *atoms,
-                           bool has_term[HY_TERMS], hy_bonded **out, hy_error *err)
+                           hy_registry *registry, hy_bonded **out, hy_error *err)
 {
     HY_TRY(HY_NEW(out, 1, err));
     (*out)->atoms = atoms;
     (*out)->rounds = 1;
-    mark_terms(&system->topology, has_term);
+    register_terms(&system->topology, registry);
 
-    const hy_status status = set_up(*out, system, kinds, err);
+    const hy_status status = set_up(*out, system, kinds, registry, err);
     if (status != HY_OK) {
         hy_bonded_destroy(*out);
         *out = NULL;
@@ -133,7 +118,6 @@ void hy_bonded_destroy(hy_bonded *bonded)
     if (!bonded)
         return;
     hy_packing_release(&bonded->packing);
-    hy_distances_destroy(bonded->distances);
     HY_FREE(&bonded->cmap);
     HY_FREE(&bonded->batches);
     HY_FREE(&bonded->chains);
@@ -168,7 +152,6 @@ void hy_bonded_compute(hy_bonded *bonded, hy_stream *stream, hy_yield yield)
 {
     hy_atoms *atoms = bonded->atoms;
 
-    hy_distances_compute(bonded->distances, stream, yield);
     if (bonded->packing.block_count > 0)
         compute_on_host(bonded, yield);
     if (bonded->groups > 0) {
@@ -183,9 +166,4 @@ void hy_bonded_compute(hy_bonded *bonded, hy_stream *stream, hy_yield yield)
                   HY_BUF(atoms->x), HY_BUF(atoms->box), HY_BUF(atoms->wide_force),
                   HY_BUF(atoms->sums));
     }
-}
-
-hy_history *hy_bonded_history(const hy_bonded *bonded)
-{
-    return hy_distances_history(bonded->distances);
 }

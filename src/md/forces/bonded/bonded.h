@@ -2,7 +2,8 @@
 #ifndef HY_MD_BONDED_H
 #define HY_MD_BONDED_H
 
-#include "md/domain/history.h"
+#include "md/domain/atoms.h"
+#include "md/domain/registry.h"
 #include "system/system.h"
 
 typedef struct hy_bonded hy_bonded;
@@ -10,10 +11,10 @@ typedef struct hy_bonded hy_bonded;
 /* Whether this module computes an interaction type of the input. */
 bool hy_bonded_handles(int interaction_type);
 
-/* Takes the interactions of the chosen kinds, and marks the energy terms that it will add to.
+/* Takes the interactions of the chosen kinds, and registers the energy terms that it will add to.
  * `atoms` must outlive it. */
 hy_status hy_bonded_create(const hy_system *system, hy_interaction_set kinds, hy_atoms *atoms,
-                           bool has_term[HY_TERMS], hy_bonded **out, hy_error *err);
+                           hy_registry *registry, hy_bonded **out, hy_error *err);
 void hy_bonded_destroy(hy_bonded *bonded);
 
 /* Says that a pair kernel with a list of that many entries always runs at the same time. The
@@ -22,8 +23,5 @@ void hy_bonded_run_beside(hy_bonded *bonded, double pair_entries);
 
 /* Reads x and the box; adds to the wide forces and the sums. Queues nothing if there is none. */
 void hy_bonded_compute(hy_bonded *bonded, hy_stream *stream, hy_yield yield);
-
-/* Of the distance restraints; NULL without any. */
-hy_history *hy_bonded_history(const hy_bonded *bonded);
 
 #endif

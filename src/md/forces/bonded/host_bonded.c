@@ -13,7 +13,7 @@ typedef struct {
     const hy_float4 *cmap;
     bool sums;
     hy_tensor r_f;
-    double energy[HY_TERMS];
+    double energy[HY_MAX_TERMS];
     hy_float4 x[HY_BLOCK_ATOMS];
     hy_float4 f[HY_BLOCK_ATOMS];
 } workspace;
@@ -164,7 +164,8 @@ HY_INLINE void side_by_side(workspace *w, hy_batch batch, const int32_t *chains,
         gather(w, chains + first, atoms, &v);
         evaluate(w->box, parameters + first, potential, atoms, &v);
         if (has_long_link(w, &v, atoms)) {
-            const hy_batch these = {batch.potential, batch.term, HY_MIN(batch.count - first, WIDTH), 0};
+            const hy_batch these = {batch.potential, batch.term, HY_MIN(batch.count - first, WIDTH),
+                                    0};
 
             one_at_a_time(w, these, chains + first, parameters + first, potential, atoms);
             continue;
@@ -175,11 +176,11 @@ HY_INLINE void side_by_side(workspace *w, hy_batch batch, const int32_t *chains,
     }
 }
 
-#define RARE(name, function, atoms, rows)                                                     \
+#define RARE(name, function, atoms, rows)                                                          \
     case HY_POTENTIAL_##name:                                                                      \
-        one_at_a_time(w, batch, chains, parameters, function, atoms);                         \
+        one_at_a_time(w, batch, chains, parameters, function, atoms);                              \
         break;
-#define COMMON(name, function, atoms, rows)                                                   \
+#define COMMON(name, function, atoms, rows)                                                        \
     case HY_POTENTIAL_##name:                                                                      \
         side_by_side(w, batch, chains, parameters, function, atoms);                               \
         break;
@@ -200,7 +201,7 @@ static void compute_batch(workspace *w, const hy_packing *packing, int index)
 
 static void flush_sums(const workspace *w, int64_t *sums)
 {
-    for (int term = 0; term < HY_TERMS; term++)
+    for (int term = 0; term < HY_MAX_TERMS; term++)
         if (w->energy[term] != 0)
             hy_sum_add(sums, term, w->energy[term]);
     for (int i = 0; i < 9; i++)

@@ -1,9 +1,9 @@
 #include "md/forces/bonded/listing.h"
 
 #include "base/alloc.h"
-#include "md/forces/alchemy/input.h"
 #include "md/forces/bonded/restraints.h"
 #include "md/forces/pairs/dielectric.h"
+#include "system/perturbation.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,48 +16,56 @@
 #define SHAPE(name, function, atoms, rows) {atoms, rows},
 const hy_potential_shape hy_potential_shapes[HY_POTENTIALS] = {HY_FOR_EACH_POTENTIAL(SHAPE)};
 
-#define RULE(type, potential, term) [HY_F_##type] = {true, HY_POTENTIAL_##potential, HY_TERM_##term}
+#define RULE(type, potential) [HY_F_##type] = {true, HY_POTENTIAL_##potential}
 static const struct {
     bool known;
     hy_potential potential;
-    hy_term term;
 } rules[HY_F_COUNT] = {
-    RULE(BONDS, BOND, BONDS),
-    RULE(G96_BONDS, QUARTIC_BOND, G96_BONDS),
-    RULE(MORSE, MORSE, MORSE),
-    RULE(CUBIC_BONDS, CUBIC_BOND, CUBIC_BONDS),
-    RULE(HARMONIC, BOND, HARMONIC),
-    RULE(FENE_BONDS, FENE, FENE),
-    RULE(RESTRAINT_BONDS, BOND_RESTRAINT, RESTRAINT_BONDS),
-    RULE(ANGLES, ANGLE, ANGLES),
-    RULE(G96_ANGLES, COSINE_ANGLE, G96_ANGLES),
-    RULE(RESTRICTED_ANGLES, RESTRICTED_ANGLE, RESTRICTED_ANGLES),
-    RULE(LINEAR_ANGLES, LINEAR_ANGLE, LINEAR_ANGLES),
-    RULE(CROSS_BOND_BOND, BOND_BOND, BOND_CROSS),
-    RULE(CROSS_BOND_ANGLE, BOND_ANGLE, BOND_ANGLE_CROSS),
-    RULE(UREY_BRADLEY, UREY_BRADLEY, UREY_BRADLEY),
-    RULE(QUARTIC_ANGLES, QUARTIC_ANGLE, QUARTIC_ANGLES),
-    RULE(PROPER_DIHEDRALS, PERIODIC, PROPER_DIHEDRALS),
-    RULE(RB_DIHEDRALS, TORSION, RB_DIHEDRALS),
-    RULE(RESTRICTED_DIHEDRALS, RESTRICTED_DIHEDRAL, RESTRICTED_DIHEDRALS),
-    RULE(CBT_DIHEDRALS, BENDING_TORSION, CBT_DIHEDRALS),
-    RULE(FOURIER_DIHEDRALS, TORSION, FOURIER_DIHEDRALS),
-    RULE(IMPROPERS, IMPROPER, IMPROPER_DIHEDRALS),
-    RULE(PERIODIC_IMPROPERS, PERIODIC, PERIODIC_IMPROPERS),
-    RULE(CMAP, CMAP, CMAP),
-    RULE(LJ14, PAIR, LJ_14),
-    RULE(LJC14_Q, PAIR, LJ_14),
-    RULE(LJC_PAIRS_NB, PAIR, LJ),
-    RULE(POSITION_RESTRAINTS, POSITION, POSITION_RESTRAINTS),
-    RULE(FLAT_BOTTOM_RESTRAINTS, FLAT_BOTTOM, FLAT_BOTTOM_RESTRAINTS),
-    RULE(ANGLE_RESTRAINTS, ANGLE_RESTRAINT, ANGLE_RESTRAINTS),
-    RULE(ANGLE_RESTRAINTS_Z, ANGLE_Z_RESTRAINT, ANGLE_Z_RESTRAINTS),
-    RULE(DIHEDRAL_RESTRAINTS, IMPROPER, DIHEDRAL_RESTRAINTS),
+    RULE(BONDS, BOND),
+    RULE(G96_BONDS, QUARTIC_BOND),
+    RULE(MORSE, MORSE),
+    RULE(CUBIC_BONDS, CUBIC_BOND),
+    RULE(HARMONIC, BOND),
+    RULE(FENE_BONDS, FENE),
+    RULE(RESTRAINT_BONDS, BOND_RESTRAINT),
+    RULE(ANGLES, ANGLE),
+    RULE(G96_ANGLES, COSINE_ANGLE),
+    RULE(RESTRICTED_ANGLES, RESTRICTED_ANGLE),
+    RULE(LINEAR_ANGLES, LINEAR_ANGLE),
+    RULE(CROSS_BOND_BOND, BOND_BOND),
+    RULE(CROSS_BOND_ANGLE, BOND_ANGLE),
+    RULE(UREY_BRADLEY, UREY_BRADLEY),
+    RULE(QUARTIC_ANGLES, QUARTIC_ANGLE),
+    RULE(PROPER_DIHEDRALS, PERIODIC),
+    RULE(RB_DIHEDRALS, TORSION),
+    RULE(RESTRICTED_DIHEDRALS, RESTRICTED_DIHEDRAL),
+    RULE(CBT_DIHEDRALS, BENDING_TORSION),
+    RULE(FOURIER_DIHEDRALS, TORSION),
+    RULE(IMPROPERS, IMPROPER),
+    RULE(PERIODIC_IMPROPERS, PERIODIC),
+    RULE(CMAP, CMAP),
+    RULE(LJ14, PAIR),
+    RULE(LJC14_Q, PAIR),
+    RULE(LJC_PAIRS_NB, PAIR),
+    RULE(POSITION_RESTRAINTS, POSITION),
+    RULE(FLAT_BOTTOM_RESTRAINTS, FLAT_BOTTOM),
+    RULE(ANGLE_RESTRAINTS, ANGLE_RESTRAINT),
+    RULE(ANGLE_RESTRAINTS_Z, ANGLE_Z_RESTRAINT),
+    RULE(DIHEDRAL_RESTRAINTS, IMPROPER),
 };
 
-hy_term hy_listed_term(hy_interaction type)
+bool hy_is_listed(hy_interaction type)
 {
-    return rules[type].known ? rules[type].term : HY_TERMS;
+    return rules[type].known;
+}
+
+int hy_register_listed(hy_registry *registry, hy_interaction type)
+{
+    if (type == HY_F_LJ14 || type == HY_F_LJC14_Q) {
+        (void)hy_register_energy(registry, HY_F_COULOMB14);
+        return hy_register_energy(registry, HY_F_LJ14);
+    }
+    return hy_register_energy(registry, type == HY_F_LJC_PAIRS_NB ? HY_F_LJ : type);
 }
 
 static void set_parameters(hy_listed *entry, int first, const double *values, size_t count)
@@ -120,6 +128,7 @@ static void set_flat_bottom(hy_listed *entry, const double *p)
 typedef struct {
     const hy_system *system;
     hy_interaction_set kinds;
+    hy_registry *registry;
     const hy_interaction_list *lists;
     const hy_atom *atoms;
     selection which;
@@ -289,13 +298,13 @@ static hy_status check_parameters(const source *from, hy_interaction type, const
 static hy_status convert_list(const source *from, hy_interaction type, merger *m, hy_error *err)
 {
     const int atoms = hy_interactions[type].atoms;
+    const int term = hy_register_listed(from->registry, type);
 
     for (int i = 0; i < from->lists[type].count; i++) {
         const int *input = from->lists[type].entries + (size_t)i * (1 + atoms);
         const hy_parameters *both = &from->system->topology.force_field.parameters[input[0]];
         const hy_parameters own = from->which == STATE_B ? hy_parameters_of_b(both) : *both;
-        hy_listed entry = {.potential = (int16_t)rules[type].potential,
-                           .term = (int16_t)rules[type].term};
+        hy_listed entry = {.potential = (int16_t)rules[type].potential, .term = (int16_t)term};
 
         if (is_perturbed(from, both, input + 1) == (from->which == UNPERTURBED))
             continue;
@@ -324,7 +333,8 @@ static hy_status convert_lists(const source *from, hy_listing *listing, hy_error
     hy_status status = HY_NEW(&m.torsions, m.size, err);
     /* Dihedrals precede pairs in this order. */
     for (hy_interaction type = 0; type < HY_F_COUNT && status == HY_OK; type++)
-        if (rules[type].known && from->kinds.has[type])
+        if (rules[type].known && from->kinds.has[type] && from->lists[type].count > 0 &&
+            hy_topology_count(&from->system->topology, type) > 0)
             status = convert_list(from, type, &m, err);
     free(m.torsions);
     return status;
@@ -396,8 +406,9 @@ static bool references_move(const hy_system *system)
 }
 
 /* parts has a listing for each molecule type, and then the intermolecular one. */
-static hy_status list_system(const hy_system *system, hy_interaction_set kinds, selection which,
-                             hy_listing *parts, hy_listing *listing, hy_error *err)
+static hy_status list_system(const hy_system *system, hy_interaction_set kinds,
+                             hy_registry *registry, selection which, hy_listing *parts,
+                             hy_listing *listing, hy_error *err)
 {
     const hy_topology *top = &system->topology;
     const bool moving = hy_has_free_energy(system) && references_move(system);
@@ -405,13 +416,14 @@ static hy_status list_system(const hy_system *system, hy_interaction_set kinds, 
 
     for (int t = 0; t < top->molecule_type_count; t++) {
         const source from = {
-            system, kinds, top->molecule_types[t].lists, top->molecule_types[t].atoms,
+            system, kinds, registry, top->molecule_types[t].lists, top->molecule_types[t].atoms,
             which,  moving};
 
         HY_TRY(convert_lists(&from, &parts[t], err));
     }
-    HY_TRY(convert_lists(&(source){system, kinds, top->intermolecular, NULL, which, moving},
-                         between, err));
+    HY_TRY(
+        convert_lists(&(source){system, kinds, registry, top->intermolecular, NULL, which, moving},
+                      between, err));
 
     size_t count = between->count;
     for (int b = 0; b < top->block_count; b++)
@@ -426,31 +438,31 @@ static hy_status list_system(const hy_system *system, hy_interaction_set kinds, 
     return HY_OK;
 }
 
-static hy_status make(const hy_system *system, hy_interaction_set kinds, selection which,
-                      hy_listing *listing, hy_error *err)
+static hy_status make(const hy_system *system, hy_interaction_set kinds, hy_registry *registry,
+                      selection which, hy_listing *listing, hy_error *err)
 {
     const int part_count = system->topology.molecule_type_count + 1;
     hy_listing *parts = NULL;
 
     *listing = (hy_listing){0};
     HY_TRY(HY_NEW(&parts, part_count, err));
-    const hy_status status = list_system(system, kinds, which, parts, listing, err);
+    const hy_status status = list_system(system, kinds, registry, which, parts, listing, err);
     for (int i = 0; i < part_count; i++)
         free(parts[i].entries);
     free(parts);
     return status;
 }
 
-hy_status hy_listing_make(const hy_system *system, hy_interaction_set kinds, hy_listing *listing,
-                          hy_error *err)
+hy_status hy_listing_make(const hy_system *system, hy_interaction_set kinds, hy_registry *registry,
+                          hy_listing *listing, hy_error *err)
 {
-    return make(system, kinds, UNPERTURBED, listing, err);
+    return make(system, kinds, registry, UNPERTURBED, listing, err);
 }
 
 hy_status hy_listing_make_perturbed(const hy_system *system, hy_interaction_set kinds,
-                                    hy_listing listings[2], hy_error *err)
+                                    hy_registry *registry, hy_listing listings[2], hy_error *err)
 {
     listings[1] = (hy_listing){0};
-    HY_TRY(make(system, kinds, STATE_A, &listings[0], err));
-    return make(system, kinds, STATE_B, &listings[1], err);
+    HY_TRY(make(system, kinds, registry, STATE_A, &listings[0], err));
+    return make(system, kinds, registry, STATE_B, &listings[1], err);
 }

@@ -2,7 +2,7 @@
 #ifndef HY_MD_BONDED_LISTING_H
 #define HY_MD_BONDED_LISTING_H
 
-#include "md/domain/terms.h"
+#include "md/domain/registry.h"
 #include "md/forces/bonded/batch.h"
 #include "system/system.h"
 
@@ -23,18 +23,20 @@ typedef struct {
 
 extern const hy_potential_shape hy_potential_shapes[HY_POTENTIALS];
 
-/* The energy term of an input's interaction type, or HY_TERMS if it has no potential here. */
-hy_term hy_listed_term(hy_interaction type);
+/* Whether an interaction type has a potential here. */
+bool hy_is_listed(hy_interaction type);
+/* Registers the energy term of such a type, and returns its sum. */
+int hy_register_listed(hy_registry *registry, hy_interaction type);
 
 /* Lists the interactions of the chosen kinds, with the parameters of state A, but for what free
  * energy perturbs. */
-hy_status hy_listing_make(const hy_system *system, hy_interaction_set kinds, hy_listing *listing,
-                          hy_error *err);
+hy_status hy_listing_make(const hy_system *system, hy_interaction_set kinds, hy_registry *registry,
+                          hy_listing *listing, hy_error *err);
 
 /* Lists what that leaves out, in states A and B, entry for entry. Each parameter is linear in
  * lambda: a periodic potential has its phase in place of the cosine. Release both after a failure
  * too. */
 hy_status hy_listing_make_perturbed(const hy_system *system, hy_interaction_set kinds,
-                                    hy_listing listings[2], hy_error *err);
+                                    hy_registry *registry, hy_listing listings[2], hy_error *err);
 
 #endif

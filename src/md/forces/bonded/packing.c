@@ -5,11 +5,11 @@
 #include <string.h>
 
 /* Interactions share a batch if they are of the same class. */
-enum { CLASSES = HY_POTENTIALS * HY_TERMS };
+enum { CLASSES = HY_POTENTIALS * HY_MAX_TERMS };
 
 static int class_of(const hy_listed *entry)
 {
-    return entry->potential * HY_TERMS + entry->term;
+    return entry->potential * HY_MAX_TERMS + entry->term;
 }
 
 static int lowest_atom(const hy_listed *entry)

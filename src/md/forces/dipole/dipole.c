@@ -3,7 +3,6 @@
 #include "base/alloc.h"
 #include "base/units.h"
 #include "md/forces/dipole/link.h"
-#include "md/forces/slab/slab.h"
 
 #include <math.h>
 
@@ -12,26 +11,26 @@ HY_SOURCE(dipole);
 enum { GROUP_SIZE = 256, LAYERS = 1000 };
 #define NEUTRAL 1e-3 /* e */
 
-struct hy_dipole {
+typedef struct {
     hy_atoms *atoms;
     hy_dipole_settings settings;
     HY_BUFFER(hy_dipole_link) links;
     hy_double_buffer parts;
     hy_kernel *sum_parts, *forces;
-};
+} hy_dipole;
 
 static bool has_surface(const hy_system *system)
 {
     return hy_uses_ewald(system) && system->hamiltonian.ewald.epsilon_surface != 0;
 }
 
-bool hy_has_dipole(const hy_system *system)
+static bool is_used(const hy_system *system)
 {
     return has_surface(system) ||
            (hy_uses_ewald(system) && system->hamiltonian.ewald.geometry == HY_EWALD_3DC);
 }
 
-const char *hy_dipole_unsupported(const hy_system *system)
+static const char *unsupported(const hy_system *system)
 {
     if (!has_surface(system))
         return NULL;
@@ -129,9 +128,11 @@ static float middle_of_vacuum(const hy_system *system)
     return middle;
 }
 
-static hy_status set_up(hy_dipole *dipole, const hy_system *system, hy_error *err)
+static hy_status init(void *self, const hy_setup *setup, hy_error *err)
 {
-    hy_device *dev = dipole->atoms->dev;
+    const hy_system *system = setup->system;
+    hy_device *dev = setup->atoms->dev;
+    hy_dipole *dipole = self;
     const double strength = system->hamiltonian.coulomb.epsilon_r == 0
                                 ? 0
                                 : 2 * HY_PI * HY_COULOMB_CONSTANT /
@@ -140,52 +141,56 @@ static hy_status set_up(hy_dipole *dipole, const hy_system *system, hy_error *er
     const float across = has_surface(system) ? (float)strength : 0;
 
     dipole->settings =
-        (hy_dipole_settings){{across, across, (float)strength}, middle_of_vacuum(system)};
+        (hy_dipole_settings){{across, across, (float)strength}, .top = middle_of_vacuum(system)};
+    dipole->atoms = setup->atoms;
+    for (int d = 0; d < 3; d++) {
+        hy_term term = {"Mu-X", "D", .place = HY_AFTER_TENSORS};
+
+        term.name[3] = "XYZ"[d];
+        dipole->settings.terms[d] = hy_register_term(setup->registry, term);
+    }
     HY_TRY(upload_links(dipole, system, err));
     HY_TRY(HY_ALLOC(dev, &dipole->parts, (size_t)3 * HY_DIPOLE_GROUPS, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_dipole, "hy_dipole_parts", NULL, &dipole->sum_parts, err));
     return hy_kernel_get(dev, &hy_source_dipole, "hy_dipole_forces", NULL, &dipole->forces, err);
 }
 
-hy_status hy_dipole_create(const hy_system *system, hy_atoms *atoms, hy_dipole **out, hy_error *err)
+static void release(void *self)
 {
-    *out = NULL;
-    if (!hy_has_dipole(system))
-        return HY_OK;
-    HY_TRY(HY_NEW(out, 1, err));
-    (*out)->atoms = atoms;
+    hy_dipole *dipole = self;
 
-    const hy_status status = set_up(*out, system, err);
-
-    if (status != HY_OK) {
-        hy_dipole_destroy(*out);
-        *out = NULL;
-    }
-    return status;
-}
-
-void hy_dipole_destroy(hy_dipole *dipole)
-{
-    if (!dipole)
-        return;
     HY_FREE(&dipole->links);
     HY_FREE(&dipole->parts);
-    free(dipole);
 }
 
-void hy_dipole_compute(hy_dipole *dipole, hy_stream *stream, hy_yield yield)
+static void add_forces(void *self, const hy_step *step)
 {
-    if (!dipole || (dipole->settings.factor.z == 0 && yield != HY_YIELD_ENERGIES))
+    const hy_dipole *dipole = self;
+    const bool energies = step->yield == HY_YIELD_ENERGIES;
+
+    if (dipole->settings.factor.z == 0 && !energies)
         return;
 
     const hy_atoms *a = dipole->atoms;
     const hy_grid parts = {.groups = {HY_DIPOLE_GROUPS}, .group_size = {HY_GPU_LANES}};
     const int pushed = dipole->settings.factor.z != 0 ? a->layout.atoms : 0;
 
-    HY_LAUNCH(stream, dipole->sum_parts, parts, HY_INT(a->layout.atoms), HY_VAL(dipole->settings),
-              HY_BUF(dipole->links), HY_BUF(a->box), HY_BUF(a->x), HY_BUF(dipole->parts));
-    HY_LAUNCH(stream, dipole->forces, hy_grid_for(a->dev, HY_MAX(pushed, 1), GROUP_SIZE),
-              HY_INT(pushed), HY_VAL(dipole->settings), HY_INT(yield == HY_YIELD_ENERGIES),
-              HY_VAL(a->layout), HY_BUF(a->box), HY_BUF(a->x), HY_BUF(dipole->parts),
-              HY_BUF(a->wide_force), HY_BUF(a->sums));
+    HY_LAUNCH(step->stream, dipole->sum_parts, parts, HY_INT(a->layout.atoms),
+              HY_VAL(dipole->settings), HY_BUF(dipole->links), HY_BUF(a->box), HY_BUF(a->x),
+              HY_BUF(dipole->parts));
+    HY_LAUNCH(step->stream, dipole->forces, hy_grid_for(a->dev, HY_MAX(pushed, 1), GROUP_SIZE),
+              HY_INT(pushed), HY_VAL(dipole->settings), HY_INT(energies), HY_VAL(a->layout),
+              HY_BUF(a->box), HY_BUF(a->x), HY_BUF(dipole->parts), HY_BUF(a->wide_force),
+              HY_BUF(a->sums));
 }
+
+const hy_module hy_dipole_module = {
+    .name = "dipole",
+    .size = sizeof(hy_dipole),
+    .mts_group = HY_MTS_LONGRANGE_NONBONDED,
+    .unsupported = unsupported,
+    .is_used = is_used,
+    .init = init,
+    .release = release,
+    .queue[HY_PHASE_FORCES] = add_forces,
+};

@@ -69,8 +69,8 @@ HY_KERNEL void hy_dipole_forces(int atoms, hy_dipole_settings s, int add_sums, h
     if (add_sums && hy_global_id() == 0) {
         hy_sum_add(sums, HY_TERM_COULOMB_RECIPROCAL,
                    slope[0] * m[0] + slope[1] * m[1] + slope[2] * m[2]);
-        hy_sum_add(sums, HY_TERM_DIPOLE_X, m[0] * HY_DEBYE);
-        hy_sum_add(sums, HY_TERM_DIPOLE_Y, m[1] * HY_DEBYE);
-        hy_sum_add(sums, HY_TERM_DIPOLE_Z, m[2] * HY_DEBYE);
+        hy_sum_add(sums, s.terms[0], m[0] * HY_DEBYE);
+        hy_sum_add(sums, s.terms[1], m[1] * HY_DEBYE);
+        hy_sum_add(sums, s.terms[2], m[2] * HY_DEBYE);
     }
 }

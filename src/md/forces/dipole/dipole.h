@@ -4,23 +4,8 @@
 #ifndef HY_MD_DIPOLE_H
 #define HY_MD_DIPOLE_H
 
-#include "md/domain/atoms.h"
-#include "system/system.h"
+#include "md/domain/module.h"
 
-typedef struct hy_dipole hy_dipole;
-
-/* The first option of this method that is not implemented, or NULL. */
-const char *hy_dipole_unsupported(const hy_system *system);
-
-/* Whether a run has the terms HY_TERM_DIPOLE_X, Y and Z. */
-bool hy_has_dipole(const hy_system *system);
-
-/* If it has not, *out is NULL, which the functions below accept. */
-hy_status hy_dipole_create(const hy_system *system, hy_atoms *atoms, hy_dipole **out,
-                           hy_error *err);
-void hy_dipole_destroy(hy_dipole *dipole);
-
-/* Reads x and the box; adds to the wide forces, those terms and HY_TERM_COULOMB_RECIPROCAL. */
-void hy_dipole_compute(hy_dipole *dipole, hy_stream *stream, hy_yield yield);
+extern const hy_module hy_dipole_module;
 
 #endif

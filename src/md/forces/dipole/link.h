@@ -21,6 +21,7 @@ typedef struct {
     /* A slab's atoms lie between this fraction of the box's height and one less, both in the
      * vacuum. */
     float top;
+    int32_t terms[3]; /* Of the dipole along each axis. */
 } hy_dipole_settings;
 
 #endif

@@ -1,34 +1,40 @@
 #include "md/forces/energy_groups/energy_groups.h"
 
 #include "base/alloc.h"
-#include "md/forces/alchemy/input.h"
 #include "md/forces/energy_groups/tally.h"
 #include "md/forces/lj_pme/lj_pme.h"
+#include "md/forces/pairs/pairs.h"
+#include "md/forces/walls/walls.h"
+#include "system/perturbation.h"
+
+#include <string.h>
 
 HY_SOURCE(energy_groups);
 
 enum { GROUP_SIZE = 128 };
 
-struct hy_energy_groups {
-    hy_group_sources from;
+typedef struct {
+    hy_setup from;
     int atom_groups, count; /* Of shares. */
+    double *share;          /* Of the selected record. */
+    int wall_terms[2];      /* -1 without walls. */
+
+    /* With several groups of atoms. */
     int listed_count;
     HY_BUFFER(uint8_t) group_of;
     HY_BUFFER(hy_group_pair) listed;
     hy_long_buffer shares;
     hy_double_buffer constants, records;
     hy_kernel *share_listed, *share_walls, *record;
-
-    double *table; /* Pinned. */
-    int next_row;
-};
+    double *fetched; /* Pinned. */
+} hy_energy_groups;
 
 static int atom_groups(const hy_system *system)
 {
     return system->topology.groups[HY_GROUPS_ENERGY].count - system->hamiltonian.walls.count;
 }
 
-const char *hy_energy_groups_unsupported(const hy_system *system)
+static const char *unsupported(const hy_system *system)
 {
     if (atom_groups(system) > HY_MAX_ENERGY_GROUPS)
         return "more than 64 energygrps";
@@ -125,7 +131,7 @@ static hy_status set_up(hy_energy_groups *g, const hy_system *system, hy_error *
     const hy_topology *top = &system->topology;
     hy_device *dev = g->from.atoms->dev;
     const hy_source *source = &hy_source_energy_groups;
-    const size_t values = (size_t)g->from.most_records * g->count;
+    const size_t values = (size_t)HY_MAX_RECORDS * g->count;
     uint8_t *group_of = NULL;
     hy_status status = HY_NEW(&group_of, top->atom_count, err);
 
@@ -143,87 +149,129 @@ static hy_status set_up(hy_energy_groups *g, const hy_system *system, hy_error *
     HY_TRY(upload_listed(g, system, err));
     HY_TRY(HY_ALLOC(dev, &g->shares, (size_t)g->count * HY_SUM_WORDS, err));
     HY_TRY(HY_ALLOC(dev, &g->records, values, err));
-    HY_TRY(HY_NEW_PINNED(dev, &g->table, values, err));
+    HY_TRY(HY_NEW_PINNED(dev, &g->fetched, values, err));
+    hy_register_buffer(g->from.registry, HY_GROUP_OF_ATOM, g->group_of.mem);
+    hy_register_buffer(g->from.registry, HY_GROUP_SHARES, g->shares.mem);
     HY_TRY(hy_pairs_prepare_shares(g->from.pairs, err));
     HY_TRY(hy_kernel_get(dev, source, "hy_share_listed", NULL, &g->share_listed, err));
     HY_TRY(hy_kernel_get(dev, source, "hy_share_walls", NULL, &g->share_walls, err));
     return hy_kernel_get(dev, source, "hy_record_shares", NULL, &g->record, err);
 }
 
-hy_status hy_energy_groups_create(const hy_system *system, hy_group_sources sources,
-                                  hy_energy_groups **out, hy_error *err)
+static void register_terms(hy_energy_groups *g, const hy_groups *groups)
 {
-    *out = NULL;
-    if (atom_groups(system) <= 1)
-        return HY_OK;
-    HY_TRY(HY_NEW(out, 1, err));
-    **out = (hy_energy_groups){
-        .from = sources,
-        .atom_groups = atom_groups(system),
-        .count = hy_share_count(atom_groups(system) + system->hamiltonian.walls.count)};
+    static const char *const kinds[HY_SHARE_KINDS] = {"Coul-SR", "LJ-SR", "Coul-14", "LJ-14"};
+    hy_registry *registry = g->from.registry;
+    const int listed = hy_find_term(registry, "LJ-14") >= 0 ? HY_SHARE_KINDS : HY_SHARE_COULOMB_14;
 
-    const hy_status status = set_up(*out, system, err);
+    for (int i = 0; i < groups->count; i++) {
+        for (int j = i; j < groups->count; j++) {
+            for (int k = 0; k < listed; k++) {
+                hy_term term = {.unit = "kJ/mol",
+                                .place = HY_AFTER_TENSORS,
+                                .value = &g->share[hy_share_index(i, j, k)]};
 
-    if (status != HY_OK) {
-        hy_energy_groups_destroy(*out);
-        *out = NULL;
+                snprintf(term.name, sizeof term.name, "%s:%s-%s", kinds[k], groups->names[i],
+                         groups->names[j]);
+                hy_register_term(registry, term);
+            }
+        }
     }
-    return status;
 }
 
-void hy_energy_groups_destroy(hy_energy_groups *g)
+static bool is_used(const hy_system *system)
 {
-    if (!g)
-        return;
+    return system->topology.groups[HY_GROUPS_ENERGY].count > 1;
+}
+
+static hy_status init(void *self, const hy_setup *setup, hy_error *err)
+{
+    const hy_groups *groups = &setup->system->topology.groups[HY_GROUPS_ENERGY];
+    hy_energy_groups *g = self;
+
+    *g = (hy_energy_groups){.from = *setup,
+                            .atom_groups = atom_groups(setup->system),
+                            .count = hy_share_count(groups->count),
+                            .wall_terms = {hy_find_term(setup->registry, HY_LOWER_WALL_TERM),
+                                           hy_find_term(setup->registry, HY_UPPER_WALL_TERM)}};
+    HY_TRY(HY_NEW(&g->share, g->count, err));
+    register_terms(g, groups);
+    return g->atom_groups > 1 ? set_up(g, setup->system, err) : HY_OK;
+}
+
+static void release(void *self)
+{
+    hy_energy_groups *g = self;
+
     HY_FREE(&g->group_of);
     HY_FREE(&g->listed);
     HY_FREE(&g->shares);
     HY_FREE(&g->constants);
     HY_FREE(&g->records);
-    hy_pinned_free(g->from.atoms->dev, g->table);
-    free(g);
+    hy_pinned_free(g->from.atoms->dev, g->fetched);
+    free(g->share);
 }
 
-hy_group_shares hy_energy_groups_shares(const hy_energy_groups *g)
+/* Other modules have added their shares by then. */
+static void measure(void *self, const hy_step *step)
 {
-    return g ? (hy_group_shares){g->group_of.mem, g->shares.mem} : (hy_group_shares){0};
-}
-
-void hy_energy_groups_measure(hy_energy_groups *g, hy_stream *stream)
-{
-    if (!g)
-        return;
-
+    hy_energy_groups *g = self;
     const hy_atoms *a = g->from.atoms;
+    const hy_mem *wall_energies = hy_find_buffer(g->from.registry, HY_WALL_ENERGIES);
+    hy_stream *stream = step->stream;
 
+    if (g->atom_groups <= 1 || step->yield != HY_YIELD_ENERGIES)
+        return;
     hy_pairs_share(g->from.pairs, stream, g->group_of.mem, g->shares.mem);
     if (g->listed_count > 0)
         HY_LAUNCH(stream, g->share_listed, hy_grid_for(a->dev, g->listed_count, GROUP_SIZE),
                   HY_INT(g->listed_count), HY_BUF(g->listed), HY_BUF(a->box), HY_BUF(a->x),
                   HY_BUF(g->shares));
-    if (g->from.wall_energies)
+    if (wall_energies)
         HY_LAUNCH(stream, g->share_walls, hy_grid_for(a->dev, a->layout.atoms, GROUP_SIZE),
                   HY_INT(a->layout.atoms), HY_INT(g->atom_groups), HY_BUF(g->group_of),
-                  HY_MEM(g->from.wall_energies), HY_BUF(g->shares));
+                  HY_MEM(wall_energies), HY_BUF(g->shares));
     HY_LAUNCH(stream, g->record, hy_grid_for(a->dev, g->count, GROUP_SIZE), HY_INT(g->count),
-              HY_BUF(g->constants), HY_MEM(g->from.progress), HY_BUF(g->shares),
-              HY_BUF(g->records));
+              HY_BUF(g->constants), HY_BUF(a->progress), HY_BUF(g->shares), HY_BUF(g->records));
 }
 
-int hy_energy_groups_fetch(hy_energy_groups *g, hy_stream *stream, int records)
+static void fetch(void *self, hy_stream *stream, int steps, int records)
 {
-    if (!g || records == 0)
-        return 0;
+    hy_energy_groups *g = self;
 
-    const int row = g->next_row + records <= g->from.most_records ? g->next_row : 0;
-
-    HY_DOWNLOAD_ASYNC(stream, &g->records, 0, g->table + (size_t)row * g->count,
-                      (size_t)records * g->count);
-    g->next_row = row + records;
-    return row;
+    (void)steps;
+    if (g->atom_groups > 1 && records > 0)
+        HY_DOWNLOAD_ASYNC(stream, &g->records, 0, g->fetched, (size_t)records * g->count);
 }
 
-const double *hy_energy_groups_table(const hy_energy_groups *g)
+/* With all atoms in one group, the others are walls, and the shares are the terms themselves. */
+static void select_record(void *self, int record, const hy_md_energies *energies)
 {
-    return g ? g->table : NULL;
+    hy_energy_groups *g = self;
+    const double *term = energies->term;
+
+    if (g->atom_groups > 1) {
+        memcpy(g->share, g->fetched + (size_t)record * g->count, g->count * sizeof *g->share);
+        return;
+    }
+    g->share[HY_SHARE_COULOMB] = term[HY_TERM_COULOMB];
+    g->share[HY_SHARE_LJ] = term[HY_TERM_LJ];
+    g->share[HY_SHARE_COULOMB_14] = term[HY_TERM_COULOMB_14];
+    g->share[HY_SHARE_LJ_14] = term[HY_TERM_LJ_14];
+    for (int wall = 0; wall < 2; wall++) {
+        g->share[HY_SHARE_LJ] -= term[g->wall_terms[wall]];
+        g->share[hy_share_index(0, 1 + wall, HY_SHARE_LJ)] = term[g->wall_terms[wall]];
+    }
 }
+
+const hy_module hy_energy_groups_module = {
+    .name = "energy groups",
+    .size = sizeof(hy_energy_groups),
+    .unsupported = unsupported,
+    .is_used = is_used,
+    .init = init,
+    .release = release,
+    .queue[HY_PHASE_TOTAL_FORCES] = measure,
+    .fetch = fetch,
+    .select = select_record,
+};

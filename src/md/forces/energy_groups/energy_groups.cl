@@ -3,10 +3,10 @@
  * Layout: group_of and wall_energies are [atoms]; constants is [count], records [record][count].
  * Launch: any grid.
  */
+#include "md/domain/progress.h"
 #include "md/forces/bonded/geometry.h"
 #include "md/forces/energy_groups/tally.h"
 #include "md/forces/pairs/potential.h"
-#include "md/motion/integrate/shared.h"
 
 HY_KERNEL void hy_share_listed(int count, HY_GLOBAL const hy_group_pair *pairs,
                                HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_float4 *x,

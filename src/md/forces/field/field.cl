@@ -4,8 +4,8 @@
  */
 #include "base/units.h"
 #include "md/domain/own_force.h"
+#include "md/domain/progress.h"
 #include "md/forces/field/wave.h"
-#include "md/motion/integrate/shared.h"
 
 /* The phase is reduced in double precision, so that it holds for any length of run. */
 HY_INLINE float strength(hy_wave wave, double time)
@@ -21,7 +21,7 @@ HY_KERNEL void hy_field_forces(hy_waves waves, hy_layout layout, int offset,
                                HY_GLOBAL const hy_progress *progress, HY_GLOBAL const hy_float4 *x,
                                HY_GLOBAL int64_t *wide)
 {
-    const int64_t step = progress->first_step + progress->elapsed + offset;
+    const int64_t step = hy_step_at(progress, offset);
     const double time = waves.first_time + waves.dt * (double)step;
     const hy_vec3 field =
         hy_v3(strength(waves.x, time), strength(waves.y, time), strength(waves.z, time));

@@ -9,14 +9,14 @@ HY_SOURCE(image_watch);
 
 enum { GROUP_SIZE = 128 };
 
-struct hy_image_watch {
+typedef struct {
     const hy_system *system;
     hy_atoms *atoms;
-    hy_mem *progress;
+    int index; /* Of the module. */
     hy_long_links found;
     HY_BUFFER(hy_long_link) links;
     hy_kernel *kernel;
-};
+} hy_image_watch;
 
 /* A link this short has one nearest image in any box with room for the cut-off, and in the first
  * box until that has shrunk by a third. */
@@ -25,41 +25,54 @@ static double safe_length(const hy_system *system, hy_box box)
     return fmax(0.7 * hy_cutoff(system), hy_box_width(box) / 3);
 }
 
-static hy_status set_up(hy_image_watch *w, hy_error *err)
+/* Only a walk through the topology tells whether there is anything to watch. */
+static bool is_used(const hy_system *system)
 {
-    const hy_box box = hy_first_box(w->system);
-    hy_device *dev = w->atoms->dev;
+    (void)system;
+    return true;
+}
 
-    HY_TRY(hy_find_long_links(&w->system->topology, box, w->system->start.x,
-                              safe_length(w->system, box), &w->found, err));
+static hy_status init(void *self, const hy_setup *setup, hy_error *err)
+{
+    const hy_system *system = setup->system;
+    const hy_box box = hy_first_box(system);
+    hy_device *dev = setup->atoms->dev;
+    hy_image_watch *w = self;
+
+    *w = (hy_image_watch){.system = system, .atoms = setup->atoms, .index = setup->index};
+    HY_TRY(hy_find_long_links(&system->topology, box, system->start.x, safe_length(system, box),
+                              &w->found, err));
     if (w->found.count == 0)
         return HY_OK;
     HY_TRY(HY_ALLOC_FROM(dev, &w->links, w->found.links, w->found.count, err));
     return hy_kernel_get(dev, &hy_source_image_watch, "hy_watch_images", NULL, &w->kernel, err);
 }
 
-hy_status hy_image_watch_create(const hy_system *system, hy_atoms *atoms, hy_mem *progress,
-                                hy_image_watch **out, hy_error *err)
+static void release(void *self)
 {
-    HY_TRY(HY_NEW(out, 1, err));
-    **out = (hy_image_watch){.system = system, .atoms = atoms, .progress = progress};
+    hy_image_watch *w = self;
 
-    const hy_status status = set_up(*out, err);
-
-    if (status != HY_OK || (*out)->found.count == 0) {
-        hy_image_watch_destroy(*out);
-        *out = NULL;
-    }
-    return status;
-}
-
-void hy_image_watch_destroy(hy_image_watch *w)
-{
-    if (!w)
-        return;
     hy_long_links_release(&w->found);
     HY_FREE(&w->links);
-    free(w);
+}
+
+static hy_status explain_failure(const void *self, int n, int age, hy_error *err)
+{
+    const hy_image_watch *w = self;
+    const hy_long_link link = w->found.links[n];
+    const hy_atom_info a = hy_topology_atom(&w->system->topology, link.from);
+    const hy_atom_info b = hy_topology_atom(&w->system->topology, link.to);
+
+    (void)age;
+    return hy_fail(
+        err, HY_UNSTABLE,
+        "atoms %d (%s in residue %s %d) and %d (%s in residue %s %d) of %s span half the "
+        "box or more, so the topology's %s would join the wrong periodic images. Use a "
+        "larger box%s",
+        link.from + 1, a.atom->name, a.residue_name, a.residue_number, link.to + 1, b.atom->name,
+        b.residue_name, b.residue_number, a.molecule_type->name,
+        hy_interactions[w->found.kinds[n]].name,
+        w->found.kinds[n] == HY_F_LJC_PAIRS_NB ? ", or couple-intramol = yes" : "");
 }
 
 static hy_vec3 nearest(hy_box box, float (*x)[3], int from, int to)
@@ -68,13 +81,15 @@ static hy_vec3 nearest(hy_box box, float (*x)[3], int from, int to)
                          hy_v3(x[from][0], x[from][1], x[from][2]));
 }
 
-hy_status hy_image_watch_check(const hy_image_watch *w, hy_box box, float (*x)[3], hy_error *err)
+/* Fails if a link's nearest image is not the one in the whole molecule. */
+static hy_status check(const void *self, hy_box box, float (*x)[3], hy_error *err)
 {
+    const hy_image_watch *w = self;
     hy_vec3 *whole = NULL;
     int wrong = -1;
 
     /* A periodic molecule cannot be made whole. */
-    if (!w || !x || w->system->hamiltonian.periodic_molecules)
+    if (w->found.count == 0 || w->system->hamiltonian.periodic_molecules)
         return HY_OK;
     HY_TRY(HY_NEW(&whole, w->system->topology.atom_count, err));
     for (int i = 0; i < w->found.branch_count; i++) {
@@ -92,30 +107,28 @@ hy_status hy_image_watch_check(const hy_image_watch *w, hy_box box, float (*x)[3
             wrong = n;
     }
     free(whole);
-    return wrong < 0 ? HY_OK : hy_image_watch_explain(w, wrong, err);
+    return wrong < 0 ? HY_OK : explain_failure(w, wrong, 0, err);
 }
 
-void hy_image_watch_queue(const hy_image_watch *w, hy_stream *stream, int offset)
+/* Stops the run before the nearest image of a link can change. */
+static void watch(void *self, const hy_step *step)
 {
-    if (w)
-        HY_LAUNCH(stream, w->kernel, hy_grid_for(w->atoms->dev, w->found.count, GROUP_SIZE),
-                  HY_INT(w->found.count), HY_INT(offset), HY_BUF(w->links), HY_BUF(w->atoms->box),
-                  HY_BUF(w->atoms->x), HY_MEM(w->progress));
+    const hy_image_watch *w = self;
+    const hy_atoms *a = w->atoms;
+
+    if (w->found.count > 0)
+        HY_LAUNCH(step->stream, w->kernel, hy_grid_for(a->dev, w->found.count, GROUP_SIZE),
+                  HY_INT(w->found.count), HY_INT(step->offset), HY_INT(w->index), HY_BUF(w->links),
+                  HY_BUF(a->box), HY_BUF(a->x), HY_BUF(a->progress));
 }
 
-hy_status hy_image_watch_explain(const hy_image_watch *w, int n, hy_error *err)
-{
-    const hy_long_link link = w->found.links[n];
-    const hy_atom_info a = hy_topology_atom(&w->system->topology, link.from);
-    const hy_atom_info b = hy_topology_atom(&w->system->topology, link.to);
-
-    return hy_fail(
-        err, HY_UNSTABLE,
-        "atoms %d (%s in residue %s %d) and %d (%s in residue %s %d) of %s span half the "
-        "box or more, so the topology's %s would join the wrong periodic images. Use a "
-        "larger box%s",
-        link.from + 1, a.atom->name, a.residue_name, a.residue_number, link.to + 1, b.atom->name,
-        b.residue_name, b.residue_number, a.molecule_type->name,
-        hy_interactions[w->found.kinds[n]].name,
-        w->found.kinds[n] == HY_F_LJC_PAIRS_NB ? ", or couple-intramol = yes" : "");
-}
+const hy_module hy_image_watch_module = {
+    .name = "image watch",
+    .size = sizeof(hy_image_watch),
+    .is_used = is_used,
+    .init = init,
+    .release = release,
+    .queue[HY_PHASE_FORCES] = watch,
+    .explain_failure = explain_failure,
+    .check = check,
+};

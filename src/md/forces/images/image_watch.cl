@@ -5,20 +5,15 @@
 #include "md/domain/progress.h"
 #include "md/forces/images/link.h"
 
-HY_KERNEL void hy_watch_images(int count, int offset, HY_GLOBAL const hy_long_link *links,
-                               HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_float4 *x,
-                               HY_GLOBAL hy_progress *progress)
+HY_KERNEL void hy_watch_images(int count, int offset, int module,
+                               HY_GLOBAL const hy_long_link *links, HY_GLOBAL const hy_box *box,
+                               HY_GLOBAL const hy_float4 *x, HY_GLOBAL hy_progress *progress)
 {
-    const int now = progress->elapsed + offset;
-
     HY_FOR_EACH(n, count) {
         const hy_long_link link = links[n];
         const hy_vec3 d = hy_separation(*box, hy_xyz(x[link.to]), hy_xyz(x[link.from]));
 
-        if (!hy_image_is_safe(*box, link, d) &&
-            hy_atomic_min_int(&progress->failed_after, now) >= now) {
-            hy_atomic_max_int(&progress->failed_link, n);
-            progress->failure = HY_FAILED_IMAGE;
-        }
+        if (!hy_image_is_safe(*box, link, d))
+            hy_report_failure(progress, offset, module, n);
     }
 }

@@ -10,6 +10,7 @@
 
 #include "base/alloc.h"
 #include "md/forces/pairs/screening.h"
+#include "system/perturbation.h"
 
 #include <math.h>
 
@@ -17,7 +18,7 @@ HY_SOURCE(lj_pme);
 
 enum { MESHES = HY_LJ_MESHES, ATTRACTIVE_MESHES = 4, GROUP_SIZE = 256 };
 
-struct hy_lj_pme {
+typedef struct {
     hy_atoms *atoms;
     hy_atoms weighted; /* Shares every buffer with `atoms` but sorted_x. */
     int types;
@@ -26,7 +27,7 @@ struct hy_lj_pme {
     bool used[MESHES];
     hy_pme *pme[2]; /* For the meshes that attract, and for the others. */
     hy_kernel *weigh;
-};
+} hy_lj_pme;
 
 static bool combines(const hy_system *system, int type)
 {
@@ -36,7 +37,7 @@ static bool combines(const hy_system *system, int type)
            (own[0] > 0 && (system->hamiltonian.ewald.lj_rule == HY_LJ_PME_GEOMETRIC || own[1] > 0));
 }
 
-const char *hy_lj_pme_unsupported(const hy_system *system)
+static const char *unsupported(const hy_system *system)
 {
     const hy_topology *top = &system->topology;
 
@@ -223,39 +224,39 @@ static hy_status set_up(hy_lj_pme *lj, const hy_pair_model *model, const hy_syst
     return hy_kernel_get(dev, &hy_source_lj_pme, "hy_weigh_atoms", NULL, &lj->weigh, err);
 }
 
-hy_status hy_lj_pme_create(const hy_system *system, const hy_pair_model *model, hy_atoms *atoms,
-                           hy_lj_pme **out, hy_error *err)
+static bool is_used(const hy_system *system)
 {
-    *out = NULL;
-    if (!model->lj_grid)
-        return HY_OK;
-    HY_TRY(HY_NEW(out, 1, err));
-    **out = (hy_lj_pme){.atoms = atoms, .weighted = *atoms, .types = model->types};
-    (*out)->weighted.sorted_x.mem = NULL;
-
-    const hy_status status = set_up(*out, model, system, err);
-
-    if (status != HY_OK) {
-        hy_lj_pme_destroy(*out);
-        *out = NULL;
-    }
-    return status;
+    return system->hamiltonian.vdw.type == HY_VDW_PME && hy_find_perturbations(system).atoms == 0;
 }
 
-void hy_lj_pme_destroy(hy_lj_pme *lj)
+static hy_status init(void *self, const hy_setup *setup, hy_error *err)
 {
-    if (!lj)
-        return;
+    hy_lj_pme *lj = self;
+
+    *lj =
+        (hy_lj_pme){.atoms = setup->atoms, .weighted = *setup->atoms, .types = setup->model->types};
+    lj->weighted.sorted_x.mem = NULL;
+    return setup->model->lj_grid ? set_up(lj, setup->model, setup->system, err) : HY_OK;
+}
+
+static void release(void *self)
+{
+    hy_lj_pme *lj = self;
+
     hy_pme_destroy(lj->pme[0]);
     hy_pme_destroy(lj->pme[1]);
     HY_FREE(&lj->weighted.sorted_x);
     HY_FREE(&lj->weights);
-    free(lj);
 }
 
-void hy_lj_pme_compute(hy_lj_pme *lj, hy_stream *stream, hy_yield yield)
+/* Adds to HY_TERM_LJ_RECIPROCAL and, for the self energy, to HY_TERM_LJ. */
+static void add_forces(void *self, const hy_step *step)
 {
-    for (int mesh = 0; lj && mesh < MESHES; mesh++) {
+    const hy_lj_pme *lj = self;
+    const hy_yield yield = step->yield;
+    hy_stream *stream = step->stream;
+
+    for (int mesh = 0; mesh < MESHES; mesh++) {
         const hy_atoms *a = lj->atoms;
         const double self_energy = mesh == 0 && yield == HY_YIELD_ENERGIES ? lj->self_energy : 0;
 
@@ -268,3 +269,14 @@ void hy_lj_pme_compute(hy_lj_pme *lj, hy_stream *stream, hy_yield yield)
         hy_pme_compute(lj->pme[mesh >= ATTRACTIVE_MESHES], stream, yield);
     }
 }
+
+const hy_module hy_lj_pme_module = {
+    .name = "LJ-PME",
+    .size = sizeof(hy_lj_pme),
+    .mts_group = HY_MTS_LONGRANGE_NONBONDED,
+    .unsupported = unsupported,
+    .is_used = is_used,
+    .init = init,
+    .release = release,
+    .queue[HY_PHASE_FORCES] = add_forces,
+};

@@ -6,13 +6,12 @@
 #ifndef HY_MD_LJ_PME_H
 #define HY_MD_LJ_PME_H
 
+#include "md/domain/module.h"
 #include "md/forces/pairs/model.h"
 #include "md/forces/pme/pme.h"
 
-typedef struct hy_lj_pme hy_lj_pme;
-
-/* The first option of this method that is not implemented, or NULL. */
-const char *hy_lj_pme_unsupported(const hy_system *system);
+/* With perturbed atoms, free energy runs the meshes in its place. */
+extern const hy_module hy_lj_pme_module;
 
 /* If the input asks for the method, adds its part to a model that is otherwise complete. */
 hy_status hy_lj_pme_extend_model(hy_pair_model *model, const hy_system *system, hy_error *err);
@@ -29,15 +28,5 @@ double hy_lj_pme_length(const hy_pair_model *model, const hy_system *system);
 float hy_lj_pme_weight(const hy_pair_model *model, const hy_system *system, int mesh, double length,
                        int atom);
 hy_pme_settings hy_lj_pme_settings(const hy_pair_model *model, const hy_system *system, int mesh);
-
-/* `atoms` must outlive it, and have its box set. Without the method, *out is NULL, which the
- * functions below accept. */
-hy_status hy_lj_pme_create(const hy_system *system, const hy_pair_model *model, hy_atoms *atoms,
-                           hy_lj_pme **out, hy_error *err);
-void hy_lj_pme_destroy(hy_lj_pme *lj);
-
-/* Reads sorted_x, sorted_type and the box; adds to the forces, the virial, HY_TERM_LJ_RECIPROCAL
- * and, for the self energy, HY_TERM_LJ. */
-void hy_lj_pme_compute(hy_lj_pme *lj, hy_stream *stream, hy_yield yield);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "md/domain/atoms.h"
-#include "md/forces/alchemy/input.h"
+#include "system/perturbation.h"
 
 /* The molecule that holds the group. Indices count from its first atom. */
 typedef struct {

@@ -1,13 +1,14 @@
 #include "md/forces/orientation/orientation.h"
 
 #include "base/alloc.h"
+#include "md/domain/history.h"
 #include "md/forces/orientation/frame.h"
 
 HY_SOURCE(orientation);
 
 enum { GROUP_SIZE = 64, MOST_RESTRAINTS = 1 << 24 };
 
-struct hy_orientation {
+typedef struct {
     hy_atoms *atoms;
     hy_orientation_settings settings;
     HY_BUFFER(hy_orientation_restraint) restraints;
@@ -18,9 +19,9 @@ struct hy_orientation {
     HY_BUFFER(hy_frame_link) links;
     hy_float4_buffer rotation;
     hy_kernel *find_frame, *fill_rows, *sum_moments, *forces;
-};
+} hy_orientation;
 
-const char *hy_orientation_unsupported(const hy_system *system)
+static const char *unsupported(const hy_system *system)
 {
     const hy_topology *top = &system->topology;
     const size_t count = hy_topology_count(top, HY_F_ORIENTATION_RESTRAINTS);
@@ -103,9 +104,6 @@ static hy_status set_up_averaging(hy_orientation *o, const hy_system *system, hy
     const hy_float4 no_rotation = {0, 0, 0, 1};
     hy_frame_link *links = NULL;
 
-    HY_TRY(hy_history_init(&o->history, dev, hy_averaged_values(system, HY_OF_ORIENTATIONS),
-                           system->protocol.dt, system->hamiltonian.orientations.tau, "orire-tau",
-                           err));
     HY_TRY(HY_ALLOC_FROM(dev, &o->rotation, &no_rotation, 1, err));
     o->settings.memory = o->history.memory;
     if (o->history.averages == 0)
@@ -120,13 +118,26 @@ static hy_status set_up_averaging(hy_orientation *o, const hy_system *system, hy
     return status;
 }
 
-static hy_status set_up(hy_orientation *o, const hy_system *system, hy_error *err)
+static bool is_used(const hy_system *system)
 {
-    hy_device *dev = o->atoms->dev;
+    return hy_topology_count(&system->topology, HY_F_ORIENTATION_RESTRAINTS) > 0;
+}
+
+static hy_status init(void *self, const hy_setup *setup, hy_error *err)
+{
+    const hy_system *system = setup->system;
+    hy_device *dev = setup->atoms->dev;
+    hy_orientation *o = self;
     const hy_orientation_settings *s = &o->settings;
     const hy_source *source = &hy_source_orientation;
 
     o->settings.force_constant = (float)system->hamiltonian.orientations.force_constant;
+    o->atoms = setup->atoms;
+    o->settings.energy_term = hy_register_energy(setup->registry, HY_F_ORIENTATION_RESTRAINTS);
+    o->settings.deviation_term =
+        hy_register_term(setup->registry, (hy_term){"Ori. R. RMSD", "obs", HY_BESIDE_POTENTIAL,
+                                                    .order = HY_F_ORIENTATION_DEVIATION});
+    HY_TRY(hy_history_init(&o->history, setup, HY_OF_ORIENTATIONS, err));
     HY_TRY(set_up_averaging(o, system, err));
     HY_TRY(upload_tables(o, &system->topology, err));
     HY_TRY(HY_ALLOC(dev, &o->rows, (size_t)s->restraints * HY_ORIENTATION_ROW, err));
@@ -136,28 +147,10 @@ static hy_status set_up(hy_orientation *o, const hy_system *system, hy_error *er
     return hy_kernel_get(dev, source, "hy_orientation_forces", NULL, &o->forces, err);
 }
 
-hy_status hy_orientation_create(const hy_system *system, hy_atoms *atoms, hy_orientation **out,
-                                hy_error *err)
+static void release(void *self)
 {
-    *out = NULL;
-    if (hy_topology_count(&system->topology, HY_F_ORIENTATION_RESTRAINTS) == 0)
-        return HY_OK;
-    HY_TRY(HY_NEW(out, 1, err));
-    (*out)->atoms = atoms;
+    hy_orientation *o = self;
 
-    const hy_status status = set_up(*out, system, err);
-
-    if (status != HY_OK) {
-        hy_orientation_destroy(*out);
-        *out = NULL;
-    }
-    return status;
-}
-
-void hy_orientation_destroy(hy_orientation *o)
-{
-    if (!o)
-        return;
     HY_FREE(&o->restraints);
     HY_FREE(&o->start);
     HY_FREE(&o->rows);
@@ -165,14 +158,12 @@ void hy_orientation_destroy(hy_orientation *o)
     HY_FREE(&o->links);
     HY_FREE(&o->rotation);
     hy_history_release(&o->history);
-    free(o);
 }
 
-void hy_orientation_compute(hy_orientation *o, hy_stream *stream, hy_yield yield)
+static void add_forces(void *self, const hy_step *step)
 {
-    if (!o)
-        return;
-
+    const hy_orientation *o = self;
+    hy_stream *stream = step->stream;
     const hy_atoms *a = o->atoms;
     const size_t moments = (size_t)o->settings.experiments * HY_ORIENTATION_MOMENTS;
     const hy_grid by_restraint = hy_grid_for(a->dev, o->settings.restraints, GROUP_SIZE);
@@ -187,12 +178,35 @@ void hy_orientation_compute(hy_orientation *o, hy_stream *stream, hy_yield yield
     HY_LAUNCH(stream, o->sum_moments, hy_grid_for(a->dev, moments, GROUP_SIZE), HY_VAL(o->settings),
               HY_BUF(o->start), HY_BUF(o->restraints), HY_BUF(o->rows), HY_BUF(o->moments));
     HY_LAUNCH(stream, o->forces, by_restraint, HY_VAL(o->settings),
-              HY_INT(yield != HY_YIELD_FORCES), HY_VAL(a->layout), HY_BUF(o->restraints),
+              HY_INT(step->yield != HY_YIELD_FORCES), HY_VAL(a->layout), HY_BUF(o->restraints),
               HY_BUF(o->rows), HY_BUF(o->moments), HY_BUF(o->rotation), HY_BUF(o->history.next),
               HY_BUF(a->box), HY_BUF(a->x), HY_BUF(a->wide_force), HY_BUF(a->sums));
 }
 
-hy_history *hy_orientation_history(hy_orientation *o)
+static void after_move(void *self, const hy_step *step)
 {
-    return o ? &o->history : NULL;
+    hy_orientation *o = self;
+
+    hy_history_advance(&o->history, step->stream);
 }
+
+static hy_status restore(void *self, const hy_restored *state, hy_error *err)
+{
+    hy_orientation *o = self;
+
+    (void)state;
+    return hy_history_restore(&o->history, err);
+}
+
+const hy_module hy_orientation_module = {
+    .name = "orientation restraints",
+    .size = sizeof(hy_orientation),
+    .interactions.has[HY_F_ORIENTATION_RESTRAINTS] = true,
+    .unsupported = unsupported,
+    .is_used = is_used,
+    .init = init,
+    .release = release,
+    .queue[HY_PHASE_FORCES] = add_forces,
+    .queue[HY_PHASE_AFTER_MOVE] = after_move,
+    .restore = restore,
+};

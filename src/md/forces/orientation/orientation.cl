@@ -151,9 +151,8 @@ HY_INLINE void add_energy(hy_orientation_settings s, float k, HY_GLOBAL const do
     for (int e = 0; e < s.experiments; e++)
         squares += fit_order(moments + e * HY_ORIENTATION_MOMENTS, order);
     squares = squares < 0 ? 0 : squares;
-    hy_sum_add(sums, HY_TERM_ORIENTATION_RESTRAINTS, 0.5 * k * squares);
-    hy_sum_add(sums, HY_TERM_ORIENTATION_DEVIATION,
-               s.total_weight > 0 ? sqrt(squares / s.total_weight) : 0);
+    hy_sum_add(sums, s.energy_term, 0.5 * k * squares);
+    hy_sum_add(sums, s.deviation_term, s.total_weight > 0 ? sqrt(squares / s.total_weight) : 0);
 }
 
 HY_INLINE float mixed_deviation(float present, HY_GLOBAL const float *row, const double *order)

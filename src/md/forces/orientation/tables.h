@@ -25,6 +25,7 @@ typedef struct {
     int32_t restraints, experiments;
     int32_t links; /* Of the frame; none without orire-tau. */
     float memory;  /* exp(-dt / orire-tau); 0 without averaging */
+    int32_t energy_term, deviation_term;
 } hy_orientation_settings;
 
 /* With y the reference positions of orire-fitgrp about their centre, the mass-weighted mean of

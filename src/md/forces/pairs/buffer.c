@@ -5,8 +5,8 @@
 #include "base/alloc.h"
 #include "base/units.h"
 #include "md/domain/atoms.h"
-#include "md/forces/alchemy/input.h"
 #include "md/forces/pairs/travel.h"
+#include "system/perturbation.h"
 
 #include <math.h>
 #include <string.h>

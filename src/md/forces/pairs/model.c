@@ -2,10 +2,10 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "md/forces/alchemy/input.h"
 #include "md/forces/lj_pme/lj_pme.h"
 #include "md/forces/pairs/dielectric.h"
 #include "md/forces/pairs/screening.h"
+#include "system/perturbation.h"
 
 #include <math.h>
 

@@ -6,7 +6,7 @@
 #include "md/forces/pairs/potential.h"
 #include "system/system.h"
 
-typedef struct {
+typedef struct hy_pair_model {
     hy_pair_potential potential;
     double ewald_beta;  /* 1/nm; 0 without Ewald */
     double self_energy; /* kJ/mol; a constant part of the Coulomb term, not in the pair loops */

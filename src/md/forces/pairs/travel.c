@@ -1,7 +1,7 @@
 #include "md/forces/pairs/travel.h"
 
 #include "base/units.h"
-#include "md/forces/alchemy/input.h"
+#include "system/perturbation.h"
 
 #include <math.h>
 

@@ -7,10 +7,10 @@
  * Launch: a group for each piece (shake_piece.h), of a multiple of HY_LANES.
  */
 #include "md/domain/box.h"
+#include "md/domain/progress.h"
 #include "md/domain/sums.h"
 #include "md/motion/constraints/frozen.h"
 #include "md/motion/constraints/shake_piece.h"
-#include "md/motion/integrate/shared.h"
 
 enum { MOST_SWEEPS = 1000 };
 

@@ -2,7 +2,6 @@
 
 #include "base/alloc.h"
 #include "md/forces/pairs/dispersion.h"
-#include "md/forces/slab/slab.h"
 #include "md/motion/integrate/methods.h"
 
 #include <math.h>
@@ -171,10 +170,18 @@ hy_status hy_coupling_init(hy_coupling *c, const hy_system *system, const hy_pai
     HY_TRY(HY_ALLOC_FROM(dev, &c->device_settings, &c->settings, 1, err));
     HY_TRY(HY_ALLOC(dev, &c->state, 1, err));
     HY_TRY(HY_ALLOC(dev, &c->factors, 1, err));
-    HY_TRY(hy_mem_alloc(dev, &c->progress.mem, 1,
-                        sizeof(hy_progress) + HY_MAX_NOTICES * sizeof(hy_notice), err));
     HY_TRY(HY_ALLOC(dev, &c->records, HY_MAX_RECORDS + 1, err));
     return get_kernels(c, err);
+}
+
+hy_status hy_coupling_set_terms(hy_coupling *c, const hy_registry *registry, hy_error *err)
+{
+    c->settings.terms = HY_CORE_TERMS + registry->sum_count;
+    c->settings.potential_terms = (1U << HY_CORE_TERMS) - 1;
+    for (const hy_term *t = registry->terms; t < registry->terms + registry->term_count; t++)
+        if (t->place == HY_IN_POTENTIAL)
+            c->settings.potential_terms |= (uint64_t)1 << t->sum;
+    return HY_UPLOAD(&c->device_settings, &c->settings, 1, err);
 }
 
 void hy_coupling_release(hy_coupling *c)
@@ -185,7 +192,6 @@ void hy_coupling_release(hy_coupling *c)
     HY_FREE(&c->groups);
     HY_FREE(&c->state);
     HY_FREE(&c->factors);
-    HY_FREE(&c->progress);
     HY_FREE(&c->records);
 }
 
@@ -217,7 +223,7 @@ void hy_coupling_before_move(hy_coupling *c, hy_stream *stream, int flags, int o
         hy_coupling_measure(c, stream, HY_STEP_KINETIC);
     if (hy_coupling_prepares(c, flags))
         HY_LAUNCH(stream, c->prepare, one_group(c), HY_INT(flags), HY_INT(offset),
-                  HY_BUF(c->device_settings), HY_BUF(c->annealing), HY_BUF(c->progress),
+                  HY_BUF(c->device_settings), HY_BUF(c->annealing), HY_BUF(c->atoms->progress),
                   HY_BUF(c->atoms->box), HY_BUF(c->atoms->sums), HY_BUF(c->state),
                   HY_BUF(c->factors));
 }
@@ -232,7 +238,7 @@ void hy_coupling_after_move(hy_coupling *c, hy_stream *stream, int flags, int of
         hy_coupling_measure(c, stream, flags);
     if (measures || changes || (flags & HY_STEP_PRESSURE))
         HY_LAUNCH(stream, c->finish, one_group(c), HY_INT(flags), HY_INT(offset),
-                  HY_BUF(c->device_settings), HY_BUF(c->annealing), HY_BUF(c->progress),
+                  HY_BUF(c->device_settings), HY_BUF(c->annealing), HY_BUF(c->atoms->progress),
                   HY_BUF(a->box), HY_BUF(a->sums), HY_BUF(c->state), HY_BUF(c->factors),
                   HY_BUF(a->images), HY_BUF(c->records));
     if (changes)
@@ -248,5 +254,5 @@ void hy_coupling_after_move(hy_coupling *c, hy_stream *stream, int flags, int of
 
 void hy_coupling_count_steps(hy_coupling *c, hy_stream *stream, int steps)
 {
-    HY_LAUNCH(stream, c->count_steps, one_group(c), HY_INT(steps), HY_BUF(c->progress));
+    HY_LAUNCH(stream, c->count_steps, one_group(c), HY_INT(steps), HY_BUF(c->atoms->progress));
 }

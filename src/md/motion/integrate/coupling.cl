@@ -3,8 +3,8 @@
  *
  * Launch: one group, of any size.
  */
+#include "md/domain/stretch.h"
 #include "md/domain/sums.h"
-#include "md/forces/slab/settings.h"
 #include "md/motion/integrate/barostat.h"
 #include "md/motion/integrate/motion_sums.h"
 #include "md/motion/integrate/thermostat.h"
@@ -186,9 +186,9 @@ HY_INLINE void take_potential(HY_GLOBAL const hy_coupling_settings *s, HY_LOCAL 
     sum[HY_TERM_COULOMB] += s->self_energy;
     sum[HY_TERM_DISPERSION_CORRECTION] +=
         s->dispersion_energy + s->dispersion_energy_volume * s->stretch / hy_box_volume(box);
-    for (int term = 0; term < HY_TERMS; term++) {
+    for (int term = 0; term < s->terms; term++) {
         e->term[term] = sum[term];
-        potential += HY_ADDS_TO_POTENTIAL(term) ? sum[term] : 0;
+        potential += s->potential_terms >> term & 1 ? sum[term] : 0;
     }
     e->potential = potential;
     HY_UNROLL
@@ -245,8 +245,12 @@ HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling
 
     HY_SHARED double sum[HY_SUMS];
     const int kinetic_end = HY_SUM_KINETIC + 6 * s->baths;
+    const int unused_terms = HY_MAX_TERMS - s->terms;
 
-    for (int i = hy_local_id(); i < kinetic_end + 3 * s->drift_groups; i += hy_local_size()) {
+    /* Only the sums that are in use: of terms, up to the last bath's, and of momenta. */
+    for (int n = hy_local_id(); n < kinetic_end - unused_terms + 3 * s->drift_groups;
+         n += hy_local_size()) {
+        const int i = n < s->terms ? n : n + unused_terms;
         const int index = i < kinetic_end ? i : HY_SUM_MOMENTUM + i - kinetic_end;
 
         sum[index] = hy_sum_take(sums, index);

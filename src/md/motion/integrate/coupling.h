@@ -4,14 +4,13 @@
 #define HY_MD_COUPLING_H
 
 #include "md/domain/atoms.h"
+#include "md/domain/registry.h"
 #include "md/forces/pairs/model.h"
 #include "md/motion/integrate/coupling_settings.h"
 #include "md/motion/integrate/shared.h"
 #include "md/motion/integrate/spin.h"
 
-enum { HY_MAX_RECORDS = 500 }; /* That the device holds before the host must take them. */
-
-typedef struct {
+typedef struct hy_coupling {
     hy_atoms *atoms;
     hy_coupling_settings settings;
     float drift_time; /* ps; for HY_STEP_UNDO_DRIFT */
@@ -22,7 +21,6 @@ typedef struct {
     HY_BUFFER(hy_atom_groups) groups;
     HY_BUFFER(hy_coupling_state) state;
     HY_BUFFER(hy_coupling_factors) factors;
-    HY_BUFFER(hy_progress) progress;
     HY_BUFFER(hy_md_energies) records;
 } hy_coupling;
 
@@ -30,6 +28,8 @@ typedef struct {
 hy_status hy_coupling_init(hy_coupling *coupling, const hy_system *system,
                            const hy_pair_model *model, const float *inv_mass, double list_radius,
                            hy_atoms *atoms, hy_error *err);
+/* Once all terms are registered. */
+hy_status hy_coupling_set_terms(hy_coupling *coupling, const hy_registry *registry, hy_error *err);
 void hy_coupling_release(hy_coupling *coupling);
 
 /* Whether a step with these flags has anything for hy_coupling_before_move to do. */

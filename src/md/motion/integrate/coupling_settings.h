@@ -36,10 +36,12 @@ typedef struct {
     double ensemble_temperature;                  /* K; negative to follow the first bath. */
     double cutoff, list_radius;                   /* nm; the box must have room for both. */
 
-    double stretch; /* The engine's box over the real one; see slab/slab.h. */
+    double stretch; /* The engine's box over the real one; see hy_box_stretch. */
 
     int32_t drift_groups, constraints;
-    int32_t drift_dimensions, unused;
+    int32_t drift_dimensions;
+    int32_t terms;            /* The sums of energy terms that are in use. */
+    uint64_t potential_terms; /* A bit for each of those that is part of the potential. */
     double drift_mass[HY_MD_MAX_GROUPS]; /* u */
 
     /* Parts of the potential that no force kernel adds; see pairs/dispersion.h. */

@@ -87,7 +87,7 @@ static hy_status set_up_host(hy_mover *m, const hy_units *units, hy_error *err)
                              .shapes = HY_HOST(&m->shapes),
                              .groups = HY_HOST(&m->coupling->groups),
                              .factors = HY_HOST(&m->coupling->factors),
-                             .progress = HY_HOST(&m->coupling->progress),
+                             .progress = HY_HOST(&m->coupling->atoms->progress),
                              .parts = info->compute_units};
     HY_TRY(hy_simd_select(&level, err));
     HY_TRY(HY_NEW(&host->unit_of, layout.atoms, err));
@@ -123,10 +123,10 @@ static hy_status set_up_network(hy_mover *m, const hy_system *system, const hy_u
                                      system->protocol.constraints.lincs_order,
                                      system->protocol.constraints.lincs_iterations,
                                      m->settings.warning_cosine,
-                                     m->coupling->progress.mem};
+                                     m->coupling->atoms->progress.mem};
     const hy_shake_settings shake = {units->constraints, units->network_count, mobility,
                                      system->protocol.constraints.shake_tolerance,
-                                     m->coupling->progress.mem};
+                                     m->coupling->atoms->progress.mem};
     const hy_status status = hy_uses_shake(system)
                                  ? hy_shake_create(&shake, m->atoms, &m->shake, err)
                                  : hy_lincs_create(&lincs, m->atoms, &m->lincs, err);
@@ -221,7 +221,7 @@ hy_constraint_tables hy_mover_constraint_tables(const hy_mover *m)
         HY_BUF((m)->atoms->slot_of), HY_BUF((m)->coupling->groups),                                \
         HY_BUF((m)->coupling->factors), HY_BUF((m)->atoms->x), HY_BUF((m)->atoms->v),              \
         HY_BUF((m)->atoms->sorted_x), HY_BUF(move), HY_BUF((m)->atoms->narrow_force),              \
-        HY_BUF((m)->atoms->wide_force), HY_BUF((m)->coupling->progress)
+        HY_BUF((m)->atoms->wide_force), HY_BUF((m)->coupling->atoms->progress)
 
 static hy_grid by_unit(const hy_mover *m, int units)
 {
@@ -338,7 +338,7 @@ void hy_mover_measure_constraints(hy_mover *m, hy_stream *stream, int offset)
         HY_LAUNCH(stream, m->measure_constraints,
                   hy_grid_for(a->dev, m->constraint_count, ATOM_GROUP), HY_INT(m->constraint_count),
                   HY_INT(offset), HY_BUF(m->constraints), HY_BUF(a->box), HY_BUF(a->x),
-                  HY_BUF(a->sums), HY_BUF(m->coupling->progress));
+                  HY_BUF(a->sums), HY_BUF(m->coupling->atoms->progress));
 }
 
 static void combine(hy_mover *m, hy_stream *stream, float keep, hy_float4_buffer to, float scale,

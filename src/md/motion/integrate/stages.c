@@ -58,7 +58,7 @@ static hy_grid by_atom(const hy_atoms *a)
 /* The arguments that the kernels of a step start with. */
 #define COMMON(s, offset)                                                                          \
     HY_VAL((s)->settings), HY_VAL((s)->coupling->atoms->layout), HY_INT(offset),                   \
-        HY_BUF((s)->coupling->progress), HY_BUF((s)->coupling->groups),                            \
+        HY_BUF((s)->coupling->atoms->progress), HY_BUF((s)->coupling->groups),                     \
         HY_BUF((s)->coupling->factors), HY_BUF((s)->coupling->atoms->v), HY_BUF((s)->move)
 
 void hy_stages_kick(const hy_stages *s, hy_stream *stream, int options, int offset)

@@ -1,8 +1,8 @@
 #include "md/motion/integrate/units.h"
 
 #include "base/alloc.h"
-#include "md/forces/alchemy/input.h"
 #include "md/motion/constraints/cluster.h"
+#include "system/perturbation.h"
 
 #include <math.h>
 

@@ -54,8 +54,7 @@ hy_interaction_set hy_mts_kinds(const hy_mts *mts, bool slow)
     return kinds;
 }
 
-static hy_status set_up(hy_mts *mts, const hy_system *system, bool has_term[HY_TERMS],
-                        hy_error *err)
+static hy_status set_up(hy_mts *mts, const hy_system *system, hy_registry *registry, hy_error *err)
 {
     const hy_atoms *a = mts->atoms;
     hy_atoms *slow = &mts->slow_atoms;
@@ -65,11 +64,11 @@ static hy_status set_up(hy_mts *mts, const hy_system *system, bool has_term[HY_T
     HY_TRY(HY_ALLOC(a->dev, &slow->wide_force, HY_LENGTH(&a->wide_force), err));
     HY_TRY(HY_ALLOC(a->dev, &slow->narrow_force, HY_LENGTH(&a->narrow_force), err));
     HY_TRY(HY_ALLOC(a->dev, &mts->slow_forces, a->layout.atoms, err));
-    HY_TRY(hy_bonded_create(system, hy_mts_kinds(mts, true), slow, has_term, &mts->bonded, err));
+    HY_TRY(hy_bonded_create(system, hy_mts_kinds(mts, true), slow, registry, &mts->bonded, err));
     return hy_kernel_get(a->dev, &hy_source_mts, "hy_add_slow_forces", NULL, &mts->add, err);
 }
 
-hy_status hy_mts_create(const hy_system *system, hy_atoms *atoms, bool has_term[HY_TERMS],
+hy_status hy_mts_create(const hy_system *system, hy_atoms *atoms, hy_registry *registry,
                         hy_mts **out, hy_error *err)
 {
     *out = NULL;
@@ -80,7 +79,7 @@ hy_status hy_mts_create(const hy_system *system, hy_atoms *atoms, bool has_term[
     (*out)->slow_groups = system->protocol.mts.levels[SLOW].forces;
     (*out)->factor = system->protocol.mts.levels[SLOW].factor;
 
-    const hy_status status = set_up(*out, system, has_term, err);
+    const hy_status status = set_up(*out, system, registry, err);
 
     if (status != HY_OK) {
         hy_mts_destroy(*out);

@@ -26,8 +26,8 @@ HY_INLINE double hy_link_acceleration(const hy_chain_bath *b, const double *velo
 
 /* Advances it by `time`, and returns the factor for the velocities that have this kinetic energy.
  * It takes GROMACS's substeps: five times five, the third of each five going backwards. */
-HY_INLINE double hy_advance_chain(HY_GLOBAL hy_chain *chain, const hy_chain_bath *b, double kinetic,
-                                  double time)
+HY_INLINE double hy_advance_chain(HY_GLOBAL hy_nose_hoover_chain *chain, const hy_chain_bath *b,
+                                  double kinetic, double time)
 {
     const double weight = 1 / (4 - 0.62996052494743658); /* 4^(-1/3) */
     double velocity[HY_LONGEST_CHAIN];
@@ -61,7 +61,8 @@ HY_INLINE double hy_advance_chain(HY_GLOBAL hy_chain *chain, const hy_chain_bath
     return scale;
 }
 
-HY_INLINE double hy_chain_energy(HY_GLOBAL const hy_chain *chain, const hy_chain_bath *b)
+HY_INLINE double hy_chain_energy(HY_GLOBAL const hy_nose_hoover_chain *chain,
+                                 const hy_chain_bath *b)
 {
     double energy = 0;
 

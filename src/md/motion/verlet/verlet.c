@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "formats/cpt_arrays.h"
 #include "md/motion/integrate/methods.h"
 
 #include <limits.h>
@@ -12,6 +13,17 @@ HY_SOURCE(verlet);
 
 enum { GROUP = 128, ONE_GROUP = 32 };
 
+/* The state on the host, as it is registered. */
+typedef struct {
+    hy_verlet_state copy;
+    int32_t timing;
+    double chain_xi[HY_MD_MAX_GROUPS * HY_LONGEST_CHAIN]; /* [groups][chain length] */
+    double chain_velocity[HY_MD_MAX_GROUPS * HY_LONGEST_CHAIN];
+    /* Only for GROMACS to go on from. */
+    double piston_energy; /* Kinetic, plus P V. */
+    double open_time;     /* How far the chains are into a coupling interval, ps. */
+} saved_state;
+
 struct hy_verlet {
     const hy_system *system;
     hy_coupling *coupling;
@@ -21,10 +33,11 @@ struct hy_verlet {
     bool records_scaling, chains, piston;
     int collision_interval; /* Steps; zero without Andersen's thermostat. */
     float collision_chance;
-    int start; /* As in hy_verlet_state, at start_step. */
+    int start; /* An hy_velocity_timing, at start_step. */
     int64_t start_step;
     hy_kernel *begin, *couple, *average, *close, *collide;
-    HY_BUFFER(hy_verlet_state) state, snapshot;
+    HY_BUFFER(hy_verlet_state) state;
+    saved_state saved;
     hy_float4_buffer kept_velocities;
 };
 
@@ -130,15 +143,46 @@ static hy_status set_up_collisions(hy_verlet *v, hy_error *err)
                          &v->collide, err);
 }
 
-static hy_status set_up(hy_verlet *v, hy_error *err)
+static size_t chain_length(const hy_verlet *v)
+{
+    return v->chains ? (size_t)v->system->protocol.thermostat.chain_length : 0;
+}
+
+static void register_state(hy_verlet *v, hy_registry *registry)
+{
+    const size_t groups = (size_t)v->coupling->settings.baths;
+    const size_t links = chain_length(v);
+    const size_t piston = v->piston;
+    saved_state *s = &v->saved;
+    const hy_array arrays[] = {
+        {HY_STATE_VELOCITY_TIMING, HY_INTS, 1, &s->timing},
+        {HY_STATE_KINETIC_SCALES, HY_DOUBLES, groups, s->copy.kinetic_scale},
+        {HY_STATE_CHAIN_POSITIONS, HY_DOUBLES, groups * links, s->chain_xi},
+        {HY_STATE_CHAIN_VELOCITIES, HY_DOUBLES, groups * links, s->chain_velocity},
+        {HY_STATE_CHAIN_TIME, HY_DOUBLES, 1, &s->open_time},
+        {HY_STATE_PISTON_POSITIONS, HY_DOUBLES, piston * links, s->copy.piston_chain.xi},
+        {HY_STATE_PISTON_VELOCITIES, HY_DOUBLES, piston * links, s->copy.piston_chain.velocity},
+        {HY_STATE_STRAIN_RATE, HY_FLOATS, piston, &s->copy.strain_rate},
+        {HY_STATE_FIRST_VOLUME, HY_FLOATS, piston, &s->copy.first_volume},
+        {HY_STATE_PISTON_INV_MASS, HY_FLOATS, piston, &s->copy.piston_inv_mass},
+        {HY_STATE_PISTON_ENERGY, HY_DOUBLES, piston, &s->piston_energy},
+    };
+
+    for (size_t i = 0; i < HY_COUNT(arrays); i++)
+        hy_register_state(registry, arrays[i], NULL, 0);
+    hy_register_snapshot(registry, v->state.mem);
+    hy_register_buffer(registry, HY_FULL_STEP_VELOCITIES, v->kept_velocities.mem);
+}
+
+static hy_status set_up(hy_verlet *v, hy_registry *registry, hy_error *err)
 {
     const hy_atoms *a = v->coupling->atoms;
 
     if (hy_has_collisions(v->system))
         HY_TRY(set_up_collisions(v, err));
     HY_TRY(HY_ALLOC(a->dev, &v->state, 1, err));
-    HY_TRY(HY_ALLOC(a->dev, &v->snapshot, 1, err));
     HY_TRY(HY_ALLOC(a->dev, &v->kept_velocities, a->layout.atoms, err));
+    register_state(v, registry);
     HY_TRY(hy_kernel_get(a->dev, &hy_source_verlet, "hy_verlet_begin", NULL, &v->begin, err));
     HY_TRY(hy_kernel_get(a->dev, &hy_source_verlet, "hy_verlet_couple", NULL, &v->couple, err));
     HY_TRY(hy_kernel_get(a->dev, &hy_source_verlet, "hy_verlet_average", NULL, &v->average, err));
@@ -146,7 +190,7 @@ static hy_status set_up(hy_verlet *v, hy_error *err)
 }
 
 hy_status hy_verlet_create(const hy_system *system, hy_coupling *coupling, hy_mover *mover,
-                           hy_verlet **out, hy_error *err)
+                           hy_registry *registry, hy_verlet **out, hy_error *err)
 {
     const bool averages = system->protocol.integrator == HY_INTEGRATOR_MD_VV_AVEK;
     const bool older = follows_older_gromacs(system);
@@ -164,7 +208,7 @@ hy_status hy_verlet_create(const hy_system *system, hy_coupling *coupling, hy_mo
                         .chains = system->protocol.thermostat.type == HY_TCOUPL_NOSE_HOOVER,
                         .piston = system->protocol.barostat.type == HY_PCOUPL_MTTK};
 
-    const hy_status status = set_up(*out, err);
+    const hy_status status = set_up(*out, registry, err);
 
     if (status != HY_OK) {
         hy_verlet_destroy(*out);
@@ -178,14 +222,13 @@ void hy_verlet_destroy(hy_verlet *v)
     if (!v)
         return;
     HY_FREE(&v->state);
-    HY_FREE(&v->snapshot);
     HY_FREE(&v->kept_velocities);
     free(v);
 }
 
 static int start_at(const hy_verlet *v, int64_t step)
 {
-    return step == v->start_step ? v->start : HY_VERLET_CONTINUING;
+    return step == v->start_step ? v->start : HY_VELOCITIES_BEHIND;
 }
 
 static bool couples_at(const hy_verlet *v, int64_t step)
@@ -208,14 +251,14 @@ int hy_verlet_flags(const hy_verlet *v, int64_t step, int flags)
     flags &= ~HY_STEP_THERMOSTAT;
     if (v->collision_interval > 0 && step % v->collision_interval == 0)
         flags |= HY_STEP_COLLIDE;
-    if (start == HY_VERLET_SYNCHRONOUS || (start == HY_VERLET_AS_INPUT && v->synchronous_input))
+    if (start == HY_VELOCITIES_AT_STEP || (start == HY_VELOCITIES_AS_INPUT && v->synchronous_input))
         flags = (flags | HY_STEP_SYNCHRONOUS) & ~HY_STEP_STOP_DRIFT;
     if (v->averages)
         return flags | (couples && !v->chains ? HY_STEP_OPEN_BATHS : 0);
     flags &= ~HY_STEP_OLD_KINETIC;
     if (couples)
         flags |= HY_STEP_OPEN_BATHS;
-    if (v->chains && after_coupling && start == HY_VERLET_CONTINUING)
+    if (v->chains && after_coupling && start == HY_VELOCITIES_BEHIND)
         flags |= HY_STEP_CLOSE_BATHS | HY_STEP_KINETIC | (v->piston ? HY_STEP_PRESSURE : 0);
     return flags | (v->piston ? HY_STEP_BAROSTAT : 0);
 }
@@ -229,7 +272,7 @@ static hy_grid one_group(const hy_verlet *v)
 #define VIEW(v, offset)                                                                            \
     HY_INT(offset), HY_INT((v)->chains ? (v)->system->protocol.thermostat.chain_length : 0),       \
         HY_BUF((v)->coupling->device_settings), HY_BUF((v)->coupling->annealing),                  \
-        HY_BUF((v)->coupling->progress), HY_BUF((v)->coupling->atoms->box),                        \
+        HY_BUF((v)->coupling->atoms->progress), HY_BUF((v)->coupling->atoms->box),                 \
         HY_BUF((v)->coupling->state), HY_BUF((v)->coupling->factors), HY_BUF((v)->state)
 
 /* Given the moves dt v. */
@@ -281,8 +324,8 @@ static void collide(hy_verlet *v, const hy_stages *stages, hy_stream *stream, in
 
     HY_LAUNCH(stream, v->collide, hy_grid_for(c->atoms->dev, atoms, GROUP), HY_INT(atoms),
               HY_INT(offset), HY_FLOAT(v->collision_chance), HY_BUF(c->device_settings),
-              HY_BUF(c->annealing), HY_BUF(c->progress), HY_BUF(c->groups), HY_BUF(c->atoms->v),
-              HY_BUF(stages->move));
+              HY_BUF(c->annealing), HY_BUF(c->atoms->progress), HY_BUF(c->groups),
+              HY_BUF(c->atoms->v), HY_BUF(stages->move));
     constrain_velocities(v, stages, stream, offset);
 }
 
@@ -335,18 +378,23 @@ hy_float4_buffer hy_verlet_kept_velocities(const hy_verlet *v)
     return v->kept_velocities;
 }
 
-hy_status hy_verlet_save(hy_verlet *v, int64_t step, hy_box box, hy_verlet_state *state,
-                         hy_error *err)
+hy_status hy_verlet_save(hy_verlet *v, int64_t step, hy_box box, hy_error *err)
 {
     if (!v)
         return HY_OK;
 
     const hy_coupling_settings *s = &v->coupling->settings;
+    const size_t links = chain_length(v);
+    saved_state *saved = &v->saved;
 
-    HY_TRY(HY_DOWNLOAD(&v->state, state, 1, err));
-    state->start = start_at(v, step);
-    state->open_time = couples_at(v, step - 1) ? 0.5 * s->thermostat_dt : 0;
-    state->piston_energy = hy_piston_kinetic(state->strain_rate, state->piston_inv_mass) +
+    HY_TRY(HY_DOWNLOAD(&v->state, &saved->copy, 1, err));
+    for (size_t i = 0; i < s->baths * links; i++) {
+        saved->chain_xi[i] = saved->copy.chain[i / links].xi[i % links];
+        saved->chain_velocity[i] = saved->copy.chain[i / links].velocity[i % links];
+    }
+    saved->timing = start_at(v, step);
+    saved->open_time = couples_at(v, step - 1) ? 0.5 * s->thermostat_dt : 0;
+    saved->piston_energy = hy_piston_kinetic(saved->copy.strain_rate, saved->copy.piston_inv_mass) +
                            s->pressure[0][0] * hy_box_volume(box) / HY_BAR;
     return HY_OK;
 }
@@ -360,15 +408,19 @@ static double piston_mobility(const hy_coupling_settings *s)
            hy_ensemble_temperature(s, s->bath[0].temperature) / (tau * tau);
 }
 
-hy_status hy_verlet_restore(hy_verlet *v, int64_t step, hy_box box, const hy_verlet_state *state,
-                            hy_error *err)
+hy_status hy_verlet_restore(hy_verlet *v, int64_t step, hy_box box, hy_error *err)
 {
     if (!v)
         return HY_OK;
 
     const double mobility = v->piston ? piston_mobility(&v->coupling->settings) : 0;
-    hy_verlet_state filled = *state;
+    const size_t links = chain_length(v);
+    hy_verlet_state filled = v->saved.copy;
 
+    for (size_t i = 0; i < v->coupling->settings.baths * links; i++) {
+        filled.chain[i / links].xi[i % links] = v->saved.chain_xi[i];
+        filled.chain[i / links].velocity[i % links] = v->saved.chain_velocity[i];
+    }
     if (!(filled.first_volume > 0) && filled.piston_inv_mass > 0)
         filled.first_volume = (float)(mobility / filled.piston_inv_mass);
     if (!(filled.first_volume > 0))
@@ -377,13 +429,7 @@ hy_status hy_verlet_restore(hy_verlet *v, int64_t step, hy_box box, const hy_ver
     for (int g = 0; g < HY_MD_MAX_GROUPS; g++)
         if (!(filled.kinetic_scale[g] > 0))
             filled.kinetic_scale[g] = 1;
-    v->start = state->start;
+    v->start = v->saved.timing;
     v->start_step = step;
     return HY_UPLOAD(&v->state, &filled, 1, err);
-}
-
-void hy_verlet_snapshot(hy_verlet *v, hy_stream *stream, bool back)
-{
-    if (v)
-        HY_COPY_ASYNC(stream, back ? &v->state : &v->snapshot, back ? &v->snapshot : &v->state, 1);
 }

@@ -19,7 +19,7 @@ const char *hy_verlet_unsupported(const hy_system *system);
 /* For other integrators *out is NULL, which the functions below accept. The arguments must outlive
  * it. */
 hy_status hy_verlet_create(const hy_system *system, hy_coupling *coupling, hy_mover *mover,
-                           hy_verlet **out, hy_error *err);
+                           hy_registry *registry, hy_verlet **out, hy_error *err);
 void hy_verlet_destroy(hy_verlet *verlet);
 
 /* Turns the flags that leap-frog would have at a step into its own. */
@@ -29,15 +29,12 @@ int hy_verlet_flags(const hy_verlet *verlet, int64_t step, int flags);
  * hy_coupling_after_move. */
 int hy_verlet_step(hy_verlet *verlet, hy_stream *stream, int flags, int offset);
 
-/* Those of the latest full step that kept its forces. */
+/* Those of the latest full step that kept its forces. It registers the buffer under this name. */
+#define HY_FULL_STEP_VELOCITIES "velocities at the full step"
 hy_float4_buffer hy_verlet_kept_velocities(const hy_verlet *verlet);
 
-/* Call these two when the stream is idle. */
-hy_status hy_verlet_save(hy_verlet *verlet, int64_t step, hy_box box, hy_verlet_state *state,
-                         hy_error *err);
-hy_status hy_verlet_restore(hy_verlet *verlet, int64_t step, hy_box box,
-                            const hy_verlet_state *state, hy_error *err);
-/* Copies the state aside on the device, or back. */
-void hy_verlet_snapshot(hy_verlet *verlet, hy_stream *stream, bool back);
+/* For the state that it has registered, as hy_module.save and hy_module.restore. */
+hy_status hy_verlet_save(hy_verlet *verlet, int64_t step, hy_box box, hy_error *err);
+hy_status hy_verlet_restore(hy_verlet *verlet, int64_t step, hy_box box, hy_error *err);
 
 #endif

@@ -1,0 +1,37 @@
+/* The places that a checkpoint has for the state of methods, by name. A method registers its state
+ * under one of these names (md/domain/registry.h), and needs to know nothing else of the format. */
+#ifndef HY_FORMATS_CPT_ARRAYS_H
+#define HY_FORMATS_CPT_ARRAYS_H
+
+#include "base/array.h"
+#include "formats/cpt.h"
+
+/* The weight of the time before the run, and then the averages. */
+#define HY_STATE_DISTANCE_HISTORY "history of distance restraints"
+#define HY_STATE_ORIENTATION_HISTORY "history of orientation restraints"
+
+#define HY_STATE_PULL_CENTRES "centres of pull groups" /* [groups][3] */
+
+/* Velocity Verlet; see md/motion/verlet/state.h. */
+#define HY_STATE_VELOCITY_TIMING "timing of the velocities"        /* An hy_velocity_timing. */
+#define HY_STATE_KINETIC_SCALES "scales of the kinetic energies"   /* [groups] */
+#define HY_STATE_CHAIN_POSITIONS "positions of Nose-Hoover chains" /* [groups][chain length] */
+#define HY_STATE_CHAIN_VELOCITIES "velocities of Nose-Hoover chains"
+#define HY_STATE_CHAIN_TIME "time of Nose-Hoover chains"
+#define HY_STATE_PISTON_POSITIONS "positions of the piston's chain" /* [chain length] */
+#define HY_STATE_PISTON_VELOCITIES "velocities of the piston's chain"
+#define HY_STATE_STRAIN_RATE "strain rate of the piston"
+#define HY_STATE_FIRST_VOLUME "first volume of the piston"
+#define HY_STATE_PISTON_INV_MASS "inverse mass of the piston"
+#define HY_STATE_PISTON_ENERGY "energy of the piston"
+
+enum { HY_CPT_MAX_ARRAYS = 64 };
+
+/* Copies the arrays to their places, once the rest of the state is in the checkpoint. It fails if
+ * there is no place of an array's name and size. */
+hy_status hy_cpt_put_arrays(hy_cpt *cpt, const hy_array *arrays, int count, hy_error *err);
+
+/* Lists the arrays that a checkpoint holds, and returns their count. They point into it. */
+int hy_cpt_get_arrays(hy_cpt *cpt, hy_array arrays[HY_CPT_MAX_ARRAYS]);
+
+#endif

@@ -1,0 +1,506 @@
+#include "md/alchemy/alchemy.h"
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "md/alchemy/growth.h"
+#include "md/alchemy/listed.h"
+#include "md/alchemy/meshes.h"
+#include "md/alchemy/neighbours.h"
+#include "md/alchemy/partners.h"
+#include "md/alchemy/sample.h"
+#include "md/alchemy/series.h"
+#include "md/alchemy/unsupported.h"
+#include "md/forces/energy_groups/energy_groups.h"
+#include "md/forces/lj_pme/lj_pme.h"
+#include "md/forces/pairs/dispersion.h"
+#include "md/motion/mts/mts.h"
+#include "md/motion/verlet/verlet.h"
+
+HY_SOURCE(alchemy);
+
+enum { GROUP = 64, MESHES = 1 + HY_LJ_MESHES };
+
+/* The interactions that the topology names, of one level of multiple time stepping. */
+typedef struct {
+    hy_partner_list partners;
+    hy_blended blended;
+} named_terms;
+
+typedef struct {
+    hy_alchemy_context context;
+    hy_alchemy_context slow_context; /* A copy, but for the force accumulators. */
+    hy_mts *mts;
+    hy_coupling *coupling;
+    hy_lambda_path path;
+    hy_alchemy_job job;           /* What all steps have in common. */
+    hy_float4_buffer full_step_v; /* With md-vv; otherwise absent. */
+    hy_bulk_terms bulk[2];
+    hy_perturbed_list neighbours;
+    named_terms fast, slow;
+    hy_meshes meshes[MESHES]; /* Coulomb's, then those of LJ-PME. */
+    hy_growth growth;
+    HY_BUFFER(hy_int2) mass_changes;
+    double mass_change; /* Of all atoms, from A to B. */
+    hy_kernel *blend_bulk, *tally_motion, *record_tallies;
+    hy_stream *stream;
+    hy_event *done;
+
+    int width; /* Of a record. */
+    hy_double_buffer records;
+    double *fetched; /* Pinned. */
+    hy_lambda_sample sample;
+} hy_alchemy;
+
+bool hy_alchemy_has_mesh(const hy_system *system)
+{
+    return hy_uses_ewald(system) && hy_find_perturbations(system).charged;
+}
+
+static bool has_lj_mesh(const hy_system *system)
+{
+    return system->hamiltonian.vdw.type == HY_VDW_PME && hy_find_perturbations(system).atoms > 0;
+}
+
+static hy_status upload_lambdas(hy_alchemy_context *c, hy_error *err)
+{
+    const hy_fep_options *fep = &c->system->hamiltonian.fep;
+    const size_t states = (size_t)fep->lambda_count;
+
+    HY_TRY(HY_ALLOC(c->atoms->dev, &c->lambdas, HY_LAMBDA_KINDS * states + 1, err));
+    for (size_t kind = 0; kind < HY_LAMBDA_KINDS && states > 0; kind++)
+        HY_TRY(hy_mem_write(c->lambdas.mem, kind * states, fep->lambdas[kind], states,
+                            sizeof(double), err));
+    return HY_OK;
+}
+
+static hy_status upload_atoms(hy_alchemy *a, hy_error *err)
+{
+    hy_alchemy_context *c = &a->context;
+    const hy_topology *top = &c->system->topology;
+    hy_atom_ends *ends = NULL;
+    hy_int2 *changes = NULL;
+    int change_count = 0;
+    hy_status status = HY_NO_MEMORY;
+
+    if (HY_NEW(&ends, top->atom_count, err) || HY_NEW(&changes, c->perturbed.atoms, err))
+        goto done;
+    for (int i = 0; i < top->atom_count; i++) {
+        const hy_atom *atom = hy_topology_atom(top, i).atom;
+
+        ends[i] = (hy_atom_ends){{(float)atom->charge, (float)atom->charge_b},
+                                 {atom->type, atom->type_b}};
+        a->mass_change += atom->mass_b - atom->mass;
+        if (atom->mass != atom->mass_b)
+            changes[change_count++] =
+                hy_make_int2(i, hy_float_bits((float)(atom->mass_b - atom->mass)));
+    }
+    status = HY_ALLOC_FROM(c->atoms->dev, &c->ends, ends, top->atom_count, err);
+    if (status == HY_OK)
+        status = HY_ALLOC_FROM(c->atoms->dev, &a->mass_changes, changes, change_count, err);
+done:
+    free(ends);
+    free(changes);
+    return status;
+}
+
+static hy_status read_end_state(hy_alchemy *a, int state, hy_error *err)
+{
+    const hy_system *system = a->context.system;
+    hy_pair_model *model = &a->context.model[state];
+    hy_dispersion dispersion;
+    double charge = 0;
+
+    HY_TRY(state ? hy_pair_model_init_b(model, system, err)
+                 : hy_pair_model_init(model, system, err));
+    HY_TRY(hy_dispersion_correction(system, model, &dispersion, err));
+    a->bulk[state] = (hy_bulk_terms){.self_energy = model->self_energy,
+                                     .dispersion_energy = dispersion.energy,
+                                     .dispersion_energy_volume = dispersion.energy_volume,
+                                     .dispersion_virial_volume = dispersion.virial_volume};
+    for (int i = 0; i < model->atoms; i++) {
+        charge += model->charge[i];
+        if (a->context.perturbed.atoms > 0)
+            a->bulk[state].lj_self_energy += hy_lj_pme_self_energy(model, i);
+    }
+    if (hy_alchemy_has_mesh(system))
+        a->bulk[state].background = -HY_PI * model->potential.coulomb_factor * charge * charge /
+                                    (2 * model->ewald_beta * model->ewald_beta);
+    return HY_OK;
+}
+
+/* `group` is a bit of hy_mts_level.forces. */
+static const hy_alchemy_context *context_of(const hy_alchemy *a, int group)
+{
+    return hy_mts_atoms(a->mts, group, NULL) ? &a->slow_context : &a->context;
+}
+
+/* Excluded pairs go with the pair loops. */
+static hy_status read_named(hy_alchemy *a, named_terms *terms, const hy_alchemy_context *c,
+                            bool slow, hy_error *err)
+{
+    hy_listing listed[2] = {{0}, {0}};
+    hy_status status =
+        hy_listing_make_perturbed(c->system, hy_mts_kinds(a->mts, slow), c->registry, listed, err);
+
+    if (status == HY_OK)
+        status = hy_partners_init(&terms->partners, c, listed, c == context_of(a, HY_MTS_NONBONDED),
+                                  err);
+    if (status == HY_OK)
+        status = hy_blended_init(&terms->blended, c, listed, err);
+    free(listed[0].entries);
+    free(listed[1].entries);
+    return status;
+}
+
+static hy_status set_up_forces(hy_alchemy *a, double list_radius, hy_error *err)
+{
+    const hy_system *system = a->context.system;
+    const hy_alchemy_context *waves = context_of(a, HY_MTS_LONGRANGE_NONBONDED);
+
+    a->slow_context = a->context;
+    a->slow_context.atoms = hy_mts_atoms(a->mts, HY_MTS_ANY, a->context.atoms);
+    HY_TRY(read_named(a, &a->fast, &a->context, false, err));
+    if (a->mts)
+        HY_TRY(read_named(a, &a->slow, &a->slow_context, true, err));
+    if (hy_alchemy_has_mesh(system))
+        HY_TRY(hy_meshes_init_coulomb(&a->meshes[0], waves, err));
+    for (int mesh = 0; mesh < HY_LJ_MESHES && has_lj_mesh(system); mesh++)
+        HY_TRY(hy_meshes_init_lj(&a->meshes[1 + mesh], waves, mesh, err));
+    return hy_perturbed_list_init(&a->neighbours, context_of(a, HY_MTS_NONBONDED), list_radius,
+                                  err);
+}
+
+static hy_status set_up(hy_alchemy *a, double list_radius, hy_mover *mover, hy_error *err)
+{
+    hy_alchemy_context *c = &a->context;
+    hy_device *dev = c->atoms->dev;
+    const hy_source *source = &hy_source_alchemy;
+
+    a->path = hy_lambda_path_of(&c->system->hamiltonian.fep);
+    a->width = HY_TALLY_ENERGY + 1 + a->path.states - HY_FIRST_TALLY;
+    HY_TRY(HY_ALLOC(dev, &c->tallies, (size_t)(HY_FIRST_TALLY + a->width) * HY_SUM_WORDS, err));
+    HY_TRY(HY_ALLOC(dev, &a->records, (size_t)HY_MAX_RECORDS * a->width, err));
+    HY_TRY(HY_NEW_PINNED(dev, &a->fetched, (size_t)HY_MAX_RECORDS * a->width, err));
+    HY_TRY(HY_NEW(&a->sample.difference, a->path.states, err));
+    HY_TRY(upload_lambdas(c, err));
+    HY_TRY(upload_atoms(a, err));
+    HY_TRY(read_end_state(a, 0, err));
+    HY_TRY(read_end_state(a, 1, err));
+    HY_TRY(set_up_forces(a, list_radius, err));
+    HY_TRY(hy_growth_init(&a->growth, c, a->coupling, mover, err));
+    HY_TRY(hy_stream_create(dev, true, &a->stream, err));
+    HY_TRY(hy_event_create(dev, false, &a->done, err));
+    HY_TRY(hy_kernel_get(dev, source, "hy_blend_bulk", NULL, &a->blend_bulk, err));
+    HY_TRY(hy_kernel_get(dev, source, "hy_tally_motion", NULL, &a->tally_motion, err));
+    return hy_kernel_get(dev, source, "hy_record_tallies", NULL, &a->record_tallies, err);
+}
+
+static void register_terms(hy_alchemy *a, hy_registry *registry)
+{
+    static const hy_interaction restraints[] = {HY_F_RESTRAINT_BONDS, HY_F_POSITION_RESTRAINTS,
+                                                HY_F_ANGLE_RESTRAINTS, HY_F_ANGLE_RESTRAINTS_Z,
+                                                HY_F_DIHEDRAL_RESTRAINTS};
+
+    for (size_t i = 0; i < HY_COUNT(restraints); i++) {
+        const int sum = hy_find_term(registry, hy_interactions[restraints[i]].energy_name);
+
+        a->job.restraint_terms |= sum >= 0 ? (uint64_t)1 << sum : 0;
+    }
+    for (int kind = 0; kind <= HY_LAMBDA_RESTRAINT; kind++) {
+        hy_term term = {
+            .unit = "kJ/mol", .place = HY_AFTER_PRESSURE, .value = &a->sample.slope[kind]};
+
+        snprintf(term.name, sizeof term.name, "%s", hy_interactions[HY_F_DVDL + kind].energy_name);
+        if (a->context.system->hamiltonian.fep.separate_dvdl[kind])
+            hy_register_term(registry, term);
+    }
+    registry->lambda_energies = a->sample.difference;
+}
+
+static hy_status init(void *self, const hy_setup *setup, hy_error *err)
+{
+    hy_registry *registry = setup->registry;
+    hy_alchemy *a = self;
+
+    a->coupling = setup->coupling;
+    a->mts = setup->mts;
+    a->context = (hy_alchemy_context){.system = setup->system,
+                                      .perturbed = hy_find_perturbations(setup->system),
+                                      .atoms = setup->atoms,
+                                      .progress = setup->atoms->progress.mem,
+                                      .groups = {hy_find_buffer(registry, HY_GROUP_OF_ATOM),
+                                                 hy_find_buffer(registry, HY_GROUP_SHARES)},
+                                      .registry = registry};
+    if (setup->system->protocol.integrator == HY_INTEGRATOR_MD_VV)
+        a->full_step_v.mem = hy_find_buffer(registry, HY_FULL_STEP_VELOCITIES);
+    HY_TRY(set_up(a, setup->list_radius, setup->mover, err));
+    a->job = (hy_alchemy_job){.path = a->path, .module = setup->index};
+    register_terms(a, registry);
+    return HY_OK;
+}
+
+static void release(void *self)
+{
+    hy_alchemy *a = self;
+
+    hy_event_destroy(a->done);
+    hy_stream_destroy(a->stream);
+    hy_growth_release(&a->growth);
+    for (int mesh = 0; mesh < MESHES; mesh++)
+        hy_meshes_release(&a->meshes[mesh]);
+    hy_perturbed_list_release(&a->neighbours);
+    hy_blended_release(&a->fast.blended);
+    hy_blended_release(&a->slow.blended);
+    hy_partners_release(&a->fast.partners);
+    hy_partners_release(&a->slow.partners);
+    hy_pair_model_release(&a->context.model[0]);
+    hy_pair_model_release(&a->context.model[1]);
+    HY_FREE(&a->context.lambdas);
+    HY_FREE(&a->context.tallies);
+    HY_FREE(&a->context.ends);
+    HY_FREE(&a->mass_changes);
+    HY_FREE(&a->records);
+    hy_pinned_free(a->context.atoms->dev, a->fetched);
+    free(a->sample.difference);
+}
+
+static hy_alchemy_job job_of(const hy_alchemy *a, const hy_step *step)
+{
+    hy_alchemy_job job = a->job;
+
+    job.offset = step->offset;
+    job.virial = step->yield != HY_YIELD_FORCES;
+    job.energies = step->yield == HY_YIELD_ENERGIES;
+    job.shares = job.energies && a->context.groups.shares;
+    return job;
+}
+
+/* Sets the masses and constraint lengths, if lambda moves them. */
+static void grow(void *self, const hy_step *step)
+{
+    hy_alchemy *a = self;
+
+    hy_growth_apply(&a->growth, step->stream, job_of(a, step));
+}
+
+static int meshes_due(const hy_alchemy *a, int flags)
+{
+    return hy_mts_needs(a->mts, HY_MTS_LONGRANGE_NONBONDED, flags) ? MESHES : 0;
+}
+
+static void compute_named(named_terms *terms, hy_stream *stream, hy_alchemy_job job)
+{
+    hy_partners_compute(&terms->partners, stream, job);
+    hy_blended_compute(&terms->blended, stream, job);
+}
+
+/* On streams of its own. */
+static void add_forces(void *self, const hy_step *step)
+{
+    hy_alchemy *a = self;
+    const hy_atoms *atoms = a->context.atoms;
+    const hy_alchemy_job job = job_of(a, step);
+    const int flags = step->flags;
+
+    for (int mesh = 0; mesh < meshes_due(a, flags); mesh++)
+        hy_meshes_start(&a->meshes[mesh], step->fork, step->yield, job);
+    hy_stream_await(a->stream, step->fork);
+    if (flags & HY_STEP_SEARCH)
+        hy_perturbed_list_search(&a->neighbours, a->stream);
+    if (hy_mts_needs(a->mts, HY_MTS_NONBONDED, flags))
+        hy_perturbed_list_compute(&a->neighbours, a->stream, job);
+    compute_named(&a->fast, a->stream, job);
+    if (hy_mts_needs(a->mts, HY_MTS_ANY, flags))
+        compute_named(&a->slow, a->stream, job);
+    if (job.virial && a->context.perturbed.atoms > 0)
+        HY_LAUNCH(a->stream, a->blend_bulk, hy_grid_for(atoms->dev, 1, GROUP),
+                  HY_JOB_ARGS(&a->context, job), HY_VAL(a->bulk[0]), HY_VAL(a->bulk[1]),
+                  HY_BUF(atoms->box), HY_BUF(a->coupling->device_settings), HY_BUF(atoms->sums));
+    hy_event_record(a->done, a->stream);
+}
+
+static void join(void *self, const hy_step *step)
+{
+    hy_alchemy *a = self;
+
+    for (int mesh = 0; mesh < meshes_due(a, step->flags); mesh++)
+        hy_meshes_join(&a->meshes[mesh], step->stream, step->yield);
+    hy_stream_await(step->stream, a->done);
+}
+
+/* Whether a step measures how the kinetic energy changes with lambda. md-vv's kinetic energy is
+ * that of the full step; any other is the mean of the half steps'. */
+static bool weighs_motion(const hy_alchemy *a, int flags)
+{
+    return (flags & HY_STEP_ENERGIES) && a->context.perturbed.masses;
+}
+
+/* A step that keeps its forces keeps the velocities of the full step too. */
+static int add_flags(const void *self, int64_t step, int flags)
+{
+    const hy_alchemy *a = self;
+
+    (void)step;
+    return flags | (weighs_motion(a, flags) && a->full_step_v.mem ? HY_STEP_KEEP_FORCES : 0);
+}
+
+static void measure_motion(hy_alchemy *a, hy_stream *stream, hy_float4_buffer v, float weight)
+{
+    const int count = (int)HY_LENGTH(&a->mass_changes);
+
+    HY_LAUNCH(stream, a->tally_motion, hy_grid_for(a->context.atoms->dev, count, GROUP),
+              HY_INT(count), HY_FLOAT(weight), HY_BUF(a->mass_changes), HY_BUF(v),
+              HY_BUF(a->context.tallies));
+}
+
+static void before_move(void *self, const hy_step *step)
+{
+    hy_alchemy *a = self;
+
+    if (weighs_motion(a, step->flags) && !a->full_step_v.mem)
+        measure_motion(a, step->stream, a->context.atoms->v, 0.5F);
+}
+
+static void after_move(void *self, const hy_step *step)
+{
+    hy_alchemy *a = self;
+
+    if (weighs_motion(a, step->flags) && a->full_step_v.mem)
+        measure_motion(a, step->stream, a->full_step_v, 1);
+    else
+        before_move(self, step);
+}
+
+static void queue_record(void *self, const hy_step *step)
+{
+    const hy_alchemy *a = self;
+
+    HY_LAUNCH(step->stream, a->record_tallies, hy_grid_for(a->context.atoms->dev, a->width, GROUP),
+              HY_INT(a->width), HY_MEM(a->context.progress), HY_BUF(a->context.atoms->sums),
+              HY_BUF(a->context.tallies), HY_BUF(a->records));
+}
+
+static void fetch(void *self, hy_stream *stream, int steps, int records)
+{
+    hy_alchemy *a = self;
+
+    (void)steps;
+    hy_perturbed_list_fetch(&a->neighbours, stream);
+    if (records > 0)
+        HY_DOWNLOAD_ASYNC(stream, &a->records, 0, a->fetched, (size_t)records * a->width);
+}
+
+static hy_status make_room(void *self, bool *overflowed, hy_error *err)
+{
+    hy_alchemy *a = self;
+
+    return hy_perturbed_list_fit(&a->neighbours, overflowed, err);
+}
+
+static hy_status explain_failure(const void *self, int item, int age, hy_error *err)
+{
+    (void)self, (void)item, (void)age;
+    return hy_fail(err, HY_UNSTABLE,
+                   "a perturbed atom was further than rcoulomb from one that it excludes. Use PME, "
+                   "couple-intramol = yes, or a longer cut-off");
+}
+
+static double tally_of(const hy_alchemy *a, int record, int tally)
+{
+    return a->fetched[record * a->width + tally - HY_FIRST_TALLY];
+}
+
+/* From a mesh's energy here, and its energy `there`, in the further end state. */
+static double mesh_slope(double lambda, double here, double there)
+{
+    return (there - here) / (hy_further_end(lambda) - lambda);
+}
+
+/* The slopes of the terms that are not evaluated in other states. All are linear in lambda but the
+ * constraints, which are taken to be. */
+static void linear_slopes(const hy_alchemy *a, int record, const hy_md_energies *e,
+                          double slope[HY_LAMBDA_KINDS])
+{
+    const hy_system *system = a->context.system;
+    const hy_bulk_terms *from = &a->bulk[0], *to = &a->bulk[1];
+    const double volume = hy_volume_of(e);
+    const double coulomb = hy_lambda_at(system, HY_LAMBDA_COULOMB, e->step);
+    const double background = a->bulk[hy_further_end(coulomb)].background / volume;
+
+    slope[HY_LAMBDA_MASS] = tally_of(a, record, HY_TALLY_SLOPE + HY_OF_MASSES);
+    slope[HY_LAMBDA_BONDED] = tally_of(a, record, HY_TALLY_CONSTRAINTS);
+    slope[HY_LAMBDA_RESTRAINT] = tally_of(a, record, HY_TALLY_PULL);
+    slope[HY_LAMBDA_VDW] = to->lj_self_energy - from->lj_self_energy + to->dispersion_energy -
+                           from->dispersion_energy +
+                           (to->dispersion_energy_volume - from->dispersion_energy_volume) / volume;
+    slope[HY_LAMBDA_COULOMB] = to->self_energy - from->self_energy;
+    if (hy_uses_ewald(system) && a->context.perturbed.charges)
+        slope[HY_LAMBDA_COULOMB] += mesh_slope(coulomb, e->term[HY_TERM_COULOMB_RECIPROCAL],
+                                               tally_of(a, record, HY_TALLY_MESH) + background);
+    if (system->hamiltonian.vdw.type == HY_VDW_PME && a->context.perturbed.types)
+        slope[HY_LAMBDA_VDW] +=
+            mesh_slope(hy_lambda_at(system, HY_LAMBDA_VDW, e->step), e->term[HY_TERM_LJ_RECIPROCAL],
+                       tally_of(a, record, HY_TALLY_LJ_MESH));
+}
+
+static void select_record(void *self, int record, const hy_md_energies *energies)
+{
+    hy_alchemy *a = self;
+    const hy_system *system = a->context.system;
+    double linear[HY_LAMBDA_KINDS] = {0};
+
+    linear_slopes(a, record, energies, linear);
+    a->sample = (hy_lambda_sample){.difference = a->sample.difference};
+    a->context.registry->added_mass =
+        a->mass_change * (hy_lambda_at(system, HY_LAMBDA_MASS, energies->step) -
+                          hy_lambda_at(system, HY_LAMBDA_MASS, system->protocol.first_step));
+    for (int state = 0; state < a->path.states; state++)
+        a->sample.difference[state] =
+            tally_of(a, record, HY_TALLY_ENERGY + 1 + state) - tally_of(a, record, HY_TALLY_ENERGY);
+    for (hy_lambda_kind kind = HY_LAMBDA_MASS; kind <= HY_LAMBDA_RESTRAINT; kind++) {
+        const double lambda = hy_lambda_at(system, kind, energies->step);
+        const double rest = kind == HY_LAMBDA_MASS ? 0 : tally_of(a, record, HY_TALLY_SLOPE + kind);
+
+        a->sample.slope[system->hamiltonian.fep.separate_dvdl[kind] ? kind : HY_LAMBDA_FEP] +=
+            linear[kind] + rest;
+        for (int state = 0; state < a->path.states; state++)
+            a->sample.difference[state] +=
+                (system->hamiltonian.fep.lambdas[kind][state] - lambda) * linear[kind];
+    }
+}
+
+const hy_lambda_sample *hy_alchemy_sample(const void *module)
+{
+    const hy_alchemy *a = module;
+
+    return &a->sample;
+}
+
+static hy_status add_energy_blocks(const void *self, hy_energy_blocks *frame, hy_error *err)
+{
+    const hy_alchemy *a = self;
+
+    return hy_add_lambda_blocks(a->context.system, frame, err);
+}
+
+const hy_module hy_alchemy_module = {
+    .name = "free energy",
+    .size = sizeof(hy_alchemy),
+    .series = {&hy_dhdl_series, &hy_dhdl_block_series},
+    .unsupported = hy_alchemy_unsupported,
+    .is_used = hy_has_free_energy,
+    .init = init,
+    .release = release,
+    .add_flags = add_flags,
+    .queue = {[HY_PHASE_BEGIN] = grow,
+              [HY_PHASE_FORCES] = add_forces,
+              [HY_PHASE_JOIN] = join,
+              [HY_PHASE_BEFORE_MOVE] = before_move,
+              [HY_PHASE_AFTER_MOVE] = after_move,
+              [HY_PHASE_RECORD] = queue_record},
+    .fetch = fetch,
+    .make_room = make_room,
+    .explain_failure = explain_failure,
+    .select = select_record,
+    .add_energy_blocks = add_energy_blocks,
+};

@@ -1,0 +1,93 @@
+/* The small kernels of free energy: the meshes' charges, whole-system terms, and the records.
+ *
+ * Layout: see tally.h.
+ * Launch: any grid, in whole subgroups, unless stated.
+ */
+#include "md/alchemy/mesh_part.h"
+#include "md/alchemy/tally.h"
+#include "md/forces/pme/influence.h"
+#include "md/motion/integrate/coupling_settings.h"
+
+/* Copies the sorted positions, with the charges of one part of the mesh. */
+HY_KERNEL void hy_charge_mesh(hy_alchemy_job job, HY_GLOBAL const double *lambdas,
+                              HY_GLOBAL const hy_progress *progress, int kind, int part, int slots,
+                              HY_GLOBAL const hy_float2 *HY_RESTRICT charges,
+                              HY_GLOBAL const int32_t *HY_RESTRICT atom_of,
+                              HY_GLOBAL const hy_float4 *HY_RESTRICT sorted_x,
+                              HY_GLOBAL hy_float4 *HY_RESTRICT charged_x)
+{
+    hy_await_previous();
+    hy_admit_next();
+
+    const double exact = hy_lambda_in_view(job, lambdas, progress, kind);
+    const float lambda = (float)exact;
+    const float of_a = part == HY_MESH_CHANGE ? 0.0f : 1.0f;
+    const float of_change = part == HY_MESH_MEAN     ? lambda
+                            : part == HY_MESH_CHANGE ? hy_sqrt(hy_max(lambda * (1 - lambda), 0.0f))
+                                                     : (float)hy_further_end(exact);
+
+    HY_FOR_EACH(slot, slots) {
+        const int atom = atom_of[slot];
+        const hy_float2 q = charges[hy_imax(atom, 0)];
+        const float charge = of_a * q.x + of_change * (q.y - q.x);
+
+        charged_x[slot] = hy_with_w(hy_xyz(sorted_x[slot]), atom < 0 ? 0.0f : charge);
+    }
+}
+
+/* Gives the integrator this step's constants, and adds the background of a net charge and
+ * LJ-PME's self energy.
+ * Launch: one group. */
+HY_KERNEL void hy_blend_bulk(hy_alchemy_job job, HY_GLOBAL const double *lambdas,
+                             HY_GLOBAL const hy_progress *progress, hy_bulk_terms a,
+                             hy_bulk_terms b, HY_GLOBAL const hy_box *box,
+                             HY_GLOBAL hy_coupling_settings *s, HY_GLOBAL int64_t *sums)
+{
+    const double coulomb = hy_lambda_in_view(job, lambdas, progress, HY_OF_COULOMB);
+    const double vdw = hy_lambda_in_view(job, lambdas, progress, HY_OF_VDW);
+    hy_ewald ewald = {0};
+
+#define BLEND(field, lambda) (a.field + (lambda) * (b.field - a.field))
+    if (hy_local_id() == 0) {
+        s->self_energy = BLEND(self_energy, coulomb);
+        s->dispersion_energy = BLEND(dispersion_energy, vdw);
+        s->dispersion_energy_volume = BLEND(dispersion_energy_volume, vdw);
+        s->dispersion_virial_volume = BLEND(dispersion_virial_volume, vdw);
+        ewald.background = (float)BLEND(background, coulomb);
+        ewald.background_has_virial = true;
+        hy_add_background(ewald, *box, sums);
+        hy_sum_add(sums, HY_TERM_LJ, BLEND(lj_self_energy, vdw));
+    }
+}
+
+/* `weight` times dEkin/dlambda at fixed velocities, which is how GROMACS reports it. An entry holds
+ * an atom and the bits of its change of mass. */
+HY_KERNEL void hy_tally_motion(int count, float weight, HY_GLOBAL const hy_int2 *changes,
+                               HY_GLOBAL const hy_float4 *v, HY_GLOBAL int64_t *tallies)
+{
+    HY_SUBGROUP(sg);
+    hy_partial slope = 0;
+
+    HY_FOR_EACH(i, count) {
+        slope += 0.5f * weight * hy_bits_float(changes[i].y) * hy_norm2(hy_xyz(v[changes[i].x]));
+    }
+    hy_tally_lanes(sg, tallies, HY_TALLY_SLOPE + HY_OF_MASSES, slope);
+}
+
+/* Moves the tallies to the record that hy_finish_step is about to count. */
+HY_KERNEL void hy_record_tallies(int width, HY_GLOBAL const hy_progress *progress,
+                                 HY_GLOBAL int64_t *sums, HY_GLOBAL int64_t *tallies,
+                                 HY_GLOBAL double *records)
+{
+    HY_FOR_EACH(i, width) {
+        const int tally = HY_FIRST_TALLY + i;
+        const bool from_sums = tally == HY_TALLY_CONSTRAINTS || tally == HY_TALLY_PULL;
+        const int source = tally == HY_TALLY_CONSTRAINTS ? HY_SUM_CONSTRAINT_SLOPE
+                           : tally == HY_TALLY_PULL      ? HY_SUM_PULL_SLOPE
+                           : tally == HY_TALLY_MESH      ? HY_TERM_COULOMB_RECIPROCAL
+                           : tally == HY_TALLY_LJ_MESH   ? HY_TERM_LJ_RECIPROCAL
+                                                         : tally;
+
+        records[progress->records * width + i] = hy_sum_take(from_sums ? sums : tallies, source);
+    }
+}

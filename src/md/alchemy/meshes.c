@@ -1,0 +1,144 @@
+#include "md/alchemy/meshes.h"
+
+#include "base/alloc.h"
+#include "md/forces/lj_pme/lj_pme.h"
+
+#include <math.h>
+
+HY_SOURCE(alchemy);
+
+enum { GROUP = 256 };
+
+static hy_status init_part(hy_meshes *m, int which, const hy_pme_settings *settings, hy_error *err)
+{
+    const hy_atoms *shared = m->context->atoms;
+    hy_device *dev = shared->dev;
+    hy_mesh_part *part = &m->part[which];
+    hy_atoms *atoms = &part->atoms;
+
+    *atoms = *shared;
+    atoms->sorted_x.mem = NULL;
+    if (which == HY_MESH_END) {
+        atoms->narrow_force.mem = atoms->wide_force.mem = NULL;
+        atoms->sums = m->context->tallies;
+        HY_TRY(HY_ALLOC(dev, &atoms->narrow_force, HY_LENGTH(&shared->narrow_force), err));
+        HY_TRY(HY_ALLOC(dev, &atoms->wide_force, HY_LENGTH(&shared->wide_force), err));
+    }
+    HY_TRY(HY_ALLOC(dev, &atoms->sorted_x, shared->layout.slots, err));
+    HY_TRY(hy_stream_create(dev, true, &part->stream, err));
+    HY_TRY(hy_event_create(dev, false, &part->done, err));
+    return hy_pme_create(settings, atoms, &part->pme, err);
+}
+
+/* `changes` is whether the sum depends on lambda. */
+static hy_status init(hy_meshes *m, hy_pme_settings settings, const hy_float2 *charges,
+                      bool changes, hy_error *err)
+{
+    const hy_system *system = m->context->system;
+    const hy_atoms *atoms = m->context->atoms;
+    const double lambda = hy_lambda_at(system, m->kind, 0);
+    float largest = 0;
+
+    for (int i = 0; i < atoms->layout.atoms; i++)
+        largest = fmaxf(largest, fmaxf(fabsf(charges[i].x), fabsf(charges[i].y)));
+    if (largest == 0)
+        return HY_OK;
+    settings.largest_charge = largest;
+    HY_TRY(HY_ALLOC_FROM(atoms->dev, &m->charges, charges, atoms->layout.atoms, err));
+    HY_TRY(init_part(m, HY_MESH_MEAN, &settings, err));
+    if (changes && (system->hamiltonian.fep.delta_lambda != 0 || (lambda > 0 && lambda < 1)))
+        HY_TRY(init_part(m, HY_MESH_CHANGE, &settings, err));
+    if (changes)
+        HY_TRY(init_part(m, HY_MESH_END, &settings, err));
+    return hy_kernel_get(atoms->dev, &hy_source_alchemy, "hy_charge_mesh", NULL, &m->charge, err);
+}
+
+hy_status hy_meshes_init_coulomb(hy_meshes *m, const hy_alchemy_context *context, hy_error *err)
+{
+    const hy_system *system = context->system;
+    const hy_pair_model *model = context->model;
+    const hy_pme_settings settings = {
+        .grid = {system->hamiltonian.ewald.grid[0], system->hamiltonian.ewald.grid[1],
+                 system->hamiltonian.ewald.grid[2]},
+        .order = system->hamiltonian.ewald.order,
+        .beta = model->ewald_beta,
+        .coulomb_factor = model->potential.coulomb_factor,
+    };
+    hy_float2 *charges = NULL;
+
+    *m = (hy_meshes){.context = context, .kind = HY_LAMBDA_COULOMB};
+    HY_TRY(HY_NEW(&charges, model->atoms, err));
+    for (int i = 0; i < model->atoms; i++)
+        charges[i] = hy_make_float2(model[0].charge[i], model[1].charge[i]);
+
+    const hy_status status = init(m, settings, charges, context->perturbed.charges, err);
+
+    free(charges);
+    return status;
+}
+
+hy_status hy_meshes_init_lj(hy_meshes *m, const hy_alchemy_context *context, int mesh,
+                            hy_error *err)
+{
+    const hy_system *system = context->system;
+    const hy_pair_model *model = context->model;
+    const double length = hy_lj_pme_length(model, system);
+    hy_float2 *weights = NULL;
+
+    *m = (hy_meshes){.context = context, .kind = HY_LAMBDA_VDW};
+    HY_TRY(HY_NEW(&weights, model->atoms, err));
+    for (int i = 0; i < model->atoms; i++)
+        weights[i] = hy_make_float2(hy_lj_pme_weight(&model[0], system, mesh, length, i),
+                                    hy_lj_pme_weight(&model[1], system, mesh, length, i));
+
+    const hy_status status =
+        init(m, hy_lj_pme_settings(model, system, mesh), weights, context->perturbed.types, err);
+
+    free(weights);
+    return status;
+}
+
+void hy_meshes_release(hy_meshes *m)
+{
+    for (hy_mesh_part *part = m->part; part < m->part + HY_MESH_PARTS; part++) {
+        hy_pme_destroy(part->pme);
+        hy_event_destroy(part->done);
+        hy_stream_destroy(part->stream);
+        HY_FREE(&part->atoms.sorted_x);
+    }
+    HY_FREE(&m->charges);
+    HY_FREE(&m->part[HY_MESH_END].atoms.narrow_force);
+    HY_FREE(&m->part[HY_MESH_END].atoms.wide_force);
+}
+
+static bool is_due(const hy_meshes *m, int which, hy_yield yield)
+{
+    return m->part[which].pme && (which != HY_MESH_END || yield == HY_YIELD_ENERGIES);
+}
+
+void hy_meshes_start(hy_meshes *m, hy_event *fork, hy_yield yield, hy_alchemy_job job)
+{
+    for (int which = 0; which < HY_MESH_PARTS; which++) {
+        hy_mesh_part *part = &m->part[which];
+        hy_atoms *own = &part->atoms;
+
+        if (!is_due(m, which, yield))
+            continue;
+        hy_stream_await(part->stream, fork);
+        HY_LAUNCH(part->stream, m->charge, hy_grid_for(own->dev, own->layout.slots, GROUP),
+                  HY_JOB_ARGS(m->context, job), HY_INT(m->kind), HY_INT(which),
+                  HY_INT(own->layout.slots), HY_BUF(m->charges), HY_BUF(own->atom_of),
+                  HY_BUF(m->context->atoms->sorted_x), HY_BUF(own->sorted_x));
+        if (which == HY_MESH_END) /* Nobody reads its forces, but they must not overflow. */
+            HY_CLEAR_ASYNC(part->stream, &own->narrow_force, 0, HY_LENGTH(&own->narrow_force));
+        hy_pme_compute(part->pme, part->stream, yield);
+        hy_event_record(part->done, part->stream);
+    }
+}
+
+void hy_meshes_join(hy_meshes *m, hy_stream *stream, hy_yield yield)
+{
+    for (int which = 0; which < HY_MESH_PARTS; which++)
+        if (is_due(m, which, yield))
+            hy_stream_await(stream, m->part[which].done);
+}

@@ -1,0 +1,73 @@
+/* What the free-energy kernels share: how they find their lambdas, and the sums that they keep.
+ *
+ * A kernel runs once for each view, which is hy_group_id_y(). View 0 is the run's own lambdas, and
+ * gives forces. Steps with energies also have a view for each of the input's states, which gives
+ * only the energy there.
+ */
+#ifndef HY_MD_ALCHEMY_TALLY_H
+#define HY_MD_ALCHEMY_TALLY_H
+
+#include "md/domain/sums.h"
+#include "md/motion/integrate/shared.h"
+#include "system/lambda.h"
+
+/* The tallies are a second array of sums. It starts like the first, so that a mesh can add to it.
+ * A step's record has those from HY_FIRST_TALLY on. All are in kJ/mol. */
+enum {
+    HY_FIRST_TALLY = HY_SUMS,
+    HY_TALLY_MESH = HY_FIRST_TALLY, /* The mesh's energy in the end state further from lambda. */
+    HY_TALLY_LJ_MESH,               /* And LJ-PME's. */
+    HY_TALLY_CONSTRAINTS,           /* Their dH/dlambda. */
+    HY_TALLY_PULL,                  /* And the pull coordinates'. */
+    HY_TALLY_SLOPE,                 /* [kind] dH/dlambda */
+    HY_TALLY_ENERGY = HY_TALLY_SLOPE + HY_OF_RESTRAINTS + 1 /* [view] */
+};
+
+typedef struct {
+    hy_lambda_path path;
+    int32_t offset;   /* See hy_progress. */
+    int32_t virial;   /* Whether to add to the sums, */
+    int32_t energies; /* and to the tallies. */
+    int32_t shares;   /* And to those of energy groups. */
+    int32_t module;   /* For hy_report_failure. */
+    int32_t unused;
+    uint64_t restraint_terms; /* A bit for each sum whose interactions follow HY_OF_RESTRAINTS. */
+} hy_alchemy_job;
+
+/* A parameter in states A and B. */
+typedef struct {
+    HY_ALIGNED(16) float charge[2];
+    int32_t type[2]; /* The input's. */
+} hy_atom_ends;
+
+/* What the pair loops leave to whole-system formulas, in one end state; see pairs/dispersion.h and
+ * pme/influence.h. */
+typedef struct {
+    double self_energy, lj_self_energy, background;
+    double dispersion_energy, dispersion_energy_volume, dispersion_virial_volume;
+} hy_bulk_terms;
+
+/* `lambdas` is [kind][state]. */
+HY_INLINE double hy_lambda_in_view(hy_alchemy_job job, HY_GLOBAL const double *lambdas,
+                                   HY_GLOBAL const hy_progress *progress, int kind)
+{
+    HY_GLOBAL const double *listed = lambdas + kind * job.path.states;
+
+    if (hy_group_id_y() > 0)
+        return listed[hy_group_id_y() - 1];
+    return hy_lambda_along(job.path, listed, progress->first_step + progress->elapsed + job.offset);
+}
+
+/* The end state, 0 or 1, whose mesh energy gives dV/dlambda with the smaller rounding error. */
+HY_INLINE int hy_further_end(double lambda)
+{
+    return lambda < 0.5;
+}
+
+/* Atoms that overlap here may have hard cores in another state. Its energy is then merely huge. */
+HY_INLINE void hy_tally_lanes(hy_subgroup sg, HY_GLOBAL int64_t *tallies, int tally, double value)
+{
+    hy_sum_add_lanes(sg, tallies, tally, fmax(fmin(value, 1e35), -1e35));
+}
+
+#endif

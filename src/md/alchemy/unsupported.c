@@ -1,0 +1,156 @@
+#include "md/alchemy/unsupported.h"
+
+#include "md/alchemy/pair_model.h"
+#include "md/motion/integrate/methods.h"
+#include "system/perturbation.h"
+
+static bool lambdas_leave_range(const hy_system *system)
+{
+    const hy_fep_options *fep = &system->hamiltonian.fep;
+    const double steps = (double)system->protocol.first_step +
+                         (double)(system->protocol.steps < 0 ? INT64_MAX : system->protocol.steps);
+    const double slack = 1e-4; /* delta-lambda is 1 / nsteps, to a few digits. */
+
+    for (int kind = 0; kind < HY_LAMBDA_KINDS; kind++)
+        for (int i = 0; i < fep->lambda_count; i++)
+            if (!(fep->lambdas[kind][i] >= 0 && fep->lambdas[kind][i] <= 1))
+                return true;
+    return fep->init_lambda > 1 ||
+           (fep->lambda_count == 0 && fep->init_lambda + steps * fep->delta_lambda > 1 + slack);
+}
+
+static const char *unsupported_option(const hy_system *system)
+{
+    const hy_fep_options *fep = &system->hamiltonian.fep;
+    const bool dynamics = !hy_is_minimiser(system);
+
+    if (dynamics && !fep->separate_dhdl_file && fep->dh_hist_size > 0)
+        return "dh-hist-size with separate-dhdl-file = no";
+    if (dynamics && fep->nstdhdl > 0 &&
+        (system->protocol.output.sample_interval <= 0 ||
+         fep->nstdhdl % system->protocol.output.sample_interval != 0))
+        return "an nstdhdl that is no multiple of nstcalcenergy";
+    if (fep->lambda_count > HY_MOST_LAMBDA_STATES)
+        return "more than 1000 lambda states";
+    if (lambdas_leave_range(system))
+        return "lambdas above 1, listed or reached through delta-lambda";
+    if (fep->sc_function == HY_SOFT_CORE_BEUTLER && fep->sc_alpha != 0 &&
+        (fep->sc_alpha < 0 || fep->sc_r_power != 6 || fep->sc_power < 1 || fep->sc_power > 2))
+        return "a negative sc-alpha, sc-r-power other than 6, or sc-power other than 1 or 2";
+    return NULL;
+}
+
+/* Gapsys's parabola continues the plain potential, so it must begin before any switch does. */
+static bool parabola_meets_switch(const hy_system *system)
+{
+    const hy_force_field *ff = &system->topology.force_field;
+    const hy_soft_cores cores = hy_soft_cores_of(system);
+
+    if (!cores.gapsys || (system->hamiltonian.vdw.modifier != HY_MODIFIER_FORCE_SWITCH &&
+                          system->hamiltonian.vdw.modifier != HY_MODIFIER_POTENTIAL_SWITCH))
+        return false;
+    for (int i = 0; i < ff->type_count * ff->type_count; i++) {
+        const hy_float2 lj = hy_force_coefficients(ff->parameters[i].p);
+
+        if ((lj.x != 0 || lj.y != 0) &&
+            hy_lj_parabola_start(cores.lj_scale, hy_core_sigma6(&cores, lj), 1) >
+                system->hamiltonian.vdw.switch_start)
+            return true;
+    }
+    return false;
+}
+
+/* These methods read the charges or types that the pair loops see. */
+static const char *unsupported_with_atoms(const hy_system *system, hy_perturbations found)
+{
+    const hy_electric_field *field = system->hamiltonian.field;
+
+    if (found.masses && system->protocol.integrator == HY_INTEGRATOR_BD)
+        return "perturbed masses with integrator = bd";
+    if (system->hamiltonian.walls.count > 0)
+        return "perturbed atoms with walls";
+    if (found.charged && hy_uses_ewald(system) &&
+        (system->hamiltonian.ewald.geometry != HY_EWALD_3D ||
+         system->hamiltonian.ewald.epsilon_surface != 0))
+        return "charged, perturbed atoms with ewald-geometry = 3dc or epsilon-surface";
+    if (found.charged && (field[0].e0 != 0 || field[1].e0 != 0 || field[2].e0 != 0))
+        return "charged, perturbed atoms with an electric field";
+    if (parabola_meets_switch(system))
+        return "sc-function = gapsys with soft cores that reach past rvdw-switch";
+    return NULL;
+}
+
+static bool loses_mass(const hy_topology *top)
+{
+    for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++) {
+        const hy_molecule_type *molecule = &top->molecule_types[b->type];
+
+        for (const hy_atom *a = molecule->atoms; a < molecule->atoms + molecule->atom_count; a++)
+            if (a->particle == HY_PARTICLE_ATOM && !(a->mass_b > 0))
+                return true;
+    }
+    return false;
+}
+
+static bool settled_mass_changes(const hy_topology *top)
+{
+    for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++) {
+        const hy_molecule_type *molecule = &top->molecule_types[b->type];
+        const hy_interaction_list waters = molecule->lists[HY_F_SETTLE];
+
+        for (int i = 0; i < 4 * waters.count; i++) {
+            const hy_atom *a = i % 4 == 0 ? NULL : &molecule->atoms[waters.entries[i]];
+
+            if (a && a->mass != a->mass_b)
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool pulled_mass_changes(const hy_system *system)
+{
+    const hy_pull_options *pulling = &system->hamiltonian.pull;
+
+    for (int g = 0; g < pulling->group_count; g++) {
+        for (int i = 0; i < pulling->groups[g].atom_count; i++) {
+            const hy_atom *a =
+                hy_topology_atom(&system->topology, pulling->groups[g].atoms[i]).atom;
+
+            if (a->mass != a->mass_b)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* These keep tables of masses or lengths that growth.c does not rewrite. */
+static const char *unsupported_with_growth(const hy_system *system)
+{
+    if (settled_mass_changes(&system->topology) || pulled_mass_changes(system))
+        return "delta-lambda with perturbed masses in a SETTLE or a pull group";
+    if (hy_freezes(system) || hy_uses_shake(system))
+        return "delta-lambda and perturbed masses or constraints, with freezegrps or "
+               "constraint-algorithm = shake";
+    return NULL;
+}
+
+const char *hy_alchemy_unsupported(const hy_system *system)
+{
+    const hy_topology *top = &system->topology;
+    const hy_perturbations found = hy_find_perturbations(system);
+
+    if (!hy_has_free_energy(system))
+        return NULL;
+    if (unsupported_option(system))
+        return unsupported_option(system);
+    if (hy_kind_is_perturbed(top, HY_F_RESTRICTED_ANGLES) ||
+        hy_kind_is_perturbed(top, HY_F_RESTRICTED_DIHEDRALS) ||
+        hy_kind_is_perturbed(top, HY_F_CBT_DIHEDRALS))
+        return "perturbed restricted angles, restricted dihedrals or bending-torsion terms";
+    if (loses_mass(top))
+        return "atoms without mass in state B that are not virtual sites";
+    if (hy_has_growth(system) && unsupported_with_growth(system))
+        return unsupported_with_growth(system);
+    return found.atoms > 0 ? unsupported_with_atoms(system, found) : NULL;
+}

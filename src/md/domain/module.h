@@ -1,0 +1,135 @@
+/* A module: a method that only some systems use, with all that the engine needs to know of it.
+ *
+ * Adding one takes a folder, its part of hy_system, and a line in engine/modules.c; see
+ * docs/adding-a-method.md. Every function of the table but is_used and init may be NULL.
+ *
+ * Steps are queued many at a time, in batches. A batch may be undone and queued again, and the
+ * launches of one step may be recorded once and replayed for others. So `queue` only launches
+ * kernels, with arguments that follow from its hy_step; a kernel finds its step with hy_step_at.
+ */
+#ifndef HY_MD_MODULE_H
+#define HY_MD_MODULE_H
+
+#include "base/arena.h"
+#include "formats/edr.h"
+#include "md/domain/atoms.h"
+#include "md/domain/registry.h"
+#include "md/domain/series.h"
+#include "md/domain/step_flags.h"
+
+/* What a module is made from. All that it points to outlives the module. */
+typedef struct {
+    const hy_system *system;
+    hy_atoms *atoms; /* With the force accumulators of the module's mts_group. */
+    hy_registry *registry;
+    int index;          /* Of the module, for hy_report_failure. */
+    double list_radius; /* Of the pair list as planned, nm. */
+
+    /* The engine's own parts, for the few methods that reach into them. */
+    const struct hy_pair_model *model;
+    struct hy_pairs *pairs;
+    struct hy_coupling *coupling;
+    struct hy_mover *mover;
+    struct hy_mts *mts; /* NULL without multiple time stepping. */
+} hy_setup;
+
+/* The points at which a module may queue work, in their order. All but HY_PHASE_FORCES are on the
+ * main stream, where nothing runs beside them. */
+typedef enum {
+    /* Once, unless the run continues another: after the first positions, and then the first
+     * velocities, were made to obey the constraints. */
+    HY_PHASE_FIRST_POSITIONS,
+    HY_PHASE_FIRST_VELOCITIES,
+
+    /* Before anything else in a step of dynamics. */
+    HY_PHASE_BEGIN,
+    /* Beside the pairs and the mesh: reads positions and the box, and adds to forces and sums.
+     * Streams of its own start at hy_step.fork. */
+    HY_PHASE_FORCES,
+    /* After the kernels of that phase and of the engine's forces. It joins its own streams here. */
+    HY_PHASE_JOIN,
+    /* The accumulators have the total force on each real atom. */
+    HY_PHASE_TOTAL_FORCES,
+    /* The same, in a step of dynamics. */
+    HY_PHASE_BEFORE_MOVE,
+    /* Atoms have moved and are constrained; coupling and virtual sites follow. Whoever moves an
+     * atom writes both x and sorted_x. */
+    HY_PHASE_AFTER_MOVE,
+    /* In a step with energies, which become record number hy_progress.records of the batch. */
+    HY_PHASE_RECORD,
+    HY_PHASES
+} hy_phase;
+
+typedef struct {
+    hy_stream *stream;
+    int flags;  /* See step_flags.h. */
+    int offset; /* See hy_progress. */
+    hy_yield yield;
+    hy_event *fork; /* Positions are ready, and sorted if the step searches. */
+} hy_step;
+
+/* A state that has just been set. */
+typedef struct {
+    hy_stream *stream; /* It is idle, but for placing virtual sites. */
+    int64_t step;
+    double time_of_step_0; /* ps; in a rerun it changes from frame to frame. */
+    hy_box box;
+} hy_restored;
+
+/* The data blocks of a frame of the energy file. */
+typedef struct {
+    int64_t step;
+    const hy_waiting_samples *rows; /* Of the series without a file, since the frame before. */
+    hy_arena *arena;                /* For what the blocks point to. */
+    int count;
+    hy_edr_block *blocks;
+} hy_energy_blocks;
+
+/* Appends `count` zeroed blocks, and returns the first; NULL on failure. */
+hy_edr_block *hy_more_energy_blocks(hy_energy_blocks *frame, int count, hy_error *err);
+
+enum { HY_MODULE_SERIES = 4 };
+
+typedef struct {
+    const char *name;
+    size_t size; /* Of the struct that is `self` below. */
+    /* The bit of hy_mts_level.forces that makes its forces slow ones; 0 if they never are. */
+    int mts_group;
+    hy_interaction_set interactions; /* The kinds in a topology that it computes. */
+    const hy_series *series[HY_MODULE_SERIES];
+
+    /* The first thing that the system asks of the method and that is not implemented, or NULL. It
+     * is asked of every system. */
+    const char *(*unsupported)(const hy_system *system);
+    bool (*is_used)(const hy_system *system);
+    /* `self` starts as zeros, and is released after a failure too. */
+    hy_status (*init)(void *self, const hy_setup *setup, hy_error *err);
+    void (*release)(void *self);
+
+    /* Returns the flags of a step, with any that the method adds. */
+    int (*add_flags)(const void *self, int64_t step, int flags);
+    void (*queue[HY_PHASES])(void *self, const hy_step *step);
+
+    /* The end of a batch, in this order. */
+
+    /* Queues copies of its results to the host. An evaluation counts as one step. */
+    void (*fetch)(void *self, hy_stream *stream, int steps, int records);
+    /* The device is idle. If a list was too short, makes room and sets *overflowed, and the batch
+     * is run again. */
+    hy_status (*make_room)(void *self, bool *overflowed, hy_error *err);
+    /* Says why one of its kernels called hy_report_failure with `item`, `age` steps into the batch.
+     * Returns HY_UNSTABLE. */
+    hy_status (*explain_failure)(const void *self, int item, int age, hy_error *err);
+    /* Sets the values of its terms for a record, before that is observed. */
+    void (*select)(void *self, int record, const hy_md_energies *energies);
+    hy_status (*add_energy_blocks)(const void *self, hy_energy_blocks *frame, hy_error *err);
+
+    /* Before state that lives on the host is saved. The device is idle. */
+    hy_status (*save)(void *self, hy_error *err);
+    /* Whether new positions can be used, before anything is set. */
+    hy_status (*check)(const void *self, hy_box box, float (*x)[3], hy_error *err);
+    /* After positions, velocities, the box and all registered state were set. */
+    hy_status (*restore)(void *self, const hy_restored *state, hy_error *err);
+} hy_module;
+
+#endif

@@ -1,0 +1,51 @@
+/* Gathers the rows of the modules' series. */
+#include "base/alloc.h"
+#include "md/engine/simulation.h"
+
+hy_status hy_md_watch_series(hy_md *md, hy_md_series_observer *observer, void *context,
+                             hy_error *err)
+{
+    int widest = 0;
+
+    for (int i = 0; hy_series_at(i); i++)
+        if (hy_series_at(i)->interval(md->system) > 0)
+            widest = HY_MAX(widest, hy_series_width(hy_series_at(i), md->system));
+    free(md->series.values);
+    md->series.observer = widest > 0 ? observer : NULL;
+    md->series.context = context;
+    return HY_NEW(&md->series.values, widest, err);
+}
+
+static hy_status deliver(hy_md *md, int64_t step, hy_row row, bool of_rerun, hy_error *err)
+{
+    const hy_series *series;
+
+    for (int i = 0; md->series.observer && (series = hy_series_at(i)); i++) {
+        const int interval = series->interval(md->system);
+        hy_columns columns = {.values = md->series.values};
+
+        if (interval <= 0 || (step % interval != 0 && !(of_rerun && series->in_every_frame)))
+            continue;
+        series->list_columns(md->system, hy_modules_find_series(&md->modules, series), &row,
+                             &columns);
+        HY_TRY(
+            md->series.observer(md->series.context, i, step, columns.values, columns.count, err));
+    }
+    return HY_OK;
+}
+
+hy_status hy_deliver_rows(hy_md *md, int64_t step, const hy_md_energies *energies, hy_error *err)
+{
+    return deliver(md, step, (hy_row){(int)(step - md->progress[1].first_step), energies}, false,
+                   err);
+}
+
+hy_status hy_md_report_frame(hy_md *md, hy_error *err)
+{
+    return deliver(md, md->step, (hy_row){0, &md->records[0]}, true, err);
+}
+
+hy_status hy_md_add_energy_blocks(const hy_md *md, hy_energy_blocks *frame, hy_error *err)
+{
+    return hy_modules_add_energy_blocks(&md->modules, frame, err);
+}

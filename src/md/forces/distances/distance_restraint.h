@@ -1,0 +1,19 @@
+/* A distance restraint, as its kernel reads it. */
+#ifndef HY_MD_DISTANCE_RESTRAINT_H
+#define HY_MD_DISTANCE_RESTRAINT_H
+
+#include "device/dialect.h"
+
+typedef struct {
+    int32_t first, end; /* Its pairs of atoms. */
+    float low, up1, up2, k;
+    int32_t conservative; /* Else its pairs share the force equally. */
+    int32_t averaged;     /* Whether it acts on averages over time. */
+} hy_distance_restraint;
+
+typedef struct {
+    float memory; /* exp(-dt / disre-tau); 0 without averaging */
+    int32_t averaging, mixed;
+} hy_distance_averaging;
+
+#endif

@@ -1,0 +1,150 @@
+#include "md/forces/distances/distances.h"
+
+#include "base/alloc.h"
+#include "md/domain/history.h"
+#include "md/forces/distances/distance_restraint.h"
+
+HY_SOURCE(distances);
+
+enum { GROUP_SIZE = 64, NEVER_AVERAGED = 2 /* A restraint's type. */ };
+
+typedef struct {
+    hy_atoms *atoms;
+    int count;
+    HY_BUFFER(hy_distance_restraint) restraints;
+    HY_BUFFER(hy_int2) pairs;
+    hy_kernel *kernel;
+
+    hy_distance_averaging time;
+    hy_history history;
+    int energy_term, violation_term;
+} hy_distances;
+
+/* Consecutive pairs of one molecule with the same label make one restraint. */
+static int group_pairs(const hy_system *system, const hy_interaction_list *list, hy_int2 *pairs,
+                       hy_distance_restraint *restraints)
+{
+    const hy_parameters *parameters = system->topology.force_field.parameters;
+    const bool averaging = hy_averaged_values(system, HY_OF_DISTANCES) > 0;
+    int count = 0;
+    int last_molecule = -1;
+
+    for (int n = 0; n < list->count; n++) {
+        const int *entry = list->entries + (size_t)3 * n;
+        const double *p = parameters[entry[0]].p;
+        const int molecule = hy_topology_atom(&system->topology, entry[1]).molecule_first_atom;
+
+        if (molecule != last_molecule || p[0] != parameters[entry[-3]].p[0])
+            restraints[count++] = (hy_distance_restraint){
+                .first = n,
+                .low = (float)p[2],
+                .up1 = (float)p[3],
+                .up2 = (float)p[4],
+                .k = (float)(p[5] * system->hamiltonian.distances.force_constant),
+                .averaged = p[1] != NEVER_AVERAGED && averaging};
+        else
+            restraints[count - 1].conservative =
+                p[1] == NEVER_AVERAGED ||
+                system->hamiltonian.distances.weighting == HY_DISRE_CONSERVATIVE;
+        restraints[count - 1].end = n + 1;
+        pairs[n] = hy_make_int2(entry[1], entry[2]);
+        last_molecule = molecule;
+    }
+    return count;
+}
+
+static bool is_used(const hy_system *system)
+{
+    return hy_topology_count(&system->topology, HY_F_DISTANCE_RESTRAINTS) > 0;
+}
+
+static const char *unsupported(const hy_system *system)
+{
+    return is_used(system) && system->hamiltonian.distances.mode == HY_DISRE_ENSEMBLE
+               ? "disre = ensemble"
+               : NULL;
+}
+
+static hy_status init(void *self, const hy_setup *setup, hy_error *err)
+{
+    const hy_system *system = setup->system;
+    hy_device *dev = setup->atoms->dev;
+    hy_distances *d = self;
+    hy_interaction_list list;
+    hy_int2 *pairs = NULL;
+    hy_distance_restraint *restraints = NULL;
+
+    d->atoms = setup->atoms;
+    d->energy_term = hy_register_energy(setup->registry, HY_F_DISTANCE_RESTRAINTS);
+    d->violation_term =
+        hy_register_term(setup->registry, (hy_term){"D.R.Viol. (nm)", "nm", HY_BESIDE_POTENTIAL,
+                                                    .order = HY_F_DISTANCE_VIOLATIONS});
+    HY_TRY(hy_history_init(&d->history, setup, HY_OF_DISTANCES, err));
+    d->time = (hy_distance_averaging){d->history.memory, d->history.averages > 0,
+                                      system->hamiltonian.distances.mixed};
+    HY_TRY(hy_kernel_get(dev, &hy_source_distances, "hy_distance_forces", NULL, &d->kernel, err));
+    HY_TRY(hy_topology_flatten(&system->topology, HY_F_DISTANCE_RESTRAINTS, &list, err));
+    hy_status status = HY_NEW(&pairs, list.count, err);
+
+    if (status == HY_OK)
+        status = HY_NEW(&restraints, list.count, err);
+    if (status == HY_OK) {
+        d->count = group_pairs(system, &list, pairs, restraints);
+        status = HY_ALLOC_FROM(dev, &d->pairs, pairs, list.count, err);
+    }
+    if (status == HY_OK)
+        status = HY_ALLOC_FROM(dev, &d->restraints, restraints, d->count, err);
+    free(list.entries);
+    free(pairs);
+    free(restraints);
+    return status;
+}
+
+static void release(void *self)
+{
+    hy_distances *d = self;
+
+    HY_FREE(&d->restraints);
+    HY_FREE(&d->pairs);
+    hy_history_release(&d->history);
+}
+
+static void add_forces(void *self, const hy_step *step)
+{
+    const hy_distances *d = self;
+    const hy_atoms *a = d->atoms;
+
+    HY_LAUNCH(step->stream, d->kernel, hy_grid_for(a->dev, d->count, GROUP_SIZE), HY_INT(d->count),
+              HY_INT(step->yield != HY_YIELD_FORCES), HY_INT(d->energy_term),
+              HY_INT(d->violation_term), HY_VAL(a->layout), HY_VAL(d->time), HY_BUF(d->restraints),
+              HY_BUF(d->pairs), HY_BUF(d->history.past), HY_BUF(d->history.next), HY_BUF(a->box),
+              HY_BUF(a->x), HY_BUF(a->wide_force), HY_BUF(a->sums));
+}
+
+static void after_move(void *self, const hy_step *step)
+{
+    hy_distances *d = self;
+
+    hy_history_advance(&d->history, step->stream);
+}
+
+static hy_status restore(void *self, const hy_restored *state, hy_error *err)
+{
+    hy_distances *d = self;
+
+    (void)state;
+    return hy_history_restore(&d->history, err);
+}
+
+const hy_module hy_distances_module = {
+    .name = "distance restraints",
+    .size = sizeof(hy_distances),
+    .interactions.has[HY_F_DISTANCE_RESTRAINTS] = true,
+    .unsupported = unsupported,
+    .is_used = is_used,
+    .init = init,
+    .release = release,
+    .queue[HY_PHASE_FORCES] = add_forces,
+    .queue[HY_PHASE_AFTER_MOVE] = after_move,
+    .restore = restore,
+};

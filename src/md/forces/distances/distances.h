@@ -1,0 +1,9 @@
+/* NMR distance restraints, without ensemble averaging. */
+#ifndef HY_MD_DISTANCES_H
+#define HY_MD_DISTANCES_H
+
+#include "md/domain/module.h"
+
+extern const hy_module hy_distances_module;
+
+#endif
