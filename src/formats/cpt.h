@@ -1,7 +1,8 @@
-/* Checkpoints (.cpt), in GROMACS's own format and with nothing added to it. */
+/* Checkpoints (.cpt), in GROMACS's own format. */
 #ifndef HY_FORMATS_CPT_H
 #define HY_FORMATS_CPT_H
 
+#include "base/array.h"
 #include "formats/edr.h"
 #include "system/system.h"
 
@@ -61,7 +62,7 @@ typedef struct hy_cpt_file {
     unsigned char checksum[16]; /* MD5 */
 } hy_cpt_file;
 
-enum { HY_CPT_MAX_NAME = 1023 };
+enum { HY_CPT_MAX_NAME = 1023, HY_CPT_MAX_OWN_ARRAYS = 64 };
 
 /* When the velocities of velocity Verlet are, at the step where it starts. */
 typedef enum {
@@ -107,6 +108,10 @@ typedef struct hy_cpt {
     float mttk_inv_mass; /* In place of mttk_volume. */
     double mttk_energy;
     int32_t velocity_timing; /* Not in the file; see cpt_arrays.c. */
+
+    /* State that the format has no place for. To write, they may point to the caller's memory. */
+    int own_count;
+    hy_array own[HY_CPT_MAX_OWN_ARRAYS];
 
     hy_cpt_kinetic kinetic;
     hy_energy_sums energy; /* To write, assign the run's own; they are only read. */

@@ -1,6 +1,7 @@
 #include "formats/cpt_arrays.h"
 
 #include "base/alloc.h"
+#include "formats/cpt_layout.h"
 
 #include <string.h>
 
@@ -34,7 +35,8 @@ static int list_places(hy_cpt *c, hy_array arrays[HY_CPT_MAX_ARRAYS])
     };
     int count = 0;
 
-    _Static_assert(HY_COUNT(places) <= HY_CPT_MAX_ARRAYS, "the list has room for every place");
+    _Static_assert(HY_COUNT(places) + HY_CPT_MAX_OWN_ARRAYS <= HY_CPT_MAX_ARRAYS,
+                   "the list has room for every place");
     for (size_t i = 0; i < HY_COUNT(places); i++)
         if (places[i].count > 0)
             arrays[count++] = places[i];
@@ -46,13 +48,19 @@ hy_status hy_cpt_put_arrays(hy_cpt *cpt, const hy_array *arrays, int count, hy_e
     hy_array places[HY_CPT_MAX_ARRAYS];
     const int place_count = list_places(cpt, places);
 
+    cpt->own_count = 0;
     for (const hy_array *a = arrays; a < arrays + count; a++) {
         const hy_array *place = hy_find_array(places, place_count, a->name);
 
-        if (!place || place->count != a->count)
+        if (place ? place->count != a->count : cpt->own_count == HY_CPT_MAX_OWN_ARRAYS)
             return hy_fail(err, HY_UNSUPPORTED, "a checkpoint has no place for the %s", a->name);
-        hy_copy_array(place, a);
+        if (place)
+            hy_copy_array(place, a);
+        else
+            cpt->own[cpt->own_count++] = *a;
     }
+    if (cpt->own_count > 0)
+        cpt->version = HY_MAX(cpt->version, HY_CPT_WITH_MODULE_TREE);
     /* md-vv needs no kinetic energy to go on, so there its absence marks a run that has not begun.
      */
     if (cpt->integrator == HY_INTEGRATOR_MD_VV)
@@ -72,5 +80,9 @@ int hy_cpt_get_arrays(hy_cpt *cpt, hy_array arrays[HY_CPT_MAX_ARRAYS])
     /* GROMACS's modular simulator keeps the inverse mass, from which the volume follows. */
     if (cpt->mttk_inv_mass > 0)
         cpt->mttk_volume = 0;
-    return list_places(cpt, arrays);
+
+    const int places = list_places(cpt, arrays);
+
+    memcpy(arrays + places, cpt->own, cpt->own_count * sizeof *arrays);
+    return places + cpt->own_count;
 }

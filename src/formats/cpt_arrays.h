@@ -1,5 +1,6 @@
-/* The places that a checkpoint has for the state of methods, by name. A method registers its state
- * under one of these names (md/domain/registry.h), and needs to know nothing else of the format. */
+/* The state of methods in a checkpoint, by name (md/domain/registry.h). State under one of the
+ * names here has a place in the format, where GROMACS reads it too. Any other name is kept for
+ * Halyard alone. */
 #ifndef HY_FORMATS_CPT_ARRAYS_H
 #define HY_FORMATS_CPT_ARRAYS_H
 
@@ -25,10 +26,10 @@
 #define HY_STATE_PISTON_INV_MASS "inverse mass of the piston"
 #define HY_STATE_PISTON_ENERGY "energy of the piston"
 
-enum { HY_CPT_MAX_ARRAYS = 64 };
+enum { HY_CPT_MAX_ARRAYS = 64 + HY_CPT_MAX_OWN_ARRAYS };
 
-/* Copies the arrays to their places, once the rest of the state is in the checkpoint. It fails if
- * there is no place of an array's name and size. */
+/* Copies the arrays to their places, once the rest of the state is in the checkpoint. An array with
+ * no place must outlive the checkpoint. It fails if a place has another size. */
 hy_status hy_cpt_put_arrays(hy_cpt *cpt, const hy_array *arrays, int count, hy_error *err);
 
 /* Lists the arrays that a checkpoint holds, and returns their count. They point into it. */

@@ -294,6 +294,11 @@ static void get_files(hy_decoder *in, hy_cpt *cpt)
     }
 }
 
+static void get_module_number(hy_decoder *in, const hy_tree_leaf *leaf, void *cpt)
+{
+    hy_cpt_get_own_number(in, leaf, cpt);
+}
+
 static void get_cpt(hy_decoder *in, hy_cpt *cpt)
 {
     in->part = "the header";
@@ -313,10 +318,9 @@ static void get_cpt(hy_decoder *in, hy_cpt *cpt)
     if (has.pull)
         get_pull_sums(in, has.pull, cpt);
     get_files(in, cpt);
-    /* A run input that uses a module is refused, so its state is of no use. */
     in->part = "the state of modules";
     if (cpt->version >= HY_CPT_WITH_MODULE_TREE)
-        hy_walk_tree(in, NULL, NULL);
+        hy_walk_tree(in, get_module_number, cpt);
     /* In ours, the arrays of the state are current too, and have more digits. */
     if (cpt->modular && strncmp(cpt->program_version, "Halyard", strlen("Halyard")) != 0)
         hy_cpt_get_modular(in, cpt);

@@ -165,6 +165,13 @@ static void put_files(hy_encoder *out, const hy_cpt *cpt)
     }
 }
 
+static void put_module_tree(hy_encoder *out, const hy_cpt *cpt)
+{
+    hy_put_int(out, cpt->own_count > 0); /* Its members. */
+    if (cpt->own_count > 0)
+        hy_cpt_put_own_arrays(out, cpt);
+}
+
 hy_status hy_cpt_encode(const hy_cpt *cpt, hy_bytes *out, hy_error *err)
 {
     hy_encoder file = hy_encoder_begin(out, err);
@@ -182,7 +189,7 @@ hy_status hy_cpt_encode(const hy_cpt *cpt, hy_bytes *out, hy_error *err)
         put_pull_sums(&file, cpt);
     put_files(&file, cpt);
     if (cpt->version >= HY_CPT_WITH_MODULE_TREE)
-        hy_put_int(&file, 0); /* An empty tree */
+        put_module_tree(&file, cpt);
     if (cpt->modular)
         hy_cpt_put_modular(&file, cpt);
     else if (cpt->version >= HY_CPT_WITH_SIMULATOR_TREE)

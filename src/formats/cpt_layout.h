@@ -7,8 +7,7 @@
 #define HY_FORMATS_CPT_LAYOUT_H
 
 #include "formats/cpt.h"
-#include "formats/decoder.h"
-#include "formats/encoder.h"
+#include "formats/tree.h"
 
 enum { HY_CPT_MAGIC = 171817, HY_CPT_END_MAGIC = 171819 };
 
@@ -72,5 +71,10 @@ hy_status hy_cpt_allocate(hy_cpt *cpt, hy_error *err);
 /* cpt_modular.c. What is read replaces the state that came before it. */
 void hy_cpt_put_modular(hy_encoder *out, const hy_cpt *cpt);
 void hy_cpt_get_modular(hy_decoder *in, hy_cpt *cpt);
+
+/* cpt_own.c. The first writes one member of the modules' tree; the second takes each of its leaves.
+ */
+void hy_cpt_put_own_arrays(hy_encoder *out, const hy_cpt *cpt);
+void hy_cpt_get_own_number(hy_decoder *in, const hy_tree_leaf *leaf, hy_cpt *cpt);
 
 #endif

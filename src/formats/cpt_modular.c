@@ -187,12 +187,6 @@ static hy_status list_nodes(const hy_cpt *cpt, tree *t, hy_error *err)
     return HY_OK;
 }
 
-static void put_key(hy_encoder *out, const char *key)
-{
-    hy_put_int(out, (int64_t)strlen(key) + 1);
-    hy_put_string(out, key);
-}
-
 static void put_member_count(hy_encoder *out, const tree *t, int parent)
 {
     int members = 0;
@@ -236,7 +230,7 @@ static void put_vectors(hy_encoder *out, const node *n)
     for (size_t i = 0; i < n->item.count; i += 3) {
         hy_put_int(out, 'O');
         hy_put_int(out, 1);
-        put_key(out, "RVec");
+        hy_put_tree_key(out, "RVec");
         put_array(out, n, i, 3);
     }
 }
@@ -251,7 +245,7 @@ void hy_cpt_put_modular(hy_encoder *out, const hy_cpt *cpt)
     for (int i = 0; i < t.count; i++) {
         const node *n = &t.nodes[i];
 
-        put_key(out, n->key);
+        hy_put_tree_key(out, n->key);
         if (n->shape == OBJECT) {
             hy_put_int(out, n->tag);
             put_member_count(out, &t, i);

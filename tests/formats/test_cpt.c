@@ -1,6 +1,6 @@
 /* Expected values are from `gmx dump -cp`, or from the run's other files. */
 #include "fixtures.h"
-#include "formats/cpt.h"
+#include "formats/cpt_arrays.h"
 #include "formats/encoder.h"
 #include "formats/trajectory.h"
 #include "import/tpr.h"
@@ -129,6 +129,43 @@ static void test_round_trip_in_every_version(void **state)
     free(file.data);
 }
 
+/* They need the tree of modules, which the format of 2019 lacks. */
+static void test_arrays_without_a_place(void **state)
+{
+    float floats[] = {0.1F, -3e30F};
+    double doubles[] = {0.1};
+    int32_t ints[] = {INT32_MIN, 7, INT32_MAX};
+    int64_t longs[] = {INT64_MAX - 1, -1};
+    const hy_array given[] = {{"some floats", HY_FLOATS, HY_COUNT(floats), floats},
+                              {"a double", HY_DOUBLES, HY_COUNT(doubles), doubles},
+                              {"ints", HY_INTS, HY_COUNT(ints), ints},
+                              {"longs", HY_LONGS, HY_COUNT(longs), longs}};
+    hy_cpt *cpt = load_cpt(FIXTURE("2019.cpt"));
+    hy_array found[HY_CPT_MAX_ARRAYS];
+    hy_bytes bytes = {0};
+    hy_cpt *again;
+
+    (void)state;
+    HY_EXPECT_OK(hy_cpt_put_arrays(cpt, given, HY_COUNT(given), &err));
+    HY_EXPECT_OK(hy_cpt_encode(cpt, &bytes, &err));
+    HY_EXPECT_OK(hy_cpt_decode(bytes.data, bytes.size, &again, &err));
+    assert_int_equal(again->version, 21);
+
+    const int count = hy_cpt_get_arrays(again, found);
+
+    for (const hy_array *a = given; a < given + HY_COUNT(given); a++) {
+        const hy_array *read = hy_find_array(found, count, a->name);
+        int64_t values[3];
+
+        assert_true(read && read->count == a->count);
+        hy_copy_array(&(hy_array){a->name, a->type, a->count, values}, read);
+        assert_memory_equal(values, a->values, hy_array_bytes(a));
+    }
+    free(bytes.data);
+    hy_cpt_free(again);
+    hy_cpt_free(cpt);
+}
+
 static void test_checksums_match_gromacs(void **state)
 {
     hy_cpt *cpt = load_cpt(FIXTURE("2026.cpt"));
@@ -206,6 +243,7 @@ int main(void)
         cmocka_unit_test(test_gromacs_checkpoints),
         cmocka_unit_test(test_encoding_is_as_gromacs_writes_it),
         cmocka_unit_test(test_round_trip_in_every_version),
+        cmocka_unit_test(test_arrays_without_a_place),
         cmocka_unit_test(test_checksums_match_gromacs),
         cmocka_unit_test(test_mismatches_are_named),
         cmocka_unit_test(test_bad_checkpoints),
