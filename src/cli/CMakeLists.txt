@@ -1,4 +1,4 @@
-add_executable(halyard_cli console.c devices.c flags.c main.c mdrun.c mdrun_flags.c report.c tune.c)
+add_executable(halyard_cli check.c console.c devices.c flags.c main.c mdrun.c mdrun_flags.c report.c tune.c)
 add_subdirectory(device_test)
 target_link_libraries(halyard_cli PRIVATE hy_report hy_run hy_blas)
 # The run path is for the MPI module.

@@ -14,9 +14,11 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"mdrun", hy_cli_mdrun, "Run a GROMACS .tpr: dynamics, minimisation or a rerun"},
+    {"check", hy_cli_check, "Say whether run inputs will run, and their device memory"},
     {"devices", hy_cli_devices, "List the devices that Halyard can use"},
     {"tune", hy_cli_tune, "Find the fastest BLAS kernels for a device"},
-    {"report", hy_cli_report, "Turn an energy file (.edr) into a page of plots and averages"},
+    {"report", hy_cli_report,
+     "Make one page on the runs in a folder: problems, free energies, plots"},
 };
 
 static void print_usage(FILE *to)

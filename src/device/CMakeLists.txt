@@ -3,7 +3,7 @@ find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 hy_layer(device hy_base md OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(hy_device SYSTEM PUBLIC ${OPENCL_INCLUDE_DIR})
 target_sources(hy_device PRIVATE
-  cache.c device.c kernel.c library.c memory.c profile.c source.c stream.c trust.c
+  cache.c device.c dry.c kernel.c library.c memory.c profile.c source.c stream.c trust.c
   cuda/api.c cuda/compiler.c cuda/device.c cuda/kernel.c cuda/launch.c cuda/memory.c
   cuda/stream.c cuda/tensor_map.c
   host/host.c

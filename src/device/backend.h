@@ -148,6 +148,7 @@ struct hy_kernel {
  * Counts are of the devices present, working or not; `why` explains a zero, or is left alone when
  * there is no sign of a GPU. */
 hy_status hy_host_open(hy_device *dev, int threads, hy_error *err);
+hy_status hy_dry_open(hy_device *dev, hy_error *err);
 int hy_cuda_count(hy_error *why);
 hy_status hy_cuda_describe(int index, hy_device_info *info, hy_error *err);
 hy_status hy_cuda_open(hy_device *dev, int index, hy_error *err);

@@ -202,6 +202,12 @@ hy_status hy_device_open(const char *spec, int host_threads, hy_device **out, hy
     return hy_fail(err, HY_INVALID, "unknown device '%s': use cpu, cuda[:N] or opencl[:N]", spec);
 }
 
+hy_status hy_device_open_dry(hy_device **out, hy_error *err)
+{
+    HY_TRY(new_device(out, err));
+    return finish_device(hy_dry_open(*out, err), out, err);
+}
+
 hy_status hy_device_adopt_opencl(void *context, void *device, hy_device **out, hy_error *err)
 {
     HY_TRY(new_device(out, err));

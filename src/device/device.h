@@ -66,6 +66,8 @@ hy_status hy_device_check_for_dynamics(const hy_device_info *info, hy_error *err
  * CUDA's GPUs, OpenCL's GPUs and the CPU. host_threads applies to the CPU; 0 picks what the process
  * may use. */
 hy_status hy_device_open(const char *spec, int host_threads, hy_device **out, hy_error *err);
+/* A stand-in for a GPU, which needs none: it keeps account of memory, and runs no kernel. */
+hy_status hy_device_open_dry(hy_device **out, hy_error *err);
 /* Wrap a caller's cl_context and cl_device_id (both retained), those of its cl_command_queue, or
  * its CUcontext (NULL for the current one). */
 hy_status hy_device_adopt_opencl(void *context, void *device, hy_device **out, hy_error *err);

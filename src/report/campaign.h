@@ -21,7 +21,7 @@ struct hy_report {
     hy_section whole; /* Its title, a table of the runs, and the problems of no run or set. */
     hy_time_span span;
     int run_count;
-    hy_report_run *runs; /* [HY_MOST_RUNS] */
+    hy_report_run *runs;
     hy_run_set *sets;
     int input_count;
     const char **inputs;  /* Every .tpr in the folders that were searched. */

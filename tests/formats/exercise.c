@@ -3,7 +3,9 @@
 #include "base/alloc.h"
 #include "formats/cpt.h"
 #include "formats/frame_decoders.h"
+#include "formats/mdrun_log.h"
 #include "formats/tpr_listing.h"
+#include "formats/xvg.h"
 #include "import/tpr.h"
 #include "report/report.h"
 
@@ -187,16 +189,28 @@ bool exercise_pdb(const unsigned char *data, size_t size)
     return exercise_frames(hy_pdb_decode, data, size);
 }
 
+/* A file in memory, for the readers that take a path. Close its descriptor. */
+typedef struct {
+    int descriptor;
+    char path[32];
+} memory_file;
+
+static memory_file as_file(const unsigned char *data, size_t size)
+{
+    memory_file file = {.descriptor = memfd_create("input", MFD_CLOEXEC)};
+
+    require(file.descriptor >= 0 && write(file.descriptor, data, size) == (ssize_t)size,
+            "a scratch file");
+    (void)snprintf(file.path, sizeof file.path, "/dev/fd/%d", file.descriptor);
+    return file;
+}
+
 bool exercise_edr(const unsigned char *data, size_t size)
 {
-    const int descriptor = memfd_create("edr", MFD_CLOEXEC);
+    const memory_file file = as_file(data, size);
+    const hy_report_request request = {(const char *[]){file.path}, 1, -INFINITY, INFINITY};
     hy_error err = {0};
     hy_bytes page = {0};
-    char path[32];
-
-    require(descriptor >= 0 && write(descriptor, data, size) == (ssize_t)size, "a scratch file");
-    (void)snprintf(path, sizeof path, "/dev/fd/%d", descriptor);
-    const hy_report_request request = {(const char *[]){path}, 1, -INFINITY, INFINITY};
     hy_report *report;
     hy_status status = hy_report_create(&request, &report, &err);
 
@@ -204,6 +218,51 @@ bool exercise_edr(const unsigned char *data, size_t size)
         status = hy_report_write(report, HY_REPORT_HTML, &page, &err);
     hy_report_free(report);
     free(page.data);
-    close(descriptor);
+    close(file.descriptor);
+    return passed(status, &err);
+}
+
+static void count_exchange(void *count, const hy_exchange_attempt *attempt)
+{
+    bool taken[HY_MOST_REPLICAS] = {false};
+
+    for (int i = 0; i < attempt->count; i++) {
+        const int source = attempt->source[i];
+
+        require(source >= 0 && source < attempt->count && !taken[source],
+                "an exchange is a permutation");
+        taken[source] = true;
+    }
+    ++*(int *)count;
+}
+
+/* Any text can be read as a log, so it passes if it has two exchanges. */
+bool exercise_log(const unsigned char *data, size_t size)
+{
+    const memory_file file = as_file(data, size);
+    int exchanges = 0;
+    hy_mdrun_log log = {.on_exchange = count_exchange, .context = &exchanges};
+
+    require(hy_mdrun_log_read(file.path, false, &log, NULL) == HY_OK, "any log is read");
+    free(log.command_line);
+    close(file.descriptor);
+    return exchanges == 2;
+}
+
+static hy_status add_row(void *sum, const double *row, hy_error *err)
+{
+    (void)err;
+    *(double *)sum += row[0] + row[2];
+    return HY_OK;
+}
+
+bool exercise_xvg(const unsigned char *data, size_t size)
+{
+    const memory_file file = as_file(data, size);
+    hy_error err = {0};
+    double sum = 0;
+    const hy_status status = hy_xvg_read(file.path, 3, 4, add_row, &sum, &err);
+
+    close(file.descriptor);
     return passed(status, &err);
 }

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from catalogue import OPTIONS, STATES, draw_methods, make_input, needs_gromacs
-from harness import FULL, Case
+from harness import FULL, HALYARD, Case
 
 PARTS = (1600, 100, 130) if FULL else (1100, 130)  # Their steps.
 SHORTENED = os.environ.get("HY_TEST_SANITIZED") == "1" and not FULL
@@ -82,6 +82,8 @@ class Continuation(Case):
             make_input(self.folder / "whole" / name, options)
             (self.folder / "parts" / name).mkdir(parents=True)
             shutil.copy(self.folder / "whole" / name / "md.tpr", self.folder / "parts" / name)
+        # The inputs are at hand: every method must also start on the device that runs no kernel.
+        self.execute([HALYARD, "check", *(f"whole/{name}/md.tpr" for name in job.inputs)])
         for how, lengths in (("whole", [sum(job.parts)]), ("parts", job.parts)):
             directories = " ".join(f"{how}/{name}" for name in job.inputs)
             for steps in lengths:

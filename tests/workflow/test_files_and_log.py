@@ -70,7 +70,8 @@ class BesideGromacs(Case):
         gmx_mdrun(self.folder, "-s", "md", "-deffnm", "theirs")
         whole_lines = (
             r"Input Parameters:|   (?:nsteps|rcoulomb|pull-ngroups|k) +=.*|with 1 pull coordinate.*"
-            r"|Pull group \d.*|There are:.*|Energy conservation.*|.*A V E R A G E S.*|\tStatistics.*"
+            r"|Pull group \d.*|There are:.*|Energy conservation.*|.*A V E R A G E S.*"
+            r"|\tStatistics.*"
         )
         starts = "Executable:|Command line:|Running on|Started mdrun on|Performance:|Finished mdrun"
         ours, theirs = (

@@ -172,6 +172,7 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     HY_TRY(hy_plan_search(dev, system, &md->model, &plan, err));
     md->info.search_interval = plan.interval;
     md->info.list_radius = plan.radius;
+    md->info.gpu_list_entries = plan.gpu_entries;
 
     HY_TRY(hy_atoms_init(&md->atoms, dev, atoms, plan.cells, narrow_scale(&md->model), err));
     HY_TRY(hy_atoms_set_box(&md->atoms, hy_first_box(system), err));

@@ -47,10 +47,15 @@ hy_status hy_md_check(const hy_system *system, hy_refusals of_reader, hy_error *
 hy_status hy_md_create(hy_device *dev, const hy_system *system, hy_md **out, hy_error *err);
 void hy_md_destroy(hy_md *md);
 
+/* A little more than the memory that the simulation holds on a GPU in its first steps. Needs no
+ * device, and fails as hy_md_create would. */
+hy_status hy_md_device_bytes(const hy_system *system, size_t *bytes, hy_error *err);
+
 typedef struct {
-    int search_interval; /* Steps. A state saved at a multiple of it continues bit for bit. */
-    double list_radius;  /* nm; longer while the system is warmer or denser than planned. */
-    double total_mass;   /* u */
+    int search_interval;     /* Steps. A state saved at a multiple of it continues bit for bit. */
+    double list_radius;      /* nm; longer while the system is warmer or denser than planned. */
+    double gpu_list_entries; /* About how many a GPU's list has. */
+    double total_mass;       /* u */
     /* Its terms. Those with values go with the energies that were last observed or returned. */
     const hy_registry *registry;
 } hy_md_info;

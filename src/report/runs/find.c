@@ -32,13 +32,27 @@ typedef struct {
     int seen_count;
 } search;
 
-enum { MOST_FILES = 16 * HY_MOST_RUNS };
+/* A list's room is the next power of two. Returns the list, moved if one more needs that, or NULL.
+ */
+static void *with_room(hy_pool *pool, void *list, int count, size_t size)
+{
+    if (count & (count - 1))
+        return list;
+    void *larger = hy_pool_take(pool, (size_t)HY_MAX(2 * count, 1), size);
+
+    return larger && count > 0 ? memcpy(larger, list, (size_t)count * size) : larger;
+}
 
 static bool is_new(search *s, const struct stat *file)
 {
     for (int i = 0; i < s->seen_count; i++)
         if (s->seen[i].device == file->st_dev && s->seen[i].inode == file->st_ino)
             return false;
+    struct identity *seen = with_room(&s->report->whole.pool, s->seen, s->seen_count, sizeof *seen);
+
+    if (!seen)
+        return false;
+    s->seen = seen;
     s->seen[s->seen_count++] = (struct identity){file->st_dev, file->st_ino};
     return true;
 }
@@ -64,21 +78,27 @@ static hy_status add_energy_file(search *s, const FTSENT *file, hy_error *err)
     const size_t length = strlen(name) - (has_extension(name, ".edr") ? strlen(".edr") : 0);
     const char *folder = hy_print(pool, "%.*s", (int)(name - file->fts_path), file->fts_path);
     const char *stem = hy_print(pool, "%.*s", (int)part_start(name, length), name);
-    hy_report_run *run = report->runs;
+    int index = 0;
 
-    while (run < report->runs + report->run_count &&
-           (strcmp(run->stem, stem) != 0 || strcmp(run->folder, folder) != 0))
-        run++;
-    if (run == report->runs + HY_MOST_RUNS || s->seen_count == MOST_FILES)
+    while (index < report->run_count && (strcmp(report->runs[index].stem, stem) != 0 ||
+                                         strcmp(report->runs[index].folder, folder) != 0))
+        index++;
+    if (index == HY_MOST_RUNS)
         return hy_fail(err, HY_UNSUPPORTED, "a report takes at most %d runs; name fewer folders",
                        HY_MOST_RUNS);
     if (!is_new(s, file->fts_statp))
         return HY_OK;
-    if (run == report->runs + report->run_count)
-        *run =
+    if (index == report->run_count) {
+        hy_report_run *runs = with_room(pool, report->runs, index, sizeof *runs);
+
+        if (!runs)
+            return HY_OK;
+        report->runs = runs;
+        runs[index] =
             (hy_report_run){.section.number = ++report->run_count, .folder = folder, .stem = stem};
+    }
     const char *suffix = hy_print(pool, "%.*s", (int)(length - strlen(stem)), name + strlen(stem));
-    hy_run_part **place = &run->parts, *part;
+    hy_run_part **place = &report->runs[index].parts, *part;
 
     while (*place && strverscmp((*place)->suffix, suffix) < 0)
         place = &(*place)->next;
@@ -87,6 +107,17 @@ static hy_status add_energy_file(search *s, const FTSENT *file, hy_error *err)
         *place = part;
     }
     return HY_OK;
+}
+
+static void add_input(hy_report *report, const char *path)
+{
+    hy_pool *pool = &report->whole.pool;
+    const char **inputs = with_room(pool, report->inputs, report->input_count, sizeof *inputs);
+
+    if (!inputs)
+        return;
+    report->inputs = inputs;
+    inputs[report->input_count++] = hy_print(pool, "%s", path);
 }
 
 static hy_status visit(search *s, FTS *tree, FTSENT *entry, hy_error *err)
@@ -107,8 +138,8 @@ static hy_status visit(search *s, FTS *tree, FTSENT *entry, hy_error *err)
     } else if (entry->fts_info == FTS_F || (named && entry->fts_info == FTS_DEFAULT)) {
         if (named || has_extension(entry->fts_name, ".edr"))
             return add_energy_file(s, entry, err);
-        if (has_extension(entry->fts_name, ".tpr") && report->input_count < MOST_FILES)
-            report->inputs[report->input_count++] = hy_print(pool, "%s", entry->fts_path);
+        if (has_extension(entry->fts_name, ".tpr"))
+            add_input(report, entry->fts_path);
     }
     return HY_OK;
 }
@@ -165,10 +196,8 @@ hy_status hy_find_runs(hy_report *report, const hy_report_request *request, hy_e
     hy_pool *pool = &report->whole.pool;
     search s = {.report = report};
 
-    if (HY_TAKE(pool, &report->runs, HY_MOST_RUNS) && HY_TAKE(pool, &report->inputs, MOST_FILES) &&
-        HY_TAKE(pool, &s.seen, MOST_FILES))
-        for (int i = 0; i < request->path_count; i++)
-            HY_TRY(search_path(&s, request->paths[i], err));
+    for (int i = 0; i < request->path_count; i++)
+        HY_TRY(search_path(&s, request->paths[i], err));
     if (pool->failed)
         return hy_fail(err, HY_NO_MEMORY, "out of host memory for the report");
     if (report->run_count == 0)

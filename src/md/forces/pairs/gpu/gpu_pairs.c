@@ -229,6 +229,15 @@ static int with_slack(int room, int needed)
     return needed > room ? HY_ROUND_UP(needed + needed / 5 + 16, HY_GPU_LANES) : room;
 }
 
+/* Every row has the room of the fullest. With its masks, that has come to 1.7 to 2.2 times the mean
+ * row in liquids and membranes, and to more where rows are short. */
+size_t hy_gpu_pairs_expected_bytes(int slots, double entries_an_atom)
+{
+    const double places = 2 * HY_CLUSTER * entries_an_atom + 6 * HY_GPU_LANES;
+
+    return (size_t)(places * slots / HY_CLUSTER) * sizeof(uint32_t);
+}
+
 hy_status hy_gpu_pairs_fit(hy_gpu_pairs *pairs, hy_stream *stream, bool *grew, hy_error *err)
 {
     hy_device *dev = pairs->atoms->dev;

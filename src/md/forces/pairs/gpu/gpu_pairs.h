@@ -22,6 +22,8 @@ void hy_gpu_pairs_share(hy_gpu_pairs *pairs, hy_stream *stream, const hy_mem *gr
 /* Waits for the stream. If a search since the last call ran out of room, makes more and sets
  * *grew: the list is then empty, and whatever was computed or recorded with it is void. */
 hy_status hy_gpu_pairs_fit(hy_gpu_pairs *pairs, hy_stream *stream, bool *grew, hy_error *err);
+/* About the most memory that this makes, for a list of that many entries for each atom. */
+size_t hy_gpu_pairs_expected_bytes(int slots, double entries_an_atom);
 /* Call this whenever the list of far pairs has been given room. */
 hy_status hy_gpu_pairs_prepare_skips(hy_gpu_pairs *pairs, hy_error *err);
 
