@@ -1,5 +1,6 @@
 hy_test(md_formulas SOURCES test_formulas.c fluid.c LIBRARIES hy_md)
 hy_test(md_dynamics SOURCES test_dynamics.c fluid.c LIBRARIES hy_md)
+hy_test(md_host_forces SOURCES test_host_forces.c fluid.c LIBRARIES hy_md)
 hy_test(md_warnings SOURCES test_warnings.c fluid.c LIBRARIES hy_md)
 hy_test(md_sampling SOURCES test_sampling.c fluid.c LIBRARIES hy_md)
 
@@ -10,3 +11,4 @@ hy_compile_test(sort sort "")
 hy_compile_test(update update "LANGEVIN=1")
 hy_compile_test(per_atom per_atom "")
 hy_compile_test(coupling coupling "")
+hy_compile_test(host_forces host_forces "")

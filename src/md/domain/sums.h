@@ -65,10 +65,10 @@ HY_INLINE void hy_sum_add_lanes(hy_subgroup sg, HY_GLOBAL int64_t *sums, int sum
     hy_subgroup_barrier(sg); /* Without it, PoCL lets every lane add if the call is conditional. */
 }
 
-/* Returns a sum, which is infinite after an invalid contribution, and resets it. */
-HY_INLINE double hy_sum_take(HY_GLOBAL int64_t *sums, int sum)
+/* Returns a sum, which is infinite after an invalid contribution. */
+HY_INLINE double hy_sum_value(HY_GLOBAL const int64_t *sums, int sum)
 {
-    HY_GLOBAL int64_t *words = sums + sum * HY_SUM_WORDS;
+    HY_GLOBAL const int64_t *words = sums + sum * HY_SUM_WORDS;
     const double huge =
         words[HY_SUM_INVALID_WORD] != 0 ? INFINITY : (double)words[HY_SUM_HUGE_WORD];
     int64_t coarse = 0;
@@ -79,11 +79,19 @@ HY_INLINE double hy_sum_take(HY_GLOBAL int64_t *sums, int sum)
         coarse += words[word];
         fine += words[word + 1];
     }
-    HY_UNROLL
-    for (int word = 0; word < HY_SUM_WORDS; word++)
-        words[word] = 0;
     return (double)coarse * HY_SUM_COARSE_UNIT + (double)fine * HY_SUM_FINE_UNIT +
            huge * HY_SUM_HUGE_UNIT;
+}
+
+/* The same, and resets it. */
+HY_INLINE double hy_sum_take(HY_GLOBAL int64_t *sums, int sum)
+{
+    const double value = hy_sum_value(sums, sum);
+
+    HY_UNROLL
+    for (int word = 0; word < HY_SUM_WORDS; word++)
+        sums[sum * HY_SUM_WORDS + word] = 0;
+    return value;
 }
 
 /* A work-item's running sum of outer products. A host thread adds up many, so it needs doubles. */

@@ -2,7 +2,8 @@
  *
  * The host learns only at the end of a batch that a pair list overflowed or that the run blew up.
  * Runs repeat exactly, so it then returns to a snapshot and takes the same steps again: all of them
- * with more room, or those before the failure.
+ * with more room, or those before the failure. Host forces see none of that; host_forces.h says
+ * how.
  */
 #include "base/alloc.h"
 #include "md/engine/simulation.h"
@@ -63,11 +64,33 @@ static hy_status run_block(hy_md *md, hy_step_block *block, hy_error *err)
     return HY_OK;
 }
 
+/* With host forces nothing is recorded, and the batch may end early. */
+static hy_status run_batch_with_host(hy_md *md, int64_t end, bool *overflowed, hy_error *err)
+{
+    int records = 0;
+    int offset = 0;
+
+    hy_begin_batch(md);
+    for (bool interrupted = false; md->step < end && !interrupted; md->step++) {
+        const int age = (int)(md->step - md->snapshot_step);
+        const unsigned wants = hy_host_prepare(md, age, true) ? HY_MD_WANT_ENERGIES : 0;
+        const int flags = hy_step_flags(md, md->step, md->wants[age] | wants);
+
+        hy_queue_step(md, flags, offset++);
+        records += (flags & HY_STEP_ENERGIES) != 0;
+        interrupted = hy_host_interrupts(&md->host);
+    }
+    hy_coupling_count_steps(&md->coupling, md->streams.main, offset);
+    return hy_end_batch(md, records, overflowed, err);
+}
+
 /* Takes the steps up to `end`, and sets md->step, even if their work turns out void. */
 static hy_status run_batch(hy_md *md, int64_t end, bool *overflowed, hy_error *err)
 {
     int records = 0;
 
+    if (md->host.count > 0)
+        return run_batch_with_host(md, end, overflowed, err);
     hy_begin_batch(md);
     while (md->step < end) {
         hy_step_block block = {.md = md};
@@ -95,9 +118,12 @@ static hy_status run_to(hy_md *md, int64_t end, hy_error *failure, hy_error *err
         bool overflowed = false;
 
         HY_TRY(run_batch(md, end, &overflowed, err));
-        if (!overflowed && progress->failed_after == HY_NO_FAILURE)
+        end = md->step;
+        if (hy_host_take_failure(&md->host, failure) != HY_OK) {
+            end--;
+        } else if (!overflowed && progress->failed_after == HY_NO_FAILURE) {
             return failure->status == HY_OK ? hy_deliver_notices(md, first, end, true, err) : HY_OK;
-        if (!overflowed) {
+        } else if (!overflowed) {
             end = progress->first_step + progress->failed_after;
             /* Those of the failing step say most, and the replay will not reach it. */
             HY_TRY(hy_deliver_notices(md, first, end + 1, true, err));
@@ -118,6 +144,21 @@ static hy_status make_room(hy_md *md, hy_error *err)
     hy_snapshot_return(md);
     md->list_has_room = true;
     return HY_OK;
+}
+
+/* The potential of a step that searches is right only if the lists have room. So before a host
+ * force is told it, the step is tried without host forces. */
+static hy_status rehearse(hy_md *md, hy_error *err)
+{
+    hy_status status = HY_OK;
+
+    md->host.is_rehearsal = true;
+    for (bool overflowed = true; overflowed && status == HY_OK;) {
+        status = run_batch(md, md->step + 1, &overflowed, err);
+        hy_snapshot_return(md);
+    }
+    md->host.is_rehearsal = false;
+    return status;
 }
 
 /* Passes on the rows and the energies of the latest batch, from step `first` on. */
@@ -149,29 +190,59 @@ static int snapshot_interval(const hy_md *md)
     return HY_MAX_RECORDS - HY_MAX_RECORDS % md->info.search_interval;
 }
 
+static bool searches(const hy_md *md, int64_t step)
+{
+    return hy_step_flags(md, step, 0) & HY_STEP_SEARCH;
+}
+
+/* With host forces, a step that searches has a snapshot, and is a batch of its own. */
+static int64_t end_with_host(const hy_md *md, int64_t end)
+{
+    int64_t step = md->step + 1;
+
+    while (step < end && !searches(md, md->step) && !searches(md, step))
+        step++;
+    return step;
+}
+
+/* Takes one batch of the steps up to `end`. */
+static hy_status take_batch(hy_md *md, int64_t end, unsigned wants, hy_error *failure,
+                            hy_error *err)
+{
+    const int interval = snapshot_interval(md);
+    const int64_t first = md->step;
+    const int64_t phase = (first % interval + interval) % interval;
+    const bool host_awaits_search = md->host.count > 0 && searches(md, first);
+
+    if (phase == 0 || first == md->start_step || host_awaits_search || hy_host_is_full(&md->host)) {
+        hy_snapshot_take(md);
+        hy_host_forget(&md->host);
+        memset(md->wants, 0, sizeof md->wants);
+    }
+    md->wants[first - md->snapshot_step] = (uint8_t)wants;
+    if (!md->list_has_room)
+        HY_TRY(make_room(md, err));
+    if (host_awaits_search && hy_host_prepare(md, 0, true))
+        HY_TRY(rehearse(md, err));
+    end = first + HY_MIN(end - first, interval - phase);
+    return run_to(md, md->host.count > 0 ? end_with_host(md, end) : end, failure, err);
+}
+
 hy_status hy_md_advance(hy_md *md, int64_t steps, unsigned wants, hy_md_observer *observer,
                         void *context, hy_error *err)
 {
-    const int interval = snapshot_interval(md);
     hy_error failure = {HY_OK, ""};
 
     if (hy_is_minimiser(md->system))
         return hy_fail(err, HY_INVALID, "the input is for a minimisation, not for dynamics");
     if (steps < 0 || md->step > INT64_MAX - steps)
         return hy_fail(err, HY_INVALID, "cannot take %lld steps", (long long)steps);
-    for (const int64_t end = md->step + steps; md->step < end && failure.status == HY_OK;
-         wants = 0) {
+    md->host.stops = false;
+    for (const int64_t end = md->step + steps;
+         md->step < end && failure.status == HY_OK && !md->host.stops; wants = 0) {
         const int64_t first = md->step;
-        const int64_t phase = (first % interval + interval) % interval;
 
-        if (phase == 0 || first == md->start_step) {
-            hy_snapshot_take(md);
-            memset(md->wants, 0, sizeof md->wants);
-        }
-        md->wants[first - md->snapshot_step] = (uint8_t)wants;
-        if (!md->list_has_room)
-            HY_TRY(make_room(md, err));
-        HY_TRY(run_to(md, first + HY_MIN(end - first, interval - phase), &failure, err));
+        HY_TRY(take_batch(md, end, wants, &failure, err));
         HY_TRY(report_batch(md, first, observer, context, err));
         if (failure.status == HY_OK && md->warnings.most_warned_steps >= 0 &&
             md->warned_steps > md->warnings.most_warned_steps)

@@ -277,6 +277,7 @@ void hy_md_destroy(hy_md *md)
     }
     HY_FREE(&md->kept_forces);
     hy_minimiser_release(&md->minimiser);
+    hy_host_release(&md->host, md->atoms.dev);
     hy_modules_release(&md->modules);
     hy_registry_release(&md->registry);
     hy_verlet_destroy(md->verlet);

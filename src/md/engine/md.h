@@ -2,11 +2,12 @@
 #ifndef HY_MD_H
 #define HY_MD_H
 
+#include "md/domain/host_force.h"
 #include "md/engine/modules.h"
 #include "system/refusals.h"
 #include "system/system.h"
 
-enum { HY_MD_MAX_ATOMS = 25000000 };
+enum { HY_MD_MAX_ATOMS = 25000000, HY_MD_MAX_HOST_FORCES = 8 };
 
 typedef struct hy_md hy_md;
 
@@ -71,6 +72,12 @@ enum { HY_MD_WANT_ENERGIES = 1, HY_MD_WANT_FORCES = 2 };
 hy_status hy_md_advance(hy_md *md, int64_t steps, unsigned wants, hy_md_observer *observer,
                         void *context, hy_error *err);
 int64_t hy_md_step(const hy_md *md);
+
+/* The force acts from the present step on, in evaluations and minimisations too. Its context must
+ * outlive the simulation. */
+hy_status hy_md_add_host_force(hy_md *md, const hy_host_force *force, hy_error *err);
+/* Whether a host force ended the latest hy_md_advance, which may then have taken fewer steps. */
+bool hy_md_host_stopped(const hy_md *md);
 
 /* Warnings, for the user to read: of constraints that turn past lincs-warnangle or are not met, and
  * of large forces. */

@@ -2,6 +2,7 @@
 #ifndef HY_MD_SIMULATION_H
 #define HY_MD_SIMULATION_H
 
+#include "md/engine/host_forces.h"
 #include "md/engine/md.h"
 #include "md/engine/minimise/minimiser.h"
 #include "md/forces/bonded/bonded.h"
@@ -42,6 +43,7 @@ struct hy_md {
     hy_vsites *vsites;
     hy_registry registry;
     hy_modules modules;
+    hy_host_forces host;
     hy_coupling coupling;
     hy_mover *mover;
     hy_verlet *verlet; /* NULL for other integrators. */
@@ -86,6 +88,7 @@ void hy_queue_search(hy_md *md);
 hy_step hy_describe_step(const hy_md *md, int flags, int offset);
 /* Ends with the total force on each real atom in the accumulators. */
 void hy_queue_forces(hy_md *md, int flags, int offset);
+void hy_queue_step(hy_md *md, int flags, int offset);
 void hy_queue_block(void *block);
 
 /* state.c: setting and copying the state. */
@@ -94,6 +97,8 @@ void hy_queue_block(void *block);
  */
 void hy_snapshot_take(hy_md *md);
 void hy_snapshot_return(hy_md *md);
+/* The dynamics go on from the present step as from a restart: with a search and a snapshot. */
+void hy_start_here(hy_md *md);
 
 /* advance.c: running steps. */
 

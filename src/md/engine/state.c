@@ -18,6 +18,12 @@ void hy_snapshot_return(hy_md *md)
     hy_registry_snapshot(&md->registry, md->streams.main, true);
 }
 
+void hy_start_here(hy_md *md)
+{
+    md->start_kinetic = hy_step_measures_kinetic(md, md->step - 1);
+    md->start_step = md->step;
+}
+
 /* Copies x, y and z between the host and the device, where w stays as it is. */
 static hy_status transfer(hy_md *md, hy_float4_buffer buffer, float (*host)[3], bool to_device,
                           hy_error *err)

@@ -38,13 +38,13 @@ void hy_queue_forces(hy_md *md, int flags, int offset)
 
     hy_stream_await(s->side, s->fork);
     beside.stream = s->side;
+    hy_host_send(md, &beside, false);
     hy_modules_queue(&md->modules, HY_PHASE_FORCES, &beside);
     hy_bonded_compute(md->bonded, s->side, yield);
     if (hy_mts_needs(md->mts, HY_MTS_NONBONDED, flags))
         hy_pairs_compute_far(md->pairs, s->side, yield);
     hy_mts_compute_bonded(md->mts, s->side, flags, yield);
     hy_coupling_before_move(&md->coupling, s->side, flags, offset);
-    hy_event_record(s->side_done, s->side);
 
     if (flags & HY_STEP_SEARCH)
         hy_pairs_search(md->pairs, s->pairs);
@@ -55,9 +55,13 @@ void hy_queue_forces(hy_md *md, int flags, int offset)
         hy_event_record(s->branch_done, s->branch);
         hy_stream_await(s->main, s->branch_done);
     }
+    hy_host_answer(md, &beside, false);
+    hy_event_record(s->side_done, s->side);
     hy_stream_await(s->main, s->side_done);
     hy_modules_queue(&md->modules, HY_PHASE_JOIN, &step);
     hy_mts_join_forces(md->mts, s->main, flags);
+    hy_host_send(md, &step, true);
+    hy_host_answer(md, &step, true);
     hy_vsites_spread(md->vsites, s->main, yield);
     hy_modules_queue(&md->modules, HY_PHASE_TOTAL_FORCES, &step);
 }
@@ -75,7 +79,7 @@ static int queue_move(hy_md *md, int flags, int offset)
     return flags;
 }
 
-static void queue_step(hy_md *md, int flags, int offset)
+void hy_queue_step(hy_md *md, int flags, int offset)
 {
     hy_stream *stream = md->streams.main;
     const hy_step step = hy_describe_step(md, flags, offset);
@@ -101,6 +105,6 @@ void hy_queue_block(void *block)
     const hy_step_block *b = block;
 
     for (int offset = 0; offset < b->steps; offset++)
-        queue_step(b->md, b->flags[offset], offset);
+        hy_queue_step(b->md, b->flags[offset], offset);
     hy_coupling_count_steps(&b->md->coupling, b->md->streams.main, b->steps);
 }

@@ -35,7 +35,11 @@ static hy_status evaluate(hy_md *md, hy_float4_buffer forces, bool project,
     hy_stream *stream = md->streams.main;
 
     hy_vsites_construct(md->vsites, stream);
-    for (bool overflowed = true; overflowed;) {
+    hy_host_forget(&md->host);
+    md->host.is_rehearsal = hy_host_prepare(md, 0, false);
+    for (bool again = true; again;) {
+        bool overflowed = false;
+
         hy_begin_batch(md);
         hy_queue_forces(md, flags, 0);
         hy_queue_force_notices(md, 0);
@@ -47,7 +51,10 @@ static hy_status evaluate(hy_md *md, hy_float4_buffer forces, bool project,
         hy_modules_queue(&md->modules, HY_PHASE_RECORD, &step);
         hy_coupling_after_move(&md->coupling, stream, flags, 0);
         HY_TRY(hy_end_batch(md, 1, &overflowed, err));
+        again = overflowed || md->host.is_rehearsal;
+        md->host.is_rehearsal &= overflowed;
     }
+    HY_TRY(hy_host_take_failure(&md->host, err));
     HY_TRY(hy_modules_explain_failure(&md->modules, progress, err));
     HY_TRY(hy_deliver_notices(md, md->step, md->step + 1, false, err));
     *energies = md->records[0];
@@ -84,9 +91,7 @@ static hy_status refuse_overlap(const hy_md *md, const hy_md_energies *energies,
 
 hy_status hy_md_evaluate(hy_md *md, hy_md_energies *energies, hy_error *err)
 {
-    /* The search renews the lists, so the dynamics go on from here as from a restart. */
-    md->start_kinetic = hy_step_measures_kinetic(md, md->step - 1);
-    md->start_step = md->step;
+    hy_start_here(md); /* As the search renews the lists. */
     return evaluate(md, md->kept_forces, false, energies, err);
 }
 

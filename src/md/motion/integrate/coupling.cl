@@ -184,8 +184,7 @@ HY_INLINE void take_potential(HY_GLOBAL const hy_coupling_settings *s, HY_LOCAL 
     double potential = 0;
 
     sum[HY_TERM_COULOMB] += s->self_energy;
-    sum[HY_TERM_DISPERSION_CORRECTION] +=
-        s->dispersion_energy + s->dispersion_energy_volume * s->stretch / hy_box_volume(box);
+    sum[HY_TERM_DISPERSION_CORRECTION] += hy_dispersion_energy_in(s, box);
     for (int term = 0; term < s->terms; term++) {
         e->term[term] = sum[term];
         potential += s->potential_terms >> term & 1 ? sum[term] : 0;

@@ -2,6 +2,7 @@
 #ifndef HY_MD_COUPLING_SETTINGS_H
 #define HY_MD_COUPLING_SETTINGS_H
 
+#include "md/domain/box.h"
 #include "md/domain/energies.h"
 
 enum { HY_NO_THERMOSTAT, HY_BERENDSEN_THERMOSTAT, HY_NOSE_HOOVER, HY_V_RESCALE, HY_LANGEVIN };
@@ -52,6 +53,11 @@ typedef struct {
 HY_INLINE double hy_ensemble_temperature(HY_GLOBAL const hy_coupling_settings *s, double first_bath)
 {
     return s->ensemble_temperature >= 0 ? s->ensemble_temperature : first_bath;
+}
+
+HY_INLINE double hy_dispersion_energy_in(HY_GLOBAL const hy_coupling_settings *s, hy_box box)
+{
+    return s->dispersion_energy + s->dispersion_energy_volume * s->stretch / hy_box_volume(box);
 }
 
 #endif
