@@ -285,6 +285,7 @@ static void begin(dynamics *d)
     if (run->exchange)
         hy_exchange_log_start(run->exchange);
     fputc('\n', run->output[HY_FILE_LOG].stream);
+    hy_md_set_log(run->md, run->output[HY_FILE_LOG].stream);
     hy_profile_enable(run->dev, options->profile && !d->awaits_reset);
     hy_log_start_timing(run, d->step);
 }

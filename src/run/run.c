@@ -111,8 +111,12 @@ static hy_status read_inputs(hy_run *run, hy_error *err)
         if (run->system->hamiltonian.field[axis].e0 != 0)
             return hy_fail(err, HY_UNSUPPORTED,
                            "not implemented: -field, the table of the electric field");
-    if (hy_run_is_rerun(run))
+    if (run->options->exchange_interval > 0)
+        HY_TRY(hy_md_check_use(run->system, HY_WITH_EXCHANGE, err));
+    if (hy_run_is_rerun(run)) {
+        HY_TRY(hy_md_check_use(run->system, HY_WITH_RERUN, err));
         return hy_rerun_open(run, err);
+    }
     if (*restart && hy_run_is_dynamics(run))
         return hy_restart_find(run, err);
     if (*restart && hy_disk_exists(restart))

@@ -52,6 +52,9 @@ typedef enum {
     HY_PHASE_TOTAL_FORCES,
     /* The same, in a step of dynamics. */
     HY_PHASE_BEFORE_MOVE,
+    /* Velocity Verlet, in a step that measures the kinetic energy: the velocities are those of the
+     * full step, and hy_coupling_factors.keep is about to scale them. */
+    HY_PHASE_FULL_STEP,
     /* Atoms have moved and are constrained; coupling and virtual sites follow. Whoever moves an
      * atom writes both x and sorted_x. */
     HY_PHASE_AFTER_MOVE,
@@ -76,6 +79,26 @@ typedef struct {
     hy_box box;
 } hy_restored;
 
+/* Simulations that share a bias. */
+typedef struct {
+    /* Replaces the values with their sums over the simulations that name the same group. All the
+     * simulations make the same calls; group 0 shares nothing. NULL if there are no others. */
+    hy_status (*sum)(void *context, int group, double *values, size_t count, hy_error *err);
+    void *context;
+} hy_walkers;
+
+/* Steps that will not be undone. The device is idle. */
+typedef struct {
+    int64_t first, end;
+    int first_age; /* Steps from the start of the batch to `first`. */
+    hy_stream *stream;
+    FILE *log; /* Or NULL. */
+    hy_walkers walkers;
+} hy_commit;
+
+/* Uses of a simulation that replace its configuration. */
+typedef enum { HY_WITH_RERUN, HY_WITH_EXCHANGE } hy_special_use;
+
 /* The data blocks of a frame of the energy file. */
 typedef struct {
     int64_t step;
@@ -87,6 +110,12 @@ typedef struct {
 
 /* Appends `count` zeroed blocks, and returns the first; NULL on failure. */
 hy_edr_block *hy_more_energy_blocks(hy_energy_blocks *frame, int count, hy_error *err);
+
+/* The first multiple of `interval` from `step` on; INT64_MAX unless the interval is positive. */
+static inline int64_t hy_next_multiple(int64_t step, int64_t interval)
+{
+    return interval > 0 ? step + (interval - step % interval) % interval : INT64_MAX;
+}
 
 enum { HY_MODULE_SERIES = 4 };
 
@@ -101,6 +130,8 @@ typedef struct {
     /* The first thing that the system asks of the method and that is not implemented, or NULL. It
      * is asked of every system. */
     const char *(*unsupported)(const hy_system *system);
+    /* The same for a special use, asked only if the method is in use. */
+    const char *(*unsupported_with)(const hy_system *system, hy_special_use use);
     bool (*is_used)(const hy_system *system);
     /* `self` starts as zeros, and is released after a failure too. */
     hy_status (*init)(void *self, const hy_setup *setup, hy_error *err);
@@ -109,6 +140,10 @@ typedef struct {
     /* Returns the flags of a step, with any that the method adds. */
     int (*add_flags)(const void *self, int64_t step, int flags);
     void (*queue[HY_PHASES])(void *self, const hy_step *step);
+
+    /* The first step from `step` on that must be the last of its batch, or INT64_MAX. If `commit`
+     * then changes state on the device, add_flags must make the next step search. */
+    int64_t (*next_pause)(const void *self, int64_t step);
 
     /* The end of a batch, in this order. */
 
@@ -120,8 +155,12 @@ typedef struct {
     /* Says why one of its kernels called hy_report_failure with `item`, `age` steps into the batch.
      * Returns HY_UNSTABLE. */
     hy_status (*explain_failure)(const void *self, int item, int age, hy_error *err);
+    /* In dynamics, once for each step, before its rows and energies are passed on. */
+    hy_status (*commit)(void *self, const hy_commit *steps, hy_error *err);
     /* Sets the values of its terms for a record, before that is observed. */
     void (*select)(void *self, int record, const hy_md_energies *energies);
+    /* What the log has above the energies of the selected record. */
+    void (*write_log)(const void *self, int64_t step, FILE *to);
     hy_status (*add_energy_blocks)(const void *self, hy_energy_blocks *frame, hy_error *err);
 
     /* Before state that lives on the host is saved. The device is idle. */

@@ -127,6 +127,22 @@ hy_mem *hy_find_buffer(const hy_registry *r, const char *name)
     return NULL;
 }
 
+void hy_register_part(hy_registry *r, const char *name, void *self)
+{
+    if (!has_room(r, r->part_count, HY_MAX_SHARED_BUFFERS, "shared parts"))
+        return;
+    r->part[r->part_count].name = name;
+    r->part[r->part_count++].self = self;
+}
+
+void *hy_find_part(const hy_registry *r, const char *name)
+{
+    for (int i = 0; i < r->part_count; i++)
+        if (strcmp(r->part[i].name, name) == 0)
+            return r->part[i].self;
+    return NULL;
+}
+
 void hy_registry_snapshot(hy_registry *r, hy_stream *stream, bool back)
 {
     for (int i = 0; i < r->snapshot_count; i++) {

@@ -3,7 +3,7 @@
  *     A method registers    and gets
  *     state                 snapshots, checkpoints, and swaps between replicas
  *     a term                its place in the .edr file and the log, and in the potential
- *     a buffer              found by the methods that are made after it
+ *     a buffer or a part    found by the methods that are made after it
  *
  * Series of samples are part of hy_module, as files must be planned before there is a simulation.
  * Registering cannot fail on the spot: the registry keeps its first error for the engine.
@@ -73,6 +73,11 @@ typedef struct {
         const char *name;
         hy_mem *mem;
     } buffer[HY_MAX_SHARED_BUFFERS];
+    int part_count;
+    struct {
+        const char *name;
+        void *self;
+    } part[HY_MAX_SHARED_BUFFERS];
 
     /* Of the latest selected record. */
     const double *lambda_energies; /* In each lambda state, less that here; NULL without any. */
@@ -104,6 +109,9 @@ void hy_register_snapshot(hy_registry *registry, hy_mem *mem);
 void hy_register_buffer(hy_registry *registry, const char *name, hy_mem *mem);
 /* NULL if no method has registered it. */
 hy_mem *hy_find_buffer(const hy_registry *registry, const char *name);
+/* The same for an object on the host. The header that has its name says what it is. */
+void hy_register_part(hy_registry *registry, const char *name, void *self);
+void *hy_find_part(const hy_registry *registry, const char *name);
 
 /* For the engine. The device must be idle for the last two. */
 

@@ -166,8 +166,13 @@ static hy_status report_batch(hy_md *md, int64_t first, hy_md_observer *observer
                               hy_error *err)
 {
     const int records = md->progress[1].records;
+    const hy_commit steps = {
+        first,   md->step,   (int)(first - md->progress[1].first_step), md->streams.main,
+        md->log, md->walkers};
     int record = 0;
 
+    if (first < md->step)
+        HY_TRY(hy_modules_commit(&md->modules, &steps, err));
     while (record < records && md->records[record].step < first)
         record++;
     for (int64_t step = first; step < md->step; step++) {
@@ -213,8 +218,12 @@ static hy_status take_batch(hy_md *md, int64_t end, unsigned wants, hy_error *fa
     const int64_t first = md->step;
     const int64_t phase = (first % interval + interval) % interval;
     const bool host_awaits_search = md->host.count > 0 && searches(md, first);
+    /* What a module changed in a pause cannot be replayed. */
+    const bool resumes =
+        hy_modules_next_pause(&md->modules, first - 1) == first - 1 && searches(md, first);
 
-    if (phase == 0 || first == md->start_step || host_awaits_search || hy_host_is_full(&md->host)) {
+    if (phase == 0 || first == md->start_step || resumes || host_awaits_search ||
+        hy_host_is_full(&md->host)) {
         hy_snapshot_take(md);
         hy_host_forget(&md->host);
         memset(md->wants, 0, sizeof md->wants);
@@ -225,6 +234,7 @@ static hy_status take_batch(hy_md *md, int64_t end, unsigned wants, hy_error *fa
     if (host_awaits_search && hy_host_prepare(md, 0, true))
         HY_TRY(rehearse(md, err));
     end = first + HY_MIN(end - first, interval - phase);
+    end = HY_MIN(end - 1, hy_modules_next_pause(&md->modules, first)) + 1;
     return run_to(md, md->host.count > 0 ? end_with_host(md, end) : end, failure, err);
 }
 

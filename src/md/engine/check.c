@@ -129,3 +129,19 @@ hy_status hy_md_check(const hy_system *system, hy_refusals r, hy_error *err)
                        HY_MD_MAX_ATOMS);
     return HY_OK;
 }
+
+hy_status hy_md_check_use(const hy_system *system, hy_special_use use, hy_error *err)
+{
+    const hy_module *module;
+
+    for (int i = 0; (module = hy_module_at(i)); i++) {
+        const char *option = module->unsupported_with && module->is_used(system)
+                                 ? module->unsupported_with(system, use)
+                                 : NULL;
+
+        if (option)
+            return hy_fail(err, HY_UNSUPPORTED, "not implemented: %s with %s", option,
+                           use == HY_WITH_RERUN ? "-rerun" : "-replex");
+    }
+    return HY_OK;
+}

@@ -43,6 +43,9 @@ typedef hy_status hy_md_observer(void *context, const hy_md_energies *energies, 
  * with what its reader has already refused. Needs no device. */
 hy_status hy_md_check(const hy_system *system, hy_refusals of_reader, hy_error *err);
 
+/* The same for what a system that has passed cannot be used with. */
+hy_status hy_md_check_use(const hy_system *system, hy_special_use use, hy_error *err);
+
 /* The simulation starts at the input's first step, constrained if the input asks for that.
  * `dev` and `system` must outlive it. Simulations may share a device, each on its own thread. */
 hy_status hy_md_create(hy_device *dev, const hy_system *system, hy_md **out, hy_error *err);
@@ -101,6 +104,12 @@ typedef hy_status hy_md_series_observer(void *context, int series, int64_t step,
                                         const double *values, int count, hy_error *err);
 hy_status hy_md_watch_series(hy_md *md, hy_md_series_observer *observer, void *context,
                              hy_error *err);
+
+/* Where the modules note events as they happen. Without a log they say nothing. */
+void hy_md_set_log(hy_md *md, FILE *log);
+/* Writes there what they have to say of the step whose energies are being observed. */
+void hy_md_log_step(const hy_md *md, int64_t step);
+void hy_md_set_walkers(hy_md *md, hy_walkers walkers);
 
 /* The data blocks that the modules add to a frame of the energy file. */
 hy_status hy_md_add_energy_blocks(const hy_md *md, hy_energy_blocks *frame, hy_error *err);

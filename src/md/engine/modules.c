@@ -106,6 +106,28 @@ hy_status hy_modules_make_room(const hy_modules *modules, bool *overflowed, hy_e
     return HY_OK;
 }
 
+int64_t hy_modules_next_pause(const hy_modules *modules, int64_t step)
+{
+    int64_t next = INT64_MAX;
+
+    FOR_EACH_WITH(m, next_pause)
+        next = HY_MIN(next, m->module->next_pause(m->self, step));
+    return next;
+}
+
+hy_status hy_modules_commit(const hy_modules *modules, const hy_commit *steps, hy_error *err)
+{
+    FOR_EACH_WITH(m, commit)
+        HY_TRY(m->module->commit(m->self, steps, err));
+    return HY_OK;
+}
+
+void hy_modules_write_log(const hy_modules *modules, int64_t step, FILE *to)
+{
+    FOR_EACH_WITH(m, write_log)
+        m->module->write_log(m->self, step, to);
+}
+
 void hy_modules_select(const hy_modules *modules, int record, const hy_md_energies *energies)
 {
     FOR_EACH_WITH(m, select)

@@ -30,6 +30,9 @@ int hy_modules_add_flags(const hy_modules *modules, int64_t step, int flags);
 void hy_modules_queue(const hy_modules *modules, hy_phase phase, const hy_step *step);
 void hy_modules_fetch(const hy_modules *modules, hy_stream *stream, int steps, int records);
 hy_status hy_modules_make_room(const hy_modules *modules, bool *overflowed, hy_error *err);
+int64_t hy_modules_next_pause(const hy_modules *modules, int64_t step);
+hy_status hy_modules_commit(const hy_modules *modules, const hy_commit *steps, hy_error *err);
+void hy_modules_write_log(const hy_modules *modules, int64_t step, FILE *to);
 void hy_modules_select(const hy_modules *modules, int record, const hy_md_energies *energies);
 hy_status hy_modules_add_energy_blocks(const hy_modules *modules, hy_energy_blocks *frame,
                                        hy_error *err);

@@ -49,3 +49,19 @@ hy_status hy_md_add_energy_blocks(const hy_md *md, hy_energy_blocks *frame, hy_e
 {
     return hy_modules_add_energy_blocks(&md->modules, frame, err);
 }
+
+void hy_md_set_log(hy_md *md, FILE *log)
+{
+    md->log = log;
+}
+
+void hy_md_log_step(const hy_md *md, int64_t step)
+{
+    if (md->log)
+        hy_modules_write_log(&md->modules, step, md->log);
+}
+
+void hy_md_set_walkers(hy_md *md, hy_walkers walkers)
+{
+    md->walkers = walkers;
+}

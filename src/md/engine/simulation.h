@@ -44,6 +44,8 @@ struct hy_md {
     hy_registry registry;
     hy_modules modules;
     hy_host_forces host;
+    FILE *log; /* Or NULL. */
+    hy_walkers walkers;
     hy_coupling coupling;
     hy_mover *mover;
     hy_verlet *verlet; /* NULL for other integrators. */

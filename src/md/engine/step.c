@@ -71,8 +71,14 @@ static int queue_move(hy_md *md, int flags, int offset)
 {
     hy_stream *stream = md->streams.main;
 
-    if (md->verlet)
-        return hy_verlet_step(md->verlet, stream, flags, offset);
+    if (md->verlet) {
+        const hy_step step = hy_describe_step(md, flags, offset);
+
+        hy_verlet_first_half(md->verlet, stream, flags, offset);
+        if (flags & HY_STEP_KINETIC)
+            hy_modules_queue(&md->modules, HY_PHASE_FULL_STEP, &step);
+        return hy_verlet_second_half(md->verlet, stream, flags, offset);
+    }
     hy_mover_step(md->mover, stream,
                   hy_mts_before_move(md->mts, md->mover, md->vsites, stream, flags, offset),
                   offset);

@@ -162,8 +162,9 @@ static void print_terms(const hy_run *run, const double *values, double scale, i
 
 void hy_log_step(hy_run *run, int64_t step, double time)
 {
-    fprintf(log_of(run), "%15s%15s\n%15" PRId64 "%15.5f\n\n   Energies (kJ/mol)\n", "Step", "Time",
-            step, time);
+    fprintf(log_of(run), "%15s%15s\n%15" PRId64 "%15.5f\n\n", "Step", "Time", step, time);
+    hy_md_log_step(run->md, step);
+    fputs("   Energies (kJ/mol)\n", log_of(run));
     print_terms(run, run->terms.value, 1, 0, run->terms.main_count);
 }
 

@@ -351,16 +351,20 @@ static void leave_full_step(hy_verlet *v, const hy_stages *stages, hy_stream *st
     hy_stages_drift(stages, stream, averaged, offset);
 }
 
-int hy_verlet_step(hy_verlet *v, hy_stream *stream, int flags, int offset)
+/* In a network, what the constraints leave uncorrected would differ, and bias the virial. */
+static bool is_leap(const hy_verlet *v, int flags)
 {
     const int interruptions =
         HY_STEP_KINETIC | HY_STEP_SYNCHRONOUS | HY_STEP_KEEP_FORCES | HY_STEP_COLLIDE;
 
-    /* In a network, what the constraints leave uncorrected would differ, and bias the virial. */
-    if (!(flags & interruptions) && !v->piston && !hy_mover_has_network(v->mover)) {
-        hy_mover_step(v->mover, stream, flags, offset);
-        return flags;
-    }
+    return !(flags & interruptions) && !v->piston && !hy_mover_has_network(v->mover);
+}
+
+void hy_verlet_first_half(hy_verlet *v, hy_stream *stream, int flags, int offset)
+{
+    if (is_leap(v, flags))
+        return;
+
     const hy_stages *stages = hy_mover_lend_stages(v->mover, flags);
 
     if (!(flags & HY_STEP_SYNCHRONOUS))
@@ -368,7 +372,15 @@ int hy_verlet_step(hy_verlet *v, hy_stream *stream, int flags, int offset)
     act_at_full_step(v, stream, flags, offset);
     if (flags & HY_STEP_COLLIDE)
         collide(v, stages, stream, offset);
-    leave_full_step(v, stages, stream, flags, offset);
+}
+
+int hy_verlet_second_half(hy_verlet *v, hy_stream *stream, int flags, int offset)
+{
+    if (is_leap(v, flags)) {
+        hy_mover_step(v->mover, stream, flags, offset);
+        return flags;
+    }
+    leave_full_step(v, hy_mover_lend_stages(v->mover, flags), stream, flags, offset);
     return (flags & ~(HY_STEP_KINETIC | HY_STEP_STOP_DRIFT)) |
            (flags & HY_STEP_KINETIC ? HY_STEP_KINETIC_KNOWN : 0);
 }

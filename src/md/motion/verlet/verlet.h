@@ -25,9 +25,10 @@ void hy_verlet_destroy(hy_verlet *verlet);
 /* Turns the flags that leap-frog would have at a step into its own. */
 int hy_verlet_flags(const hy_verlet *verlet, int64_t step, int flags);
 
-/* Takes the place of hy_mover_step, so `verlet` must exist. Returns the flags for
- * hy_coupling_after_move. */
-int hy_verlet_step(hy_verlet *verlet, hy_stream *stream, int flags, int offset);
+/* These two take the place of hy_mover_step, so `verlet` must exist. The first ends with the
+ * coupling at the full step. The second returns the flags for hy_coupling_after_move. */
+void hy_verlet_first_half(hy_verlet *verlet, hy_stream *stream, int flags, int offset);
+int hy_verlet_second_half(hy_verlet *verlet, hy_stream *stream, int flags, int offset);
 
 /* Those of the latest full step that kept its forces. It registers the buffer under this name. */
 #define HY_FULL_STEP_VELOCITIES "velocities at the full step"
