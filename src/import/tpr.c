@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/arena.h"
 #include "formats/tpr_listing.h"
+#include "formats/tpr_parts.h"
 
 #include <string.h>
 
@@ -116,6 +117,8 @@ hy_system hy_system_of_tpr(const hy_tpr *tpr)
 
     import_hamiltonian(&tpr->mdp, &system.hamiltonian);
     import_protocol(&tpr->mdp, &system.protocol);
+    /* Checkpoints for GROMACS 2019 and earlier have no room for another order. */
+    system.protocol.keeps_input_order = tpr->version < HY_TPR_PACKED_BODY;
     memcpy(system.start.box, tpr->box, sizeof tpr->box);
     memcpy(system.start.box_relative, tpr->box_rel, sizeof tpr->box_rel);
     memcpy(system.start.box_velocity, tpr->box_v, sizeof tpr->box_v);

@@ -504,6 +504,7 @@ static const hy_member_info protocol[] = {
     VALUE(brownian_friction, "bd-fric", MOTION),
     VALUE(seed, "ld-seed", MOTION),
     VALUE(continuation, "continuation", START),
+    VALUE(keeps_input_order, "the order of atoms on the device", LABEL),
     STRUCT(mts, mts_table, NULL, INHERITED),
     STRUCT(com_removal, com_removal_table, NULL, INHERITED),
     STRUCT(minimiser, minimiser_table, NULL, INHERITED),

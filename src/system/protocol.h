@@ -112,6 +112,7 @@ typedef struct {
     int64_t steps;     /* -1 for no end. */
     int part;          /* Of a run in several parts, from 1. */
     bool continuation; /* Whether the first state is taken as it is, without constraining it. */
+    bool keeps_input_order; /* Of the atoms on the device, where sorting them would be faster. */
     int64_t seed;
     double brownian_friction; /* u/ps; 0 takes it from each mass and its group's tau_t. */
     hy_mts_options mts;

@@ -1,4 +1,6 @@
 hy_test(run_swaps SOURCES swaps.c LIBRARIES hy_run)
+add_executable(halyard-replay replay.c)
+target_link_libraries(halyard-replay PRIVATE hy_run)
 hy_test(run_digest SOURCES digest.c LIBRARIES hy_run)
 target_compile_definitions(test_run_digest PRIVATE INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/inputs")
 hy_test(run_library SOURCES library.c LIBRARIES halyard_library m)

@@ -1,4 +1,5 @@
-"""Every method, alone and in random combinations, continues from a checkpoint byte for byte.
+"""Every method, alone and in random combinations, continues from a checkpoint byte for byte, and
+keeps no trace of steps that were undone.
 
 The checkpoints lie past several of the engine's batches of 500 steps, between the frames of most
 outputs. HY_TEST_FULL=1 takes more combinations, and HY_TEST_SEED other ones.
@@ -10,17 +11,21 @@ import os
 import random
 import re
 import shutil
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from catalogue import OPTIONS, STATES, draw_methods, make_input, needs_gromacs
-from harness import FULL, HALYARD, Case
+from harness import DEVICE, FULL, HALYARD, Case
 
 PARTS = (1600, 100, 130) if FULL else (1100, 130)  # Their steps.
 SHORTENED = os.environ.get("HY_TEST_SANITIZED") == "1" and not FULL
 COMBINATIONS = 40 if FULL else 4 if SHORTENED else 16
 WORKERS = len(os.sched_getaffinity(0))
+
+# The modules that no input of dynamics in the catalogue can ask for.
+TESTED_ELSEWHERE: set[str] = set()
 
 TEMPERATURES = [f"ref-t {kelvin} {kelvin}" for kelvin in (250, 270, 290)]
 LAMBDAS = [f"{STATES}; init-lambda-state {state}" for state in range(3)]
@@ -110,3 +115,17 @@ class Continuation(Case):
                 for name in job.inputs:
                     with self.subTest(name):
                         self.check(name, job)
+        with self.subTest("undone steps"):
+            self.check_undone_steps()
+
+    def check_undone_steps(self) -> None:
+        """This also tells whether the catalogue has every module."""
+        inputs = [
+            tpr for tpr in self.folder.glob("whole/*/md.tpr") if "exchange" not in tpr.parent.name
+        ]
+        command = [Path(HALYARD).with_name("halyard-replay"), DEVICE, *inputs]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        self.assertEqual(re.findall(r"(?m)^differs (.*)", done.stdout), [])
+        if not os.environ.get("HY_TEST_METHODS"):
+            self.assertEqual(set(re.findall(r"(?m)^unused (.*)", done.stdout)), TESTED_ELSEWHERE)

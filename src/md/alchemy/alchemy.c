@@ -486,6 +486,7 @@ static hy_status add_energy_blocks(const void *self, hy_energy_blocks *frame, hy
 const hy_module hy_alchemy_module = {
     .name = "free energy",
     .size = sizeof(hy_alchemy),
+    .follows_ids = true,
     .series = {&hy_dhdl_series, &hy_dhdl_block_series},
     .unsupported = hy_alchemy_unsupported,
     .is_used = hy_has_free_energy,

@@ -1,1 +1,2 @@
-target_sources(hy_md PRIVATE atoms.c history.c module.c registry.c series.c)
+target_sources(hy_md PRIVATE atoms.c history.c like_molecules.c module.c order.c
+  registry.c series.c)

@@ -4,18 +4,17 @@
 
 enum { ROW_ALIGNMENT = 32 };
 
-/* Kernels write to an atom's slot even before the first sort, and two must not write to one. */
-static hy_status give_first_slots(hy_atoms *atoms, hy_error *err)
+/* Sets element i to i. */
+static hy_status allocate_numbered(hy_device *dev, hy_int_buffer *buffer, int count, hy_error *err)
 {
-    const int count = atoms->layout.atoms;
-    int32_t *slots = NULL;
+    int32_t *numbers = NULL;
 
-    HY_TRY(HY_NEW(&slots, count, err));
-    for (int atom = 0; atom < count; atom++)
-        slots[atom] = atom;
-    const hy_status status = HY_ALLOC_FROM(atoms->dev, &atoms->slot_of, slots, count, err);
+    HY_TRY(HY_NEW(&numbers, count, err));
+    for (int i = 0; i < count; i++)
+        numbers[i] = i;
+    const hy_status status = HY_ALLOC_FROM(dev, buffer, numbers, count, err);
 
-    free(slots);
+    free(numbers);
     return status;
 }
 
@@ -30,7 +29,9 @@ hy_status hy_atoms_init(hy_atoms *atoms, hy_device *dev, int count, hy_cells cel
     *atoms = (hy_atoms){.dev = dev, .layout = {count, stride, slots, narrow_scale}, .cells = cells};
     HY_TRY(HY_ALLOC(dev, &atoms->x, count, err));
     HY_TRY(HY_ALLOC(dev, &atoms->v, count, err));
-    HY_TRY(give_first_slots(atoms, err));
+    HY_TRY(allocate_numbered(dev, &atoms->id_of, count, err));
+    /* Kernels write to an atom's slot even before the first sort, and two must not write to one. */
+    HY_TRY(allocate_numbered(dev, &atoms->slot_of, count, err));
     HY_TRY(HY_ALLOC(dev, &atoms->sorted_x, slots, err));
     HY_TRY(HY_ALLOC(dev, &atoms->sorted_type, slots, err));
     HY_TRY(HY_ALLOC(dev, &atoms->atom_of, slots, err));
@@ -50,6 +51,7 @@ void hy_atoms_release(hy_atoms *atoms)
     HY_FREE(&atoms->x);
     HY_FREE(&atoms->v);
     HY_FREE(&atoms->slot_of);
+    HY_FREE(&atoms->id_of);
     HY_FREE(&atoms->sorted_x);
     HY_FREE(&atoms->sorted_type);
     HY_FREE(&atoms->atom_of);

@@ -1,8 +1,9 @@
 /* The system's state on the device: what every part of the step reads and adds to.
  *
- * Atoms keep the input's order. Pair and mesh forces work on a copy in spatial order, whose entries
- * are called slots (cells.h). A search puts each atom in the box and renews that order, so
- * molecules are not whole, and between searches atoms stray a little outside the box.
+ * Arrays of [atoms] go by local index (order.h). Pair and mesh forces work on a copy that is sorted
+ * atom by atom, whose entries are called slots (cells.h). A search puts each atom in the box and
+ * sorts the copy again, so molecules are not whole, and between searches atoms stray a little
+ * outside the box.
  */
 #ifndef HY_MD_ATOMS_H
 #define HY_MD_ATOMS_H
@@ -32,6 +33,7 @@ typedef struct {
     hy_float4_buffer x;    /* [atoms] position (nm), charge (e) */
     hy_float4_buffer v;    /* [atoms] velocity (nm/ps), 1 / mass (1/u; 0 for virtual sites) */
     hy_int_buffer slot_of; /* [atoms] */
+    hy_int_buffer id_of;   /* [atoms] its number in the input */
 
     hy_float4_buffer sorted_x;   /* [slots] as x; whoever moves an atom writes both */
     hy_int_buffer sorted_type;   /* [slots] Lennard-Jones type (pairs/model.h) */

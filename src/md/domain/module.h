@@ -124,6 +124,9 @@ typedef struct {
     size_t size; /* Of the struct that is `self` below. */
     /* The bit of hy_mts_level.forces that makes its forces slow ones; 0 if they never are. */
     int mts_group;
+    /* Whether like molecules may trade places (order.h). If so, it registers the atoms that it
+     * names, and draws random numbers by id. If not, every atom's local index is its id. */
+    bool follows_ids;
     hy_interaction_set interactions; /* The kinds in a topology that it computes. */
     const hy_series *series[HY_MODULE_SERIES];
 

@@ -14,6 +14,7 @@ void hy_registry_release(hy_registry *r)
     for (int i = 0; i < r->snapshot_count; i++)
         hy_mem_free(r->snapshot[i].copy);
     free(r->terms);
+    free(r->singled_out);
 }
 
 /* Whether another one may be registered. */
@@ -111,6 +112,20 @@ const hy_state_info *hy_register_state(hy_registry *r, hy_array array, hy_mem *m
     return &r->state_info[r->state_count++];
 }
 
+void hy_register_atoms(hy_registry *r, const int *ids, int count)
+{
+    if (!r->singled_out && r->err.status == HY_OK)
+        (void)HY_NEW(&r->singled_out, r->atom_count, &r->err);
+    for (int i = 0; r->singled_out && i < count; i++)
+        r->singled_out[ids[i]] = true;
+}
+
+void hy_register_vectors(hy_registry *r, hy_mem *mem)
+{
+    if (has_room(r, r->vectors_count, HY_MAX_VECTORS, "arrays of vectors"))
+        r->vectors[r->vectors_count++] = mem;
+}
+
 void hy_register_buffer(hy_registry *r, const char *name, hy_mem *mem)
 {
     if (!has_room(r, r->buffer_count, HY_MAX_SHARED_BUFFERS, "shared buffers"))
@@ -170,6 +185,8 @@ hy_status hy_registry_restore(hy_registry *r, const hy_array *arrays, int count,
         const hy_array *given = hy_find_array(arrays, count, own->name);
         hy_state_info *info = &r->state_info[i];
 
+        if (given && given->count != own->count && (info->traits & HY_STATE_DISPENSABLE))
+            given = NULL;
         if (given && given->count != own->count)
             return hy_fail(err, HY_INVALID, "the %s has %zu numbers, and the input needs %zu",
                            own->name, given->count, own->count);

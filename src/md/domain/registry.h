@@ -3,6 +3,8 @@
  *     A method registers    and gets
  *     state                 snapshots, checkpoints, and swaps between replicas
  *     a term                its place in the .edr file and the log, and in the potential
+ *     a set of atoms        local indices that stay equal to their ids (order.h)
+ *     vectors, one an atom  moved with the atoms when those are sorted
  *     a buffer or a part    found by the methods that are made after it
  *
  * Series of samples are part of hy_module, as files must be planned before there is a simulation.
@@ -40,7 +42,8 @@ typedef struct {
 
 enum {
     HY_STATE_OF_POSITIONS = 1, /* It is forgotten when the positions are replaced. */
-    HY_STATE_OF_ENSEMBLE = 2   /* It stays behind when replicas swap their configurations. */
+    HY_STATE_OF_ENSEMBLE = 2,  /* It stays behind when replicas swap their configurations. */
+    HY_STATE_DISPENSABLE = 4   /* One of another size is dropped, and is no error. */
 };
 
 typedef struct {
@@ -49,11 +52,12 @@ typedef struct {
     hy_mem *mem; /* NULL if it lives on the host. */
 } hy_state_info;
 
-enum { HY_MAX_STATES = 64, HY_MAX_SHARED_BUFFERS = 8 };
+enum { HY_MAX_STATES = 64, HY_MAX_SHARED_BUFFERS = 8, HY_MAX_VECTORS = 8 };
 
-/* It starts from zeros but for `dev`. */
+/* It starts from zeros but for `dev` and `atom_count`. */
 typedef struct {
     hy_device *dev;
+    int atom_count;
     hy_error err;
 
     int term_count, term_room;
@@ -67,6 +71,10 @@ typedef struct {
     struct {
         hy_mem *mem, *copy;
     } snapshot[HY_MAX_STATES];
+
+    bool *singled_out; /* [atom_count] whether a set has that atom; NULL without any */
+    int vectors_count;
+    hy_mem *vectors[HY_MAX_VECTORS];
 
     int buffer_count;
     struct {
@@ -105,6 +113,11 @@ const hy_state_info *hy_register_state(hy_registry *registry, hy_array array, hy
                                        unsigned traits);
 /* Device memory that goes back with the state when steps are undone, and is not saved as it is. */
 void hy_register_snapshot(hy_registry *registry, hy_mem *mem);
+
+/* Atoms that the method names in its tables. */
+void hy_register_atoms(hy_registry *registry, const int *ids, int count);
+/* An hy_float4 for each atom, which is read after the step that wrote it. */
+void hy_register_vectors(hy_registry *registry, hy_mem *mem);
 
 void hy_register_buffer(hy_registry *registry, const char *name, hy_mem *mem);
 /* NULL if no method has registered it. */

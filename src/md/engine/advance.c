@@ -195,6 +195,20 @@ static int snapshot_interval(const hy_md *md)
     return HY_MAX_RECORDS - HY_MAX_RECORDS % md->info.search_interval;
 }
 
+/* In this many intervals between snapshots, some 10,000 steps, water diffuses by under a nanometre.
+ */
+enum { SNAPSHOTS_BETWEEN_SORTS = 20 };
+
+static hy_status sort_if_due(hy_md *md, hy_error *err)
+{
+    const int interval = SNAPSHOTS_BETWEEN_SORTS * snapshot_interval(md);
+
+    if (md->step % interval != 0 && !hy_order_is_pending(&md->order))
+        return HY_OK;
+    HY_TRY(hy_stream_wait(md->streams.main, err));
+    return hy_order_sort(&md->order, err);
+}
+
 static bool searches(const hy_md *md, int64_t step)
 {
     return hy_step_flags(md, step, 0) & HY_STEP_SEARCH;
@@ -222,6 +236,8 @@ static hy_status take_batch(hy_md *md, int64_t end, unsigned wants, hy_error *fa
     const bool resumes =
         hy_modules_next_pause(&md->modules, first - 1) == first - 1 && searches(md, first);
 
+    if (phase == 0 || first == md->start_step)
+        HY_TRY(sort_if_due(md, err));
     if (phase == 0 || first == md->start_step || resumes || host_awaits_search ||
         hy_host_is_full(&md->host)) {
         hy_snapshot_take(md);

@@ -34,7 +34,7 @@ hy_status hy_explain_failure(const hy_md *md, const hy_progress *progress, int64
         return HY_UNSTABLE;
     }
     if (progress->failed_atom >= 0)
-        return explain_move(md, progress->failed_atom, at, err);
+        return explain_move(md, hy_id_of(&md->order, progress->failed_atom), at, err);
     switch (progress->failure) {
     case HY_FAILED_SMALL_BOX:
         return hy_fail(

@@ -37,7 +37,7 @@ typedef struct hy_host_link {
     shared_array header, x, f;
 
     int atom_count;     /* Of the latest request. */
-    int32_t *atoms;     /* Pinned. */
+    int32_t *atoms;     /* Their local indices; pinned. */
     bool atoms_changed; /* Since they were uploaded. */
     hy_int_buffer device_atoms;
 
@@ -181,9 +181,11 @@ hy_status hy_host_take_failure(hy_host_forces *host, hy_error *err)
 }
 
 /* An upload of the earlier atoms has ended, as the host has since waited for their positions. */
-static hy_status take_atoms(host_link *link, const hy_host_request *request, int limit,
+static hy_status take_atoms(host_link *link, const hy_host_request *request, const hy_md *md,
                             hy_error *err)
 {
+    const int limit = md->atoms.layout.atoms;
+
     if (request->count < 0 || request->count > limit)
         return hy_fail(err, HY_INVALID, "an outside force asks for %d atoms of %d", request->count,
                        limit);
@@ -195,8 +197,8 @@ static hy_status take_atoms(host_link *link, const hy_host_request *request, int
         if (atom < 0 || atom >= limit)
             return hy_fail(err, HY_INVALID, "an outside force asks for atom %lld of %d", atom + 1LL,
                            limit);
-        link->atoms_changed |= link->atoms[i] != atom;
-        link->atoms[i] = atom;
+        link->atoms_changed |= link->atoms[i] != hy_local_of(&md->order, atom);
+        link->atoms[i] = hy_local_of(&md->order, atom);
     }
     return HY_OK;
 }
@@ -213,7 +215,7 @@ static hy_status take_request(const hy_md *md, host_link *link, exchange *e, hy_
     if (e->needs_potential && md->mts)
         return hy_fail(err, HY_UNSUPPORTED,
                        "a force that depends on the potential energy is not implemented with mts");
-    return request.acts ? take_atoms(link, &request, md->atoms.layout.atoms, err) : HY_OK;
+    return request.acts ? take_atoms(link, &request, md, err) : HY_OK;
 }
 
 bool hy_host_prepare(hy_md *md, int age, bool is_step)

@@ -24,6 +24,19 @@ static void register_core(hy_md *md)
         hy_register_energy(registry, HY_F_DISPERSION_CORRECTION);
     for (size_t i = 0; i < HY_COUNT(state); i++)
         hy_register_snapshot(registry, state[i]);
+    hy_register_vectors(registry, md->atoms.x.mem);
+    hy_register_vectors(registry, md->atoms.v.mem);
+    hy_register_vectors(registry, md->kept_forces.mem);
+}
+
+static bool may_reorder(const hy_md *md)
+{
+    bool may = md->system->topology.atom_count >= HY_FEWEST_ORDERED_ATOMS &&
+               !md->system->protocol.keeps_input_order && !hy_is_minimiser(md->system);
+
+    for (int m = 0; m < md->modules.count; m++)
+        may &= md->modules.instance[m].module->follows_ids;
+    return may;
 }
 
 /* After all of the engine's own parts. */
@@ -41,6 +54,8 @@ static hy_status create_modules(hy_md *md, hy_error *err)
 
     register_core(md);
     HY_TRY(hy_modules_init(&md->modules, setup, err));
+    if (may_reorder(md))
+        HY_TRY(hy_order_init(&md->order, &md->system->topology, &md->atoms, &md->registry, err));
     if (md->registry.err.status != HY_OK)
         return hy_fail(err, md->registry.err.status, "%s", md->registry.err.message);
     return hy_coupling_set_terms(&md->coupling, &md->registry, err);
@@ -192,8 +207,8 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     HY_TRY(create_pairs(md, &plan, err));
     HY_TRY(hy_mover_create(system, inv_mass, &md->atoms, &md->coupling, &md->mover, err));
     HY_TRY(hy_verlet_create(system, &md->coupling, md->mover, &md->registry, &md->verlet, err));
-    HY_TRY(create_modules(md, err));
     HY_TRY(HY_ALLOC(dev, &md->kept_forces, atoms, err));
+    HY_TRY(create_modules(md, err));
     HY_TRY(HY_NEW_PINNED(dev, &md->progress, 2, err));
     return HY_NEW_PINNED(dev, &md->records, HY_MAX_RECORDS, err);
 }
@@ -245,6 +260,7 @@ hy_status hy_md_create(hy_device *dev, const hy_system *system, hy_md **out, hy_
     md->system = system;
     md->time_of_step_0 = system->protocol.start_time;
     md->registry.dev = dev;
+    md->registry.atom_count = system->topology.atom_count;
     md->info.registry = &md->registry;
 
     hy_status status = HY_NEW(&inv_mass, system->topology.atom_count, err);
@@ -279,6 +295,7 @@ void hy_md_destroy(hy_md *md)
     hy_minimiser_release(&md->minimiser);
     hy_host_release(&md->host, md->atoms.dev);
     hy_modules_release(&md->modules);
+    hy_order_release(&md->order);
     hy_registry_release(&md->registry);
     hy_verlet_destroy(md->verlet);
     hy_mover_destroy(md->mover);

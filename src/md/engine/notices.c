@@ -116,6 +116,9 @@ hy_status hy_deliver_notices(hy_md *md, int64_t first, int64_t end, bool of_dyna
                                          count * sizeof *notices, 1, err);
 
     if (status == HY_OK) {
+        for (int i = 0; i < count; i++)
+            for (int k = 0; k < 2; k++)
+                notices[i].atom[k] = hy_id_of(&md->order, notices[i].atom[k]);
         qsort(notices, count, sizeof *notices, compare_notices);
         deliver(md, notices, count, first, end, of_dynamics);
     }

@@ -2,6 +2,7 @@
 #ifndef HY_MD_SIMULATION_H
 #define HY_MD_SIMULATION_H
 
+#include "md/domain/order.h"
 #include "md/engine/host_forces.h"
 #include "md/engine/md.h"
 #include "md/engine/minimise/minimiser.h"
@@ -36,6 +37,7 @@ struct hy_md {
     hy_md_info info;
     hy_streams streams;
     hy_atoms atoms;
+    hy_order order;
     hy_pair_model model;
     hy_pairs *pairs;
     hy_pme *pme; /* NULL without one. */

@@ -24,7 +24,7 @@ void hy_start_here(hy_md *md)
     md->start_step = md->step;
 }
 
-/* Copies x, y and z between the host and the device, where w stays as it is. */
+/* Copies x, y and z between the host, by id, and the device, where w stays as it is. */
 static hy_status transfer(hy_md *md, hy_float4_buffer buffer, float (*host)[3], bool to_device,
                           hy_error *err)
 {
@@ -37,9 +37,12 @@ static hy_status transfer(hy_md *md, hy_float4_buffer buffer, float (*host)[3], 
     HY_TRY(HY_NEW(&all, atoms, err));
     hy_status status = HY_DOWNLOAD(&buffer, all, atoms, err);
 
-    for (int i = 0; i < atoms; i++)
-        memcpy(to_device ? (void *)&all[i] : host[i], to_device ? (void *)host[i] : &all[i],
-               sizeof host[i]);
+    for (int i = 0; i < atoms; i++) {
+        float *vector = host[hy_id_of(&md->order, i)];
+
+        memcpy(to_device ? (void *)&all[i] : vector, to_device ? (void *)vector : &all[i],
+               sizeof *host);
+    }
     /* On the device, virtual sites have no velocities. */
     for (int i = 0; i < atoms && buffer.mem == md->atoms.v.mem; i++)
         if (all[i].w == 0)
@@ -113,6 +116,7 @@ hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err)
     COPY(state->nose_hoover_velocity, c.nose_hoover_velocity);
     COPY(state->half_step_kinetic, c.kinetic);
     HY_TRY(hy_verlet_save(md->verlet, md->step, box, err));
+    hy_order_save(&md->order);
     HY_TRY(hy_modules_save(&md->modules, err));
     HY_TRY(hy_registry_download(&md->registry, err));
     state->methods = md->registry.state;
@@ -176,6 +180,7 @@ hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err)
     HY_TRY(HY_UPLOAD(&md->coupling.state, &c, 1, err));
     HY_TRY(hy_registry_restore(&md->registry, state->methods, state->method_count,
                                state->new_positions ? HY_STATE_OF_POSITIONS : 0, err));
+    HY_TRY(hy_order_restore(&md->order, err));
     HY_TRY(hy_verlet_restore(md->verlet, state->step, box, err));
     HY_TRY(hy_atoms_set_box(&md->atoms, box, err));
     HY_TRY(transfer(md, md->atoms.x, state->x, true, err));

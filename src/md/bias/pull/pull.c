@@ -151,6 +151,11 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
     for (int n = 0; n < options->coord_count; n++)
         if (options->coords[n].type != HY_PULL_CONSTRAINT)
             pull->term = hy_register_energy(setup->registry, HY_F_COM_PULL);
+    for (const hy_pull_group *g = options->groups; g < options->groups + options->group_count;
+         g++) {
+        hy_register_atoms(setup->registry, g->atoms, g->atom_count);
+        hy_register_atoms(setup->registry, &g->pbcatom, g->atom_count > 0 && g->pbcatom >= 0);
+    }
 
     hy_status status = hy_pull_plan_make(system, &plan, err);
 
@@ -360,6 +365,7 @@ static hy_status restore(void *self, const hy_restored *state, hy_error *err)
 const hy_module hy_pull_module = {
     .name = "pulling",
     .size = sizeof(hy_pull),
+    .follows_ids = true,
     .mts_group = HY_MTS_PULL,
     .series = {&hy_pull_position_series, &hy_pull_force_series},
     .unsupported = unsupported,

@@ -187,6 +187,7 @@ static void add_forces(void *self, const hy_step *step)
 const hy_module hy_dipole_module = {
     .name = "dipole",
     .size = sizeof(hy_dipole),
+    .follows_ids = true,
     .mts_group = HY_MTS_LONGRANGE_NONBONDED,
     .unsupported = unsupported,
     .is_used = is_used,

@@ -65,6 +65,7 @@ static void add_forces(void *self, const hy_step *step)
 const hy_module hy_field_module = {
     .name = "electric field",
     .size = sizeof(hy_field),
+    .follows_ids = true,
     .is_used = is_used,
     .init = init,
     .queue[HY_PHASE_FORCES] = add_forces,

@@ -44,6 +44,8 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
                               &w->found, err));
     if (w->found.count == 0)
         return HY_OK;
+    for (const hy_long_link *link = w->found.links; link < w->found.links + w->found.count; link++)
+        hy_register_atoms(setup->registry, (int[]){link->from, link->to}, 2);
     HY_TRY(HY_ALLOC_FROM(dev, &w->links, w->found.links, w->found.count, err));
     return hy_kernel_get(dev, &hy_source_image_watch, "hy_watch_images", NULL, &w->kernel, err);
 }
@@ -125,6 +127,7 @@ static void watch(void *self, const hy_step *step)
 const hy_module hy_image_watch_module = {
     .name = "image watch",
     .size = sizeof(hy_image_watch),
+    .follows_ids = true,
     .is_used = is_used,
     .init = init,
     .release = release,

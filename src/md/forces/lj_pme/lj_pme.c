@@ -273,6 +273,7 @@ static void add_forces(void *self, const hy_step *step)
 const hy_module hy_lj_pme_module = {
     .name = "LJ-PME",
     .size = sizeof(hy_lj_pme),
+    .follows_ids = true,
     .mts_group = HY_MTS_LONGRANGE_NONBONDED,
     .unsupported = unsupported,
     .is_used = is_used,

@@ -149,6 +149,7 @@ static void add_forces(void *self, const hy_step *step)
 const hy_module hy_walls_module = {
     .name = "walls",
     .size = sizeof(hy_walls),
+    .follows_ids = true,
     .unsupported = unsupported,
     .is_used = is_used,
     .init = init,

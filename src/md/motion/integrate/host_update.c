@@ -111,11 +111,12 @@ static void draw_normals(const step_view *s, place *restrict p)
 {
     const int64_t seed = s->update.settings.seed;
     const int64_t step = hy_step_at(s->update.progress, s->offset);
+    const int32_t *id_of = HY_HOST(&s->update.atoms->id_of);
     uint32_t word[4][W];
     float radius[2][W];
 
     for (int lane = 0; lane < W; lane++) {
-        const hy_random_bits bits = hy_draw(seed, step, HY_FOR_LANGEVIN, p->atom[lane], 0);
+        const hy_random_bits bits = hy_draw(seed, step, HY_FOR_LANGEVIN, id_of[p->atom[lane]], 0);
 
         UNROLLED
         for (int i = 0; i < 4; i++)

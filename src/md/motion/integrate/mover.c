@@ -216,9 +216,9 @@ hy_constraint_tables hy_mover_constraint_tables(const hy_mover *m)
 
 /* The arguments that every kernel of update.cl starts with. */
 #define SYSTEM_VIEW(m, flags, offset, move)                                                        \
-    HY_VAL((m)->settings), HY_VAL((m)->atoms->layout), HY_INT(flags), HY_INT(offset),              \
+    HY_VAL(((hy_update_step){(m)->settings, (m)->atoms->layout, flags, offset})),                  \
         HY_BUF((m)->atoms->box), HY_BUF((m)->unit_atoms), HY_BUF((m)->shapes),                     \
-        HY_BUF((m)->atoms->slot_of), HY_BUF((m)->coupling->groups),                                \
+        HY_BUF((m)->atoms->slot_of), HY_BUF((m)->atoms->id_of), HY_BUF((m)->coupling->groups),     \
         HY_BUF((m)->coupling->factors), HY_BUF((m)->atoms->x), HY_BUF((m)->atoms->v),              \
         HY_BUF((m)->atoms->sorted_x), HY_BUF(move), HY_BUF((m)->atoms->narrow_force),              \
         HY_BUF((m)->atoms->wide_force), HY_BUF((m)->coupling->atoms->progress)

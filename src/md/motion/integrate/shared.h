@@ -3,6 +3,7 @@
 #define HY_MD_INTEGRATE_SHARED_H
 
 #include "md/domain/energies.h"
+#include "md/domain/forces.h"
 #include "md/domain/progress.h"
 #include "md/domain/step_flags.h"
 
@@ -79,5 +80,12 @@ typedef struct {
      * define, because another compilation would round differently. */
     int32_t clears_apart;
 } hy_update_settings;
+
+/* What the kernels of update.cl take by value. */
+typedef struct {
+    hy_update_settings settings;
+    hy_layout layout;
+    int32_t flags, offset;
+} hy_update_step;
 
 #endif

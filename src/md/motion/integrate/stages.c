@@ -66,14 +66,16 @@ void hy_stages_kick(const hy_stages *s, hy_stream *stream, int options, int offs
     const hy_atoms *a = s->coupling->atoms;
     const bool accelerated = s->acceleration.mem && !(options & HY_KICK_TRIAL);
 
-    HY_LAUNCH(stream, s->kick, by_atom(a), COMMON(s, offset), HY_INT(options), HY_INT(accelerated),
-              HY_BUF(s->acceleration), HY_BUF(a->slot_of), HY_BUF(a->narrow_force),
-              HY_BUF(a->wide_force));
+    HY_LAUNCH(stream, s->kick, by_atom(a), COMMON(s, offset), HY_BUF(a->id_of), HY_INT(options),
+              HY_INT(accelerated), HY_BUF(s->acceleration), HY_BUF(a->slot_of),
+              HY_BUF(a->narrow_force), HY_BUF(a->wide_force));
 }
 
 void hy_stages_add_friction(const hy_stages *s, hy_stream *stream, int offset)
 {
-    HY_LAUNCH(stream, s->friction, by_atom(s->coupling->atoms), COMMON(s, offset));
+    const hy_atoms *a = s->coupling->atoms;
+
+    HY_LAUNCH(stream, s->friction, by_atom(a), COMMON(s, offset), HY_BUF(a->id_of));
 }
 
 void hy_stages_drift(const hy_stages *s, hy_stream *stream, bool scaled, int offset)

@@ -19,13 +19,16 @@ HY_INLINE hy_vec3 drag_on(hy_vec3 v, HY_GLOBAL const hy_coupling_factors *f)
                  f->box_drag[2][0] * v.x + f->box_drag[2][1] * v.y + f->box_drag[2][2] * v.z);
 }
 
-HY_KERNEL void hy_kick(hy_update_settings settings, hy_layout layout, int offset,
-                       HY_GLOBAL const hy_progress *progress,
-                       HY_GLOBAL const hy_atom_groups *groups,
-                       HY_GLOBAL const hy_coupling_factors *factors, HY_GLOBAL hy_float4 *v,
-                       HY_GLOBAL hy_float4 *move, int options, int accelerated,
-                       HY_GLOBAL const hy_float4 *acceleration, HY_GLOBAL const int32_t *slot_of,
-                       HY_GLOBAL int32_t *narrow, HY_GLOBAL int64_t *wide)
+/* The kernels of a step start with these parameters. */
+#define COMMON_PARAMETERS                                                                          \
+    hy_update_settings settings, hy_layout layout, int offset, HY_GLOBAL hy_progress *progress,    \
+        HY_GLOBAL const hy_atom_groups *groups, HY_GLOBAL const hy_coupling_factors *factors,      \
+        HY_GLOBAL hy_float4 *v, HY_GLOBAL hy_float4 *move
+
+HY_KERNEL void hy_kick(COMMON_PARAMETERS, HY_GLOBAL const int32_t *id_of, int options,
+                       int accelerated, HY_GLOBAL const hy_float4 *acceleration,
+                       HY_GLOBAL const int32_t *slot_of, HY_GLOBAL int32_t *narrow,
+                       HY_GLOBAL int64_t *wide)
 {
     const int64_t step = hy_step_at(progress, offset);
     const float dt = options & HY_KICK_HALF ? 0.5f * settings.dt : settings.dt;
@@ -45,7 +48,7 @@ HY_KERNEL void hy_kick(hy_update_settings settings, hy_layout layout, int offset
         if (options & HY_KICK_CLEAR)
             hy_clear_force(layout, narrow, wide, atom, slot_of[atom]);
         if (options & HY_KICK_BROWNIAN)
-            u = hy_langevin_velocity(u, keep, gain, inv_mass, settings.seed, step, atom);
+            u = hy_langevin_velocity(u, keep, gain, inv_mass, settings.seed, step, id_of[atom]);
         else if (options & HY_KICK_DRAG)
             change = hy_sub(change, drag_on(u, factors));
         u = options & HY_KICK_SCALED ? hy_add_scaled(hy_scale(keep, u), gain, change)
@@ -59,11 +62,7 @@ HY_KERNEL void hy_kick(hy_update_settings settings, hy_layout layout, int offset
     }
 }
 
-HY_KERNEL void hy_add_friction(hy_update_settings settings, hy_layout layout, int offset,
-                               HY_GLOBAL const hy_progress *progress,
-                               HY_GLOBAL const hy_atom_groups *groups,
-                               HY_GLOBAL const hy_coupling_factors *factors, HY_GLOBAL hy_float4 *v,
-                               HY_GLOBAL hy_float4 *move)
+HY_KERNEL void hy_add_friction(COMMON_PARAMETERS, HY_GLOBAL const int32_t *id_of)
 {
     const int64_t step = hy_step_at(progress, offset);
 
@@ -72,7 +71,7 @@ HY_KERNEL void hy_add_friction(hy_update_settings settings, hy_layout layout, in
         const int bath = HY_TEMPERATURE_GROUP(groups[atom]);
         const hy_vec3 u =
             hy_langevin_velocity(hy_xyz(old), factors->keep[bath], factors->gain[bath], old.w,
-                                 settings.seed, step, atom);
+                                 settings.seed, step, id_of[atom]);
         const hy_vec3 change = hy_unfrozen(groups[atom], hy_sub(u, hy_xyz(old)));
 
         move[atom] = hy_with_w(hy_add_scaled(hy_xyz(move[atom]), 0.5f * settings.dt, change), 0);
@@ -82,10 +81,7 @@ HY_KERNEL void hy_add_friction(hy_update_settings settings, hy_layout layout, in
 
 /* As in GROMACS, constraints may move an atom along a frozen axis, unless holds_axes says that some
  * atom is frozen along only one or two. An atom that blew up stays where it is. */
-HY_KERNEL void hy_drift(hy_update_settings settings, hy_layout layout, int offset,
-                        HY_GLOBAL hy_progress *progress, HY_GLOBAL const hy_atom_groups *groups,
-                        HY_GLOBAL const hy_coupling_factors *factors, HY_GLOBAL hy_float4 *v,
-                        HY_GLOBAL const hy_float4 *move, int scaled, int holds_axes,
+HY_KERNEL void hy_drift(COMMON_PARAMETERS, int scaled, int holds_axes,
                         HY_GLOBAL const int32_t *slot_of, HY_GLOBAL hy_float4 *x,
                         HY_GLOBAL hy_float4 *sorted_x)
 {

@@ -24,7 +24,7 @@ typedef struct {
     int flags, offset;
     HY_GLOBAL const hy_int4 *unit_atoms;
     HY_GLOBAL const hy_float4 *shapes;
-    HY_GLOBAL const int32_t *slot_of;
+    HY_GLOBAL const int32_t *slot_of, *id_of;
     HY_GLOBAL const hy_atom_groups *groups;
     HY_GLOBAL const hy_coupling_factors *factors;
     HY_GLOBAL hy_float4 *x, *v, *sorted_x, *move;
@@ -102,7 +102,7 @@ HY_INLINE void add_friction_and_noise(const system_view *s, int kind, unit *u)
     for (int k = 0; k < kind; k++) {
         const hy_vec3 v = hy_langevin_velocity(u->v[k], s->factors->keep[u->group[k]],
                                                s->factors->gain[u->group[k]], u->inv_mass[k],
-                                               s->settings.seed, step, u->atom[k]);
+                                               s->settings.seed, step, s->id_of[u->atom[k]]);
 
         redirect_atom(u, k, s->settings.dt, v);
     }
@@ -187,22 +187,23 @@ HY_INLINE void step_unit(const system_view *s, int index, int kind, hy_tensor *r
         report_turns(s, &u);
 }
 
-/* Every kernel here starts with these parameters. */
+/* Every kernel here starts with these parameters, and gathers them in a system_view. Buffers cannot
+ * arrive in a struct, since in OpenCL the host does not know their addresses. */
+#define VIEW_PARAMETERS                                                                            \
+    hy_update_step step, HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_int4 *unit_atoms,         \
+        HY_GLOBAL const hy_float4 *shapes, HY_GLOBAL const int32_t *slot_of,                       \
+        HY_GLOBAL const int32_t *id_of, HY_GLOBAL const hy_atom_groups *groups,                    \
+        HY_GLOBAL const hy_coupling_factors *factors, HY_GLOBAL hy_float4 *x,                      \
+        HY_GLOBAL hy_float4 *v, HY_GLOBAL hy_float4 *sorted_x, HY_GLOBAL hy_float4 *move,          \
+        HY_GLOBAL int32_t *narrow, HY_GLOBAL int64_t *wide, HY_GLOBAL hy_progress *progress
 #define SYSTEM_VIEW                                                                                \
     {                                                                                              \
-        settings, layout, *box, flags, offset, unit_atoms, shapes, slot_of, groups, factors, x, v, \
-            sorted_x, move, narrow, wide, progress                                                 \
+        step.settings, step.layout, *box, step.flags, step.offset, unit_atoms, shapes, slot_of,    \
+            id_of, groups, factors, x, v, sorted_x, move, narrow, wide, progress                   \
     }
 
 /* The whole step for most atoms; for those in a network, only the kick. */
-HY_KERNEL HY_OCCUPANCY(HY_UNIT_GROUP, 8) void hy_update(
-    hy_update_settings settings, hy_layout layout, int flags, int offset,
-    HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_int4 *unit_atoms,
-    HY_GLOBAL const hy_float4 *shapes, HY_GLOBAL const int32_t *slot_of,
-    HY_GLOBAL const hy_atom_groups *groups, HY_GLOBAL const hy_coupling_factors *factors,
-    HY_GLOBAL hy_float4 *x, HY_GLOBAL hy_float4 *v, HY_GLOBAL hy_float4 *sorted_x,
-    HY_GLOBAL hy_float4 *move, HY_GLOBAL int32_t *narrow, HY_GLOBAL int64_t *wide,
-    HY_GLOBAL hy_progress *progress, HY_GLOBAL int64_t *sums)
+HY_KERNEL HY_OCCUPANCY(HY_UNIT_GROUP, 8) void hy_update(VIEW_PARAMETERS, HY_GLOBAL int64_t *sums)
 {
     hy_await_previous();
     hy_admit_next();
@@ -211,41 +212,33 @@ HY_KERNEL HY_OCCUPANCY(HY_UNIT_GROUP, 8) void hy_update(
     const system_view s = SYSTEM_VIEW;
     hy_tensor r_f = {{0}};
 
-    HY_FOR_EACH(index, settings.units.end) {
-        if (index < settings.units.clusters_end)
+    HY_FOR_EACH(index, step.settings.units.end) {
+        if (index < step.settings.units.clusters_end)
             step_unit(&s, index, CLUSTER, &r_f);
-        else if (index < settings.units.waters_end)
+        else if (index < step.settings.units.waters_end)
             step_unit(&s, index, WATER, &r_f);
         else
             step_unit(&s, index, SINGLE, &r_f);
     }
     /* PoCL mistranslates barriers under a condition, so there the zeros are summed as well. */
-    if ((flags & HY_STEP_PRESSURE) || !HY_NATIVE_SUBGROUPS)
+    if ((step.flags & HY_STEP_PRESSURE) || !HY_NATIVE_SUBGROUPS)
         hy_virial_add_lanes(sg, sums, &r_f);
 }
 
 /* The rest of the step for atoms in a network, after LINCS: friction and noise, or the drift. */
-HY_KERNEL void
-hy_update_network(hy_update_settings settings, hy_layout layout, int flags, int offset,
-                  HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_int4 *unit_atoms,
-                  HY_GLOBAL const hy_float4 *shapes, HY_GLOBAL const int32_t *slot_of,
-                  HY_GLOBAL const hy_atom_groups *groups,
-                  HY_GLOBAL const hy_coupling_factors *factors, HY_GLOBAL hy_float4 *x,
-                  HY_GLOBAL hy_float4 *v, HY_GLOBAL hy_float4 *sorted_x, HY_GLOBAL hy_float4 *move,
-                  HY_GLOBAL int32_t *narrow, HY_GLOBAL int64_t *wide,
-                  HY_GLOBAL hy_progress *progress, int friction)
+HY_KERNEL void hy_update_network(VIEW_PARAMETERS, int friction)
 {
     hy_await_previous();
     hy_admit_next();
 
     const system_view s = SYSTEM_VIEW;
 
-    HY_FOR_EACH(i, settings.units.end - settings.units.free_end) {
+    HY_FOR_EACH(i, step.settings.units.end - step.settings.units.free_end) {
         unit u;
 
-        load(&s, settings.units.free_end + i, SINGLE, &u);
+        load(&s, step.settings.units.free_end + i, SINGLE, &u);
         u.move[0] = hy_xyz(move[u.atom[0]]);
-        if (HY_FIXED(LANGEVIN, settings.langevin) && friction) {
+        if (HY_FIXED(LANGEVIN, step.settings.langevin) && friction) {
             add_friction_and_noise(&s, SINGLE, &u);
             store_moves(&s, SINGLE, &u);
         } else {
@@ -283,23 +276,15 @@ HY_INLINE void constrain_unit(const system_view *s, int index, int kind, bool li
 
 /* Constrains given moves of waters and clusters. The last three parameters are an hy_correction
  * (constraints/lincs.h). */
-HY_KERNEL void
-hy_constrain_moves(hy_update_settings settings, hy_layout layout, int flags, int offset,
-                   HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_int4 *unit_atoms,
-                   HY_GLOBAL const hy_float4 *shapes, HY_GLOBAL const int32_t *slot_of,
-                   HY_GLOBAL const hy_atom_groups *groups,
-                   HY_GLOBAL const hy_coupling_factors *factors, HY_GLOBAL hy_float4 *x,
-                   HY_GLOBAL hy_float4 *v, HY_GLOBAL hy_float4 *sorted_x, HY_GLOBAL hy_float4 *move,
-                   HY_GLOBAL int32_t *narrow, HY_GLOBAL int64_t *wide,
-                   HY_GLOBAL hy_progress *progress, HY_GLOBAL int64_t *sums, int linear,
-                   float inv_dt, float virial_factor)
+HY_KERNEL void hy_constrain_moves(VIEW_PARAMETERS, HY_GLOBAL int64_t *sums, int linear,
+                                  float inv_dt, float virial_factor)
 {
     HY_SUBGROUP(sg);
     const system_view s = SYSTEM_VIEW;
     hy_tensor r_f = {{0}};
 
-    HY_FOR_EACH(index, settings.units.waters_end) {
-        if (index < settings.units.clusters_end)
+    HY_FOR_EACH(index, step.settings.units.waters_end) {
+        if (index < step.settings.units.clusters_end)
             constrain_unit(&s, index, CLUSTER, linear, inv_dt, &r_f);
         else
             constrain_unit(&s, index, WATER, linear, inv_dt, &r_f);

@@ -171,6 +171,7 @@ static void register_state(hy_verlet *v, hy_registry *registry)
     for (size_t i = 0; i < HY_COUNT(arrays); i++)
         hy_register_state(registry, arrays[i], NULL, 0);
     hy_register_snapshot(registry, v->state.mem);
+    hy_register_vectors(registry, v->kept_velocities.mem);
     hy_register_buffer(registry, HY_FULL_STEP_VELOCITIES, v->kept_velocities.mem);
 }
 
@@ -324,8 +325,8 @@ static void collide(hy_verlet *v, const hy_stages *stages, hy_stream *stream, in
 
     HY_LAUNCH(stream, v->collide, hy_grid_for(c->atoms->dev, atoms, GROUP), HY_INT(atoms),
               HY_INT(offset), HY_FLOAT(v->collision_chance), HY_BUF(c->device_settings),
-              HY_BUF(c->annealing), HY_BUF(c->atoms->progress), HY_BUF(c->groups),
-              HY_BUF(c->atoms->v), HY_BUF(stages->move));
+              HY_BUF(c->annealing), HY_BUF(c->atoms->progress), HY_BUF(c->atoms->id_of),
+              HY_BUF(c->groups), HY_BUF(c->atoms->v), HY_BUF(stages->move));
     constrain_velocities(v, stages, stream, offset);
 }
 

@@ -1,0 +1,193 @@
+#include "md/domain/order.h"
+
+#include "base/alloc.h"
+
+#include <string.h>
+
+enum { CURVE_BITS = 10 }; /* Along each edge of the box. */
+
+hy_status hy_order_init(hy_order *order, const hy_topology *top, hy_atoms *atoms,
+                        hy_registry *registry, hy_error *err)
+{
+    *order = (hy_order){.atoms = atoms, .registry = registry};
+    HY_TRY(hy_find_like_molecules(top, registry->singled_out, &order->like, err));
+    if (order->like.count == 0)
+        return HY_OK;
+    HY_TRY(HY_NEW(&order->saved, order->like.count, err));
+    HY_TRY(HY_NEW(&order->id_of, top->atom_count, err));
+    HY_TRY(HY_NEW(&order->local_of, top->atom_count, err));
+    for (int atom = 0; atom < top->atom_count; atom++)
+        order->id_of[atom] = order->local_of[atom] = atom;
+    hy_register_state(registry,
+                      (hy_array){"order of molecules", HY_INTS, order->like.count, order->saved},
+                      NULL, HY_STATE_OF_ENSEMBLE | HY_STATE_DISPENSABLE);
+    return HY_OK;
+}
+
+void hy_order_release(hy_order *order)
+{
+    hy_like_molecules_release(&order->like);
+    free(order->saved);
+    free(order->id_of);
+    free(order->local_of);
+}
+
+void hy_order_save(hy_order *order)
+{
+    for (int m = 0; m < order->like.count; m++)
+        order->saved[m] = order->sorted ? order->id_of[order->like.first_atom[m]] : 0;
+}
+
+/* Moves each element from its place under the present ids to its place under `id_of`. */
+static hy_status move_vectors(const hy_order *order, hy_float4_buffer vectors, const int32_t *id_of,
+                              hy_error *err)
+{
+    const int atoms = order->atoms->layout.atoms;
+    hy_float4 *before = NULL;
+
+    HY_TRY(HY_NEW(&before, 2 * (size_t)atoms, err));
+
+    hy_float4 *after = before + atoms;
+    hy_status status = HY_DOWNLOAD(&vectors, before, atoms, err);
+
+    for (int i = 0; i < atoms; i++)
+        after[i] = before[order->local_of[id_of[i]]];
+    if (status == HY_OK)
+        status = HY_UPLOAD(&vectors, after, atoms, err);
+    free(before);
+    return status;
+}
+
+/* Molecules are sorted by keys, whose low halves are the ids of their first atoms. */
+static int32_t id_in(uint64_t key)
+{
+    return (int32_t)(key & INT32_MAX);
+}
+
+/* Puts the molecule of keys[m] at like.first_atom[m]. */
+static hy_status arrange(hy_order *order, const uint64_t *keys, hy_error *err)
+{
+    const hy_like_molecules *like = &order->like;
+    const hy_registry *registry = order->registry;
+    const int atoms = order->atoms->layout.atoms;
+    hy_status status = HY_OK;
+    int32_t *id_of = NULL;
+
+    HY_TRY(HY_NEW(&id_of, atoms, err));
+    memcpy(id_of, order->id_of, atoms * sizeof *id_of);
+    for (const hy_species *s = like->species; s < like->species + like->species_count; s++)
+        for (int m = s->first; m < s->first + s->count; m++)
+            for (int k = 0; k < s->atoms; k++)
+                id_of[like->first_atom[m] + k] = id_in(keys[m]) + k;
+    if (memcmp(id_of, order->id_of, atoms * sizeof *id_of) != 0) {
+        status = HY_UPLOAD(&order->atoms->id_of, id_of, atoms, err);
+        for (int i = 0; i < registry->vectors_count && status == HY_OK; i++)
+            status = move_vectors(order, (hy_float4_buffer){registry->vectors[i]}, id_of, err);
+        for (int i = 0; i < atoms; i++) {
+            order->id_of[i] = id_of[i];
+            order->local_of[id_of[i]] = i;
+        }
+    }
+    free(id_of);
+    return status;
+}
+
+/* How far along Morton's curve through the box a point is. Points near each other on the curve stay
+ * near in space for longer, as they diffuse, than those of a row or a plane. */
+static uint64_t distance_along_curve(hy_box box, hy_vec3 x)
+{
+    const float c = x.z * box.inv_cz;
+    const float b = (x.y - c * box.cy) * box.inv_by;
+    const float a = (x.x - b * box.bx - c * box.cx) * box.inv_ax;
+    const float fraction[3] = {a, b, c};
+    uint64_t distance = 0;
+
+    for (int d = 0; d < 3; d++) {
+        const int cell = hy_cell_of(fraction[d] - floorf(fraction[d]), 1 << CURVE_BITS);
+
+        for (int bit = 0; bit < CURVE_BITS; bit++)
+            distance |= (uint64_t)(cell >> bit & 1) << (3 * bit + 2 - d);
+    }
+    return distance;
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    const uint64_t a = *(const uint64_t *)left;
+    const uint64_t b = *(const uint64_t *)right;
+
+    return (a > b) - (a < b);
+}
+
+static void sort_keys(const hy_like_molecules *like, uint64_t *keys)
+{
+    for (const hy_species *s = like->species; s < like->species + like->species_count; s++)
+        qsort(keys + s->first, s->count, sizeof *keys, compare_keys);
+}
+
+hy_status hy_order_sort(hy_order *order, hy_error *err)
+{
+    const hy_like_molecules *like = &order->like;
+    const hy_atoms *atoms = order->atoms;
+    uint64_t *keys = NULL;
+    hy_float4 *x = NULL;
+    hy_box box;
+
+    if (like->count == 0)
+        return HY_OK;
+    HY_TRY(HY_DOWNLOAD(&atoms->box, &box, 1, err));
+    HY_TRY(HY_NEW(&x, atoms->layout.atoms, err));
+
+    hy_status status = HY_DOWNLOAD(&atoms->x, x, atoms->layout.atoms, err);
+
+    if (status == HY_OK)
+        status = HY_NEW(&keys, like->count, err);
+    if (status == HY_OK) {
+        for (int m = 0; m < like->count; m++)
+            keys[m] = distance_along_curve(box, hy_xyz(x[like->first_atom[m]])) << 32 |
+                      (uint64_t)order->id_of[like->first_atom[m]];
+        sort_keys(like, keys);
+        status = arrange(order, keys, err);
+    }
+    order->sorted = true;
+    free(keys);
+    free(x);
+    return status;
+}
+
+/* Whether the saved order has each molecule once, in a place of its own species. */
+static bool saved_order_suits(const hy_order *order, uint64_t *keys)
+{
+    const hy_like_molecules *like = &order->like;
+    bool suits = true;
+
+    if (order->saved[0] == order->saved[1])
+        return false;
+    for (int m = 0; m < like->count; m++)
+        keys[m] = (uint32_t)order->saved[m];
+    sort_keys(like, keys);
+    for (int m = 0; m < like->count; m++)
+        suits &= keys[m] == (uint64_t)like->first_atom[m];
+    return suits;
+}
+
+hy_status hy_order_restore(hy_order *order, hy_error *err)
+{
+    const hy_like_molecules *like = &order->like;
+    bool unchanged = true;
+    uint64_t *keys = NULL;
+
+    for (int m = 0; m < like->count && unchanged; m++)
+        unchanged = order->saved[m] == (order->sorted ? order->id_of[like->first_atom[m]] : 0);
+    if (unchanged)
+        return HY_OK;
+    HY_TRY(HY_NEW(&keys, like->count, err));
+    order->sorted = saved_order_suits(order, keys);
+    for (int m = 0; m < like->count; m++)
+        keys[m] = (uint64_t)(order->sorted ? order->saved[m] : like->first_atom[m]);
+
+    const hy_status status = arrange(order, keys, err);
+
+    free(keys);
+    return status;
+}
