@@ -16,7 +16,7 @@ if(HALYARD_TESTS)
   enable_testing()
 endif()
 
-foreach(layer base device system formats import report md blas run compat cli)
+foreach(layer base device comm system formats import report md blas run compat cli)
   add_subdirectory(src/${layer})
 endforeach()
 include(cmake/library.cmake)

@@ -2,8 +2,8 @@
 #ifndef HY_CLI_MDRUN_FLAGS_H
 #define HY_CLI_MDRUN_FLAGS_H
 
+#include "run/disk/path.h"
 #include "run/options.h"
-#include "run/outputs/path.h"
 
 typedef struct {
     hy_run_options options; /* Points into this struct, and into argv. */

@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "cli/commands.h"
 #include "cli/flags.h"
-#include "run/outputs/disk.h"
+#include "run/disk/disk.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,20 +1,5 @@
-hy_layer(run hy_md hy_import hy_device Threads::Threads ${CMAKE_DL_LIBS})
-target_sources(hy_run PRIVATE dynamics.c mdrun.c minimisation.c rerun.c run.c simulation.c)
-foreach(part checkpoint ensemble outputs verify)
+hy_layer(run hy_md hy_import hy_comm hy_device Threads::Threads ${CMAKE_DL_LIBS})
+target_sources(hy_run PRIVATE dynamics.c engine.c mdrun.c member.c minimisation.c rerun.c run.c simulation.c)
+foreach(part checkpoint disk ensemble outputs verify)
   add_subdirectory(${part})
 endforeach()
-
-option(HALYARD_MPI "Spread ensembles over MPI ranks, if mpicc works" ON)
-if(HALYARD_MPI)
-  # Debian's gromacs brings an mpicc without headers, which FindMPI takes for a fatal error.
-  find_program(MPI_C_COMPILER mpicc)
-  execute_process(COMMAND ${MPI_C_COMPILER} -E -include mpi.h -x c /dev/null
-                  RESULT_VARIABLE mpicc_status OUTPUT_QUIET ERROR_QUIET)
-endif()
-if(mpicc_status STREQUAL "0")
-  find_package(MPI COMPONENTS C)
-endif()
-if(MPI_C_FOUND)
-  add_library(halyard-mpi MODULE ensemble/mpi_module.c)
-  target_link_libraries(halyard-mpi PRIVATE MPI::MPI_C)
-endif()

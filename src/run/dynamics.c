@@ -8,10 +8,11 @@
 #include "run/checkpoint/checkpoint.h"
 #include "run/checkpoint/names.h"
 #include "run/checkpoint/state.h"
+#include "run/engine.h"
 #include "run/ensemble/exchange.h"
+#include "run/kinds.h"
 #include "run/outputs/frames.h"
 #include "run/outputs/log.h"
-#include "run/run.h"
 
 #include <inttypes.h>
 

@@ -2,8 +2,8 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "run/outputs/disk.h"
-#include "run/run.h"
+#include "run/disk/disk.h"
+#include "run/member.h"
 
 #include <pthread.h>
 #include <sys/stat.h>

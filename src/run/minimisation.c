@@ -1,9 +1,10 @@
 /* Drives a minimiser. As in GROMACS, a step of steepest descent is a trial, all accepted ones are
  * written, and the intervals of the trajectory count them. A step of the others is a line search.
  */
+#include "run/engine.h"
+#include "run/kinds.h"
 #include "run/outputs/frames.h"
 #include "run/outputs/log.h"
-#include "run/run.h"
 
 #include <inttypes.h>
 

@@ -3,9 +3,10 @@
  * As in GROMACS, a frame gives the positions, those of virtual sites included, the box, the step,
  * the time and, unless the input names a lambda state, lambda. Velocities are zero. */
 #include "run/checkpoint/state.h"
+#include "run/engine.h"
+#include "run/kinds.h"
 #include "run/outputs/frames.h"
 #include "run/outputs/log.h"
-#include "run/run.h"
 #include "system/perturbation.h"
 
 #include <inttypes.h>

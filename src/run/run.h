@@ -3,10 +3,11 @@
 #define HY_RUN_RUN_H
 
 #include "formats/trajectory.h"
+#include "run/disk/disk.h"
+#include "run/disk/lease.h"
 #include "run/ensemble/placement.h"
 #include "run/ensemble/team.h"
 #include "run/options.h"
-#include "run/outputs/disk.h"
 #include "run/outputs/energy_terms.h"
 #include "run/outputs/output.h"
 #include "system/digest.h"
@@ -80,9 +81,6 @@ typedef struct {
     hy_stopwatch stopwatch;
 } hy_run;
 
-/* The whole life of one simulation. */
-hy_status hy_run_member(const hy_member *member, hy_error *err);
-
 /* To the listener, and to the log once that is open. */
 void hy_run_say(hy_run *run, hy_importance importance, const char *format, ...) HY_PRINTF(3);
 void hy_run_report(const hy_run *run, const hy_run_progress *progress);
@@ -92,12 +90,6 @@ const char *hy_run_reason_to_stop(const hy_run *run);
 /* With replica exchange: returns when all have come this far, and fails if any has failed. */
 hy_status hy_run_await_replicas(const hy_run *run, hy_error *err);
 
-/* Makes run->md from run->tpr, in place of any earlier one, and chooses run->terms. */
-hy_status hy_run_create_engine(hy_run *run, hy_error *err);
-/* Fetches the engine's state into run->state. */
-hy_status hy_run_save(hy_run *run, bool with_velocities, hy_error *err);
-/* Writes the values in run->terms, with the sums since the last frame. */
-hy_status hy_run_write_energies(hy_run *run, int64_t step, double time, hy_error *err);
 hy_status hy_run_flush(hy_run *run, hy_error *err);
 
 static inline bool hy_is_multiple(int64_t step, int64_t interval)
@@ -114,13 +106,5 @@ static inline bool hy_run_is_dynamics(const hy_run *run)
 {
     return !hy_run_is_rerun(run) && !hy_is_minimiser(run->system);
 }
-
-/* Opens the trajectory of -rerun, and checks its first frame. */
-hy_status hy_rerun_open(hy_run *run, hy_error *err);
-
-/* The three kinds of run. Each ends the log. */
-hy_status hy_run_dynamics(hy_run *run, hy_error *err);
-hy_status hy_run_minimisation(hy_run *run, hy_error *err);
-hy_status hy_run_rerun(hy_run *run, hy_error *err);
 
 #endif

@@ -4,7 +4,7 @@
 #include "base/alloc.h"
 #include "import/tpr.h"
 #include "run/checkpoint/state.h"
-#include "run/outputs/disk.h"
+#include "run/disk/disk.h"
 #include "run/outputs/energy_terms.h"
 #include "run/verify/first_use.h"
 

@@ -1,6 +1,6 @@
 /* Reading CPU quotas and mount options, from files laid out as the kernel documents them. */
 #include "base/cores.h"
-#include "run/outputs/lease.h"
+#include "run/disk/lease.h"
 #include "scratch_folder.h"
 #include "testing.h"
 

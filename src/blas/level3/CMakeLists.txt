@@ -1,5 +1,5 @@
 target_sources(hy_blas PRIVATE
-  general.c symmetric.c triangular.c convolution.c gemm.c choose.c pack.c launch.c variant.c
+  general.c symmetric.c triangular.c convolution.c gemm.c choose.c pack.c launch.c
   bf16x3/bf16x3.c)
 hy_kernels(hy_blas
   gemm_tile.cl gemm_mma.cl gemm_wgmma.cl gemm_cpu.cl gemm_pack.cl gemm_pack_int8.cl gemm_reduce.cl

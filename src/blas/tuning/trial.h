@@ -2,8 +2,8 @@
 #ifndef HY_BLAS_TRIAL_H
 #define HY_BLAS_TRIAL_H
 
-#include "blas/level3/variant.h"
 #include "blas/tuning/sample.h"
+#include "blas/tuning/variant.h"
 
 typedef struct {
     int64_t m, n, k, batches;

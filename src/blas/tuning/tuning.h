@@ -2,7 +2,7 @@
 #ifndef HY_BLAS_TUNING_H
 #define HY_BLAS_TUNING_H
 
-#include "blas/level3/variant.h"
+#include "blas/tuning/variant.h"
 
 /* level3/choose.c says which products each serves. A CPU uses only the first. */
 typedef enum {

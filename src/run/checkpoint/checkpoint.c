@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "run/checkpoint/names.h"
 #include "run/checkpoint/state.h"
-#include "run/outputs/disk.h"
+#include "run/disk/disk.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #ifndef HY_RUN_CHECKPOINT_NAMES_H
 #define HY_RUN_CHECKPOINT_NAMES_H
 
-#include "run/outputs/path.h"
+#include "run/disk/path.h"
 
 /* "md.gro" becomes "md_step100.gro". */
 hy_status hy_path_at_step(hy_path *path, const char *name, int64_t step, hy_error *err);

@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "run/checkpoint/names.h"
 #include "run/checkpoint/state.h"
-#include "run/outputs/disk.h"
+#include "run/disk/disk.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

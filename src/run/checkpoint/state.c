@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "formats/cpt_arrays.h"
 #include "import/tpr.h"
-#include "run/outputs/disk.h"
+#include "run/disk/disk.h"
 #include "system/perturbation.h"
 
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef HY_RUN_PLACEMENT_H
 #define HY_RUN_PLACEMENT_H
 
+#include "comm/ranks.h"
 #include "device/device.h"
-#include "run/ensemble/ranks.h"
 #include "run/options.h"
 
 typedef struct hy_placement hy_placement;

@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <string.h>
 
+_Static_assert(2 * HY_MAX_SIMULATIONS <= HY_MAX_TRANSFERS, "each simulation sends and receives");
+
 struct hy_team {
     const hy_ranks *ranks;
     bool of_replicas;

@@ -4,7 +4,7 @@
 #ifndef HY_RUN_TEAM_H
 #define HY_RUN_TEAM_H
 
-#include "run/ensemble/ranks.h"
+#include "comm/ranks.h"
 #include "run/options.h"
 #include "system/digest.h"
 

@@ -2,7 +2,7 @@
 #ifndef HY_RUN_THREADS_H
 #define HY_RUN_THREADS_H
 
-#include "run/ensemble/ranks.h"
+#include "comm/ranks.h"
 #include "run/options.h"
 
 /* For each simulation on the CPU, in a process that may use `cores`. 0 leaves it to the device

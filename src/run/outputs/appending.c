@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "run/checkpoint/state.h"
-#include "run/outputs/disk.h"
+#include "run/disk/disk.h"
 #include "run/outputs/files.h"
 #include "run/outputs/fingerprints.h"
 #include "run/outputs/series.h"

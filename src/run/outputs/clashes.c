@@ -1,6 +1,6 @@
 #include "run/outputs/clashes.h"
 
-#include "run/outputs/disk.h"
+#include "run/disk/disk.h"
 #include "run/outputs/files.h"
 #include "run/outputs/series.h"
 

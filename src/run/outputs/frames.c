@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "run/checkpoint/state.h"
-#include "run/outputs/disk.h"
+#include "run/disk/disk.h"
 #include "system/perturbation.h"
 
 #include <pthread.h>

@@ -1,6 +1,6 @@
 #include "run/outputs/output.h"
 
-#include "run/outputs/disk.h"
+#include "run/disk/disk.h"
 
 #include <errno.h>
 #include <fcntl.h>

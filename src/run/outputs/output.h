@@ -3,7 +3,7 @@
 #define HY_RUN_OUTPUT_H
 
 #include "formats/cpt.h"
-#include "run/outputs/path.h"
+#include "run/disk/path.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "run/outputs/disk.h"
+#include "run/disk/disk.h"
 
 #include "base/hash.h"
 
@@ -118,30 +118,6 @@ hy_status hy_disk_backup_name(const char *path, int max_backups, hy_path *backup
                    "%s already has %d backups; remove some, raise GMX_MAXBACKUP, or overwrite it "
                    "with -nobackup",
                    path, max_backups);
-}
-
-hy_status hy_disk_lock(int descriptor, const char *path, hy_leases **leases, hy_error *err)
-{
-    /* A byte past any end: it meets GROMACS's lock of the whole file, and keeps no reader out where
-     * locks are mandatory. */
-    struct flock byte = {
-        .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = INT64_MAX / 2, .l_len = 1};
-    struct stat opened, named;
-
-    if (fstat(descriptor, &opened) != 0)
-        return hy_fail_io(err, path, "lock");
-    if (!S_ISREG(opened.st_mode))
-        return HY_OK;
-    const bool locked = fcntl(descriptor, F_OFD_SETLK, &byte) == 0;
-    /* Any other failure is that of a file system without locks, as on many clusters. */
-    const bool taken = !locked && (errno == EAGAIN || errno == EACCES);
-    const bool replaced = stat(path, &named) != 0 || named.st_ino != opened.st_ino;
-
-    if (taken || replaced)
-        return hy_fail(err, HY_IO, "%s is locked: another run is already using these files", path);
-    if (!locked || hy_locks_are_local(descriptor, "/proc/self/mountinfo"))
-        return hy_lease_take(leases, path, err);
-    return HY_OK;
 }
 
 hy_status hy_disk_draft_name(const char *path, hy_path *draft, hy_error *err)

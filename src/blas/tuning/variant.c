@@ -1,4 +1,4 @@
-#include "blas/level3/variant.h"
+#include "blas/tuning/variant.h"
 
 const char *hy_gemm_family_name(hy_gemm_family family)
 {

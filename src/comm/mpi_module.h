@@ -1,10 +1,12 @@
 /* What Halyard needs of MPI. It lives in a module that is loaded only under a launcher, so that
  * nothing else needs an MPI library. A failure inside MPI ends the job, with MPI's message. */
-#ifndef HY_RUN_MPI_MODULE_H
-#define HY_RUN_MPI_MODULE_H
+#ifndef HY_COMM_MPI_MODULE_H
+#define HY_COMM_MPI_MODULE_H
 
 #include <stdbool.h>
 #include <stddef.h>
+
+enum { HY_MAX_TRANSFERS = 2 * 1024 };
 
 typedef struct {
     void *data;
@@ -22,7 +24,7 @@ typedef struct {
     void (*count_on_machine)(int count, int *before, int *total);
     /* Replaces the bytes with their bitwise or over all ranks. */
     void (*merge)(void *data, size_t size);
-    /* Returns when these, all of one size, are done. At most 2 * HY_MAX_SIMULATIONS. */
+    /* Returns when these, all of one size, are done. At most HY_MAX_TRANSFERS. */
     void (*transfer)(const hy_transfer *transfers, int count, size_t size);
 } hy_mpi_calls;
 

@@ -3,8 +3,7 @@
 #define HY_RUN_DISK_H
 
 #include "formats/bytes.h"
-#include "run/outputs/lease.h"
-#include "run/outputs/path.h"
+#include "run/disk/path.h"
 
 #include <limits.h>
 
@@ -39,10 +38,6 @@ hy_status hy_disk_backup_name(const char *path, int max_backups, hy_path *backup
 
 /* For hy_disk_backup_name, once a run is under way: too many backups must not end it then. */
 enum { HY_ANY_NUMBER_OF_BACKUPS = INT_MAX };
-
-/* Locks the file until the descriptor is closed, against Halyard and GROMACS alike. Where the file
- * system cannot do that for all machines, it adds a lease to `leases`. */
-hy_status hy_disk_lock(int descriptor, const char *path, hy_leases **leases, hy_error *err);
 
 /* A file is replaced in two stages. The first puts the bytes on the disk under the draft's name,
  * and leaves nothing if it fails. */

@@ -1,7 +1,6 @@
-#include "run/ensemble/mpi_module.h"
+#include "comm/mpi_module.h"
 
 #include "base/error.h"
-#include "run/options.h"
 
 #include <mpi.h>
 #include <time.h>
@@ -47,7 +46,7 @@ static void merge(void *data, size_t size)
 
 static void transfer(const hy_transfer *transfers, int count, size_t size)
 {
-    MPI_Request requests[2 * HY_MAX_SIMULATIONS];
+    MPI_Request requests[HY_MAX_TRANSFERS];
 
     for (int i = 0; i < count; i++) {
         const hy_transfer *t = &transfers[i];

@@ -1,4 +1,4 @@
-#include "run/ensemble/ranks.h"
+#include "comm/ranks.h"
 
 #include "base/alloc.h"
 

@@ -1,7 +1,7 @@
-#include "run/outputs/lease.h"
+#include "run/disk/lease.h"
 
 #include "base/alloc.h"
-#include "run/outputs/disk.h"
+#include "run/disk/disk.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -244,4 +244,28 @@ void hy_leases_release(hy_leases *leases)
     pthread_cond_destroy(&leases->ended);
     pthread_mutex_destroy(&leases->mutex);
     free(leases);
+}
+
+hy_status hy_lock_file(int descriptor, const char *path, hy_leases **leases, hy_error *err)
+{
+    /* A byte past any end: it meets GROMACS's lock of the whole file, and keeps no reader out where
+     * locks are mandatory. */
+    struct flock byte = {
+        .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = INT64_MAX / 2, .l_len = 1};
+    struct stat opened, named;
+
+    if (fstat(descriptor, &opened) != 0)
+        return hy_fail_io(err, path, "lock");
+    if (!S_ISREG(opened.st_mode))
+        return HY_OK;
+    const bool locked = fcntl(descriptor, F_OFD_SETLK, &byte) == 0;
+    /* Any other failure is that of a file system without locks, as on many clusters. */
+    const bool taken = !locked && (errno == EAGAIN || errno == EACCES);
+    const bool replaced = stat(path, &named) != 0 || named.st_ino != opened.st_ino;
+
+    if (taken || replaced)
+        return hy_fail(err, HY_IO, "%s is locked: another run is already using these files", path);
+    if (!locked || hy_locks_are_local(descriptor, "/proc/self/mountinfo"))
+        return hy_lease_take(leases, path, err);
+    return HY_OK;
 }

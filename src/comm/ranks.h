@@ -1,9 +1,9 @@
 /* Which simulations of an ensemble fall to this process. */
-#ifndef HY_RUN_RANKS_H
-#define HY_RUN_RANKS_H
+#ifndef HY_COMM_RANKS_H
+#define HY_COMM_RANKS_H
 
 #include "base/error.h"
-#include "run/ensemble/mpi_module.h"
+#include "comm/mpi_module.h"
 
 typedef struct {
     const hy_mpi_calls *mpi; /* NULL if this process is the only one. */

@@ -24,4 +24,8 @@ hy_status hy_lease_take(hy_leases **leases, const char *path, hy_error *err);
 hy_status hy_leases_check(const hy_leases *leases, hy_error *err);
 void hy_leases_release(hy_leases *leases);
 
+/* Locks the file until the descriptor is closed, against Halyard and GROMACS alike. Where the file
+ * system cannot do that for all machines, it adds a lease to `leases`. */
+hy_status hy_lock_file(int descriptor, const char *path, hy_leases **leases, hy_error *err);
+
 #endif

@@ -1,4 +1,4 @@
-#include "run/outputs/path.h"
+#include "run/disk/path.h"
 
 #include <stdarg.h>
 #include <stdio.h>

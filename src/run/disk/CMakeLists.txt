@@ -1,0 +1,1 @@
+target_sources(hy_run PRIVATE disk.c lease.c path.c)

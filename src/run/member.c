@@ -1,0 +1,178 @@
+#include "run/member.h"
+
+#include "base/alloc.h"
+#include "run/checkpoint/checkpoint.h"
+#include "run/checkpoint/restart.h"
+#include "run/checkpoint/state.h"
+#include "run/disk/disk.h"
+#include "run/engine.h"
+#include "run/ensemble/exchange.h"
+#include "run/ensemble/introduction.h"
+#include "run/kinds.h"
+#include "run/outputs/files.h"
+#include "run/outputs/frames.h"
+#include "run/outputs/log.h"
+#include "run/outputs/opening.h"
+
+#include <inttypes.h>
+
+static bool has_orientation_restraints(const hy_run *run)
+{
+    return hy_topology_count(&run->system->topology, HY_F_ORIENTATION_RESTRAINTS) > 0;
+}
+
+static hy_status read_inputs(hy_run *run, hy_error *err)
+{
+    const char *restart = run->path[HY_FILE_RESTART].text;
+
+    HY_TRY(hy_read_run_input(run->path[HY_FILE_TPR].text, &run->system, err));
+    hy_digest_input(run->system, &run->digest);
+    if (run->options->directory_count > 1 && has_orientation_restraints(run))
+        return hy_fail(err, HY_UNSUPPORTED,
+                       "not implemented: orientation restraints with -multidir, which GROMACS "
+                       "averages over the simulations");
+    if (run->options->exchange_interval > 0 && hy_averaged_values(run->system, HY_OF_DISTANCES) > 0)
+        return hy_fail(err, HY_UNSUPPORTED, "not implemented: disre-tau with -replex");
+    for (int axis = 0; axis < 3 && run->options->wants_field_table; axis++)
+        if (run->system->hamiltonian.field[axis].e0 != 0)
+            return hy_fail(err, HY_UNSUPPORTED,
+                           "not implemented: -field, the table of the electric field");
+    if (run->options->exchange_interval > 0)
+        HY_TRY(hy_md_check_use(run->system, HY_WITH_EXCHANGE, err));
+    if (hy_run_is_rerun(run)) {
+        HY_TRY(hy_md_check_use(run->system, HY_WITH_RERUN, err));
+        return hy_rerun_open(run, err);
+    }
+    if (*restart && hy_run_is_dynamics(run))
+        return hy_restart_find(run, err);
+    if (*restart && hy_disk_exists(restart))
+        return hy_fail(err, HY_INVALID, "%s: a minimisation cannot continue from a checkpoint",
+                       restart);
+    return HY_OK;
+}
+
+static int64_t step_after(int64_t step, int64_t steps)
+{
+    int64_t sum;
+
+    return steps < 0 || __builtin_add_overflow(step, steps, &sum) ? INT64_MAX : sum;
+}
+
+/* As in GROMACS, -nsteps counts from the checkpoint. */
+static hy_status choose_steps(hy_run *run, hy_error *err)
+{
+    const hy_system *system = run->system;
+    const int64_t start = hy_is_minimiser(system) ? 0 : system->protocol.first_step;
+
+    run->continued = run->restart != NULL;
+    run->first_step = run->restart ? run->restart->step : start;
+    run->last_step = run->options->steps == HY_STEPS_OF_INPUT
+                         ? step_after(start, system->protocol.steps)
+                         : step_after(run->first_step, run->options->steps);
+    if (run->first_step > run->last_step)
+        return hy_fail(err, HY_INVALID,
+                       "%s is at step %" PRId64 ", but %s ends at step %" PRId64
+                       "; extend the run with gmx convert-tpr or -nsteps",
+                       run->path[HY_FILE_RESTART].text, run->first_step,
+                       run->path[HY_FILE_TPR].text, run->last_step);
+    return HY_OK;
+}
+
+static hy_status start_engine(hy_run *run, hy_error *err)
+{
+    const size_t atoms = (size_t)run->system->topology.atom_count;
+
+    HY_TRY(hy_placement_device(run->member.placement, run->member.index, &run->dev, err));
+    HY_TRY(hy_run_create_engine(run, err));
+    if (run->restart)
+        HY_TRY(hy_restart_restore(run, err));
+    HY_TRY(HY_NEW(&run->state.x, atoms, err));
+    HY_TRY(HY_NEW(&run->state.v, atoms, err));
+    HY_TRY(HY_NEW(&run->forces, run->system->protocol.output.f_interval > 0 ? atoms : 0, err));
+    HY_TRY(hy_energy_sums_init(&run->sums, run->terms.count, run->first_step, err));
+    return hy_frames_create(run, &run->frames, err);
+}
+
+static void note_missing_diagnostics(hy_run *run)
+{
+    if (run->system->hamiltonian.distances.output_interval > 0 &&
+        hy_topology_count(&run->system->topology, HY_F_DISTANCE_RESTRAINTS) > 0)
+        hy_run_say(run, HY_SAY_WARNING,
+                   "Ignoring nstdisreout: the .edr file gets no pair distances. gmx disre computes "
+                   "them from a trajectory.");
+    if (run->system->hamiltonian.orientations.output_interval > 0 &&
+        has_orientation_restraints(run))
+        hy_run_say(run, HY_SAY_WARNING,
+                   "Ignoring nstorireout: the .edr file gets no orientations or order tensors.");
+}
+
+/* No file is touched until all else has been checked. */
+static hy_status start(hy_run *run, hy_error *err)
+{
+    HY_TRY(hy_files_name(run, err));
+    HY_TRY(read_inputs(run, err));
+    if (run->options->exchange_interval > 0)
+        HY_TRY(hy_checkpoint_catch_up(run, err));
+    HY_TRY(choose_steps(run, err));
+    HY_TRY(hy_files_plan(run, err));
+    if (run->member.team)
+        HY_TRY(hy_introduce(run, err));
+    HY_TRY(start_engine(run, err));
+    HY_TRY(hy_files_open(run, err));
+    note_missing_diagnostics(run);
+    hy_introduction_say_notes(run);
+    if (hy_run_is_dynamics(run))
+        HY_TRY(hy_checkpoint_begin(run, err));
+    hy_cpt_free(run->restart);
+    run->restart = NULL;
+    return hy_run_flush(run, err);
+}
+
+static hy_status execute(hy_run *run, hy_error *err)
+{
+    HY_TRY(start(run, err));
+    if (hy_run_is_rerun(run))
+        HY_TRY(hy_run_rerun(run, err));
+    else if (hy_is_minimiser(run->system))
+        HY_TRY(hy_run_minimisation(run, err));
+    else
+        HY_TRY(hy_run_dynamics(run, err));
+    for (int role = HY_GROWING_FILES - 1; role >= 0; role--)
+        HY_TRY(hy_output_close(&run->output[role], err));
+    return HY_OK;
+}
+
+static void destroy(hy_run *run)
+{
+    hy_frames_destroy(run->frames);
+    for (int role = HY_GROWING_FILES - 1; role >= 0;
+         role--) /* The log, with the lock, goes last. */
+        hy_output_close(&run->output[role], NULL);
+    hy_leases_release(run->leases);
+    free(run->energy_bytes.data);
+    hy_energy_sums_release(&run->sums);
+    hy_exchange_destroy(run->exchange);
+    free(run->forces);
+    free(run->state.x);
+    free(run->state.v);
+    hy_md_destroy(run->md);
+    hy_trajectory_close(run->rerun.trajectory);
+    hy_cpt_free(run->restart);
+    hy_system_free(run->system);
+    free(run);
+}
+
+hy_status hy_run_member(const hy_member *member, hy_error *err)
+{
+    hy_run *run;
+
+    HY_TRY(HY_NEW(&run, 1, err));
+    run->member = *member;
+    run->options = member->options;
+    const hy_status status = execute(run, err);
+
+    if (status != HY_OK)
+        hy_log_failure(run, err);
+    destroy(run);
+    return status;
+}
