@@ -1,6 +1,7 @@
 hy_test(md_formulas SOURCES test_formulas.c fluid.c LIBRARIES hy_md)
 hy_test(md_dynamics SOURCES test_dynamics.c fluid.c LIBRARIES hy_md)
 hy_test(md_host_forces SOURCES test_host_forces.c fluid.c LIBRARIES hy_md)
+hy_test(md_field SOURCES test_field.c fluid.c LIBRARIES hy_md)
 hy_test(md_order SOURCES test_order.c fluid.c LIBRARIES hy_md)
 hy_test(md_warnings SOURCES test_warnings.c fluid.c LIBRARIES hy_md)
 hy_test(md_sampling SOURCES test_sampling.c fluid.c LIBRARIES hy_md)

@@ -1,0 +1,1 @@
+hy_python_test(docs test_docs)
