@@ -37,6 +37,7 @@ test:
 	@$(MAKE) all CMAKE_FLAGS="$(CMAKE_FLAGS) -DHALYARD_TESTS=ON"
 	@env $(addprefix -u ,$(user_settings)) OMP_WAIT_POLICY=passive \
 		ctest --test-dir "$(BUILD)" --parallel $(JOBS) --output-on-failure
+	@tools/list-skipped "$(BUILD)"
 
 install: all
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"

@@ -22,7 +22,7 @@ function(hy_python_test name module)
   if(TARGET halyard-mpi)
     list(APPEND environment MPIEXEC=${MPIEXEC_EXECUTABLE})
   endif()
-  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B -m unittest ${module}
+  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B -m unittest -v ${module}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
 endfunction()
