@@ -15,12 +15,16 @@ static int list_places(hy_cpt *c, hy_array arrays[HY_CPT_MAX_ARRAYS])
     const size_t orientations = (size_t)c->averaged_values[HY_OF_ORIENTATIONS];
     const size_t followed =
         hy_cpt_has(c, HY_CPT_PULL_PREVIOUS_COM) ? (size_t)c->pull_group_count : 0;
+    const size_t averages = c->pull_coord_count > 0;
     const hy_array places[] = {
         {HY_STATE_DISTANCE_HISTORY, HY_FLOATS, distances + (distances > 0),
          c->history[HY_OF_DISTANCES]},
         {HY_STATE_ORIENTATION_HISTORY, HY_FLOATS, orientations + (orientations > 0),
          c->history[HY_OF_ORIENTATIONS]},
         {HY_STATE_PULL_CENTRES, HY_DOUBLES, 3 * followed, c->pull_previous_com},
+        {HY_STATE_PULL_X_SAMPLES, HY_INTS, averages, &c->pull_sums.x_samples},
+        {HY_STATE_PULL_F_SAMPLES, HY_INTS, averages, &c->pull_sums.f_samples},
+        {HY_STATE_PULL_SUMS, HY_DOUBLES, averages * hy_cpt_pull_sum_count(c), c->pull_sums.values},
         {HY_STATE_VELOCITY_TIMING, HY_INTS, 1, &c->velocity_timing},
         {HY_STATE_KINETIC_SCALES, HY_DOUBLES, groups, c->kinetic.half_step_scale},
         {HY_STATE_CHAIN_POSITIONS, HY_DOUBLES, groups * links, c->nose_hoover_xi},

@@ -12,6 +12,10 @@
 #define HY_STATE_ORIENTATION_HISTORY "history of orientation restraints"
 
 #define HY_STATE_PULL_CENTRES "centres of pull groups" /* [groups][3] */
+/* The members of hy_cpt_pull_sums. */
+#define HY_STATE_PULL_X_SAMPLES "samples of pull coordinates"
+#define HY_STATE_PULL_F_SAMPLES "samples of pull forces"
+#define HY_STATE_PULL_SUMS "sums of pull coordinates and forces"
 
 /* Velocity Verlet; see md/motion/verlet/state.h. */
 #define HY_STATE_VELOCITY_TIMING "timing of the velocities"        /* An hy_velocity_timing. */

@@ -321,21 +321,78 @@ static void put_free_energy(hy_encoder *out, const hy_fep_options *fep)
     put_real(out, "sc-gapsys-sigma-lj", fep->sc_gapsys_sigma_lj);
 }
 
+static void put_expanded(hy_encoder *out, const hy_expanded_options *e, int states)
+{
+    put_integer(out, "nstexpanded", e->interval);
+    put_word(out, "lmc-stats", hy_weight_scheme_name(e->scheme));
+    put_word(out, "lmc-move", hy_lambda_move_name(e->move));
+    put_word(out, "lmc-weights-equil", hy_weights_end_name(e->end));
+    put_integer(out, "lmc-seed", e->seed);
+    put_real(out, "mc-temperature", e->temperature);
+    put_integer(out, "lmc-repeats", e->repeats);
+    put_integer(out, "lmc-gibbsdelta", e->gibbs_range);
+    put_integer(out, "lmc-forced-nstart", e->forced_samples);
+    put_real(out, "wl-scale", e->wl_scale);
+    put_real(out, "wl-ratio", e->wl_ratio);
+    put_real(out, "init-wl-delta", e->wl_delta);
+    put_switch(out, "wl-oneovert", e->wl_one_over_t);
+    put_reals(out, INDENT, "init-lambda-weights", e->weights, states);
+}
+
+static void put_awh_bias(hy_encoder *out, const hy_awh_bias *b)
+{
+    put_real(out, "error-init", b->first_error);
+    put_word(out, "growth", hy_awh_growth_name(b->growth));
+    put_word(out, "target", hy_awh_target_name(b->target));
+    put_switch(out, "user-data", b->has_user_data);
+    put_integer(out, "share-group", b->share_group);
+    for (const hy_awh_dimension *d = b->dimensions; d < b->dimensions + b->dimension_count; d++) {
+        put_word(out, "coord-provider", hy_awh_provider_name(d->provider));
+        put_integer(out, "coord-index", d->coordinate + 1);
+        put_real(out, "start", d->start);
+        put_real(out, "end", d->end);
+        put_real(out, "force-constant", d->force_constant);
+        put_real(out, "diffusion", d->diffusion);
+    }
+}
+
+static void put_awh(hy_encoder *out, const hy_awh_options *awh)
+{
+    put_word(out, "awh-potential", hy_awh_potential_name(awh->potential));
+    put_integer(out, "awh-seed", awh->seed);
+    put_integer(out, "awh-nstout", awh->output_interval);
+    put_integer(out, "awh-nstsample", awh->sample_interval);
+    put_integer(out, "awh-nsamples-update", awh->samples_per_update);
+    put_switch(out, "awh-share-multisim", awh->share);
+    put_integer(out, "awh-nbias", awh->bias_count);
+    for (int b = 0; b < awh->bias_count; b++) {
+        hy_put_printed(out, "awh%d:\n", b + 1);
+        put_awh_bias(out, &awh->biases[b]);
+    }
+}
+
 static void put_methods(hy_encoder *out, const hy_mdp *mdp)
 {
     put_switch(out, "pull", mdp->pull);
     if (mdp->pull)
         put_pull(out, &mdp->pulling);
-    put_switch(out, "awh", uses(mdp, "awh"));
+    put_switch(out, "awh", mdp->awh.bias_count > 0);
+    if (mdp->awh.bias_count > 0)
+        put_awh(out, &mdp->awh);
     put_switch(out, "rotation", uses(mdp, "rotation"));
     put_switch(out, "interactiveMD", uses(mdp, "IMD-group"));
     put_nmr_restraints(out, mdp);
     put_word(out, "free-energy", hy_free_energy_mode_name(mdp->free_energy));
-    if (mdp->free_energy != HY_FREE_ENERGY_NO)
+    if (mdp->free_energy != HY_FREE_ENERGY_NO || mdp->expanded.active)
         put_free_energy(out, &mdp->fep);
+    if (mdp->expanded.active)
+        put_expanded(out, &mdp->expanded, mdp->fep.lambda_count);
     put_real(out, "cos-acceleration", mdp->cos_acceleration);
     put_rows(out, "deform", mdp->deform, 3);
-    put_switch(out, "simulated-tempering", uses(mdp, "simulated-tempering"));
+    put_switch(out, "simulated-tempering", mdp->expanded.temperatures != NULL);
+    if (mdp->expanded.temperatures)
+        put_reals(out, INDENT, "simulated tempering temperatures", mdp->expanded.temperatures,
+                  mdp->fep.lambda_count);
     put_word(out, "swapcoords", uses(mdp, "swapcoords") ? "yes" : "no");
     for (int i = 0; i < 4; i++)
         hy_put_printed(out, "   userint%-*d = %d\n", NAME_WIDTH - 7, i + 1, mdp->userint[i]);

@@ -185,10 +185,8 @@ static void get_steering(hy_decoder *in, hy_tpr *tpr)
         hy_tpr_skip_adress(in);
     }
     hy_tpr_get_pull(in, tpr);
-    if (tpr->version >= HY_TPR_AWH && hy_get_bool(in)) {
-        hy_tpr_note_method(in, mdp, "awh");
-        hy_tpr_skip_awh(in, tpr->version);
-    }
+    if (tpr->version >= HY_TPR_AWH && hy_get_bool(in))
+        hy_tpr_get_awh(in, tpr->version, mdp);
     if (hy_get_bool(in)) {
         hy_tpr_note_method(in, mdp, "rotation");
         hy_tpr_skip_rotation(in);
@@ -270,10 +268,8 @@ static void skip_old_qmmm(hy_decoder *in, hy_mdp *mdp)
 /* Files from before GROMACS 2023 do not state it. */
 static void infer_ensemble_temperature(hy_mdp *mdp)
 {
-    bool varies = false;
+    bool varies = mdp->expanded.temperatures != NULL;
 
-    for (int i = 0; i < mdp->other_method_count; i++)
-        varies = varies || strcmp(mdp->other_methods[i], "simulated-tempering") == 0;
     for (int i = 0; i < mdp->tc_group_count; i++)
         varies = varies || mdp->tc_groups[i].annealing != HY_ANNEALING_NO;
     const bool heat_bath = mdp->tcoupl != HY_TCOUPL_NO || mdp->integrator == HY_INTEGRATOR_SD ||

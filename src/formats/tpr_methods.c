@@ -61,59 +61,11 @@ static void get_fep_options(hy_decoder *in, int version, hy_fep_options *fep)
     fep->calc_lambda_neighbors = has_neighbours ? hy_get_int(in) : -1;
 }
 
-static void skip_expanded_ensemble(hy_decoder *in, int version, size_t lambda_count)
-{
-    enum { INTS = 14, REALS = 6, BOOLS = 2 };
-
-    hy_skip(in, lambda_count, (version >= HY_TPR_LAMBDA_COUNTS ? 3 : 1) * hy_real_size(in));
-    if (lambda_count > 0 && version < HY_TPR_LAMBDA_COUNTS)
-        hy_skip(in, 1, hy_byte_size(in));
-    hy_skip(in, INTS, 4);
-    hy_skip(in, REALS, hy_real_size(in));
-    hy_skip(in, BOOLS, hy_byte_size(in));
-}
-
 void hy_tpr_get_free_energy(hy_decoder *in, int version, hy_mdp *mdp)
 {
     mdp->free_energy = hy_tpr_get_choice(in, hy_free_energy_mode_name, "free-energy");
     get_fep_options(in, version, &mdp->fep);
-    const size_t lambda_count = (size_t)mdp->fep.lambda_count;
-
-    if (hy_get_bool(in)) {
-        hy_tpr_note_method(in, mdp, "simulated-tempering");
-        hy_skip(in, 1, 4);
-        hy_skip(in, 2 + lambda_count, hy_real_size(in));
-    }
-    if (hy_get_bool(in)) {
-        hy_tpr_note_method(in, mdp, "free-energy = expanded");
-        skip_expanded_ensemble(in, version, lambda_count);
-    }
-}
-
-static void skip_awh_bias(hy_decoder *in, int version)
-{
-    enum { DIMENSION_BYTES = 2 * 4 + 7 * 8 };
-
-    hy_skip(in, 1, 3 * 4 + 3 * 8); /* Target, growth, user data and initial error */
-    if (version >= HY_TPR_AWH_GROWTH_FACTOR)
-        hy_skip(in, 1, 8);
-    if (version >= HY_TPR_AWH_METRIC_SCALING)
-        hy_skip(in, 1, hy_byte_size(in) + 8);
-    const int dimensions = hy_get_count(in, DIMENSION_BYTES);
-
-    hy_skip(in, 1, 4 + hy_byte_size(in)); /* Sharing and equilibration */
-    if (version >= HY_TPR_AWH_HISTOGRAM_TOLERANCE)
-        hy_skip(in, 1, 8);
-    hy_skip(in, (size_t)dimensions, DIMENSION_BYTES);
-}
-
-void hy_tpr_skip_awh(hy_decoder *in, int version)
-{
-    const int biases = hy_get_count(in, 4);
-
-    hy_skip(in, 1, 4 * 4 + 8 + hy_byte_size(in));
-    for (int i = 0; i < biases; i++)
-        skip_awh_bias(in, version);
+    hy_tpr_get_expanded(in, version, mdp);
 }
 
 void hy_tpr_skip_rotation(hy_decoder *in)

@@ -45,6 +45,7 @@ enum {
     HY_TPR_GAPSYS = 125,
     HY_TPR_ACCELERATION_AGAIN = 126,
     HY_TPR_SHORTER_THOLE = 127,
+    HY_TPR_AWH_COVER_IN_DEGREES = 127,
     HY_TPR_NO_ATOM_TYPE_BLOCK = 128,
     HY_TPR_ENSEMBLE_TEMPERATURE = 129,
     HY_TPR_AWH_GROWTH_FACTOR = 130,
@@ -74,10 +75,13 @@ int hy_tpr_get_choice(hy_decoder *in, const char *(*name)(int), const char *opti
 /* tpr_methods.c */
 void hy_tpr_note_method(hy_decoder *in, hy_mdp *mdp, const char *option);
 void hy_tpr_get_free_energy(hy_decoder *in, int version, hy_mdp *mdp);
-void hy_tpr_skip_awh(hy_decoder *in, int version);
 void hy_tpr_skip_rotation(hy_decoder *in);
 void hy_tpr_skip_swap(hy_decoder *in, int version);
 void hy_tpr_skip_adress(hy_decoder *in);
+
+/* tpr_sampling.c */
+void hy_tpr_get_expanded(hy_decoder *in, int version, hy_mdp *mdp);
+void hy_tpr_get_awh(hy_decoder *in, int version, hy_mdp *mdp);
 
 /* tpr_pull.c */
 void hy_tpr_get_pull(hy_decoder *in, hy_tpr *tpr);

@@ -207,6 +207,9 @@ static void put_further_methods(hy_encoder *out, const hy_tpr *tpr)
         {mdp->nwall > 0, "walls"},
         {field[0].e0 != 0 || field[1].e0 != 0 || field[2].e0 != 0, "an electric field"},
         {mdp->pull, "centre-of-mass pulling"},
+        {mdp->awh.bias_count > 0, "the accelerated weight histogram method"},
+        {mdp->expanded.active,
+         mdp->expanded.temperatures ? "simulated tempering" : "an expanded ensemble"},
         {mdp->free_energy != HY_FREE_ENERGY_NO, "a Hamiltonian that depends on lambda"}};
     int count = 0;
 

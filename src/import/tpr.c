@@ -15,6 +15,8 @@ static void import_hamiltonian(const hy_mdp *mdp, hy_hamiltonian *to)
         .free_energy = mdp->free_energy,
         .fep = mdp->fep,
         .pull = mdp->pulling,
+        .awh = mdp->awh,
+        .expanded = mdp->expanded,
         .coulomb = {.type = mdp->coulombtype,
                     .modifier = mdp->coulomb_modifier,
                     .cutoff = mdp->rcoulomb,
@@ -142,6 +144,8 @@ static void refuse_the_rest(const hy_tpr *tpr, hy_refusals *r)
                  hy_cutoff_scheme_name(mdp->cutoff_scheme));
     hy_refuse_if(r, moves && mdp->cos_acceleration != 0, "cos-acceleration", NULL);
     hy_refuse_if(r, moves && deforms, "deform", NULL);
+    hy_refuse_if(r, mdp->awh.bias_count > 0, "awh", NULL);
+    hy_refuse_if(r, mdp->expanded.active, "free-energy = expanded or simulated-tempering", NULL);
     hy_refuse_if(r, group_flags, "energygrp-excl or energygrp-table", NULL);
     for (int i = 0; i < mdp->other_method_count; i++)
         hy_refuse_if(r, true, mdp->other_methods[i], NULL);

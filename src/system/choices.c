@@ -50,4 +50,13 @@ NAMES(hy_pull_type_name, "umbrella", "constraint", "constant-force", "flat-botto
       "flat-bottom-high", "external-potential")
 NAMES(hy_pull_geometry_name, "distance", "direction", "cylinder", "direction-periodic",
       "direction-relative", "angle", "dihedral", "angle-axis", "transformation")
+NAMES(hy_awh_target_name, "constant", "cutoff", "boltzmann", "local-boltzmann")
+NAMES(hy_awh_growth_name, "exp-linear", "linear")
+NAMES(hy_awh_potential_name, "convolved", "umbrella")
+NAMES(hy_awh_provider_name, "pull", "fep-lambda")
+NAMES(hy_lambda_move_name, "no", "metropolis", "barker", "gibbs", "metropolized-gibbs")
+NAMES(hy_weight_scheme_name, "no", "metropolis-transition", "barker-transition", "minvar",
+      "wang-landau", "weighted-wang-landau")
+NAMES(hy_weights_end_name, "no", "yes", "wl-delta", "number-all-lambda", "number-steps",
+      "number-samples", "count-ratio")
 NAMES(hy_swapcoords_name, "no", "X", "Y", "Z")

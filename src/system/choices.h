@@ -213,10 +213,63 @@ typedef enum hy_pull_geometry {
 } hy_pull_geometry;
 const char *hy_pull_geometry_name(int value);
 
+typedef enum hy_awh_target {
+    HY_AWH_CONSTANT,
+    HY_AWH_CUTOFF,
+    HY_AWH_BOLTZMANN,
+    HY_AWH_LOCAL_BOLTZMANN
+} hy_awh_target;
+const char *hy_awh_target_name(int value);
+
+typedef enum hy_awh_growth { HY_AWH_EXP_LINEAR, HY_AWH_LINEAR } hy_awh_growth;
+const char *hy_awh_growth_name(int value);
+
+typedef enum hy_awh_potential { HY_AWH_CONVOLVED, HY_AWH_UMBRELLA } hy_awh_potential;
+const char *hy_awh_potential_name(int value);
+
+typedef enum hy_awh_provider { HY_AWH_PULL, HY_AWH_LAMBDA } hy_awh_provider;
+const char *hy_awh_provider_name(int value);
+
+typedef enum hy_lambda_move {
+    HY_MOVE_NO,
+    HY_MOVE_METROPOLIS,
+    HY_MOVE_BARKER,
+    HY_MOVE_GIBBS,
+    HY_MOVE_METROPOLIZED_GIBBS
+} hy_lambda_move;
+const char *hy_lambda_move_name(int value);
+
+typedef enum hy_weight_scheme {
+    HY_WEIGHTS_FIXED,
+    HY_WEIGHTS_METROPOLIS,
+    HY_WEIGHTS_BARKER,
+    HY_WEIGHTS_MINVAR,
+    HY_WEIGHTS_WANG_LANDAU,
+    HY_WEIGHTS_WEIGHTED_WANG_LANDAU
+} hy_weight_scheme;
+const char *hy_weight_scheme_name(int value);
+
+typedef enum hy_weights_end {
+    HY_END_NEVER,
+    HY_END_AT_ONCE,
+    HY_END_BY_DELTA,
+    HY_END_BY_VISITS,
+    HY_END_BY_STEPS,
+    HY_END_BY_SAMPLES,
+    HY_END_BY_RATIO
+} hy_weights_end;
+const char *hy_weights_end_name(int value);
+
 typedef enum hy_swapcoords { HY_SWAP_NO, HY_SWAP_X, HY_SWAP_Y, HY_SWAP_Z } hy_swapcoords;
 const char *hy_swapcoords_name(int value);
 
 enum { HY_LAMBDA_KINDS = HY_LAMBDA_TEMPERATURE + 1 };
+
+static inline bool hy_pull_is_angle(hy_pull_geometry geometry)
+{
+    return geometry == HY_PULL_ANGLE || geometry == HY_PULL_DIHEDRAL ||
+           geometry == HY_PULL_ANGLE_AXIS;
+}
 
 static inline bool hy_integrator_minimises(hy_integrator integrator)
 {

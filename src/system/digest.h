@@ -22,7 +22,7 @@ typedef enum {
     HY_TOPICS_DYNAMICS = HY_TOPIC_ATOMS | HY_TOPICS_HAMILTONIAN | HY_TOPIC_MOTION
 } hy_topic;
 
-enum { HY_DIGEST_NAMES = 224, HY_SELECTION_NAMES = 12 };
+enum { HY_DIGEST_NAMES = 320, HY_SELECTION_NAMES = 12 };
 
 /* The name of the PME grid's field, which grompp derives from the box. */
 #define HY_FIELD_GRID "fourier-nx, -ny or -nz"

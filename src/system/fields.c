@@ -369,6 +369,91 @@ static const hy_member_info orientations[] = {
 static const hy_member_table orientations_table = TABLE(orientations);
 #undef OWNER
 
+#define OWNER hy_awh_dimension
+static const hy_member_info awh_dimension[] = {
+    VALUE(provider, "awh-dim", PULL),       VALUE(coordinate, "awh-dim", PULL),
+    VALUE(start, "awh-dim", PULL),          VALUE(end, "awh-dim", PULL),
+    VALUE(period, "awh-dim", PULL),         VALUE(force_constant, "awh-dim", PULL),
+    VALUE(diffusion, "awh-dim", PULL),      VALUE(first_value, "the first value of awh-dim", START),
+    VALUE(cover_diameter, "awh-dim", PULL),
+};
+static const hy_member_table awh_dimension_table = TABLE(awh_dimension);
+#undef OWNER
+
+#define OWNER hy_awh_bias
+LENGTH(dimension_count, owner->dimension_count)
+LENGTH(user_numbers, (size_t)owner->user_rows *(owner->dimension_count + 2))
+static const hy_member_info awh_bias[] = {
+    VALUE(dimension_count, "awh-dim", PULL),
+    STRUCTS(dimensions, dimension_count, awh_dimension_table, NULL, INHERITED),
+    VALUE(target, "awh-target", PULL),
+    VALUE(beta_scaling, "awh-target", PULL),
+    VALUE(cutoff, "awh-target", PULL),
+    VALUE(scale_by_metric, "awh-target", PULL),
+    VALUE(metric_limit, "awh-target", PULL),
+    VALUE(growth, "awh-growth", PULL),
+    VALUE(growth_factor, "awh-growth", PULL),
+    VALUE(first_error, "awh-error-init", PULL),
+    VALUE(equilibrate_histogram, "awh-equilibrate-histogram", PULL),
+    VALUE(histogram_tolerance, "awh-equilibrate-histogram", PULL),
+    VALUE(share_group, "awh-share-group", MOTION),
+    VALUE(other_walkers, "awh-share-group", MOTION),
+    VALUE(has_user_data, "awh-user-data", PULL),
+    VALUE(user_rows, "awh-user-data", PULL),
+    ARRAY(user_data, user_numbers, "awh-user-data", PULL),
+};
+static const hy_member_table awh_bias_table = TABLE(awh_bias);
+#undef OWNER
+
+#define OWNER hy_awh_options
+LENGTH(bias_count, owner->bias_count)
+static const hy_member_info awh[] = {
+    VALUE(bias_count, "awh-nbias", PULL),
+    STRUCTS(biases, bias_count, awh_bias_table, NULL, INHERITED),
+    VALUE(potential, "awh-potential", PULL),
+    VALUE(sample_interval, "awh-nstsample or awh-nsamples-update", PULL),
+    VALUE(samples_per_update, "awh-nstsample or awh-nsamples-update", PULL),
+    VALUE(output_interval, "awh-nstout", OUTPUT),
+    VALUE(seed, "awh-seed", MOTION),
+    VALUE(share, "awh-share-group", MOTION),
+};
+static const hy_member_table awh_table = TABLE(awh);
+#undef OWNER
+
+#define OWNER hy_expanded_options
+LENGTH(state_count, place->system->hamiltonian.fep.lambda_count)
+static const hy_member_info expanded[] = {
+    VALUE(active, "nstexpanded", FREE_ENERGY),
+    VALUE(interval, "nstexpanded", FREE_ENERGY),
+    VALUE(seed, "lmc-seed", MOTION),
+    VALUE(temperature, "mc-temperature", FREE_ENERGY),
+    ARRAY(temperatures, state_count, "simulated-tempering", FREE_ENERGY),
+    VALUE(move, "lmc-move", MOTION),
+    VALUE(repeats, "lmc-move", MOTION),
+    VALUE(gibbs_range, "lmc-move", MOTION),
+    VALUE(forced_samples, "lmc-move", MOTION),
+    VALUE(scheme, "lmc-stats", MOTION),
+    ARRAY(weights, state_count, "init-lambda-weights", START),
+    ARRAY(counts, state_count, "init-lambda-weights", START),
+    ARRAY(histogram, state_count, "init-lambda-weights", START),
+    VALUE(wl_delta, "lmc-stats", MOTION),
+    VALUE(wl_scale, "lmc-stats", MOTION),
+    VALUE(wl_ratio, "lmc-stats", MOTION),
+    VALUE(wl_one_over_t, "lmc-stats", MOTION),
+    VALUE(c_range, "lmc-stats", MOTION),
+    VALUE(minvar_samples, "lmc-stats", MOTION),
+    VALUE(end, "lmc-weights-equil", MOTION),
+    VALUE(end_steps, "lmc-weights-equil", MOTION),
+    VALUE(end_samples, "lmc-weights-equil", MOTION),
+    VALUE(end_visits, "lmc-weights-equil", MOTION),
+    VALUE(end_delta, "lmc-weights-equil", MOTION),
+    VALUE(end_ratio, "lmc-weights-equil", MOTION),
+    VALUE(matrix_interval, "nst-transition-matrix", OUTPUT),
+    VALUE(symmetric_matrix, "nst-transition-matrix", OUTPUT),
+};
+static const hy_member_table expanded_table = TABLE(expanded);
+#undef OWNER
+
 #define OWNER hy_hamiltonian
 static const hy_member_info hamiltonian[] = {
     VALUE(pbc, "pbc", FORCES),
@@ -376,6 +461,8 @@ static const hy_member_info hamiltonian[] = {
     VALUE(free_energy, "free-energy", FREE_ENERGY),
     STRUCT(fep, fep_table, NULL, INHERITED),
     STRUCT(pull, pulling_table, NULL, INHERITED),
+    STRUCT(awh, awh_table, NULL, INHERITED),
+    STRUCT(expanded, expanded_table, NULL, INHERITED),
     STRUCT(field, electric_field_table, "electric-field", FORCES),
     STRUCT(coulomb, coulomb_table, NULL, INHERITED),
     STRUCT(vdw, vdw_table, NULL, INHERITED),

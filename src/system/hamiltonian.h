@@ -6,6 +6,7 @@
 #include "system/choices.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef struct {
     hy_coulomb_type type;
@@ -116,6 +117,71 @@ typedef struct hy_pull_options {
     bool pbc_ref_prev_step_com, xout_average, fout_average;
 } hy_pull_options;
 
+/* A dimension of an AWH bias: a pull coordinate, in nm or degrees, or the lambda state. */
+typedef struct hy_awh_dimension {
+    hy_awh_provider provider;
+    int coordinate;        /* From 0. */
+    double start, end;     /* Of the interval to sample. */
+    double period;         /* 0 for none. */
+    double force_constant; /* By nm^2 or rad^2, */
+    double diffusion;      /* as is this. */
+    double first_value, cover_diameter;
+} hy_awh_dimension;
+
+enum { HY_AWH_MAX_DIMENSIONS = 4 };
+
+typedef struct hy_awh_bias {
+    int dimension_count;
+    hy_awh_dimension *dimensions;
+    hy_awh_target target;
+    double beta_scaling, cutoff;
+    bool scale_by_metric;
+    double metric_limit;
+    hy_awh_growth growth;
+    double growth_factor, first_error;
+    bool equilibrate_histogram;
+    double histogram_tolerance;
+    int share_group;
+    int other_walkers; /* Simulations that share it with this one. */
+    bool has_user_data;
+    int user_rows;
+    double *user_data; /* Each row has the coordinates, the PMF in kT, and the target's weight. */
+} hy_awh_bias;
+
+/* The accelerated weight histogram method. */
+typedef struct hy_awh_options {
+    int bias_count;
+    hy_awh_bias *biases;
+    hy_awh_potential potential;
+    int sample_interval, samples_per_update, output_interval;
+    int64_t seed;
+    bool share; /* Between simulations, by share_group. */
+} hy_awh_options;
+
+/* An expanded ensemble: Monte Carlo moves among the lambda states. Arrays have an element for each.
+ */
+typedef struct hy_expanded_options {
+    bool active;
+    int interval, seed;
+    double temperature;   /* Of the moves, unless the states have their own: */
+    double *temperatures; /* for simulated tempering; else NULL. */
+    hy_lambda_move move;
+    int repeats, gibbs_range, forced_samples;
+
+    hy_weight_scheme scheme;
+    double *weights, *counts, *histogram; /* At the start. Weights are in kT. */
+    double wl_delta, wl_scale, wl_ratio;
+    bool wl_one_over_t;
+    int c_range, minvar_samples;
+
+    hy_weights_end end; /* When the weights stop changing, and the limit for each choice. */
+    int end_steps, end_samples, end_visits;
+    double end_delta, end_ratio;
+
+    int matrix_interval;
+    bool symmetric_matrix;
+} hy_expanded_options;
+
 /* E(t) = e0 cos(omega (t - t0)) exp(-(t - t0)^2 / (2 sigma^2)), or e0 cos(omega t) if sigma is 0.
  */
 typedef struct hy_electric_field {
@@ -135,6 +201,8 @@ typedef struct {
     hy_free_energy_mode free_energy;
     hy_fep_options fep;
     hy_pull_options pull;
+    hy_awh_options awh;
+    hy_expanded_options expanded;
     hy_electric_field field[3];
 } hy_hamiltonian;
 

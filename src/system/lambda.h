@@ -14,8 +14,14 @@ enum { HY_OF_MASSES = 1, HY_OF_COULOMB, HY_OF_VDW, HY_OF_BONDS, HY_OF_RESTRAINTS
 typedef struct {
     double start, rate;
     int32_t states;
-    int32_t state; /* -1 for none. */
+    int32_t state; /* -1 for none, or HY_MOVING_STATE. */
 } hy_lambda_path;
+
+enum { HY_MOVING_STATE = -2 };
+
+/* On the device, a table of lambdas starts with the state of this step and that of the next, which
+ * count if the path has HY_MOVING_STATE. The input's values follow, as [kind][state]. */
+enum { HY_THIS_STATE, HY_NEXT_STATE, HY_LISTED_LAMBDAS };
 
 /* `listed` has one kind's value in each state. */
 HY_INLINE double hy_lambda_along(hy_lambda_path path, HY_GLOBAL const double *listed, int64_t step)
@@ -33,6 +39,20 @@ HY_INLINE double hy_lambda_along(hy_lambda_path path, HY_GLOBAL const double *li
     const int above = hy_imin(below + 1, path.states - 1);
 
     return listed[below] + (place - below) * (listed[above] - listed[below]);
+}
+
+HY_INLINE HY_GLOBAL const double *hy_listed_lambdas(hy_lambda_path path,
+                                                    HY_GLOBAL const double *table, int kind)
+{
+    return table + HY_LISTED_LAMBDAS + kind * path.states;
+}
+
+HY_INLINE double hy_lambda_now(hy_lambda_path path, HY_GLOBAL const double *table, int kind,
+                               int64_t step)
+{
+    if (path.state == HY_MOVING_STATE)
+        path.state = (int)table[HY_THIS_STATE];
+    return hy_lambda_along(path, hy_listed_lambdas(path, table, kind), step);
 }
 
 #endif

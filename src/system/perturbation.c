@@ -125,10 +125,32 @@ hy_lambda_path hy_lambda_path_of(const hy_fep_options *fep)
 
 double hy_lambda_at(const hy_system *system, hy_lambda_kind kind, int64_t step)
 {
-    if (!hy_has_free_energy(system))
+    if (!hy_has_lambdas(system))
         return 0;
     return hy_lambda_along(hy_lambda_path_of(&system->hamiltonian.fep),
                            system->hamiltonian.fep.lambdas[kind], step);
+}
+
+double hy_lambda_in(const hy_system *system, hy_lambda_kind kind, int64_t step, int state)
+{
+    return hy_lambda_moves(system) ? system->hamiltonian.fep.lambdas[kind][state]
+                                   : hy_lambda_at(system, kind, step);
+}
+
+int hy_awh_lambda_dimension(const hy_awh_bias *bias)
+{
+    for (int d = 0; d < bias->dimension_count; d++)
+        if (bias->dimensions[d].provider == HY_AWH_LAMBDA)
+            return d;
+    return -1;
+}
+
+bool hy_awh_moves_lambda(const hy_system *system)
+{
+    for (int b = 0; b < system->hamiltonian.awh.bias_count; b++)
+        if (hy_awh_lambda_dimension(&system->hamiltonian.awh.biases[b]) >= 0)
+            return true;
+    return false;
 }
 
 static double at_first_step(const hy_system *system, hy_lambda_kind kind, double a, double b)

@@ -12,6 +12,27 @@ static inline bool hy_has_free_energy(const hy_system *system)
     return system->hamiltonian.free_energy != HY_FREE_ENERGY_NO;
 }
 
+static inline bool hy_is_tempered(const hy_system *system)
+{
+    return system->hamiltonian.expanded.active && system->hamiltonian.expanded.temperatures;
+}
+
+/* Simulated tempering has lambda states even without free energy. */
+static inline bool hy_has_lambdas(const hy_system *system)
+{
+    return hy_has_free_energy(system) || hy_is_tempered(system);
+}
+
+/* The dimension of a bias that is the lambda state, or -1. */
+int hy_awh_lambda_dimension(const hy_awh_bias *bias);
+bool hy_awh_moves_lambda(const hy_system *system);
+
+/* Whether the run goes from state to state: by AWH, or as an expanded ensemble. */
+static inline bool hy_lambda_moves(const hy_system *system)
+{
+    return system->hamiltonian.expanded.active || hy_awh_moves_lambda(system);
+}
+
 /* As in GROMACS, a change of mass alone gives an atom's pairs soft cores too. */
 static inline bool hy_is_perturbed(const hy_system *system, const hy_atom *a)
 {
@@ -47,8 +68,10 @@ hy_perturbations hy_find_perturbations(const hy_system *system);
 bool hy_has_growth(const hy_system *system);
 
 hy_lambda_path hy_lambda_path_of(const hy_fep_options *fep);
-/* Zero without free energy. */
+/* Zero without lambdas. If the run moves, it is that of the state in which the input starts. */
 double hy_lambda_at(const hy_system *system, hy_lambda_kind kind, int64_t step);
+/* The same, but if the run moves it is that of `state`. */
+double hy_lambda_in(const hy_system *system, hy_lambda_kind kind, int64_t step, int state);
 
 /* An atom's mass and a constraint's length, at the lambdas of the first step. */
 double hy_first_mass(const hy_system *system, const hy_atom *atom);

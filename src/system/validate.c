@@ -109,6 +109,65 @@ static void check_pull(hy_verdict *v, const hy_pull_options *pull, int atom_coun
             hy_require_index(v, c->groups[i], pull->group_count, "one of pull-coord-groups");
 }
 
+static void check_awh_dimension(hy_verdict *v, const hy_hamiltonian *h, const hy_awh_dimension *d)
+{
+    hy_require(v, isfinite(d->start) && isfinite(d->first_value), "awh-dim-start", d->start);
+    hy_require(v, isfinite(d->end) && (d->end >= d->start || d->period > 0), "awh-dim-end", d->end);
+    hy_require(v, d->diffusion > 0 && isfinite(d->diffusion), "awh-dim-diffusion", d->diffusion);
+    hy_require(v, d->cover_diameter >= 0, "awh-dim-cover-diameter", d->cover_diameter);
+    if (d->provider == HY_AWH_LAMBDA) {
+        hy_require(v, h->free_energy != HY_FREE_ENERGY_NO && h->fep.init_lambda < 0,
+                   "with AWH along lambda, init-lambda-state", h->fep.init_lambda_state);
+        hy_require(v, d->start >= 0 && d->start <= d->end && d->end < h->fep.lambda_count,
+                   "awh-dim-end", d->end);
+        return;
+    }
+    hy_require_index(v, d->coordinate, h->pull.coord_count, "awh-dim-coord-index, less one,");
+    hy_require(v, d->force_constant > 0, "awh-dim-force-constant", d->force_constant);
+    hy_require(v, d->period == 0 || (isfinite(d->period) && d->period >= fabs(d->end - d->start)),
+               "the period of awh-dim", d->period);
+}
+
+static void check_awh(hy_verdict *v, const hy_system *system)
+{
+    const hy_awh_options *awh = &system->hamiltonian.awh;
+    const hy_thermostat_options *t = &system->protocol.thermostat;
+
+    hy_require(v, awh->sample_interval > 0, "awh-nstsample", awh->sample_interval);
+    hy_require(v, awh->samples_per_update > 0, "awh-nsamples-update", awh->samples_per_update);
+    hy_require(v,
+               t->ensemble_mode == HY_ENSEMBLE_TEMPERATURE_CONSTANT && t->ensemble_temperature > 0,
+               "with AWH, the constant ensemble-temperature", t->ensemble_temperature);
+    for (const hy_awh_bias *b = awh->biases; b < awh->biases + awh->bias_count; b++) {
+        hy_require(v, b->dimension_count > 0 && b->dimension_count <= HY_AWH_MAX_DIMENSIONS,
+                   "awh-ndim", b->dimension_count);
+        hy_require(v, b->first_error > 0 && isfinite(b->first_error), "awh-error-init",
+                   b->first_error);
+        hy_require(v, b->growth_factor > 1, "awh-growth-factor", b->growth_factor);
+        hy_require(v, !b->scale_by_metric || b->metric_limit > 1, "awh-target-metric-scaling-limit",
+                   b->metric_limit);
+        hy_require(v, b->other_walkers >= 0, "the number of other walkers", b->other_walkers);
+        for (int d = 0; d < b->dimension_count; d++)
+            check_awh_dimension(v, &system->hamiltonian, &b->dimensions[d]);
+    }
+}
+
+static void check_expanded(hy_verdict *v, const hy_hamiltonian *h)
+{
+    const hy_expanded_options *e = &h->expanded;
+
+    hy_require_index(v, h->fep.init_lambda_state, h->fep.lambda_count, "init-lambda-state");
+    hy_require(v, h->fep.init_lambda < 0, "in an expanded ensemble, init-lambda",
+               h->fep.init_lambda);
+    hy_require(v, e->interval > 0, "nstexpanded", e->interval);
+    hy_require(v, e->repeats > 0, "lmc-repeats", e->repeats);
+    hy_require(v, e->c_range >= 0, "weight-c-range", e->c_range);
+    hy_require(v, e->temperatures || e->temperature > 0, "mc-temperature", e->temperature);
+    for (int i = 0; e->temperatures && i < h->fep.lambda_count; i++)
+        hy_require(v, e->temperatures[i] > 0 && isfinite(e->temperatures[i]),
+                   "a temperature of simulated-tempering", e->temperatures[i]);
+}
+
 static void check_methods(hy_verdict *v, const hy_system *system)
 {
     const hy_hamiltonian *h = &system->hamiltonian;
@@ -124,6 +183,10 @@ static void check_methods(hy_verdict *v, const hy_system *system)
     if (h->free_energy != HY_FREE_ENERGY_NO && h->fep.init_lambda < 0)
         hy_require_index(v, h->fep.init_lambda_state, h->fep.lambda_count, "init-lambda-state");
     check_pull(v, &h->pull, system->topology.atom_count);
+    if (h->awh.bias_count > 0)
+        check_awh(v, system);
+    if (h->expanded.active)
+        check_expanded(v, h);
 }
 
 static void check_start(hy_verdict *v, const hy_system *system)

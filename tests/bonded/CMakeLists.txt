@@ -1,10 +1,11 @@
 hy_test(bonded SOURCES test_bonded.c textbook.c rig.c LIBRARIES hy_md)
 hy_test(vsites SOURCES test_vsites.c rig.c LIBRARIES hy_md)
 hy_test(lincs SOURCES test_lincs.c rig.c LIBRARIES hy_md)
+hy_test(expressions SOURCES test_expressions.c LIBRARIES hy_md)
 hy_compile_test(bonded bonded "")
 hy_compile_test(vsites vsites "FLAT=0")
 hy_compile_test(lincs lincs "PIECE_BONDS=512")
-foreach(kernels distances field pull pull_constraints walls)
+foreach(kernels distances field pull pull_constraints transformations variables walls)
   hy_compile_test(${kernels} ${kernels} "")
 endforeach()
 

@@ -69,6 +69,12 @@ CONSTRAINTS = [
     "type constraint; geometry distance; groups 3 6; dim Y Y N",
     "type umbrella; geometry distance; groups 2 4; init 0.1",
 ]
+TRANSFORMATIONS = [
+    POTENTIALS[0],
+    POTENTIALS[7],
+    "type umbrella; geometry transformation; expression x1^2 - sin(x2) / (1 + x1); rate 0.5",
+    "type flat-bottom; geometry transformation; expression max(x3, -9) * exp(-x1); rate -1",
+]
 DISTANCES = """
 [ distance_restraints ]
 1 2 1 0 1 0.1 0.2 0.25 1
@@ -87,9 +93,7 @@ def pulling(coordinates: list[str]) -> str:
     for n, coordinate in enumerate(coordinates, 1):
         options = [*coordinate.split("; "), "k 300"]
         options += [] if "constant" in coordinate else ["start yes"]
-        lines += [
-            f"pull-coord{n}-{option.replace(' ', ' = ', 1)}" for option in options
-        ]
+        lines += [f"pull-coord{n}-{option.replace(' ', ' = ', 1)}" for option in options]
     return PULLING + "\n".join(lines)
 
 
@@ -100,17 +104,11 @@ class Methods(Case):
         jitter = random.Random(1)
         atoms, lines = [], []
         for n, site in enumerate(itertools.product(range(SIDE), repeat=3), 1):
-            atoms.append(
-                f"{n} B 1 M B {n} {(n % 3 - 1) * 0.1 * (n < 343)} {20 + 7 * (n % 5)}"
-            )
-            place = "".join(
-                f"{0.4 * i + 0.2 + jitter.uniform(-0.03, 0.03):8.3f}" for i in site
-            )
+            atoms.append(f"{n} B 1 M B {n} {(n % 3 - 1) * 0.1 * (n < 343)} {20 + 7 * (n % 5)}")
+            place = "".join(f"{0.4 * i + 0.2 + jitter.uniform(-0.03, 0.03):8.3f}" for i in site)
             lines.append(f"    1M        B{n:5d}{place}")
         changed = {line.split(" =")[0] for line in options.splitlines()}
-        kept = [
-            line for line in SETTINGS.splitlines() if line.split(" =")[0] not in changed
-        ]
+        kept = [line for line in SETTINGS.splitlines() if line.split(" =")[0] not in changed]
         others = [n for n in range(1, SIDE**3 + 1) if n not in GROUPS[0]]
         files = {
             "conf.gro": ["Beads", str(len(lines)), *lines, box],
@@ -134,20 +132,14 @@ class Methods(Case):
     def assert_tables_agree(self, suffix: str, tolerance: float) -> None:
         """The tolerance is absolute, beside one for the six digits that are printed."""
         ours, theirs = (
-            [
-                line.split()
-                for line in self.text(name + suffix).splitlines()
-                if line[0] not in "#@"
-            ]
+            [line.split() for line in self.text(name + suffix).splitlines() if line[0] not in "#@"]
             for name in ("md", "gmx")
         )
         self.assertGreater(len(theirs), 4)
         for our_row, their_row in zip(ours, theirs, strict=True):
             for column, (a, b) in enumerate(zip(our_row, their_row, strict=True)):
                 limit = tolerance + 2e-5 * abs(float(b))
-                self.assertAlmostEqual(
-                    float(a), float(b), None, f"{suffix} {column}", limit
-                )
+                self.assertAlmostEqual(float(a), float(b), None, f"{suffix} {column}", limit)
 
     def compare(self, terms: str, tolerance: float = 5e-3) -> None:
         self.mdrun("-deffnm md")
@@ -200,13 +192,32 @@ class Methods(Case):
     def test_pulling_too_far(self) -> None:
         self.prepare(pulling(["type umbrella; geometry distance; groups 2 3; rate 1"]))
         message = self.mdrun("-deffnm md -nsteps 1000", status=1)
-        self.assertIn(
-            "pull coordinate 1 has groups more than 0.49 of the box apart", message
-        )
+        self.assertIn("pull coordinate 1 has groups more than 0.49 of the box apart", message)
 
-    def test_refusal(self) -> None:
-        self.prepare(pulling(POTENTIALS) + "\npull-fout-average = yes")
-        self.refuses("-deffnm md", "pull-fout-average")
+    def test_transformations(self) -> None:
+        self.prepare(pulling(TRANSFORMATIONS).replace("components = yes", "components = no"))
+        self.compare("COM-Pull-En.")
+        self.assert_tables_agree("_pullx.xvg", 2e-4)
+        self.assert_tables_agree("_pullf.xvg", 3e-3)
+
+    def test_undefined_expression(self) -> None:
+        undefined = "type umbrella; geometry transformation; expression sqrt(x1 - 9)"
+        self.prepare(pulling([POTENTIALS[6], undefined]).replace("2-start = yes", "2-start = no"))
+        self.assertIn("coordinate 2 has an expression", self.mdrun("-deffnm md", status=1))
+
+    def test_cosine_weighting(self) -> None:
+        options = pulling([POTENTIALS[6]]).replace("pbcatom = 172", "pbcatom = -1")
+        self.prepare(options.replace("step-com = yes", "step-com = no"))
+        self.compare("COM-Pull-En.")
+        self.assert_tables_agree("_pullf.xvg", 3e-3)
+
+    def test_averages(self) -> None:
+        averages = "\npull-xout-average = yes\npull-fout-average = yes"
+        self.prepare(pulling(POTENTIALS) + averages)
+        self.compare("COM-Pull-En.")
+        self.assert_tables_agree("_pullx.xvg", 2e-4)
+        self.assert_tables_agree("_pullf.xvg", 3e-3)
+        self.refuses("-s md -deffnm again -rerun md.trr", "pull-xout-average")
 
     def test_walls(self) -> None:
         """Under the soft walls, the field drives atoms out of the box."""
@@ -218,24 +229,16 @@ class Methods(Case):
             "wall-density = 9 30\ncoulombtype = pme\newald-geometry = 3dc\nwall-ewald-zfac = 2.5",
         ):
             self.prepare(walls + options, restraint, "2.8 2.8 2.8")
-            self.compare(
-                "LJ-SR:rest-rest LJ-SR:rest-wall0 LJ-SR:rest-wall1 Pres-ZZ", 0.02
-            )
-            ours, theirs = (
-                self.text(f"{n}.gro").splitlines()[2:] for n in ("md", "gmx")
-            )
+            self.compare("LJ-SR:rest-rest LJ-SR:rest-wall0 LJ-SR:rest-wall1 Pres-ZZ", 0.02)
+            ours, theirs = (self.text(f"{n}.gro").splitlines()[2:] for n in ("md", "gmx"))
             self.assertEqual(ours[-1], theirs[-1])
             for a, b in zip(ours[:-1], theirs[:-1], strict=True):
                 self.assertAlmostEqual(float(a[36:44]), float(b[36:44]), delta=0.0011)
 
     def test_restraints_follow_the_centre_of_their_group(self) -> None:
         """Since GROMACS 2025 each group of comm-grps has a centre."""
-        restraints = "".join(
-            f"\n{atom} 1 300 400 500" for atom in (1, 5, 168, 117, 125)
-        )
-        coupling = (
-            "pcoupl = berendsen\ntau-p = 0.5\nref-p = 3000\ncompressibility = 3e-5\n"
-        )
+        restraints = "".join(f"\n{atom} 1 300 400 500" for atom in (1, 5, 168, 117, 125))
+        coupling = "pcoupl = berendsen\ntau-p = 0.5\nref-p = 3000\ncompressibility = 3e-5\n"
         groups = "comm-mode = linear\ncomm-grps = G1 G8\nrefcoord-scaling = com"
         self.prepare(coupling + groups, "[ position_restraints ]" + restraints)
         self.compare("Position-Rest. Box-X", 0.02)

@@ -300,6 +300,10 @@ METHODS = {
         "angle-axis": pull("groups 4 5; geometry angle-axis; vec 0 0 1; k 50; rate 5"),
         "dihedral": pull("groups 4 5 5 6 6 7; geometry dihedral; k 5; rate 20")
         + "pull-ngroups 7; pull-group6-name Sixth; pull-group7-name Tenth",
+        "transformation": pull("groups 1 2; k 0", "pull-ncoords 2; pull-coord2-k 500; ")
+        + "pull-coord2-geometry transformation; pull-coord2-expression x1^2; pull-coord2-init 0.3",
+        "pull-averages": pull("groups 1 2", f"{PRINT_ALL}; pull-xout-average yes; ")
+        + "pull-fout-average yes; pull-nstfout 36",
     },
     "free energy": {
         "lambda-states": f"{STATES}; calc-lambda-neighbors -1; dhdl-print-energy total",

@@ -1,2 +1,2 @@
-target_sources(hy_md PRIVATE plan.c pull.c series.c)
+target_sources(hy_md PRIVATE averages.c constraints.c pull.c series.c)
 hy_portable_kernels(hy_md pull.cl pull_constraints.cl)

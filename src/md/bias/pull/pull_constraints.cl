@@ -2,10 +2,11 @@
  *
  * A group takes an impulse P, in u nm: each of its atoms moves by share P / mass.
  *
- * Layout: tables.h and pull.cl. `centres` are from before the move, `moved` from after it.
- * Launch: one work-item to solve; then a group of HY_LANES for each slice.
+ * Layout: tables.h and variables/variables.cl. `centres` are from before the move, `moved` from
+ * after it. Launch: one work-item to solve; then a group of HY_LANES for each slice.
  */
-#include "md/bias/pull/coordinate.h"
+#include "md/bias/pull/tables.h"
+#include "md/bias/variables/coordinate.h"
 #include "md/domain/progress.h"
 #include "md/domain/sums.h"
 
@@ -35,24 +36,22 @@ HY_INLINE float shortfall(int measure, hy_vec3 d, hy_vec3 line, float reference)
 
 /* Returns a coordinate that is not yet met, or -1. */
 HY_INLINE int sweep(hy_pull_job job, HY_GLOBAL const hy_coordinate *coordinates,
-                    HY_GLOBAL const hy_group *groups, HY_GLOBAL hy_tie *ties,
+                    HY_GLOBAL const float *inv_masses, HY_GLOBAL hy_tie *ties,
                     HY_GLOBAL hy_vec3 *impulses)
 {
     int unmet = -1;
 
-    for (int n = 0; n < job.count; n++) {
+    for (int i = 0; i < job.ties; i++) {
+        const hy_tie tie = ties[i];
+        const int n = tie.coordinate;
         HY_GLOBAL const hy_coordinate *c = coordinates + n;
-
-        if (!c->constrained)
-            continue;
         const int from = c->group[0];
         const int to = c->group[1];
-        const hy_tie tie = ties[n];
-        const hy_vec3 change = hy_add_scaled(hy_scale(groups[to].inv_mass, impulses[to]),
-                                             -groups[from].inv_mass, impulses[from]);
+        const hy_vec3 change = hy_add_scaled(hy_scale(inv_masses[to], impulses[to]),
+                                             -inv_masses[from], impulses[from]);
         const hy_vec3 d = hy_add(tie.separation, hy_product(c->mask, change));
         const float gap = shortfall(c->measure, d, tie.line, tie.reference);
-        const float impulse = gap / (groups[from].inv_mass + groups[to].inv_mass);
+        const float impulse = gap / (inv_masses[from] + inv_masses[to]);
 
         if (!hy_is_finite(impulse))
             return n;
@@ -60,13 +59,13 @@ HY_INLINE int sweep(hy_pull_job job, HY_GLOBAL const hy_coordinate *coordinates,
             unmet = n;
         impulses[from] = hy_add_scaled(impulses[from], -impulse, tie.line);
         impulses[to] = hy_add_scaled(impulses[to], impulse, tie.line);
-        ties[n].impulse = tie.impulse + impulse;
+        ties[i].impulse = tie.impulse + impulse;
     }
     return unmet;
 }
 
 HY_KERNEL void hy_pull_solve(hy_pull_job job, HY_GLOBAL const hy_coordinate *coordinates,
-                             HY_GLOBAL const hy_group *groups, HY_GLOBAL const hy_box *box,
+                             HY_GLOBAL const float *inv_masses, HY_GLOBAL const hy_box *box,
                              HY_GLOBAL const hy_vec3 *centres, HY_GLOBAL const hy_vec3 *moved,
                              HY_GLOBAL const hy_vec3 *remainders, HY_GLOBAL hy_tie *ties,
                              HY_GLOBAL hy_vec3 *impulses, HY_GLOBAL hy_progress *progress,
@@ -77,31 +76,31 @@ HY_KERNEL void hy_pull_solve(hy_pull_job job, HY_GLOBAL const hy_coordinate *coo
 
     for (int g = 0; g < job.groups; g++)
         impulses[g] = hy_v3(0, 0, 0);
-    for (int n = 0; n < job.count; n++) {
+    for (int i = 0; i < job.ties; i++) {
+        const int n = ties[i].coordinate;
         HY_GLOBAL const hy_coordinate *c = coordinates + n;
         const float reference = hy_pull_reference(c, progress->first_step + age + job.steps_ahead);
         const hy_vec3 old = separation_of(c, *box, reference, centres);
         const hy_vec3 rest =
             hy_product(c->mask, hy_sub(remainders[c->group[1]], remainders[c->group[0]]));
-        const hy_tie tie = {c->measure == HY_MEASURE_DISTANCE ? hy_unit(old) : c->axis,
+        const hy_tie tie = {n, c->measure == HY_MEASURE_DISTANCE ? hy_unit(old) : c->axis,
                             hy_add(separation_of(c, *box, reference, moved), rest), reference, 0};
 
-        ties[n] = tie;
+        ties[i] = tie;
     }
     for (int sweeps = 0; sweeps < MOST_SWEEPS && unmet >= 0; sweeps++)
-        unmet = sweep(job, coordinates, groups, ties, impulses);
+        unmet = sweep(job, coordinates, inv_masses, ties, impulses);
 
-    for (int n = 0; n < job.count && job.steps_ahead > 0; n++) {
+    for (int t = 0; t < job.ties && job.steps_ahead > 0; t++) {
+        const int n = ties[t].coordinate;
         HY_GLOBAL hy_pull_sample *s = samples + age * job.count + n;
         hy_tensor r_f = {{0}};
 
-        if (!coordinates[n].constrained)
-            continue;
-        s->reference = ties[n].reference;
-        s->force = ties[n].impulse * job.inv_dt * job.inv_dt;
+        s->reference = ties[t].reference;
+        s->force = ties[t].impulse * job.inv_dt * job.inv_dt;
         if (job.virial && coordinates[n].measure != HY_MEASURE_PERIODIC)
-            hy_tensor_add_outer(&r_f, hy_scale(s->value, ties[n].line),
-                                hy_scale(s->force, ties[n].line));
+            hy_tensor_add_outer(&r_f, hy_scale(s->value, ties[t].line),
+                                hy_scale(s->force, ties[t].line));
         for (int i = 0; i < 9; i++)
             hy_sum_add(sums, HY_SUM_VIRIAL + i, -0.5 * r_f.m[i]);
     }
@@ -113,14 +112,14 @@ HY_KERNEL void hy_pull_solve(hy_pull_job job, HY_GLOBAL const hy_coordinate *coo
 
 /* The groups that constraints move have no atoms in common. */
 HY_KERNEL void hy_pull_move(hy_pull_job job, HY_GLOBAL const hy_slice *slices,
-                            HY_GLOBAL const hy_group *groups,
+                            HY_GLOBAL const float *inv_masses,
                             HY_GLOBAL const hy_member_share *members,
                             HY_GLOBAL const hy_vec3 *impulses, HY_GLOBAL const int32_t *slot_of,
                             HY_GLOBAL hy_float4 *x, HY_GLOBAL hy_float4 *sorted_x,
                             HY_GLOBAL hy_float4 *v)
 {
     const hy_slice slice = slices[hy_group_id()];
-    const int end = groups[slice.group].inv_mass > 0 ? slice.end : 0;
+    const int end = inv_masses[slice.group] > 0 ? slice.end : 0;
 
     for (int m = slice.first + hy_lane(); m < end; m += HY_LANES) {
         const int atom = members[m].atom;

@@ -1,17 +1,11 @@
 #include "md/bias/pull/series.h"
 
-#include "base/units.h"
-
-static bool is_angular(const hy_pull_coord *coord)
-{
-    return coord->geometry == HY_PULL_ANGLE || coord->geometry == HY_PULL_DIHEDRAL ||
-           coord->geometry == HY_PULL_ANGLE_AXIS;
-}
+#include "md/bias/variables/plan.h"
 
 static bool has_angles(const hy_pull_options *options)
 {
     for (int n = 0; n < options->coord_count; n++)
-        if (is_angular(&options->coords[n]))
+        if (hy_pull_is_angle(options->coords[n].geometry))
             return true;
     return false;
 }
@@ -39,11 +33,11 @@ static void list_positions(const hy_system *system, const void *module, const hy
     for (int n = 0; n < options->coord_count; n++) {
         const hy_pull_coord *coord = &options->coords[n];
         const hy_pull_sample s = sample_of(module, row, n);
-        const double unit = is_angular(coord) ? 180 / HY_PI : 1;
+        const double unit = 1 / hy_pull_unit(coord);
         char name[40] = " d";
 
         hy_add_column(columns, unit * s.value, "%d", n + 1);
-        if (options->print_ref_value)
+        if (options->print_ref_value && coord->type != HY_PULL_EXTERNAL_POTENTIAL)
             hy_add_column(columns, unit * s.reference, "%d ref", n + 1);
         for (int g = 0; g < coord->group_count && options->print_components; g += 2) {
             if (coord->group_count > 2)
@@ -76,14 +70,14 @@ static int force_interval(const hy_system *system)
 
 static bool write_position_heading(const hy_system *system, FILE *to)
 {
-    hy_write_labels(to, "Pull COM",
+    hy_write_labels(to, system->hamiltonian.pull.xout_average ? "Pull Average COM" : "Pull COM",
                     has_angles(&system->hamiltonian.pull) ? "Position (nm, deg)" : "Position (nm)");
     return true;
 }
 
 static bool write_force_heading(const hy_system *system, FILE *to)
 {
-    hy_write_labels(to, "Pull force",
+    hy_write_labels(to, system->hamiltonian.pull.fout_average ? "Pull Average force" : "Pull force",
                     has_angles(&system->hamiltonian.pull) ? "Force (kJ/mol/nm, kJ/mol/rad)"
                                                           : "Force (kJ/mol/nm)");
     return true;
@@ -96,8 +90,8 @@ const hy_series hy_pull_position_series = {
     .adds_name = true,
     .format = "\t%g",
     .depends_on = "the pull coordinates, or in what is printed of them",
-    .fields = {HY_TOPIC_PULL,
-               .with = {"pull-print-com", "pull-print-ref-value", "pull-print-components"}},
+    .fields = {HY_TOPIC_PULL, .with = {"pull-print-com", "pull-print-ref-value",
+                                       "pull-print-components", "pull-xout-average"}},
     .interval = position_interval,
     .write_heading = write_position_heading,
     .list_columns = list_positions,
@@ -109,8 +103,8 @@ const hy_series hy_pull_force_series = {
     .contents = "pull forces",
     .adds_name = true,
     .format = "\t%g",
-    .depends_on = "the pull coordinates",
-    .fields = {HY_TOPIC_PULL},
+    .depends_on = "the pull coordinates, or in pull-fout-average",
+    .fields = {HY_TOPIC_PULL, .with = {"pull-fout-average"}},
     .interval = force_interval,
     .write_heading = write_force_heading,
     .list_columns = list_forces,

@@ -2,7 +2,7 @@
 #ifndef HY_MD_PULL_SERIES_H
 #define HY_MD_PULL_SERIES_H
 
-#include "md/bias/pull/sample.h"
+#include "md/bias/variables/sample.h"
 #include "md/domain/series.h"
 
 extern const hy_series hy_pull_position_series, hy_pull_force_series;

@@ -1,24 +1,27 @@
-#include "md/bias/pull/plan.h"
+#include "md/bias/variables/plan.h"
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "md/bias/variables/expression.h"
 #include "system/perturbation.h"
+
+#include <string.h>
 
 enum { SLICE_SIZE = 128, MAX_MEMBERS = 1000000000, SLOTS = 2 * HY_PULL_PAIRS };
 
 static const struct {
     hy_pull_measure measure;
     int pairs;
-    bool angular;
 } geometries[] = {
-    [HY_PULL_DISTANCE] = {HY_MEASURE_DISTANCE, 1, false},
-    [HY_PULL_DIRECTION] = {HY_MEASURE_DIRECTION, 1, false},
-    [HY_PULL_CYLINDER] = {HY_MEASURE_CYLINDER, 1, false},
-    [HY_PULL_DIRECTION_PERIODIC] = {HY_MEASURE_PERIODIC, 1, false},
-    [HY_PULL_DIRECTION_RELATIVE] = {HY_MEASURE_RELATIVE, 2, false},
-    [HY_PULL_ANGLE] = {HY_MEASURE_ANGLE, 2, true},
-    [HY_PULL_DIHEDRAL] = {HY_MEASURE_DIHEDRAL, 3, true},
-    [HY_PULL_ANGLE_AXIS] = {HY_MEASURE_AXIS_ANGLE, 1, true},
+    [HY_PULL_DISTANCE] = {HY_MEASURE_DISTANCE, 1},
+    [HY_PULL_DIRECTION] = {HY_MEASURE_DIRECTION, 1},
+    [HY_PULL_CYLINDER] = {HY_MEASURE_CYLINDER, 1},
+    [HY_PULL_DIRECTION_PERIODIC] = {HY_MEASURE_PERIODIC, 1},
+    [HY_PULL_DIRECTION_RELATIVE] = {HY_MEASURE_RELATIVE, 2},
+    [HY_PULL_ANGLE] = {HY_MEASURE_ANGLE, 2},
+    [HY_PULL_DIHEDRAL] = {HY_MEASURE_DIHEDRAL, 3},
+    [HY_PULL_ANGLE_AXIS] = {HY_MEASURE_AXIS_ANGLE, 1},
+    [HY_PULL_TRANSFORMATION] = {HY_MEASURE_EXPRESSION, 0},
 };
 
 static hy_vec3 vector_of(const double v[3])
@@ -26,33 +29,24 @@ static hy_vec3 vector_of(const double v[3])
     return hy_v3((float)v[0], (float)v[1], (float)v[2]);
 }
 
-static double unit_of(const hy_pull_coord *coord)
+double hy_pull_unit(const hy_pull_coord *coord)
 {
-    return geometries[coord->geometry].angular ? HY_PI / 180 : 1;
+    return hy_pull_is_angle(coord->geometry) ? HY_PI / 180 : 1;
 }
 
 double hy_pull_reference_at(const hy_pull_coord *coord, double time)
 {
-    return unit_of(coord) * (coord->init + coord->rate * time);
+    return hy_pull_unit(coord) * (coord->init + coord->rate * time);
 }
 
 static hy_status describe_coordinate(const hy_system *system, int index, hy_coordinate *c,
                                      hy_error *err)
 {
     const hy_pull_coord *in = &system->hamiltonian.pull.coords[index];
-    const bool constant = in->type == HY_PULL_CONSTANT_FORCE;
-    const bool harmonic = !constant && in->type != HY_PULL_CONSTRAINT;
-    const float change = hy_has_free_energy(system) ? (float)(in->k_b - in->k) : 0;
 
     *c = (hy_coordinate){.start = hy_pull_reference_at(in, system->protocol.start_time),
-                         .rate = unit_of(in) * in->rate * system->protocol.dt,
-                         .slope = constant ? (float)in->k : 0,
-                         .k = harmonic ? (float)in->k : 0,
-                         .slope_change = constant ? change : 0,
-                         .k_change = harmonic ? change : 0,
-                         .constrained = in->type == HY_PULL_CONSTRAINT,
-                         .flat_below = in->type == HY_PULL_FLAT_BOTTOM,
-                         .flat_above = in->type == HY_PULL_FLAT_BOTTOM_HIGH,
+                         .rate = hy_pull_unit(in) * in->rate * system->protocol.dt,
+                         .has_reference = in->type != HY_PULL_EXTERNAL_POTENTIAL,
                          .measure = geometries[in->geometry].measure,
                          .pairs = geometries[in->geometry].pairs,
                          .mask = hy_v3(in->dim[0], in->dim[1], in->dim[2]),
@@ -69,6 +63,49 @@ static hy_status describe_coordinate(const hy_system *system, int index, hy_coor
     for (int slot = 0; slot < in->group_count; slot++)
         c->group[slot] = in->groups[slot];
     return HY_OK;
+}
+
+static hy_status compile_expressions(const hy_pull_options *options, hy_pull_plan *plan,
+                                     hy_error *err)
+{
+    size_t room = 0;
+
+    for (int n = 0; n < options->coord_count; n++)
+        if (plan->coordinates[n].measure == HY_MEASURE_EXPRESSION)
+            room += strlen(options->coords[n].expression);
+    HY_TRY(HY_NEW(&plan->operations, room, err));
+    for (int n = 0; n < options->coord_count; n++) {
+        hy_coordinate *c = &plan->coordinates[n];
+
+        if (c->measure != HY_MEASURE_EXPRESSION)
+            continue;
+        c->first_operation = plan->operation_count;
+        hy_status status = hy_compile_expression(options->coords[n].expression, n, plan->operations,
+                                                 &plan->operation_count, err);
+
+        c->end_operation = plan->operation_count;
+        for (int i = c->first_operation; i < c->end_operation && status == HY_OK; i++)
+            if (plan->operations[i].code == HY_OP_COORDINATE &&
+                options->coords[plan->operations[i].operand[0]].type == HY_PULL_CONSTRAINT)
+                status = hy_fail(err, HY_INVALID, "x%d is a constraint",
+                                 plan->operations[i].operand[0] + 1);
+        if (status != HY_OK) {
+            hy_error_prefix(err, "pull-coord%d-expression", n + 1);
+            return status;
+        }
+    }
+    return HY_OK;
+}
+
+int hy_pull_cosine_axis(const hy_pull_options *options, int group)
+{
+    unsigned axes = 0;
+
+    for (const hy_pull_coord *c = options->coords; c < options->coords + options->coord_count; c++)
+        for (int slot = c->geometry == HY_PULL_CYLINDER; slot < c->group_count; slot++)
+            if (c->groups[slot] == group)
+                axes |= c->dim[0] | c->dim[1] << 1 | c->dim[2] << 2;
+    return axes == 1 ? 0 : axes == 2 ? 1 : axes == 4 ? 2 : -1;
 }
 
 /* The input's group behind one of ours. */
@@ -122,6 +159,10 @@ static hy_status append_members(const hy_system *system, hy_pull_plan *plan, int
         members[i].share = (float)(members[i].share / total);
 
     group->anchor = count == 1 ? in->atoms[0] : in->pbcatom;
+    group->cosine_axis = count > 1 && in->pbcatom < 0 && group->coordinate < 0
+                             ? hy_pull_cosine_axis(&system->hamiltonian.pull, g)
+                             : -1;
+    plan->has_large_groups |= count > SLICE_SIZE;
     group->first_slice = plan->slice_count;
     for (int first = 0; first < count; first += SLICE_SIZE)
         plan->slices[plan->slice_count++] = (hy_slice){
@@ -129,49 +170,6 @@ static hy_status append_members(const hy_system *system, hy_pull_plan *plan, int
     group->end_slice = plan->slice_count;
     plan->member_count += count;
     return HY_OK;
-}
-
-/* `taken` marks the atoms that constraints move. */
-static hy_status free_to_move(const hy_system *system, hy_pull_plan *plan, int g, bool *taken,
-                              hy_error *err)
-{
-    hy_group *group = &plan->groups[g];
-    double inv_mass = 0;
-
-    if (g == 0 || group->inv_mass > 0)
-        return HY_OK;
-    for (int m = plan->slices[group->first_slice].first; m < plan->slices[group->end_slice - 1].end;
-         m++) {
-        const hy_member_share member = plan->members[m];
-        const double mass =
-            hy_first_mass(system, hy_topology_atom(&system->topology, member.atom).atom);
-
-        if (taken[member.atom])
-            return hy_fail(
-                err, HY_UNSUPPORTED,
-                "not implemented: pull constraints on groups that overlap, as at atom %d",
-                member.atom + 1);
-        taken[member.atom] = true;
-        inv_mass += mass > 0 ? member.share * member.share / mass : 0;
-    }
-    group->inv_mass = (float)inv_mass;
-    return inv_mass > 0 ? HY_OK : hy_fail(err, HY_INVALID, "pull group %d has no mass", g);
-}
-
-static hy_status prepare_constraints(const hy_system *system, hy_pull_plan *plan, hy_error *err)
-{
-    bool *taken = NULL;
-    hy_status status = HY_NEW(&taken, system->topology.atom_count, err);
-
-    for (int n = 0; n < system->hamiltonian.pull.coord_count; n++) {
-        const hy_coordinate *c = &plan->coordinates[n];
-
-        plan->has_constraints = plan->has_constraints || c->constrained;
-        for (int slot = 0; slot < 2 && c->constrained && status == HY_OK; slot++)
-            status = free_to_move(system, plan, c->group[slot], taken, err);
-    }
-    free(taken);
-    return status;
 }
 
 hy_status hy_pull_plan_make(const hy_system *system, hy_pull_plan *plan, hy_error *err)
@@ -205,7 +203,7 @@ hy_status hy_pull_plan_make(const hy_system *system, hy_pull_plan *plan, hy_erro
         if (g < options->group_count)
             plan->first_cylinder_slice = plan->slice_count;
     }
-    return prepare_constraints(system, plan, err);
+    return compile_expressions(options, plan, err);
 }
 
 void hy_pull_plan_release(hy_pull_plan *plan)
@@ -215,4 +213,5 @@ void hy_pull_plan_release(hy_pull_plan *plan)
     free(plan->slices);
     free(plan->members);
     free(plan->uses);
+    free(plan->operations);
 }

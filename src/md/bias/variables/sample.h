@@ -1,6 +1,6 @@
 /* What a pull coordinate measured at one step, as kernels write it. */
-#ifndef HY_MD_PULL_SAMPLE_H
-#define HY_MD_PULL_SAMPLE_H
+#ifndef HY_MD_VARIABLES_SAMPLE_H
+#define HY_MD_VARIABLES_SAMPLE_H
 
 #include "md/domain/vec3.h"
 
@@ -11,7 +11,8 @@ typedef enum {
     HY_PULL_TOO_FAR,      /* Two groups are nearly half a box apart. */
     HY_PULL_OUT_OF_RANGE, /* The reference is a negative distance, or an angle outside 0 to pi. */
     HY_PULL_EMPTY_CYLINDER,
-    HY_PULL_UNMET /* A constraint has no solution. */
+    HY_PULL_UNMET,    /* A constraint has no solution. */
+    HY_PULL_UNDEFINED /* An expression or its derivative is not finite. */
 } hy_pull_fault;
 
 typedef struct {

@@ -1,9 +1,9 @@
 /* The geometry of one pull coordinate: its value, and derivatives with respect to the separations
  * of its pairs of groups. */
-#ifndef HY_MD_PULL_COORDINATE_H
-#define HY_MD_PULL_COORDINATE_H
+#ifndef HY_MD_VARIABLES_COORDINATE_H
+#define HY_MD_VARIABLES_COORDINATE_H
 
-#include "md/bias/pull/tables.h"
+#include "md/bias/variables/tables.h"
 #include "md/forces/bonded/restraints.h"
 
 HY_INLINE float hy_pull_reference(HY_GLOBAL const hy_coordinate *c, int64_t step)

@@ -1,0 +1,140 @@
+#include "md/bias/pull/constraints.h"
+
+#include "base/alloc.h"
+#include "system/perturbation.h"
+
+HY_SOURCE(pull_constraints);
+
+const char *hy_pull_constraints_unsupported(const hy_system *system)
+{
+    const hy_pull_options *options = &system->hamiltonian.pull;
+
+    for (const hy_pull_coord *c = options->coords; c < options->coords + options->coord_count;
+         c++) {
+        if (c->type != HY_PULL_CONSTRAINT)
+            continue;
+        if (c->geometry != HY_PULL_DISTANCE && c->geometry != HY_PULL_DIRECTION &&
+            c->geometry != HY_PULL_DIRECTION_PERIODIC)
+            return "pull-coord-type = constraint with this geometry";
+        if (system->protocol.integrator != HY_INTEGRATOR_MD)
+            return "pull-coord-type = constraint with an integrator other than md";
+    }
+    return NULL;
+}
+
+/* `taken` marks the atoms that constraints move. */
+static hy_status free_to_move(const hy_variables *v, int g, bool *taken, float *inv_masses,
+                              hy_error *err)
+{
+    const hy_pull_plan *plan = &v->plan;
+    const hy_group *group = &plan->groups[g];
+    double inv_mass = 0;
+
+    if (g == 0 || inv_masses[g] > 0)
+        return HY_OK;
+    for (int m = plan->slices[group->first_slice].first; m < plan->slices[group->end_slice - 1].end;
+         m++) {
+        const hy_member_share member = plan->members[m];
+        const double mass =
+            hy_first_mass(v->system, hy_topology_atom(&v->system->topology, member.atom).atom);
+
+        if (taken[member.atom])
+            return hy_fail(
+                err, HY_UNSUPPORTED,
+                "not implemented: pull constraints on groups that overlap, as at atom %d",
+                member.atom + 1);
+        taken[member.atom] = true;
+        inv_mass += mass > 0 ? member.share * member.share / mass : 0;
+    }
+    inv_masses[g] = (float)inv_mass;
+    return inv_mass > 0 ? HY_OK : hy_fail(err, HY_INVALID, "pull group %d has no mass", g);
+}
+
+static hy_status upload(hy_pull_constraints *c, const hy_tie *ties, int count,
+                        const float *inv_masses, hy_error *err)
+{
+    hy_device *dev = c->variables->atoms->dev;
+    const int groups = c->variables->plan.group_count;
+
+    HY_TRY(HY_ALLOC_FROM(dev, &c->ties, ties, count, err));
+    HY_TRY(HY_ALLOC_FROM(dev, &c->inv_masses, inv_masses, groups, err));
+    HY_TRY(HY_ALLOC(dev, &c->moved, groups, err));
+    HY_TRY(HY_ALLOC(dev, &c->impulses, groups, err));
+    HY_TRY(hy_kernel_get(dev, &hy_source_pull_constraints, "hy_pull_solve", NULL, &c->solve, err));
+    return hy_kernel_get(dev, &hy_source_pull_constraints, "hy_pull_move", NULL, &c->move, err);
+}
+
+hy_status hy_pull_constraints_init(hy_pull_constraints *c, hy_variables *v, hy_error *err)
+{
+    bool *taken = NULL;
+    float *inv_masses = NULL;
+    hy_tie *ties = NULL;
+    int count = 0;
+    hy_status status = HY_OK;
+
+    c->variables = v;
+    if (HY_NEW(&taken, v->system->topology.atom_count, err) ||
+        HY_NEW(&inv_masses, v->plan.group_count, err) || HY_NEW(&ties, v->count, err))
+        status = HY_NO_MEMORY;
+    for (int n = 0; n < v->count && status == HY_OK; n++) {
+        if (v->system->hamiltonian.pull.coords[n].type != HY_PULL_CONSTRAINT)
+            continue;
+        ties[count++].coordinate = n;
+        for (int slot = 0; slot < 2 && status == HY_OK; slot++)
+            status = free_to_move(v, v->plan.coordinates[n].group[slot], taken, inv_masses, err);
+    }
+    if (status == HY_OK && count > 0)
+        status = upload(c, ties, count, inv_masses, err);
+    free(taken);
+    free(inv_masses);
+    free(ties);
+    return status;
+}
+
+void hy_pull_constraints_release(hy_pull_constraints *c)
+{
+    HY_FREE(&c->inv_masses);
+    HY_FREE(&c->moved);
+    HY_FREE(&c->impulses);
+    HY_FREE(&c->ties);
+}
+
+static void constrain(hy_pull_constraints *c, hy_stream *stream, int steps_ahead, bool virial,
+                      int offset)
+{
+    hy_variables *v = c->variables;
+    const hy_atoms *a = v->atoms;
+    const float dt = (float)v->system->protocol.dt;
+    const hy_pull_job job = {.count = v->count,
+                             .ties = (int)HY_LENGTH(&c->ties),
+                             .groups = v->plan.group_count,
+                             .offset = offset,
+                             .module = v->module,
+                             .steps_ahead = steps_ahead,
+                             .virial = virial,
+                             .inv_dt = (float)steps_ahead / dt,
+                             .tolerance = (float)v->system->hamiltonian.pull.constr_tol};
+
+    hy_variables_find_centres(v, stream, steps_ahead < 0 ? -dt : 0, c->moved);
+    HY_LAUNCH(stream, c->solve, (hy_grid){.groups = {1}}, HY_VAL(job), HY_BUF(v->coordinates),
+              HY_BUF(c->inv_masses), HY_BUF(a->box), HY_BUF(v->centres), HY_BUF(c->moved),
+              HY_BUF(v->remainders), HY_BUF(c->ties), HY_BUF(c->impulses), HY_BUF(a->progress),
+              HY_BUF(v->samples), HY_BUF(a->sums));
+    HY_LAUNCH(stream, c->move, hy_subgroup_each(v->plan.first_cylinder_slice), HY_VAL(job),
+              HY_BUF(v->slices), HY_BUF(c->inv_masses), HY_BUF(v->members), HY_BUF(c->impulses),
+              HY_BUF(a->slot_of), HY_BUF(a->x), HY_BUF(a->sorted_x), HY_BUF(a->v));
+}
+
+void hy_pull_constrain_move(hy_pull_constraints *c, const hy_step *step)
+{
+    if (c->solve)
+        constrain(c, step->stream, 1, step->flags & HY_STEP_PRESSURE, step->offset);
+}
+
+void hy_pull_constrain_start(hy_pull_constraints *c, hy_stream *stream, bool positions)
+{
+    if (!c->solve)
+        return;
+    hy_variables_find_centres(c->variables, stream, 0, c->variables->centres);
+    constrain(c, stream, positions ? 0 : -1, false, 0);
+}

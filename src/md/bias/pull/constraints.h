@@ -1,0 +1,26 @@
+/* Pull coordinates that are held at their references. */
+#ifndef HY_MD_PULL_CONSTRAINTS_H
+#define HY_MD_PULL_CONSTRAINTS_H
+
+#include "md/bias/pull/tables.h"
+#include "md/bias/variables/variables.h"
+
+/* Starts from zeros, and stays so if there are none. */
+typedef struct {
+    hy_variables *variables;
+    hy_kernel *solve, *move;
+    hy_float_buffer inv_masses; /* Of the centre of each group that a constraint moves; else 0. */
+    hy_centre_buffer moved, impulses;
+    HY_BUFFER(hy_tie) ties;
+} hy_pull_constraints;
+
+const char *hy_pull_constraints_unsupported(const hy_system *system);
+hy_status hy_pull_constraints_init(hy_pull_constraints *c, hy_variables *variables, hy_error *err);
+void hy_pull_constraints_release(hy_pull_constraints *c);
+
+/* After the atoms have moved in a step. */
+void hy_pull_constrain_move(hy_pull_constraints *c, const hy_step *step);
+/* Before the first step: the positions, or else the velocities. */
+void hy_pull_constrain_start(hy_pull_constraints *c, hy_stream *stream, bool positions);
+
+#endif
