@@ -58,12 +58,14 @@ static bool is_among(const char *extension, const char *const *list)
 static hy_status name_table(hy_path *path, const hy_series *series, const char *name,
                             const char *common_name, hy_error *err)
 {
+    const char *extension = hy_series_extension(series);
+
     if (name && *name)
         return hy_path_format(path, err, "%s%s", name,
-                              strcasecmp(hy_path_extension(name), ".xvg") == 0 ? "" : ".xvg");
+                              strcasecmp(hy_path_extension(name), extension) == 0 ? "" : extension);
     if (common_name && series->adds_name)
-        return hy_path_format(path, err, "%s_%s.xvg", common_name, series->name);
-    return hy_path_format(path, err, "%s.xvg", common_name ? common_name : series->name);
+        return hy_path_format(path, err, "%s_%s%s", common_name, series->name, extension);
+    return hy_path_format(path, err, "%s%s", common_name ? common_name : series->name, extension);
 }
 
 static hy_status name_file(hy_path *path, hy_file_role role, const typed_values *typed,
@@ -266,10 +268,6 @@ static const hy_flag flags_without_effect[] = {
     DROPPED("tpid", OPTIONAL_TEXT, NULL),
     DROPPED("mtx", OPTIONAL_TEXT, NULL),
     DROPPED("swap", OPTIONAL_TEXT, NULL),
-    DROPPED("ro", OPTIONAL_TEXT, NULL),
-    DROPPED("ra", OPTIONAL_TEXT, NULL),
-    DROPPED("rs", OPTIONAL_TEXT, NULL),
-    DROPPED("rt", OPTIONAL_TEXT, NULL),
     DROPPED("if", OPTIONAL_TEXT, NULL),
 
     HEADING("Not supported:"),
@@ -299,7 +297,8 @@ static int list_table_flags(typed_values *typed, char (*help)[128], hy_flag *fla
 
         if (!series)
             continue;
-        snprintf(*help, sizeof *help, "Of %s (%s.xvg)", series->contents, series->name);
+        snprintf(*help, sizeof *help, "Of %s (%s%s)", series->contents, series->name,
+                 hy_series_extension(series));
         flags[count++] =
             (hy_flag)FLAG(series->flag, OPTIONAL_TEXT, &typed->file[role], "[FILE]", *help++);
     }

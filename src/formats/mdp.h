@@ -111,12 +111,14 @@ typedef struct hy_mdp {
     hy_pull_options pulling;
     hy_awh_options awh;
     hy_expanded_options expanded;
+    hy_rotation_options rotation;
+    hy_swap_options swap;
     hy_electric_field electric_field[3];
     int userint[4];
     double userreal[4];
 
     /* The methods in use whose settings are not kept here, by the name of the .mdp option that
-     * turns them on: "rotation", "colvars-active"... Whoever runs the input must refuse
+     * turns them on: "IMD-group", "colvars-active"... Whoever runs the input must refuse
      * these. */
     int other_method_count;
     const char *other_methods[HY_MAX_OTHER_METHODS];

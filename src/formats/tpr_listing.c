@@ -266,6 +266,54 @@ static void put_pull(hy_encoder *out, const hy_pull_options *pull)
         put_pull_coord(out, i, &pull->coords[i]);
 }
 
+static void put_rotation(hy_encoder *out, const hy_rotation_options *rotation)
+{
+    put_integer(out, "rot-nstrout", rotation->interval);
+    put_integer(out, "rot-nstsout", rotation->slab_interval);
+    put_integer(out, "rot-ngroups", rotation->group_count);
+    for (int i = 0; i < rotation->group_count; i++) {
+        const hy_rotation_group *group = &rotation->groups[i];
+
+        hy_put_printed(out, "   rot-group %d:\n", i);
+        put_word(out, "  rot-type", hy_rotation_type_name(group->type));
+        put_switch(out, "  rot-massw", group->mass_weighted);
+        put_integer(out, "  atoms", group->atom_count);
+        put_reals(out, 5, "rot-vec", group->axis, 3);
+        put_reals(out, 5, "rot-pivot", group->pivot, 3);
+        put_real(out, "  rot-rate", group->rate);
+        put_real(out, "  rot-k", group->k);
+        put_real(out, "  rot-slab-dist", group->slab_distance);
+        put_real(out, "  rot-min-gauss", group->least_gaussian);
+        put_real(out, "  rot-eps", group->epsilon);
+        put_word(out, "  rot-fit-method", hy_rotation_fit_name(group->fit));
+        put_integer(out, "  rot-potfit-nstep", group->scan_count);
+        put_real(out, "  rot-potfit-step", group->scan_step);
+    }
+}
+
+static void put_swap(hy_encoder *out, const hy_swap_options *swap)
+{
+    static const char *const names[2][5] = {
+        {"massw_split0", "cyl0-r", "cyl0-up", "cyl0-down", "bulk-offsetA"},
+        {"massw_split1", "cyl1-r", "cyl1-up", "cyl1-down", "bulk-offsetB"}};
+
+    put_integer(out, "swap-frequency", swap->interval);
+    put_integer(out, "coupl-steps", swap->averaged);
+    put_real(out, "threshold", swap->threshold);
+    for (int c = 0; c < 2; c++) {
+        put_switch(out, names[c][0], swap->mass_weighted[c]);
+        put_real(out, names[c][1], swap->channels[c].radius);
+        put_real(out, names[c][2], swap->channels[c].up);
+        put_real(out, names[c][3], swap->channels[c].down);
+        put_real(out, names[c][4], swap->bulk_offset[c]);
+    }
+    for (int i = HY_SWAP_FIRST_ION; i < swap->group_count; i++) {
+        hy_put_printed(out, "   iontype %d:\n", i - HY_SWAP_FIRST_ION);
+        put_integer(out, "  in-A", swap->groups[i].requested[0]);
+        put_integer(out, "  in-B", swap->groups[i].requested[1]);
+    }
+}
+
 static void put_nmr_restraints(hy_encoder *out, const hy_mdp *mdp)
 {
     put_word(out, "disre", hy_disre_mode_name(mdp->disre));
@@ -379,7 +427,9 @@ static void put_methods(hy_encoder *out, const hy_mdp *mdp)
     put_switch(out, "awh", mdp->awh.bias_count > 0);
     if (mdp->awh.bias_count > 0)
         put_awh(out, &mdp->awh);
-    put_switch(out, "rotation", uses(mdp, "rotation"));
+    put_switch(out, "rotation", mdp->rotation.group_count > 0);
+    if (mdp->rotation.group_count > 0)
+        put_rotation(out, &mdp->rotation);
     put_switch(out, "interactiveMD", uses(mdp, "IMD-group"));
     put_nmr_restraints(out, mdp);
     put_word(out, "free-energy", hy_free_energy_mode_name(mdp->free_energy));
@@ -393,7 +443,9 @@ static void put_methods(hy_encoder *out, const hy_mdp *mdp)
     if (mdp->expanded.temperatures)
         put_reals(out, INDENT, "simulated tempering temperatures", mdp->expanded.temperatures,
                   mdp->fep.lambda_count);
-    put_word(out, "swapcoords", uses(mdp, "swapcoords") ? "yes" : "no");
+    put_word(out, "swapcoords", hy_swapcoords_name(mdp->swap.axis));
+    if (mdp->swap.axis != HY_SWAP_NO)
+        put_swap(out, &mdp->swap);
     for (int i = 0; i < 4; i++)
         hy_put_printed(out, "   userint%-*d = %d\n", NAME_WIDTH - 7, i + 1, mdp->userint[i]);
     for (int i = 0; i < 4; i++)

@@ -187,10 +187,8 @@ static void get_steering(hy_decoder *in, hy_tpr *tpr)
     hy_tpr_get_pull(in, tpr);
     if (tpr->version >= HY_TPR_AWH && hy_get_bool(in))
         hy_tpr_get_awh(in, tpr->version, mdp);
-    if (hy_get_bool(in)) {
-        hy_tpr_note_method(in, mdp, "rotation");
-        hy_tpr_skip_rotation(in);
-    }
+    if (hy_get_bool(in))
+        hy_tpr_get_rotation(in, &mdp->rotation);
     if (tpr->version >= HY_TPR_IMD && hy_get_bool(in)) {
         hy_tpr_note_method(in, mdp, "IMD-group");
         hy_skip(in, (size_t)hy_get_count(in, 4), 4);
@@ -306,11 +304,8 @@ void hy_tpr_get_mdp(hy_decoder *in, hy_tpr *tpr)
     get_walls(in, mdp);
     if (version < HY_TPR_MODULE_TREE)
         hy_tpr_get_old_electric_field(in, mdp);
-    if (version >= HY_TPR_SWAP &&
-        hy_tpr_get_choice(in, hy_swapcoords_name, "swapcoords") != HY_SWAP_NO) {
-        hy_tpr_note_method(in, mdp, "swapcoords");
-        hy_tpr_skip_swap(in, version);
-    }
+    if (version >= HY_TPR_SWAP)
+        hy_tpr_get_swap(in, version, mdp);
     skip_old_qmmm(in, mdp);
     if (version >= HY_TPR_MODULE_TREE)
         hy_tpr_get_modules(in, tpr);

@@ -68,39 +68,6 @@ void hy_tpr_get_free_energy(hy_decoder *in, int version, hy_mdp *mdp)
     hy_tpr_get_expanded(in, version, mdp);
 }
 
-void hy_tpr_skip_rotation(hy_decoder *in)
-{
-    const int groups = hy_get_count(in, 4);
-
-    hy_skip(in, 2, 4); /* Output intervals */
-    for (int i = 0; i < groups; i++) {
-        hy_skip(in, 2, 4); /* Potential and mass weighting */
-        hy_skip(in, (size_t)hy_get_count(in, 4), 4 + 3 * hy_real_size(in));
-        hy_skip(in, 1, 8 + 12 * hy_real_size(in));
-    }
-}
-
-void hy_tpr_skip_swap(hy_decoder *in, int version)
-{
-    if (version >= HY_TPR_SWAP_GROUPS) {
-        for (int groups = hy_get_count(in, 4); groups > 0; groups--) {
-            hy_get_long_string(in);
-            hy_skip(in, (size_t)hy_get_count(in, 4) + 2, 4); /* Atoms, and two requested counts */
-        }
-        hy_skip(in, 2, hy_byte_size(in));
-    } else {
-        size_t atoms = 0; /* Of the ions, the solvent and the two channels. */
-
-        for (int group = 0; group < 4; group++) {
-            atoms += (size_t)hy_get_count(in, 4);
-            hy_skip(in, group >= 2, hy_byte_size(in));
-        }
-        hy_skip(in, atoms + 4, 4); /* They come later, as do four requested counts. */
-    }
-    hy_skip(in, 2, 4);
-    hy_skip(in, version >= HY_TPR_SWAP_OFFSETS ? 9 : 7, hy_real_size(in));
-}
-
 void hy_tpr_skip_adress(hy_decoder *in)
 {
     hy_skip(in, 1, 12 + 6 * hy_real_size(in));

@@ -75,8 +75,6 @@ int hy_tpr_get_choice(hy_decoder *in, const char *(*name)(int), const char *opti
 /* tpr_methods.c */
 void hy_tpr_note_method(hy_decoder *in, hy_mdp *mdp, const char *option);
 void hy_tpr_get_free_energy(hy_decoder *in, int version, hy_mdp *mdp);
-void hy_tpr_skip_rotation(hy_decoder *in);
-void hy_tpr_skip_swap(hy_decoder *in, int version);
 void hy_tpr_skip_adress(hy_decoder *in);
 
 /* tpr_sampling.c */
@@ -92,5 +90,9 @@ void hy_tpr_get_old_electric_field(hy_decoder *in, hy_mdp *mdp);
 
 /* tpr_check.c: what can only be checked once everything is read. */
 void hy_tpr_check(hy_decoder *in, const hy_tpr *tpr);
+
+/* tpr_collective.c */
+void hy_tpr_get_rotation(hy_decoder *in, hy_rotation_options *rotation);
+void hy_tpr_get_swap(hy_decoder *in, int version, hy_mdp *mdp);
 
 #endif

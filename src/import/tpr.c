@@ -17,6 +17,7 @@ static void import_hamiltonian(const hy_mdp *mdp, hy_hamiltonian *to)
         .pull = mdp->pulling,
         .awh = mdp->awh,
         .expanded = mdp->expanded,
+        .rotation = mdp->rotation,
         .coulomb = {.type = mdp->coulombtype,
                     .modifier = mdp->coulomb_modifier,
                     .cutoff = mdp->rcoulomb,
@@ -74,7 +75,8 @@ static void import_protocol(const hy_mdp *mdp, hy_protocol *to)
         .minimiser = {.tolerance = mdp->emtol,
                       .first_step = mdp->emstep,
                       .restart_interval = mdp->nstcgsteep,
-                      .corrections = mdp->nbfgscorr},
+                      .corrections = mdp->nbfgscorr,
+                      .shell_iterations = mdp->niter},
         .output = {.x_interval = mdp->nstxout,
                    .v_interval = mdp->nstvout,
                    .f_interval = mdp->nstfout,
@@ -106,6 +108,7 @@ static void import_protocol(const hy_mdp *mdp, hy_protocol *to)
                         .lincs_iterations = mdp->lincs_iter},
         .accelerated = {.group_count = mdp->acceleration_group_count, .by = mdp->accelerate},
         .frozen = {.group_count = mdp->freeze_group_count, .axes = mdp->freezedim},
+        .swap = mdp->swap,
     };
     memcpy(to->barostat.compressibility, mdp->compressibility, sizeof mdp->compressibility);
     memcpy(to->barostat.pressure, mdp->ref_p, sizeof mdp->ref_p);

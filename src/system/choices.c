@@ -59,4 +59,7 @@ NAMES(hy_weight_scheme_name, "no", "metropolis-transition", "barker-transition",
       "wang-landau", "weighted-wang-landau")
 NAMES(hy_weights_end_name, "no", "yes", "wl-delta", "number-all-lambda", "number-steps",
       "number-samples", "count-ratio")
+NAMES(hy_rotation_type_name, "iso", "iso-pf", "pm", "pm-pf", "rm", "rm-pf", "rm2", "rm2-pf", "flex",
+      "flex-t", "flex2", "flex2-t")
+NAMES(hy_rotation_fit_name, "rmsd", "norm", "potential")
 NAMES(hy_swapcoords_name, "no", "X", "Y", "Z")

@@ -260,6 +260,29 @@ typedef enum hy_weights_end {
 } hy_weights_end;
 const char *hy_weights_end_name(int value);
 
+typedef enum hy_rotation_type {
+    HY_ROTATION_ISO,
+    HY_ROTATION_ISO_PF,
+    HY_ROTATION_PM,
+    HY_ROTATION_PM_PF,
+    HY_ROTATION_RM,
+    HY_ROTATION_RM_PF,
+    HY_ROTATION_RM2,
+    HY_ROTATION_RM2_PF,
+    HY_ROTATION_FLEX,
+    HY_ROTATION_FLEX_T,
+    HY_ROTATION_FLEX2,
+    HY_ROTATION_FLEX2_T
+} hy_rotation_type;
+const char *hy_rotation_type_name(int value);
+
+typedef enum hy_rotation_fit {
+    HY_ROTATION_FIT_RMSD,
+    HY_ROTATION_FIT_NORM,
+    HY_ROTATION_FIT_POTENTIAL
+} hy_rotation_fit;
+const char *hy_rotation_fit_name(int value);
+
 typedef enum hy_swapcoords { HY_SWAP_NO, HY_SWAP_X, HY_SWAP_Y, HY_SWAP_Z } hy_swapcoords;
 const char *hy_swapcoords_name(int value);
 

@@ -4,6 +4,7 @@
 #define HY_SYSTEM_HAMILTONIAN_H
 
 #include "system/choices.h"
+#include "system/collective.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -204,6 +205,8 @@ typedef struct {
     hy_awh_options awh;
     hy_expanded_options expanded;
     hy_electric_field field[3];
+    hy_rotation_options rotation;
+    hy_essential_options essential;
 } hy_hamiltonian;
 
 #endif

@@ -4,6 +4,7 @@
 #define HY_SYSTEM_PROTOCOL_H
 
 #include "system/choices.h"
+#include "system/collective.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -41,6 +42,7 @@ typedef struct {
     double first_step;    /* nm */
     int restart_interval; /* Of conjugate gradients. */
     int corrections;      /* That L-BFGS keeps. */
+    int shell_iterations; /* The most in a step. Shells use the tolerance too, for the RMS force. */
 } hy_minimiser_options;
 
 typedef struct {
@@ -125,6 +127,7 @@ typedef struct {
     hy_constraint_options constraints;
     hy_acceleration_options accelerated;
     hy_freeze_options frozen;
+    hy_swap_options swap;
 } hy_protocol;
 
 #endif

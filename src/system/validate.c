@@ -222,6 +222,7 @@ hy_status hy_system_validate(const hy_system *system, hy_error *err)
     check_coupling(&v, &system->protocol);
     check_groups(&v, system);
     check_methods(&v, system);
+    hy_validate_collective(&v, system);
     check_start(&v, system);
     return v.status;
 }

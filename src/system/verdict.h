@@ -24,5 +24,6 @@ static inline bool hy_require_index(hy_verdict *v, int index, int count, const c
 }
 
 void hy_validate_topology(hy_verdict *v, const hy_topology *top);
+void hy_validate_collective(hy_verdict *v, const hy_system *system);
 
 #endif

@@ -168,9 +168,9 @@ static void test_special_methods_are_named(void **state)
         hy_tpr *tpr = load_tpr(paths[i]);
         const hy_mdp *mdp = &tpr->mdp;
 
-        assert_int_equal(mdp->other_method_count, 2);
-        assert_string_equal(mdp->other_methods[0], "rotation");
-        assert_string_equal(mdp->other_methods[1], "IMD-group");
+        assert_int_equal(mdp->other_method_count, 1);
+        assert_string_equal(mdp->other_methods[0], "IMD-group");
+        assert_int_equal(mdp->rotation.group_count, 1);
         assert_int_equal(mdp->awh.bias_count, 1);
         EXPECT_REAL(mdp->awh.biases[0].dimensions[0].diffusion, 0.001);
         assert_string_equal(mdp->pulling.coords[0].potential_provider, "awh");

@@ -213,6 +213,15 @@ def pull(coordinate: str, more: str = "") -> str:
     return "; ".join([*options, more])
 
 
+def rotation(*groups: str) -> str:
+    """Each group is the three chains, with these options, less "rot-" and its number."""
+    options = [f"rotation yes; rot-ngroups {len(groups)}; rot-nstrout 14; rot-nstsout 60"]
+    for g, group in enumerate(groups):
+        settings = parse(f"group Chains; vec 0 1 2; rate 20; k 50; {group}")
+        options += [f"rot-{option}{g} {value}" for option, value in settings.items()]
+    return "; ".join(options)
+
+
 PREVIOUS_CENTRES = (
     "pull-pbc-ref-prev-step-com yes; pull-group1-pbcatom 2; pull-group2-pbcatom 7; "
     "pull-group3-pbcatom 12; pull-group4-pbcatom 6; pull-group5-pbcatom 8"
@@ -319,6 +328,10 @@ METHODS = {
         "orientations": "define -DORIENTATIONS; orire yes; orire-fc 1; orire-fitgrp Solute",
         "orire-tau": "define -DORIENTATIONS; orire yes; orire-fc 1; orire-fitgrp Solute; "
         "orire-tau 1",
+    },
+    "rotation": {
+        "rotation": rotation("type iso-pf", "type rm2; pivot 0.9 0.9 0.9; fit-method potential"),
+        "flexible-rotation": rotation("type flex2-t; slab-dist 0.5; massw yes"),
     },
     "field": {"field": "electric-field-x 1 0 0 0; electric-field-z 2 20 1.1 0.2"},
     "annealing": {"annealing": f"tcoupl v-rescale; annealing single periodic; {ANNEALING}"},

@@ -23,6 +23,7 @@ PARTS = (1600, 100, 130) if FULL else (1100, 130)  # Their steps.
 SHORTENED = os.environ.get("HY_TEST_SANITIZED") == "1" and not FULL
 COMBINATIONS = 40 if FULL else 4 if SHORTENED else 16
 WORKERS = len(os.sched_getaffinity(0))
+TABLES = "-ro md_rotation"  # Under -deffnm it would share a name with that of free energy.
 
 # The modules that no input of dynamics in the catalogue can ask for.
 TESTED_ELSEWHERE: set[str] = set()
@@ -91,8 +92,9 @@ class Continuation(Case):
         self.execute([HALYARD, "check", *(f"whole/{name}/md.tpr" for name in job.inputs)])
         for how, lengths in (("whole", [sum(job.parts)]), ("parts", job.parts)):
             directories = " ".join(f"{how}/{name}" for name in job.inputs)
+            flags = f"{TABLES} {job.flags}"
             for steps in lengths:
-                self.mdrun(f"-deffnm md -cpi -nsteps {steps} {job.flags} -multidir {directories}")
+                self.mdrun(f"-deffnm md -cpi -nsteps {steps} {flags} -multidir {directories}")
 
     def check(self, name: str, job: Job) -> None:
         whole, parts = (results(self.folder / how / name) for how in ("whole", "parts"))

@@ -25,6 +25,7 @@ void hy_write_labels(FILE *to, const char *title, const char *y_axis);
 typedef struct {
     int age;                        /* Steps since its batch began. */
     const hy_md_energies *energies; /* NULL unless it computed them. */
+    int64_t step;
 } hy_row;
 
 typedef struct {
@@ -32,10 +33,11 @@ typedef struct {
     /* The option that names the file, as in "px". Without one, the rows wait for the next frame of
      * the energy file; see hy_module.add_energy_blocks. */
     const char *flag;
-    const char *contents; /* "pull coordinates" */
-    bool adds_name;       /* Whether -deffnm gives NAME_pullx.xvg, or else NAME.xvg. */
-    bool in_every_frame;  /* Of a rerun, whatever its step. */
-    const char *format;   /* Of a value, with what goes before it. */
+    const char *contents;  /* "pull coordinates" */
+    bool adds_name;        /* Whether -deffnm gives NAME_pullx.xvg, or else NAME.xvg. */
+    bool in_every_frame;   /* Of a rerun, whatever its step. */
+    const char *format;    /* Of a value, with what goes before it. */
+    const char *extension; /* NULL for ".xvg". Other files have their heading with -xvg none too. */
 
     /* What must stay the same for rows to be appended, in words and as fields of the system. */
     const char *depends_on;
@@ -48,8 +50,15 @@ typedef struct {
     /* Calls hy_add_column for each. `module` and `row` are NULL unless values are wanted. */
     void (*list_columns)(const hy_system *system, const void *module, const hy_row *row,
                          hy_columns *columns);
+    /* In place of `format`, for a file that is not one line of columns for each row. */
+    void (*write_row)(const hy_system *system, double time, const double *values, FILE *to);
 } hy_series;
 
 int hy_series_width(const hy_series *series, const hy_system *system);
+
+static inline const char *hy_series_extension(const hy_series *series)
+{
+    return series->extension ? series->extension : ".xvg";
+}
 
 #endif

@@ -36,13 +36,13 @@ static hy_status deliver(hy_md *md, int64_t step, hy_row row, bool of_rerun, hy_
 
 hy_status hy_deliver_rows(hy_md *md, int64_t step, const hy_md_energies *energies, hy_error *err)
 {
-    return deliver(md, step, (hy_row){(int)(step - md->progress[1].first_step), energies}, false,
-                   err);
+    return deliver(md, step, (hy_row){(int)(step - md->progress[1].first_step), energies, step},
+                   false, err);
 }
 
 hy_status hy_md_report_frame(hy_md *md, hy_error *err)
 {
-    return deliver(md, md->step, (hy_row){0, &md->records[0]}, true, err);
+    return deliver(md, md->step, (hy_row){0, &md->records[0], md->step}, true, err);
 }
 
 hy_status hy_md_add_energy_blocks(const hy_md *md, hy_energy_blocks *frame, hy_error *err)

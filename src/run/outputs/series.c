@@ -21,7 +21,7 @@ void hy_series_write_header(hy_run *run, hy_file_role role)
     const hy_series *series = hy_series_of_file(role);
     FILE *to = run->output[role].stream;
 
-    if (run->options->bare_tables)
+    if (run->options->bare_tables && !series->extension)
         return;
     fputs("# Written by Halyard " HY_VERSION "\n", to);
     if (series->write_heading(run->system, to)) {
@@ -39,7 +39,8 @@ static int count_words(const char *text)
     return count;
 }
 
-/* Reads a table up to its first row. `legends` has every legend that it may have. */
+/* Reads a table up to its first row. `legends` has every legend that it may have. A negative
+ * width allows any. */
 static hy_status check_columns(const hy_output *table, int64_t size, int width, const char *legends,
                                hy_error *err)
 {
@@ -57,7 +58,7 @@ static hy_status check_columns(const hy_output *table, int64_t size, int width, 
                              table->path, (int)strcspn(line, "\n"), line);
         if (strchr("#@\n", line[0]))
             continue;
-        if (count_words(line) != 1 + width)
+        if (width >= 0 && count_words(line) != 1 + width)
             status = hy_fail(err, HY_INVALID, "%s has %d columns, and this input would write %d",
                              table->path, count_words(line), 1 + width);
         break;
@@ -78,7 +79,8 @@ hy_status hy_series_check_columns(const hy_run *run, hy_file_role role, int64_t 
 
     const hy_status status =
         columns.legends && fclose(columns.legends) == 0
-            ? check_columns(&run->output[role], size, columns.count, legends, err)
+            ? check_columns(&run->output[role], size, series->write_row ? -1 : columns.count,
+                            legends, err)
             : hy_fail(err, HY_NO_MEMORY, "out of memory");
 
     free(legends);
@@ -165,6 +167,10 @@ hy_status hy_series_add_row(void *context, int series, int64_t step, const doubl
 
     if (!hy_series_at(series)->flag)
         return keep_row(run, time, values, count, err);
+    if (hy_series_at(series)->write_row) {
+        hy_series_at(series)->write_row(run->system, time, values, to);
+        return HY_OK;
+    }
     fprintf(to, "%.4f", time);
     for (int i = 0; i < count; i++)
         fprintf(to, format, values[i]);
