@@ -34,6 +34,7 @@ user_settings = $(filter-out GMX,$(filter GMX% OMP_% GOMP_% KMP_%,$(.VARIABLES))
 
 test:
 	@tools/install-packages build test
+	@tools/install-plumed "$(BUILD)"
 	@$(MAKE) all CMAKE_FLAGS="$(CMAKE_FLAGS) -DHALYARD_TESTS=ON"
 	@env $(addprefix -u ,$(user_settings)) OMP_WAIT_POLICY=passive \
 		ctest --test-dir "$(BUILD)" --parallel $(JOBS) --output-on-failure

@@ -23,10 +23,10 @@ static const char scheduling_heading[] =
 typedef struct {
     const char *file[HY_FILES];
     const char *common_name;
-    hy_words directories;
+    hy_words directories, solute;
     bool append, backup, tune_pme;
     int nonbonded, pin, table_style;
-    int64_t threads, threads_each, pin_offset, pin_stride, random_exchanges;
+    int64_t threads, threads_each, pin_offset, pin_stride, random_exchanges, replicas;
 } typed_values;
 
 static const struct {
@@ -46,6 +46,8 @@ static const struct {
                        "rerun",
                        {".xtc", ".trr", ".gro", ".g96", ".pdb"},
                        {".tng", ".cpt", ".h5md"}},
+    [HY_FILE_PLUMED] = {"plumed", "plumed", {".dat"}, {0}},
+    [HY_FILE_INDEX] = {"n", "index", {".ndx"}, {0}},
 };
 
 static bool is_among(const char *extension, const char *const *list)
@@ -173,6 +175,38 @@ static hy_status count_backups(const typed_values *typed, int *count, hy_error *
     return HY_OK;
 }
 
+static hy_status check_tempering(const typed_values *typed, const hy_run_options *options,
+                                 hy_error *err)
+{
+    if (!typed->solute.count && (typed->replicas || options->solute_temperature != 0))
+        return hy_fail(err, HY_INVALID, "-replicas and -tmax need -solute");
+    if (!typed->solute.count && typed->file[HY_FILE_INDEX])
+        return hy_fail(err, HY_INVALID, "-n has no use without -solute");
+    if (!typed->solute.count)
+        return HY_OK;
+    if (typed->replicas ? typed->directories.count > 0 : typed->directories.count < 2)
+        return hy_fail(
+            err, HY_INVALID,
+            "-solute needs either -replicas, or two directories or more after -multidir");
+    if (options->solute_temperature == 0)
+        return hy_fail(err, HY_INVALID, "-solute needs -tmax");
+    if (!options->exchange_interval && !typed->file[HY_FILE_RERUN])
+        return hy_fail(err, HY_INVALID, "-solute needs -replex, or -rerun");
+    return HY_OK;
+}
+
+/* Their numbers are of one width, so that a shell lists them in order. */
+static hy_words name_replicas(hy_mdrun_request *request, int count)
+{
+    const int width = count > 100 ? 3 : count > 10 ? 2 : 1;
+
+    for (int i = 0; i < count; i++) {
+        snprintf(request->replica[i], sizeof request->replica[i], "replica%0*d", width, i);
+        request->replicas[i] = request->replica[i];
+    }
+    return (hy_words){request->replicas, count};
+}
+
 static hy_status check_combinations(const typed_values *typed, const hy_run_options *options,
                                     hy_error *err)
 {
@@ -181,6 +215,8 @@ static hy_status check_combinations(const typed_values *typed, const hy_run_opti
                        HY_MAX_SIMULATIONS);
     if (options->exchange_interval && typed->directories.count < 2)
         return hy_fail(err, HY_INVALID, "-replex needs at least two directories after -multidir");
+    if (options->hamiltonian_exchange && !options->exchange_interval)
+        return hy_fail(err, HY_INVALID, "-hrex needs -replex");
     if (options->profile && typed->directories.count > 1)
         return hy_fail(err, HY_INVALID, "-profile times one simulation; leave out -multidir");
     if (!typed->file[HY_FILE_RERUN])
@@ -192,10 +228,13 @@ static hy_status check_combinations(const typed_values *typed, const hy_run_opti
 }
 
 static hy_status interpret(hy_mdrun_request *request, const hy_command_line *line,
-                           const typed_values *typed, hy_error *err)
+                           typed_values *typed, hy_error *err)
 {
     hy_run_options *options = &request->options;
 
+    HY_TRY(check_tempering(typed, options, err));
+    if (typed->replicas)
+        typed->directories = name_replicas(request, (int)typed->replicas);
     HY_TRY(check_combinations(typed, options, err));
     HY_TRY(name_files(request, typed, err));
     HY_TRY(count_backups(typed, &options->max_backups, err));
@@ -212,6 +251,9 @@ static hy_status interpret(hy_mdrun_request *request, const hy_command_line *lin
     options->pin_stride = (int)HY_MAX(typed->pin_stride, 1);
     options->directories = typed->directories.words;
     options->directory_count = typed->directories.count;
+    options->solute = typed->solute.words;
+    options->solute_count = typed->solute.count;
+    options->shares_inputs = typed->replicas > 0;
     options->random_exchanges = (int)typed->random_exchanges;
     options->wants_field_table = hy_flag_given(line, "field");
     if (options->gpu_ids && !*options->gpu_ids) /* As from a script's empty variable. */
@@ -271,7 +313,6 @@ static const hy_flag flags_without_effect[] = {
     DROPPED("if", OPTIONAL_TEXT, NULL),
 
     HEADING("Not supported:"),
-    REFUSED("plumed", "PLUMED interface"),
     REFUSED("awh", "accelerated weight histogram method"),
     REFUSED("table", "tabulated potentials"),
     REFUSED("tablep", "tabulated potentials"),
@@ -329,6 +370,7 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
         FILE_NAME("rerun", HY_FILE_RERUN,
                   "Compute the energies of this .xtc, .trr, .gro, .g96 or .pdb"),
         SWITCH("rerunvsite", &o->rerun_places_sites, "Place virtual sites anew in a rerun (no)"),
+        FILE_NAME("plumed", HY_FILE_PLUMED, "Run PLUMED, from PLUMED_KERNEL, with this input"),
         SWITCH("confout", &o->write_final, "Write the last configuration and checkpoint (yes)"),
         SWITCH("backup", &typed.backup, "Keep older outputs as #name.1# (yes)"),
 
@@ -357,11 +399,21 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
         FLAG("multidir", WORDS, &typed.directories, "DIR...",
              "Run one simulation in each of these"),
         INTEGER("replex", &o->exchange_interval, 0, INT_MAX,
-                "Try to exchange temperatures every N steps"),
+                "Try to exchange configurations every N steps"),
         INTEGER("nex", &typed.random_exchanges, 0, INT_MAX,
                 "Try N random pairs each time, not neighbours"),
         INTEGER("reseed", &o->exchange_seed, INT_MIN, INT64_MAX,
                 "Seed of the exchanges (the first input's ld-seed)"),
+        SWITCH("hrex", &o->hamiltonian_exchange,
+               "Judge swaps in both systems; the default if the inputs differ"),
+
+        HEADING("Solute tempering, with -replex:"),
+        FLAG("solute", WORDS, &typed.solute, "NAME...",
+             "Groups, molecule types, or atoms such as 1-22"),
+        FILE_NAME("n", HY_FILE_INDEX, "Index file with those groups"),
+        FLAG("tmax", REAL, &o->solute_temperature, "KELVIN", "The solute's in the last replica"),
+        INTEGER("replicas", &typed.replicas, 2, HY_MAX_UNLIKE_REPLICAS,
+                "Make N replicas of the input, in replica0 and so on"),
 
         HEADING("Reporting:"),
         SWITCH("v", &request->verbose, "Report progress more often (no)"),

@@ -10,6 +10,8 @@ typedef struct {
     bool verbose, quiet;
     int64_t nice;
     hy_path file[HY_FILES];
+    char replica[HY_MAX_UNLIKE_REPLICAS][24]; /* The directories of -replicas. */
+    const char *replicas[HY_MAX_UNLIKE_REPLICAS];
     char notes[1024];
 } hy_mdrun_request;
 

@@ -13,6 +13,7 @@
 #include "run/kinds.h"
 #include "run/outputs/frames.h"
 #include "run/outputs/log.h"
+#include "run/plumed/plumed.h"
 
 #include <inttypes.h>
 
@@ -89,12 +90,13 @@ static hy_status decide(dynamics *d, hy_wishes *wishes, hy_error *err)
 {
     hy_run *run = d->run;
     const char *reason = hy_run_reason_to_stop(run);
+    const bool is_urgent = *run->options->stop_requests > 1 || run->plumed_stops;
 
     *wishes = (hy_wishes){.stop = reason != NULL, .checkpoint = checkpoint_is_due(d)};
     if (run->exchange && hy_exchange_meets(run->exchange, d->step))
         HY_TRY(hy_exchange_agree(run->exchange, wishes, err));
     else if (run->exchange || !hy_is_multiple(d->step, d->search_interval))
-        *wishes = (hy_wishes){.stop = !run->exchange && *run->options->stop_requests > 1};
+        *wishes = (hy_wishes){.stop = !run->exchange && is_urgent};
 
     if (d->step == run->last_step) {
         wishes->stop = false;
@@ -206,6 +208,7 @@ static hy_status take_steps(dynamics *d, hy_error *err)
         HY_TRY(hy_run_save(run, wishes.checkpoint || frame & HY_WRITE_V || ends || meets, err));
     if (wishes.checkpoint) {
         HY_TRY(hy_checkpoint_write(run, err));
+        hy_plumed_note_checkpoint(run->plumed, step);
         d->checkpoint_time = hy_seconds();
     }
     if (meets)
@@ -227,8 +230,8 @@ static hy_status take_steps(dynamics *d, hy_error *err)
     if (needs_forces)
         HY_TRY(hy_frames_write(run->frames, frame, step, time, err));
     if (!d->is_last) {
-        d->step += steps;
-        note_speed(d, steps, hy_seconds() - started);
+        d->step = hy_md_step(run->md);
+        note_speed(d, d->step - step, hy_seconds() - started);
     }
     return hy_run_flush(run, err);
 }
@@ -296,12 +299,13 @@ static hy_status finish(dynamics *d, hy_error *err)
     hy_run *run = d->run;
 
     HY_TRY(hy_frames_wait(run->frames, err));
+    HY_TRY(hy_plumed_finish(run, err));
     if (d->stop_reason)
         hy_run_say(run, HY_SAY_WARNING,
                    "Stopped at step %" PRId64
                    ", as %s. Its checkpoint is %s; -cpi continues from there.",
                    d->step, d->stop_reason, run->checkpoints.latest_name.text);
-    else if (run->options->write_final)
+    if (run->options->write_final && (!d->stop_reason || run->plumed_stops))
         HY_TRY(hy_write_configuration(run, run->path[HY_FILE_FINAL].text, true, err));
     if (d->awaits_reset)
         hy_run_say(run, HY_SAY_WARNING, "The run ended before timing was to start again.");

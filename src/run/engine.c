@@ -2,6 +2,7 @@
 
 #include "run/outputs/frames.h"
 #include "run/outputs/series.h"
+#include "run/plumed/plumed.h"
 #include "run/verify/first_use.h"
 
 static void pass_on_warning(void *run, const char *line)
@@ -13,6 +14,7 @@ hy_status hy_run_create_engine(hy_run *run, hy_error *err)
 {
     hy_md_destroy(run->md);
     HY_TRY(hy_md_create_verified(run->dev, run->system, &run->md, err));
+    HY_TRY(hy_plumed_attach(run, err));
     hy_energy_terms_choose(&run->terms, run->system, hy_md_describe(run->md), hy_run_is_rerun(run));
     HY_TRY(hy_md_set_warnings(run->md,
                               (hy_md_warnings){pass_on_warning, run, run->options->large_force,

@@ -5,8 +5,10 @@
 #include "run/disk/disk.h"
 #include "run/member.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* Holds the threads back until it is known that all exist, as replicas wait for each other. */
 typedef struct {
@@ -109,10 +111,12 @@ static hy_status check_threads(const hy_run_options *options, const hy_ranks *ra
     return HY_OK;
 }
 
-hy_status hy_run_ensemble(const hy_run_options *options, hy_error *err)
+static hy_status run_all(const hy_run_options *options, hy_error *err)
 {
     const bool several = options->directory_count > 0;
-    hy_member member = {.options = options, .start_time = hy_seconds()};
+    pthread_mutex_t directory_lock = PTHREAD_MUTEX_INITIALIZER;
+    hy_member member = {
+        .options = options, .start_time = hy_seconds(), .directory_lock = &directory_lock};
     hy_ranks ranks;
 
     HY_TRY(check_directories(options, err));
@@ -126,5 +130,65 @@ hy_status hy_run_ensemble(const hy_run_options *options, hy_error *err)
         status = several ? run_side_by_side(&member, &ranks, err) : hy_run_member(&member, err);
     hy_team_destroy(member.team);
     hy_placement_destroy(member.placement);
+    return status;
+}
+
+/* Options whose relative names were made absolute. */
+typedef struct {
+    hy_run_options options;
+    hy_path file[HY_FILES], directory[HY_MAX_SIMULATIONS];
+    const char *directories[HY_MAX_SIMULATIONS];
+} located;
+
+/* Shared inputs must be found from each directory. PLUMED changes the working directory. */
+static hy_status locate(const hy_run_options *options, located *to, hy_error *err)
+{
+    hy_path here;
+
+    if (!getcwd(here.text, sizeof here.text))
+        return hy_fail_io(err, "the working directory", "find");
+    to->options = *options;
+    for (hy_file_role role = HY_FILE_TPR; role < HY_FILES && options->shares_inputs; role++) {
+        if (!options->file[role] || role == HY_FILE_RESTART)
+            continue;
+        HY_TRY(hy_path_join(&to->file[role], here.text, options->file[role], err));
+        to->options.file[role] = to->file[role].text;
+    }
+    for (int i = 0; i < options->directory_count && options->file[HY_FILE_PLUMED]; i++) {
+        HY_TRY(hy_path_join(&to->directory[i], here.text, options->directories[i], err));
+        to->directories[i] = to->directory[i].text;
+        to->options.directories = to->directories;
+    }
+    return HY_OK;
+}
+
+/* Those that a failure leaves empty are removed again. */
+static hy_status run_in_new_directories(const hy_run_options *options, hy_error *err)
+{
+    hy_status status = HY_OK;
+
+    for (int i = 0; i < options->directory_count && status == HY_OK; i++)
+        if (mkdir(options->directories[i], 0777) != 0 && errno != EEXIST)
+            status = hy_fail_io(err, options->directories[i], "create");
+    if (status == HY_OK)
+        status = run_all(options, err);
+    for (int i = 0; i < options->directory_count && status != HY_OK; i++)
+        (void)rmdir(options->directories[i]);
+    return status;
+}
+
+hy_status hy_run_ensemble(const hy_run_options *options, hy_error *err)
+{
+    located *absolute;
+
+    if (options->directory_count == 0 || !(options->shares_inputs || options->file[HY_FILE_PLUMED]))
+        return run_all(options, err);
+    HY_TRY(HY_NEW(&absolute, 1, err));
+    hy_status status = locate(options, absolute, err);
+
+    if (status == HY_OK)
+        status = options->shares_inputs ? run_in_new_directories(&absolute->options, err)
+                                        : run_all(&absolute->options, err);
+    free(absolute);
     return status;
 }

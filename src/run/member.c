@@ -8,11 +8,13 @@
 #include "run/engine.h"
 #include "run/ensemble/exchange.h"
 #include "run/ensemble/introduction.h"
+#include "run/ensemble/ladder.h"
 #include "run/kinds.h"
 #include "run/outputs/files.h"
 #include "run/outputs/frames.h"
 #include "run/outputs/log.h"
 #include "run/outputs/opening.h"
+#include "run/plumed/plumed.h"
 
 #include <inttypes.h>
 
@@ -26,6 +28,8 @@ static hy_status read_inputs(hy_run *run, hy_error *err)
     const char *restart = run->path[HY_FILE_RESTART].text;
 
     HY_TRY(hy_read_run_input(run->path[HY_FILE_TPR].text, &run->system, err));
+    if (run->options->solute)
+        HY_TRY(hy_ladder_temper(run, err));
     hy_digest_input(run->system, &run->digest);
     if (run->options->directory_count > 1 && has_orientation_restraints(run))
         return hy_fail(err, HY_UNSUPPORTED,
@@ -115,12 +119,17 @@ static hy_status start(hy_run *run, hy_error *err)
         HY_TRY(hy_checkpoint_catch_up(run, err));
     HY_TRY(choose_steps(run, err));
     HY_TRY(hy_files_plan(run, err));
+    if (run->options->file[HY_FILE_PLUMED])
+        HY_TRY(hy_plumed_create(run, err));
     if (run->member.team)
         HY_TRY(hy_introduce(run, err));
     HY_TRY(start_engine(run, err));
     HY_TRY(hy_files_open(run, err));
+    HY_TRY(hy_plumed_start(run, err));
     note_missing_diagnostics(run);
     hy_introduction_say_notes(run);
+    if (run->options->solute)
+        hy_ladder_say(run);
     if (hy_run_is_dynamics(run))
         HY_TRY(hy_checkpoint_begin(run, err));
     hy_cpt_free(run->restart);
@@ -145,6 +154,7 @@ static hy_status execute(hy_run *run, hy_error *err)
 static void destroy(hy_run *run)
 {
     hy_frames_destroy(run->frames);
+    hy_plumed_destroy(run->plumed);
     for (int role = HY_GROWING_FILES - 1; role >= 0;
          role--) /* The log, with the lock, goes last. */
         hy_output_close(&run->output[role], NULL);

@@ -20,6 +20,8 @@ typedef enum {
     HY_FILE_TPR,
     HY_FILE_RESTART,
     HY_FILE_RERUN,
+    HY_FILE_PLUMED,
+    HY_FILE_INDEX,
     HY_FILES
 } hy_file_role;
 
@@ -29,6 +31,8 @@ typedef enum { HY_APPEND_IF_POSSIBLE, HY_APPEND_ALWAYS, HY_APPEND_NEVER } hy_app
 typedef enum { HY_ANY_DEVICE, HY_ONLY_CPU, HY_ONLY_GPU } hy_device_kind;
 
 enum { HY_STEPS_OF_INPUT = -2, HY_MAX_SIMULATIONS = 1024 };
+/* The most replicas that can differ in their lambda states or their Hamiltonians. */
+enum { HY_MAX_UNLIKE_REPLICAS = 128 };
 
 typedef struct {
     int64_t step;
@@ -95,6 +99,13 @@ typedef struct {
     int64_t exchange_interval;      /* Steps; 0 for no replica exchange. */
     int random_exchanges;           /* Trials at each interval; below 2, neighbours alternate. */
     int64_t exchange_seed;          /* -1 takes it from the first input. */
+    bool hamiltonian_exchange;      /* Even between inputs that are the same. */
+
+    /* Solute tempering; see ensemble/ladder.h. */
+    const char *const *solute; /* Names and ranges of atoms; NULL for none. */
+    int solute_count;
+    double solute_temperature; /* In the last replica, K. */
+    bool shares_inputs; /* The inputs are in the working directory, and the directories are made. */
 
     const char *command_line, *notes; /* For the log. */
     hy_listener listener;

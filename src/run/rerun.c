@@ -7,6 +7,7 @@
 #include "run/kinds.h"
 #include "run/outputs/frames.h"
 #include "run/outputs/log.h"
+#include "run/plumed/plumed.h"
 #include "system/perturbation.h"
 
 #include <inttypes.h>
@@ -165,8 +166,12 @@ hy_status hy_run_rerun(hy_run *run, hy_error *err)
         HY_TRY(read_frame(rerun, err));
     }
     HY_TRY(hy_frames_wait(run->frames, err));
+    HY_TRY(hy_plumed_finish(run, err));
     summarise(run);
-    if (stop_reason)
+    if (stop_reason && run->plumed_stops)
+        hy_run_say(run, HY_SAY_WARNING, "Stopped before %g ps, as %s.", rerun->frame.time,
+                   stop_reason);
+    else if (stop_reason)
         return hy_fail(err, HY_INVALID, "the rerun is unfinished: it stopped at %g ps of %s, as %s",
                        rerun->frame.time, run->path[HY_FILE_RERUN].text, stop_reason);
     return HY_OK;

@@ -32,6 +32,8 @@ const char *hy_run_reason_to_stop(const hy_run *run)
 
     if (*run->options->stop_requests > 0)
         return "a signal was received";
+    if (run->plumed_stops)
+        return "PLUMED asked for it";
     if (limit > 0 && hy_seconds() - run->member.start_time >= limit)
         return "the time given by -maxh is up";
     return NULL;

@@ -12,7 +12,10 @@
 #include "run/outputs/output.h"
 #include "system/digest.h"
 
+#include <pthread.h>
+
 typedef struct hy_exchange hy_exchange;
+typedef struct hy_plumed hy_plumed;
 typedef struct hy_frame_writer hy_frame_writer;
 
 /* What a run is given by its ensemble. */
@@ -21,7 +24,8 @@ typedef struct {
     int index;         /* Among all simulations. */
     double start_time; /* Of the program, by hy_seconds. */
     hy_placement *placement;
-    hy_team *team; /* NULL without -multidir. */
+    hy_team *team;                   /* NULL without -multidir. */
+    pthread_mutex_t *directory_lock; /* For changing the working directory, as PLUMED needs. */
 } hy_member;
 
 /* Where timing last began. */
@@ -69,6 +73,12 @@ typedef struct {
     hy_md_state state; /* As last saved. */
     float (*forces)[3];
     hy_exchange *exchange;
+    struct {
+        int atoms;
+        double charge; /* e, in the input */
+    } solute;          /* Of solute tempering. */
+    hy_plumed *plumed;
+    bool plumed_stops; /* An action such as COMMITTOR has asked for the run to end. */
     const char
         *twin; /* The directory of an earlier simulation with the same trajectory, or NULL. */
 
@@ -95,6 +105,12 @@ hy_status hy_run_flush(hy_run *run, hy_error *err);
 static inline bool hy_is_multiple(int64_t step, int64_t interval)
 {
     return interval > 0 && step % interval == 0;
+}
+
+/* NULL without -multidir. */
+static inline const char *hy_run_directory(const hy_run *run)
+{
+    return run->options->directory_count ? run->options->directories[run->member.index] : NULL;
 }
 
 static inline bool hy_run_is_rerun(const hy_run *run)

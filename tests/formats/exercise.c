@@ -4,6 +4,7 @@
 #include "formats/cpt.h"
 #include "formats/frame_decoders.h"
 #include "formats/mdrun_log.h"
+#include "formats/ndx.h"
 #include "formats/tpr_listing.h"
 #include "formats/xvg.h"
 #include "import/tpr.h"
@@ -254,6 +255,16 @@ static hy_status add_row(void *sum, const double *row, hy_error *err)
     (void)err;
     *(double *)sum += row[0] + row[2];
     return HY_OK;
+}
+
+bool exercise_ndx(const unsigned char *data, size_t size)
+{
+    bool selected[9], found = false;
+    hy_error err = {0};
+
+    return passed(hy_ndx_select(data, size, "water", HY_COUNT(selected), selected, &found, &err),
+                  &err) &&
+           found;
 }
 
 bool exercise_xvg(const unsigned char *data, size_t size)

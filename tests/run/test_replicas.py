@@ -3,7 +3,7 @@
 import re
 import shutil
 
-from catalogue import OPTIONS, WALLS, make_input, needs_gromacs, pull
+from catalogue import OPTIONS, PREVIOUS_CENTRES, WALLS, make_input, needs_gromacs, pull
 from harness import Case
 from outputs import read_edr, read_trr
 from test_ensembles import BOLTZMANN, needs_mpi, on_two_ranks
@@ -17,15 +17,16 @@ LARGER = "box 1.95 1.95 1.95"
 
 # What both inputs have, what the warmer one changes, and words of the refusal.
 UNFIT = [
-    (WALLS, "wall-density 9 30", "differ in their wall-density"),
-    ("", "rvdw 0.65; rcoulomb 0.65", "rcoulomb, rvdw"),
+    ("", "tau-t 0.3 0.4", "differ in their tau-t"),
+    ("", WALLS, "pbc"),
     ("", "define -DSETTLE", "constraints"),
+    ("", "define -DSITES", "differ in their atoms"),
     ("", "dt 0.002", "their dt"),
     ("", "freezegrps Atoms; freezedim Y Y Y", "freezegrps"),
     ("", "acc-grps Atoms; accelerate 1 0 0", "accelerate"),
     ("", LARGER, "differ in their box"),
-    ("coulombtype pme; fourier-nx 12; fourier-ny 12; fourier-nz 12", "fourier-nz 20", "PME grid"),
-    (pull("groups 1 2"), "pull-group1-weights 1 1 1 2 2", "pull-group-weights"),
+    (pull("groups 1 2; type constraint"), "pull-coord1-init 0.01", "pull with a constraint"),
+    (pull("groups 1 2", PREVIOUS_CENTRES), "pull-group1-weights 1 1 1 2 2", "pull-group-weights"),
     (MEMBRANE, "box 1.9 1.9 2", "differ in their box"),
     (f"{MEMBRANE}; compressibility 5e-5 5e-5; ref-p 1 300", "", "same ref-p along every axis"),
 ]

@@ -7,6 +7,7 @@
 #include "run/checkpoint/state.h"
 #include "run/ensemble/replicas.h"
 #include "run/ensemble/swaps.h"
+#include "run/plumed/plumed.h"
 #include "system/perturbation.h"
 
 #include <inttypes.h>
@@ -26,7 +27,8 @@ struct hy_exchange {
     packet *outgoing, *incoming;
     size_t packet_size;
     bool has_new_seed;
-    bool counts_field; /* Whether an electric field has a potential energy. */
+    float (*whole)[3]; /* Room for positions, if an electric field has a potential energy. */
+    double foreign[HY_MAX_UNLIKE_REPLICAS][HY_MAX_UNLIKE_REPLICAS]; /* For swaps.foreign. */
 };
 
 static bool has_field(const hy_system *system)
@@ -85,7 +87,8 @@ static void set_up_swaps(const hy_run *run, const hy_team_report *all, hy_swaps 
     swaps->seed = options->exchange_seed == -1 ? all[0].introduction.seed : options->exchange_seed;
     swaps->random_trials = options->random_exchanges;
     swaps->constant_pressure = run->system->protocol.barostat.type != HY_PCOUPL_NO;
-    swaps->in_lambda = hy_replicas_differ_in_lambda(all, swaps->count);
+    swaps->in_hamiltonian = hy_replicas_differ_in_hamiltonian(run, all);
+    swaps->in_lambda = !swaps->in_hamiltonian && hy_replicas_differ_in_lambda(all, swaps->count);
     for (int i = 0; i < swaps->count; i++) {
         const hy_introduction *replica = &all[i].introduction;
 
@@ -107,8 +110,9 @@ hy_status hy_exchange_create(hy_run *run, const hy_team_report *all, hy_exchange
     exchange->run = run;
     exchange->has_new_seed = seed != run->system->protocol.seed;
     run->system->protocol.seed = seed;
-    exchange->counts_field = has_field(run->system) && field_is_conservative(run->system);
     set_up_swaps(run, all, &exchange->swaps);
+    if (has_field(run->system) && field_is_conservative(run->system))
+        HY_TRY(HY_NEW(&exchange->whole, run->system->topology.atom_count, err));
     return HY_OK;
 }
 
@@ -118,6 +122,7 @@ void hy_exchange_destroy(hy_exchange *exchange)
         return;
     free(exchange->outgoing);
     free(exchange->incoming);
+    free(exchange->whole);
     free(exchange);
 }
 
@@ -162,6 +167,20 @@ static size_t copy_methods(const hy_run *run, void *bytes, bool to_bytes)
     return size;
 }
 
+static uint64_t hash_packet_layout(const hy_run *run)
+{
+    const hy_registry *registry = hy_md_describe(run->md)->registry;
+    uint64_t hash = 0;
+
+    for (int i = 0; i < registry->state_count; i++) {
+        const hy_array *array = &registry->state[i];
+
+        if (!(registry->state_info[i].traits & HY_STATE_OF_ENSEMBLE))
+            hash = hy_hash_bytes(hash + array->count, array->name, strlen(array->name));
+    }
+    return hash;
+}
+
 static hy_status make_packets(hy_exchange *exchange, hy_error *err)
 {
     const hy_run *run = exchange->run;
@@ -202,7 +221,6 @@ static void unpack(packet *from, double temperature_ratio, hy_run *run)
     for (int i = 0; i < 3; i++) /* The mass of Parrinello and Rahman's box is the same in all. */
         for (int j = 0; j < 3; j++)
             state.box_velocity[i][j] *= scale;
-    state.has_kinetic = false;
     run->state = state;
 }
 
@@ -223,7 +241,7 @@ static double kinetic_slope(const hy_run *run)
 
 /* Velocities are scaled to the new temperature but not to new masses, so those change the energy.
  */
-static void measure_foreign(const hy_exchange *exchange, double *foreign)
+static void measure_lambda_states(const hy_exchange *exchange, double *foreign)
 {
     const hy_run *run = exchange->run;
     const hy_swaps *swaps = &exchange->swaps;
@@ -245,7 +263,7 @@ static hy_status add_field_energy(hy_exchange *exchange, double *potential, hy_e
 {
     const hy_system *system = exchange->run->system;
     const hy_md_state *state = &exchange->run->state;
-    float(*whole)[3] = exchange->outgoing->x_then_v; /* It is free until a swap. */
+    float(*whole)[3] = exchange->whole;
 
     memcpy(whole, state->x, (size_t)system->topology.atom_count * sizeof *whole);
     HY_TRY(hy_state_make_whole(system, state->box, whole, err));
@@ -258,46 +276,117 @@ static hy_status add_field_energy(hy_exchange *exchange, double *potential, hy_e
     return HY_OK;
 }
 
-/* The energy is that of the very positions that move. */
-static hy_status attempt(hy_exchange *exchange, bool *swapped, hy_error *err)
+/* Of run->state, which the engine has too: so of the very positions that move. */
+static hy_status measure_potential(hy_exchange *exchange, double *potential, hy_error *err)
 {
-    hy_run *run = exchange->run;
-    hy_swaps *swaps = &exchange->swaps;
-    const int64_t step = run->state.step;
+    const hy_run *run = exchange->run;
     hy_md_energies energies;
+
+    HY_TRY(hy_md_evaluate(run->md, &energies, err));
+    *potential = energies.potential + hy_plumed_bias(run->plumed);
+    return exchange->whole ? add_field_energy(exchange, potential, err) : HY_OK;
+}
+
+/* Each replica r gets the packet of source[r]. */
+static hy_status pass_around(hy_exchange *exchange, const int *source, hy_error *err)
+{
+    const hy_run *run = exchange->run;
+    const hy_team_report mine = {.packet_layout = hash_packet_layout(run)};
     const hy_team_report *all;
 
-    if (!exchange->outgoing)
-        HY_TRY(make_packets(exchange, err));
-    HY_TRY(hy_md_evaluate(run->md, &energies, err));
-    const double area = energies.box[0][0] * energies.box[1][1];
-    hy_team_report mine = {.offer = {.potential = energies.potential,
-                                     .volume = area * energies.box[2][2],
-                                     .area = area}};
+    HY_TRY(hy_team_meet(run->member.team, exchange->swaps.own, &mine, &all, err));
+    for (int i = 0; i < exchange->swaps.count; i++)
+        if (all[i].packet_layout != mine.packet_layout)
+            return hy_fail(err, HY_UNSUPPORTED,
+                           "cannot exchange with %s: its methods keep other state with a "
+                           "configuration",
+                           run->options->directories[i]);
+    hy_team_pass(run->member.team, exchange->swaps.own, source, exchange->outgoing,
+                 exchange->incoming, exchange->packet_size);
+    return HY_OK;
+}
 
-    if (exchange->counts_field)
-        HY_TRY(add_field_energy(exchange, &mine.offer.potential, err));
-    if (swaps->in_lambda)
-        measure_foreign(exchange, mine.offer.foreign);
-    HY_TRY(hy_team_meet(run->member.team, swaps->own, &mine, &all, err));
+/* The energy is infinite if a method could not go on from the configuration. */
+static hy_status measure_incoming(hy_exchange *exchange, double *potential, hy_error *err)
+{
+    hy_run *run = exchange->run;
+
+    unpack(exchange->incoming, 1, run);
+    HY_TRY(hy_md_restore(run->md, &run->state, err));
+    const hy_status status = measure_potential(exchange, potential, err);
+
+    if (status == HY_UNSTABLE || !isfinite(*potential))
+        *potential = INFINITY;
+    return status == HY_UNSTABLE ? HY_OK : status;
+}
+
+/* Evaluates, in this replica's system, each configuration that it might take: its neighbour's, or
+ * for random pairs all. That leaves another's in run->state and in the engine. */
+static hy_status measure_others(hy_exchange *exchange, double *potentials, hy_error *err)
+{
+    const hy_swaps *swaps = &exchange->swaps;
+    const bool random = swaps->random_trials > 1;
+    const int64_t step = exchange->run->state.step;
+    int source[HY_MAX_UNLIKE_REPLICAS] = {0};
+
+    for (int round = 1; round < (random ? swaps->count : 2); round++) {
+        for (int i = 0; i < swaps->count; i++)
+            source[i] = random ? (i + round) % swaps->count : hy_swaps_neighbour(swaps, step, i);
+        HY_TRY(pass_around(exchange, source, err));
+        if (source[swaps->own] != swaps->own)
+            HY_TRY(measure_incoming(exchange, &potentials[source[swaps->own]], err));
+    }
+    return HY_OK;
+}
+
+static void take_offers(hy_exchange *exchange, const hy_team_report *all)
+{
+    hy_swaps *swaps = &exchange->swaps;
+
     for (int i = 0; i < swaps->count; i++) {
         swaps->potential[i] = all[i].offer.potential;
         swaps->volume[i] = all[i].offer.volume;
         swaps->area[i] = all[i].offer.area;
-        swaps->foreign[i] = all[i].offer.foreign;
+        swaps->foreign[i] = swaps->in_hamiltonian ? exchange->foreign[i] : all[i].offer.foreign;
+        for (int j = 0; j < swaps->count && swaps->in_hamiltonian; j++)
+            exchange->foreign[i][j] = j == i ? 0 : all[j].offer.foreign[i] - all[i].offer.potential;
     }
+}
+
+/* Sets *changed if the engine no longer has run->state. */
+static hy_status attempt(hy_exchange *exchange, bool *changed, hy_error *err)
+{
+    hy_run *run = exchange->run;
+    hy_swaps *swaps = &exchange->swaps;
+    const int64_t step = run->state.step;
+    const double area = (double)run->state.box[0][0] * run->state.box[1][1];
+    hy_team_report mine = {.offer = {.volume = area * run->state.box[2][2], .area = area}};
+    const hy_team_report *all;
+
+    if (!exchange->outgoing)
+        HY_TRY(make_packets(exchange, err));
+    pack(run, exchange->outgoing);
+    HY_TRY(measure_potential(exchange, &mine.offer.potential, err));
+    if (swaps->in_lambda)
+        measure_lambda_states(exchange, mine.offer.foreign);
+    if (swaps->in_hamiltonian)
+        HY_TRY(measure_others(exchange, mine.offer.foreign, err));
+    HY_TRY(hy_team_meet(run->member.team, swaps->own, &mine, &all, err));
+    take_offers(exchange, all);
     hy_swaps_attempt(swaps, step, hy_time_of_step(run->system, step),
                      run->output[HY_FILE_LOG].stream);
     const int source = swaps->source[swaps->own];
+    const bool swapped = source != swaps->own;
 
-    *swapped = source != swaps->own;
-    if (*swapped)
-        pack(run, exchange->outgoing);
-    hy_team_pass(run->member.team, swaps->own, swaps->source, exchange->outgoing,
-                 exchange->incoming, exchange->packet_size);
-    if (*swapped)
-        unpack(exchange->incoming, swaps->temperature[swaps->own] / swaps->temperature[source],
-               run);
+    /* Otherwise each has its neighbour's packet already. */
+    if (!swaps->in_hamiltonian || swaps->random_trials > 1)
+        hy_team_pass(run->member.team, swaps->own, swaps->source, exchange->outgoing,
+                     exchange->incoming, exchange->packet_size);
+    *changed = swapped || swaps->in_hamiltonian;
+    if (*changed)
+        unpack(swapped ? exchange->incoming : exchange->outgoing,
+               swaps->temperature[swaps->own] / swaps->temperature[source], run);
+    run->state.has_kinetic &= !swapped;
     return HY_OK;
 }
 
@@ -305,12 +394,12 @@ hy_status hy_exchange_step(hy_exchange *exchange, hy_error *err)
 {
     hy_run *run = exchange->run;
     const int64_t step = run->state.step;
-    bool swapped = false;
+    bool changed = false;
 
     if (step > 0 && hy_is_multiple(step, exchange->swaps.interval))
-        HY_TRY(attempt(exchange, &swapped, err));
+        HY_TRY(attempt(exchange, &changed, err));
     /* Between pair searches, going on must be made the same as restarting from here. */
-    if (swapped || !hy_is_multiple(step, hy_md_describe(run->md)->search_interval))
+    if (changed || !hy_is_multiple(step, hy_md_describe(run->md)->search_interval))
         return hy_md_restore(run->md, &run->state, err);
     return HY_OK;
 }

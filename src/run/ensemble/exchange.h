@@ -1,5 +1,5 @@
-/* One replica's part in replica exchange. Each directory keeps its temperature and its lambda
- * state, and the configurations move. */
+/* One replica's part in replica exchange. Each directory keeps its temperature and its
+ * Hamiltonian, and the configurations move. */
 #ifndef HY_RUN_EXCHANGE_H
 #define HY_RUN_EXCHANGE_H
 

@@ -41,7 +41,7 @@ hy_status hy_introduce(hy_run *run, hy_error *err)
     hy_clashes_list_places(run, mine->places);
     if (exchanges)
         HY_TRY(hy_replica_describe(run, mine, err));
-    else if (hy_run_is_dynamics(run))
+    else if (hy_run_is_dynamics(run) && !run->plumed)
         mine->trajectory = hash_trajectory(run);
     HY_TRY(hy_team_meet(run->member.team, own, &report, &all, err));
     for (int i = 0; i < options->directory_count; i++) {

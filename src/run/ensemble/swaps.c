@@ -35,7 +35,7 @@ static swap_cost cost_of_swap(const hy_swaps *swaps, int a, int b)
     swap_cost cost = {.energy =
                           (beta_a - beta_b) * (swaps->potential[at_b] - swaps->potential[at_a])};
 
-    if (swaps->in_lambda)
+    if (swaps->in_lambda || swaps->in_hamiltonian)
         cost.energy += beta_a * (swaps->foreign[at_b][a] - swaps->foreign[at_a][a]) +
                        beta_b * (swaps->foreign[at_a][b] - swaps->foreign[at_b][b]);
     if (swaps->constant_pressure)
@@ -51,7 +51,8 @@ static swap_cost cost_of_swap(const hy_swaps *swaps, int a, int b)
 static double try_swap(hy_swaps *swaps, int a, int b, uint64_t *random)
 {
     const swap_cost cost = cost_of_swap(swaps, a, b);
-    const double probability = exp(-fmax(cost.energy + cost.volume, 0));
+    const double total = cost.energy + cost.volume;
+    const double probability = isnan(total) ? 0 : exp(-fmax(total, 0));
 
     if (next_uniform(random) < probability) {
         const int at_a = swaps->source[a];
@@ -140,9 +141,21 @@ static void try_random_pairs(hy_swaps *swaps, uint64_t *random, FILE *log)
     print_order(log, "Order After Exchange: ", count, swaps->origin);
 }
 
+static int turn_at(const hy_swaps *swaps, int64_t step)
+{
+    return (int)(step / swaps->interval % 2);
+}
+
+int hy_swaps_neighbour(const hy_swaps *swaps, int64_t step, int replica)
+{
+    const int other = replica % 2 == turn_at(swaps, step) ? replica - 1 : replica + 1;
+
+    return other >= 0 && other < swaps->count ? other : replica;
+}
+
 void hy_swaps_attempt(hy_swaps *swaps, int64_t step, double time, FILE *log)
 {
-    const int turn = (int)(step / swaps->interval % 2);
+    const int turn = turn_at(swaps, step);
     uint64_t random = (uint64_t)swaps->seed;
 
     random = next_random(&random) ^ (uint64_t)step;
@@ -163,16 +176,17 @@ void hy_swaps_attempt(hy_swaps *swaps, int64_t step, double time, FILE *log)
 
 void hy_swaps_begin(hy_swaps *swaps, FILE *log)
 {
-    bool in_temperature = !swaps->in_lambda;
+    bool in_temperature = !swaps->in_lambda && !swaps->in_hamiltonian;
 
     for (int i = 0; i < swaps->count; i++) {
         swaps->origin[i] = i;
         in_temperature |= swaps->temperature[i] != swaps->temperature[0];
     }
     fprintf(log, "\nRepl  There are %d replicas:\n\nReplica exchange in %s\n", swaps->count,
-            !swaps->in_lambda ? "temperature"
-            : in_temperature  ? "temperature and lambda state"
-                              : "lambda");
+            swaps->in_hamiltonian ? (in_temperature ? "temperature and Hamiltonian" : "Hamiltonian")
+            : !swaps->in_lambda   ? "temperature"
+            : in_temperature      ? "temperature and lambda state"
+                                  : "lambda");
     for (int i = 0; i < swaps->count && in_temperature; i++)
         fprintf(log, " %5.1f", swaps->temperature[i]);
     fputs(in_temperature && swaps->in_lambda ? "\n" : "", log);

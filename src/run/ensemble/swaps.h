@@ -19,11 +19,12 @@ typedef struct {
     double temperature[HY_MAX_SIMULATIONS], pressure[HY_MAX_SIMULATIONS]; /* K, bar */
     double tension[HY_MAX_SIMULATIONS]; /* bar nm; of all surfaces together. */
     bool in_lambda;                     /* Whether the replicas are in different lambda states. */
+    bool in_hamiltonian;                /* Or differ in other ways that change the energy. */
     int lambda_state[HY_MAX_SIMULATIONS];
     /* Set these before each attempt: those of the configuration that each replica holds. */
     double potential[HY_MAX_SIMULATIONS], volume[HY_MAX_SIMULATIONS]; /* kJ/mol, nm^3 */
     double area[HY_MAX_SIMULATIONS];                                  /* Of the xy plane, nm^2 */
-    /* With in_lambda: [j] is the energy that it would have in replica j's state, less its own. */
+    /* With either of those: [j] is the energy that it would have in replica j, less its own. */
     const double *foreign[HY_MAX_SIMULATIONS];
     /* Its result: replica i takes the configuration of replica source[i]. */
     int source[HY_MAX_SIMULATIONS];
@@ -37,6 +38,8 @@ typedef struct {
 } hy_swaps;
 
 void hy_swaps_begin(hy_swaps *swaps, FILE *log);
+/* The neighbour that a replica is tried with at this step, or else the replica itself. */
+int hy_swaps_neighbour(const hy_swaps *swaps, int64_t step, int replica);
 /* The random numbers follow from the seed and the step, so every replica reaches the same result.
  */
 void hy_swaps_attempt(hy_swaps *swaps, int64_t step, double time, FILE *log);

@@ -16,8 +16,6 @@ typedef struct {
     bool stop, checkpoint;
 } hy_wishes;
 
-enum { HY_MAX_LAMBDA_REPLICAS = 128 };
-
 /* What a member tells the others before it starts. */
 typedef struct {
     uint64_t places[HY_FILES]; /* Of its files; see outputs/clashes.h. */
@@ -30,12 +28,17 @@ typedef struct {
     int lambda_state;
     float box[3][3];
     uint64_t frozen; /* A hash of the coordinates that are. */
+    /* Hashes that do not depend on how the topology is divided into molecules. */
+    uint64_t atoms, masses, constraints;
+    bool pulls_by_constraint, pulls_from_previous_centres;
 } hy_introduction;
 
 /* What a replica tells the others about its configuration; see hy_swaps. */
 typedef struct {
     double potential, volume, area;
-    double foreign[HY_MAX_LAMBDA_REPLICAS];
+    /* [j] is its energy in replica j's lambda state, less its own. Between Hamiltonians it is the
+     * energy of replica j's configuration here. */
+    double foreign[HY_MAX_UNLIKE_REPLICAS];
 } hy_exchange_offer;
 
 /* All that a member ever tells the others. Meetings are of one kind, so that a member which failed
@@ -47,6 +50,7 @@ typedef struct {
         hy_exchange_offer offer;
         hy_wishes wishes;
         int64_t step;
+        uint64_t packet_layout;
     };
 } hy_team_report;
 

@@ -4,10 +4,7 @@
 
 hy_status hy_files_locate(const hy_run *run, const char *name, hy_path *path, hy_error *err)
 {
-    const hy_run_options *options = run->options;
-
-    return hy_path_join(
-        path, options->directory_count ? options->directories[run->member.index] : NULL, name, err);
+    return hy_path_join(path, hy_run_directory(run), name, err);
 }
 
 hy_status hy_files_name_one(hy_run *run, hy_file_role role, const char *suffix, hy_error *err)

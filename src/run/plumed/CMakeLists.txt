@@ -1,0 +1,1 @@
+target_sources(hy_run PRIVATE input.c kernel.c ledger.c plumed.c)
