@@ -197,7 +197,7 @@ int main(int argc, char **argv)
         fputs("usage: halyard-md-scaling TPR DEVICE SECONDS NXxNYxNZ[-mixed]...\n", stderr);
         return 1;
     }
-    hy_status status = hy_read_run_input(argv[1], &unit, &err);
+    hy_status status = hy_read_run_input(argv[1], NULL, &unit, &err);
 
     if (status == HY_OK)
         status = check_unit(unit, &err);

@@ -21,7 +21,7 @@ static bool check(const char *path)
     hy_system *system = NULL;
     hy_error err;
     size_t bytes;
-    bool runs = hy_read_run_input(path, &system, &err) == HY_OK;
+    bool runs = hy_read_input_in_place(path, &system, &err) == HY_OK;
 
     if (runs && hy_md_device_bytes(system, &bytes, &err) != HY_OK) {
         hy_error_prefix(&err, "%s", path);

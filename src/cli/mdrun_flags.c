@@ -23,7 +23,7 @@ static const char scheduling_heading[] =
 typedef struct {
     const char *file[HY_FILES];
     const char *common_name;
-    hy_words directories, solute;
+    hy_words directories, solute, bonded_tables;
     bool append, backup, tune_pme;
     int nonbonded, pin, table_style;
     int64_t threads, threads_each, pin_offset, pin_stride, random_exchanges, replicas;
@@ -249,6 +249,10 @@ static hy_status interpret(hy_mdrun_request *request, const hy_command_line *lin
     options->bare_tables = typed->table_style == 2;
     options->pin_offset = (int)typed->pin_offset;
     options->pin_stride = (int)HY_MAX(typed->pin_stride, 1);
+    options->inputs.bonded_tables = typed->bonded_tables.words;
+    options->inputs.bonded_table_count = typed->bonded_tables.count;
+    if (!options->inputs.table || !*options->inputs.table)
+        options->inputs.table = typed->common_name;
     options->directories = typed->directories.words;
     options->directory_count = typed->directories.count;
     options->solute = typed->solute.words;
@@ -314,9 +318,7 @@ static const hy_flag flags_without_effect[] = {
 
     HEADING("Not supported:"),
     REFUSED("awh", "accelerated weight histogram method"),
-    REFUSED("table", "tabulated potentials"),
-    REFUSED("tablep", "tabulated potentials"),
-    REFUSED("tableb", "tabulated potentials"),
+    REFUSED("tablep", "tabulated pair potentials"),
     REFUSED("ei", "essential dynamics"),
     REFUSED("membed", "membrane embedding"),
     REFUSED("mp", "membrane embedding"),
@@ -369,6 +371,10 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
              "none: .xvg files without headers"),
         FILE_NAME("rerun", HY_FILE_RERUN,
                   "Compute the energies of this .xtc, .trr, .gro, .g96 or .pdb"),
+        FLAG("tableb", WORDS, &typed.bonded_tables, "FILE...",
+             "Tabulated bonded terms, named as in table_b0.xvg"),
+        FLAG("table", OPTIONAL_TEXT, &o->inputs.table, "[FILE]",
+             "Tabulated walls are this name with _GROUP_wall0 (table.xvg)"),
         SWITCH("rerunvsite", &o->rerun_places_sites, "Place virtual sites anew in a rerun (no)"),
         FILE_NAME("plumed", HY_FILE_PLUMED, "Run PLUMED, from PLUMED_KERNEL, with this input"),
         SWITCH("confout", &o->write_final, "Write the last configuration and checkpoint (yes)"),

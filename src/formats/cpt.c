@@ -127,6 +127,7 @@ static bool is_dynamics(hy_integrator integrator)
 static unsigned barostat_entries(const hy_system *system)
 {
     const bool keeps_shape = system->protocol.barostat.type != HY_PCOUPL_NO &&
+                             system->protocol.flow.box_rate[0][0] == 0 &&
                              (system->protocol.barostat.geometry == HY_PCOUPLTYPE_ISOTROPIC ||
                               system->protocol.barostat.geometry == HY_PCOUPLTYPE_SEMIISOTROPIC);
     unsigned entries = keeps_shape ? 1U << HY_CPT_BOX_REL : 0;
@@ -220,6 +221,7 @@ hy_status hy_cpt_create(const hy_system *system, hy_cpt **out, hy_error *err)
                     .averaged_values = {hy_averaged_values(system, HY_OF_DISTANCES),
                                         hy_averaged_values(system, HY_OF_ORIENTATIONS)},
                     .entries = entries_for(system, hy_is_verlet(system)),
+                    .density_interval = system->hamiltonian.density.interval,
                     .c_rescale = system->protocol.barostat.type == HY_PCOUPL_C_RESCALE,
                     .modular = hy_is_verlet(system)};
     cpt->mttk_chain_count = hy_cpt_has(cpt, HY_CPT_MTTK_XI);

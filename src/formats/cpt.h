@@ -109,6 +109,9 @@ typedef struct hy_cpt {
     double mttk_energy;
     int32_t velocity_timing; /* Not in the file; see cpt_arrays.c. */
 
+    int density_interval;     /* 0 without a density-guided simulation; 1 in one that was read. */
+    float density_scaling[3]; /* See cpt_arrays.h. */
+
     /* State that the format has no place for. To write, they may point to the caller's memory. */
     int own_count;
     hy_array own[HY_CPT_MAX_OWN_ARRAYS];

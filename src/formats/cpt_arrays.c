@@ -25,6 +25,7 @@ static int list_places(hy_cpt *c, hy_array arrays[HY_CPT_MAX_ARRAYS])
         {HY_STATE_PULL_X_SAMPLES, HY_INTS, averages, &c->pull_sums.x_samples},
         {HY_STATE_PULL_F_SAMPLES, HY_INTS, averages, &c->pull_sums.f_samples},
         {HY_STATE_PULL_SUMS, HY_DOUBLES, averages * hy_cpt_pull_sum_count(c), c->pull_sums.values},
+        {HY_STATE_DENSITY_SCALING, HY_FLOATS, c->density_interval > 0 ? 3 : 0, c->density_scaling},
         {HY_STATE_VELOCITY_TIMING, HY_INTS, 1, &c->velocity_timing},
         {HY_STATE_KINETIC_SCALES, HY_DOUBLES, groups, c->kinetic.half_step_scale},
         {HY_STATE_CHAIN_POSITIONS, HY_DOUBLES, groups * links, c->nose_hoover_xi},

@@ -11,6 +11,10 @@
 #define HY_STATE_DISTANCE_HISTORY "history of distance restraints"
 #define HY_STATE_ORIENTATION_HISTORY "history of orientation restraints"
 
+/* The factor of the force constant, then the weighted sum of the similarities and of their number.
+ */
+#define HY_STATE_DENSITY_SCALING "adaptive scaling of the density's forces"
+
 #define HY_STATE_PULL_CENTRES "centres of pull groups" /* [groups][3] */
 /* The members of hy_cpt_pull_sums. */
 #define HY_STATE_PULL_X_SAMPLES "samples of pull coordinates"

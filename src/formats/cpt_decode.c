@@ -297,6 +297,7 @@ static void get_files(hy_decoder *in, hy_cpt *cpt)
 static void get_module_number(hy_decoder *in, const hy_tree_leaf *leaf, void *cpt)
 {
     hy_cpt_get_own_number(in, leaf, cpt);
+    hy_cpt_get_density_number(in, leaf, cpt);
 }
 
 static void get_cpt(hy_decoder *in, hy_cpt *cpt)

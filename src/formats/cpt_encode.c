@@ -167,7 +167,11 @@ static void put_files(hy_encoder *out, const hy_cpt *cpt)
 
 static void put_module_tree(hy_encoder *out, const hy_cpt *cpt)
 {
-    hy_put_int(out, cpt->own_count > 0); /* Its members. */
+    const bool density = cpt->density_interval > 0;
+
+    hy_put_int(out, (cpt->own_count > 0) + density * HY_CPT_DENSITY_MEMBERS); /* Its members. */
+    if (density)
+        hy_cpt_put_density(out, cpt);
     if (cpt->own_count > 0)
         hy_cpt_put_own_arrays(out, cpt);
 }

@@ -68,6 +68,11 @@ static inline size_t hy_cpt_pull_sum_count(const hy_cpt *cpt)
 /* Allocates the arrays of the state and the kinetic state, once the counts are set. */
 hy_status hy_cpt_allocate(hy_cpt *cpt, hy_error *err);
 
+/* cpt_density.c: that many members of the tree of modules. */
+enum { HY_CPT_DENSITY_MEMBERS = 3 };
+void hy_cpt_put_density(hy_encoder *out, const hy_cpt *cpt);
+void hy_cpt_get_density_number(hy_decoder *in, const hy_tree_leaf *leaf, hy_cpt *cpt);
+
 /* cpt_modular.c. What is read replaces the state that came before it. */
 void hy_cpt_put_modular(hy_encoder *out, const hy_cpt *cpt);
 void hy_cpt_get_modular(hy_decoder *in, hy_cpt *cpt);

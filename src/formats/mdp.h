@@ -114,6 +114,7 @@ typedef struct hy_mdp {
     hy_rotation_options rotation;
     hy_swap_options swap;
     hy_electric_field electric_field[3];
+    hy_density_options density;
     int userint[4];
     double userreal[4];
 

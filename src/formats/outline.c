@@ -49,8 +49,8 @@ static bool has_heat_bath(const hy_mdp *mdp)
 static bool is_driven(const hy_mdp *mdp)
 {
     bool driven = mdp->other_method_count > 0 || mdp->awh.bias_count > 0 || mdp->expanded.active ||
-                  mdp->cos_acceleration != 0 || mdp->fep.delta_lambda != 0 || mdp->disre_tau != 0 ||
-                  mdp->orire_tau != 0;
+                  mdp->cos_acceleration != 0 || mdp->density.adaptive ||
+                  mdp->fep.delta_lambda != 0 || mdp->disre_tau != 0 || mdp->orire_tau != 0;
 
     for (int d = 0; d < 3; d++)
         driven |= mdp->electric_field[d].e0 != 0;

@@ -86,7 +86,9 @@ static void visit_option(hy_decoder *in, const hy_tree_leaf *leaf, void *context
     }
     if (same(option, "active") || (same(module, "fmm") && same(option, "backend"))) {
         seen->has_switch = true;
-        if (leaf->text ? !same(leaf->text, "inactive") : leaf->number != 0)
+        if (same(module, HY_TPR_DENSITY_MODULE) && !leaf->text)
+            seen->mdp->density.active = leaf->number != 0;
+        else if (leaf->text ? !same(leaf->text, "inactive") : leaf->number != 0)
             note(in, seen->mdp, module, option);
     }
 }
@@ -100,6 +102,8 @@ void hy_tpr_get_modules(hy_decoder *in, hy_tpr *tpr)
     end_module(in, &seen);
     tpr->module_settings = seen.first;
     /* A second tree holds what grompp prepared for the modules in use. */
+    if (tpr->mdp.density.active)
+        hy_tpr_get_density(in, tpr);
     if (tpr->version >= HY_TPR_INTERNAL_TREE)
         hy_walk_tree(in, NULL, NULL);
 }

@@ -88,6 +88,10 @@ void hy_tpr_get_pull(hy_decoder *in, hy_tpr *tpr);
 void hy_tpr_get_modules(hy_decoder *in, hy_tpr *tpr);
 void hy_tpr_get_old_electric_field(hy_decoder *in, hy_mdp *mdp);
 
+/* tpr_density.c. It looks at the second tree of the modules, and leaves that to be read. */
+#define HY_TPR_DENSITY_MODULE "density-guided-simulation"
+void hy_tpr_get_density(hy_decoder *in, hy_tpr *tpr);
+
 /* tpr_check.c: what can only be checked once everything is read. */
 void hy_tpr_check(hy_decoder *in, const hy_tpr *tpr);
 

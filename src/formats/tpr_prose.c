@@ -206,6 +206,7 @@ static void put_further_methods(hy_encoder *out, const hy_tpr *tpr)
         {frozen->count > 1, "frozen atoms"},
         {mdp->nwall > 0, "walls"},
         {field[0].e0 != 0 || field[1].e0 != 0 || field[2].e0 != 0, "an electric field"},
+        {mdp->density.active, "a fit to a density map"},
         {mdp->pull, "centre-of-mass pulling"},
         {mdp->awh.bias_count > 0, "the accelerated weight histogram method"},
         {mdp->expanded.active,

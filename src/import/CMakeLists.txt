@@ -1,2 +1,2 @@
 hy_layer(import hy_formats)
-target_sources(hy_import PRIVATE tpr.c)
+target_sources(hy_import PRIVATE files.c tpr.c)

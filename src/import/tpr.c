@@ -18,6 +18,7 @@ static void import_hamiltonian(const hy_mdp *mdp, hy_hamiltonian *to)
         .awh = mdp->awh,
         .expanded = mdp->expanded,
         .rotation = mdp->rotation,
+        .density = mdp->density,
         .coulomb = {.type = mdp->coulombtype,
                     .modifier = mdp->coulomb_modifier,
                     .cutoff = mdp->rcoulomb,
@@ -114,6 +115,18 @@ static void import_protocol(const hy_mdp *mdp, hy_protocol *to)
     memcpy(to->barostat.pressure, mdp->ref_p, sizeof mdp->ref_p);
 }
 
+static void import_flow(const hy_tpr *tpr, hy_system *to)
+{
+    enum { WITH_FLOW = 130 }; /* The first format of GROMACS 2024. */
+    hy_flow_options *flow = &to->protocol.flow;
+
+    if (hy_is_minimiser(to))
+        return;
+    flow->cosine_acceleration = tpr->mdp.cos_acceleration;
+    memcpy(flow->box_rate, tpr->mdp.deform, sizeof flow->box_rate);
+    flow->peculiar_velocities = hy_deforms(to) && tpr->version < WITH_FLOW;
+}
+
 hy_system hy_system_of_tpr(const hy_tpr *tpr)
 {
     hy_system system = {.topology = tpr->topology,
@@ -122,6 +135,7 @@ hy_system hy_system_of_tpr(const hy_tpr *tpr)
 
     import_hamiltonian(&tpr->mdp, &system.hamiltonian);
     import_protocol(&tpr->mdp, &system.protocol);
+    import_flow(tpr, &system);
     /* Checkpoints for GROMACS 2019 and earlier have no room for another order. */
     system.protocol.keeps_input_order = tpr->version < HY_TPR_PACKED_BODY;
     memcpy(system.start.box, tpr->box, sizeof tpr->box);
@@ -133,20 +147,12 @@ hy_system hy_system_of_tpr(const hy_tpr *tpr)
 static void refuse_the_rest(const hy_tpr *tpr, hy_refusals *r)
 {
     const hy_mdp *mdp = &tpr->mdp;
-    const hy_integrator integrator = mdp->integrator;
-    const bool moves = integrator != HY_INTEGRATOR_STEEP && integrator != HY_INTEGRATOR_CG &&
-                       integrator != HY_INTEGRATOR_LBFGS;
-    bool deforms = false;
     bool group_flags = false;
 
-    for (int i = 0; i < 9; i++)
-        deforms |= mdp->deform[i / 3][i % 3] != 0;
     for (int i = 0; i < mdp->energy_group_count * mdp->energy_group_count; i++)
         group_flags |= mdp->energy_group_flags[i] != 0;
     hy_refuse_if(r, mdp->cutoff_scheme != HY_SCHEME_VERLET, "cutoff-scheme",
                  hy_cutoff_scheme_name(mdp->cutoff_scheme));
-    hy_refuse_if(r, moves && mdp->cos_acceleration != 0, "cos-acceleration", NULL);
-    hy_refuse_if(r, moves && deforms, "deform", NULL);
     hy_refuse_if(r, mdp->awh.bias_count > 0, "awh", NULL);
     hy_refuse_if(r, mdp->expanded.active, "free-energy = expanded or simulated-tempering", NULL);
     hy_refuse_if(r, group_flags, "energygrp-excl or energygrp-table", NULL);

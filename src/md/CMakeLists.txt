@@ -1,5 +1,5 @@
 hy_layer(md hy_formats hy_device OpenMP::OpenMP_C)
 
-foreach(part domain forces motion alchemy bias/variables bias/pull bias/whole bias/rotation engine)
+foreach(part domain forces motion alchemy bias/variables bias/density bias/pull bias/whole bias/rotation engine)
   add_subdirectory(${part})
 endforeach()

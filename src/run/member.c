@@ -26,8 +26,10 @@ static bool has_orientation_restraints(const hy_run *run)
 static hy_status read_inputs(hy_run *run, hy_error *err)
 {
     const char *restart = run->path[HY_FILE_RESTART].text;
+    hy_input_files files = run->options->inputs;
 
-    HY_TRY(hy_read_run_input(run->path[HY_FILE_TPR].text, &run->system, err));
+    files.directory = hy_run_directory(run);
+    HY_TRY(hy_read_run_input(run->path[HY_FILE_TPR].text, &files, &run->system, err));
     if (run->options->solute)
         HY_TRY(hy_ladder_temper(run, err));
     hy_digest_input(run->system, &run->digest);

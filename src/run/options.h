@@ -2,6 +2,8 @@
 #ifndef HY_RUN_OPTIONS_H
 #define HY_RUN_OPTIONS_H
 
+#include "import/files.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -64,6 +66,7 @@ typedef struct {
     /* With their extensions, relative to the simulation's directory. NULL for a role without a
      * file. */
     const char *file[HY_FILES];
+    hy_input_files inputs; /* Without a directory. */
     bool restart_is_named; /* Or -cpi came without a name. */
     hy_append append;
     int max_backups; /* Of each file; with 0, files are overwritten. */

@@ -39,7 +39,7 @@ static void forget_results(hy_simulation *simulation)
 static hy_status load(hy_simulation *simulation, const char *tpr_path, const char *device,
                       int cpu_threads, hy_error *err)
 {
-    HY_TRY(hy_read_run_input(tpr_path, &simulation->system, err));
+    HY_TRY(hy_read_run_input(tpr_path, NULL, &simulation->system, err));
     HY_TRY(hy_device_open(device, cpu_threads, &simulation->dev, err));
     HY_TRY(hy_md_create_verified(simulation->dev, simulation->system, &simulation->md, err));
     HY_TRY(HY_NEW(&simulation->state.x, hy_simulation_atoms(simulation), err));

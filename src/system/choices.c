@@ -40,6 +40,8 @@ NAMES(hy_annealing_mode_name, "No", "Single", "Periodic")
 NAMES(hy_constraint_algorithm_name, "LINCS", "SHAKE")
 NAMES(hy_disre_mode_name, "No", "Simple", "Ensemble")
 NAMES(hy_disre_weighting_name, "Conservative", "Equal")
+NAMES(hy_density_measure_name, "inner-product", "relative-entropy", "cross-correlation")
+NAMES(hy_density_weight_name, "unity", "mass", "charge")
 NAMES(hy_wall_type_name, "9-3", "10-4", "table", "12-6")
 NAMES(hy_free_energy_mode_name, "no", "yes", "static", "slow-growth", "expanded")
 NAMES(hy_lambda_kind_name, "fep-lambdas", "mass-lambdas", "coul-lambdas", "vdw-lambdas",

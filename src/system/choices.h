@@ -159,6 +159,20 @@ const char *hy_disre_weighting_name(int value);
 typedef enum hy_wall_type { HY_WALL_9_3, HY_WALL_10_4, HY_WALL_TABLE, HY_WALL_12_6 } hy_wall_type;
 const char *hy_wall_type_name(int value);
 
+typedef enum hy_density_measure {
+    HY_DENSITY_INNER_PRODUCT,
+    HY_DENSITY_RELATIVE_ENTROPY,
+    HY_DENSITY_CROSS_CORRELATION
+} hy_density_measure;
+const char *hy_density_measure_name(int value);
+
+typedef enum hy_density_weight {
+    HY_DENSITY_UNITY,
+    HY_DENSITY_MASS,
+    HY_DENSITY_CHARGE
+} hy_density_weight;
+const char *hy_density_weight_name(int value);
+
 typedef enum hy_free_energy_mode {
     HY_FREE_ENERGY_NO,
     HY_FREE_ENERGY_YES,

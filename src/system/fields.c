@@ -553,7 +553,52 @@ static const hy_member_info essential[] = {
 static const hy_member_table essential_table = TABLE(essential);
 #undef OWNER
 
+#define OWNER hy_table
+LENGTH(table_rows, owner->rows)
+static const hy_member_info potential[] = {
+    VALUE(use, NULL, INHERITED),  VALUE(number, NULL, INHERITED),
+    VALUE(rows, NULL, INHERITED), VALUE(first, NULL, INHERITED),
+    VALUE(last, NULL, INHERITED), ARRAY(values, table_rows, NULL, INHERITED),
+};
+static const hy_member_table potential_table = TABLE(potential);
+#undef OWNER
+
+#define OWNER hy_map
+LENGTH(voxels, hy_map_voxels(owner))
+static const hy_member_info map[] = {
+    VALUE(size, NULL, INHERITED),
+    VALUE(origin, NULL, INHERITED),
+    VALUE(spacing, NULL, INHERITED),
+    ARRAY(values, voxels, NULL, INHERITED),
+};
+static const hy_member_table map_table = TABLE(map);
+#undef OWNER
+
+#define OWNER hy_density_options
+LENGTH(fitted_atoms, owner->atom_count)
+static const hy_member_info density[] = {
+    VALUE(active, NULL, INHERITED),
+    VALUE(atom_count, NULL, INHERITED),
+    ARRAY(atoms, fitted_atoms, NULL, INHERITED),
+    VALUE(measure, NULL, INHERITED),
+    VALUE(weight, NULL, INHERITED),
+    VALUE(force_constant, NULL, INHERITED),
+    VALUE(width, NULL, INHERITED),
+    VALUE(range, NULL, INHERITED),
+    VALUE(interval, NULL, INHERITED),
+    VALUE(normalise, NULL, INHERITED),
+    VALUE(adaptive, NULL, INHERITED),
+    VALUE(adaptation_time, NULL, INHERITED),
+    VALUE(matrix, NULL, INHERITED),
+    VALUE(shift, NULL, INHERITED),
+    TEXT(map_file, "the name of the density map", LABEL),
+    STRUCT(map, map_table, "the density map", FORCES),
+};
+static const hy_member_table density_table = TABLE(density);
+#undef OWNER
+
 #define OWNER hy_hamiltonian
+LENGTH(table_count, owner->table_count)
 static const hy_member_info hamiltonian[] = {
     VALUE(pbc, "pbc", FORCES),
     VALUE(periodic_molecules, "periodic-molecules", FORCES),
@@ -572,6 +617,9 @@ static const hy_member_info hamiltonian[] = {
     STRUCT(orientations, orientations_table, NULL, INHERITED),
     STRUCT(rotation, rotation_table, NULL, INHERITED),
     STRUCT(essential, essential_table, "the atoms or eigenvectors of -ei", FORCES),
+    STRUCT(density, density_table, "density-guided-simulation", FORCES),
+    VALUE(table_count, "tabulated potentials", FORCES),
+    STRUCTS(tables, table_count, potential_table, "tabulated potentials", FORCES),
 };
 static const hy_member_table hamiltonian_table = TABLE(hamiltonian);
 #undef OWNER
@@ -718,6 +766,15 @@ static const hy_member_info swap[] = {
 static const hy_member_table swap_table = TABLE(swap);
 #undef OWNER
 
+#define OWNER hy_flow_options
+static const hy_member_info flow[] = {
+    VALUE(cosine_acceleration, "cos-acceleration", MOTION),
+    VALUE(box_rate, "deform", MOTION),
+    VALUE(peculiar_velocities, "deform", MOTION),
+};
+static const hy_member_table flow_table = TABLE(flow);
+#undef OWNER
+
 #define OWNER hy_protocol
 static const hy_member_info protocol[] = {
     VALUE(integrator, "integrator", MOTION),
@@ -741,6 +798,8 @@ static const hy_member_info protocol[] = {
     STRUCT(accelerated, accelerated_table, NULL, INHERITED),
     STRUCT(frozen, frozen_table, NULL, INHERITED),
     STRUCT(swap, swap_table, "swapcoords", MOTION),
+    STRUCT(flow, flow_table, NULL, INHERITED),
+    VALUE(insertion_radius, "rtpi", MOTION),
 };
 static const hy_member_table protocol_table = TABLE(protocol);
 #undef OWNER

@@ -67,6 +67,54 @@ typedef struct {
     int output_interval;
 } hy_orientation_options;
 
+typedef enum {
+    HY_TABLE_OF_BONDS,
+    HY_TABLE_OF_ANGLES,
+    HY_TABLE_OF_DIHEDRALS,
+    HY_TABLE_OF_WALL_DISPERSION, /* The factor of c6, */
+    HY_TABLE_OF_WALL_REPULSION   /* and that of c12. */
+} hy_table_use;
+
+/* A potential at evenly spaced distances, or angles in degrees. */
+typedef struct {
+    hy_table_use use;
+    int number; /* As interactions name it; for a wall, twice the energy group plus the wall. */
+    int rows;
+    double first, last;
+    double (*values)[2]; /* The potential, and minus its derivative. */
+} hy_table;
+
+enum { HY_MAX_VOXELS = 1 << 30 };
+
+/* Values on a rectangular grid. */
+typedef struct {
+    int size[3];
+    double origin[3], spacing[3]; /* The origin is the place of the first value. */
+    float *values;                /* [z][y][x] */
+} hy_map;
+
+static inline int64_t hy_map_voxels(const hy_map *map)
+{
+    return (int64_t)map->size[0] * map->size[1] * map->size[2];
+}
+
+/* A density-guided simulation. An atom at x counts at `matrix` x + `shift` in the map. */
+typedef struct {
+    bool active;
+    int atom_count;
+    int *atoms;
+    hy_density_measure measure;
+    hy_density_weight weight;
+    double force_constant;
+    double width, range; /* Of each atom's Gaussian; the range counts widths. */
+    int interval;
+    bool normalise, adaptive;
+    double adaptation_time;
+    double matrix[9], shift[3];
+    const char *map_file; /* From which import/files.h reads the map; or NULL. */
+    hy_map map;
+} hy_density_options;
+
 typedef struct hy_fep_options {
     int init_lambda_state; /* -1 if init_lambda is used. */
     double init_lambda;    /* Negative if init_lambda_state is used. */
@@ -199,6 +247,9 @@ typedef struct {
     hy_wall_options walls;
     hy_distance_options distances;
     hy_orientation_options orientations;
+    hy_density_options density;
+    int table_count;
+    hy_table *tables;
     hy_free_energy_mode free_energy;
     hy_fep_options fep;
     hy_pull_options pull;

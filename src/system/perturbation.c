@@ -46,6 +46,8 @@ bool hy_parameters_differ(const hy_parameters *parameters)
 {
     const int count = parameters_per_state(parameters->kind);
 
+    if (hy_is_tabulated(parameters->kind))
+        return parameters->p[0] != parameters->p[2];
     for (int i = 0; i < count; i++)
         if (parameters->p[i] != parameters->p[count + i])
             return true;
@@ -57,6 +59,8 @@ hy_parameters hy_parameters_of_b(const hy_parameters *parameters)
     const int count = parameters_per_state(parameters->kind);
     hy_parameters b = *parameters;
 
+    if (hy_is_tabulated(parameters->kind))
+        b.p[0] = parameters->p[2];
     memcpy(b.p, parameters->p + count, (size_t)count * sizeof *b.p);
     return b;
 }

@@ -106,6 +106,14 @@ typedef struct {
     bool (*axes)[3];
 } hy_freeze_options;
 
+/* Flows that are imposed on the system. */
+typedef struct {
+    double cosine_acceleration; /* nm/ps^2, along x; it varies as the cosine of z. */
+    double box_rate[3][3];      /* nm/ps, of the rows of the box; the upper triangle is zero. */
+    /* Whether velocities leave out the flow that goes with box_rate, as before GROMACS 2024. */
+    bool peculiar_velocities;
+} hy_flow_options;
+
 typedef struct {
     hy_integrator integrator;
     double start_time; /* Of step 0. */
@@ -128,6 +136,8 @@ typedef struct {
     hy_acceleration_options accelerated;
     hy_freeze_options frozen;
     hy_swap_options swap;
+    hy_flow_options flow;
+    double insertion_radius; /* Of the sphere in which test particles are placed. */
 } hy_protocol;
 
 #endif

@@ -61,6 +61,46 @@ static inline bool hy_is_verlet(const hy_system *system)
     return hy_integrator_is_verlet(system->protocol.integrator);
 }
 
+static inline bool hy_is_tabulated(hy_interaction kind)
+{
+    return kind == HY_F_TAB_BONDS || kind == HY_F_TAB_BONDS_NC || kind == HY_F_TAB_ANGLES ||
+           kind == HY_F_TAB_DIHEDRALS;
+}
+
+static inline hy_table_use hy_table_use_of(hy_interaction tabulated)
+{
+    return (hy_table_use)(HY_TABLE_OF_BONDS + hy_interactions[tabulated].atoms - 2);
+}
+
+static inline bool hy_inserts(const hy_system *system)
+{
+    const hy_integrator integrator = system->protocol.integrator;
+
+    return integrator == HY_INTEGRATOR_TPI || integrator == HY_INTEGRATOR_TPIC;
+}
+
+/* Whether an element of the box in that column, which is along x, y or z, has a rate of change. */
+static inline bool hy_deforms_along(const hy_system *system, int column)
+{
+    const double(*rate)[3] = system->protocol.flow.box_rate;
+
+    return rate[0][column] != 0 || rate[1][column] != 0 || rate[2][column] != 0;
+}
+
+static inline bool hy_deforms(const hy_system *system)
+{
+    return hy_deforms_along(system, 0) || hy_deforms_along(system, 1) ||
+           hy_deforms_along(system, 2);
+}
+
+/* Whether one of those elements is off the diagonal. */
+static inline bool hy_box_tilts(const hy_system *system)
+{
+    const double(*rate)[3] = system->protocol.flow.box_rate;
+
+    return rate[1][0] != 0 || rate[2][0] != 0 || rate[2][1] != 0;
+}
+
 static inline double hy_time_of_step(const hy_system *system, int64_t step)
 {
     return system->protocol.start_time + (double)step * system->protocol.dt;

@@ -30,6 +30,11 @@ static void check_steps(hy_verdict *v, const hy_system *system)
     hy_require(v, isfinite(p->dt) && (p->dt > 0 || (p->dt == 0 && hy_is_minimiser(system))), "dt",
                p->dt);
     hy_require(v, p->search.interval > 0 || hy_is_minimiser(system), "nstlist", p->search.interval);
+    for (int i = 0; i < 9; i++) {
+        const double rate = p->flow.box_rate[i / 3][i % 3];
+
+        hy_require(v, isfinite(rate) && (i % 3 <= i / 3 || rate == 0), "deform", rate);
+    }
     hy_require(v, p->search.radius >= 0, "rlist", p->search.radius);
 }
 
@@ -168,20 +173,50 @@ static void check_expanded(hy_verdict *v, const hy_hamiltonian *h)
                    "a temperature of simulated-tempering", e->temperatures[i]);
 }
 
+static void check_density(hy_verdict *v, const hy_density_options *density, int atom_count)
+{
+    const hy_map *map = &density->map;
+
+    if (!density->active)
+        return;
+    hy_require(v, density->atom_count > 0, "the size of density-guided-simulation-group",
+               density->atom_count);
+    for (int i = 0; i < density->atom_count; i++)
+        hy_require_index(v, density->atoms[i], atom_count,
+                         "an atom of density-guided-simulation-group");
+    hy_require(v, isfinite(density->force_constant), "density-guided-simulation-force-constant",
+               density->force_constant);
+    hy_require(v, density->width > 0, "the spreading width of the density", density->width);
+    hy_require(v, density->range > 0, "the spreading range of the density", density->range);
+    hy_require(v, density->interval > 0, "density-guided-simulation-nst", density->interval);
+    for (int d = 0; d < 3 && map->values; d++) {
+        hy_require(v, map->size[d] > 0 && map->size[d] < 1 << 20, "a size of the density map",
+                   map->size[d]);
+        hy_require(v, map->spacing[d] > 0, "a voxel size of the density map", map->spacing[d]);
+    }
+    if (v->status == HY_OK)
+        hy_require(v, hy_map_voxels(map) <= HY_MAX_VOXELS, "the number of voxels",
+                   (double)hy_map_voxels(map));
+}
+
 static void check_methods(hy_verdict *v, const hy_system *system)
 {
     const hy_hamiltonian *h = &system->hamiltonian;
 
     for (int i = 0; hy_require_index(v, h->walls.count, 3, "nwall") && i < h->walls.count; i++)
-        if (h->walls.type != HY_WALL_TABLE)
-            hy_require_index(v, h->walls.atom_type[i], system->topology.force_field.type_count,
-                             "wall-atomtype");
+        hy_require_index(v, h->walls.atom_type[i], system->topology.force_field.type_count,
+                         "wall-atomtype");
+    for (const hy_table *t = h->tables; t < h->tables + h->table_count; t++) {
+        hy_require(v, t->rows >= 2, "the number of a table's rows", t->rows);
+        hy_require(v, t->last > t->first, "the end of a table", t->last);
+    }
     if (v->status == HY_OK && h->references.scaling == HY_REFCOORD_COM &&
         h->references.centre_count == 0 && hy_topology_restrains_positions(&system->topology))
         v->status = hy_fail(v->err, HY_INVALID,
                             "refcoord-scaling is com, but the restraints have no centre");
     if (h->free_energy != HY_FREE_ENERGY_NO && h->fep.init_lambda < 0)
         hy_require_index(v, h->fep.init_lambda_state, h->fep.lambda_count, "init-lambda-state");
+    check_density(v, &h->density, system->topology.atom_count);
     check_pull(v, &h->pull, system->topology.atom_count);
     if (h->awh.bias_count > 0)
         check_awh(v, system);

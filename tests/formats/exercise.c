@@ -4,7 +4,9 @@
 #include "formats/cpt.h"
 #include "formats/frame_decoders.h"
 #include "formats/mdrun_log.h"
+#include "formats/mrc.h"
 #include "formats/ndx.h"
+#include "formats/table.h"
 #include "formats/tpr_listing.h"
 #include "formats/xvg.h"
 #include "import/tpr.h"
@@ -276,4 +278,43 @@ bool exercise_xvg(const unsigned char *data, size_t size)
 
     close(file.descriptor);
     return passed(status, &err);
+}
+
+bool exercise_mrc(const unsigned char *data, size_t size)
+{
+    FILE *file = fmemopen((void *)data, size, "rb");
+    hy_error err = {0};
+    hy_arena *arena = NULL;
+    hy_map map;
+
+    if (!file)
+        return false;
+    const bool read = passed(hy_mrc_decode(file, &arena, &map, &err), &err);
+
+    for (int d = 0; d < 3 && read; d++)
+        require(map.spacing[d] > 0 && isfinite(map.origin[d]), "a map has a place");
+    for (int64_t i = 0; read && i < hy_map_voxels(&map); i++)
+        require(isfinite(map.values[i]), "numbers are finite");
+    hy_arena_free(arena);
+    (void)fclose(file);
+    return read;
+}
+
+bool exercise_table(const unsigned char *data, size_t size)
+{
+    bool any = false;
+
+    for (hy_table_use use = 0; use <= HY_TABLE_OF_WALL_REPULSION; use++) {
+        hy_error err = {0};
+        hy_arena *arena = NULL;
+        hy_table table = {.use = use};
+        const bool read = passed(hy_table_decode(data, size, &arena, &table, &err), &err);
+
+        require(!read || (table.rows > 1 && table.last > table.first), "a table has a range");
+        for (int i = 0; read && i < table.rows; i++)
+            require(isfinite(table.values[i][0] + table.values[i][1]), "numbers are finite");
+        hy_arena_free(arena);
+        any |= read;
+    }
+    return any;
 }

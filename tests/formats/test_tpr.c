@@ -271,7 +271,6 @@ static void test_modules_in_use_are_named(void **state)
         unsigned char byte;
         const char *method;
     } cases[] = {
-        {"activeb", 7, 1, "density-guided-simulation-active"},
         {"activeb", 0, 'x', "density-guided-simulation"}, /* No longer says that it is off. */
         {"nnpotO", 25, 1, "nnpot-active"},
         {"inactive", 0, 'x', "fmm-backend"},

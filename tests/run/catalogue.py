@@ -10,6 +10,8 @@ import unittest
 from pathlib import Path
 
 from gromacs import GMX, gmx
+from maps import Map
+from tables import TABLES
 
 needs_gromacs = unittest.skipUnless(shutil.which(GMX), "GROMACS is not installed")
 
@@ -51,6 +53,22 @@ Solute 3
 #ifdef GROWING
 [ constraints ]
 2 5 2 0.1 0.11
+#endif
+#ifdef TABULATED
+[ bonds ]
+1 3 9 0 2000 0 3000
+[ angles ]
+1 3 4 8 0 30 0 10
+[ dihedrals ]
+5 2 3 4 8 0 4 0 7
+#endif
+#ifdef UNTABULATED
+[ bonds ]
+1 3 6 0.15 2000 0.15 3000
+[ angles ]
+1 3 4 2 60 30 60 10
+[ dihedrals ]
+5 2 3 4 4 40 4 2 40 7 2
 #endif
 #ifdef POSITIONS
 [ position_restraints ]
@@ -160,7 +178,7 @@ def parse(options: str) -> dict[str, str]:
     return settings
 
 
-def make_input(folder: Path, options: str, name: str = "md") -> None:
+def make_input(folder: Path, options: str, name: str = "md", start: str = "conf.gro") -> None:
     """Makes name.tpr, and leaves its sources in the folder too."""
     settings = parse(f"{DEFAULTS}; {options}")
     box, cells = settings.pop("box"), int(settings.pop("cells"))
@@ -201,7 +219,12 @@ def make_input(folder: Path, options: str, name: str = "md") -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for file, parts in files.items():
         (folder / file).write_text("\n".join([*parts, ""]))
-    gmx(folder, "grompp", "-n", "-r", "conf", "-o", name, "-maxwarn", "20")
+    if "-DTABULATED" in settings.get("define", "") or settings.get("wall-type") == "table":
+        for file, text in TABLES.items():
+            (folder / file).write_text(text)
+    if "density-guided-simulation-active" in settings:
+        (folder / "map.mrc").write_bytes(Map().encode())
+    gmx(folder, "grompp", "-n", "-c", start, "-r", "conf", "-o", name, "-maxwarn", "20")
 
 
 def pull(coordinate: str, more: str = "") -> str:
@@ -222,6 +245,20 @@ def rotation(*groups: str) -> str:
     return "; ".join(options)
 
 
+def deform(rates: str) -> str:
+    """GROMACS before 2024 warns of the last option, and its velocities leave the flow out."""
+    return f"tc-grps System; ref-t 250; tau-t 0.3; deform {rates}; deform-init-flow yes"
+
+
+def density(options: str) -> str:
+    return "; ".join(f"density-guided-simulation-{o}" for o in options.split("; ") if o)
+
+
+TABLE_FLAGS = "-table table -tableb table_b0.xvg table_a0.xvg table_d0.xvg"
+DENSITY = density(
+    "active yes; group Chains; reference-density-filename map.mrc; force-constant 2000; "
+    "similarity-measure cross-correlation; gaussian-transform-spreading-width 0.1"
+)
 PREVIOUS_CENTRES = (
     "pull-pbc-ref-prev-step-com yes; pull-group1-pbcatom 2; pull-group2-pbcatom 7; "
     "pull-group3-pbcatom 12; pull-group4-pbcatom 6; pull-group5-pbcatom 8"
@@ -284,6 +321,7 @@ METHODS = {
         "epsilon-surface": f"{PME}; epsilon-surface 3",
         "force-switch": "vdw-modifier force-switch; rvdw-switch 0.5",
         "walls": WALLS,
+        "wall-tables": f"{WALLS}; wall-type table",
         "walls-3dc": f"{WALLS}; {PME}; ewald-geometry 3dc",
     },
     "mts": {
@@ -323,6 +361,7 @@ METHODS = {
     },
     "restraints": {
         "positions": "define -DPOSITIONS",
+        "tabulated": "define -DTABULATED",
         "distances": "define -DDISTANCES; disre simple",
         "disre-tau": "define -DDISTANCES; disre simple; disre-tau 1; disre-mixed yes",
         "orientations": "define -DORIENTATIONS; orire yes; orire-fc 1; orire-fitgrp Solute",
@@ -334,11 +373,20 @@ METHODS = {
         "flexible-rotation": rotation("type flex2-t; slab-dist 0.5; massw yes"),
     },
     "field": {"field": "electric-field-x 1 0 0 0; electric-field-z 2 20 1.1 0.2"},
+    "density": {
+        "density": DENSITY,
+        "adaptive-density": f"{DENSITY}; "
+        + density("nst 5; adaptive-force-scaling yes; similarity-measure relative-entropy"),
+    },
     "annealing": {"annealing": f"tcoupl v-rescale; annealing single periodic; {ANNEALING}"},
     "energy groups": {"energygrps": "energygrps Solute Others"},
     "moved groups": {
         "freezegrps": "freezegrps Third Atoms; freezedim Y Y Y N Y N",
         "acc-grps": "acc-grps Atoms; accelerate 0.5 0 -0.3",
+        "cos-acceleration": "cos-acceleration 0.5",
+        "deform": deform("0 0 0 1 0 0"),
+        "strain": deform("0 0 0.1 0 0 0") + "; tcoupl v-rescale; pcoupl c-rescale; "
+        "pcoupltype semiisotropic; ref-p 200 200; compressibility 5e-5 0",
     },
     "centre of mass": {
         "comm-grps": "comm-grps Chains Others",
@@ -379,10 +427,15 @@ CONFLICTS = [
     ("c-rescale semiisotropic", "annealing"),
     ("bd", "acc-grps growing-masses"),
     (BAROSTATS, "periodic"),
-    ("walls walls-3dc", f"{BAROSTATS} {ALCHEMY} triclinic comm-angular mts mts-all"),
+    ("walls wall-tables walls-3dc", f"{BAROSTATS} {ALCHEMY} triclinic comm-angular mts mts-all"),
     ("ewald epsilon-surface field", ALCHEMY),
     ("freezegrps", "pull-constraint comm-angular comm-correction growing-masses"),
     ("growing-masses", f"shake lincs lincs-networks {' '.join(METHODS['pull'])}"),
+    ("cos-acceleration deform strain", f"bd {VERLET}"),
+    ("cos-acceleration", "sd"),
+    ("deform strain", f"{BAROSTATS} annealing walls wall-tables walls-3dc positions"),
+    ("strain", "sd nose-hoover periodic"),
+    ("adaptive-density", "odd-intervals every-step andersen"),
     ("mts mts-all", "odd-intervals every-step pull-constraint"),
 ]
 

@@ -85,8 +85,8 @@ static void test_a_change_is_named(void **state)
     hy_digest digest, again;
 
     (void)state;
-    HY_EXPECT_OK(hy_read_run_input(INPUTS "/0.1.0/pull/md.tpr", &system, &err));
-    HY_EXPECT_OK(hy_read_run_input(INPUTS "/0.1.0/pull/md.tpr", &copy, &err));
+    HY_EXPECT_OK(hy_read_run_input(INPUTS "/0.1.0/pull/md.tpr", NULL, &system, &err));
+    HY_EXPECT_OK(hy_read_run_input(INPUTS "/0.1.0/pull/md.tpr", NULL, &copy, &err));
     hy_digest_input(system, &digest);
     hy_digest_input(copy, &again);
     assert_memory_equal(&digest, &again, sizeof digest);

@@ -91,7 +91,7 @@ static hy_status compare(hy_device *dev, const char *path, bool *used, hy_error 
 {
     uint64_t hash[2] = {0};
     hy_system *system = NULL;
-    hy_status status = hy_read_run_input(path, &system, err);
+    hy_status status = hy_read_input_in_place(path, &system, err);
 
     for (int undo = 0; undo < 2 && status == HY_OK; undo++)
         status = run(dev, system, undo, &hash[undo], err);

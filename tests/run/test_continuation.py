@@ -16,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from catalogue import OPTIONS, STATES, draw_methods, make_input, needs_gromacs
+from catalogue import OPTIONS, STATES, TABLE_FLAGS, draw_methods, make_input, needs_gromacs
 from harness import DEVICE, FULL, HALYARD, Case
 
 PARTS = (1600, 100, 130) if FULL else (1100, 130)  # Their steps.
@@ -86,14 +86,14 @@ class Continuation(Case):
     def run_job(self, job: Job) -> None:
         for name, options in job.inputs.items():
             make_input(self.folder / "whole" / name, options)
-            (self.folder / "parts" / name).mkdir(parents=True)
-            shutil.copy(self.folder / "whole" / name / "md.tpr", self.folder / "parts" / name)
+            shutil.copytree(self.folder / "whole" / name, self.folder / "parts" / name)
         # The inputs are at hand: every method must also start on the device that runs no kernel.
         self.execute([HALYARD, "check", *(f"whole/{name}/md.tpr" for name in job.inputs)])
         for how, lengths in (("whole", [sum(job.parts)]), ("parts", job.parts)):
             directories = " ".join(f"{how}/{name}" for name in job.inputs)
             flags = f"{TABLES} {job.flags}"
             for steps in lengths:
+                flags = f"{TABLE_FLAGS} {job.flags}"
                 self.mdrun(f"-deffnm md -cpi -nsteps {steps} {flags} -multidir {directories}")
 
     def check(self, name: str, job: Job) -> None:

@@ -41,7 +41,7 @@ static void test_the_stated_memory_is_what_a_run_takes(void **state)
         hy_system *system;
         size_t stated;
 
-        HY_EXPECT_OK(hy_read_run_input(cases[i].path, &system, &err));
+        HY_EXPECT_OK(hy_read_run_input(cases[i].path, NULL, &system, &err));
         HY_EXPECT_OK(hy_md_device_bytes(system, &stated, &err));
         const size_t taken = bytes_after_some_steps(t->dev, system, cases[i].minimises);
 

@@ -43,9 +43,10 @@ HY_KERNEL void hy_blended_forces(hy_alchemy_job job, HY_GLOBAL const double *lam
                                  HY_GLOBAL const hy_progress *progress, int rows, hy_layout layout,
                                  HY_GLOBAL const hy_batch *batches, HY_GLOBAL const int32_t *chains,
                                  HY_GLOBAL const float *starts, HY_GLOBAL const float *rates,
-                                 HY_GLOBAL float *blends, HY_GLOBAL const hy_box *box,
-                                 HY_GLOBAL const hy_float4 *x, HY_GLOBAL int64_t *wide,
-                                 HY_GLOBAL int64_t *sums, HY_GLOBAL int64_t *tallies)
+                                 HY_GLOBAL float *blends, HY_GLOBAL const hy_float4 *tables,
+                                 HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_float4 *x,
+                                 HY_GLOBAL int64_t *wide, HY_GLOBAL int64_t *sums,
+                                 HY_GLOBAL int64_t *tallies)
 {
     hy_await_previous();
 
@@ -63,7 +64,7 @@ HY_KERNEL void hy_blended_forces(hy_alchemy_job job, HY_GLOBAL const double *lam
         const size_t first = (size_t)batch.first_row * HY_BATCH + lane;
         const hy_int4 atom = hy_chain_atoms(chains, hy_group_id(), lane);
         hy_gradient out = hy_no_gradient();
-        hy_chain chain = {out.g0, out.g0, out.g0, out.g0, blends + first, 0, *box};
+        hy_chain chain = {out.g0, out.g0, out.g0, out.g0, blends + first, tables, *box};
         hy_chain rate = chain;
         int atoms = 1;
 

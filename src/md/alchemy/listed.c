@@ -1,5 +1,6 @@
 #include "md/alchemy/listed.h"
 
+#include "md/forces/bonded/bonded.h"
 #include "md/forces/bonded/packing.h"
 
 HY_SOURCE(alchemy_listed);
@@ -31,6 +32,7 @@ static hy_status upload(hy_blended *b, hy_packing packed[2], hy_error *err)
     HY_TRY(HY_ALLOC_FROM(dev, &b->starts, packed[0].parameters, parameters, err));
     HY_TRY(HY_ALLOC_FROM(dev, &b->rates, packed[1].parameters, parameters, err));
     HY_TRY(HY_ALLOC(dev, &b->blends, views * parameters, err));
+    HY_TRY(hy_upload_bonded_tables(dev, b->context->system, &b->tables, err));
     return hy_kernel_get(dev, &hy_source_alchemy_listed, "hy_blended_forces", NULL, &b->forces,
                          err);
 }
@@ -60,6 +62,7 @@ void hy_blended_release(hy_blended *b)
     HY_FREE(&b->starts);
     HY_FREE(&b->rates);
     HY_FREE(&b->blends);
+    HY_FREE(&b->tables);
 }
 
 void hy_blended_compute(hy_blended *b, hy_stream *stream, hy_alchemy_job job)
@@ -74,6 +77,6 @@ void hy_blended_compute(hy_blended *b, hy_stream *stream, hy_alchemy_job job)
 
     HY_LAUNCH(stream, b->forces, hy_for_each_view(grid, job), HY_JOB_ARGS(c, job), HY_INT(b->rows),
               HY_VAL(a->layout), HY_BUF(b->batches), HY_BUF(b->chains), HY_BUF(b->starts),
-              HY_BUF(b->rates), HY_BUF(b->blends), HY_BUF(a->box), HY_BUF(a->x),
+              HY_BUF(b->rates), HY_BUF(b->blends), HY_BUF(b->tables), HY_BUF(a->box), HY_BUF(a->x),
               HY_BUF(a->wide_force), HY_BUF(a->sums), HY_BUF(c->tallies));
 }

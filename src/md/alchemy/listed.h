@@ -11,6 +11,7 @@ typedef struct {
     HY_BUFFER(hy_batch) batches;
     hy_int_buffer chains;
     hy_float_buffer starts, rates, blends;
+    hy_float4_buffer tables;
     hy_kernel *forces;
 } hy_blended;
 

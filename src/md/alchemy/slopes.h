@@ -4,6 +4,7 @@
 #define HY_MD_ALCHEMY_SLOPES_H
 
 #include "md/forces/bonded/restraints.h"
+#include "md/forces/bonded/tabulated.h"
 
 /* X(name, function, slope, atoms) */
 #define HY_FOR_EACH_PERTURBABLE(X)                                                                 \
@@ -20,6 +21,9 @@
     X(IMPROPER, hy_improper, hy_improper_slope, 4)                                                 \
     X(ANGLE_RESTRAINT, hy_angle_restraint, hy_angle_restraint_slope, 4)                            \
     X(ANGLE_Z_RESTRAINT, hy_angle_z_restraint, hy_angle_z_restraint_slope, 2)                      \
+    X(TABULATED_BOND, hy_tabulated_bond, hy_tabulated_bond_slope, 2)                               \
+    X(TABULATED_ANGLE, hy_tabulated_angle, hy_tabulated_angle_slope, 3)                            \
+    X(TABULATED_DIHEDRAL, hy_tabulated_dihedral, hy_tabulated_dihedral_slope, 4)                   \
     X(POSITION, hy_position_restraint, hy_position_slope, 1)
 
 /* Of k/2 excess^2, where the point that the excess counts from moves at `drift`. */
@@ -139,6 +143,21 @@ HY_INLINE float hy_improper_slope(const hy_chain *c, const hy_chain *rate)
     const float drift = hy_parameter(rate, 0) + (excess < 0 ? -1.0f : 1.0f) * hy_parameter(rate, 2);
 
     return hy_spring_slope(excess, drift, hy_parameter(c, 1), hy_parameter(rate, 1));
+}
+
+HY_INLINE float hy_tabulated_bond_slope(const hy_chain *c, const hy_chain *rate)
+{
+    return hy_bond_from_table(c, hy_parameter(rate, 0)).energy;
+}
+
+HY_INLINE float hy_tabulated_angle_slope(const hy_chain *c, const hy_chain *rate)
+{
+    return hy_angle_from_table(c, hy_parameter(rate, 0)).energy;
+}
+
+HY_INLINE float hy_tabulated_dihedral_slope(const hy_chain *c, const hy_chain *rate)
+{
+    return hy_dihedral_from_table(c, hy_parameter(rate, 0)).energy;
 }
 
 HY_INLINE float hy_position_slope(const hy_chain *c, const hy_chain *rate)

@@ -6,7 +6,8 @@
 #include "device/dialect.h"
 #include "md/domain/terms.h"
 
-enum { HY_MD_MAX_GROUPS = 32 }; /* For temperature coupling, and for centre-of-mass removal. */
+/* For temperature coupling, and for centre-of-mass removal: all that a run input can number. */
+enum { HY_MD_MAX_GROUPS = 256 };
 
 typedef struct {
     int64_t step;

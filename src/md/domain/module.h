@@ -43,6 +43,8 @@ typedef enum {
 
     /* Before anything else in a step of dynamics. */
     HY_PHASE_BEGIN,
+    /* In a step or an evaluation that searches, before atoms are put back in the box. */
+    HY_PHASE_BEFORE_SEARCH,
     /* Beside the pairs and the mesh: reads positions and the box, and adds to forces and sums.
      * Streams of its own start at hy_step.fork. */
     HY_PHASE_FORCES,
@@ -60,6 +62,9 @@ typedef enum {
     HY_PHASE_AFTER_MOVE,
     /* In a step with energies, which become record number hy_progress.records of the batch. */
     HY_PHASE_RECORD,
+    /* After coupling, in a step of dynamics; only virtual sites follow. Also once after the first
+     * velocities, when their centres of mass have been stopped, with HY_STEP_EVALUATION. */
+    HY_PHASE_END,
     HY_PHASES
 } hy_phase;
 

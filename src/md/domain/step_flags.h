@@ -21,6 +21,7 @@ enum {
     HY_STEP_UNDO_DRIFT = 1 << 15, /* With HY_STEP_STOP_DRIFT: move the groups back too. */
     HY_STEP_UNSKEW = 1 << 16,     /* After the move, choose less skewed edges for the box. */
     HY_STEP_SLOW = 1 << 17,       /* The slow forces of multiple time stepping act. */
+    HY_STEP_EVALUATION = 1 << 23, /* Of a rerun's frame, or a minimiser's trial. */
     /* Velocity Verlet: see verlet/verlet.h. */
     HY_STEP_SYNCHRONOUS = 1 << 18,   /* The velocities are already those of the full step. */
     HY_STEP_CLOSE_BATHS = 1 << 19,   /* Couple before the full step is recorded, */

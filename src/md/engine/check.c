@@ -47,9 +47,9 @@ static void check_dynamics(hy_refusals *r, const hy_system *system)
                      system->protocol.barostat.geometry == HY_PCOUPLTYPE_ANISOTROPIC,
                  "pcoupltype = anisotropic with pcoupl", "c-rescale");
     hy_refuse_if(r, system->protocol.thermostat.group_count > HY_MD_MAX_GROUPS,
-                 "more than 32 tc-grps", NULL);
+                 "more than 256 tc-grps", NULL);
     hy_refuse_if(r, system->topology.groups[HY_GROUPS_COM_REMOVAL].count > HY_MD_MAX_GROUPS,
-                 "more than 32 comm-grps", NULL);
+                 "more than 256 comm-grps", NULL);
 }
 
 static void check_methods(hy_refusals *r, const hy_system *system)

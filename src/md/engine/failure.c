@@ -7,6 +7,10 @@ enum { EARLY_STEPS = 100 };
 
 static const char *likely_cause(const hy_md *md, int64_t step)
 {
+    const hy_topology *top = &md->system->topology;
+
+    if (hy_topology_count(top, HY_F_TAB_BONDS) + hy_topology_count(top, HY_F_TAB_BONDS_NC) > 0)
+        return "A tabulated bond that grows longer than its table does that too";
     if (step - md->system->protocol.first_step < EARLY_STEPS)
         return "So early in a run, the likely cause is overlapping atoms or a faulty topology: "
                "minimise the energy first, and look at the starting structure";

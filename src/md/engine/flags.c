@@ -36,9 +36,9 @@ static int scheduled_flags(const hy_md *md, int64_t step)
         if (every(step - (coupling->barostat == HY_PARRINELLO_RAHMAN),
                   system->protocol.barostat.interval))
             flags |= HY_STEP_BAROSTAT;
-        if (coupling->unskews && every(step + 1, md->info.search_interval))
-            flags |= HY_STEP_UNSKEW;
     }
+    if (coupling->unskews && every(step + 1, md->info.search_interval))
+        flags |= HY_STEP_UNSKEW;
     return flags;
 }
 

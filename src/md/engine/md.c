@@ -240,6 +240,8 @@ static hy_status start(hy_md *md, const hy_system *system, hy_error *err)
         hy_mover_constrain_velocities(md->mover, stream);
         hy_modules_queue(&md->modules, HY_PHASE_FIRST_VELOCITIES, &(hy_step){.stream = stream});
         hy_coupling_after_move(&md->coupling, stream, HY_STEP_STOP_DRIFT, 0);
+        hy_modules_queue(&md->modules, HY_PHASE_END,
+                         &(hy_step){.stream = stream, .flags = HY_STEP_EVALUATION});
     }
     return hy_stream_wait(stream, err);
 }

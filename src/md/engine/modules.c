@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "md/alchemy/alchemy.h"
+#include "md/bias/density/density.h"
 #include "md/bias/pull/pull.h"
 #include "md/bias/rotation/rotation.h"
 #include "md/forces/dipole/dipole.h"
@@ -12,14 +13,17 @@
 #include "md/forces/lj_pme/lj_pme.h"
 #include "md/forces/orientation/orientation.h"
 #include "md/forces/walls/walls.h"
+#include "md/motion/flow/cosine.h"
+#include "md/motion/flow/deform.h"
 #include "md/motion/mts/mts.h"
 
 /* Checkpoints list the tables of series in this order, so a module with one goes after those here.
  */
 static const hy_module *const all_modules[] = {
-    &hy_image_watch_module, &hy_field_module,   &hy_walls_module,    &hy_distances_module,
-    &hy_orientation_module, &hy_dipole_module,  &hy_lj_pme_module,   &hy_energy_groups_module,
-    &hy_pull_module,        &hy_alchemy_module, &hy_rotation_module,
+    &hy_image_watch_module,   &hy_field_module,  &hy_walls_module,   &hy_distances_module,
+    &hy_orientation_module,   &hy_dipole_module, &hy_cosine_module,  &hy_lj_pme_module,
+    &hy_energy_groups_module, &hy_pull_module,   &hy_alchemy_module, &hy_rotation_module,
+    &hy_density_module,       &hy_deform_module,
 };
 
 _Static_assert(HY_COUNT(all_modules) <= HY_MAX_MODULES, "hy_progress has a place for each");

@@ -28,8 +28,10 @@ void hy_queue_forces(hy_md *md, int flags, int offset)
     const bool waves = md->pme && hy_mts_needs(md->mts, HY_MTS_LONGRANGE_NONBONDED, flags);
     const bool branches = waves || s->pairs == s->branch;
 
-    if (flags & HY_STEP_SEARCH)
+    if (flags & HY_STEP_SEARCH) {
+        hy_modules_queue(&md->modules, HY_PHASE_BEFORE_SEARCH, &step);
         hy_pairs_sort(md->pairs, s->main);
+    }
     hy_event_record(s->fork, s->main);
     if (branches)
         hy_stream_await(s->branch, s->fork);
@@ -103,6 +105,7 @@ void hy_queue_step(hy_md *md, int flags, int offset)
         hy_modules_queue(&md->modules, HY_PHASE_RECORD, &step);
     }
     hy_coupling_after_move(&md->coupling, stream, flags, offset);
+    hy_modules_queue(&md->modules, HY_PHASE_END, &step);
     hy_vsites_construct(md->vsites, stream);
 }
 

@@ -1,3 +1,3 @@
-foreach(part integrate constraints vsites mts verlet)
+foreach(part integrate constraints vsites mts verlet flow)
   add_subdirectory(${part})
 endforeach()

@@ -9,16 +9,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-hy_status hy_read_run_input(const char *path, hy_system **out, hy_error *err)
+hy_status hy_read_run_input(const char *path, const hy_input_files *files, hy_system **out,
+                            hy_error *err)
 {
     hy_refusals refusals = {""};
 
     HY_TRY(hy_import_tpr(path, out, &refusals, err));
     const hy_status status = hy_md_check(*out, refusals, err);
 
-    if (status != HY_OK)
-        hy_error_prefix(err, "%s", path);
+    if (status == HY_OK)
+        return hy_import_files(*out, files ? files : &(hy_input_files){0}, err);
+    hy_error_prefix(err, "%s", path);
     return status;
+}
+
+hy_status hy_read_input_in_place(const char *path, hy_system **out, hy_error *err)
+{
+    hy_path directory;
+
+    HY_TRY(hy_path_directory(&directory, path, err));
+    return hy_read_run_input(
+        path, &(hy_input_files){.directory = directory.text, .finds_bonded_tables = true}, out,
+        err);
 }
 
 hy_status hy_state_set_box(hy_md_state *state, const hy_system *system, const float box[3][3],

@@ -3,10 +3,16 @@
 #define HY_RUN_STATE_H
 
 #include "formats/cpt.h"
+#include "import/files.h"
 #include "md/engine/md.h"
 
-/* Reads a run input, and checks that the engine can run it. On failure *out may still be set. */
-hy_status hy_read_run_input(const char *path, hy_system **out, hy_error *err);
+/* Reads a run input and the files that it needs, and checks that the engine can run it. `files` may
+ * be NULL. On failure *out may still be set. */
+hy_status hy_read_run_input(const char *path, const hy_input_files *files, hy_system **out,
+                            hy_error *err);
+
+/* The same, with the files that are beside the run input under their usual names. */
+hy_status hy_read_input_in_place(const char *path, hy_system **out, hy_error *err);
 
 /* Checks the box, and makes its shape the one that pressure coupling preserves. */
 hy_status hy_state_set_box(hy_md_state *state, const hy_system *system, const float box[3][3],

@@ -106,7 +106,7 @@ static void add_triangle(hy_energy_terms *terms, double matrix[3][3], bool shear
 
 static void add_box(hy_energy_terms *terms, const hy_system *system, bool rerun)
 {
-    if (has_off_diagonal(system->protocol.barostat.compressibility))
+    if (has_off_diagonal(system->protocol.barostat.compressibility) || hy_box_tilts(system))
         add_triangle(terms, terms->measured.box, true, "nm", "Box-");
     else
         for (int i = 0; i < 3; i++)
@@ -179,7 +179,7 @@ void hy_energy_terms_choose(hy_energy_terms *terms, const hy_system *system, con
     else
         add_totals(terms, system);
     terms->main_count = terms->count;
-    if (system->protocol.barostat.type != HY_PCOUPL_NO)
+    if (system->protocol.barostat.type != HY_PCOUPL_NO || hy_deforms(system))
         add_box(terms, system, rerun);
     if (rerun) {
         add_place(terms, HY_AFTER_TENSORS);
@@ -191,8 +191,9 @@ void hy_energy_terms_choose(hy_energy_terms *terms, const hy_system *system, con
     if (system->protocol.barostat.type == HY_PCOUPL_PARRINELLO_RAHMAN ||
         system->protocol.barostat.type == HY_PCOUPL_MTTK)
         add_triangle(terms, measured->box_velocity,
-                     has_off_diagonal(system->protocol.barostat.compressibility), "nm/ps",
-                     "Box-Vel-");
+                     has_off_diagonal(system->protocol.barostat.compressibility) ||
+                         hy_box_tilts(system),
+                     "nm/ps", "Box-Vel-");
     add_place(terms, HY_AFTER_TENSORS);
     add_temperature_groups(terms, system);
 }

@@ -1,6 +1,7 @@
 #include "run/outputs/frames.h"
 
 #include "base/alloc.h"
+#include "md/motion/flow/deform.h"
 #include "run/checkpoint/state.h"
 #include "run/disk/disk.h"
 #include "system/perturbation.h"
@@ -151,6 +152,22 @@ hy_status hy_frames_wait(hy_frame_writer *writer, hy_error *err)
     return writer->status;
 }
 
+/* In a deformed box, an atom's images differ in velocity. */
+static hy_status make_whole(const hy_system *system, hy_md_state *state, hy_error *err)
+{
+    const size_t atoms = hy_deforms(system) ? system->topology.atom_count : 0;
+    float(*before)[3];
+
+    HY_TRY(HY_NEW(&before, atoms, err));
+    memcpy(before, state->x, atoms * sizeof *before);
+    const hy_status status = hy_state_make_whole(system, state->box, state->x, err);
+
+    if (atoms > 0)
+        hy_deform_follow_images(system, state->step, state->box, before, state->x, state->v);
+    free(before);
+    return status;
+}
+
 hy_status hy_write_configuration(hy_run *run, const char *path, bool with_velocities, hy_error *err)
 {
     const hy_topology *top = &run->system->topology;
@@ -159,7 +176,7 @@ hy_status hy_write_configuration(hy_run *run, const char *path, bool with_veloci
     hy_path backup;
 
     HY_TRY(hy_frames_wait(run->frames, err));
-    HY_TRY(hy_state_make_whole(run->system, run->state.box, run->state.x, err));
+    HY_TRY(make_whole(run->system, &run->state, err));
     frame.v = with_velocities ? frame.v : NULL;
     bytes->size = 0;
     const hy_status status = hy_structure_encode(path, &frame, top, bytes, err);

@@ -29,7 +29,7 @@ static hy_status queue_force_norms(hy_md *md, hy_float4_buffer forces, hy_error 
 static hy_status evaluate(hy_md *md, hy_float4_buffer forces, bool project,
                           hy_md_energies *energies, hy_error *err)
 {
-    const int flags = HY_STEP_SEARCH | HY_STEP_ENERGIES | HY_STEP_PRESSURE;
+    const int flags = HY_STEP_EVALUATION | HY_STEP_SEARCH | HY_STEP_ENERGIES | HY_STEP_PRESSURE;
     const hy_step step = hy_describe_step(md, flags, 0);
     const hy_progress *progress = &md->progress[1];
     hy_stream *stream = md->streams.main;

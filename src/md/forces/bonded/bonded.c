@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "md/domain/tables.h"
 #include "md/forces/bonded/host_bonded.h"
 
 #include <math.h>
@@ -13,7 +14,7 @@ enum { BATCHES_IN_GROUP = 4, ENTRIES_A_ROUND = 4500 };
 
 struct hy_bonded {
     hy_atoms *atoms;
-    hy_float4_buffer cmap;
+    hy_float4_buffer tables;
     hy_packing packing; /* Kept only for the host. */
     hy_host_bonded_fn *compute_block;
 
@@ -37,12 +38,15 @@ static void register_terms(const hy_topology *top, hy_registry *registry)
             (void)hy_register_listed(registry, type);
 }
 
-static hy_status upload_cmap(hy_bonded *bonded, const hy_force_field *ff, hy_error *err)
+hy_status hy_upload_bonded_tables(hy_device *dev, const hy_system *system, hy_float4_buffer *tables,
+                                  hy_error *err)
 {
-    const size_t count = (size_t)ff->cmap_count * ff->cmap_size * ff->cmap_size;
+    const hy_force_field *ff = &system->topology.force_field;
+    const size_t count = hy_cmap_nodes(ff), total = count + hy_count_cubics(system);
     hy_float4 *nodes = NULL;
 
-    HY_TRY(HY_NEW(&nodes, count, err));
+    HY_TRY(HY_NEW(&nodes, total, err));
+    hy_fill_cubics(system, nodes + count);
     for (size_t i = 0; i < count; i++) {
         const double cell = 360.0 / ff->cmap_size;
         const double *node = ff->cmap + 4 * i;
@@ -50,7 +54,7 @@ static hy_status upload_cmap(hy_bonded *bonded, const hy_force_field *ff, hy_err
         nodes[i] = hy_make_float4((float)node[0], (float)(node[1] * cell), (float)(node[2] * cell),
                                   (float)(node[3] * cell * cell));
     }
-    const hy_status status = HY_ALLOC_FROM(bonded->atoms->dev, &bonded->cmap, nodes, count, err);
+    const hy_status status = HY_ALLOC_FROM(dev, tables, nodes, total, err);
     free(nodes);
     return status;
 }
@@ -88,7 +92,7 @@ static hy_status set_up(hy_bonded *bonded, const hy_system *system, hy_interacti
 
     HY_TRY(hy_simd_select(&level, err));
     bonded->compute_block = HY_SIMD_PICK(level, hy_host_bonded);
-    HY_TRY(upload_cmap(bonded, &system->topology.force_field, err));
+    HY_TRY(hy_upload_bonded_tables(bonded->atoms->dev, system, &bonded->tables, err));
     HY_TRY(hy_listing_make(system, kinds, registry, &listing, err));
     const hy_status packed = hy_pack(&listing, system->topology.atom_count, on_host,
                                      BATCHES_IN_GROUP, &bonded->packing, err);
@@ -118,7 +122,7 @@ void hy_bonded_destroy(hy_bonded *bonded)
     if (!bonded)
         return;
     hy_packing_release(&bonded->packing);
-    HY_FREE(&bonded->cmap);
+    HY_FREE(&bonded->tables);
     HY_FREE(&bonded->batches);
     HY_FREE(&bonded->chains);
     HY_FREE(&bonded->parameters);
@@ -133,7 +137,7 @@ static void compute_on_host(hy_bonded *bonded, hy_yield yield)
 #pragma omp parallel for schedule(static)                                                          \
     num_threads(hy_device_describe(bonded->atoms->dev)->compute_units) if (blocks > 1)
     for (int block = 0; block < blocks; block++)
-        bonded->compute_block(&bonded->packing, block, HY_HOST(&bonded->cmap), bonded->atoms,
+        bonded->compute_block(&bonded->packing, block, HY_HOST(&bonded->tables), bonded->atoms,
                               yield);
     hy_profile_add(bonded->atoms->dev, "hy_host_bonded", hy_seconds() - start);
 }
@@ -162,7 +166,7 @@ void hy_bonded_compute(hy_bonded *bonded, hy_stream *stream, hy_yield yield)
 
         HY_LAUNCH(stream, bonded->kernels[yield], grid, HY_VAL(atoms->layout),
                   HY_INT(bonded->groups * BATCHES_IN_GROUP), HY_BUF(bonded->batches),
-                  HY_BUF(bonded->chains), HY_BUF(bonded->parameters), HY_BUF(bonded->cmap),
+                  HY_BUF(bonded->chains), HY_BUF(bonded->parameters), HY_BUF(bonded->tables),
                   HY_BUF(atoms->x), HY_BUF(atoms->box), HY_BUF(atoms->wide_force),
                   HY_BUF(atoms->sums));
     }

@@ -13,10 +13,10 @@
 #define SUMS 1
 #endif
 
-#define EVALUATE(name, function, chain_atoms, rows)                                           \
+#define EVALUATE(name, function, chain_atoms, rows)                                                \
     if ((POTENTIALS >> HY_POTENTIAL_##name & 1) && batch.potential == HY_POTENTIAL_##name) {       \
         atoms = chain_atoms;                                                                       \
-        hy_load_chain(&chain, x, atom, chain_atoms);                                          \
+        hy_load_chain(&chain, x, atom, chain_atoms);                                               \
         out = function(&chain);                                                                    \
     }
 
@@ -26,7 +26,7 @@ HY_KERNEL void
 hy_bonded_forces(hy_layout layout, int batch_count, HY_GLOBAL const hy_batch *HY_RESTRICT batches,
                  HY_GLOBAL const int32_t *HY_RESTRICT chains,
                  HY_GLOBAL const float *HY_RESTRICT parameters,
-                 HY_GLOBAL const hy_float4 *HY_RESTRICT cmap,
+                 HY_GLOBAL const hy_float4 *HY_RESTRICT tables,
                  HY_GLOBAL const hy_float4 *HY_RESTRICT x, HY_GLOBAL const hy_box *HY_RESTRICT box,
                  HY_GLOBAL int64_t *HY_RESTRICT wide, HY_GLOBAL int64_t *HY_RESTRICT sums)
 {
@@ -45,7 +45,7 @@ hy_bonded_forces(hy_layout layout, int batch_count, HY_GLOBAL const hy_batch *HY
         hy_chain chain;
 
         chain.parameters = parameters + (size_t)batch.first_row * HY_BATCH + lane;
-        chain.cmap = cmap;
+        chain.tables = tables;
         chain.box = *box;
         if (lane < batch.count) {
             int atoms = 1;

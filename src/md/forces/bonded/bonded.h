@@ -17,6 +17,11 @@ hy_status hy_bonded_create(const hy_system *system, hy_interaction_set kinds, hy
                            hy_registry *registry, hy_bonded **out, hy_error *err);
 void hy_bonded_destroy(hy_bonded *bonded);
 
+/* What hy_chain.tables points to: the nodes of the CMAP grids, and then the cubics of the tabulated
+ * potentials. */
+hy_status hy_upload_bonded_tables(hy_device *dev, const hy_system *system, hy_float4_buffer *tables,
+                                  hy_error *err);
+
 /* Says that a pair kernel with a list of that many entries always runs at the same time. The
  * results do not depend on it. */
 void hy_bonded_run_beside(hy_bonded *bonded, double pair_entries);

@@ -4,6 +4,7 @@
 
 #include "md/domain/sums.h"
 #include "md/forces/bonded/restraints.h"
+#include "md/forces/bonded/tabulated.h"
 
 HY_INLINE hy_int4 hy_chain_atoms(HY_GLOBAL const int32_t *chains, int batch, int lane)
 {

@@ -152,7 +152,7 @@ HY_INLINE hy_cmap_cell hy_cmap_locate(hy_dihedral phi, int size)
  * all as bits. Nodes are [phi][psi] from -pi: V, dV/dphi, dV/dpsi and d2V/dphi dpsi, per cell. */
 HY_INLINE hy_gradient hy_cmap(const hy_chain *c)
 {
-    HY_GLOBAL const hy_float4 *table = c->cmap + hy_float_bits(hy_parameter(c, 1));
+    HY_GLOBAL const hy_float4 *table = c->tables + hy_float_bits(hy_parameter(c, 1));
     const int size = hy_float_bits(hy_parameter(c, 2));
     const hy_dihedral phi = hy_measure_dihedral(c->b0, c->b1, c->b2);
     const hy_dihedral psi = hy_measure_dihedral(c->b1, c->b2, c->b3);

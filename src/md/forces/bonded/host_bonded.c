@@ -10,7 +10,7 @@ enum { WIDTH = HY_SIMD_WIDTH, LINKS = 3 };
 /* A thread's view of its block. */
 typedef struct {
     hy_box box;
-    const hy_float4 *cmap;
+    const hy_float4 *tables;
     bool sums;
     hy_tensor r_f;
     double energy[HY_MAX_TERMS];
@@ -39,7 +39,7 @@ __attribute__((noinline)) static void one_at_a_time(workspace *w, hy_batch batch
 {
     for (int lane = 0; lane < batch.count; lane++) {
         const hy_int4 atom = hy_chain_atoms(chains, 0, lane);
-        hy_chain chain = {.parameters = parameters + lane, .cmap = w->cmap, .box = w->box};
+        hy_chain chain = {.parameters = parameters + lane, .tables = w->tables, .box = w->box};
 
         hy_load_chain(&chain, w->x, atom, atoms);
         const hy_gradient out = potential(&chain);
@@ -208,7 +208,7 @@ static void flush_sums(const workspace *w, int64_t *sums)
         hy_sum_add(sums, HY_SUM_VIRIAL + i, -0.5 * w->r_f.m[i]);
 }
 
-void HY_SIMD_NAME(hy_host_bonded)(const hy_packing *packing, int block, const hy_float4 *cmap,
+void HY_SIMD_NAME(hy_host_bonded)(const hy_packing *packing, int block, const hy_float4 *tables,
                                   hy_atoms *atoms, hy_yield yield)
 {
     const hy_block *range = &packing->blocks[block];
@@ -220,7 +220,7 @@ void HY_SIMD_NAME(hy_host_bonded)(const hy_packing *packing, int block, const hy
     workspace w; /* Its long arrays are set only as far as they are used. */
 
     w.box = *HY_HOST(&atoms->box);
-    w.cmap = cmap;
+    w.tables = tables;
     w.sums = yield != HY_YIELD_FORCES;
     w.r_f = (hy_tensor){{0}};
     memset(w.energy, 0, sizeof w.energy);

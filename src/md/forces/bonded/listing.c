@@ -1,6 +1,7 @@
 #include "md/forces/bonded/listing.h"
 
 #include "base/alloc.h"
+#include "md/domain/tables.h"
 #include "md/forces/bonded/restraints.h"
 #include "md/forces/pairs/dielectric.h"
 #include "system/perturbation.h"
@@ -44,6 +45,10 @@ static const struct {
     RULE(IMPROPERS, IMPROPER),
     RULE(PERIODIC_IMPROPERS, PERIODIC),
     RULE(CMAP, CMAP),
+    RULE(TAB_BONDS, TABULATED_BOND),
+    RULE(TAB_BONDS_NC, TABULATED_BOND),
+    RULE(TAB_ANGLES, TABULATED_ANGLE),
+    RULE(TAB_DIHEDRALS, TABULATED_DIHEDRAL),
     RULE(LJ14, PAIR),
     RULE(LJC14_Q, PAIR),
     RULE(LJC_PAIRS_NB, PAIR),
@@ -221,6 +226,21 @@ static void convert_parameters(const source *from, hy_interaction type, const do
     }
 }
 
+static hy_status set_table(const hy_system *system, const hy_parameters *own, hy_listed *entry,
+                           hy_error *err)
+{
+    enum { MOST_NODES = 1 << 24 }; /* A float holds whole numbers up to this. */
+    hy_spline_table table;
+
+    HY_TRY(hy_find_spline_table(system, hy_table_use_of(own->kind), (int)own->p[1], &table, err));
+    const size_t first = hy_cmap_nodes(&system->topology.force_field) + table.first;
+
+    if (first + table.intervals > MOST_NODES)
+        return hy_fail(err, HY_UNSUPPORTED, "the tables have more than %d rows in all", MOST_NODES);
+    SET(entry, 1, (double)first, table.intervals, table.scale);
+    return HY_OK;
+}
+
 /* Torsions are found again by their end atoms, through an open-addressed table of their indices. */
 typedef struct {
     hy_listing *listing;
@@ -311,6 +331,8 @@ static hy_status convert_list(const source *from, hy_interaction type, merger *m
         HY_TRY(check_parameters(from, type, own.p, err));
         memcpy(entry.atom, input + 1, atoms * sizeof *input);
         convert_parameters(from, type, own.p, &entry);
+        if (hy_is_tabulated(type))
+            HY_TRY(set_table(from->system, &own, &entry, err));
         if (from->which == UNPERTURBED)
             merge_or_append(m, &entry);
         else

@@ -23,6 +23,11 @@ typedef struct {
 
 extern const hy_potential_shape hy_potential_shapes[HY_POTENTIALS];
 
+static inline size_t hy_cmap_nodes(const hy_force_field *ff)
+{
+    return (size_t)ff->cmap_count * ff->cmap_size * ff->cmap_size;
+}
+
 /* Whether an interaction type has a potential here. */
 bool hy_is_listed(hy_interaction type);
 /* Registers the energy term of such a type, and returns its sum. */

@@ -50,6 +50,16 @@ static double gpu_step_cost(const conditions *c, int interval, double radius)
     return entries + (search_cost_an_entry * entries + search_launch_cost) / interval;
 }
 
+/* The most by which deform can shorten a distance in so many steps, as a fraction of it. */
+static double deformation(const hy_system *system, int steps)
+{
+    double rate = 0;
+
+    for (int i = 0; i < 9; i++)
+        rate += fabs(system->protocol.flow.box_rate[i / 3][i % 3]) / (2 * hy_cutoff(system));
+    return rate * steps * system->protocol.dt;
+}
+
 /* Takes the cheapest interval on a GPU, and the one `wanted` on a CPU, unless the list would then
  * reach across the box. */
 static int choose_interval(const conditions *c, int wanted)
@@ -64,7 +74,8 @@ static int choose_interval(const conditions *c, int wanted)
     int best = 1;
 
     for (size_t i = 0; i < HY_COUNT(intervals) && (!wanted || intervals[i] <= wanted); i++) {
-        const double radius = hy_buffer_radius(c->buffer, intervals[i], temperature, c->density);
+        const double radius = hy_buffer_radius(c->buffer, intervals[i], temperature, c->density) *
+                              (1 + deformation(c->system, intervals[i]));
         const double cost = gpu_step_cost(c, intervals[i], radius);
 
         if (i > 0 && (radius > widest || (!wanted && cost > lowest)))
@@ -118,7 +129,7 @@ static void tabulate(const conditions *c, int interval, hy_radius_table *t)
                        ? 0
                        : (float)hy_degrees_of_freedom(c->system),
         .life = (float)(interval * system->protocol.dt),
-        .shrinkage = (float)shrinkage(system, interval),
+        .shrinkage = (float)(shrinkage(system, interval) + deformation(system, interval)),
     };
     for (int row = 0; row < HY_TABLE_SPEEDS; row++)
         for (int column = 0; column < HY_TABLE_DENSITIES; column++)

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "md/domain/tables.h"
 #include "md/forces/walls/settings.h"
 
 HY_SOURCE(walls);
@@ -13,6 +14,9 @@ typedef struct {
     hy_wall_settings settings;
     hy_float4_buffer strengths;
     hy_float2_buffer wall_energies;
+    hy_int_buffer group_of; /* These three are empty without tables. */
+    HY_BUFFER(hy_spline_table) tables;
+    hy_float4_buffer cubics;
     hy_kernel *forces;
 } hy_walls;
 
@@ -25,6 +29,7 @@ static const struct {
     [HY_WALL_9_3] = {9, 3, HY_PI / 45, HY_PI / 6, true},
     [HY_WALL_10_4] = {10, 4, HY_PI / 5, HY_PI / 2, true},
     [HY_WALL_12_6] = {12, 6, 1, 1, false},
+    [HY_WALL_TABLE] = {0, 0, 1, 1, false},
 };
 
 static double net_charge(const hy_topology *top)
@@ -51,8 +56,6 @@ static const char *unsupported(const hy_system *system)
         return NULL;
     if (system->hamiltonian.walls.count != 2 || system->hamiltonian.pbc != HY_PBC_XY)
         return "pbc = xy with nwall other than 2";
-    if (system->hamiltonian.walls.type == HY_WALL_TABLE)
-        return "wall-type = table";
     if (system->protocol.barostat.type != HY_PCOUPL_NO && hy_is_verlet(system))
         return "pcoupl with walls and velocity Verlet";
     if (system->protocol.barostat.type != HY_PCOUPL_NO &&
@@ -102,6 +105,45 @@ static hy_status build_walls(hy_walls *walls, const hy_system *system, hy_error 
     return status;
 }
 
+/* The last three parameters are working memory. */
+static hy_status upload_tables(hy_walls *walls, const hy_system *system, int count, int *group_of,
+                               hy_spline_table *tables, hy_float4 *cubics, hy_error *err)
+{
+    const hy_topology *top = &system->topology;
+    hy_device *dev = walls->atoms->dev;
+
+    for (int atom = 0; atom < top->atom_count; atom++) {
+        group_of[atom] = hy_atom_group(top, HY_GROUPS_ENERGY, atom);
+        if (HY_TABLES_A_GROUP * group_of[atom] >= count)
+            return hy_fail(err, HY_INVALID, "atom %d is in the energy group of a wall", atom + 1);
+    }
+    for (int i = 0; i < count; i++)
+        HY_TRY(hy_find_spline_table(system, HY_TABLE_OF_WALL_DISPERSION + i % 2, i / 2, &tables[i],
+                                    err));
+    hy_fill_cubics(system, cubics);
+    HY_TRY(HY_ALLOC_FROM(dev, &walls->group_of, group_of, top->atom_count, err));
+    HY_TRY(HY_ALLOC_FROM(dev, &walls->tables, tables, count, err));
+    return HY_ALLOC_FROM(dev, &walls->cubics, cubics, hy_count_cubics(system), err);
+}
+
+static hy_status build_tables(hy_walls *walls, const hy_system *system, hy_error *err)
+{
+    const int groups = system->topology.groups[HY_GROUPS_ENERGY].count - 2;
+    const int count = HY_TABLES_A_GROUP * HY_MAX(groups, 0);
+    int *group_of = hy_allocate(system->topology.atom_count, sizeof *group_of, err);
+    hy_spline_table *tables = hy_allocate(count, sizeof *tables, err);
+    hy_float4 *cubics = hy_allocate(hy_count_cubics(system), sizeof *cubics, err);
+    const hy_status status =
+        group_of && tables && cubics
+            ? upload_tables(walls, system, count, group_of, tables, cubics, err)
+            : HY_NO_MEMORY;
+
+    free(group_of);
+    free(tables);
+    free(cubics);
+    return status;
+}
+
 static bool is_used(const hy_system *system)
 {
     return system->hamiltonian.walls.count > 0;
@@ -117,11 +159,14 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
     walls->settings = (hy_wall_settings){
         .stretch = hy_box_stretch(system),
         .linear_below = (float)system->hamiltonian.walls.linear_below,
+        .tabulated = system->hamiltonian.walls.type == HY_WALL_TABLE,
         .lower_term =
             hy_register_term(registry, (hy_term){HY_LOWER_WALL_TERM, .place = HY_UNLISTED}),
         .upper_term =
             hy_register_term(registry, (hy_term){HY_UPPER_WALL_TERM, .place = HY_UNLISTED})};
     HY_TRY(build_walls(walls, system, err));
+    if (walls->settings.tabulated)
+        HY_TRY(build_tables(walls, system, err));
     hy_register_buffer(registry, HY_WALL_ENERGIES, walls->wall_energies.mem);
     return hy_kernel_get(walls->atoms->dev, &hy_source_walls, "hy_wall_forces", NULL,
                          &walls->forces, err);
@@ -133,6 +178,9 @@ static void release(void *self)
 
     HY_FREE(&walls->strengths);
     HY_FREE(&walls->wall_energies);
+    HY_FREE(&walls->group_of);
+    HY_FREE(&walls->tables);
+    HY_FREE(&walls->cubics);
 }
 
 static void add_forces(void *self, const hy_step *step)
@@ -142,7 +190,8 @@ static void add_forces(void *self, const hy_step *step)
 
     HY_LAUNCH(step->stream, walls->forces, hy_grid_for(a->dev, a->layout.atoms, GROUP_SIZE),
               HY_VAL(walls->settings), HY_VAL(a->layout), HY_INT(step->yield != HY_YIELD_FORCES),
-              HY_BUF(a->box), HY_BUF(a->x), HY_BUF(walls->strengths), HY_BUF(walls->wall_energies),
+              HY_BUF(a->box), HY_BUF(a->x), HY_BUF(walls->strengths), HY_BUF(walls->group_of),
+              HY_BUF(walls->tables), HY_BUF(walls->cubics), HY_BUF(walls->wall_energies),
               HY_BUF(a->wide_force), HY_BUF(a->sums));
 }
 

@@ -1,10 +1,12 @@
-/* Walls at z = 0 and at the top of the input's box: V = a / r^m - b / r^n for each atom.
+/* Walls at z = 0 and at the top of the input's box: V = a / r^m - b / r^n for each atom; or
+ * with tables V = a h(r) + b g(r), where each ends at zero.
  *
- * Layout: strengths is [atoms]: a and b for the lower wall, then for the upper.
- * Launch: any grid, in whole subgroups.
+ * Layout: strengths is [atoms]: a and b for the lower wall, then for the upper. group_of is
+ * [atoms], and tables [energy group][wall][g, h]. Launch: any grid, in whole subgroups.
  */
 #include "md/domain/box.h"
 #include "md/domain/own_force.h"
+#include "md/domain/spline_table.h"
 #include "md/domain/sums.h"
 #include "md/forces/walls/settings.h"
 
@@ -17,32 +19,61 @@ HY_INLINE float power_of(float base, int power)
            (power & 8 ? fourth * fourth : 1);
 }
 
+typedef struct {
+    hy_wall_settings settings;
+    HY_GLOBAL const hy_spline_table *tables;
+    HY_GLOBAL const hy_float4 *cubics;
+} wall_model;
+
+/* These return the energy, and the force away from the wall. */
+
+HY_INLINE hy_float2 from_powers(hy_wall_settings s, float r, float a, float b)
+{
+    const float repulsion = a * power_of(1 / r, s.repulsion_power);
+    const float attraction = b * power_of(1 / r, s.attraction_power);
+
+    return hy_make_float2(
+        repulsion - attraction,
+        ((float)s.repulsion_power * repulsion - (float)s.attraction_power * attraction) * (1 / r));
+}
+
+HY_INLINE hy_float2 from_tables(const wall_model *w, int first, float r, float a, float b)
+{
+    const hy_float2 g = hy_look_up(w->cubics, w->tables[first], r);
+    const hy_float2 h = hy_look_up(w->cubics, w->tables[first + 1], r);
+
+    if (!hy_table_covers(w->tables[first], r))
+        return hy_make_float2(0, 0);
+    return hy_make_float2(a * h.x + b * g.x, -a * h.y - b * g.y);
+}
+
 /* Returns the force away from the wall. An atom behind a wall gets one that ends the run. */
-HY_INLINE float wall_force(hy_wall_settings s, float distance, float a, float b, float *energy,
-                           hy_partial *r_f)
+HY_INLINE float wall_force(const wall_model *w, int first_table, float distance, float a, float b,
+                           float *energy, hy_partial *r_f)
 {
     if (a == 0 && b == 0)
         return 0;
 
-    const float r = hy_max(distance, s.linear_below);
-    const float inverse = r > 0 ? 1 / r : INFINITY;
-    const float repulsion = a * power_of(inverse, s.repulsion_power);
-    const float attraction = b * power_of(inverse, s.attraction_power);
-    const float force =
-        ((float)s.repulsion_power * repulsion - (float)s.attraction_power * attraction) * inverse;
+    const float r = hy_max(distance, w->settings.linear_below);
+    const hy_float2 v = !(r > 0)                ? hy_make_float2(INFINITY, INFINITY)
+                        : w->settings.tabulated ? from_tables(w, first_table, r, a, b)
+                                                : from_powers(w->settings, r, a, b);
 
-    *energy += repulsion - attraction + (r - distance) * force;
-    *r_f += r * force;
-    return force;
+    *energy += v.x + (r - distance) * v.y;
+    *r_f += r * v.y;
+    return v.y;
 }
 
 HY_KERNEL void hy_wall_forces(hy_wall_settings s, hy_layout layout, int add_sums,
                               HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_float4 *x,
                               HY_GLOBAL const hy_float4 *strengths,
-                              HY_GLOBAL hy_float2 *wall_energies, HY_GLOBAL int64_t *wide,
-                              HY_GLOBAL int64_t *sums)
+                              HY_GLOBAL const int32_t *group_of,
+                              HY_GLOBAL const hy_spline_table *tables,
+                              HY_GLOBAL const hy_float4 *cubics, HY_GLOBAL hy_float2 *wall_energies,
+                              HY_GLOBAL int64_t *wide, HY_GLOBAL int64_t *sums)
 {
     HY_SUBGROUP(sg);
+    const wall_model w = {s, tables, cubics};
     hy_partial lower = 0;
     hy_partial upper = 0;
     hy_partial r_f = 0;
@@ -52,8 +83,10 @@ HY_KERNEL void hy_wall_forces(hy_wall_settings s, hy_layout layout, int add_sums
         const hy_float4 own = strengths[atom];
         float below = 0;
         float above = 0;
-        const float up = wall_force(s, z, own.x, own.y, &below, &r_f);
-        const float force = up - wall_force(s, box->cz / s.stretch - z, own.z, own.w, &above, &r_f);
+        const int first = s.tabulated ? HY_TABLES_A_GROUP * group_of[atom] : 0;
+        const float up = wall_force(&w, first, z, own.x, own.y, &below, &r_f);
+        const float force =
+            up - wall_force(&w, first + 2, box->cz / s.stretch - z, own.z, own.w, &above, &r_f);
 
         lower += below;
         upper += above;

@@ -24,10 +24,8 @@ HY_INLINE hy_matrix hy_box_edges(hy_box box)
 HY_INLINE void hy_keep_shape(HY_GLOBAL const hy_coupling_settings *s,
                              HY_GLOBAL const hy_coupling_state *state, hy_matrix *edges)
 {
-    const int tied = s->geometry == HY_ISOTROPIC ? 3 : s->geometry == HY_SEMIISOTROPIC ? 2 : 0;
-
     for (int row = 1; row < 3; row++)
-        for (int d = 0; d < tied; d++)
+        for (int d = 0; d < s->tied_axes; d++)
             edges->m[row][d] = edges->m[0][0] * state->box_relative[row][d];
 }
 

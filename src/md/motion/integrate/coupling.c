@@ -58,8 +58,13 @@ static void read_barostat(hy_coupling_settings *s, const hy_system *system)
     s->geometry = geometries[system->protocol.barostat.geometry];
     s->shears = hy_box_shears(system);
     /* Reference positions that follow the edges would jump with them. */
-    s->unskews =
-        s->shears && (!restrained || system->hamiltonian.references.scaling == HY_REFCOORD_NO);
+    s->unskews = (s->shears || hy_box_tilts(system)) &&
+                 (!restrained || system->hamiltonian.references.scaling == HY_REFCOORD_NO);
+    /* deform takes only the axes along which the compressibility is zero. */
+    if (hy_deforms_along(system, 0) || hy_deforms_along(system, 1))
+        s->tied_axes = 0;
+    else
+        s->tied_axes = s->geometry == HY_ISOTROPIC ? 3 : s->geometry == HY_SEMIISOTROPIC ? 2 : 0;
     s->barostat_dt = system->protocol.barostat.interval * system->protocol.dt;
     s->tau_p = system->protocol.barostat.tau;
     memcpy(s->compressibility, system->protocol.barostat.compressibility,

@@ -43,11 +43,11 @@ HY_INLINE hy_vec3 hy_each_times(HY_GLOBAL const float *factors, hy_vec3 a)
 
 /* An atom's temperature group, a bit for each axis along which it is frozen, and its centre-of-mass
  * group. */
-typedef uint16_t hy_atom_groups;
-#define HY_PACK_GROUPS(temperature, frozen, drift) ((temperature) | (frozen) << 5 | (drift) << 8)
-#define HY_TEMPERATURE_GROUP(groups) ((groups)&0x1f)
-#define HY_FROZEN_AXES(groups) ((groups) >> 5 & 7)
-#define HY_DRIFT_GROUP(groups) ((groups) >> 8)
+typedef uint32_t hy_atom_groups;
+#define HY_PACK_GROUPS(temperature, frozen, drift) ((temperature) | (frozen) << 8 | (drift) << 11)
+#define HY_TEMPERATURE_GROUP(groups) ((int)((groups)&0xff))
+#define HY_FROZEN_AXES(groups) ((int)((groups) >> 8 & 7))
+#define HY_DRIFT_GROUP(groups) ((int)((groups) >> 11))
 
 /* A change to an atom, without its parts along frozen axes. */
 HY_INLINE hy_vec3 hy_unfrozen(hy_atom_groups groups, hy_vec3 a)

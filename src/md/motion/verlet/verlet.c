@@ -107,7 +107,7 @@ const char *hy_verlet_unsupported(const hy_system *system)
         if (system->protocol.output.chain_variables &&
             system->protocol.thermostat.group_count * system->protocol.thermostat.chain_length >
                 HY_MD_MAX_GROUPS)
-            return "print-nose-hoover-chain-variables for more than 32 links in all";
+            return "print-nose-hoover-chain-variables for more than 256 links in all";
     }
     if (system->protocol.integrator != HY_INTEGRATOR_MD_VV_AVEK)
         return NULL;

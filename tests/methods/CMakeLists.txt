@@ -1,0 +1,6 @@
+foreach(method density flow tables)
+  hy_python_test(methods_${method} test_${method})
+endforeach()
+foreach(kernels density cosine deform)
+  hy_compile_test(${kernels} ${kernels} "")
+endforeach()
