@@ -118,12 +118,55 @@ HY_INLINE void hy_tensor_add_outer(hy_tensor *t, hy_vec3 r, hy_vec3 f)
     t->m[8] += r.z * f.z;
 }
 
+/* Several sums over a subgroup cost little more than one, if each lane ends with one of them. That
+ * keeps the code short too, and a small system's kernels wait mostly for their instructions. */
+
+/* Lanes with the bit keep `high` and the others `low`, each adding that of its partner. */
+HY_INLINE float hy_fold(hy_subgroup sg, float low, float high, int bit)
+{
+    const bool upper = (hy_lane() & bit) != 0;
+
+    return (upper ? high : low) + hy_shuffle_xor(sg, upper ? low : high, bit);
+}
+
+/* With 32 lanes: each gets the sum of the value whose index is its own modulo eight. Spoils them.
+ */
+HY_INLINE float hy_sum_eight(hy_subgroup sg, float *value)
+{
+    HY_UNROLL
+    for (int k = 0; k < 4; k++)
+        value[k] = hy_fold(sg, value[k], value[k + 4], 4);
+    value[0] = hy_fold(sg, value[0], value[2], 2);
+    value[1] = hy_fold(sg, value[1], value[3], 2);
+    value[0] = hy_fold(sg, value[0], value[1], 1);
+    value[0] = hy_fold(sg, value[0], value[0], 8);
+    return hy_fold(sg, value[0], value[0], 16);
+}
+
+/* With 32 lanes: each of the first nine gets the sum of the value with its index. */
+HY_INLINE float hy_sum_nine(hy_subgroup sg, const hy_partial *value)
+{
+    const float ninth = hy_subgroup_sum(sg, (float)value[8]);
+    float first[8];
+
+    HY_UNROLL
+    for (int i = 0; i < 8; i++)
+        first[i] = (float)value[i];
+
+    const float own = hy_sum_eight(sg, first);
+
+    return hy_lane() < 8 ? own : ninth;
+}
+
 /* Adds every lane's sum of r (x) f to the virial. */
 HY_INLINE void hy_virial_add_lanes(hy_subgroup sg, HY_GLOBAL int64_t *sums, const hy_tensor *r_f)
 {
-    HY_UNROLL
-    for (int i = 0; i < 9; i++)
-        hy_sum_add_lanes(sg, sums, HY_SUM_VIRIAL + i, -0.5 * r_f->m[i]);
+    const float total = HY_LANES > 1 ? hy_sum_nine(sg, r_f->m) : 0;
+
+    HY_NO_UNROLL
+    for (int i = hy_lane(); i < 9; i += HY_LANES)
+        hy_sum_add(sums, HY_SUM_VIRIAL + i, -0.5 * (HY_LANES > 1 ? total : r_f->m[i]));
+    hy_subgroup_barrier(sg);
 }
 
 #endif

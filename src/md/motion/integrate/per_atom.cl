@@ -40,14 +40,14 @@ HY_KERNEL void hy_measure_motion(int atoms, int temperature_groups, int drift_gr
             sum[7] += drift_mass * u.y;
             sum[8] += drift_mass * u.z;
         }
-        HY_UNROLL
-        for (int i = 0; i < 9; i++) {
-            const double total = hy_subgroup_sum_double(sg, sum[i]);
+        const float total = HY_LANES > 1 ? hy_sum_nine(sg, sum) : 0;
 
-            if (hy_lane() == 0 && g < (i < 6 ? temperature_groups : drift_groups))
+        HY_NO_UNROLL
+        for (int i = hy_lane(); i < 9; i += HY_LANES) {
+            if (g < (i < 6 ? temperature_groups : drift_groups))
                 hy_sum_add(sums,
                            i < 6 ? HY_SUM_KINETIC + 6 * g + i : HY_SUM_MOMENTUM + 3 * g + i - 6,
-                           total);
+                           HY_LANES > 1 ? total : sum[i]);
         }
         hy_subgroup_barrier(sg);
     }
