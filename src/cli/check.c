@@ -23,7 +23,8 @@ static bool check(const char *path)
     size_t bytes;
     bool runs = hy_read_input_in_place(path, &system, &err) == HY_OK;
 
-    if (runs && hy_md_device_bytes(system, &bytes, &err) != HY_OK) {
+    if (runs && (hy_md_set_tuning(system, HY_TUNED_FOR_GPU, &err) != HY_OK ||
+                 hy_md_device_bytes(system, &bytes, &err) != HY_OK)) {
         hy_error_prefix(&err, "%s", path);
         runs = false;
     }

@@ -24,7 +24,7 @@ typedef struct {
     const char *file[HY_FILES];
     const char *common_name;
     hy_words directories, solute, bonded_tables;
-    bool append, backup, tune_pme;
+    bool append, backup;
     int nonbonded, pin, table_style;
     int64_t threads, threads_each, pin_offset, pin_stride, random_exchanges, replicas;
 } typed_values;
@@ -133,8 +133,6 @@ static void note_idle_flags(hy_mdrun_request *request, const hy_command_line *li
                             const typed_values *typed)
 {
     note_scheduling_flags(request, line);
-    if (hy_flag_given(line, "tunepme") && typed->tune_pme)
-        add_note(request, "Ignoring -tunepme: the input's PME grid and cut-off are used.", "\n");
     if (!request->options.pin && (typed->pin_offset || typed->pin_stride))
         add_note(request, "Ignoring -pinoffset and -pinstride without -pin on.", "\n");
     if (!request->options.exchange_interval &&
@@ -351,6 +349,7 @@ static int list_table_flags(typed_values *typed, char (*help)[128], hy_flag *fla
 bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_status)
 {
     *request = (hy_mdrun_request){.options = {.write_final = true,
+                                              .tune_pme = true,
                                               .checkpoint_minutes = 15,
                                               .steps = HY_STEPS_OF_INPUT,
                                               .reset_step = -1,
@@ -428,12 +427,12 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
         SWITCH("resethway", &o->reset_halfway, "Time only the second half of the run (no)"),
         INTEGER("resetstep", &o->reset_step, -1, INT64_MAX, "Time only what follows N steps"),
         FLAG("pforce", REAL, &o->large_force, "FORCE", "List forces from this on, in kJ/mol/nm"),
+        SWITCH("tunepme", &o->tune_pme, "Split electrostatics a faster way, as accurately (yes)"),
         SWITCH("profile", &o->profile, "Tabulate the time of each kernel; slows the run (no)"),
         INTEGER("nice", &request->nice, -20, 19, "Change the priority of the process (0)"),
 
         HEADING("Accepted, with nothing to change (every run is repeatable):"),
         SWITCH("reprod", NULL, NULL),
-        SWITCH("tunepme", &typed.tune_pme, NULL),
         SWITCH("copyright", NULL, NULL),
     };
     hy_flag flags[HY_COUNT(working_flags) + 1 + HY_SERIES_FILES + HY_COUNT(flags_without_effect)];

@@ -1,7 +1,7 @@
 /* Drives the engine from one step where something is due to the next.
  *
- * At such a step the order is: checkpoint, replica exchange, frames, the step itself. So a restart
- * redoes exactly what followed its checkpoint. */
+ * At such a step the order is: checkpoint, a new splitting, replica exchange, frames, the step
+ * itself. So a restart redoes exactly what followed its checkpoint. */
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "md/motion/integrate/methods.h"
@@ -14,6 +14,7 @@
 #include "run/outputs/frames.h"
 #include "run/outputs/log.h"
 #include "run/plumed/plumed.h"
+#include "run/tuning.h"
 
 #include <inttypes.h>
 
@@ -93,10 +94,12 @@ static hy_status decide(dynamics *d, hy_wishes *wishes, hy_error *err)
     const bool is_urgent = *run->options->stop_requests > 1 || run->plumed_stops;
 
     *wishes = (hy_wishes){.stop = reason != NULL, .checkpoint = checkpoint_is_due(d)};
+    HY_TRY(hy_tuning_is_stale(run, d->step, &wishes->new_splitting, err));
     if (run->exchange && hy_exchange_meets(run->exchange, d->step))
         HY_TRY(hy_exchange_agree(run->exchange, wishes, err));
     else if (run->exchange || !hy_is_multiple(d->step, d->search_interval))
-        *wishes = (hy_wishes){.stop = !run->exchange && is_urgent};
+        *wishes = (hy_wishes){.stop = !run->exchange && is_urgent,
+                              .new_splitting = wishes->new_splitting};
 
     if (d->step == run->last_step) {
         wishes->stop = false;
@@ -130,6 +133,7 @@ static int64_t next_event(const dynamics *d)
             ? 0
             : system->protocol.output.log_interval,
         run->options->progress_steps,
+        HY_STEPS_BETWEEN_BOX_CHECKS,
         waits_for_search || d->stride < d->search_interval ? d->search_interval : 0,
     };
     int64_t next = d->step + HY_MIN(d->stride, INT64_MAX - HY_MAX(d->step, 0));
@@ -188,6 +192,19 @@ static void reset_timing_if_due(dynamics *d)
     hy_log_start_timing(run, d->step);
 }
 
+_Static_assert(HY_STEPS_BETWEEN_BOX_CHECKS % HY_STEPS_BETWEEN_MEETINGS == 0,
+               "replicas check their boxes when they meet");
+
+static hy_status split_anew(dynamics *d, hy_error *err)
+{
+    HY_TRY(hy_run_save(d->run, true, err));
+    hy_tuning_follow_box(d->run);
+    HY_TRY(hy_run_renew_engine(d->run, err));
+    hy_tuning_log(d->run);
+    d->search_interval = hy_md_describe(d->run->md)->search_interval;
+    return HY_OK;
+}
+
 /* Does what is due at this step, and goes on to the next event. */
 static hy_status take_steps(dynamics *d, hy_error *err)
 {
@@ -211,6 +228,8 @@ static hy_status take_steps(dynamics *d, hy_error *err)
         hy_plumed_note_checkpoint(run->plumed, step);
         d->checkpoint_time = hy_seconds();
     }
+    if (wishes.new_splitting)
+        HY_TRY(split_anew(d, err));
     if (meets)
         HY_TRY(hy_exchange_step(run->exchange, err));
 

@@ -23,6 +23,25 @@ hy_status hy_run_create_engine(hy_run *run, hy_error *err)
     return hy_md_watch_series(run->md, hy_series_add_row, run, err);
 }
 
+hy_status hy_run_renew_engine(hy_run *run, hy_error *err)
+{
+    hy_md *earlier = run->md; /* The saved state of the methods lies in it. */
+
+    run->md = NULL;
+
+    hy_status status = hy_run_create_engine(run, err);
+
+    if (status == HY_OK)
+        status = hy_md_restore(run->md, &run->state, err);
+    if (status != HY_OK) {
+        hy_md_destroy(run->md);
+        run->md = earlier;
+        return status;
+    }
+    hy_md_destroy(earlier);
+    return hy_run_save(run, true, err);
+}
+
 hy_status hy_run_save(hy_run *run, bool with_velocities, hy_error *err)
 {
     float(*v)[3] = run->state.v;

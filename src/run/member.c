@@ -15,6 +15,7 @@
 #include "run/outputs/log.h"
 #include "run/outputs/opening.h"
 #include "run/plumed/plumed.h"
+#include "run/tuning.h"
 
 #include <inttypes.h>
 
@@ -89,6 +90,7 @@ static hy_status start_engine(hy_run *run, hy_error *err)
     const size_t atoms = (size_t)run->system->topology.atom_count;
 
     HY_TRY(hy_placement_device(run->member.placement, run->member.index, &run->dev, err));
+    hy_tuning_aim(run);
     HY_TRY(hy_run_create_engine(run, err));
     if (run->restart)
         HY_TRY(hy_restart_restore(run, err));
@@ -123,6 +125,7 @@ static hy_status start(hy_run *run, hy_error *err)
     HY_TRY(hy_files_plan(run, err));
     if (run->options->file[HY_FILE_PLUMED])
         HY_TRY(hy_plumed_create(run, err));
+    HY_TRY(hy_tuning_recall(run, err));
     if (run->member.team)
         HY_TRY(hy_introduce(run, err));
     HY_TRY(start_engine(run, err));

@@ -74,6 +74,7 @@ typedef struct {
     bool bare_tables;        /* .xvg files get no headers. */
     bool rerun_places_sites; /* Or virtual sites are where the frames have them. */
     bool wants_field_table;  /* -field */
+    bool tune_pme;
     bool number_checkpoints;
     double checkpoint_minutes; /* Negative for none. */
 

@@ -324,6 +324,7 @@ static const hy_member_info ewald[] = {
     VALUE(lj_rule, "lj-pme-comb-rule", FORCES),
     VALUE(geometry, "ewald-geometry", FORCES),
     VALUE(epsilon_surface, "epsilon-surface", FORCES),
+    IGNORED(tuning), /* It keeps the forces within their errors. */
 };
 static const hy_member_table ewald_table = TABLE(ewald);
 #undef OWNER

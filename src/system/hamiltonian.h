@@ -23,6 +23,19 @@ typedef struct {
     hy_dispcorr correction; /* For the dispersion beyond the cut-off. */
 } hy_vdw_options;
 
+typedef enum { HY_UNTUNED, HY_TUNED_FOR_CPU, HY_TUNED_FOR_GPU } hy_tuning_target;
+
+/* Lets the engine split Coulomb's sum in a faster way that is as accurate as the system's PME.
+ * These members and the Hamiltonian decide the way, whatever device then runs it. */
+typedef struct {
+    hy_tuning_target target;
+    /* The PME to match has this grid in this box. Replicas that exchange their states share them.
+     */
+    int grid[3];
+    double box[3][3];
+    double density; /* Atoms in 1 nm^3 around the average atom. */
+} hy_ewald_tuning;
+
 /* For Ewald sums, of Coulomb's potential or of dispersion. */
 typedef struct {
     int grid[3];
@@ -31,6 +44,7 @@ typedef struct {
     hy_lj_pme_rule lj_rule;
     hy_ewald_geometry geometry;
     double epsilon_surface;
+    hy_ewald_tuning tuning;
 } hy_ewald_options;
 
 /* How the reference positions of position restraints follow the box. */

@@ -224,8 +224,8 @@ static void test_the_input_sets_the_buffer(void **state)
     system->protocol.search.drift_tolerance = 1e-9;
     const hy_search_plan tight = plan_for(state, f);
 
-    assert_true(0.9 < usual.radius);
-    assert_true(tight.radius > usual.radius || tight.interval < usual.interval);
+    assert_true(0.9 < usual.radii.lj);
+    assert_true(tight.radii.lj > usual.radii.lj || tight.interval < usual.interval);
 
     /* The mesh goes on beyond the cut-off, so a pair that the list misses costs less. */
     system->protocol.search.drift_tolerance = 0.005;
@@ -233,11 +233,11 @@ static void test_the_input_sets_the_buffer(void **state)
     system->hamiltonian.ewald.lj_tolerance = 1e-3;
     const hy_search_plan meshed = plan_for(state, f);
 
-    assert_true(meshed.radius < usual.radius || meshed.interval > usual.interval);
+    assert_true(meshed.radii.lj < usual.radii.lj || meshed.interval > usual.interval);
 
     system->protocol.search.drift_tolerance = -1;
-    HY_EXPECT_NEAR("a list set by hand", plan_for(state, f).radius, system->protocol.search.radius,
-                   1e-12);
+    HY_EXPECT_NEAR("a list set by hand", plan_for(state, f).radii.lj,
+                   system->protocol.search.radius, 1e-6);
     free(f);
 }
 

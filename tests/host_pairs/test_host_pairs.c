@@ -72,14 +72,15 @@ static void start(engine *e, const test_system *s, int threads, double cube_atom
     const int count = s->model.atoms;
     const hy_cells cells =
         hy_choose_cells(s->box, count, 100, hy_host_pairs_shape().cluster, cube_atoms);
-    const float radius = sqrtf(s->model.potential.coulomb_cutoff2) + BUFFER;
+    const hy_list_radii radii = {.coulomb = sqrtf(s->model.potential.coulomb_cutoff2) + BUFFER,
+                                 .lj = sqrtf(s->model.potential.lj_cutoff2) + BUFFER};
 
     HY_EXPECT_OK(hy_device_open("cpu", threads, &e->dev, &err));
     HY_EXPECT_OK(hy_stream_create(e->dev, false, &e->stream, &err));
     HY_EXPECT_OK(hy_atoms_init(&e->atoms, e->dev, count, cells, NARROW_SCALE, &err));
     HY_EXPECT_OK(hy_atoms_set_box(&e->atoms, s->box, &err));
     HY_EXPECT_OK(hy_sort_create(&s->model, &e->atoms, &e->sort, &err));
-    HY_EXPECT_OK(HY_UPLOAD(&e->atoms.list_radius, &radius, 1, &err));
+    HY_EXPECT_OK(HY_UPLOAD(&e->atoms.list_radii, &radii, 1, &err));
     HY_EXPECT_OK(hy_host_pairs_create(&s->model, &e->atoms, &e->pairs, &err));
 }
 

@@ -25,6 +25,9 @@ for variable in list(os.environ):
 
 
 class Case(unittest.TestCase):
+    # Only the input's own PME can be compared with GROMACS term by term.
+    splitting: tuple[str, ...] = ("-notunepme",)
+
     def setUp(self) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="halyard-test-"))
         self.addCleanup(shutil.rmtree, self.folder)
@@ -56,7 +59,7 @@ class Case(unittest.TestCase):
         return str(result.stdout)
 
     def mdrun(self, args: str, status: int = 0, **options: Any) -> str:
-        return self.execute(MDRUN + args.split(), status, **options)
+        return self.execute([*MDRUN, *self.splitting, *args.split()], status, **options)
 
     def refuses(self, args: str, *words: str) -> None:
         """The run fails with these words, and changes no file."""
@@ -68,7 +71,9 @@ class Case(unittest.TestCase):
 
     def start(self, args: str, launcher: tuple[str, ...] = ()) -> "subprocess.Popen[bytes]":
         process = subprocess.Popen(
-            [*launcher, *MDRUN, *args.split()], cwd=self.folder, stderr=subprocess.DEVNULL
+            [*launcher, *MDRUN, *self.splitting, *args.split()],
+            cwd=self.folder,
+            stderr=subprocess.DEVNULL,
         )
         self.addCleanup(process.wait)
         self.addCleanup(process.terminate)
@@ -99,3 +104,9 @@ class Case(unittest.TestCase):
         for kind in kinds.split():
             first, second = ((self.folder / f"{name}.{kind}").read_bytes() for name in (a, b))
             self.assertTrue(first and first == second, f"{a}.{kind} and {b}.{kind} differ")
+
+
+class DefaultCase(Case):
+    """Runs with the splitting of the electrostatics that users get."""
+
+    splitting = ()

@@ -4,7 +4,7 @@ import shutil
 
 from catalogue import GROWTH, OPTIONS, STATES, make_input, needs_gromacs, pull
 from gromacs import gmx_mdrun
-from harness import INPUTS, Case
+from harness import INPUTS, DefaultCase
 from outputs import read_edr, read_xtc
 
 BASE = "tcoupl v-rescale; nstxout-compressed 10; compressed-x-grps Solute"
@@ -48,7 +48,7 @@ FINGERPRINTS = {
 
 
 @needs_gromacs
-class Appending(Case):
+class Appending(DefaultCase):
     def begin(self, options: str, by_gromacs: bool = False) -> None:
         self.setUp()
         make_input(self.folder, f"{BASE}; {options}")
@@ -92,7 +92,7 @@ class Appending(Case):
         self.assertNotIn("Note", self.mdrun(CONTINUE))
 
 
-class Fingerprints(Case):
+class Fingerprints(DefaultCase):
     def test_they_keep_their_values(self) -> None:
         """Runs under way have these in their logs. If they must change, raise the form's number."""
         for case, line in FINGERPRINTS.items():

@@ -5,10 +5,10 @@ import pty
 import re
 import subprocess
 
-from harness import HALYARD, MDRUN, Case
+from harness import HALYARD, MDRUN, DefaultCase
 
 
-class CommandLine(Case):
+class CommandLine(DefaultCase):
     def test_every_command_has_help(self) -> None:
         overview = self.execute([HALYARD, "--help"])
         commands = re.findall(r"^  (\w+) ", overview.split("Commands:")[1], re.MULTILINE)

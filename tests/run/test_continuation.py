@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from catalogue import OPTIONS, STATES, TABLE_FLAGS, draw_methods, make_input, needs_gromacs
-from harness import DEVICE, FULL, HALYARD, Case
+from harness import DEVICE, FULL, HALYARD, DefaultCase
 
 PARTS = (1600, 100, 130) if FULL else (1100, 130)  # Their steps.
 SHORTENED = os.environ.get("HY_TEST_SANITIZED") == "1" and not FULL
@@ -82,7 +82,7 @@ def results(folder: Path) -> dict[str, bytes]:
 
 
 @needs_gromacs
-class Continuation(Case):
+class Continuation(DefaultCase):
     def run_job(self, job: Job) -> None:
         for name, options in job.inputs.items():
             make_input(self.folder / "whole" / name, options)

@@ -8,7 +8,7 @@ import signal
 import statistics
 import unittest
 
-from harness import FULL, MDRUN, PATIENCE, Case
+from harness import FULL, MDRUN, PATIENCE, Case, DefaultCase
 from outputs import read_edr, read_trr
 
 TEMPERATURES = (120, 130, 141)
@@ -30,7 +30,7 @@ def mean_and_error(values: list[float]) -> tuple[float, float]:
     return statistics.fmean(blocks), statistics.stdev(blocks) / math.sqrt(20)
 
 
-class EnsembleCase(Case):
+class EnsembleCase(DefaultCase):
     def replicas(self, name: str) -> str:
         for kelvin in TEMPERATURES:
             self.place(f"argon-{kelvin}", f"{name}{kelvin}/md.tpr")

@@ -5,11 +5,11 @@ import re
 import resource
 import signal
 
-from harness import PATIENCE, Case
+from harness import PATIENCE, DefaultCase
 from outputs import read_gro, read_xtc
 
 
-class Failures(Case):
+class Failures(DefaultCase):
     def test_blow_up(self) -> None:
         self.place("unstable")
         shown = self.mdrun("-deffnm md -nsteps 5000", status=1)

@@ -3,11 +3,11 @@
 import os
 import shutil
 
-from harness import INPUTS, Case
+from harness import INPUTS, DefaultCase
 from outputs import read_edr
 
 
-class KeepingCase(Case):
+class KeepingCase(DefaultCase):
     def setUp(self) -> None:
         super().setUp()
         self.place("argon-120")

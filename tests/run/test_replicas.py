@@ -4,7 +4,7 @@ import re
 import shutil
 
 from catalogue import OPTIONS, PREVIOUS_CENTRES, WALLS, make_input, needs_gromacs, pull
-from harness import Case
+from harness import DefaultCase
 from outputs import read_edr, read_trr
 from test_ensembles import BOLTZMANN, needs_mpi, on_two_ranks
 
@@ -33,7 +33,7 @@ UNFIT = [
 
 
 @needs_gromacs
-class ReplicaCase(Case):
+class ReplicaCase(DefaultCase):
     def make(self, common: str, change: str = "") -> None:
         make_input(self.folder / "cold", f"tcoupl v-rescale; {common}")
         make_input(self.folder / "warm", f"tcoupl v-rescale; {common}; ref-t 300 300; {change}")

@@ -7,11 +7,11 @@ import shutil
 import signal
 import time
 
-from harness import FULL, PATIENCE, Case
+from harness import FULL, PATIENCE, DefaultCase
 from outputs import read_edr, read_xtc
 
 
-class Restarts(Case):
+class Restarts(DefaultCase):
     def stopped_step(self) -> int:
         return int(re.findall(r"Stopped at step (\d+)", self.text("md.log"))[-1])
 

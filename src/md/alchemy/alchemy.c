@@ -13,6 +13,7 @@
 #include "md/forces/energy_groups/energy_groups.h"
 #include "md/forces/lj_pme/lj_pme.h"
 #include "md/forces/pairs/dispersion.h"
+#include "md/forces/pme/influence.h"
 #include "md/motion/mts/mts.h"
 #include "md/motion/verlet/verlet.h"
 
@@ -29,6 +30,7 @@ typedef struct {
 typedef struct {
     hy_alchemy_context context;
     hy_alchemy_context slow_context; /* A copy, but for the force accumulators. */
+    const hy_prolate *prolate;
     hy_mts *mts;
     hy_coupling *coupling;
     hy_lambda_path path;
@@ -112,11 +114,15 @@ static hy_status read_end_state(hy_alchemy *a, int state, hy_error *err)
 
     HY_TRY(state ? hy_pair_model_init_b(model, system, err)
                  : hy_pair_model_init(model, system, err));
+    hy_pair_model_resplit(model, a->prolate);
     HY_TRY(hy_dispersion_correction(system, model, &dispersion, err));
     a->bulk[state] = (hy_bulk_terms){.self_energy = model->self_energy,
                                      .dispersion_energy = dispersion.energy,
                                      .dispersion_energy_volume = dispersion.energy_volume,
-                                     .dispersion_virial_volume = dispersion.virial_volume};
+                                     .dispersion_virial_volume = dispersion.virial_volume,
+                                     .background_virial = a->prolate->splitting.terms > 0
+                                                              ? HY_BACKGROUND_EXACT
+                                                              : HY_BACKGROUND_AS_PME};
     for (int i = 0; i < model->atoms; i++) {
         charge += model->charge[i];
         if (a->context.perturbed.atoms > 0)
@@ -224,6 +230,7 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
 
     a->coupling = setup->coupling;
     a->mts = setup->mts;
+    a->prolate = &setup->model->prolate;
     a->context = (hy_alchemy_context){.system = setup->system,
                                       .perturbed = hy_find_perturbations(setup->system),
                                       .atoms = setup->atoms,

@@ -54,7 +54,7 @@ HY_KERNEL void hy_blend_bulk(hy_alchemy_job job, HY_GLOBAL const double *lambdas
         s->dispersion_energy_volume = BLEND(dispersion_energy_volume, vdw);
         s->dispersion_virial_volume = BLEND(dispersion_virial_volume, vdw);
         ewald.background = (float)BLEND(background, coulomb);
-        ewald.background_has_virial = true;
+        ewald.background_virial = a.background_virial;
         hy_add_background(ewald, *box, sums);
         hy_sum_add(sums, HY_TERM_LJ, BLEND(lj_self_energy, vdw));
     }

@@ -85,7 +85,7 @@ HY_INLINE void search_image(search *s, hy_cells cells, hy_box box,
 /* For freshly sorted atoms. A list without room stays short, and raises `needed`.
  * Launch: exactly shape.shares work-items for each row. */
 HY_KERNEL void
-hy_find_neighbours(hy_row_shape shape, hy_cells cells, HY_GLOBAL const float *list_radius,
+hy_find_neighbours(hy_row_shape shape, hy_cells cells, HY_GLOBAL const hy_list_radii *list_radii,
                    HY_GLOBAL const hy_perturbed_row *rows, HY_GLOBAL const int32_t *is_perturbed,
                    HY_GLOBAL const int32_t *excluded, HY_GLOBAL const hy_box *box_now,
                    HY_GLOBAL const hy_float4 *x, HY_GLOBAL const hy_float4 *sorted_x,
@@ -97,7 +97,7 @@ hy_find_neighbours(hy_row_shape shape, hy_cells cells, HY_GLOBAL const float *li
     const hy_box box = *box_now;
     search s = {rows[item / shape.shares],
                 shape,
-                *list_radius,
+                list_radii->perturbed,
                 item,
                 0,
                 0,
@@ -244,7 +244,7 @@ HY_KERNEL void hy_neighbour_forces(
         const hy_vec3 d =
             hy_sub(hy_sub(at, hy_xyz(images[entry >> HY_IMAGE_SHIFT])), hy_xyz(x[other]));
 
-        if (!(hy_norm2(d) < potential.coulomb_cutoff2))
+        if (!(hy_norm2(d) < cores.coulomb_cutoff2))
             continue;
         const hy_pair_ends pair = ends_of(&potential, own, theirs, shape.types, lj, grid);
         const hy_blended_pair v =

@@ -57,13 +57,7 @@ hy_status hy_meshes_init_coulomb(hy_meshes *m, const hy_alchemy_context *context
 {
     const hy_system *system = context->system;
     const hy_pair_model *model = context->model;
-    const hy_pme_settings settings = {
-        .grid = {system->hamiltonian.ewald.grid[0], system->hamiltonian.ewald.grid[1],
-                 system->hamiltonian.ewald.grid[2]},
-        .order = system->hamiltonian.ewald.order,
-        .beta = model->ewald_beta,
-        .coulomb_factor = model->potential.coulomb_factor,
-    };
+    const hy_pme_settings settings = hy_coulomb_mesh_settings(model, &system->hamiltonian.ewald);
     hy_float2 *charges = NULL;
 
     *m = (hy_meshes){.context = context, .kind = HY_LAMBDA_COULOMB};

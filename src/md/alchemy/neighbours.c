@@ -143,7 +143,7 @@ void hy_perturbed_list_search(hy_perturbed_list *n, hy_stream *stream)
 
     if (n->find)
         HY_LAUNCH(stream, n->find, n->grid, HY_VAL(n->shape), HY_VAL(a->cells),
-                  HY_BUF(a->list_radius), HY_BUF(n->rows), HY_BUF(n->is_perturbed),
+                  HY_BUF(a->list_radii), HY_BUF(n->rows), HY_BUF(n->is_perturbed),
                   HY_BUF(n->excluded), HY_BUF(a->box), HY_BUF(a->x), HY_BUF(a->sorted_x),
                   HY_BUF(a->atom_of), HY_BUF(a->cell_start), HY_BUF(n->entries), HY_BUF(n->counts),
                   HY_BUF(n->needed));

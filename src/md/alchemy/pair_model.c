@@ -13,6 +13,7 @@ hy_soft_cores hy_soft_cores_of(const hy_system *system)
     hy_soft_cores cores = {.gapsys = fep->sc_function == HY_SOFT_CORE_GAPSYS,
                            .power = fep->sc_power,
                            .coulomb_cutoff = (float)system->hamiltonian.coulomb.cutoff,
+                           .coulomb_cutoff2 = (float)pow(system->hamiltonian.coulomb.cutoff, 2),
                            .coulomb_factor = (float)hy_coulomb_factor(system)};
 
     if (cores.gapsys) {

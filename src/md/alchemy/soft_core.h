@@ -23,7 +23,9 @@ typedef struct {
     float coulomb_scale, lj_scale; /* Beutler's alpha, or the factors of Gapsys's radii. */
     float default_sigma6;          /* For a pair whose c6 or c12 is zero; nm^6 */
     float least_sigma6;
-    float coulomb_cutoff, coulomb_factor; /* nm; and as in hy_pair_potential. */
+    float coulomb_cutoff,
+        coulomb_cutoff2;  /* The input's, which a splitting may undercut; nm, nm^2 */
+    float coulomb_factor; /* As in hy_pair_potential. */
 } hy_soft_cores;
 
 /* In states A and B. */
@@ -116,14 +118,15 @@ HY_INLINE hy_pair_term hy_soft_coulomb(const hy_pair_potential *p, hy_screen_ter
 {
     const bool ewald = terms.force > 1;
     const hy_soft_distance soft = hy_soften(cores, scale * sigma6, absence, r2);
-    const hy_pair_result screen = hy_screening(p, terms, ewald ? r2 : soft.r2);
+    const hy_pair_result screen =
+        ewald ? hy_excluded_coulomb(p, terms, r2) : hy_screening(p, terms, soft.r2);
     const float inv_r = hy_rsqrt(soft.r2);
     const float start =
         cores->gapsys ? scale * hy_sixth_root(absence) * (1 + hy_abs(qq / cores->coulomb_factor))
                       : 0.0f;
     hy_pair_term v = {qq * inv_r, qq * inv_r * inv_r * inv_r, 0};
 
-    if (r2 < start * start && r2 < cores->coulomb_cutoff * cores->coulomb_cutoff) {
+    if (r2 < start * start && r2 < cores->coulomb_cutoff2) {
         const float capped = hy_min(start, cores->coulomb_cutoff);
 
         v = hy_parabola(qq / capped, 1, r2 * inv_r, capped, absence);
@@ -180,7 +183,8 @@ typedef struct {
     hy_pair_term coulomb, lj;
 } hy_blended_pair;
 
-/* For a pair within the Coulomb cut-off. `lambda` is Coulomb's, then that of Lennard-Jones. */
+/* For a pair within the input's Coulomb cut-off. `lambda` is Coulomb's, then that of Lennard-Jones.
+ */
 HY_INLINE hy_blended_pair hy_blend_pair(const hy_pair_potential *p, hy_screen_terms terms,
                                         const hy_soft_cores *cores, hy_float2 lambda,
                                         const hy_pair_ends *ends, float r2)

@@ -45,6 +45,7 @@ typedef struct {
 typedef struct {
     double self_energy, lj_self_energy, background;
     double dispersion_energy, dispersion_energy_volume, dispersion_virial_volume;
+    int32_t background_virial, unused;
 } hy_bulk_terms;
 
 /* `lambdas` is [kind][state]. */

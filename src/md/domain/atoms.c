@@ -39,7 +39,7 @@ hy_status hy_atoms_init(hy_atoms *atoms, hy_device *dev, int count, hy_cells cel
     HY_TRY(HY_ALLOC(dev, &atoms->wide_force, (size_t)HY_WIDE_ROWS * stride + 1, err));
     HY_TRY(HY_ALLOC(dev, &atoms->narrow_force, (size_t)3 * slots, err));
     HY_TRY(HY_ALLOC(dev, &atoms->sums, (size_t)HY_SUMS * HY_SUM_WORDS, err));
-    HY_TRY(HY_ALLOC(dev, &atoms->list_radius, 1, err));
+    HY_TRY(HY_ALLOC(dev, &atoms->list_radii, 1, err));
     HY_TRY(hy_mem_alloc(dev, &atoms->progress.mem, 1,
                         sizeof(hy_progress) + HY_MAX_NOTICES * sizeof(hy_notice), err));
     HY_TRY(HY_ALLOC(dev, &atoms->box, 1, err));
@@ -59,7 +59,7 @@ void hy_atoms_release(hy_atoms *atoms)
     HY_FREE(&atoms->wide_force);
     HY_FREE(&atoms->narrow_force);
     HY_FREE(&atoms->sums);
-    HY_FREE(&atoms->list_radius);
+    HY_FREE(&atoms->list_radii);
     HY_FREE(&atoms->progress);
     HY_FREE(&atoms->box);
     HY_FREE(&atoms->images);

@@ -35,11 +35,11 @@ typedef struct {
     hy_int_buffer slot_of; /* [atoms] */
     hy_int_buffer id_of;   /* [atoms] its number in the input */
 
-    hy_float4_buffer sorted_x;   /* [slots] as x; whoever moves an atom writes both */
-    hy_int_buffer sorted_type;   /* [slots] Lennard-Jones type (pairs/model.h) */
-    hy_int_buffer atom_of;       /* [slots] */
-    hy_int_buffer cell_start;    /* See cells.h. */
-    hy_float_buffer list_radius; /* [1] nm; of the pair lists that go with that order */
+    hy_float4_buffer sorted_x;           /* [slots] as x; whoever moves an atom writes both */
+    hy_int_buffer sorted_type;           /* [slots] Lennard-Jones type (pairs/model.h) */
+    hy_int_buffer atom_of;               /* [slots] */
+    hy_int_buffer cell_start;            /* See cells.h. */
+    HY_BUFFER(hy_list_radii) list_radii; /* [1] */
 
     hy_long_buffer wide_force; /* See forces.h. */
     hy_int_buffer narrow_force;

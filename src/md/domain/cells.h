@@ -31,6 +31,12 @@ HY_INLINE int hy_column_of(hy_cells cells, hy_box box, hy_vec3 x)
            hy_cell_of(x.y * box.inv_by, cells.columns_y);
 }
 
+/* How far the pair lists that go with an order reach, in nm. */
+typedef struct {
+    float coulomb, lj;
+    float perturbed; /* For the pairs of atoms that free energy perturbs; the longest. */
+} hy_list_radii;
+
 enum { HY_SCAN_GROUP = 256 }; /* Work-items that add up the columns' sizes. */
 
 #endif

@@ -2,11 +2,13 @@
 #include "base/alloc.h"
 #include "md/alchemy/alchemy.h"
 #include "md/engine/simulation.h"
+#include "md/forces/pairs/buffer.h"
 #include "md/forces/pme/plain_ewald.h"
 #include "md/motion/integrate/methods.h"
 #include "system/perturbation.h"
 
 #include <math.h>
+#include <string.h>
 
 static void register_core(hy_md *md)
 {
@@ -130,16 +132,9 @@ static hy_status create_pairs(hy_md *md, const hy_search_plan *plan, hy_error *e
 
 static hy_status create_pme(hy_md *md, hy_error *err)
 {
-    const hy_system *system = md->system;
-    hy_pme_settings settings = {
-        .grid = {system->hamiltonian.ewald.grid[0], system->hamiltonian.ewald.grid[1],
-                 system->hamiltonian.ewald.grid[2]},
-        .order = system->hamiltonian.ewald.order,
-        .beta = md->model.ewald_beta,
-        .coulomb_factor = md->model.potential.coulomb_factor,
-        .largest_charge = largest_charge(&md->model),
-    };
+    hy_pme_settings settings = hy_coulomb_mesh_settings(&md->model, &md->system->hamiltonian.ewald);
 
+    settings.largest_charge = largest_charge(&md->model);
     if (settings.beta == 0 || settings.largest_charge == 0 || hy_alchemy_has_mesh(md->system))
         return HY_OK;
     for (int i = 0; i < md->model.atoms; i++)
@@ -184,9 +179,11 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     hy_search_plan plan;
 
     HY_TRY(hy_pair_model_init(&md->model, system, err));
+    HY_TRY(hy_pair_model_tune(&md->model, system, err));
+    md->info.prolate = &md->model.prolate;
     HY_TRY(hy_plan_search(dev, system, &md->model, &plan, err));
     md->info.search_interval = plan.interval;
-    md->info.list_radius = plan.radius;
+    md->info.list_radius = plan.radii.perturbed;
     md->info.gpu_list_entries = plan.gpu_entries;
 
     HY_TRY(hy_atoms_init(&md->atoms, dev, atoms, plan.cells, narrow_scale(&md->model), err));
@@ -202,8 +199,8 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     if (hy_mts_needs(md->mts, HY_MTS_NONBONDED, 0))
         hy_bonded_run_beside(md->bonded, plan.gpu_entries);
     HY_TRY(hy_vsites_create(system, &md->atoms, &md->vsites, err));
-    HY_TRY(hy_coupling_init(&md->coupling, system, &md->model, inv_mass, plan.radius, &md->atoms,
-                            err));
+    HY_TRY(hy_coupling_init(&md->coupling, system, &md->model, inv_mass, plan.radii.perturbed,
+                            &md->atoms, err));
     HY_TRY(create_pairs(md, &plan, err));
     HY_TRY(hy_mover_create(system, inv_mass, &md->atoms, &md->coupling, &md->mover, err));
     HY_TRY(hy_verlet_create(system, &md->coupling, md->mover, &md->registry, &md->verlet, err));
@@ -244,6 +241,18 @@ static hy_status start(hy_md *md, const hy_system *system, hy_error *err)
                          &(hy_step){.stream = stream, .flags = HY_STEP_EVALUATION});
     }
     return hy_stream_wait(stream, err);
+}
+
+hy_status hy_md_set_tuning(hy_system *system, hy_tuning_target target, hy_error *err)
+{
+    hy_ewald_options *ewald = &system->hamiltonian.ewald;
+
+    if (system->hamiltonian.coulomb.type != HY_COULOMB_PME)
+        return HY_OK;
+    ewald->tuning.target = target;
+    memcpy(ewald->tuning.grid, ewald->grid, sizeof ewald->grid);
+    memcpy(ewald->tuning.box, system->start.box, sizeof ewald->tuning.box);
+    return hy_local_density(system, &ewald->tuning.density, err);
 }
 
 hy_status hy_md_create(hy_device *dev, const hy_system *system, hy_md **out, hy_error *err)

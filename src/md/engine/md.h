@@ -4,6 +4,7 @@
 
 #include "md/domain/host_force.h"
 #include "md/engine/modules.h"
+#include "md/forces/prolate/fit.h"
 #include "system/refusals.h"
 #include "system/system.h"
 
@@ -46,6 +47,9 @@ hy_status hy_md_check(const hy_system *system, hy_refusals of_reader, hy_error *
 /* The same for what a system that has passed cannot be used with. */
 hy_status hy_md_check_use(const hy_system *system, hy_special_use use, hy_error *err);
 
+/* Sets the system's hy_ewald_tuning, to match its own PME in its first box. */
+hy_status hy_md_set_tuning(hy_system *system, hy_tuning_target target, hy_error *err);
+
 /* The simulation starts at the input's first step, constrained if the input asks for that.
  * `dev` and `system` must outlive it. Simulations may share a device, each on its own thread. */
 hy_status hy_md_create(hy_device *dev, const hy_system *system, hy_md **out, hy_error *err);
@@ -56,10 +60,11 @@ void hy_md_destroy(hy_md *md);
 hy_status hy_md_device_bytes(const hy_system *system, size_t *bytes, hy_error *err);
 
 typedef struct {
-    int search_interval;     /* Steps. A state saved at a multiple of it continues bit for bit. */
-    double list_radius;      /* nm; longer while the system is warmer or denser than planned. */
-    double gpu_list_entries; /* About how many a GPU's list has. */
-    double total_mass;       /* u */
+    int search_interval;       /* Steps. A state saved at a multiple of it continues bit for bit. */
+    double list_radius;        /* nm; longer while the system is warmer or denser than planned. */
+    double gpu_list_entries;   /* About how many a GPU's list has. */
+    double total_mass;         /* u */
+    const hy_prolate *prolate; /* Its splitting has no terms where the input's own is used. */
     /* Its terms. Those with values go with the energies that were last observed or returned. */
     const hy_registry *registry;
 } hy_md_info;

@@ -1,3 +1,3 @@
-foreach(part pairs pme lj_pme energy_groups orientation bonded field walls distances dipole images)
+foreach(part pairs pme prolate lj_pme energy_groups orientation bonded field walls distances dipole images)
   add_subdirectory(${part})
 endforeach()

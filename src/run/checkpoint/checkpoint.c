@@ -5,6 +5,7 @@
 #include "run/checkpoint/names.h"
 #include "run/checkpoint/state.h"
 #include "run/disk/disk.h"
+#include "run/tuning.h"
 
 #include <inttypes.h>
 
@@ -12,7 +13,10 @@ static hy_status write_draft(hy_run *run, const char *path, bool before_failure,
 {
     const int64_t step = run->state.step;
     hy_cpt_file files[HY_GROWING_FILES] = {0};
-    hy_cpt_history history = {.part = run->part, .files = files, .before_failure = before_failure};
+    hy_cpt_history history = {.part = run->part,
+                              .files = files,
+                              .tuning = hy_tuning_to_keep(run),
+                              .before_failure = before_failure};
 
     if (run->sums.next_step <= step) /* Not so after the engine went back to a good state. */
         history.sums = &run->sums;

@@ -103,6 +103,8 @@ bool hy_state_is_before_failure(const hy_cpt *cpt)
 hy_status hy_state_write_draft(const hy_md_state *state, const hy_system *system,
                                const hy_cpt_history *history, const char *path, hy_error *err)
 {
+    hy_array arrays[HY_MAX_STATES + 1];
+    int count = 0;
     hy_bytes bytes = {0};
     hy_cpt *cpt;
 
@@ -115,7 +117,11 @@ hy_status hy_state_write_draft(const hy_md_state *state, const hy_system *system
         cpt->program = failure_label;
     if (history->sums)
         cpt->energy = *history->sums;
-    hy_status status = hy_cpt_put_arrays(cpt, state->methods, state->method_count, err);
+    for (; count < state->method_count; count++)
+        arrays[count] = state->methods[count];
+    if (history->tuning.values)
+        arrays[count++] = history->tuning;
+    hy_status status = hy_cpt_put_arrays(cpt, arrays, count, err);
 
     if (status == HY_OK)
         status = hy_cpt_encode(cpt, &bytes, err);

@@ -28,6 +28,7 @@ typedef struct {
     const hy_energy_sums *sums; /* May be NULL. */
     hy_cpt_file *files;
     int file_count;
+    hy_array tuning;     /* See run/tuning.h; it may have no values. */
     bool before_failure; /* It is the last good state of a run that blew up. */
 } hy_cpt_history;
 

@@ -142,6 +142,7 @@ hy_status hy_exchange_agree(hy_exchange *exchange, hy_wishes *wishes, hy_error *
     for (int i = 0; i < exchange->swaps.count; i++) {
         wishes->stop |= all[i].wishes.stop;
         wishes->checkpoint |= all[i].wishes.checkpoint;
+        wishes->new_splitting |= all[i].wishes.new_splitting;
     }
     return HY_OK;
 }

@@ -1,10 +1,14 @@
 #include "run/ensemble/introduction.h"
 
+#include "base/alloc.h"
 #include "base/hash.h"
+#include "md/forces/prolate/tuning.h"
 #include "md/motion/integrate/methods.h"
 #include "run/ensemble/exchange.h"
 #include "run/ensemble/replicas.h"
 #include "run/outputs/clashes.h"
+
+#include <string.h>
 
 static bool draws_random_numbers(const hy_system *system)
 {
@@ -29,6 +33,23 @@ static uint64_t hash_trajectory(const hy_run *run)
     return hy_hash_bytes(hy_hash_bytes(hash, restart->x, vector_bytes), restart->v, vector_bytes);
 }
 
+/* Replicas must split the electrostatics alike, so all match the finest grid in the first box. If
+ * one keeps its own splitting, all do. */
+static void share_tuning(hy_run *run, const hy_team_report *all)
+{
+    hy_ewald_tuning *tuning = &run->system->hamiltonian.ewald.tuning;
+
+    *tuning = all[0].introduction.input_pme;
+    for (int i = 1; i < run->options->directory_count; i++) {
+        const hy_ewald_tuning *theirs = &all[i].introduction.input_pme;
+
+        for (int d = 0; d < 3; d++)
+            tuning->grid[d] = HY_MAX(tuning->grid[d], theirs->grid[d]);
+        if (theirs->box[0][0] == 0)
+            memset(tuning->box, 0, sizeof tuning->box);
+    }
+}
+
 hy_status hy_introduce(hy_run *run, hy_error *err)
 {
     const hy_run_options *options = run->options;
@@ -38,6 +59,8 @@ hy_status hy_introduce(hy_run *run, hy_error *err)
     hy_introduction *mine = &report.introduction;
     const hy_team_report *all;
 
+    if (!hy_reason_not_to_tune(run->system))
+        mine->input_pme = run->system->hamiltonian.ewald.tuning;
     hy_clashes_list_places(run, mine->places);
     if (exchanges)
         HY_TRY(hy_replica_describe(run, mine, err));
@@ -57,6 +80,7 @@ hy_status hy_introduce(hy_run *run, hy_error *err)
     if (!exchanges)
         return HY_OK;
     HY_TRY(hy_replicas_check(run, all, err));
+    share_tuning(run, all);
     return hy_exchange_create(run, all, &run->exchange, err);
 }
 

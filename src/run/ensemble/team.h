@@ -14,6 +14,7 @@ typedef struct hy_team hy_team;
 
 typedef struct {
     bool stop, checkpoint;
+    bool new_splitting; /* See run/tuning.h. */
 } hy_wishes;
 
 /* What a member tells the others before it starts. */
@@ -31,6 +32,7 @@ typedef struct {
     /* Hashes that do not depend on how the topology is divided into molecules. */
     uint64_t atoms, masses, constraints;
     bool pulls_by_constraint, pulls_from_previous_centres;
+    hy_ewald_tuning input_pme; /* The grid and the box that it would be tuned for, or zeros. */
 } hy_introduction;
 
 /* What a replica tells the others about its configuration; see hy_swaps. */

@@ -1,5 +1,7 @@
 #include "run/outputs/log.h"
 
+#include "run/tuning.h"
+
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "run/checkpoint/state.h"
@@ -85,6 +87,7 @@ static void describe_system(const hy_run *run)
     const hy_topology *top = &run->system->topology;
     int sites = 0;
 
+    hy_tuning_log(run);
     fprintf(log_of(run), "Pair search every %d steps, with a list radius of at least %.3f nm\n\n",
             info->search_interval, info->list_radius);
     if (run->system->hamiltonian.pull.coord_count > 0)

@@ -22,6 +22,8 @@ enum {
 static const double class_ratio = 1.15;   /* A class rounds a variance up by at most this. */
 static const double widest_buffer = 8;    /* In deviations of the most mobile pair. */
 static const double least_buffer = 0.001; /* nm; covers the rounding of distances. */
+/* Of the drift's tolerance, beside Coulomb forces. Their errors mostly cancel; these do not. */
+static const double lj_share = 0.1;
 /* GROMACS's default, in bar, for inputs from before its release 2024. */
 static const double default_pressure_tolerance = 0.5;
 
@@ -45,9 +47,10 @@ struct hy_buffer {
     const hy_system *system;
     const hy_pair_model *model[STATES];
     hy_pair_model model_b;
-    int states;       /* 1 without perturbed atoms. */
-    double *variance; /* [atoms] Filled in for the first molecule of each block. */
-    double *count;    /* [CLASSES][types] */
+    double lj_cluster; /* Lennard-Jones atoms in the cluster of one. */
+    int states;        /* 1 without perturbed atoms. */
+    double *variance;  /* [atoms] Filled in for the first molecule of each block. */
+    double *count;     /* [CLASSES][types] */
 
     /* The rest is for one life and temperature. */
     int steps;
@@ -89,14 +92,15 @@ hy_status hy_local_density(const hy_system *system, double *density, hy_error *e
     return HY_OK;
 }
 
-hy_status hy_buffer_create(const hy_system *system, const hy_pair_model *model, hy_buffer **out,
-                           hy_error *err)
+hy_status hy_buffer_create(const hy_system *system, const hy_pair_model *model, int cluster,
+                           hy_buffer **out, hy_error *err)
 {
     HY_TRY(HY_NEW(out, 1, err));
     hy_buffer *b = *out;
 
     b->system = system;
     b->model[0] = model;
+    b->lj_cluster = 1 + (cluster - 1) * hy_lj_fraction(model);
     b->model[1] = &b->model_b;
     b->states = hy_find_perturbations(system).atoms > 0 ? STATES : 1;
     if (b->states == STATES)
@@ -277,6 +281,13 @@ static double width_at(const hy_buffer *b, double index)
     return widest_buffer * sqrt(2 * b->class_variance[0]) * pow(index / (WIDTHS - 1), 1.5);
 }
 
+/* A pair just outside the radius is listed all the same, unless its atom is the nearest of its
+ * cluster: at most one time in four, over a surface that the cluster's size enlarges. */
+static double listed_fraction(double cluster, double density, double radius)
+{
+    return 1 - fmin(1, pow(1 + 0.6 / cbrt(density) / radius, 2) / fmin(cluster, 4));
+}
+
 /* The errors of the worse end state, each over its tolerance. Those of any lambda lie between the
  * end states'. */
 static missed relative_errors(hy_buffer *b, int index, double density)
@@ -288,10 +299,9 @@ static missed relative_errors(hy_buffer *b, int index, double density)
     const double pressure_tolerance = system->protocol.search.pressure_tolerance > 0
                                           ? system->protocol.search.pressure_tolerance
                                           : default_pressure_tolerance;
-    /* A pair just outside the radius is listed all the same, unless its atom is the nearest of its
-     * cluster: one time in four, over a surface that the cluster's size enlarges. */
-    const double radius = sqrtf(fminf(p->coulomb_cutoff2, p->lj_cutoff2)) + width_at(b, index);
-    const double listed = 1 - fmin(1, pow(1 + 0.6 / cbrt(density) / radius, 2) / 4);
+    const double width = width_at(b, index);
+    const double listed = listed_fraction(4, density, sqrtf(p->coulomb_cutoff2) + width);
+    const double lj_listed = listed_fraction(b->lj_cluster, density, sqrtf(p->lj_cutoff2) + width);
     missed worst = {0, 0, 0};
 
     for (; b->known_widths <= index; b->known_widths++)
@@ -304,8 +314,8 @@ static missed relative_errors(hy_buffer *b, int index, double density)
         const missed clustered = b->at_width[index][state][sets_of(b) - 1];
 
         worst.coulomb = fmax(worst.coulomb, all.coulomb - listed * clustered.coulomb);
-        worst.lj = fmax(worst.lj, all.lj - listed * clustered.lj);
-        worst.r_force = fmax(worst.r_force, all.r_force - listed * clustered.r_force);
+        worst.lj = fmax(worst.lj, all.lj - lj_listed * clustered.lj);
+        worst.r_force = fmax(worst.r_force, all.r_force - lj_listed * clustered.r_force);
     }
     return (missed){worst.coulomb * density / energy_tolerance,
                     worst.lj * density / energy_tolerance,
@@ -318,14 +328,15 @@ static double crossing(double before, double after)
     return after > 0 && after < 1 ? log(before) / log(before / after) : 1;
 }
 
-/* With one radius for both kinds of force, they share the tolerance of the drift. */
-static double least_width(hy_buffer *b, double density)
+/* The least width at which one kind of force keeps to its share of the drift's tolerance, and
+ * Lennard-Jones to that of the pressure too. */
+static double least_width(hy_buffer *b, double density, bool coulomb, double share)
 {
     double before = 0;
 
     for (int index = 0; index < WIDTHS; index++) {
         const missed m = relative_errors(b, index, density);
-        const double error = fmax(m.coulomb + m.lj, m.r_force);
+        const double error = coulomb ? m.coulomb / share : fmax(m.lj / share, m.r_force);
 
         if (error <= 1)
             return index == 0 ? 0 : width_at(b, index - 1 + crossing(before, error));
@@ -334,13 +345,24 @@ static double least_width(hy_buffer *b, double density)
     return width_at(b, WIDTHS - 1);
 }
 
-double hy_buffer_radius(hy_buffer *buffer, int steps, double temperature, double density)
+hy_list_radii hy_buffer_radii(hy_buffer *buffer, int steps, double temperature, double density)
 {
     const hy_pair_potential *p = &buffer->model[0]->potential;
-    const double cutoff = sqrt((double)fmaxf(p->coulomb_cutoff2, p->lj_cutoff2));
+    double coulomb = 0, lj = 0;
 
-    if (steps <= 1)
-        return cutoff + least_buffer;
-    take_census(buffer, steps, temperature);
-    return cutoff + fmax(least_width(buffer, density), least_buffer);
+    if (steps > 1) {
+        take_census(buffer, steps, temperature);
+
+        const bool charged = relative_errors(buffer, 0, density).coulomb > 0;
+
+        lj = least_width(buffer, density, false, charged ? lj_share : 1);
+        coulomb = charged ? least_width(buffer, density, true, 1 - lj_share) : 0;
+    }
+    lj = fmax(lj, least_buffer);
+
+    const float coulomb_radius = sqrtf(p->coulomb_cutoff2) + (float)fmax(coulomb, least_buffer);
+
+    /* Soft cores act as far as the input's Coulomb cut-off, however the sum is split. */
+    return (hy_list_radii){coulomb_radius, sqrtf(p->lj_cutoff2) + (float)lj,
+                           fmaxf(coulomb_radius, (float)(hy_cutoff(buffer->system) + lj))};
 }

@@ -42,6 +42,12 @@ HY_INLINE hy_pair_result hy_excluded_coulomb(const hy_pair_potential *p, hy_scre
 
     const float beta = p->ewald_beta;
     const float inv_r = hy_rsqrt(r2);
+
+    if (beta < 0) {
+        v.energy = -inv_r;
+        v.force = -inv_r * inv_r * inv_r;
+        return v;
+    }
     const float gaussian = (float)(2 / sqrt(HY_PI)) * beta * hy_exp(-beta * beta * r2);
 
     v.energy = -hy_erf(beta * r2 * inv_r) * inv_r;

@@ -21,7 +21,7 @@ hy_status hy_host_pairs_create(const hy_pair_model *model, hy_atoms *atoms, hy_h
                                hy_error *err);
 void hy_host_pairs_destroy(hy_host_pairs *pairs);
 
-/* Builds the lists from freshly sorted atoms, out to their list_radius. */
+/* Builds the lists from freshly sorted atoms, out to their list_radii. */
 hy_status hy_host_pairs_search(hy_host_pairs *pairs, hy_error *err);
 /* Takes these excluded pairs out of fresh lists. Each names its lower atom first. Sorts them. */
 hy_status hy_host_pairs_skip(hy_host_pairs *pairs, hy_int2 *far_list, int count, hy_error *err);

@@ -5,6 +5,7 @@
 #include "md/forces/lj_pme/lj_pme.h"
 #include "md/forces/pairs/dielectric.h"
 #include "md/forces/pairs/screening.h"
+#include "md/forces/prolate/tuning.h"
 #include "system/perturbation.h"
 
 #include <math.h>
@@ -232,6 +233,57 @@ hy_status hy_pair_model_init(hy_pair_model *model, const hy_system *system, hy_e
 hy_status hy_pair_model_init_b(hy_pair_model *model, const hy_system *system, hy_error *err)
 {
     return init(model, system, true, err);
+}
+
+void hy_pair_model_resplit(hy_pair_model *model, const hy_prolate *prolate)
+{
+    double screen[HY_MOST_SPLITTING_TERMS + 1];
+
+    if (prolate->splitting.terms == 0)
+        return;
+    hy_splitting_potential(&prolate->splitting, screen);
+    hy_screen_prolate(&model->potential, &prolate->splitting);
+    model->prolate = *prolate;
+    model->self_energy *= screen[0] / (2 * model->ewald_beta / sqrt(HY_PI));
+    model->ewald_beta = hy_splitting_beta(&prolate->splitting);
+}
+
+hy_status hy_pair_model_tune(hy_pair_model *model, const hy_system *system, hy_error *err)
+{
+    hy_workload workload = {.atoms = model->atoms,
+                            .density = system->hamiltonian.ewald.tuning.density,
+                            .lj_fraction = hy_lj_fraction(model)};
+    hy_prolate prolate;
+
+    if (system->hamiltonian.ewald.tuning.target == HY_UNTUNED ||
+        model->potential.coulomb_factor == 0)
+        return HY_OK;
+    for (int i = 0; i < model->atoms; i++)
+        workload.charges += model->charge[i] != 0;
+    HY_TRY(hy_tune_electrostatics(system, model->ewald_beta, &workload, &prolate, err));
+    hy_pair_model_resplit(model, &prolate);
+    return HY_OK;
+}
+
+hy_pme_settings hy_coulomb_mesh_settings(const hy_pair_model *model, const hy_ewald_options *ewald)
+{
+    const hy_prolate *prolate = model->prolate.splitting.terms > 0 ? &model->prolate : NULL;
+    const int *grid = prolate ? prolate->grid : ewald->grid;
+
+    return (hy_pme_settings){.grid = {grid[0], grid[1], grid[2]},
+                             .order = prolate ? prolate->window.order : ewald->order,
+                             .beta = model->ewald_beta,
+                             .coulomb_factor = model->potential.coulomb_factor,
+                             .prolate = prolate};
+}
+
+double hy_lj_fraction(const hy_pair_model *model)
+{
+    int count = 0;
+
+    for (int i = 0; i < model->atoms; i++)
+        count += model->type[i] != 0;
+    return (double)count / model->atoms;
 }
 
 void hy_pair_model_hide_perturbed(hy_pair_model *model, const hy_system *system)

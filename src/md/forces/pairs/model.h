@@ -4,11 +4,13 @@
 
 #include "base/error.h"
 #include "md/forces/pairs/potential.h"
+#include "md/forces/pme/pme.h"
 #include "system/system.h"
 
 typedef struct hy_pair_model {
     hy_pair_potential potential;
     double ewald_beta;  /* 1/nm; 0 without Ewald */
+    hy_prolate prolate; /* Its splitting has no terms where the input's own is used. */
     double self_energy; /* kJ/mol; a constant part of the Coulomb term, not in the pair loops */
 
     int atoms;
@@ -29,6 +31,15 @@ typedef struct hy_pair_model {
 /* Of state A, and of state B. */
 hy_status hy_pair_model_init(hy_pair_model *model, const hy_system *system, hy_error *err);
 hy_status hy_pair_model_init_b(hy_pair_model *model, const hy_system *system, hy_error *err);
+/* Changes Ewald's splitting for a prolate one, if that has terms. ewald_beta is then its
+ * hy_splitting_beta. */
+void hy_pair_model_resplit(hy_pair_model *model, const hy_prolate *prolate);
+/* The same for the splitting that the system's hy_ewald_tuning leads to. */
+hy_status hy_pair_model_tune(hy_pair_model *model, const hy_system *system, hy_error *err);
+/* The mesh that goes with the model's Coulomb term, but for its charges. */
+hy_pme_settings hy_coulomb_mesh_settings(const hy_pair_model *model, const hy_ewald_options *ewald);
+/* Of the atoms, that have Lennard-Jones interactions. */
+double hy_lj_fraction(const hy_pair_model *model);
 /* Takes the charge and the type from each atom that free energy perturbs; alchemy/ has its pairs.
  */
 void hy_pair_model_hide_perturbed(hy_pair_model *model, const hy_system *system);

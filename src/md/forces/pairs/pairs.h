@@ -18,7 +18,7 @@ hy_status hy_pairs_create(const hy_topology *top, const hy_pair_model *model,
                           hy_pairs **out, hy_error *err);
 void hy_pairs_destroy(hy_pairs *pairs);
 
-/* Puts the atoms in the box and in spatial order, and sets their list_radius. The forces must be
+/* Puts the atoms in the box and in spatial order, and sets their list_radii. The forces must be
  * zero. */
 void hy_pairs_sort(hy_pairs *pairs, hy_stream *stream);
 /* Lists the pairs of freshly sorted atoms. */

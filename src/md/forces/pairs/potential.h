@@ -1,12 +1,12 @@
 /* The short-ranged potential between two atoms.
  *
- * Coulomb:  V = qq (1/r - shift - screen(r^2)), where screen is erf(beta r) / r for Ewald and
- *           c_rf - k_rf r^2 for a reaction field or a plain cut-off. Both are polynomials here.
- *           An excluded pair keeps only the screening term.
- * LJ:       V = c12 / r^12 - c6 / r^6, with a shift, a force switch or a potential switch.
- * LJ-PME:   adds c6_grid (grid(r^2) - shift), where -grid is what the mesh gives a pair for each
- *           unit of c6_grid: (1 - exp(-x) (1 + x + x^2 / 2)) / r^6 with x = (beta r)^2. That is a
- *           polynomial too. An excluded pair keeps only this term, without the shift.
+ * Coulomb:  V = qq (1/r - shift - screen(r^2)), where screen is the mesh's part (erf(beta r) / r
+ * for Ewald's splitting, or see prolate/splitting.h), or c_rf - k_rf r^2 for a reaction field or a
+ * plain cut-off. All are polynomials here. An excluded pair keeps only the screening term. LJ: V =
+ * c12 / r^12 - c6 / r^6, with a shift, a force switch or a potential switch. LJ-PME:   adds c6_grid
+ * (grid(r^2) - shift), where -grid is what the mesh gives a pair for each unit of c6_grid: (1 -
+ * exp(-x) (1 + x + x^2 / 2)) / r^6 with x = (beta r)^2. That is a polynomial too. An excluded pair
+ * keeps only this term, without the shift.
  *
  * Functions return the force over the distance, so that atom i feels it times (xi - xj). They take
  * 1/r as zero for an excluded pair, and leave the cut-offs to the caller.
@@ -36,15 +36,16 @@ enum { HY_LJ_SHIFT, HY_LJ_FORCE_SWITCH, HY_LJ_POTENTIAL_SWITCH };
 enum { HY_SCREEN_TERMS = 24 };
 
 typedef struct {
-    float coulomb_cutoff2; /* nm^2; never below lj_cutoff2 */
+    float coulomb_cutoff2; /* nm^2 */
     float lj_cutoff2;
     float coulomb_factor; /* qq is this times both charges. */
     float coulomb_shift;
-    float ewald_beta, lj_beta; /* 1/nm, for excluded.h; 0 without that mesh */
+    /* 1/nm, for excluded.h. 0 without that mesh, and negative for a prolate splitting. */
+    float ewald_beta, lj_beta;
 
-    /* Polynomials in t = r^2 t_scale - 1, lowest power first, zero past their last term:
+    /* Polynomials in t = r^2 t_scale + t_offset, lowest power first, zero past their last term:
      * -screen, and its force over r. */
-    float t_scale;
+    float t_scale, t_offset;
     int32_t force_terms; /* 1 for a reaction field */
     int32_t energy_terms;
     float screen_force[HY_SCREEN_TERMS];
@@ -75,13 +76,18 @@ HY_INLINE hy_pair_real hy_polynomial(const float *c, int terms, hy_pair_real t)
     return sum;
 }
 
+HY_INLINE hy_pair_real hy_screen_variable(const hy_pair_potential *p, hy_pair_real r2)
+{
+    return p->t_offset == 0 ? r2 * p->t_scale : r2 * p->t_scale + p->t_offset;
+}
+
 /* Per unit of qq. */
 HY_INLINE hy_pair_real hy_coulomb_force(const hy_pair_potential *p, int terms, hy_pair_real r2,
                                         hy_pair_real inv_r)
 {
     if (terms == 1)
         return inv_r * inv_r * inv_r + p->screen_force[0];
-    return inv_r * inv_r * inv_r + hy_polynomial(p->screen_force, terms, r2 * p->t_scale - 1.0f);
+    return inv_r * inv_r * inv_r + hy_polynomial(p->screen_force, terms, hy_screen_variable(p, r2));
 }
 
 /* Per unit of qq. `included` is 1, or 0 for an excluded pair. */
@@ -89,7 +95,7 @@ HY_INLINE hy_pair_real hy_coulomb_energy(const hy_pair_potential *p, int terms, 
                                          hy_pair_real inv_r, hy_pair_real included)
 {
     return inv_r - included * p->coulomb_shift +
-           hy_polynomial(p->screen_energy, terms, r2 * p->t_scale - 1.0f);
+           hy_polynomial(p->screen_energy, terms, hy_screen_variable(p, r2));
 }
 
 typedef struct {

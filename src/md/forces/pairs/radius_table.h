@@ -2,14 +2,14 @@
 #ifndef HY_MD_PAIR_RADIUS_TABLE_H
 #define HY_MD_PAIR_RADIUS_TABLE_H
 
-#include "device/dialect.h"
+#include "md/domain/cells.h"
 
 enum { HY_TABLE_SPEEDS = 9, HY_TABLE_DENSITIES = 8 };
 #define HY_SPEED_RATIO 1.5f /* Of the thermal speeds of consecutive rows. */
 
 typedef struct {
-    /* nm. Entry [0][0] is for the least temperature and density, and no list is shorter. */
-    float radius[HY_TABLE_SPEEDS][HY_TABLE_DENSITIES];
+    /* Entry [0][0] is for the least temperature and density, and no list is shorter. */
+    hy_list_radii radii[HY_TABLE_SPEEDS][HY_TABLE_DENSITIES];
     float least_temperature, least_density; /* K, 1/nm^3 */
     float log_density_ratio;                /* Of consecutive columns. */
     float longest_radius;
@@ -26,9 +26,18 @@ typedef struct {
     float shrinkage;
 } hy_radius_table;
 
+HY_INLINE hy_list_radii hy_blend_radii(hy_list_radii a, hy_list_radii b, float part)
+{
+    const hy_list_radii blend = {a.coulomb + part * (b.coulomb - a.coulomb),
+                                 a.lj + part * (b.lj - a.lj),
+                                 a.perturbed + part * (b.perturbed - a.perturbed)};
+
+    return blend;
+}
+
 /* Interpolates, and extrapolates above the last row and column. */
-HY_INLINE float hy_tabulated_radius(HY_GLOBAL const hy_radius_table *t, float temperature,
-                                    float density)
+HY_INLINE hy_list_radii hy_tabulated_radii(HY_GLOBAL const hy_radius_table *t, float temperature,
+                                           float density)
 {
     const float across = hy_log(hy_max(density / t->least_density, 1.0f)) / t->log_density_ratio;
     const int column = hy_imin((int)across, HY_TABLE_DENSITIES - 2);
@@ -38,13 +47,12 @@ HY_INLINE float hy_tabulated_radius(HY_GLOBAL const hy_radius_table *t, float te
     for (; row < HY_TABLE_SPEEDS - 2 && speed > HY_SPEED_RATIO; row++)
         speed *= 1 / HY_SPEED_RATIO;
 
-    HY_GLOBAL const float *cool = t->radius[row] + column;
-    HY_GLOBAL const float *warm = t->radius[row + 1] + column;
+    HY_GLOBAL const hy_list_radii *cool = t->radii[row] + column;
+    HY_GLOBAL const hy_list_radii *warm = t->radii[row + 1] + column;
     const float down = (speed - 1) / (HY_SPEED_RATIO - 1);
-    const float thin = cool[0] + down * (warm[0] - cool[0]);
-    const float dense = cool[1] + down * (warm[1] - cool[1]);
 
-    return thin + (across - (float)column) * (dense - thin);
+    return hy_blend_radii(hy_blend_radii(cool[0], warm[0], down),
+                          hy_blend_radii(cool[1], warm[1], down), across - (float)column);
 }
 
 #endif

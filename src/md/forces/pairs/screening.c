@@ -116,11 +116,40 @@ static int fit(double (*f)(double, double), double beta, double t_scale, double 
 hy_status hy_screen_ewald(hy_pair_potential *p, double beta, hy_error *err)
 {
     p->t_scale = 2 / p->coulomb_cutoff2;
+    p->t_offset = -1;
     p->force_terms = fit(screen_force, beta, p->t_scale, force_tolerance, p->screen_force);
     p->energy_terms = fit(screen_energy, beta, p->t_scale, energy_tolerance, p->screen_energy);
     if (p->force_terms == 0 || p->energy_terms == 0)
         return hy_fail(err, HY_UNSUPPORTED, "ewald-rtol is too small for single precision");
     return HY_OK;
+}
+
+/* Plain powers of r^2 save an instruction. Those of a long polynomial cancel too much. */
+void hy_screen_prolate(hy_pair_potential *p, const hy_splitting *splitting)
+{
+    enum { MOST_PLAIN_TERMS = 8 };
+    const int terms = splitting->terms;
+    const double cutoff2 = splitting->cutoff * splitting->cutoff;
+    const bool plain = terms <= MOST_PLAIN_TERMS;
+    double powers[HY_MOST_SPLITTING_TERMS + 1];
+
+    p->coulomb_cutoff2 = (float)cutoff2;
+    p->coulomb_shift = 0;
+    p->ewald_beta = -1;
+    p->t_scale = plain ? 1 : (float)(2 / cutoff2);
+    p->t_offset = plain ? 0 : -1;
+    p->force_terms = terms;
+    p->energy_terms = terms + 1;
+    hy_splitting_potential(splitting, powers);
+    for (int n = 0; n <= terms; n++)
+        powers[n] *= pow(p->t_scale, -n);
+    for (int first = 0; first < terms; first++)
+        for (int n = terms - 1; n >= first; n--)
+            powers[n] -= p->t_offset * powers[n + 1];
+    for (int n = 0; n < HY_SCREEN_TERMS; n++) {
+        p->screen_energy[n] = n <= terms ? (float)-powers[n] : 0;
+        p->screen_force[n] = n < terms ? (float)(2.0 * (n + 1) * p->t_scale * powers[n + 1]) : 0;
+    }
 }
 
 hy_status hy_screen_dispersion(hy_pair_potential *p, double beta, bool shifted, hy_error *err)
@@ -139,6 +168,7 @@ hy_status hy_screen_dispersion(hy_pair_potential *p, double beta, bool shifted, 
 void hy_screen_reaction_field(hy_pair_potential *p, double k, double c)
 {
     p->t_scale = 2 / p->coulomb_cutoff2;
+    p->t_offset = -1;
     p->force_terms = 1;
     p->screen_force[0] = (float)(-2 * k);
     p->energy_terms = 2;

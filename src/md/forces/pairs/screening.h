@@ -4,12 +4,16 @@
 
 #include "base/error.h"
 #include "md/forces/pairs/potential.h"
+#include "md/forces/prolate/splitting.h"
 
 /* The beta for which erfc(beta cutoff) = tolerance. */
 double hy_ewald_beta(double cutoff, double tolerance);
 
 /* screen = erf(beta r) / r, with as few terms as keep its error near that of rounding. */
 hy_status hy_screen_ewald(hy_pair_potential *p, double beta, hy_error *err);
+
+/* screen = the mesh's part of a prolate splitting. This sets the Coulomb cut-off too. */
+void hy_screen_prolate(hy_pair_potential *p, const hy_splitting *splitting);
 
 /* screen = c - k r^2 */
 void hy_screen_reaction_field(hy_pair_potential *p, double k, double c);

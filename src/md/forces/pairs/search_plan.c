@@ -22,6 +22,8 @@ static const double greatest_tension = 1e3; /* bar; liquids tear near it. */
 /* A GPU's list has the atoms of half a sphere around each cluster. The cluster's own extent widens
  * that sphere by this many edges of a cube of HY_CLUSTER atoms; fitted to lists of water. */
 static const double cluster_extent = 0.45;
+/* The time of an outer entry, and of each of its pairs, in units of that of an inner entry. */
+static const double outer_entry_cost = 0.15, outer_cost_an_atom = 0.09;
 /* The time of a search on an H100, in units of that of one entry in a force evaluation: so much for
  * each entry, and so much for the launches. */
 static const double search_cost_an_entry = 1.5, search_launch_cost = 1.5e6;
@@ -31,11 +33,13 @@ static const double widest_planned_radius = 0.75;
 typedef struct {
     const hy_system *system;
     hy_buffer *buffer;
-    double density;     /* Around the average atom at the start, 1/nm^3. */
+    double density; /* Around the average atom at the start, 1/nm^3. */
+    double lj_fraction;
     double temperature; /* The thermostat's, or else that of the start. */
 } conditions;
 
-static double gpu_list_entries(const conditions *c, double radius)
+/* Of all clusters. */
+static double atoms_within(const conditions *c, double radius)
 {
     const double reach = radius + cluster_extent * cbrt(HY_CLUSTER / c->density);
     const double half_sphere = 2 * HY_PI / 3 * pow(reach, 3);
@@ -43,11 +47,21 @@ static double gpu_list_entries(const conditions *c, double radius)
     return (double)c->system->topology.atom_count / HY_CLUSTER * half_sphere * c->density;
 }
 
-static double gpu_step_cost(const conditions *c, int interval, double radius)
+/* An outer entry counts by its share of the work of an inner one. */
+static double gpu_list_entries(const conditions *c, hy_list_radii radii)
 {
-    const double entries = gpu_list_entries(c, radius);
+    const double inner = atoms_within(c, radii.coulomb);
+    const double outer = c->lj_fraction * fmax(atoms_within(c, radii.lj) - inner, 0);
 
-    return entries + (search_cost_an_entry * entries + search_launch_cost) / interval;
+    return inner + outer * (outer_entry_cost + outer_cost_an_atom * c->lj_fraction * HY_CLUSTER);
+}
+
+static double gpu_step_cost(const conditions *c, int interval, hy_list_radii radii)
+{
+    const double searched = atoms_within(c, radii.perturbed);
+
+    return gpu_list_entries(c, radii) +
+           (search_cost_an_entry * searched + search_launch_cost) / interval;
 }
 
 /* The most by which deform can shorten a distance in so many steps, as a fraction of it. */
@@ -74,11 +88,14 @@ static int choose_interval(const conditions *c, int wanted)
     int best = 1;
 
     for (size_t i = 0; i < HY_COUNT(intervals) && (!wanted || intervals[i] <= wanted); i++) {
-        const double radius = hy_buffer_radius(c->buffer, intervals[i], temperature, c->density) *
-                              (1 + deformation(c->system, intervals[i]));
-        const double cost = gpu_step_cost(c, intervals[i], radius);
+        const float growth = 1 + (float)deformation(c->system, intervals[i]);
+        const hy_list_radii still =
+            hy_buffer_radii(c->buffer, intervals[i], temperature, c->density);
+        const hy_list_radii radii = {growth * still.coulomb, growth * still.lj,
+                                     growth * still.perturbed};
+        const double cost = gpu_step_cost(c, intervals[i], radii);
 
-        if (i > 0 && (radius > widest || (!wanted && cost > lowest)))
+        if (i > 0 && (radii.perturbed > widest || (!wanted && cost > lowest)))
             break;
         lowest = cost;
         best = intervals[i];
@@ -133,11 +150,12 @@ static void tabulate(const conditions *c, int interval, hy_radius_table *t)
     };
     for (int row = 0; row < HY_TABLE_SPEEDS; row++)
         for (int column = 0; column < HY_TABLE_DENSITIES; column++)
-            t->radius[row][column] = (float)hy_buffer_radius(
-                c->buffer, interval, c->temperature * pow(HY_SPEED_RATIO, 2 * row),
-                c->density * exp((double)column * t->log_density_ratio));
+            t->radii[row][column] =
+                hy_buffer_radii(c->buffer, interval, c->temperature * pow(HY_SPEED_RATIO, 2 * row),
+                                c->density * exp((double)column * t->log_density_ratio));
     /* Only a system that blows up needs more, and its list would fill the memory. */
-    t->longest_radius = fmaxf(2 * (float)cutoff, t->radius[HOTTEST_ROW][HY_TABLE_DENSITIES - 1]);
+    t->longest_radius =
+        fmaxf(2 * (float)cutoff, t->radii[HOTTEST_ROW][HY_TABLE_DENSITIES - 1].perturbed);
 }
 
 static void plan_lists(const conditions *c, int wanted_interval, hy_search_plan *plan)
@@ -154,12 +172,16 @@ static void plan_lists(const conditions *c, int wanted_interval, hy_search_plan 
 
     if (plan->interval > 1 && !by_hand) {
         tabulate(c, plan->interval, &plan->table);
-        plan->radius = plan->table.radius[0][0];
+        plan->radii = plan->table.radii[0][0];
     } else {
-        plan->radius = fmax(hy_buffer_radius(c->buffer, 1, c->temperature, c->density),
-                            plan->interval > 1 ? system->protocol.search.radius : 0);
+        plan->radii = hy_buffer_radii(c->buffer, 1, c->temperature, c->density);
     }
-    plan->gpu_entries = gpu_list_entries(c, plan->radius);
+    if (plan->interval > 1 && by_hand) {
+        const float given = fmaxf((float)system->protocol.search.radius, plan->radii.perturbed);
+
+        plan->radii = (hy_list_radii){given, given, given};
+    }
+    plan->gpu_entries = gpu_list_entries(c, plan->radii);
 }
 
 hy_status hy_plan_search(const hy_device *dev, const hy_system *system, const hy_pair_model *model,
@@ -169,7 +191,7 @@ hy_status hy_plan_search(const hy_device *dev, const hy_system *system, const hy
     const hy_pair_shape shape =
         on_host ? hy_host_pairs_shape() : (hy_pair_shape){HY_CLUSTER, HY_CLUSTER, 0};
     const double thermostat = hy_thermostat_temperature(system);
-    conditions c = {.system = system};
+    conditions c = {.system = system, .lj_fraction = hy_lj_fraction(model)};
 
     c.temperature =
         fmax(thermostat > 0 ? thermostat : hy_starting_temperature(system), coldest_table);
@@ -177,7 +199,7 @@ hy_status hy_plan_search(const hy_device *dev, const hy_system *system, const hy
     *plan = (hy_search_plan){.cells = hy_choose_cells(hy_first_box(system), model->atoms, c.density,
                                                       shape.cluster, shape.cube_atoms)};
 
-    const hy_status status = hy_buffer_create(system, model, &c.buffer, err);
+    const hy_status status = hy_buffer_create(system, model, shape.cluster, &c.buffer, err);
 
     if (status == HY_OK)
         plan_lists(&c, shape.search_interval, plan);

@@ -9,8 +9,8 @@
 
 typedef struct {
     hy_cells cells;
-    int interval;  /* Steps between searches. */
-    double radius; /* nm; a list is longer while the system is warmer or denser than planned. */
+    int interval;        /* Steps between searches. */
+    hy_list_radii radii; /* They are longer while the system is warmer or denser than planned. */
     hy_radius_table table;
     double gpu_entries; /* Roughly how long a GPU's list is. */
 } hy_search_plan;

@@ -26,7 +26,6 @@ hy_status hy_survey_create(const hy_search_plan *plan, hy_survey_sources sources
                            hy_survey **out, hy_error *err)
 {
     hy_atoms *atoms = far->atoms;
-    const float radius = (float)plan->radius;
 
     HY_TRY(HY_NEW(out, 1, err));
     hy_survey *survey = *out;
@@ -39,7 +38,7 @@ hy_status hy_survey_create(const hy_search_plan *plan, hy_survey_sources sources
         .reach = sqrtf(far->model->potential.lj_cutoff2),
         .box_velocity_word = sources.box_velocity_word,
     };
-    HY_TRY(HY_UPLOAD(&atoms->list_radius, &radius, 1, err));
+    HY_TRY(HY_UPLOAD(&atoms->list_radii, &plan->radii, 1, err));
     if (!survey->settings.adapts && far->rule.candidates == 0)
         return HY_OK;
     HY_TRY(HY_ALLOC_FROM(atoms->dev, &survey->table, &plan->table, 1, err));
@@ -72,5 +71,5 @@ void hy_survey_run(hy_survey *survey, hy_stream *stream)
                   HY_BUF(a->x), HY_BUF(a->v), HY_BUF(a->sorted_x), HY_BUF(a->atom_of),
                   HY_BUF(a->cell_start), HY_BUF(far->candidates), HY_BUF(far->list),
                   HY_BUF(far->count), HY_BUF(survey->sums), HY_MEM(survey->sources.progress),
-                  HY_BUF(a->list_radius));
+                  HY_BUF(a->list_radii));
 }

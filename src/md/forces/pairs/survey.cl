@@ -55,10 +55,10 @@ HY_INLINE float shrinkage(HY_GLOBAL const hy_radius_table *table, hy_box box,
     return table->shrinkage - table->life * hy_min(rate, 0.0f);
 }
 
-HY_INLINE float choose_radius(hy_survey_settings settings, hy_layout layout, hy_cells cells,
-                              hy_box box, HY_GLOBAL const hy_radius_table *table,
-                              HY_GLOBAL const float *box_velocity, HY_GLOBAL int64_t *sums,
-                              HY_GLOBAL hy_progress *progress)
+HY_INLINE hy_list_radii choose_radii(hy_survey_settings settings, hy_layout layout, hy_cells cells,
+                                     hy_box box, HY_GLOBAL const hy_radius_table *table,
+                                     HY_GLOBAL const float *box_velocity, HY_GLOBAL int64_t *sums,
+                                     HY_GLOBAL hy_progress *progress)
 {
     const float energy = take_sum(sums, HY_SURVEY_ENERGY);
     const float squares = take_sum(sums, HY_SURVEY_ENERGY_SQUARED);
@@ -74,16 +74,19 @@ HY_INLINE float choose_radius(hy_survey_settings settings, hy_layout layout, hy_
     const float early =
         hy_step_at(progress, 0) < table->settled_step ? table->early_temperature : 0.0f;
     const float growth = 1 + shrinkage(table, box, box_velocity);
-    const float needed = growth * hy_tabulated_radius(table, mean, density);
-    const float wanted =
-        growth *
-        hy_tabulated_radius(table, hy_max(hy_min(tail, HOTTEST_TAIL * mean), early), density);
     const float widest = hy_min(table->longest_radius, hy_images_reach(box));
+    const float needed = growth * hy_tabulated_radii(table, mean, density).perturbed;
+    const float wanted = hy_max(hy_max(mean, early), hy_min(tail, HOTTEST_TAIL * mean));
+    hy_list_radii radii = hy_tabulated_radii(table, wanted, density);
 
-    if (!(needed <= widest) &&
-        hy_atomic_min_int(&progress->failed_after, progress->elapsed) > progress->elapsed)
+    radii.coulomb = hy_min(growth * radii.coulomb, widest);
+    radii.lj = hy_min(growth * radii.lj, widest);
+    radii.perturbed = hy_min(growth * radii.perturbed, widest);
+    if (needed <= widest)
+        return radii;
+    if (hy_atomic_min_int(&progress->failed_after, progress->elapsed) > progress->elapsed)
         progress->failure = HY_FAILED_LIST;
-    return needed <= widest ? hy_min(hy_max(needed, wanted), widest) : table->radius[0][0];
+    return table->radii[0][0];
 }
 
 HY_KERNEL void hy_survey_atoms(hy_survey_settings settings, hy_far_rule far_rule, hy_layout layout,
@@ -95,7 +98,7 @@ HY_KERNEL void hy_survey_atoms(hy_survey_settings settings, hy_far_rule far_rule
                                HY_GLOBAL const int32_t *cell_start,
                                HY_GLOBAL const hy_int2 *candidates, HY_GLOBAL hy_int2 *far_list,
                                HY_GLOBAL hy_far_count *far_count, HY_GLOBAL int64_t *sums,
-                               HY_GLOBAL hy_progress *progress, HY_GLOBAL float *list_radius)
+                               HY_GLOBAL hy_progress *progress, HY_GLOBAL hy_list_radii *list_radii)
 {
     hy_await_previous();
 
@@ -143,8 +146,8 @@ HY_KERNEL void hy_survey_atoms(hy_survey_settings settings, hy_far_rule far_rule
             hy_atomic_add_long(sums + HY_SURVEY_GROUPS_DONE, -hy_group_count());
             hy_close_far_list(far_rule, far_count);
             if (settings.adapts)
-                *list_radius = choose_radius(settings, layout, cells, box, table,
-                                             barostat + settings.box_velocity_word, sums, progress);
+                *list_radii = choose_radii(settings, layout, cells, box, table,
+                                           barostat + settings.box_velocity_word, sums, progress);
         }
     }
     hy_barrier();

@@ -24,7 +24,7 @@ hy_status hy_survey_create(const hy_search_plan *plan, hy_survey_sources sources
                            hy_survey **out, hy_error *err);
 void hy_survey_destroy(hy_survey *survey);
 
-/* Sets the atoms' list_radius. */
+/* Sets the atoms' list_radii. */
 void hy_survey_run(hy_survey *survey, hy_stream *stream);
 
 #endif

@@ -5,11 +5,15 @@
  * charge in the bin of its lowest plane and of each strip that it touches. The order within a bin
  * is left to chance, which sums in fixed point do not notice.
  *
- * Bin x * STRIPS + strip has room for CAPACITY entries; further ones go to a common overflow list,
- * which follows the last bin. Its length follows the last bin's count. Counts are zero between
- * steps.
+ * A small mesh has too few planes to fill a GPU. Its planes are then single strips, and each is
+ * spread in PARTS copies that share out the atoms by their slots. The solver adds those up.
  *
- * Defines: NX, NY, NZ, ORDER, STRIP, CAPACITY, and COUNT_PITCH, the distance between counts.
+ * Bin x * PLANE_BINS + strip, or + part, has room for CAPACITY entries; further ones go to a common
+ * overflow list, which follows the last bin. Its length follows the last bin's count. Counts are
+ * zero between steps.
+ *
+ * Defines: NX, NY, NZ, ORDER, STRIP, PARTS, CAPACITY, COUNT_PITCH, the distance between counts, and
+ * WINDOW_WORDS, the bits of an hy_window_table.
  */
 #ifndef HY_MD_PME_BINS_H
 #define HY_MD_PME_BINS_H
@@ -17,7 +21,8 @@
 #include "md/forces/pme/spline.h"
 
 #define STRIPS ((NZ + STRIP - 1) / STRIP)
-#define BINS (NX * STRIPS)
+#define PLANE_BINS (STRIPS * PARTS)
+#define BINS (NX * PLANE_BINS)
 
 /* An entry holds three mesh coordinates, with this many bits after the point, and the charge. */
 #define REST_BITS 22
@@ -56,6 +61,16 @@ HY_INLINE int point_of(int32_t coordinate)
 HY_INLINE float rest_of(int32_t coordinate)
 {
     return hy_bits_float((coordinate & ((1 << REST_BITS) - 1)) | hy_float_bits(2.0f)) - 2.0f;
+}
+
+HY_INLINE void window_weights(float rest, float *weight, float *slope)
+{
+    const union {
+        int32_t words[sizeof(hy_window_table) / sizeof(int32_t)];
+        hy_window_table table;
+    } window = {{WINDOW_WORDS}};
+
+    hy_window_weights(&window.table, ORDER, rest, weight, slope);
 }
 
 /* values[index], for an array in registers. */

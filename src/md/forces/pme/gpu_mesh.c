@@ -16,7 +16,7 @@ struct hy_gpu_mesh {
     hy_kernel *bin, *spread, *forward_z, *solve, *backward_z, *backward, *gather;
 
     hy_float2_buffer roots; /* Of x, y and z in turn. */
-    hy_float4_buffer wave_lines;
+    hy_float4_buffer wave_lines, splitting;
     HY_BUFFER(hy_wave_x) waves_x;
 
     hy_int_buffer counts, overflow_bins; /* See bins.h. */
@@ -46,7 +46,7 @@ static hy_status allocate(hy_gpu_mesh *mesh, hy_error *err)
     hy_device *dev = mesh->atoms->dev;
     const hy_mesh_shape *shape = &mesh->shape;
     const int *n = mesh->plan->settings.grid;
-    const size_t bins = (size_t)n[0] * shape->strips;
+    const size_t bins = (size_t)n[0] * shape->strips * shape->parts;
     /* The last strip may be a narrow one. */
     const int strips_touched =
         HY_CEIL_DIV(mesh->plan->settings.order - 2, shape->pass[1].lines) + 2;
@@ -56,7 +56,8 @@ static hy_status allocate(hy_gpu_mesh *mesh, hy_error *err)
     HY_TRY(HY_ALLOC(dev, &mesh->counts, (bins + 1) * shape->count_pitch, err));
     HY_TRY(HY_ALLOC(dev, &mesh->overflow_bins, overflow, err));
     HY_TRY(HY_ALLOC(dev, &mesh->entries, bins * shape->capacity + overflow, err));
-    HY_TRY(HY_ALLOC(dev, &mesh->spectrum, (size_t)n[0] * mesh->plan->axis[1].kept * n[2], err));
+    HY_TRY(HY_ALLOC(dev, &mesh->spectrum,
+                    (size_t)shape->parts * n[0] * mesh->plan->axis[1].kept * n[2], err));
     return HY_ALLOC(dev, &mesh->potential, (size_t)n[0] * n[1] * n[2], err);
 }
 
@@ -91,6 +92,7 @@ static hy_status upload_tables(hy_gpu_mesh *mesh, hy_error *err)
     for (int d = 0, offset = 0; d < 3; offset += n[d++])
         HY_TRY(hy_mem_write(mesh->roots.mem, offset, plan->roots[d], n[d], sizeof(hy_float2), err));
     HY_TRY(HY_ALLOC_FROM(dev, &mesh->waves_x, plan->waves_x, n[0], err));
+    HY_TRY(HY_ALLOC_FROM(dev, &mesh->splitting, plan->splitting, HY_COUNT(plan->splitting), err));
     return upload_wave_lines(mesh, err);
 }
 
@@ -99,7 +101,7 @@ static hy_status get_kernels(hy_gpu_mesh *mesh, hy_error *err)
     hy_device *dev = mesh->atoms->dev;
     const hy_source *by_atom = &hy_source_pme_atoms;
     const hy_source *by_line = &hy_source_pme_waves;
-    char defines[512];
+    char defines[1600];
 
     hy_mesh_defines(&mesh->shape, mesh->plan, defines, sizeof defines);
     HY_TRY(hy_kernel_get(dev, by_atom, "pme_bin", defines, &mesh->bin, err));
@@ -167,6 +169,7 @@ void hy_gpu_mesh_destroy(hy_gpu_mesh *mesh)
     HY_FREE(&mesh->roots);
     HY_FREE(&mesh->wave_lines);
     HY_FREE(&mesh->waves_x);
+    HY_FREE(&mesh->splitting);
     HY_FREE(&mesh->counts);
     HY_FREE(&mesh->overflow_bins);
     HY_FREE(&mesh->entries);
@@ -185,9 +188,12 @@ static void forward_slab(hy_gpu_mesh *mesh, hy_stream *stream, int first, int pl
 {
     const hy_mesh_pass *pass = mesh->shape.pass;
 
-    HY_LAUNCH(stream, mesh->spread, over_planes(pass[1], planes), HY_BUF(mesh->roots),
-              HY_BUF(mesh->spectrum), HY_BUF(mesh->counts), HY_BUF(mesh->entries),
-              HY_BUF(mesh->overflow_bins), HY_FLOAT(1 / mesh->scale), HY_INT(first));
+    hy_grid by_part = over_planes(pass[1], planes);
+
+    by_part.groups[0] *= (size_t)mesh->shape.parts;
+    HY_LAUNCH(stream, mesh->spread, by_part, HY_BUF(mesh->roots), HY_BUF(mesh->spectrum),
+              HY_BUF(mesh->counts), HY_BUF(mesh->entries), HY_BUF(mesh->overflow_bins),
+              HY_FLOAT(1 / mesh->scale), HY_INT(first));
     if (mesh->forward_z)
         HY_LAUNCH(stream, mesh->forward_z, over_planes(pass[2], planes), HY_BUF(mesh->roots),
                   HY_BUF(mesh->spectrum), HY_INT(first));
@@ -218,7 +224,8 @@ void hy_gpu_mesh_compute(hy_gpu_mesh *mesh, hy_stream *stream, bool summing)
         forward_slab(mesh, stream, x, HY_MIN(slab, planes - x));
     HY_LAUNCH(stream, mesh->solve, mesh->shape.pass[0].grid, HY_BUF(mesh->roots),
               HY_BUF(mesh->spectrum), HY_BUF(mesh->wave_lines), HY_BUF(mesh->waves_x),
-              HY_BUF(atoms->box), HY_VAL(mesh->plan->ewald), HY_INT(summing), HY_BUF(atoms->sums));
+              HY_BUF(mesh->splitting), HY_BUF(atoms->box), HY_VAL(mesh->plan->ewald),
+              HY_INT(summing), HY_BUF(atoms->sums));
     for (int x = 0; x < planes; x += slab)
         backward_slab(mesh, stream, x, HY_MIN(slab, planes - x));
     HY_LAUNCH(stream, mesh->gather, mesh->shape.gather_grid, HY_VAL(atoms->layout),

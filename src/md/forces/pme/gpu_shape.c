@@ -1,6 +1,7 @@
 #include "md/forces/pme/gpu_shape.h"
 
 #include "base/alloc.h"
+#include "md/domain/define_words.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -14,6 +15,7 @@ enum {
     PLANE_BYTES = 48 * 1024,
     SLAB_GROUPS_A_UNIT = 3,
     USUAL_POINTS_AN_ATOM = 8,
+    MOST_PARTS = 4,
     GATHER_LANES = 4,
     COUNT_PITCH = 32, /* A cache line to each bin's count, so that they are added to at once. */
 };
@@ -88,12 +90,21 @@ static int choose_slab(const hy_pme_plan *plan, int strips, int atoms, int compu
     return strips == 1 ? planes : HY_CEIL_DIV(planes, HY_CEIL_DIV(planes, most));
 }
 
+/* As many as give each compute unit a group, and each work-item an atom. */
+static int choose_parts(const hy_pme_plan *plan, int atoms, int compute_units)
+{
+    const int planes = plan->settings.grid[0];
+    const double sources = (double)atoms * plan->settings.order / planes;
+
+    return (int)fmax(fmin(sources / PLANE_GROUP, HY_MIN(compute_units / planes, MOST_PARTS)), 1);
+}
+
 /* Half as much again as water puts in a bin, or as the mean if that is more. */
-static int choose_capacity(const hy_pme_plan *plan, int strip, int atoms, hy_box box)
+static int choose_capacity(const hy_pme_plan *plan, int strip, int parts, int atoms, hy_box box)
 {
     const double water_density = 100;
     const int *n = plan->settings.grid;
-    const double share = fmin(strip + plan->settings.order - 1, n[2]) / n[2] / n[0];
+    const double share = fmin(strip + plan->settings.order - 1, n[2]) / n[2] / n[0] / parts;
     const double usual = share * fmax(water_density * hy_box_volume(box), atoms);
     /* An empty box must not cost more memory than its mesh does. */
     const double most = fmin(atoms, 2 * share * atoms + 0.5 * strip * n[1]);
@@ -111,9 +122,11 @@ hy_mesh_shape hy_choose_mesh_shape(const hy_device_info *info, const hy_pme_plan
     const hy_axis y = plan->axis[1];
     const hy_axis z = plan->axis[2];
     const int strip = choose_strip(plan, info->local_bytes);
+    const int parts = strip < z.n ? 1 : choose_parts(plan, layout.atoms, info->compute_units);
     hy_mesh_shape shape = {
         .strips = HY_CEIL_DIV(z.n, strip),
-        .capacity = choose_capacity(plan, strip, layout.atoms, box),
+        .parts = parts,
+        .capacity = choose_capacity(plan, strip, parts, layout.atoms, box),
         .count_pitch = COUNT_PITCH,
         .slow_radix = slow_radix(plan),
         .gather_lanes = info->native_subgroups ? GATHER_LANES : 1,
@@ -149,11 +162,12 @@ void hy_mesh_defines(const hy_mesh_shape *shape, const hy_pme_plan *plan, char *
              "NY=%d FIRST_Y=%d LAST_Y=%d STRIP=%d GROUP_Y=%d "
              "NZ=%d FIRST_Z=%d LAST_Z=%d ROWS=%d GROUP_Z=%d "
              "ORDER=%d CAPACITY=%d COUNT_PITCH=%d SLOW_RADIX=%d GATHER_LANES=%d GROUP=%d "
-             "DISPERSION=%d TWINS=%d",
+             "DISPERSION=%d TWINS=%d PARTS=%d",
              axis[0].n, axis[0].first, axis[0].last, pass[0].lines, pass[0].grid.group_size[0],
              axis[1].n, axis[1].first, axis[1].last, pass[1].lines, pass[1].grid.group_size[0],
              axis[2].n, axis[2].first, axis[2].last, pass[2].lines, pass[2].grid.group_size[0],
              plan->settings.order, shape->capacity, shape->count_pitch, shape->slow_radix,
              shape->gather_lanes, shape->bin_grid.group_size[0], plan->settings.dispersion,
-             plan->twins);
+             plan->twins, shape->parts);
+    hy_define_words(text, size, "WINDOW_WORDS", &plan->window, sizeof plan->window);
 }

@@ -14,7 +14,7 @@ typedef struct {
 /* See bins.h, stages.h and the kernel files. */
 typedef struct {
     hy_mesh_pass pass[3]; /* The lines along y make a strip; those along z are ROWS. */
-    int strips;
+    int strips, parts;
     int slab; /* Planes that are transformed along y and z before the next are begun. */
     int capacity;
     int count_pitch;

@@ -75,7 +75,7 @@ HY_SIMD_INLINE void spread_batch(int order, const hy_host_mesh *mesh, hy_vi slot
 
     locate(mesh, slots, &atoms);
     for (int d = 0; d < 3; d++)
-        hy_spline(order, atoms.rest[d], weight[d], slope);
+        hy_window_weights(&mesh->plan->window, order, atoms.rest[d], weight[d], slope);
     for (int k = 0; k < quads * QUAD; k++)
         weight[2][k] = k < order ? weight[2][k] * atoms.charge : hy_vsplat(0);
     for (int k = 0; k < quads * QUAD; k += QUAD)
@@ -129,6 +129,8 @@ static void spread(const hy_host_mesh *mesh, int x, float *const *planes, int fi
 
         if (order == 4)
             spread_list(4, mesh, list, count, planes, first, end);
+        else if (order == 5)
+            spread_list(5, mesh, list, count, planes, first, end);
         else
             spread_list(order, mesh, list, count, planes, first, end);
     }
@@ -145,7 +147,7 @@ HY_SIMD_INLINE void interpolate(int order, const hy_host_mesh *mesh, const locat
     int32_t corners[WIDTH];
 
     for (int d = 0; d < 3; d++) {
-        hy_spline(order, atoms->rest[d], weight[d], slope[d]);
+        hy_window_weights(&mesh->plan->window, order, atoms->rest[d], weight[d], slope[d]);
         gradient[d] = zero;
     }
     hy_vstore_int(corners, (atoms->point[0] * (int)mesh->plane_size +
@@ -195,6 +197,8 @@ static void gather(const hy_host_mesh *mesh, const hy_host_part *part)
         locate(mesh, slot + hy_vlanes(), &atoms);
         if (order == 4)
             interpolate(4, mesh, &atoms, gradient);
+        else if (order == 5)
+            interpolate(5, mesh, &atoms, gradient);
         else
             interpolate(order, mesh, &atoms, gradient);
         hy_mesh_force(frame, atoms.charge, gradient, f);

@@ -3,13 +3,13 @@
 #define HY_MD_PME_HOST_REAL_H
 
 #include "base/simd.h"
+#include "device/dialect.h"
 
 #define HY_REAL_IS_VECTOR
 typedef hy_vf hy_real;
 
 #define hy_real_of hy_vsplat
 #define hy_real_max hy_vmax
-#define hy_real_rsqrt hy_vrsqrt
 
 HY_SIMD_INLINE hy_real hy_real_floor(hy_real x)
 {
@@ -23,23 +23,22 @@ HY_SIMD_INLINE hy_real hy_real_fma(hy_real a, hy_real b, hy_real c)
     return a * b + c;
 }
 
-HY_SIMD_INLINE hy_real hy_real_recip_or_zero(hy_real x)
+HY_SIMD_INLINE hy_real hy_real_rsqrt_or_zero(hy_real x)
 {
-    return hy_vkeep(hy_vless(hy_vsplat(0), x), 1.0f / x);
+    return hy_vkeep(hy_vless(hy_vsplat(0), x), hy_vrsqrt(x));
 }
 
-/* For -87 < x < 88: 2^n exp(r), with |r| <= ln(2) / 2 and a Taylor series for exp(r). */
-HY_SIMD_INLINE hy_real hy_real_exp(hy_real x)
+HY_SIMD_INLINE hy_real hy_real_look_up(const hy_float4 *table, int last, hy_real place,
+                                       hy_real *out)
 {
-    enum { DEGREE = 7, EXPONENT_BIAS = 127, MANTISSA_BITS = 23 };
-    const float ln2 = 0.693147181f;
-    const hy_vi n = hy_vround(x * (1 / ln2));
-    const hy_real r = x - hy_vfloat(n) * ln2;
-    hy_real series = hy_vsplat(1);
+    const hy_real end = hy_vsplat((float)last);
+    const hy_vmask within = hy_vless(place, end);
+    const hy_vi index = hy_vtruncate(hy_vkeep(within, place) + hy_vkeep((hy_vmask)~within, end));
+    int32_t offsets[HY_SIMD_WIDTH];
 
-    for (int k = DEGREE; k > 0; k--)
-        series = 1.0f + series * (r * (1.0f / (float)k));
-    return series * (hy_real)((n + EXPONENT_BIAS) << MANTISSA_BITS);
+    hy_vstore_int(offsets, index * (int)sizeof *table);
+    hy_vgather4(table, offsets, out);
+    return place - hy_vfloat(index);
 }
 
 #endif

@@ -212,6 +212,7 @@ static void solve(const hy_host_mesh *mesh, hy_host_part *part, int column, bool
     const hy_wave_line shared = ((const hy_wave_line *)mesh->wave_lines)[column];
     const hy_wave_x *waves_x = mesh->plan->waves_x;
     const hy_ewald ewald = mesh->plan->ewald;
+    const hy_float4 *splitting = mesh->plan->splitting;
     const hy_box box = mesh->box;
     hy_complex *work = (hy_complex *)part->line;
     hy_wave_sums sums = hy_no_wave_sums();
@@ -221,14 +222,16 @@ static void solve(const hy_host_mesh *mesh, hy_host_part *part, int column, bool
     if (mesh->plan->twins) {
         for (int x = 0; x < along_x.axis.n; x++)
             work[x] =
-                hy_solve_twin_waves(mesh->plan->settings.dispersion, ewald, box, shared,
+                hy_solve_twin_waves(mesh->plan->settings.dispersion, ewald, splitting, box, shared,
                                     hy_is_twin(shared, nz), waves_x[x], work[x], summing, &sums);
     } else if (mesh->plan->settings.dispersion) {
         for (int x = 0; x < along_x.axis.n; x++)
-            work[x] = hy_solve_wave(true, ewald, box, shared, waves_x[x], work[x], summing, &sums);
+            work[x] = hy_solve_wave(true, ewald, splitting, box, shared, waves_x[x], work[x],
+                                    summing, &sums);
     } else {
         for (int x = 0; x < along_x.axis.n; x++)
-            work[x] = hy_solve_wave(false, ewald, box, shared, waves_x[x], work[x], summing, &sums);
+            work[x] = hy_solve_wave(false, ewald, splitting, box, shared, waves_x[x], work[x],
+                                    summing, &sums);
     }
     back_to_first_stage(&along_x, complex_line(work, 1));
     backward_stage(&along_x, hy_first_stage(along_x.axis), complex_line(work, 1), waves);

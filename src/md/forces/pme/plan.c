@@ -2,7 +2,6 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "md/forces/pme/spline.h"
 
 #include <math.h>
 
@@ -44,28 +43,62 @@ static hy_axis choose_axis(int n, bool real)
     return best;
 }
 
-/* 1 / |transform of the spline's values at whole numbers|^2. An odd order has a zero at the Nyquist
- * frequency, where the mean of its neighbours stands in, as in GROMACS. */
-static void fill_factors(int n, int order, double *factors)
+/* 1 / modulus^2. A B-spline of odd order has a zero at the Nyquist frequency, where the mean of its
+ * neighbours stands in, as in GROMACS. */
+static void fill_factors(int n, const hy_window *window, double *factors)
 {
-    float weight[HY_PME_MAX_ORDER];
-    float slope[HY_PME_MAX_ORDER];
-
-    hy_spline(order, 0, weight, slope);
-    for (int k = 0; k < n; k++) {
-        double re = 0;
-        double im = 0;
-
-        for (int j = 0; j < order; j++) {
-            re += weight[j] * cos(2 * HY_PI * j * k / n);
-            im += weight[j] * sin(2 * HY_PI * j * k / n);
-        }
-        factors[k] = re * re + im * im;
-    }
-    if (order % 2 == 1 && n % 2 == 0)
+    for (int k = 0; 2 * k <= n; k++)
+        factors[k] = factors[(n - k) % n] = pow(hy_window_modulus(window, 2 * HY_PI * k / n), -2);
+    if (window->terms == 0 && window->order % 2 == 1 && n % 2 == 0)
         factors[n / 2] = factors[n / 2 - 1];
-    for (int k = 0; k < n; k++)
-        factors[k] = 1 / factors[k];
+}
+
+static void fill_window(const hy_window *window, hy_window_table *table)
+{
+    double powers[HY_PME_MAX_ORDER * HY_PME_MAX_ORDER];
+
+    hy_window_polynomials(window, powers);
+    for (int i = 0; 2 * i < window->order; i++)
+        for (int n = 0; n < window->order; n++)
+            table->powers[i][n] = (float)powers[i * window->order + n];
+}
+
+/* T of influence.h, at m > 0. */
+static hy_transform splitting_at(const hy_pme_settings *s, double m)
+{
+    const double b = HY_PI * m / s->beta;
+    const double gaussian = exp(-b * b);
+    const double deficit = gaussian - sqrt(HY_PI) * b * erfc(b);
+
+    if (s->prolate)
+        return hy_splitting_transform(&s->prolate->splitting, 2 * HY_PI * m);
+    if (s->dispersion)
+        return (hy_transform){gaussian - 2 * b * b * deficit, -6 * b * b * deficit};
+    return (hy_transform){gaussian, -2 * b * b * gaussian};
+}
+
+/* Hermite's cubics, which match T and its slope at both ends. Returns the intervals in 1/nm. */
+static float fill_splitting(const hy_pme_settings *s, hy_float4 *table)
+{
+    /* The table ends where the Gaussian is 1e-17, or at twice the phase, k times the cut-off, that
+     * the corners of a mesh's band reach. */
+    const double last_b = 6.25, last_phase = 80;
+    const double end = s->prolate ? last_phase / (2 * HY_PI * s->prolate->splitting.cutoff)
+                                  : last_b * s->beta / HY_PI;
+    const float intervals_per_m = (float)(HY_SPLITTING_INTERVALS / end);
+    double value = 1, slope = 0;
+
+    for (int i = 1; i <= HY_SPLITTING_INTERVALS; i++) {
+        const hy_transform next = splitting_at(s, i / (double)intervals_per_m);
+        const double rise = next.value - value, next_slope = next.slope / i;
+
+        table[i - 1] =
+            hy_make_float4((float)value, (float)slope, (float)(3 * rise - 2 * slope - next_slope),
+                           (float)(slope + next_slope - 2 * rise));
+        value = next.value;
+        slope = next_slope;
+    }
+    return intervals_per_m;
 }
 
 /* From 0 to n - 1. */
@@ -124,15 +157,20 @@ hy_status hy_pme_plan_init(hy_pme_plan *plan, const hy_pme_settings *settings, h
     *plan = (hy_pme_plan){.settings = *settings};
     HY_TRY(check_settings(settings, err));
 
+    const hy_window window =
+        settings->prolate ? settings->prolate->window : (hy_window){.order = settings->order};
     const double beta2 = settings->beta * settings->beta;
     const double charge2 = settings->net_charge * settings->net_charge;
     const double strength = settings->dispersion ? pow(HY_PI * beta2, 1.5) / 3 : 1 / HY_PI;
     plan->ewald = (hy_ewald){
-        .damping = (float)(HY_PI * HY_PI / beta2),
+        .intervals_per_m = fill_splitting(settings, plan->splitting),
         .strength = (float)(settings->coulomb_factor * strength),
         .background = (float)(-HY_PI * settings->coulomb_factor * charge2 / (2 * beta2)),
-        .background_has_virial = !settings->plain,
+        .background_virial = settings->prolate ? HY_BACKGROUND_EXACT
+                             : settings->plain ? HY_BACKGROUND_AS_PLAIN_EWALD
+                                               : HY_BACKGROUND_AS_PME,
     };
+    fill_window(&window, &plan->window);
     for (int d = 0; d < 3; d++) {
         const int n = settings->grid[d];
 
@@ -142,7 +180,7 @@ hy_status hy_pme_plan_init(hy_pme_plan *plan, const hy_pme_settings *settings, h
         for (int k = 0; k < n; k++)
             plan->roots[d][k] =
                 hy_make_float2((float)cos(2 * HY_PI * k / n), (float)sin(2 * HY_PI * k / n));
-        fill_factors(n, settings->order, plan->factors[d]);
+        fill_factors(n, &window, plan->factors[d]);
         for (int k = 0; k < n && settings->plain; k++)
             if (HY_MIN(k, n - k) > settings->highest_wave[d])
                 plan->factors[d][k] = 0;

@@ -5,14 +5,17 @@
 
 #include "md/forces/pme/influence.h"
 #include "md/forces/pme/pme.h"
+#include "md/forces/pme/spline.h"
 
 typedef struct {
     hy_pme_settings settings;
     hy_ewald ewald;
+    hy_window_table window;
+    hy_float4 splitting[HY_SPLITTING_INTERVALS + 1]; /* See influence.h; lowest power first. */
     bool twins; /* Whether hy_solve_twin_waves is worth its time. */
     hy_axis axis[3];
     hy_float2 *roots[3]; /* [n] exp(2 pi i k / n) */
-    double *factors[3];  /* [n] the splines' correction, by frequency */
+    double *factors[3];  /* [n] the window's correction, by frequency */
     hy_wave_x *waves_x;  /* [nx] by position */
 } hy_pme_plan;
 

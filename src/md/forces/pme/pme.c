@@ -1,6 +1,7 @@
 #include "md/forces/pme/pme.h"
 
 #include "base/alloc.h"
+#include "base/units.h"
 #include "md/forces/pme/gpu_mesh.h"
 #include "md/forces/pme/host_mesh.h"
 
@@ -18,8 +19,8 @@ static bool twins_matter(const hy_pme_plan *plan, hy_box box)
     const int n = plan->settings.grid[2];
     const double least_m2 = 0.25 * n * n / (box.cx * box.cx + box.cy * box.cy + box.cz * box.cz);
 
-    return n % 2 == 0 && (box.cx != 0 || box.cy != 0) &&
-           exp(-plan->ewald.damping * least_m2) > 1e-6;
+    return !plan->settings.prolate && n % 2 == 0 && (box.cx != 0 || box.cy != 0) &&
+           exp(-pow(HY_PI / plan->settings.beta, 2) * least_m2) > 1e-6;
 }
 
 static hy_status init(hy_pme *pme, const hy_pme_settings *settings, hy_atoms *atoms, hy_error *err)

@@ -3,16 +3,20 @@
 #define HY_MD_PME_H
 
 #include "md/domain/atoms.h"
+#include "md/forces/prolate/fit.h"
 
 typedef struct hy_pme hy_pme;
 
 typedef struct {
     int grid[3];           /* Points along a, b and c. */
-    int order;             /* Of the B-splines. */
+    int order;             /* Of the window. */
     double beta;           /* 1/nm */
     double coulomb_factor; /* kJ/mol nm / e^2 */
     double net_charge;     /* e; a uniform background neutralises it. */
     double largest_charge; /* e, in magnitude */
+    /* Takes the place of Ewald's Gaussian and of B-splines, unless it is NULL. It is read only
+     * while the mesh is made. `beta` is then hy_splitting_beta. */
+    const hy_prolate *prolate;
     /* The sum of coulomb_factor qi qj / r^6 instead, for HY_TERM_LJ_RECIPROCAL. */
     bool dispersion;
     /* For plain_ewald.h: leaves out the waves above these frequencies. */

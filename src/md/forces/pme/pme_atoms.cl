@@ -7,6 +7,8 @@
 #include "md/forces/pme/bins.h"
 #include "md/forces/pme/check.h"
 
+enum { SLOTS_TOGETHER = 32 }; /* These go to the same part of their planes. */
+
 /* Takes the next place in a bin, if `wanted`. A subgroup's atoms fall in few bins, and additions to
  * one count wait for one another, so the first lane in each bin takes the places of all. */
 HY_INLINE int take_place_together(hy_subgroup sg, bool wanted, int bin, HY_GLOBAL int32_t *counts)
@@ -65,7 +67,8 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1,
     /* The points may go all the way round, and end in the strip where they began. */
     const bool wraps = point_of(entry.z) + hy_imin(ORDER, NZ) > NZ;
     const int strips = hy_imin(last_strip - first_strip + 1 + (wraps ? STRIPS : 0), STRIPS);
-    const int plane_bins = point_of(entry.x) * STRIPS;
+    const int part = (int)((uint32_t)hy_global_id() / SLOTS_TOGETHER % PARTS);
+    const int plane_bins = point_of(entry.x) * PLANE_BINS + part;
     const bool charged = hy_global_id() < slots && atom.w != 0;
     const int place = take_place_together(sg, charged, plane_bins + first_strip, counts);
 
@@ -95,12 +98,12 @@ HY_INLINE void interpolate(hy_mesh_frame frame, hy_float4 atom, int lane,
     hy_mesh_locate(frame, atom.x, atom.y, atom.z, whole, rest);
     HY_UNROLL
     for (int d = 0; d < 3; d++)
-        hy_spline(ORDER, rest[d], weight[d], slope[d]);
+        window_weights(rest[d], weight[d], slope[d]);
 
     const int x = wrap(hy_round_to_int(whole[0]), NX);
     const int y = wrap(hy_round_to_int(whole[1]), NY);
     const int z = wrap(hy_round_to_int(whole[2]), NZ);
-#if ORDER == 4
+#if ORDER <= 5
     HY_UNROLL
 #else
     HY_NO_UNROLL

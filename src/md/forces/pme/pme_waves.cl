@@ -1,9 +1,9 @@
 /* From the binned charges to the potential: spreading, the Fourier transforms (axis.h), and the
  * solver between them.
  *
- * Layout: the potential is [NX][NY][NZ], and the spectrum [NX][KEPT_Y * NZ]. Within each run of
- * ROWS positions along y, that holds [last z radix][z butterfly][row], which is the order in which
- * work-items produce it; the table of wave lines follows that order.
+ * Layout: the potential is [NX][NY][NZ], and the spectrum [PARTS][NX][KEPT_Y * NZ]. Within each run
+ * of ROWS positions along y, that holds [last z radix][z butterfly][row], which is the order in
+ * which work-items produce it; the table of wave lines follows that order.
  *
  * If one strip (bins.h) is the whole plane, its group transforms it along y and z at once.
  * Otherwise z has kernels of its own, and between the two the spectrum is [NX][KEPT_Y][NZ].
@@ -111,7 +111,8 @@ HY_INLINE void backward_z(tile rows, int used, HY_GLOBAL const hy_float2 *waves,
     local_stage(HY_BACKWARD, AXIS_Z, hy_first_stage(AXIS_Z), rows, roots);
 }
 
-/* Launch: a group for each strip of a plane, by one for each plane of the slab from first_x. */
+/* Launch: a group for each strip or part of a plane, by one for each plane of the slab from
+ * first_x. */
 HY_KERNEL HY_GROUP_SIZE(GROUP_Y, 1, 1) void pme_spread(
     HY_GLOBAL const hy_float2 *HY_RESTRICT roots, HY_GLOBAL hy_float2 *HY_RESTRICT spectrum,
     HY_GLOBAL const int32_t *HY_RESTRICT counts, HY_GLOBAL const hy_int4 *HY_RESTRICT entries,
@@ -126,7 +127,8 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_Y, 1, 1) void pme_spread(
     const tile lines = make_tile(points, STRIP, 1, STRIP_PITCH, GROUP_Y);
     const int x = first_x + hy_group_id_y();
     const strip_sources sources = {x, hy_group_id(), {0}, 0, entries, overflow_bins};
-    HY_GLOBAL hy_float2 *waves = spectrum + x * PLANE_WAVES + hy_group_id() * STRIP;
+    HY_GLOBAL hy_float2 *waves =
+        spectrum + x * PLANE_WAVES + hy_group_id() * (PARTS > 1 ? NX * PLANE_WAVES : STRIP);
 
     spread_strip((HY_LOCAL int32_t *)points, GROUP_Y, sources, counts);
     forward_real_stage(lines, charge_unit, ROOTS_Y(roots));
@@ -144,7 +146,7 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_Y, 1, 1) void pme_spread(
 #endif
 }
 
-/* Launch: the same. */
+/* Launch: the same, without parts. */
 HY_KERNEL HY_GROUP_SIZE(GROUP_Y, 1,
                         1) void pme_backward(HY_GLOBAL const hy_float2 *HY_RESTRICT roots,
                                              HY_GLOBAL const hy_float2 *HY_RESTRICT spectrum,
@@ -238,6 +240,28 @@ HY_INLINE void add_group_results(HY_LOCAL float *scratch, const float *results,
     }
 }
 
+/* From the sum of the spectrum's parts into local memory. */
+HY_INLINE void first_butterfly_x(tile lines, int item, HY_GLOBAL const hy_float2 *roots,
+                                 HY_GLOBAL const hy_float2 *line)
+{
+    const hy_stage stage = hy_first_stage(AXIS_X);
+    HY_GLOBAL const hy_float2 *start = line + butterfly_of(lines, item) * PLANE_WAVES;
+    hy_complex v[MAX_RADIX];
+
+    load_global(start, stage.span * PLANE_WAVES, FIRST_X, v);
+    HY_UNROLL_POINTS
+    for (int part = 1; part < PARTS; part++) {
+        HY_UNROLL_POINTS
+        for (int k = 0; k < FIRST_X; k++) {
+            const hy_float2 more = start[(part * NX + k * stage.span) * PLANE_WAVES];
+
+            v[k] = hy_make_complex(v[k].re + more.x, v[k].im + more.y);
+        }
+    }
+    butterfly(HY_FORWARD, AXIS_X, stage, butterfly_of(lines, item), FIRST_X, roots, v);
+    store_local(lines, stage, item, FIRST_X, v);
+}
+
 /* Forwards along x, the influence function, and backwards along x.
  * Launch: a group for each LINES_X lines; GROUP_X is a multiple of that. */
 HY_KERNEL HY_GROUP_SIZE(GROUP_X, 1,
@@ -245,6 +269,7 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_X, 1,
                                           HY_GLOBAL hy_float2 *HY_RESTRICT spectrum,
                                           HY_GLOBAL const hy_float4 *HY_RESTRICT wave_lines,
                                           HY_GLOBAL const hy_wave_x *HY_RESTRICT waves_x,
+                                          HY_GLOBAL const hy_float4 *HY_RESTRICT splitting,
                                           HY_GLOBAL const hy_box *HY_RESTRICT boxes, hy_ewald ewald,
                                           int summing, HY_GLOBAL int64_t *HY_RESTRICT sums)
 {
@@ -263,9 +288,7 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_X, 1,
     hy_wave_sums wave_sums = hy_no_wave_sums();
 
     HY_FOR_ITEMS(item, lines, used ? first.span : 0)
-        butterfly_in(HY_FORWARD, AXIS_X, first, lines, item, roots,
-                     spectrum + butterfly_of(lines, item) * PLANE_WAVES + line,
-                     first.span * PLANE_WAVES);
+        first_butterfly_x(lines, item, roots, spectrum + line);
     hy_barrier();
     local_stage(HY_FORWARD, AXIS_X, hy_middle_stage(AXIS_X), lines, roots);
 
@@ -278,11 +301,12 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_X, 1,
         HY_UNROLL_POINTS
         for (int k = 0; k < LAST_X; k++)
 #if TWINS
-            v[k] = hy_solve_twin_waves(DISPERSION, ewald, box, shared, hy_is_twin(shared, NZ),
-                                       waves_x[index * LAST_X + k], v[k], summing, &wave_sums);
+            v[k] = hy_solve_twin_waves(DISPERSION, ewald, splitting, box, shared,
+                                       hy_is_twin(shared, NZ), waves_x[index * LAST_X + k], v[k],
+                                       summing, &wave_sums);
 #else
-            v[k] = hy_solve_wave(DISPERSION, ewald, box, shared, waves_x[index * LAST_X + k], v[k],
-                                 summing, &wave_sums);
+            v[k] = hy_solve_wave(DISPERSION, ewald, splitting, box, shared,
+                                 waves_x[index * LAST_X + k], v[k], summing, &wave_sums);
 #endif
         butterfly(HY_BACKWARD, AXIS_X, last, index, LAST_X, roots, v);
         store_local(lines, last, item, LAST_X, v);

@@ -42,36 +42,45 @@ HY_INLINE void hy_mesh_force(hy_mesh_frame f, hy_real charge, const hy_real *g, 
     force[2] = -charge * (g[0] * f.xz + g[1] * f.yz + g[2] * f.zz);
 }
 
-/* One step of the B-spline recursion, from order - 1 weights to `order`. */
-HY_INLINE void hy_spline_raise(int order, hy_real rest, hy_real *weight)
-{
-    const float scale = 1.0f / (float)(order - 1);
+/* The lower half of a window's polynomials (prolate/window.h); the upper is its mirror image. */
+typedef struct {
+    float powers[HY_PME_MAX_ORDER / 2][HY_PME_MAX_ORDER];
+} hy_window_table;
 
-    weight[order - 1] = scale * rest * weight[order - 2];
+/* The sum of every second power from `first` on, in steps of t2. With `derivative`, each is
+ * multiplied by its exponent. */
+HY_INLINE hy_real hy_alternate_powers(const float *powers, int order, int first, bool derivative,
+                                      hy_real t2)
+{
+    const int last = first + (order - 1 - first) / 2 * 2;
+    hy_real sum = hy_real_of(powers[last] * (derivative ? (float)last : 1.0f));
+
     HY_UNROLL
-    for (int k = 1; k < order - 1; k++) {
-        const int i = order - 1 - k;
-        weight[i] =
-            scale * ((rest + (float)k) * weight[i - 1] + ((float)(i + 1) - rest) * weight[i]);
-    }
-    weight[0] = scale * (1.0f - rest) * weight[0];
+    for (int n = last - 2; n >= first; n -= 2)
+        sum = sum * t2 + powers[n] * (derivative ? (float)n : 1.0f);
+    return sum;
 }
 
 /* The weights of points whole, whole + 1, ... along one axis, and their derivatives by `rest`. */
-HY_INLINE void hy_spline(int order, hy_real rest, hy_real *weight, hy_real *slope)
+HY_INLINE void hy_window_weights(const hy_window_table *window, int order, hy_real rest,
+                                 hy_real *weight, hy_real *slope)
 {
-    weight[0] = 1.0f - rest;
-    weight[1] = rest;
-    HY_UNROLL
-    for (int lower = 3; lower < order; lower++)
-        hy_spline_raise(lower, rest, weight);
+    const hy_real t = rest - 0.5f;
+    const hy_real t2 = t * t;
 
-    slope[0] = -weight[0];
     HY_UNROLL
-    for (int i = 1; i < order - 1; i++)
-        slope[i] = weight[i - 1] - weight[i];
-    slope[order - 1] = weight[order - 2];
-    hy_spline_raise(order, rest, weight);
+    for (int i = 0; 2 * i < order; i++) {
+        const hy_real even = hy_alternate_powers(window->powers[i], order, 0, false, t2);
+        const hy_real odd = hy_alternate_powers(window->powers[i], order, 1, false, t2);
+        const hy_real even_slope = hy_alternate_powers(window->powers[i], order, 2, true, t2);
+        const hy_real odd_slope = hy_alternate_powers(window->powers[i], order, 1, true, t2);
+        const int mirror = order - 1 - i;
+
+        weight[mirror] = even - t * odd;
+        slope[mirror] = t * even_slope - odd_slope;
+        weight[i] = i == mirror ? even : even + t * odd;
+        slope[i] = i == mirror ? t * even_slope : t * even_slope + odd_slope;
+    }
 }
 
 #endif

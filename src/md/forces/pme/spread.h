@@ -14,7 +14,7 @@
 /* The entries that reach a strip: its own bin's, those of the bins of the ORDER - 1 planes below,
  * and, if one of them is full, ORDER looks at each entry of the overflow list. */
 typedef struct {
-    int x, strip;
+    int x, strip; /* Or part. */
     int end[ORDER];
     int count;
     HY_GLOBAL const hy_int4 *entries;
@@ -28,7 +28,7 @@ typedef struct {
 
 HY_INLINE int bin_below(const strip_sources *s, int planes)
 {
-    return (int)((uint32_t)(s->x + ORDER * NX - planes) % NX) * STRIPS + s->strip;
+    return (int)((uint32_t)(s->x + ORDER * NX - planes) % NX) * PLANE_BINS + s->strip;
 }
 
 HY_INLINE void count_sources(strip_sources *s, HY_GLOBAL const int32_t *counts)
@@ -77,9 +77,9 @@ HY_INLINE void spread_source(HY_LOCAL int32_t *points, int strip, source from)
     float weight[3][ORDER];
     float slope[ORDER];
 
-    hy_spline(ORDER, rest_of(from.entry.x), weight[0], slope);
-    hy_spline(ORDER, rest_of(from.entry.y), weight[1], slope);
-    hy_spline(ORDER, rest_of(from.entry.z), weight[2], slope);
+    window_weights(rest_of(from.entry.x), weight[0], slope);
+    window_weights(rest_of(from.entry.y), weight[1], slope);
+    window_weights(rest_of(from.entry.z), weight[2], slope);
 
     const float charge = hy_bits_float(from.entry.w) * pick(weight[0], from.planes_below);
     HY_LOCAL int32_t *row = points + point_of(from.entry.y) * STRIP_PITCH;

@@ -1,10 +1,10 @@
 #include "md/forces/pairs/gpu/gpu_pairs.h"
 
 #include "base/alloc.h"
+#include "md/domain/define_words.h"
 #include "md/forces/pairs/gpu/list.h"
 
 #include <stdio.h>
-#include <string.h>
 
 HY_SOURCE(pair_search);
 HY_SOURCE(pair_forces);
@@ -15,7 +15,12 @@ enum {
     SMALL_GROUP = 64,
     READ_AHEAD = 2 * HY_GPU_LANES,
     BAND_GROUPS_A_UNIT = 10,
-    LONGEST_SIDE = 65535, /* Of a CUDA grid, along y and z. */
+    SUBGROUPS_A_UNIT = 20, /* These two limit the registers of the force kernel. */
+    SUMMING_SUBGROUPS_A_UNIT = 16,
+    FEW_LJ = 3, /* Most clusters of water have no more Lennard-Jones atoms than these two. */
+    SOME_LJ = 4,
+    MOST_LOCAL_TYPES = 40, /* 3 KB of local memory for each subgroup. */
+    LONGEST_SIDE = 65535,  /* Of a CUDA grid, along y and z. */
 };
 
 struct hy_gpu_pairs {
@@ -43,42 +48,36 @@ static size_t clusters(const hy_gpu_pairs *pairs)
     return (size_t)pairs->atoms->layout.slots / HY_CLUSTER;
 }
 
-/* As constants in the instructions, the coefficients take no registers. */
-static void define_potential(const hy_pair_potential *p, char *defines, size_t size)
-{
-    int32_t words[sizeof *p / sizeof(int32_t)];
-
-    memcpy(words, p, sizeof words);
-    for (size_t i = 0; i < HY_COUNT(words); i++) {
-        const size_t used = strlen(defines);
-
-        snprintf(defines + used, size - used, "%s%d", i == 0 ? " POTENTIAL_WORDS=" : ",", words[i]);
-    }
-}
-
-static hy_status build_kernels(hy_gpu_pairs *pairs, hy_error *err)
+static hy_status build_kernels(hy_gpu_pairs *pairs, const hy_pair_model *model, hy_error *err)
 {
     const hy_pair_potential *p = &pairs->potential;
     hy_device *dev = pairs->atoms->dev;
+    const bool is_gpu = hy_device_describe(dev)->is_gpu;
+    const double lj_fraction = hy_lj_fraction(model);
+    const bool mostly_water = is_gpu && lj_fraction < 0.8;
     char defines[2000];
 
-    snprintf(defines, sizeof defines, "SUBGROUPS=%d ONE_LANE=%d", pairs->subgroups,
-             pairs->lanes == 1);
+    snprintf(defines, sizeof defines, "SUBGROUPS=%d ONE_LANE=%d ALL_LJ=%d", pairs->subgroups,
+             pairs->lanes == 1, lj_fraction > 0.9);
     HY_TRY(
         hy_kernel_get(dev, &hy_source_pair_search, "hy_pair_search", defines, &pairs->search, err));
     for (hy_yield yield = HY_YIELD_FORCES; yield < HY_YIELDS; yield++) {
         /* Steps that need only the virial are too few to be worth compiling a kernel for. */
-        const int built = yield == HY_YIELD_FORCES ? HY_YIELD_FORCES : HY_YIELD_ENERGIES;
+        const bool sums = yield != HY_YIELD_FORCES;
 
-        snprintf(
-            defines, sizeof defines,
-            "SUBGROUPS=%d MIN_GROUPS=%d YIELD=%d FORCE_TERMS=%d ENERGY_TERMS=%d LJ_MODIFIER=%d "
-            "GRID_FORCE_TERMS=%d GRID_ENERGY_TERMS=%d TWO_CUTOFFS=%d ONE_LANE=%d",
-            pairs->subgroups, (yield == HY_YIELD_FORCES ? 20 : 16) / pairs->subgroups, built,
-            p->force_terms, p->energy_terms, p->lj_modifier, p->grid_force_terms,
-            p->grid_energy_terms, p->lj_cutoff2 < p->coulomb_cutoff2, pairs->lanes == 1);
-        if (hy_device_describe(dev)->is_gpu)
-            define_potential(p, defines, sizeof defines);
+        snprintf(defines, sizeof defines,
+                 "SUBGROUPS=%d MIN_GROUPS=%d SUMS=%d FORCE_TERMS=%d ENERGY_TERMS=%d LJ_MODIFIER=%d "
+                 "GRID_FORCE_TERMS=%d GRID_ENERGY_TERMS=%d LONGER_CUTOFF=%d ONE_LANE=%d FEW_LJ=%d "
+                 "SOME_LJ=%d LOCAL_TYPES=%d",
+                 pairs->subgroups,
+                 (sums ? SUMMING_SUBGROUPS_A_UNIT : SUBGROUPS_A_UNIT) / pairs->subgroups, sums,
+                 p->force_terms, p->energy_terms, p->lj_modifier, p->grid_force_terms,
+                 p->grid_energy_terms,
+                 (p->lj_cutoff2 < p->coulomb_cutoff2) - (p->lj_cutoff2 > p->coulomb_cutoff2),
+                 pairs->lanes == 1, mostly_water ? FEW_LJ : 0, mostly_water ? SOME_LJ : 0,
+                 pairs->types <= MOST_LOCAL_TYPES ? pairs->types : 0);
+        if (is_gpu)
+            hy_define_words(defines, sizeof defines, "POTENTIAL_WORDS", p, sizeof *p);
         HY_TRY(hy_kernel_get(dev, &hy_source_pair_forces, "hy_pair_forces", defines,
                              &pairs->forces[yield], err));
     }
@@ -111,10 +110,10 @@ static hy_status set_up(hy_gpu_pairs *pairs, const hy_pair_model *model, hy_erro
     HY_TRY(HY_ALLOC(dev, &pairs->needed, 1, err));
     HY_TRY(HY_NEW_PINNED(dev, &pairs->needed_here, 1, err));
     HY_TRY(HY_ALLOC(dev, &pairs->heads, clusters(pairs), err));
-    HY_TRY(HY_ALLOC(dev, &pairs->entries, 0, err));
+    HY_TRY(HY_ALLOC(dev, &pairs->entries, READ_AHEAD, err));
     HY_TRY(HY_ALLOC(dev, &pairs->masks, 0, err));
     HY_TRY(hy_gpu_pairs_prepare_skips(pairs, err));
-    return build_kernels(pairs, err);
+    return build_kernels(pairs, model, err);
 }
 
 hy_status hy_gpu_pairs_create(const hy_pair_model *model, hy_atoms *atoms, const hy_far_pairs *far,
@@ -175,7 +174,7 @@ void hy_gpu_pairs_search(hy_gpu_pairs *pairs, hy_stream *stream)
     const hy_atoms *a = pairs->atoms;
 
     HY_LAUNCH(stream, pairs->search, by_cluster(pairs), HY_VAL(a->layout), HY_VAL(a->cells),
-              HY_VAL(pairs->room), HY_BUF(a->list_radius), HY_BUF(a->box), HY_BUF(a->images),
+              HY_VAL(pairs->room), HY_BUF(a->list_radii), HY_BUF(a->box), HY_BUF(a->images),
               HY_BUF(a->cell_start), HY_BUF(a->sorted_x), HY_BUF(a->sorted_type),
               HY_BUF(a->atom_of), HY_BUF(a->slot_of), HY_BUF(pairs->first_excluded),
               HY_BUF(pairs->excluded), HY_BUF(pairs->heads), HY_BUF(pairs->entries),
@@ -205,8 +204,9 @@ hy_status hy_gpu_pairs_prepare_shares(hy_gpu_pairs *pairs, hy_error *err)
     const hy_pair_potential *p = &pairs->potential;
     char defines[80];
 
-    snprintf(defines, sizeof defines, "ENERGY_TERMS=%d LJ_MODIFIER=%d GRID_ENERGY_TERMS=%d",
-             p->energy_terms, p->lj_modifier, p->grid_energy_terms);
+    snprintf(defines, sizeof defines,
+             "ENERGY_TERMS=%d LJ_MODIFIER=%d GRID_ENERGY_TERMS=%d LANES=%d", p->energy_terms,
+             p->lj_modifier, p->grid_energy_terms, pairs->lanes);
     return hy_kernel_get(pairs->atoms->dev, &hy_source_pair_shares, "hy_pair_shares", defines,
                          &pairs->shares, err);
 }
@@ -246,13 +246,17 @@ hy_status hy_gpu_pairs_fit(hy_gpu_pairs *pairs, hy_stream *stream, bool *grew, h
 
     HY_DOWNLOAD_ASYNC(stream, &pairs->needed, 0, pairs->needed_here, 1);
     HY_TRY(hy_stream_wait(stream, err));
-    *grew = needed->masked_room > room->masked_room || needed->plain_room > room->plain_room;
+    *grew = needed->masked_room > room->masked_room || needed->inner_room > room->inner_room ||
+            needed->outer_room > room->outer_room;
     if (!*grew)
         return HY_OK;
     room->masked_room = with_slack(room->masked_room, needed->masked_room);
-    room->plain_room = with_slack(room->plain_room, needed->plain_room);
+    room->inner_room = with_slack(room->inner_room, needed->inner_room);
+    room->outer_room = with_slack(room->outer_room, needed->outer_room);
     HY_TRY(HY_ALLOC(dev, &pairs->heads, clusters(pairs), err));
     HY_TRY(HY_ALLOC(dev, &pairs->masks, clusters(pairs) * room->masked_room, err));
     return HY_ALLOC(dev, &pairs->entries,
-                    clusters(pairs) * (room->masked_room + room->plain_room) + READ_AHEAD, err);
+                    clusters(pairs) * (room->masked_room + room->inner_room + room->outer_room) +
+                        READ_AHEAD,
+                    err);
 }

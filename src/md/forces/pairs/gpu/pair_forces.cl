@@ -4,9 +4,12 @@
  * of their forces over the whole list.
  *
  * Defines: SUBGROUPS in a group; ONE_LANE (lanes.h); MIN_GROUPS that a multiprocessor should hold;
- * YIELD, an hy_yield; FORCE_TERMS, ENERGY_TERMS, GRID_FORCE_TERMS, GRID_ENERGY_TERMS and
- * LJ_MODIFIER as in the potential; TWO_CUTOFFS if they differ; POTENTIAL_WORDS, optionally, to make
- * the potential's numbers constants of the code.
+ * SUMS, for the virial and the energies too; FORCE_TERMS, ENERGY_TERMS, GRID_FORCE_TERMS,
+ * GRID_ENERGY_TERMS and LJ_MODIFIER as in the potential; LONGER_CUTOFF, 1 for Coulomb's, -1 for
+ * that of Lennard-Jones and 0 for neither; POTENTIAL_WORDS, optionally, to make the potential's
+ * numbers constants of the code. The loops have versions for clusters with up to FEW_LJ and SOME_LJ
+ * Lennard-Jones atoms, unless those are 0. LOCAL_TYPES is the number of types, or 0 if their
+ * parameters do not fit in local memory.
  * Launch:  a subgroup for each cluster.
  */
 #include "md/forces/pairs/gpu/lanes.h"
@@ -17,9 +20,6 @@
 #include "md/forces/pairs/gpu/list.h"
 #include "md/forces/pairs/potential.h"
 
-#define WITH_VIRIAL (YIELD >= 1)
-#define WITH_ENERGIES (YIELD >= 2)
-
 typedef union {
     int32_t words[sizeof(hy_pair_potential) / sizeof(int32_t)];
     hy_pair_potential potential;
@@ -27,7 +27,9 @@ typedef union {
 
 /* The cluster's atoms, by rank. */
 typedef struct {
-    hy_float4 x[HY_CLUSTER];    /* w is the charge times the Coulomb factor. */
+    hy_float4 x[HY_CLUSTER]; /* w is the charge times the Coulomb factor. */
+    /* With each type, two ranks to an element. The padding spreads types over the banks. */
+    hy_float4 lj[LOCAL_TYPES > 0 ? LOCAL_TYPES : 1][HY_CLUSTER / 2 + 1];
     int32_t lj_row[HY_CLUSTER]; /* Where its row of the table starts. */
     int32_t slot[HY_CLUSTER];
 } tile;
@@ -54,27 +56,35 @@ typedef struct {
 typedef struct {
     const hy_pair_potential *potential;
     hy_layout layout;
+    hy_list_room room;
+    hy_list_head head;
     HY_LOCAL const tile *tile;
+    HY_GLOBAL const uint32_t *middle;
+    HY_GLOBAL const uint16_t *mask_end;
     HY_GLOBAL const hy_float4 *sorted_x, *images;
     HY_GLOBAL const int32_t *sorted_type, *atom_of;
     HY_GLOBAL const hy_float2 *lj_table;
     HY_GLOBAL const float *grid_table;
     HY_GLOBAL int32_t *narrow;
     HY_GLOBAL int64_t *wide;
-    /* This lane's next three entries: one with its atom, one as it stands, and one by its place. */
+    int place; /* Of the first lane's next entry. */
+    /* This lane's next two entries: one with its atom, and one as it stands. */
     uint32_t first, first_type;
     hy_float4 first_x;
     uint32_t second;
-    HY_GLOBAL const uint32_t *third;
 } walk;
+
+HY_INLINE uint32_t entry_ahead(const walk *w, int rounds)
+{
+    return w->middle[hy_entry_offset(w->room, w->head, w->place + rounds * HY_LANES + hy_lane())];
+}
 
 HY_INLINE void fetch_ahead(walk *w)
 {
     w->first = w->second;
     w->first_type = (uint32_t)w->sorted_type[hy_entry_slot(w->first)];
     w->first_x = w->sorted_x[hy_entry_slot(w->first)];
-    w->second = *w->third;
-    w->third += HY_LANES;
+    w->second = entry_ahead(w, 1);
 }
 
 HY_INLINE neighbour next_neighbour(walk *w)
@@ -83,96 +93,182 @@ HY_INLINE neighbour next_neighbour(walk *w)
     const neighbour j = {hy_with_w(x, w->first_x.w), (uint32_t)hy_entry_slot(w->first),
                          w->first_type};
 
+    w->place += HY_LANES;
     fetch_ahead(w);
     return j;
 }
 
 HY_INLINE void add_force(const walk *w, int slot, hy_float4 x, hy_vec3 force, totals *sum)
 {
-    if (hy_abs(force.x) + hy_abs(force.y) + hy_abs(force.z) == 0)
+    const hy_vec3 fixed = hy_scale(w->layout.narrow_scale, force);
+
+    /* hy_add_slot_force needs this same sum. */
+    if (hy_abs(fixed.x) + hy_abs(fixed.y) + hy_abs(fixed.z) == 0)
         return;
     hy_add_slot_force(w->layout, w->narrow, w->wide, w->atom_of, slot, force);
-    if (WITH_VIRIAL)
+    if (SUMS)
         hy_tensor_add_outer(&sum->r_f, hy_sub(hy_xyz(x), hy_xyz(w->tile->x[0])), force);
 }
 
-/* The next entry of each lane. `masked` and `lj_atoms` are constants, so each use is its own code.
- */
-HY_INLINE void interact(walk *w, bool masked, int mask, int lj_atoms, totals *sum)
+HY_INLINE hy_float2 lj_parameters(const walk *w, int rank, uint32_t type)
+{
+    if (LOCAL_TYPES == 0)
+        return w->lj_table[(uint32_t)w->tile->lj_row[rank] + type];
+
+    const hy_float4 two = w->tile->lj[type][rank / 2];
+
+    return rank % 2 ? hy_make_float2(two.z, two.w) : hy_make_float2(two.x, two.y);
+}
+
+/* With LJ-PME's part. */
+HY_INLINE hy_pair_result lennard_jones(const walk *w, int rank, uint32_t type, bool excluded,
+                                       float r2, float inv_r)
+{
+    const hy_float2 f = lj_parameters(w, rank, type);
+    hy_pair_result lj = hy_lennard_jones(w->potential, LJ_MODIFIER, f.x, f.y, r2, inv_r);
+
+    lj.energy = excluded ? 0.0f : lj.energy;
+#if GRID_FORCE_TERMS > 0
+    const float c6 = w->grid_table[(uint32_t)w->tile->lj_row[rank] + type];
+
+    lj.force += c6 * hy_grid_force(w->potential, GRID_FORCE_TERMS, r2);
+    lj.energy += c6 * hy_grid_energy(w->potential, GRID_ENERGY_TERMS, r2, excluded ? 0.0f : 1.0f);
+#endif
+    return lj;
+}
+
+typedef enum { MASKED, INNER, OUTER } run;
+
+/* The next entry of each lane. `kind` and `lj_atoms` are constants, so each use is its own code. */
+HY_INLINE void interact(walk *w, run kind, int lj_atoms, totals *sum)
 {
     const hy_pair_potential *p = w->potential;
+    const int place = w->place + hy_lane();
+    const int mask = kind == MASKED && place < 0 ? w->mask_end[place] : 0;
     const neighbour j = next_neighbour(w);
     hy_vec3 force_j = hy_v3(0, 0, 0);
 
     HY_UNROLL
-    for (int k = 0; k < HY_CLUSTER; k++) {
+    for (int k = 0; k < (kind == OUTER ? lj_atoms : HY_CLUSTER); k++) {
         const hy_float4 xi = w->tile->x[k];
         const hy_vec3 d = hy_sub(hy_xyz(xi), hy_xyz(j.x));
         const float r2 = hy_fma(d.x, d.x, hy_fma(d.y, d.y, hy_fma(d.z, d.z, HY_TINY_R2)));
-        const bool excluded = masked && (mask >> k & 1);
-        const bool within = r2 < p->coulomb_cutoff2 && !(masked && (mask >> (8 + k) & 1));
-        const float inv_r =
-            excluded ? 0.0f : hy_fast_rsqrt(WITH_ENERGIES ? hy_max(r2, HY_SMALLEST_R2) : r2);
+        const bool excluded = mask >> k & 1;
+        const bool counted = !(mask >> (HY_CLUSTER + k) & 1);
+        const bool coulomb_acts = kind != OUTER && counted && r2 < p->coulomb_cutoff2;
+        const bool lj_acts = k < lj_atoms && counted && r2 < p->lj_cutoff2;
+        /* The term with the longer cut-off decides whether there is a force at all. */
+        const bool lj_decides = kind == OUTER || (k < lj_atoms && LONGER_CUTOFF <= 0);
+        const float inv_r = excluded ? 0.0f : hy_fast_rsqrt(SUMS ? hy_max(r2, HY_SMALLEST_R2) : r2);
         const float qq = xi.w * j.x.w;
-        float force = qq * hy_coulomb_force(p, FORCE_TERMS, r2, inv_r);
+        const float coulomb = hy_coulomb_force(p, FORCE_TERMS, r2, inv_r);
+        const hy_pair_result none = {0, 0};
+        const hy_pair_result lj =
+            k < lj_atoms ? lennard_jones(w, k, j.type, excluded, r2, inv_r) : none;
+        float force = lj_decides ? lj.force : qq * coulomb;
 
-        if (WITH_ENERGIES) {
+        if (lj_decides && kind != OUTER && (LONGER_CUTOFF == 0 || r2 < p->coulomb_cutoff2))
+            force = hy_fma(qq, coulomb, force);
+        if (!lj_decides && lj_acts)
+            force += lj.force;
+        if (lj_decides ? lj_acts : coulomb_acts) {
+            sum->force[k] = hy_add_scaled(sum->force[k], force, d);
+            force_j = hy_add_scaled(force_j, -force, d);
+        }
+        if (SUMS) {
             const float energy =
                 hy_coulomb_energy(p, ENERGY_TERMS, r2, inv_r, excluded ? 0.0f : 1.0f);
 
-            sum->coulomb += within ? qq * energy : 0.0f;
-        }
-        if (k < lj_atoms) {
-            const hy_float2 f = w->lj_table[(uint32_t)w->tile->lj_row[k] + j.type];
-            const hy_pair_result lj = hy_lennard_jones(p, LJ_MODIFIER, f.x, f.y, r2, inv_r);
-            const bool reaches = !TWO_CUTOFFS || r2 < p->lj_cutoff2;
-
-            force += reaches ? lj.force : 0.0f;
-            if (WITH_ENERGIES)
-                sum->lj += within && reaches && !excluded ? lj.energy : 0.0f;
-#if GRID_FORCE_TERMS > 0
-            const float grid = w->grid_table[(uint32_t)w->tile->lj_row[k] + j.type];
-
-            force += reaches ? grid * hy_grid_force(p, GRID_FORCE_TERMS, r2) : 0.0f;
-            if (WITH_ENERGIES) {
-                const float energy =
-                    hy_grid_energy(p, GRID_ENERGY_TERMS, r2, excluded ? 0.0f : 1.0f);
-
-                sum->lj += within && reaches ? grid * energy : 0.0f;
-            }
-#endif
-        }
-        if (within) {
-            sum->force[k] = hy_add_scaled(sum->force[k], force, d);
-            force_j = hy_add_scaled(force_j, -force, d);
+            sum->coulomb = coulomb_acts ? sum->coulomb + qq * energy : sum->coulomb;
+            sum->lj = lj_acts ? sum->lj + lj.energy : sum->lj;
         }
     }
     add_force(w, (int)j.slot, j.x, force_j, sum);
 }
 
-/* Lanes with the bit keep `high` and the others `low`, each adding that of its partner. */
-HY_INLINE hy_vec3 fold(hy_subgroup sg, hy_vec3 low, hy_vec3 high, int bit)
+HY_INLINE void walk_masked(walk *w, int lj_atoms, totals *sum)
 {
-    const bool upper = (hy_lane() & bit) != 0;
-    hy_vec3 sum;
+    HY_NO_UNROLL
+    while (w->place < 0)
+        interact(w, MASKED, lj_atoms, sum);
+}
 
-    sum.x = (upper ? high.x : low.x) + hy_shuffle_xor(sg, upper ? low.x : high.x, bit);
-    sum.y = (upper ? high.y : low.y) + hy_shuffle_xor(sg, upper ? low.y : high.y, bit);
-    sum.z = (upper ? high.z : low.z) + hy_shuffle_xor(sg, upper ? low.z : high.z, bit);
-    return sum;
+/* An entry of one run may be taken with those of the run before. */
+HY_INLINE void walk_unmasked(walk *w, int lj_atoms, totals *sum)
+{
+    HY_NO_UNROLL
+    while (w->place < w->head.inner)
+        interact(w, INNER, lj_atoms, sum);
+    HY_NO_UNROLL
+    while (w->place < w->head.inner + w->head.outer)
+        interact(w, OUTER, lj_atoms, sum);
 }
 
 /* Every lane gets the total force on the atom whose rank is its index modulo eight. */
-HY_INLINE hy_vec3 reduce_forces(hy_subgroup sg, hy_vec3 *f)
+HY_INLINE hy_vec3 reduce_forces(hy_subgroup sg, const hy_vec3 *force)
 {
+    float along[3][HY_CLUSTER];
+
     HY_UNROLL
-    for (int k = 0; k < 4; k++)
-        f[k] = fold(sg, f[k], f[k + 4], 4);
-    f[0] = fold(sg, f[0], f[2], 2);
-    f[1] = fold(sg, f[1], f[3], 2);
-    f[0] = fold(sg, f[0], f[1], 1);
-    f[0] = fold(sg, f[0], f[0], 8);
-    return fold(sg, f[0], f[0], 16);
+    for (int k = 0; k < HY_CLUSTER; k++) {
+        along[0][k] = force[k].x;
+        along[1][k] = force[k].y;
+        along[2][k] = force[k].z;
+    }
+    const float x = hy_sum_eight(sg, along[0]);
+    const float y = hy_sum_eight(sg, along[1]);
+
+    return hy_v3(x, y, hy_sum_eight(sg, along[2]));
+}
+
+/* Pair forces exert no torque, so the cluster's virial is symmetric: six sums, and two energies. */
+HY_INLINE void add_sums(hy_subgroup sg, HY_GLOBAL int64_t *sums, const totals *t)
+{
+#if ONE_LANE
+    hy_virial_add_lanes(sg, sums, &t->r_f);
+    hy_sum_add(sums, HY_TERM_COULOMB, t->coulomb);
+    hy_sum_add(sums, HY_TERM_LJ, t->lj);
+#else
+    /* The element that each lane adds to, in hexadecimal digits from the right. Lanes 8 to 10 have
+     * the values of lanes 0 to 2, for the elements below the diagonal. */
+    const uint64_t elements = 0x76300840521;
+    const int lane = hy_lane();
+    const hy_tensor r_f = t->r_f;
+    float value[8] = {r_f.m[1], r_f.m[2], r_f.m[5],   r_f.m[0],
+                      r_f.m[4], r_f.m[8], t->coulomb, t->lj};
+    const float total = hy_sum_eight(sg, value);
+    const int element = HY_SUM_VIRIAL + (int)(elements >> 4 * (lane & 15) & 15);
+    const int sum = lane == 6 ? HY_TERM_COULOMB : lane == 7 ? HY_TERM_LJ : element;
+
+    if (lane < 11)
+        hy_sum_add(sums, sum, lane == 6 || lane == 7 ? total : -0.5f * total);
+#endif
+}
+
+HY_INLINE void load_tile(hy_subgroup sg, HY_LOCAL tile *t, const walk *w, int first_slot, int types)
+{
+    for (int k = hy_lane(); k < HY_CLUSTER; k += HY_LANES) {
+        const int rank = w->head.masked > 0 ? hy_rank_of(w->head.ranks, k) : k;
+        const hy_float4 x = w->sorted_x[first_slot + k];
+
+        t->x[rank] = hy_with_w(hy_xyz(x), x.w * w->potential->coulomb_factor);
+        t->lj_row[rank] = w->sorted_type[first_slot + k] * types;
+        t->slot[rank] = first_slot + k;
+    }
+    hy_subgroup_barrier(sg);
+    if (LOCAL_TYPES == 0)
+        return;
+    HY_UNROLL
+    for (int first = 0; first < LOCAL_TYPES * HY_CLUSTER / 2; first += HY_LANES) {
+        const uint32_t i = (uint32_t)(first + hy_lane());
+        const int two = i % (HY_CLUSTER / 2);
+        const int type = hy_imin(i / (HY_CLUSTER / 2), LOCAL_TYPES - 1);
+        const hy_float2 even = w->lj_table[t->lj_row[2 * two] + type];
+        const hy_float2 odd = w->lj_table[t->lj_row[2 * two + 1] + type];
+
+        t->lj[type][two] = hy_make_float4(even.x, even.y, odd.x, odd.y);
+    }
+    hy_subgroup_barrier(sg);
 }
 
 HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, MIN_GROUPS) void hy_pair_forces(
@@ -190,67 +286,55 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, MIN_GROUPS) void hy_pair_forces(
     HY_SHARED tile tiles[SUBGROUPS];
     HY_LOCAL tile *t = &tiles[hy_local_id() / HY_LANES];
     const int index = hy_own_cluster();
-    const int lane = hy_lane();
 
     if (index * HY_CLUSTER >= layout.slots)
         return;
-    const hy_list_head head = heads[index];
-
-    for (int k = lane; k < HY_CLUSTER; k += HY_LANES) {
-        const int slot = index * HY_CLUSTER + k;
-        const int rank = head.masked > 0 ? hy_rank_of(head.ranks, k) : k;
-        const hy_float4 x = sorted_x[slot];
-
-        t->x[rank] = hy_with_w(hy_xyz(x), x.w * potential.coulomb_factor);
-        t->lj_row[rank] = sorted_type[slot] * types;
-        t->slot[rank] = slot;
-    }
-    hy_subgroup_barrier(sg);
-    if (head.masked == 0)
-        return;
-
 #ifdef POTENTIAL_WORDS
     const potential_words fixed = {{POTENTIAL_WORDS}};
     const hy_pair_potential *p = &fixed.potential;
 #else
     const hy_pair_potential *p = &potential;
 #endif
-    HY_GLOBAL const uint32_t *first = entries + hy_list_middle(room, index) - head.masked + lane;
-    HY_GLOBAL const uint16_t *mask_row = masks + (int64_t)(index + 1) * room.masked_room;
-    walk w = {p,       layout,   t,          sorted_x, images, sorted_type,
-              atom_of, lj_table, grid_table, narrow,   wide};
+    const hy_list_head head = heads[index];
+    const int lj_atoms = hy_lj_atoms(head.ranks);
+    walk w = {p,
+              layout,
+              room,
+              head,
+              t,
+              entries + hy_list_middle(room, index),
+              masks + (int64_t)(index + 1) * room.masked_room,
+              sorted_x,
+              images,
+              sorted_type,
+              atom_of,
+              lj_table,
+              grid_table,
+              narrow,
+              wide,
+              -head.masked};
     totals sum = {{{0, 0, 0}}, 0, 0, {{0}}};
-    int place = -head.masked;
 
-    w.second = *first;
-    w.third = first + HY_LANES;
+    w.second = entry_ahead(&w, 0);
     fetch_ahead(&w);
-    HY_NO_UNROLL
-    for (; place < 0; place += HY_LANES)
-        interact(&w, true, place + lane < 0 ? mask_row[place + lane] : 0, HY_CLUSTER, &sum);
-    /* In water, a cluster has two to four oxygens. */
-    if (!WITH_VIRIAL && head.lj_atoms <= 3) {
-        HY_NO_UNROLL
-        for (; place < head.plain; place += HY_LANES)
-            interact(&w, false, 0, 3, &sum);
-    } else if (!WITH_VIRIAL && head.lj_atoms <= 5) {
-        HY_NO_UNROLL
-        for (; place < head.plain; place += HY_LANES)
-            interact(&w, false, 0, 5, &sum);
+    load_tile(sg, t, &w, index * HY_CLUSTER, types);
+    if (head.masked == 0)
+        return;
+    if (FEW_LJ > 0 && lj_atoms <= FEW_LJ) {
+        walk_masked(&w, FEW_LJ, &sum);
+        walk_unmasked(&w, FEW_LJ, &sum);
     } else {
-        HY_NO_UNROLL
-        for (; place < head.plain; place += HY_LANES)
-            interact(&w, false, 0, HY_CLUSTER, &sum);
+        walk_masked(&w, HY_CLUSTER, &sum);
+        if (SOME_LJ > 0 && lj_atoms <= SOME_LJ)
+            walk_unmasked(&w, SOME_LJ, &sum);
+        else
+            walk_unmasked(&w, HY_CLUSTER, &sum);
     }
 
     if (HY_LANES > 1)
         sum.force[0] = reduce_forces(sg, sum.force);
-    for (int k = lane; k < HY_CLUSTER; k += HY_LANES)
+    for (int k = hy_lane(); k < HY_CLUSTER; k += HY_LANES)
         add_force(&w, t->slot[k], t->x[k], sum.force[HY_LANES > 1 ? 0 : k], &sum);
-    if (WITH_VIRIAL)
-        hy_virial_add_lanes(sg, sums, &sum.r_f);
-    if (WITH_ENERGIES) {
-        hy_sum_add_lanes(sg, sums, HY_TERM_COULOMB, sum.coulomb);
-        hy_sum_add_lanes(sg, sums, HY_TERM_LJ, sum.lj);
-    }
+    if (SUMS)
+        add_sums(sg, sums, &sum);
 }

@@ -3,7 +3,8 @@
  * Of two columns, the parity of their indices says which lists the other, so each cluster gets
  * about half of its neighbours. Within a column, lower clusters list higher ones.
  *
- * Defines: SUBGROUPS in a group; ONE_LANE (lanes.h).
+ * Defines: SUBGROUPS in a group; ONE_LANE (lanes.h); ALL_LJ if nearly every atom has Lennard-Jones
+ *          interactions.
  * Launch:  a subgroup for each cluster.
  */
 #include "md/forces/pairs/gpu/lanes.h"
@@ -17,7 +18,7 @@
 enum { FILTER_WORDS = 64, PIECE = HY_LANES < 4 ? 1 : 4, QUEUE = 256 };
 
 typedef struct {
-    hy_float4 atom[HY_CLUSTER]; /* For r from the centre: -2 r, and r^2. */
+    hy_float4 atom[HY_CLUSTER]; /* By rank; for r from the centre: -2 r, and r^2. */
     /* A bit for each slot, modulo the filter's size: set if it may need a mask. */
     int32_t filter[FILTER_WORDS];
     uint32_t queue[QUEUE + 2 * HY_LANES / PIECE]; /* The entry of each piece's first slot. */
@@ -26,11 +27,15 @@ typedef struct {
 typedef struct {
     int first_slot, column;
     hy_vec3 centre, half_size;
+    int lj_atoms;
+    float coulomb_radius2, lj_radius2; /* Negative if none of its atoms has such terms. */
+    float radius;                      /* The longer of the two. */
     HY_LOCAL workspace *own;
     HY_GLOBAL const hy_float4 *sorted_x, *images;
+    HY_GLOBAL const int32_t *sorted_type;
     HY_GLOBAL uint32_t *middle; /* Of the cluster's row of entries. */
     hy_list_room room;
-    int queued, masked, plain;
+    int queued, masked, inner, outer;
 } cluster;
 
 HY_INLINE int count_below(uint32_t ballot)
@@ -38,33 +43,52 @@ HY_INLINE int count_below(uint32_t ballot)
     return hy_popcount(ballot & ((1U << hy_lane()) - 1));
 }
 
-/* Lists a slot's atom if, at r from the centre, it is within the radius of one of the cluster's. */
-HY_INLINE void consider(hy_subgroup sg, cluster *c, uint32_t entry, hy_vec3 r, float radius)
+typedef struct {
+    uint32_t entry;
+    hy_vec3 r; /* From the cluster's centre. */
+    bool charged, has_lj;
+} candidate;
+
+/* Lists each lane's candidate in the run that it belongs to, if any. */
+HY_INLINE void consider(hy_subgroup sg, cluster *c, candidate j)
 {
-    const int slot = hy_entry_slot(entry);
-    float nearest = 1e30f;
+    const int slot = hy_entry_slot(j.entry);
+    float nearest = 1e30f; /* These two are less the candidate's r^2. */
+    float nearest_lj = 1e30f;
 
     HY_UNROLL
     for (int k = 0; k < HY_CLUSTER; k++) {
         const hy_float4 a = c->own->atom[k];
 
-        nearest = hy_min(nearest, hy_fma(a.x, r.x, hy_fma(a.y, r.y, hy_fma(a.z, r.z, a.w))));
+        nearest = hy_min(nearest, hy_fma(a.x, j.r.x, hy_fma(a.y, j.r.y, hy_fma(a.z, j.r.z, a.w))));
+        nearest_lj = ALL_LJ || k < c->lj_atoms ? nearest : nearest_lj;
     }
-    const bool near = nearest + hy_norm2(r) < radius * radius;
+    const float r2 = hy_norm2(j.r);
+    const bool inside = j.charged && nearest + r2 < c->coulomb_radius2;
+    const bool near = inside || (j.has_lj && nearest_lj + r2 < c->lj_radius2);
     const bool marked = c->own->filter[slot >> 5 & (FILTER_WORDS - 1)] >> (slot & 31) & 1;
     const uint32_t masked = hy_ballot(sg, near && marked);
-    const uint32_t plain = hy_ballot(sg, near && !marked);
-    const int rank = count_below(marked ? masked : plain);
-    const int place = marked ? -1 - c->masked - rank : c->plain + rank;
+    const uint32_t inner = hy_ballot(sg, inside && !marked);
+    const uint32_t outer = hy_ballot(sg, near && !inside && !marked);
+    const int rank = (marked   ? c->masked
+                      : inside ? c->inner
+                               : c->outer) +
+                     count_below(marked   ? masked
+                                 : inside ? inner
+                                          : outer);
+    const int room = marked   ? c->room.masked_room
+                     : inside ? c->room.inner_room
+                              : c->room.outer_room;
 
-    if (near && place >= -c->room.masked_room && place < c->room.plain_room)
-        c->middle[place] = entry;
+    if (near && rank < room)
+        c->middle[marked ? -1 - rank : inside ? rank : c->room.inner_room + rank] = j.entry;
     c->masked += hy_popcount(masked);
-    c->plain += hy_popcount(plain);
+    c->inner += hy_popcount(inner);
+    c->outer += hy_popcount(outer);
 }
 
 /* Considers the queued pieces, as many at a time as fill the lanes, and empties the queue. */
-HY_INLINE void drain(hy_subgroup sg, cluster *c, float radius)
+HY_INLINE void drain(hy_subgroup sg, cluster *c)
 {
     const int per_round = HY_LANES / PIECE;
 
@@ -75,24 +99,26 @@ HY_INLINE void drain(hy_subgroup sg, cluster *c, float radius)
     HY_LOCAL const uint32_t *piece = c->own->queue + hy_lane() / PIECE;
     uint32_t entry = *piece + hy_lane() % PIECE;
     hy_float4 x = c->sorted_x[hy_entry_slot(entry)];
+    int type = c->sorted_type[hy_entry_slot(entry)];
 
     HY_NO_UNROLL
     for (int done = 0; done < c->queued; done += per_round) {
-        const uint32_t present = entry;
-        const hy_vec3 r =
-            hy_add(hy_xyz(x), hy_sub(hy_xyz(c->images[entry >> HY_SLOT_BITS]), c->centre));
+        const candidate present = {
+            entry, hy_add(hy_xyz(x), hy_sub(hy_xyz(c->images[entry >> HY_SLOT_BITS]), c->centre)),
+            x.w != 0, type != 0};
 
         piece += per_round;
         entry = *piece + hy_lane() % PIECE;
         x = c->sorted_x[hy_entry_slot(entry)];
-        consider(sg, c, present, r, radius);
+        type = c->sorted_type[hy_entry_slot(entry)];
+        consider(sg, c, present);
     }
     hy_subgroup_barrier(sg);
     c->queued = 0;
 }
 
 /* Queues each lane's run of slots, rounded out to whole pieces. */
-HY_INLINE void enqueue(hy_subgroup sg, cluster *c, int begin, int end, int image, float radius)
+HY_INLINE void enqueue(hy_subgroup sg, cluster *c, int begin, int end, int image)
 {
     const int pieces = begin < end ? (end + PIECE - 1) / PIECE - begin / PIECE : 0;
     const uint32_t first = (uint32_t)(begin / PIECE * PIECE) | (uint32_t)image << HY_SLOT_BITS;
@@ -108,7 +134,7 @@ HY_INLINE void enqueue(hy_subgroup sg, cluster *c, int begin, int end, int image
         c->queued += taken;
         done += taken;
         if (c->queued == QUEUE)
-            drain(sg, c, radius);
+            drain(sg, c);
     }
 }
 
@@ -120,9 +146,9 @@ HY_INLINE float gap(float point, float reach, int cell, float width)
 
 /* Lists the neighbours in one periodic image. Each lane finds the run of slots in one column. */
 HY_INLINE void list_image(hy_subgroup sg, cluster *c, hy_cells cells, hy_box box,
-                          HY_GLOBAL const int32_t *cell_start, int image, hy_vec3 centre,
-                          float radius)
+                          HY_GLOBAL const int32_t *cell_start, int image, hy_vec3 centre)
 {
+    const float radius = c->radius;
     const hy_vec3 reach = hy_add(c->half_size, hy_v3(radius, radius, 0));
     const int x0 = hy_cell_of((centre.x - reach.x) * box.inv_ax, cells.columns_x);
     const int y0 = hy_cell_of((centre.y - reach.y) * box.inv_by, cells.columns_y);
@@ -152,12 +178,12 @@ HY_INLINE void list_image(hy_subgroup sg, cluster *c, hy_cells cells, hy_box box
             if (column == c->column)
                 begin = hy_imax(begin, c->first_slot + (image < HY_CENTRAL_IMAGE ? HY_CLUSTER : 0));
         }
-        enqueue(sg, c, begin, end, image, radius);
+        enqueue(sg, c, begin, end, image);
     }
 }
 
 HY_INLINE void list_images(hy_subgroup sg, cluster *c, hy_cells cells, hy_box box,
-                           HY_GLOBAL const int32_t *cell_start, float radius)
+                           HY_GLOBAL const int32_t *cell_start)
 {
     /* Each lane tries one image, and sees the cluster from within it. */
     HY_NO_UNROLL
@@ -168,7 +194,7 @@ HY_INLINE void list_images(hy_subgroup sg, cluster *c, hy_cells cells, hy_box bo
         const hy_vec3 outside = hy_v3(gap(centre.x, c->half_size.x, 0, box.ax),
                                       gap(centre.y, c->half_size.y, 0, box.by),
                                       gap(centre.z, c->half_size.z, 0, box.cz));
-        const bool near = hy_norm2(outside) < radius * radius;
+        const bool near = hy_norm2(outside) < c->radius * c->radius;
 
         for (uint32_t left = hy_ballot(sg, near); left; left &= left - 1) {
             const int lane = hy_ctz(left);
@@ -176,13 +202,13 @@ HY_INLINE void list_images(hy_subgroup sg, cluster *c, hy_cells cells, hy_box bo
             const float y = hy_shuffle(sg, centre.y, lane);
             const float z = hy_shuffle(sg, centre.z, lane);
 
-            list_image(sg, c, cells, box, cell_start, base + lane, hy_v3(x, y, z), radius);
+            list_image(sg, c, cells, box, cell_start, base + lane, hy_v3(x, y, z));
         }
     }
 }
 
 /* Fillers stand in the place of the first atom. */
-HY_INLINE void measure_cluster(cluster *c, int atoms)
+HY_INLINE void measure_cluster(cluster *c, int atoms, int ranks)
 {
     HY_GLOBAL const hy_float4 *x = c->sorted_x + c->first_slot;
     hy_vec3 low = hy_xyz(x[0]);
@@ -200,7 +226,7 @@ HY_INLINE void measure_cluster(cluster *c, int atoms)
     for (int k = hy_lane(); k < HY_CLUSTER; k += HY_LANES) {
         const hy_vec3 r = hy_sub(hy_xyz(x[k < atoms ? k : 0]), c->centre);
 
-        c->own->atom[k] = hy_with_w(hy_scale(-2.0f, r), hy_norm2(r));
+        c->own->atom[hy_rank_of(ranks, k)] = hy_with_w(hy_scale(-2.0f, r), hy_norm2(r));
     }
 }
 
@@ -208,7 +234,7 @@ HY_INLINE int rank_atoms(uint32_t with_lj)
 {
     int next_with = 0;
     int next_without = hy_popcount(with_lj);
-    int ranks = 0;
+    int ranks = next_without << (HY_RANK_BITS * HY_CLUSTER);
 
     HY_UNROLL
     for (int k = 0; k < HY_CLUSTER; k++)
@@ -224,8 +250,9 @@ HY_INLINE void mark(HY_LOCAL int32_t *filter, int slot)
 /* `needed` grows to the room that the fullest rows need. */
 HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, 32 / SUBGROUPS) void hy_pair_search(
     hy_layout layout, hy_cells cells, hy_list_room room,
-    HY_GLOBAL const float *HY_RESTRICT list_radius, HY_GLOBAL const hy_box *HY_RESTRICT box_now,
-    HY_GLOBAL const hy_float4 *HY_RESTRICT images, HY_GLOBAL const int32_t *HY_RESTRICT cell_start,
+    HY_GLOBAL const hy_list_radii *HY_RESTRICT list_radii,
+    HY_GLOBAL const hy_box *HY_RESTRICT box_now, HY_GLOBAL const hy_float4 *HY_RESTRICT images,
+    HY_GLOBAL const int32_t *HY_RESTRICT cell_start,
     HY_GLOBAL const hy_float4 *HY_RESTRICT sorted_x,
     HY_GLOBAL const int32_t *HY_RESTRICT sorted_type, HY_GLOBAL const int32_t *HY_RESTRICT atom_of,
     HY_GLOBAL const int32_t *HY_RESTRICT slot_of,
@@ -242,9 +269,10 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, 32 / SUBGROUPS) void hy_pair_search(
     const int index = hy_own_cluster();
     const int lane = hy_lane();
     const hy_box box = *box_now;
-    const float radius = *list_radius;
+    const hy_list_radii radii = *list_radii;
     hy_list_head head = {0, 0, 0, 0};
     uint32_t with_lj = 0;
+    bool charged = false;
     int atoms = 0;
     cluster c;
 
@@ -255,6 +283,7 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, 32 / SUBGROUPS) void hy_pair_search(
     for (int k = 0; k < HY_CLUSTER; k++) {
         atoms += atom_of[c.first_slot + k] >= 0;
         with_lj |= (uint32_t)(sorted_type[c.first_slot + k] != 0) << k;
+        charged |= sorted_x[c.first_slot + k].w != 0;
     }
     if (atoms == 0) {
         if (lane == 0)
@@ -279,24 +308,30 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, 32 / SUBGROUPS) void hy_pair_search(
     c.images = images;
     c.middle = entries + hy_list_middle(room, index);
     c.room = room;
-    c.queued = c.masked = c.plain = 0;
-    measure_cluster(&c, atoms);
-    list_images(sg, &c, cells, box, cell_start, radius);
-    drain(sg, &c, radius);
+    c.sorted_type = sorted_type;
+    c.queued = c.masked = c.inner = c.outer = 0;
+    c.lj_atoms = hy_popcount(with_lj);
+    c.coulomb_radius2 = charged ? radii.coulomb * radii.coulomb : -1.0f;
+    c.lj_radius2 = with_lj ? radii.lj * radii.lj : -1.0f;
+    c.radius = hy_max(charged ? radii.coulomb : 0.0f, with_lj ? radii.lj : 0.0f);
+    head.ranks = rank_atoms(with_lj);
+    measure_cluster(&c, atoms, head.ranks);
+    list_images(sg, &c, cells, box, cell_start);
+    drain(sg, &c);
 
-    const int padding = -(c.masked + c.plain) & (HY_LANES - 1);
-    const bool fits = c.masked <= room.masked_room && c.plain + padding <= room.plain_room;
+    const int padding = -(c.masked + c.inner + c.outer) & (HY_LANES - 1);
 
-    if (fits) {
+    if (c.masked <= room.masked_room && c.inner <= room.inner_room &&
+        c.outer + padding <= room.outer_room) {
         head.masked = c.masked;
-        head.plain = c.plain;
-        head.ranks = rank_atoms(with_lj);
-        head.lj_atoms = hy_popcount(with_lj);
+        head.inner = c.inner;
+        head.outer = c.outer;
         if (lane < padding)
-            c.middle[c.plain + lane] = hy_distant_entry(c.first_slot);
+            c.middle[room.inner_room + c.outer + lane] = hy_distant_entry(c.first_slot);
     } else if (lane == 0) {
         hy_atomic_max_int(&needed->masked_room, c.masked);
-        hy_atomic_max_int(&needed->plain_room, c.plain + padding);
+        hy_atomic_max_int(&needed->inner_room, c.inner);
+        hy_atomic_max_int(&needed->outer_room, c.outer + padding);
     }
     if (lane == 0)
         heads[index] = head;

@@ -2,7 +2,8 @@
  *
  * A work-item takes one atom through its cluster's list, so eight of them read the same entries.
  *
- * Defines: ENERGY_TERMS, LJ_MODIFIER and GRID_ENERGY_TERMS as in the potential.
+ * Defines: ENERGY_TERMS, LJ_MODIFIER and GRID_ENERGY_TERMS as in the potential; LANES in a
+ *          subgroup of pair_forces.cl.
  * Launch:  any grid.
  */
 #include "md/forces/energy_groups/tally.h"
@@ -33,8 +34,8 @@ HY_KERNEL void hy_pair_shares(hy_pair_potential p, int slots, hy_list_room room,
         HY_GLOBAL const uint16_t *mask_end = masks + (int64_t)(cluster + 1) * room.masked_room;
 
         HY_NO_UNROLL
-        for (int place = -head.masked; place < head.plain; place++) {
-            const uint32_t entry = middle[place];
+        for (int place = -head.masked; place < head.inner + head.outer; place++) {
+            const uint32_t entry = middle[hy_entry_offset(room, head, place)];
             const int other = hy_entry_slot(entry);
             const int mask = place < 0 ? mask_end[place] >> rank : 0;
             const hy_float4 x = sorted_x[other];
@@ -43,8 +44,12 @@ HY_KERNEL void hy_pair_shares(hy_pair_potential p, int slots, hy_list_room room,
             /* As in pair_forces.cl, so that both take the same pairs at the cut-off. */
             const float r2 = hy_fma(d.x, d.x, hy_fma(d.y, d.y, hy_fma(d.z, d.z, HY_TINY_R2)));
 
-            if (!(r2 < p.coulomb_cutoff2) || (mask >> HY_CLUSTER & 1) || atom_of[other] < 0)
+            if (!(r2 < hy_max(p.coulomb_cutoff2, p.lj_cutoff2)) || (mask >> HY_CLUSTER & 1) ||
+                atom_of[other] < 0)
                 continue;
+            /* The outer entries that pair_forces.cl takes with inner ones. */
+            const bool with_coulomb =
+                (place + head.masked) / LANES * LANES - head.masked < head.inner;
             const int pair = row + sorted_type[other];
             const float included = mask & 1 ? 0.0f : 1.0f;
             const float inv_r = included * hy_fast_rsqrt(hy_max(r2, HY_SMALLEST_R2));
@@ -57,7 +62,8 @@ HY_KERNEL void hy_pair_shares(hy_pair_potential p, int slots, hy_list_room room,
             lj += grid_table[pair] * hy_grid_energy(&p, GRID_ENERGY_TERMS, r2, included);
 #endif
             hy_tally_add(&tally, shares,
-                         hy_share_index(group, group_of[atom_of[other]], HY_SHARE_COULOMB), coulomb,
+                         hy_share_index(group, group_of[atom_of[other]], HY_SHARE_COULOMB),
+                         with_coulomb && r2 < p.coulomb_cutoff2 ? coulomb : 0.0f,
                          r2 < p.lj_cutoff2 ? lj : 0.0f);
         }
     }

@@ -142,7 +142,7 @@ double hy_column_cost(const hy_host_pairs *pairs, int column, hy_neighbours *scr
     if (hy_find_neighbours(pairs, column, scratch) != HY_OK)
         return 0; /* The search itself will fail, or not. */
     for (int slot = own.first; slot < own.end; slot++)
-        weight += 1 + extra[pairs->kind[slot] / HY_KIND_COMMON];
+        weight += 1 + extra[pairs->kind[slot] % HY_KIND_CHARGED / HY_KIND_COMMON];
     for (size_t n = 0; n < scratch->count && !is_along_c(scratch->at[n].image); n++) {
         const hy_slot_range slots =
             hy_column_slots(pairs->atoms, cell_start, scratch->at[n].column);

@@ -15,8 +15,7 @@ hy_pair_shape hy_host_pairs_shape(void)
 static hy_status prepare_types(hy_host_pairs *pairs, hy_error *err)
 {
     const hy_pair_model *model = pairs->model;
-    int *population; /* [types][uncharged, charged] */
-    int commonest = 2;
+    int *population; /* [types] */
 
     if (model->types > HY_DETAIL_EXCLUDED)
         return hy_fail(err, HY_UNSUPPORTED, "more than %d atom types", HY_DETAIL_EXCLUDED);
@@ -34,14 +33,13 @@ static hy_status prepare_types(hy_host_pairs *pairs, hy_error *err)
     if (model->types < 2)
         return HY_OK;
 
-    HY_TRY(HY_NEW(&population, (size_t)2 * model->types, err));
+    HY_TRY(HY_NEW(&population, model->types, err));
     for (int atom = 0; atom < model->atoms; atom++)
-        population[2 * model->type[atom] + (model->charge[atom] != 0)]++;
-    for (int i = commonest; i < 2 * model->types; i++)
-        if (population[i] > population[commonest])
-            commonest = i;
-    pairs->common_type = commonest / 2;
-    pairs->common_is_charged = commonest % 2;
+        population[model->type[atom]]++;
+    pairs->common_type = 1;
+    for (int type = 2; type < model->types; type++)
+        if (population[type] > population[pairs->common_type])
+            pairs->common_type = type;
     free(population);
     return HY_OK;
 }
@@ -131,7 +129,6 @@ static void survey_columns(hy_host_pairs *pairs, int p)
     const int32_t *type = HY_HOST(&atoms->sorted_type);
     const int32_t *cell_start = HY_HOST(&atoms->cell_start);
     const int common_type = pairs->common_type;
-    const bool common_is_charged = pairs->common_is_charged;
     const int end = (int)((int64_t)pairs->columns * (p + 1) / pairs->parts);
     float *restrict to_x = pairs->coordinate[0];
     float *restrict to_y = pairs->coordinate[1];
@@ -142,13 +139,13 @@ static void survey_columns(hy_host_pairs *pairs, int p)
         const hy_slot_range slots = hy_column_slots(atoms, cell_start, column);
 
         for (int slot = slots.first; slot < slots.end; slot++) {
-            const bool common =
-                (type[slot] == common_type) & (common_is_charged | (x[slot].w == 0));
+            const bool common = type[slot] == common_type;
 
             to_x[slot] = x[slot].x;
             to_y[slot] = x[slot].y;
             to_z[slot] = x[slot].z;
-            kind[slot] = (uint8_t)((type[slot] != 0) * (HY_KIND_GENERAL >> common));
+            kind[slot] = (uint8_t)((type[slot] != 0) * (HY_KIND_GENERAL >> common) |
+                                   (x[slot].w != 0) * HY_KIND_CHARGED);
         }
         if (pairs->parts > 1)
             pairs->column_cost[column] = hy_column_cost(pairs, column, &pairs->part[p].neighbours);
@@ -161,7 +158,8 @@ hy_status hy_host_pairs_search(hy_host_pairs *pairs, hy_error *err)
     hy_search_part_fn *search = HY_SIMD_PICK(pairs->level, hy_search_part);
 
     pairs->box = *HY_HOST(&pairs->atoms->box);
-    pairs->radius = *HY_HOST(&pairs->atoms->list_radius);
+    pairs->radii = *HY_HOST(&pairs->atoms->list_radii);
+    pairs->radius = fmaxf(pairs->radii.coulomb, pairs->radii.lj);
     if (!hy_images_suffice(pairs->box, pairs->radius))
         return hy_fail(err, HY_UNSTABLE,
                        "the box is too small or too skewed for pair lists that reach %g nm",

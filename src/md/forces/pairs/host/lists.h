@@ -1,6 +1,6 @@
 /* The pair lists of the host.
  *
- * A cluster is four consecutive slots. Its list names single atoms, each within the radius of one
+ * A cluster is four consecutive slots. Its list names single atoms, each within a radius of one
  * of the four, and the pair loop gathers a vector of them at a time. So lanes beyond the cut-off
  * come only from the extent of the one cluster, and a list can be ordered by what its atoms need.
  *
@@ -20,23 +20,30 @@ enum { HY_CLUSTER = 4 };
  * clusters with the next, which lies far from those. */
 enum { HY_CLUSTER_PADDING = HY_SIMD_WIDEST, HY_FIRST_LOCAL, HY_MOST_LOCAL = 1 << 24 };
 
-/* A slot's kind. With neither bit it has no Lennard-Jones interactions. The lower bits are left for
- * the search's marks. */
-enum { HY_KIND_COMMON = 1 << HY_CLUSTER, HY_KIND_GENERAL = 2 << HY_CLUSTER };
+/* A slot's kind. With neither of the first two bits it has no Lennard-Jones interactions. The lower
+ * bits are left for the search's marks. */
+enum {
+    HY_KIND_COMMON = 1 << HY_CLUSTER, /* Of the commonest type: water's oxygen, mostly. */
+    HY_KIND_GENERAL = 2 << HY_CLUSTER,
+    HY_KIND_CHARGED = 4 << HY_CLUSTER
+};
 
 /* The detail of a listed atom is its type, and for each atom i of the cluster two bits, these
  * shifted left by i: the pair has no direct interaction; it is not to be counted here at all. */
 enum { HY_DETAIL_EXCLUDED = 1 << 20, HY_DETAIL_SKIPPED = HY_DETAIL_EXCLUDED << HY_CLUSTER };
 
-/* A list is whole vectors of byte offsets into the local atoms, in three runs. Atoms of the
- * second run have details. */
+/* A list is whole vectors of byte offsets into the local atoms, in five runs. Atoms of the
+ * general runs have details. Those of the outer runs need no Coulomb term. */
 typedef struct {
     int32_t atom[HY_CLUSTER]; /* Local atoms: */
     int16_t lj_atoms;         /* this many at the start have Lennard-Jones interactions, */
     int16_t uncharged;        /* and this many at the start have no charge. */
-    int32_t common;           /* Vectors of atoms of the commonest type: water's oxygen, mostly. */
-    int32_t general;          /* Vectors of any atoms, with exclusions. */
-    int32_t plain;            /* Vectors of atoms of type 0. */
+    /* Vectors of: */
+    int32_t outer_general; /* atoms of any type, */
+    int32_t outer_common;  /* atoms of the commonest type, */
+    int32_t common;        /* the same, */
+    int32_t general;       /* any atoms, with exclusions, */
+    int32_t plain;         /* and atoms of type 0. */
 } hy_cluster;
 
 /* Consecutive slots of one column in one image, as consecutive local atoms. */
@@ -106,11 +113,11 @@ struct hy_host_pairs {
     hy_float2 *lj_grid; /* Likewise, with c6_grid in x; NULL without LJ-PME. */
     int lj_stride;
     int common_type;
-    bool common_is_charged; /* If not, charged atoms of that type are of the general kind. */
 
     /* As at the latest search, with a vector's room past the last slot. */
     hy_box box;
-    float radius;
+    hy_list_radii radii;
+    float radius;         /* The longer of those. */
     float *coordinate[3]; /* [slots] */
     uint8_t *kind;        /* [slots] */
 

@@ -55,7 +55,7 @@ HY_SIMD_INLINE void coulomb_forces(const hy_pair_potential *p, int terms, int fi
     hy_vf rest[HY_CLUSTER];
 
     FOR_ATOMS(i, first, HY_CLUSTER) {
-        t[i] = r2[i] * p->t_scale - 1.0f;
+        t[i] = r2[i] * p->t_scale + p->t_offset;
         rest[i] = hy_vsplat(p->screen_force[terms - 1]);
     }
 #pragma GCC unroll 16
@@ -195,14 +195,14 @@ HY_SIMD_INLINE void sweep_lj(loop_state *s, variant v, sweep_shape shape, int ve
         sweep(s, v, (sweep_shape){HY_CLUSTER, shape.first_charged, shape.general}, vectors);
 }
 
-HY_SIMD_INLINE void sweep_list(loop_state *s, variant v, const hy_cluster *cluster,
-                               bool common_is_charged)
+HY_SIMD_INLINE void sweep_list(loop_state *s, variant v, const hy_cluster *cluster)
 {
     const int lj_atoms = cluster->lj_atoms;
 
-    if (v.specialised && !common_is_charged)
-        sweep_lj(s, v, (sweep_shape){lj_atoms, HY_CLUSTER, false}, cluster->common);
-    else if (v.specialised && lj_atoms == 0)
+    sweep_lj(s, v, (sweep_shape){lj_atoms, HY_CLUSTER, true}, cluster->outer_general);
+    sweep_lj(s, v, (sweep_shape){lj_atoms, HY_CLUSTER, false}, cluster->outer_common);
+
+    if (v.specialised && lj_atoms == 0)
         sweep(s, v, (sweep_shape){0, 0, false}, cluster->common);
     else
         sweep_lj(s, v, (sweep_shape){lj_atoms, 0, false}, cluster->common);
@@ -249,7 +249,7 @@ HY_SIMD_INLINE void run(const hy_host_pairs *pairs, hy_pair_part *part, variant 
             s.reaction[i][0] = s.reaction[i][1] = s.reaction[i][2] = hy_vsplat(0);
         }
         s.lj_energy = s.coulomb_energy = hy_vsplat(0);
-        sweep_list(&s, v, cluster, pairs->common_is_charged);
+        sweep_list(&s, v, cluster);
 #pragma GCC unroll 4
         for (int i = 0; i < HY_CLUSTER; i++) {
             const hy_vf *r = s.reaction[i];
@@ -266,9 +266,9 @@ HY_SIMD_INLINE void run(const hy_host_pairs *pairs, hy_pair_part *part, variant 
     part->coulomb_energy = coulomb_energy;
 }
 
-/* Ewald sums take USUAL_TERMS at GROMACS's default tolerance, and MANY_TERMS at a hundredth of it.
- */
-enum { USUAL_TERMS = 12, MANY_TERMS = 16 };
+/* A prolate splitting takes FEW_TERMS at the usual accuracy. Ewald's takes USUAL_TERMS at GROMACS's
+ * default tolerance, and MANY_TERMS at a hundredth of it. */
+enum { FEW_TERMS = 7, USUAL_TERMS = 12, MANY_TERMS = 16 };
 
 #define DEFINE_LOOP(name, ...)                                                                     \
     static __attribute__((noinline)) void name(const hy_host_pairs *pairs, hy_pair_part *part)     \
@@ -279,10 +279,13 @@ enum { USUAL_TERMS = 12, MANY_TERMS = 16 };
 
 /* The plain level is not worth the time that it takes to compile these. */
 #ifndef HY_SIMD_FOR_PLAIN
+DEFINE_LOOP(prolate_shift, FEW_TERMS, HY_LJ_SHIFT, .specialised = true)
+DEFINE_LOOP(prolate_force_switch, FEW_TERMS, HY_LJ_FORCE_SWITCH, .specialised = true)
 DEFINE_LOOP(ewald_shift, USUAL_TERMS, HY_LJ_SHIFT, .specialised = true)
 DEFINE_LOOP(ewald_force_switch, USUAL_TERMS, HY_LJ_FORCE_SWITCH, .specialised = true)
 #endif
 DEFINE_LOOP(reaction_field, 1, ANY_MODIFIER, .energies = false)
+DEFINE_LOOP(few_terms_energies, FEW_TERMS + 1, ANY_MODIFIER, .energies = true)
 DEFINE_LOOP(many_terms, MANY_TERMS, ANY_MODIFIER, .energies = false)
 DEFINE_LOOP(many_terms_energies, MANY_TERMS, ANY_MODIFIER, .energies = true)
 DEFINE_LOOP(all_terms_energies, HY_SCREEN_TERMS, ANY_MODIFIER, .energies = true)
@@ -300,11 +303,17 @@ void HY_SIMD_NAME(hy_pair_loop)(const hy_host_pairs *pairs, hy_pair_part *part, 
         lj_pme(pairs, part);
     else if (p->force_terms > MANY_TERMS || (energies && p->energy_terms > MANY_TERMS))
         all_terms_energies(pairs, part);
+    else if (energies && hy_imax(p->force_terms, p->energy_terms) <= FEW_TERMS + 1)
+        few_terms_energies(pairs, part);
     else if (energies)
         many_terms_energies(pairs, part);
     else if (p->force_terms == 1)
         reaction_field(pairs, part);
 #ifndef HY_SIMD_FOR_PLAIN
+    else if (p->force_terms <= FEW_TERMS && p->lj_modifier == HY_LJ_SHIFT)
+        prolate_shift(pairs, part);
+    else if (p->force_terms <= FEW_TERMS && p->lj_modifier == HY_LJ_FORCE_SWITCH)
+        prolate_force_switch(pairs, part);
     else if (p->force_terms <= USUAL_TERMS && p->lj_modifier == HY_LJ_SHIFT)
         ewald_shift(pairs, part);
     else if (p->force_terms <= USUAL_TERMS && p->lj_modifier == HY_LJ_FORCE_SWITCH)

@@ -12,8 +12,9 @@
 
 enum { W = HY_SIMD_WIDTH };
 
-/* A hit is a local atom times HIT_UNIT, plus its kind and its marks. */
-enum { MARKS = (1 << HY_CLUSTER) - 1, HIT_UNIT = 4 << HY_CLUSTER, ATOM_BYTES = sizeof(hy_float4) };
+/* A hit is a local atom times HIT_UNIT, plus its kind and its marks. It keeps HY_KIND_CHARGED only
+ * within the Coulomb radius. */
+enum { MARKS = (1 << HY_CLUSTER) - 1, HIT_UNIT = 8 << HY_CLUSTER, ATOM_BYTES = sizeof(hy_float4) };
 
 /* A vector of neighbouring columns: their middles, and how far their image is raised. */
 typedef struct {
@@ -39,7 +40,7 @@ typedef struct {
     column_image *image;
     column_vector *vectors;
     int32_t *chunk_slot, *chunk_neighbour;
-    int32_t *hits, *general, *plain;
+    int32_t *hits, *outer_general, *outer_common, *common, *general, *plain;
 } column_search;
 
 /* The cluster being searched. Where it has fewer than four atoms, x repeats the first. */
@@ -47,6 +48,7 @@ typedef struct {
     int count;
     int slot[HY_CLUSTER];
     hy_vec3 x[HY_CLUSTER];
+    float coulomb_radius[HY_CLUSTER], lj_radius[HY_CLUSTER]; /* 0 for an atom without such terms. */
 } cluster_atoms;
 
 static hy_status lay_out_scratch(column_search *search)
@@ -64,14 +66,17 @@ static hy_status lay_out_scratch(column_search *search)
         most_hits += slots.end - slots.first + W;
     }
     if (!HY_ROOM_FOR(&part->scratch, vectors * (W * sizeof(column_image) + sizeof(column_vector)) +
-                                         5 * most_hits * sizeof(int32_t)))
+                                         8 * most_hits * sizeof(int32_t)))
         return HY_NO_MEMORY;
     search->image = (column_image *)part->scratch.at;
     search->vectors = (column_vector *)(search->image + vectors * W);
     search->chunk_slot = (int32_t *)(search->vectors + vectors);
     search->chunk_neighbour = search->chunk_slot + most_hits;
     search->hits = search->chunk_neighbour + most_hits;
-    search->general = search->hits + most_hits;
+    search->outer_general = search->hits + most_hits;
+    search->outer_common = search->outer_general + most_hits;
+    search->common = search->outer_common + most_hits;
+    search->general = search->common + most_hits;
     search->plain = search->general + most_hits;
     memset(search->vectors, 0, vectors * sizeof(column_vector));
     return HY_OK;
@@ -111,12 +116,14 @@ static hy_status begin_column(column_search *search, int column)
 static cluster_atoms order_atoms(const column_search *search, int first, int count, hy_cluster *out)
 {
     cluster_atoms atoms = {.count = count};
-    int key[HY_CLUSTER];
+    int kind[HY_CLUSTER], key[HY_CLUSTER];
 
     *out = (hy_cluster){.lj_atoms = 0};
     for (int i = 0; i < HY_CLUSTER; i++) {
-        const bool lj = i < count && search->pairs->kind[first + i] != 0;
-        const bool lj_only = lj & (search->x[first + i].w == 0);
+        kind[i] = i < count ? search->pairs->kind[first + i] : 0;
+
+        const bool lj = kind[i] & (HY_KIND_COMMON | HY_KIND_GENERAL);
+        const bool lj_only = lj & !(kind[i] & HY_KIND_CHARGED);
 
         key[i] = (2 - lj - lj_only) * HY_CLUSTER + i;
         out->lj_atoms = (int16_t)(out->lj_atoms + lj);
@@ -127,6 +134,8 @@ static cluster_atoms order_atoms(const column_search *search, int first, int cou
             (key[0] < key[i]) + (key[1] < key[i]) + (key[2] < key[i]) + (key[3] < key[i]);
 
         atoms.slot[place] = first + i;
+        atoms.coulomb_radius[place] = kind[i] & HY_KIND_CHARGED ? search->pairs->radii.coulomb : 0;
+        atoms.lj_radius[place] = place < out->lj_atoms ? search->pairs->radii.lj : 0;
         atoms.x[place] = hy_xyz(search->x[i < count ? first + i : first]);
         out->atom[place] = i < count ? first + i + search->image[0].to_local : HY_CLUSTER_PADDING;
     }
@@ -198,7 +207,6 @@ HY_SIMD_INLINE void bins_in_reach(const hy_host_pairs *pairs, const cluster_atom
     const float slack = hy_cell_slack(pairs->box);
     const float half_x = 0.5f * pairs->box.ax / (float)cells.columns_x + slack;
     const float half_y = 0.5f * pairs->box.by / (float)cells.columns_y + slack;
-    const float radius2 = (pairs->radius + slack) * (pairs->radius + slack);
     const hy_vf zero = hy_vsplat(0);
     hy_vf low = hy_vsplat(2 * pairs->box.cz);
     hy_vf high = hy_vsplat(-pairs->box.cz);
@@ -207,7 +215,8 @@ HY_SIMD_INLINE void bins_in_reach(const hy_host_pairs *pairs, const cluster_atom
     for (int i = 0; i < HY_CLUSTER; i++) {
         const hy_vf dx = hy_vmax(hy_vabs(hy_vload(columns->x) - atoms->x[i].x) - half_x, zero);
         const hy_vf dy = hy_vmax(hy_vabs(hy_vload(columns->y) - atoms->x[i].y) - half_y, zero);
-        const hy_vf dz2 = radius2 - dx * dx - dy * dy;
+        const float radius = hy_max(atoms->coulomb_radius[i], atoms->lj_radius[i]) + slack;
+        const hy_vf dz2 = radius * radius - dx * dx - dy * dy;
         const hy_vf dz = hy_vkeep(hy_vless(zero, dz2), dz2 * hy_vrsqrt(dz2));
 
         low = hy_vmin(atoms->x[i].z - dz, low);
@@ -278,7 +287,8 @@ static int test_chunks(const column_search *search, const cluster_atoms *atoms, 
     const hy_vec3 origin = atoms->x[0];
     int32_t *hits = search->hits;
     hy_vec3 u[HY_CLUSTER];
-    float u2[HY_CLUSTER];
+    float u2[HY_CLUSTER] = {0};
+    float for_coulomb[HY_CLUSTER], for_lj[HY_CLUSTER]; /* u.u less the square of a radius. */
     float extent2 = 0;
     int count = 0;
 
@@ -289,7 +299,11 @@ static int test_chunks(const column_search *search, const cluster_atoms *atoms, 
         extent2 = hy_max(extent2, u2[i]);
     }
     /* In a gas the cluster may be far longer than the radius, and the terms above cancel. */
-    const hy_vf radius2 = hy_vsplat(pairs->radius * pairs->radius + 1e-6f * extent2);
+    for (int i = 0; i < HY_CLUSTER; i++) {
+        for_coulomb[i] =
+            u2[i] - atoms->coulomb_radius[i] * atoms->coulomb_radius[i] - 1e-6f * extent2;
+        for_lj[i] = u2[i] - atoms->lj_radius[i] * atoms->lj_radius[i] - 1e-6f * extent2;
+    }
 
     for (int c = 0; c < chunks; c++) {
         const column_image *image = &images[chunk_neighbour[c]];
@@ -298,15 +312,26 @@ static int test_chunks(const column_search *search, const cluster_atoms *atoms, 
         const hy_vf dy = hy_vload(y + slot) + image->shift.y - origin.y;
         const hy_vf dz = hy_vload(z + slot) + image->shift.z - origin.z;
         const hy_vi slots = chunk_slot[c] + hy_vlanes();
-        hy_vf nearer = hy_vsplat(0);
+        const hy_vf minus_d2 = -dx * dx - dy * dy - dz * dz;
+        const hy_vi kinds = hy_vload_bytes(kind + slot);
+        hy_vf coulomb = hy_vsplat(for_coulomb[0]);
+        hy_vf lj = hy_vsplat(for_lj[0]);
 
-        for (int i = 1; i < HY_CLUSTER; i++)
-            nearer = hy_vmin(u2[i] + u[i].x * dx + u[i].y * dy + u[i].z * dz, nearer);
-        const hy_vmask hit = hy_vless(nearer + dx * dx + dy * dy + dz * dz, radius2) &
-                             hy_vless_int(slots, hy_vsplat_int(image->end_slot));
+        for (int i = 1; i < HY_CLUSTER; i++) {
+            const hy_vf cross = u[i].x * dx + u[i].y * dy + u[i].z * dz;
+
+            coulomb = hy_vmin(for_coulomb[i] + cross, coulomb);
+            lj = hy_vmin(for_lj[i] + cross, lj);
+        }
+        const hy_vmask inside = hy_vless(coulomb, minus_d2) & hy_vany_bit(kinds, HY_KIND_CHARGED);
+        const hy_vmask hit =
+            (inside | (hy_vless(lj, minus_d2) & hy_vany_bit(kinds, HY_KIND_CHARGED - 1))) &
+            hy_vless_int(slots, hy_vsplat_int(image->end_slot));
+        const hy_vi outside =
+            (hy_vi)hy_vkeep((hy_vmask)~inside, (hy_vf)hy_vsplat_int(HY_KIND_CHARGED));
 
         count += hy_vcompress(hits + count, hit,
-                              (slots + image->to_local) * HIT_UNIT | hy_vload_bytes(kind + slot) |
+                              (slots + image->to_local) * HIT_UNIT | (kinds & ~outside) |
                                   hy_vload_bytes(marks + slot));
     }
     return count;
@@ -314,71 +339,107 @@ static int test_chunks(const column_search *search, const cluster_atoms *atoms, 
 
 HY_SIMD_INLINE hy_vi offsets_of(hy_vi hits)
 {
-    return (hits & -HIT_UNIT) >> 2;
+    return (hits & -HIT_UNIT) >> 3;
 }
 
-_Static_assert(HIT_UNIT >> 2 == ATOM_BYTES, "offsets_of turns hits into bytes");
+_Static_assert(HIT_UNIT >> 3 == ATOM_BYTES, "offsets_of turns hits into bytes");
 
-/* Appends the cluster's list. It starts the general run with the cluster's own atoms. Kinds follow
- * one another without padding, since the general run can take an atom of any kind. */
+/* How many hits are of each run. The general run starts with the cluster's own atoms. */
+typedef struct {
+    int outer_general, outer_common, common, general, plain;
+} run_lengths;
+
+HY_SIMD_INLINE run_lengths sort_hits(const column_search *search, int hits, int own)
+{
+    run_lengths n = {.general = own};
+
+    /* The padding is plain, so it ends up last. */
+    hy_vstore_int(search->hits + hits, hy_vlanes() * HIT_UNIT);
+    for (int h = 0; h < hits; h += W) {
+        const hy_vi hit = hy_vload_int(search->hits + h);
+        const hy_vmask marked = hy_vany_bit(hit, MARKS);
+        const hy_vmask inner = hy_vany_bit(hit, HY_KIND_CHARGED);
+        const hy_vmask common = hy_vany_bit(hit, HY_KIND_COMMON) & ~marked;
+        const hy_vmask general = hy_vany_bit(hit, HY_KIND_GENERAL) & ~marked;
+
+        n.outer_general +=
+            hy_vcompress(search->outer_general + n.outer_general, general & ~inner, hit);
+        n.outer_common += hy_vcompress(search->outer_common + n.outer_common, common & ~inner, hit);
+        n.common += hy_vcompress(search->common + n.common, common & inner, hit);
+        n.general += hy_vcompress(search->general + n.general, marked | (general & inner), hit);
+        n.plain += hy_vcompress(search->plain + n.plain, hy_vno_bit(hit, HY_KIND_CHARGED - 1), hit);
+    }
+    /* The first run is whole vectors, and gives its last few to the general one. */
+    const int spare = n.outer_general % W;
+
+    n.outer_general -= spare;
+    hy_vstore_int(search->general + n.general,
+                  hy_vload_int(search->outer_general + n.outer_general));
+    n.general += spare;
+    n.plain = hits + own - n.outer_general - n.outer_common - n.common - n.general;
+    return n;
+}
+
+HY_SIMD_INLINE int32_t *append(int32_t *list, const int32_t *hits, int count)
+{
+    for (int i = 0; i < count; i += W)
+        hy_vstore_int(list + i, offsets_of(hy_vload_int(hits + i)));
+    return list + count;
+}
+
+/* Returns the first of the new details. */
+static int32_t *append_types(hy_pair_part *part, const int32_t *run, int vectors)
+{
+    const int32_t *type = part->type.at;
+    int32_t *details = part->details.at + part->details.count;
+
+    for (int i = 0; i < vectors * W; i++)
+        details[i] = type[(uint32_t)run[i] / ATOM_BYTES];
+    part->details.count += (size_t)vectors * W;
+    return details;
+}
+
+/* Appends the cluster's list. Kinds follow one another without padding, since the common run can
+ * take outer atoms too, and the general run atoms of any kind. */
 static void write_list(const column_search *search, const cluster_atoms *atoms, int hits,
                        hy_cluster *cluster)
 {
     hy_pair_part *part = search->part;
     int32_t *list = part->lists.at + part->lists.count;
-    int32_t *general = search->general;
-    int32_t *plain = search->plain;
-    const int32_t *found = search->hits;
     const int own = atoms->count - 1;
-    int commons = 0;
-    int generals = own;
-    int plains = 0;
 
     for (int i = 0; i < own; i++)
-        general[i] = cluster->atom[i + 1] * HIT_UNIT | part->marks[atoms->slot[i + 1]];
-    /* The padding is plain, so it ends up last. */
-    hy_vstore_int(search->hits + hits, hy_vlanes() * HIT_UNIT);
-    for (int h = 0; h < hits; h += W) {
-        const hy_vi hit = hy_vload_int(found + h);
-        const hy_vmask is_general = hy_vany_bit(hit, HY_KIND_GENERAL | MARKS);
+        search->general[i] = cluster->atom[i + 1] * HIT_UNIT | part->marks[atoms->slot[i + 1]];
 
-        commons += hy_vcompress(list + commons, hy_vany_bit(hit, HY_KIND_COMMON) & ~is_general,
-                                offsets_of(hit));
-        generals += hy_vcompress(general + generals, is_general, hit);
-        plains += hy_vcompress(plain + plains, hy_vno_bit(hit, HIT_UNIT - 1), offsets_of(hit));
-    }
-    plains = hits + own - commons - generals;
-    if (cluster->lj_atoms == 0 && !search->pairs->common_is_charged)
-        commons = 0;
-    const int total = commons + generals + plains;
+    const run_lengths n = sort_hits(search, hits, own);
+    const int commons = n.outer_common + n.common;
+    int32_t *end = append(list, search->outer_general, n.outer_general);
 
-    for (int i = 0; i < generals; i += W)
-        hy_vstore_int(list + commons + i, offsets_of(hy_vload_int(general + i)));
-    for (int i = 0; i < plains; i += W)
-        hy_vstore_int(list + commons + generals + i, hy_vload_int(plain + i));
-    hy_vstore_int(list + total, hy_vlanes() * ATOM_BYTES);
+    end = append(end, search->outer_common, n.outer_common);
+    end = append(end, search->common, n.common);
+    end = append(end, search->general, n.general);
+    end = append(end, search->plain, n.plain);
+    hy_vstore_int(end, hy_vlanes() * ATOM_BYTES);
 
-    const int vectors = HY_CEIL_DIV(total, W);
+    const int vectors = HY_CEIL_DIV(hits + own, W);
 
-    cluster->common = commons / W;
-    cluster->general = HY_CEIL_DIV(commons + generals, W) - cluster->common;
-    cluster->plain = vectors - cluster->common - cluster->general;
+    cluster->outer_general = n.outer_general / W;
+    cluster->outer_common = n.outer_common / W;
+    cluster->common = commons / W - cluster->outer_common;
+    cluster->general = HY_CEIL_DIV(commons + n.general, W) - commons / W;
+    cluster->plain = vectors - cluster->outer_general - HY_CEIL_DIV(commons + n.general, W);
+    part->lists.count += (size_t)vectors * W;
+    append_types(part, list, cluster->outer_general);
 
-    const int32_t *run = list + (size_t)cluster->common * W;
-    const int32_t *type = part->type.at;
-    const int length = cluster->general * W;
-    int32_t *details = part->details.at + part->details.count;
-    int32_t *marked = details + commons % W;
+    int32_t *marked =
+        commons % W +
+        append_types(part, list + n.outer_general + commons - commons % W, cluster->general);
 
-    for (int i = 0; i < length; i++)
-        details[i] = type[(uint32_t)run[i] / ATOM_BYTES];
-    for (int i = 0; i < generals; i++)
-        marked[i] |= (general[i] & MARKS) * HY_DETAIL_EXCLUDED;
+    for (int i = 0; i < n.general; i++)
+        marked[i] |= (search->general[i] & MARKS) * HY_DETAIL_EXCLUDED;
     /* Atom i + 1 of the cluster pairs only with those before it. */
     for (int i = 0; i < own; i++)
         marked[i] |= (MARKS << (i + 1) & MARKS) * (HY_DETAIL_EXCLUDED | HY_DETAIL_SKIPPED);
-    part->lists.count += (size_t)vectors * W;
-    part->details.count += length;
 }
 
 static hy_status search_cluster(const column_search *search, int first, int count)

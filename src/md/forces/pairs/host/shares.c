@@ -59,7 +59,7 @@ HY_SIMD_INLINE hy_quad sum_each(hy_vmask lanes, const hy_vf v[HY_CLUSTER])
 }
 
 static void share_vector(const hy_host_pairs *pairs, const hy_pair_part *part,
-                         const hy_cluster *cluster, const int32_t *list, hy_vi details,
+                         const hy_cluster *cluster, const int32_t *list, bool outer, hy_vi details,
                          double *shares)
 {
     hy_vf other[4];
@@ -68,6 +68,8 @@ static void share_vector(const hy_host_pairs *pairs, const hy_pair_part *part,
     uint64_t seen = 0;
 
     hy_vgather4(part->x.at, list, other);
+    if (outer)
+        other[3] = hy_vsplat(0);
     for (int i = 0; i < HY_CLUSTER; i++)
         pair_energies(pairs, part, cluster->atom[i], i, other, details, &coulomb[i], &lj[i]);
     hy_vgather4(part->f.at, list, other);
@@ -105,11 +107,14 @@ void HY_SIMD_NAME(hy_share_part)(const hy_host_pairs *pairs, hy_pair_part *part,
     for (size_t c = 0; c < part->clusters.count; c++) {
         const hy_cluster *cluster = &part->clusters.at[c];
 
-        for (int n = 0; n < cluster->common; n++, list += W)
-            share_vector(pairs, part, cluster, list, hy_vsplat_int(pairs->common_type), shares);
+        for (int n = 0; n < cluster->outer_general; n++, list += W, details += W)
+            share_vector(pairs, part, cluster, list, true, hy_vload_int(details), shares);
+        for (int n = 0; n < cluster->outer_common + cluster->common; n++, list += W)
+            share_vector(pairs, part, cluster, list, n < cluster->outer_common,
+                         hy_vsplat_int(pairs->common_type), shares);
         for (int n = 0; n < cluster->general; n++, list += W, details += W)
-            share_vector(pairs, part, cluster, list, hy_vload_int(details), shares);
+            share_vector(pairs, part, cluster, list, false, hy_vload_int(details), shares);
         for (int n = 0; n < cluster->plain; n++, list += W)
-            share_vector(pairs, part, cluster, list, hy_vsplat_int(0), shares);
+            share_vector(pairs, part, cluster, list, false, hy_vsplat_int(0), shares);
     }
 }

@@ -35,7 +35,8 @@ static void skip_in_part(const hy_host_pairs *pairs, hy_pair_part *part, far_set
     for (size_t c = 0; c < part->clusters.count; c++) {
         const hy_cluster *cluster = &part->clusters.at[c];
 
-        list += width * cluster->common;
+        list += width * (cluster->outer_general + cluster->outer_common + cluster->common);
+        details += width * cluster->outer_general;
         for (int i = 0; i < HY_CLUSTER && cluster->atom[i] >= HY_FIRST_LOCAL; i++) {
             const int atom = atom_of_local(pairs, part, cluster->atom[i]);
 

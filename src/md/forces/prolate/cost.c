@@ -1,0 +1,30 @@
+#include "md/forces/prolate/cost.h"
+
+#include "base/units.h"
+
+#include <math.h>
+
+/* Times in ns, fitted to runs of solvated proteins on one core of an AMD EPYC with AVX-512, and on
+ * an H100. */
+typedef struct {
+    double reach;      /* Of a list beyond the cut-off, by its buffer and its clusters' size; nm. */
+    double pair;       /* For each pair within that. */
+    double lj_share;   /* The part of it that Lennard-Jones takes anyway, if all atoms have that. */
+    double charge;     /* To spread and gather a charge with a window of order 4. */
+    double steepness;  /* The power of the order by which that grows. */
+    double mesh_point; /* For the transforms and the solver. */
+} rates;
+
+static const rates cpu = {0.15, 0.7, 0.6, 33, 2.9, 8};
+static const rates gpu = {0.27, 1.3e-3, 0.6, 0.12, 2.5, 0.025};
+
+double hy_electrostatics_cost(hy_tuning_target target, const hy_workload *w, double cutoff,
+                              int order, const int grid[3])
+{
+    const rates *r = target == HY_TUNED_FOR_CPU ? &cpu : &gpu;
+    const double pairs = w->charges * w->density * 2 * HY_PI / 3 * pow(cutoff + r->reach, 3);
+
+    return pairs * r->pair * (1 - r->lj_share * w->lj_fraction * w->lj_fraction) +
+           w->charges * r->charge * pow(order / 4.0, r->steepness) +
+           r->mesh_point * grid[0] * grid[1] * grid[2];
+}
