@@ -46,6 +46,7 @@ static const struct {
                        "rerun",
                        {".xtc", ".trr", ".gro", ".g96", ".pdb"},
                        {".tng", ".cpt", ".h5md"}},
+    [HY_FILE_EDI] = {"ei", "sam", {".edi"}, {0}},
     [HY_FILE_PLUMED] = {"plumed", "plumed", {".dat"}, {0}},
     [HY_FILE_INDEX] = {"n", "index", {".ndx"}, {0}},
 };
@@ -307,17 +308,14 @@ static const hy_flag flags_without_effect[] = {
 
     HEADING("Accepted while the input leaves their method off, so that there is nothing to write:"),
     DROPPED("field", OPTIONAL_TEXT, NULL),
-    DROPPED("eo", OPTIONAL_TEXT, NULL),
     DROPPED("tpi", OPTIONAL_TEXT, NULL),
     DROPPED("tpid", OPTIONAL_TEXT, NULL),
     DROPPED("mtx", OPTIONAL_TEXT, NULL),
-    DROPPED("swap", OPTIONAL_TEXT, NULL),
     DROPPED("if", OPTIONAL_TEXT, NULL),
 
     HEADING("Not supported:"),
     REFUSED("awh", "accelerated weight histogram method"),
     REFUSED("tablep", "tabulated pair potentials"),
-    REFUSED("ei", "essential dynamics"),
     REFUSED("membed", "membrane embedding"),
     REFUSED("mp", "membrane embedding"),
     REFUSED("mn", "membrane embedding"),
@@ -375,6 +373,7 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
         FLAG("table", OPTIONAL_TEXT, &o->inputs.table, "[FILE]",
              "Tabulated walls are this name with _GROUP_wall0 (table.xvg)"),
         SWITCH("rerunvsite", &o->rerun_places_sites, "Place virtual sites anew in a rerun (no)"),
+        FILE_NAME("ei", HY_FILE_EDI, "Run essential dynamics or flooding (sam.edi)"),
         FILE_NAME("plumed", HY_FILE_PLUMED, "Run PLUMED, from PLUMED_KERNEL, with this input"),
         SWITCH("confout", &o->write_final, "Write the last configuration and checkpoint (yes)"),
         SWITCH("backup", &typed.backup, "Keep older outputs as #name.1# (yes)"),

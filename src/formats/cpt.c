@@ -226,8 +226,10 @@ hy_status hy_cpt_create(const hy_system *system, hy_cpt **out, hy_error *err)
                     .modular = hy_is_verlet(system)};
     cpt->mttk_chain_count = hy_cpt_has(cpt, HY_CPT_MTTK_XI);
     set_first_state(cpt, system);
-    const hy_status status = hy_cpt_allocate(cpt, err);
+    hy_status status = hy_cpt_allocate(cpt, err);
 
+    if (status == HY_OK)
+        status = hy_cpt_plan_collective(cpt, system, err);
     if (status == HY_OK)
         *out = cpt;
     else
@@ -273,6 +275,7 @@ hy_status hy_cpt_check_match(const hy_cpt *cpt, const hy_system *system, hy_erro
     if (hy_cpt_has(cpt, HY_CPT_NOSE_HOOVER_XI) || hy_cpt_has(cpt, HY_CPT_MTTK_XI))
         HY_TRY(check_count("thermostats in a chain", cpt->nh_chain_length,
                            system->protocol.thermostat.chain_length, err));
+    HY_TRY(hy_cpt_check_collective(cpt, system, err));
     HY_TRY(check_count("barostat chains", cpt->mttk_chain_count, hy_cpt_has(cpt, HY_CPT_MTTK_XI),
                        err));
     for (hy_history_kind kind = 0; kind < HY_HISTORIES; kind++)

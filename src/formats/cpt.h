@@ -54,6 +54,25 @@ typedef struct hy_cpt_pull_sums {
     double *values;
 } hy_cpt_pull_sums;
 
+/* The positions of each group's reference atoms and then of its average's, in one piece. */
+typedef struct {
+    int group_count;
+    int (*sizes)[2];
+    size_t position_count;
+    float (*x)[3];
+} hy_cpt_essential;
+
+/* Ion swapping. md/bias/swap/tables.h describes the counts and the paths. */
+typedef struct {
+    hy_swapcoords axis;
+    int averaged, kinds;
+    int *ions; /* [kinds] */
+    int split_sizes[2];
+    size_t count_count, path_count, position_count;
+    int *counts, *paths;
+    float (*x)[3]; /* The split groups, in one piece each. */
+} hy_cpt_swap;
+
 /* How far an output file had come. */
 typedef struct hy_cpt_file {
     const char *name; /* At most HY_CPT_MAX_NAME bytes. */
@@ -119,6 +138,8 @@ typedef struct hy_cpt {
     hy_cpt_kinetic kinetic;
     hy_energy_sums energy; /* To write, assign the run's own; they are only read. */
     hy_cpt_pull_sums pull_sums;
+    hy_cpt_essential essential;
+    hy_cpt_swap swap;
     int file_count; /* To write, point files at the caller's array, with the log first. */
     hy_cpt_file *files;
     struct hy_arena *arena; /* Owns whatever hy_cpt_create or hy_cpt_read allocated. */

@@ -21,6 +21,11 @@
 #define HY_STATE_PULL_F_SAMPLES "samples of pull forces"
 #define HY_STATE_PULL_SUMS "sums of pull coordinates and forces"
 
+#define HY_STATE_ESSENTIAL_POSITIONS "positions of essential dynamics"
+#define HY_STATE_ION_COUNTS "counts of swapped ions"
+#define HY_STATE_ION_PATHS "paths of swapped ions"
+#define HY_STATE_SPLIT_GROUPS "positions of split groups"
+
 /* Velocity Verlet; see md/motion/verlet/state.h. */
 #define HY_STATE_VELOCITY_TIMING "timing of the velocities"        /* An hy_velocity_timing. */
 #define HY_STATE_KINETIC_SCALES "scales of the kinetic energies"   /* [groups] */

@@ -78,8 +78,8 @@ static flags get_header(hy_decoder *in, hy_cpt *cpt)
     has.kinetic = (unsigned)hy_get_int(in);
     has.energy = (unsigned)hy_get_int(in);
     refuse_if(in, hy_get_bool(in), "an expanded ensemble");
-    refuse_if(in, hy_get_bool(in), "essential dynamics");
-    refuse_if(in, hy_get_bool(in), "ion swapping (swapcoords)");
+    cpt->essential.group_count = hy_get_count(in, 8);
+    cpt->swap.axis = hy_get_index(in, HY_SWAP_Z + 1, "swapcoords");
     refuse_if(in, hy_get_bool(in), "AWH");
     if (cpt->version >= HY_CPT_WITH_PULL_FLAGS)
         has.pull = (unsigned)hy_get_int(in);
@@ -318,6 +318,11 @@ static void get_cpt(hy_decoder *in, hy_cpt *cpt)
         get_energy_sums(in, has.energy, &cpt->energy);
     if (has.pull)
         get_pull_sums(in, has.pull, cpt);
+    in->double_precision = cpt->double_precision;
+    in->finite_only = true;
+    hy_cpt_get_essential(in, &cpt->essential);
+    hy_cpt_get_swap(in, cpt);
+    in->finite_only = false;
     get_files(in, cpt);
     in->part = "the state of modules";
     if (cpt->version >= HY_CPT_WITH_MODULE_TREE)

@@ -101,8 +101,10 @@ static void put_header(hy_encoder *out, const hy_cpt *cpt)
     hy_put_int(out, cpt->entries);
     hy_put_int(out, kinetic_flags(cpt));
     hy_put_int(out, energy_flags(&cpt->energy));
-    for (int i = 0; i < 4; i++)
-        hy_put_int(out, 0); /* Expanded ensemble, essential dynamics, ion swapping, AWH */
+    hy_put_int(out, 0); /* Expanded ensemble */
+    hy_put_int(out, cpt->essential.group_count);
+    hy_put_int(out, cpt->swap.axis);
+    hy_put_int(out, 0); /* AWH */
     if (cpt->version >= HY_CPT_WITH_PULL_FLAGS)
         hy_put_int(out, has_pull_sums(cpt) ? HY_CPT_PULL_FLAGS : 0);
     if (cpt->version >= HY_CPT_WITH_SIMULATOR_TREE)
@@ -191,6 +193,8 @@ hy_status hy_cpt_encode(const hy_cpt *cpt, hy_bytes *out, hy_error *err)
         put_energy_sums(&file, &cpt->energy, cpt->step);
     if (has_pull_sums(cpt))
         put_pull_sums(&file, cpt);
+    hy_cpt_put_essential(&file, &cpt->essential);
+    hy_cpt_put_swap(&file, &cpt->swap);
     put_files(&file, cpt);
     if (cpt->version >= HY_CPT_WITH_MODULE_TREE)
         put_module_tree(&file, cpt);

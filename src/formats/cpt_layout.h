@@ -73,6 +73,14 @@ enum { HY_CPT_DENSITY_MEMBERS = 3 };
 void hy_cpt_put_density(hy_encoder *out, const hy_cpt *cpt);
 void hy_cpt_get_density_number(hy_decoder *in, const hy_tree_leaf *leaf, hy_cpt *cpt);
 
+/* cpt_collective.c. The header has the count of groups and the axis. */
+hy_status hy_cpt_plan_collective(hy_cpt *cpt, const hy_system *system, hy_error *err);
+hy_status hy_cpt_check_collective(const hy_cpt *cpt, const hy_system *system, hy_error *err);
+void hy_cpt_put_essential(hy_encoder *out, const hy_cpt_essential *essential);
+void hy_cpt_get_essential(hy_decoder *in, hy_cpt_essential *essential);
+void hy_cpt_put_swap(hy_encoder *out, const hy_cpt_swap *swap);
+void hy_cpt_get_swap(hy_decoder *in, hy_cpt *cpt);
+
 /* cpt_modular.c. What is read replaces the state that came before it. */
 void hy_cpt_put_modular(hy_encoder *out, const hy_cpt *cpt);
 void hy_cpt_get_modular(hy_decoder *in, hy_cpt *cpt);

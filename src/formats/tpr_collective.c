@@ -70,7 +70,6 @@ void hy_tpr_get_swap(hy_decoder *in, int version, hy_mdp *mdp)
 
     if (axis == HY_SWAP_NO)
         return;
-    hy_tpr_note_method(in, mdp, "swapcoords");
     if (version < HY_TPR_SWAP_GROUPS) {
         hy_tpr_note_method(in, mdp, "swapcoords in a run input from before GROMACS 2016");
         skip_old_swap(in, version);

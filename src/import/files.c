@@ -1,6 +1,7 @@
 #include "import/files.h"
 
 #include "base/alloc.h"
+#include "formats/edi.h"
 #include "formats/mrc.h"
 #include "formats/table.h"
 
@@ -32,6 +33,17 @@ static hy_status read_map(hy_system *system, const hy_input_files *files, hy_err
         return HY_OK;
     HY_TRY(locate(files, density->map_file, &name, err));
     return hy_mrc_read(name.text, &system->arena, &density->map, err);
+}
+
+static hy_status read_eigenvectors(hy_system *system, const hy_input_files *files, hy_error *err)
+{
+    path name;
+
+    if (!files->essential)
+        return HY_OK;
+    HY_TRY(locate(files, files->essential, &name, err));
+    return hy_edi_read(name.text, system->topology.atom_count, &system->arena,
+                       &system->hamiltonian.essential, err);
 }
 
 static hy_status add_table(hy_system *system, const hy_input_files *files, const char *name,
@@ -136,6 +148,7 @@ static hy_status read_bonded_tables(hy_system *system, const hy_input_files *fil
 hy_status hy_import_files(hy_system *system, const hy_input_files *files, hy_error *err)
 {
     HY_TRY(read_map(system, files, err));
+    HY_TRY(read_eigenvectors(system, files, err));
     HY_TRY(read_wall_tables(system, files, err));
     return read_bonded_tables(system, files, err);
 }

@@ -1,4 +1,4 @@
-/* The files that a run input needs beside it: maps and tables. */
+/* The files that a run input needs beside it: maps, tables and eigenvectors. */
 #ifndef HY_IMPORT_FILES_H
 #define HY_IMPORT_FILES_H
 
@@ -11,6 +11,7 @@ typedef struct {
     const char *const *bonded_tables; /* -tableb. Each ends as in _b0.xvg, _a0.xvg or _d0.xvg. */
     int bonded_table_count;
     bool finds_bonded_tables; /* Whether one that is not listed is table_b0.xvg or the like. */
+    const char *essential;    /* -ei; NULL for no essential dynamics. */
 } hy_input_files;
 
 /* Reads those that a valid system needs into it, with memory of its arena. On failure err names the

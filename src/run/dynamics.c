@@ -235,7 +235,8 @@ static hy_status take_steps(dynamics *d, hy_error *err)
 
     /* Velocity Verlet writes the velocities of the full step, which follow from its forces. */
     const bool late_velocities = hy_is_verlet(d->system) && (frame & HY_WRITE_V || ends);
-    const bool needs_forces = frame & HY_WRITE_F || late_velocities;
+    const bool late_positions = hy_md_relaxes(run->md) && (frame || ends);
+    const bool needs_forces = frame & HY_WRITE_F || late_velocities || late_positions;
     const int64_t steps = needs_forces || d->is_last ? 1 : next_event(d) - step;
     const unsigned wants =
         (needs_forces ? HY_MD_WANT_FORCES : 0) |
@@ -244,6 +245,8 @@ static hy_status take_steps(dynamics *d, hy_error *err)
     if (!needs_forces)
         HY_TRY(hy_frames_write(run->frames, frame, step, time, err));
     HY_TRY(hy_md_advance(run->md, steps, wants, observe, d, err));
+    if (late_positions)
+        HY_TRY(hy_md_relaxed_positions(run->md, &run->state, err));
     if (late_velocities)
         HY_TRY(hy_md_full_step_velocities(run->md, &run->state, err));
     if (needs_forces)

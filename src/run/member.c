@@ -30,6 +30,7 @@ static hy_status read_inputs(hy_run *run, hy_error *err)
     hy_input_files files = run->options->inputs;
 
     files.directory = hy_run_directory(run);
+    files.essential = run->options->file[HY_FILE_EDI];
     HY_TRY(hy_read_run_input(run->path[HY_FILE_TPR].text, &files, &run->system, err));
     if (run->options->solute)
         HY_TRY(hy_ladder_temper(run, err));

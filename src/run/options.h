@@ -22,6 +22,7 @@ typedef enum {
     HY_FILE_TPR,
     HY_FILE_RESTART,
     HY_FILE_RERUN,
+    HY_FILE_EDI,
     HY_FILE_PLUMED,
     HY_FILE_INDEX,
     HY_FILES

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "formats/cpt.h"
+#include "formats/edi.h"
 #include "formats/frame_decoders.h"
 #include "formats/mdrun_log.h"
 #include "formats/mrc.h"
@@ -206,6 +207,27 @@ static memory_file as_file(const unsigned char *data, size_t size)
             "a scratch file");
     (void)snprintf(file.path, sizeof file.path, "/dev/fd/%d", file.descriptor);
     return file;
+}
+
+/* For a system of four atoms. */
+bool exercise_edi(const unsigned char *data, size_t size)
+{
+    hy_error err = {0};
+    hy_arena *arena = NULL;
+    hy_essential_options options;
+    const hy_status status = hy_edi_decode(data, size, 4, &arena, &options, &err);
+
+    for (int g = 0; g < options.group_count; g++) {
+        const hy_essential_group *group = &options.groups[g];
+
+        require(group->reference.count > 0 && group->average.count > 0, "structures with atoms");
+        for (int i = 0; i < group->average.count; i++)
+            require(group->average.atoms[i] >= 0 && group->average.atoms[i] < 4, "atoms in range");
+        for (int i = 0; i < 3 * group->vector_count * group->average.count; i++)
+            require(isfinite(group->components[i / 3][i % 3]), "finite eigenvectors");
+    }
+    hy_arena_free(arena);
+    return passed(status, &err);
 }
 
 bool exercise_edr(const unsigned char *data, size_t size)

@@ -32,6 +32,7 @@ C 14 0 A 0.30 0.5
 O 16 0 A 0.31 0.6
 H 4 0 A 0.1 0.1
 V 0 0 V 0 0
+S 0 0 S 0 0
 [ moleculetype ]
 Solute 3
 [ atoms ]
@@ -137,7 +138,14 @@ Water 2
 [ moleculetype ]
 Atom 1
 [ atoms ]
+#ifdef SHELLS
+1 C 1 ATM C 1 1
+2 S 1 ATM S 1 -1
+[ polarization ]
+1 2 1 0.001
+#else
 1 C 1 ATM C 1 0
+#endif
 [ system ]
 Catalogue
 [ molecules ]
@@ -183,12 +191,13 @@ def make_input(folder: Path, options: str, name: str = "md", start: str = "conf.
     settings = parse(f"{DEFAULTS}; {options}")
     box, cells = settings.pop("box"), int(settings.pop("cells"))
     water = WATER | ({"V": (0, 0.015, 0)} if "SITES" in settings.get("define", "") else {})
+    atom_shape = dict.fromkeys("CS" if "SHELLS" in settings.get("define", "") else "C", (0, 0, 0))
     waters = cells**3 - 5
     # The chains come first, at neighbouring corners away from the walls.
     corners = sorted(
         itertools.product((0.35, 0.9, 1.45)[:cells], repeat=3), key=lambda c: abs(c[2] - 0.9)
     )
-    molecules = [CHAIN] * 3 + [water] * waters + [{"C": (0, 0, 0)}] * 2
+    molecules = [CHAIN] * 3 + [water] * waters + [atom_shape] * 2
     chance, lines = random.Random(1), []
     for shape, corner in zip(molecules, corners, strict=True):
         origin = [c + chance.uniform(-0.04, 0.04) for c in corner]
@@ -207,7 +216,8 @@ def make_input(folder: Path, options: str, name: str = "md", start: str = "conf.
         "Tail": atoms[7:9],
         "Sixth": atoms[5:6],
         "Tenth": atoms[9:10],
-        "Atoms": atoms[-2:],
+        "Waters": atoms[15 : -2 * len(atom_shape)],
+        "Atoms": atoms[-2 * len(atom_shape) :],
     }
     files = {
         "conf.gro": ["Catalogue", str(len(lines)), *lines, box],
@@ -372,6 +382,12 @@ METHODS = {
         "rotation": rotation("type iso-pf", "type rm2; pivot 0.9 0.9 0.9; fit-method potential"),
         "flexible-rotation": rotation("type flex2-t; slab-dist 0.5; massw yes"),
     },
+    "swapping": {
+        "swapcoords": "swapcoords Y; split-group0 Solute; split-group1 Third; swap-frequency 7; "
+        "solvent-group Waters; coupl-steps 3; iontypes 1; iontype0-name Atoms; iontype0-in-A 2; "
+        "iontype0-in-B 0; cyl0-r 0.5; cyl0-up 0.1; cyl0-down 0.1; cyl1-r 0.5; cyl1-up 0.1",
+    },
+    "polarisation": {"shells": "define -DSHELLS; emtol 0.5; niter 6"},
     "field": {"field": "electric-field-x 1 0 0 0; electric-field-z 2 20 1.1 0.2"},
     "density": {
         "density": DENSITY,
@@ -436,7 +452,7 @@ CONFLICTS = [
     ("deform strain", f"{BAROSTATS} annealing walls wall-tables walls-3dc positions"),
     ("strain", "sd nose-hoover periodic"),
     ("adaptive-density", "odd-intervals every-step andersen"),
-    ("mts mts-all", "odd-intervals every-step pull-constraint"),
+    ("mts mts-all", "odd-intervals every-step pull-constraint shells"),
 ]
 
 

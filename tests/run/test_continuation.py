@@ -23,10 +23,10 @@ PARTS = (1600, 100, 130) if FULL else (1100, 130)  # Their steps.
 SHORTENED = os.environ.get("HY_TEST_SANITIZED") == "1" and not FULL
 COMBINATIONS = 40 if FULL else 4 if SHORTENED else 16
 WORKERS = len(os.sched_getaffinity(0))
-TABLES = "-ro md_rotation"  # Under -deffnm it would share a name with that of free energy.
+OWN_NAMES = "-ro md_rotation -swap md_swap"  # -deffnm would give them free energy's name.
 
 # The modules that no input of dynamics in the catalogue can ask for.
-TESTED_ELSEWHERE: set[str] = set()
+TESTED_ELSEWHERE = {"essential dynamics"}
 
 TEMPERATURES = [f"ref-t {kelvin} {kelvin}" for kelvin in (250, 270, 290)]
 LAMBDAS = [f"{STATES}; init-lambda-state {state}" for state in range(3)]
@@ -91,9 +91,8 @@ class Continuation(DefaultCase):
         self.execute([HALYARD, "check", *(f"whole/{name}/md.tpr" for name in job.inputs)])
         for how, lengths in (("whole", [sum(job.parts)]), ("parts", job.parts)):
             directories = " ".join(f"{how}/{name}" for name in job.inputs)
-            flags = f"{TABLES} {job.flags}"
             for steps in lengths:
-                flags = f"{TABLE_FLAGS} {job.flags}"
+                flags = f"{TABLE_FLAGS} {OWN_NAMES} {job.flags}"
                 self.mdrun(f"-deffnm md -cpi -nsteps {steps} {flags} -multidir {directories}")
 
     def check(self, name: str, job: Job) -> None:

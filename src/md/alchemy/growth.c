@@ -21,7 +21,7 @@ static hy_status upload_masses(hy_growth *g, hy_error *err)
         goto done;
     for (int i = 0; i < top->atom_count; i++) {
         const hy_atom *atom = hy_topology_atom(top, i).atom;
-        const double change = atom->particle == HY_PARTICLE_ATOM ? atom->mass_b - atom->mass : 0;
+        const double change = atom->particle <= HY_PARTICLE_NUCLEUS ? atom->mass_b - atom->mass : 0;
         const int group = hy_atom_group(top, HY_GROUPS_COM_REMOVAL, i);
 
         masses[i] = hy_make_float2((float)hy_first_mass(g->context->system, atom), (float)change);

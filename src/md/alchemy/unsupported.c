@@ -86,7 +86,7 @@ static bool loses_mass(const hy_topology *top)
         const hy_molecule_type *molecule = &top->molecule_types[b->type];
 
         for (const hy_atom *a = molecule->atoms; a < molecule->atoms + molecule->atom_count; a++)
-            if (a->particle == HY_PARTICLE_ATOM && !(a->mass_b > 0))
+            if (a->particle <= HY_PARTICLE_NUCLEUS && !(a->mass_b > 0))
                 return true;
     }
     return false;

@@ -82,6 +82,7 @@ typedef struct {
     int64_t step;
     double time_of_step_0; /* ps; in a rerun it changes from frame to frame. */
     hy_box box;
+    bool is_frame; /* Of a rerun. */
 } hy_restored;
 
 /* Simulations that share a bias. */
@@ -148,6 +149,10 @@ typedef struct {
     /* Returns the flags of a step, with any that the method adds. */
     int (*add_flags)(const void *self, int64_t step, int flags);
     void (*queue[HY_PHASES])(void *self, const hy_step *step);
+    /* Before the forces of a step count, they are tried until this returns false. It may move
+     * atoms, must clear the forces, and may wait for the device, as such steps are never recorded.
+     */
+    bool (*relax)(void *self, const hy_step *step, int trial);
 
     /* The first step from `step` on that must be the last of its batch, or INT64_MAX. If `commit`
      * then changes state on the device, add_flags must make the next step search. */

@@ -59,6 +59,7 @@ typedef struct {
     hy_device *dev;
     int atom_count;
     hy_error err;
+    bool has_host_forces; /* They see each step once, so it cannot be taken in another way. */
 
     int term_count, term_room;
     hy_term *terms;

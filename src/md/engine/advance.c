@@ -44,7 +44,8 @@ hy_status hy_end_batch(hy_md *md, int records, bool *overflowed, hy_error *err)
 /* A block of steps that comes up a second time is recorded, while there is room to keep it. */
 static hy_status run_block(hy_md *md, hy_step_block *block, hy_error *err)
 {
-    const bool whole = block->steps == HY_MIN(md->info.search_interval, HY_LONGEST_BLOCK);
+    const bool whole =
+        !md->modules.relaxes && block->steps == HY_MIN(md->info.search_interval, HY_LONGEST_BLOCK);
 
     for (hy_step_block *kept = md->recorded; whole && kept < md->recorded + HY_RECORDED_BLOCKS;
          kept++) {

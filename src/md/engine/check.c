@@ -85,7 +85,7 @@ static void check_topology(hy_refusals *r, const hy_system *system)
 {
     const hy_topology *top = &system->topology;
     const hy_force_field *ff = &top->force_field;
-    bool shells = false;
+    bool bond_particles = false;
     bool massless = false;
 
     for (hy_interaction kind = 0; kind < HY_F_COUNT; kind++)
@@ -95,11 +95,11 @@ static void check_topology(hy_refusals *r, const hy_system *system)
         const hy_molecule_type *molecule = &top->molecule_types[b->type];
 
         for (const hy_atom *a = molecule->atoms; a < molecule->atoms + molecule->atom_count; a++) {
-            shells |= a->particle != HY_PARTICLE_ATOM && a->particle != HY_PARTICLE_VSITE;
-            massless |= a->particle == HY_PARTICLE_ATOM && !(a->mass > 0);
+            bond_particles |= a->particle == HY_PARTICLE_BOND;
+            massless |= a->particle <= HY_PARTICLE_NUCLEUS && !(a->mass > 0);
         }
     }
-    hy_refuse_if(r, shells, "shell particles", NULL);
+    hy_refuse_if(r, bond_particles, "particles of type B", NULL);
     hy_refuse_if(r, massless, "atoms without mass that are not virtual sites", NULL);
     hy_refuse_if(r, ff->type_count > 0 && ff->parameters[0].kind != HY_F_LJ,
                  "the Buckingham potential", NULL);

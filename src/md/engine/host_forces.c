@@ -125,6 +125,9 @@ hy_status hy_md_add_host_force(hy_md *md, const hy_host_force *force, hy_error *
 {
     host_link *link = NULL;
 
+    if (md->modules.relaxes)
+        return hy_fail(err, HY_UNSUPPORTED,
+                       "not implemented: shell particles with PLUMED or another outside force");
     if (md->host.count == HY_MD_MAX_HOST_FORCES)
         return hy_fail(err, HY_UNSUPPORTED, "a simulation can have at most %d outside forces",
                        HY_MD_MAX_HOST_FORCES);
@@ -139,6 +142,7 @@ hy_status hy_md_add_host_force(hy_md *md, const hy_host_force *force, hy_error *
         return status;
     }
     md->host.link[md->host.count++] = link;
+    md->registry.has_host_forces = true;
     md->minimiser.trials = 0;
     hy_start_here(md);
     return HY_OK;

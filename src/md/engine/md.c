@@ -76,7 +76,10 @@ static void read_masses(hy_md *md, float *inv_mass)
             const double mass = hy_first_mass(md->system, a);
 
             inv_mass[atom] =
-                a->particle == HY_PARTICLE_VSITE ? 0 : hy_inertial_inv_mass(md->system, atom, mass);
+                a->particle == HY_PARTICLE_VSITE ||
+                        (a->particle == HY_PARTICLE_SHELL && !hy_is_minimiser(md->system))
+                    ? 0
+                    : hy_inertial_inv_mass(md->system, atom, mass);
             atom++;
             md->info.total_mass += mass;
         }
@@ -206,6 +209,8 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     HY_TRY(hy_verlet_create(system, &md->coupling, md->mover, &md->registry, &md->verlet, err));
     HY_TRY(HY_ALLOC(dev, &md->kept_forces, atoms, err));
     HY_TRY(create_modules(md, err));
+    if (md->modules.relaxes)
+        HY_TRY(HY_ALLOC(dev, &md->relaxed_x, atoms, err));
     HY_TRY(HY_NEW_PINNED(dev, &md->progress, 2, err));
     return HY_NEW_PINNED(dev, &md->records, HY_MAX_RECORDS, err);
 }
@@ -303,6 +308,7 @@ void hy_md_destroy(hy_md *md)
         hy_pinned_free(md->atoms.dev, md->records);
     }
     HY_FREE(&md->kept_forces);
+    HY_FREE(&md->relaxed_x);
     hy_minimiser_release(&md->minimiser);
     hy_host_release(&md->host, md->atoms.dev);
     hy_modules_release(&md->modules);

@@ -135,6 +135,10 @@ hy_status hy_md_forces(hy_md *md, float (*f)[3], hy_error *err);
 /* With md-vv and md-vv-avek: gives `state`, saved before the latest step that wanted forces, the
  * velocities at that step. */
 hy_status hy_md_full_step_velocities(hy_md *md, hy_md_state *state, hy_error *err);
+/* Whether there are shell particles. They find their places as a step computes its forces, so after
+ * a step with HY_MD_WANT_FORCES the next function mends the state that was saved before it. */
+bool hy_md_relaxes(const hy_md *md);
+hy_status hy_md_relaxed_positions(hy_md *md, hy_md_state *state, hy_error *err);
 
 /* Forces and potential energies of the present positions, which stay as they are but for virtual
  * sites and periodic images. */

@@ -3,8 +3,10 @@
 #include "base/alloc.h"
 #include "md/alchemy/alchemy.h"
 #include "md/bias/density/density.h"
+#include "md/bias/essential/essential.h"
 #include "md/bias/pull/pull.h"
 #include "md/bias/rotation/rotation.h"
+#include "md/bias/swap/swap.h"
 #include "md/forces/dipole/dipole.h"
 #include "md/forces/distances/distances.h"
 #include "md/forces/energy_groups/energy_groups.h"
@@ -12,18 +14,21 @@
 #include "md/forces/images/image_watch.h"
 #include "md/forces/lj_pme/lj_pme.h"
 #include "md/forces/orientation/orientation.h"
+#include "md/forces/polarisation/polarisation.h"
 #include "md/forces/walls/walls.h"
 #include "md/motion/flow/cosine.h"
 #include "md/motion/flow/deform.h"
 #include "md/motion/mts/mts.h"
+#include "md/motion/shells/shells.h"
 
 /* Checkpoints list the tables of series in this order, so a module with one goes after those here.
  */
 static const hy_module *const all_modules[] = {
-    &hy_image_watch_module,   &hy_field_module,  &hy_walls_module,   &hy_distances_module,
-    &hy_orientation_module,   &hy_dipole_module, &hy_cosine_module,  &hy_lj_pme_module,
-    &hy_energy_groups_module, &hy_pull_module,   &hy_alchemy_module, &hy_rotation_module,
-    &hy_density_module,       &hy_deform_module,
+    &hy_image_watch_module,   &hy_field_module,  &hy_walls_module,     &hy_distances_module,
+    &hy_orientation_module,   &hy_dipole_module, &hy_cosine_module,    &hy_lj_pme_module,
+    &hy_energy_groups_module, &hy_pull_module,   &hy_alchemy_module,   &hy_rotation_module,
+    &hy_density_module,       &hy_deform_module, &hy_essential_module, &hy_polarisation_module,
+    &hy_shells_module,        &hy_swap_module,
 };
 
 _Static_assert(HY_COUNT(all_modules) <= HY_MAX_MODULES, "hy_progress has a place for each");
@@ -60,6 +65,7 @@ hy_status hy_modules_init(hy_modules *modules, hy_setup setup, hy_error *err)
         setup.index = modules->count;
         setup.atoms = hy_mts_atoms(setup.mts, module->mts_group, fast_atoms);
         modules->instance[modules->count++] = (struct hy_instance){module, self};
+        modules->relaxes |= module->relax != NULL;
         HY_TRY(module->init(self, &setup, err));
     }
     return HY_OK;
@@ -96,6 +102,15 @@ void hy_modules_queue(const hy_modules *modules, hy_phase phase, const hy_step *
             hy_mts_needs(modules->mts, m->module->mts_group, step->flags))
             m->module->queue[phase](m->self, step);
     }
+}
+
+bool hy_modules_relax(const hy_modules *modules, const hy_step *step, int trial)
+{
+    bool again = false;
+
+    FOR_EACH_WITH(m, relax)
+        again |= m->module->relax(m->self, step, trial);
+    return again;
 }
 
 void hy_modules_fetch(const hy_modules *modules, hy_stream *stream, int steps, int records)

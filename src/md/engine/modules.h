@@ -19,6 +19,7 @@ typedef struct {
         void *self;
     } instance[HY_MAX_MODULES];
     struct hy_mts *mts;
+    bool relaxes; /* Whether any has hy_module.relax. */
 } hy_modules;
 
 /* `setup` has the atoms of the fast forces. Release them after a failure too. */
@@ -28,6 +29,7 @@ void hy_modules_release(hy_modules *modules);
 /* Each calls the function of that name in hy_module. */
 int hy_modules_add_flags(const hy_modules *modules, int64_t step, int flags);
 void hy_modules_queue(const hy_modules *modules, hy_phase phase, const hy_step *step);
+bool hy_modules_relax(const hy_modules *modules, const hy_step *step, int trial);
 void hy_modules_fetch(const hy_modules *modules, hy_stream *stream, int steps, int records);
 hy_status hy_modules_make_room(const hy_modules *modules, bool *overflowed, hy_error *err);
 int64_t hy_modules_next_pause(const hy_modules *modules, int64_t step);

@@ -53,9 +53,11 @@ struct hy_md {
     hy_verlet *verlet; /* NULL for other integrators. */
     hy_mts *mts;       /* NULL without multiple time stepping. */
     hy_float4_buffer kept_forces;
+    hy_float4_buffer relaxed_x; /* The positions of those forces, if a module relaxes them. */
 
     int64_t step;
-    double time_of_step_0;         /* ps */
+    double time_of_step_0; /* ps */
+    bool is_rerun;
     int64_t start_step;            /* Where the state was last set. */
     bool start_kinetic;            /* Whether that gave the kinetic energy too. */
     bool list_has_room;            /* Whether a search has been tried since. */

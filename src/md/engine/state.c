@@ -93,6 +93,19 @@ static void undo_stretch(const hy_md *md, hy_box box, hy_md_state *state)
         state->x[i][2] = hy_unstretched_z(state->x[i][2], box.cz, stretch);
 }
 
+bool hy_md_relaxes(const hy_md *md)
+{
+    return md->modules.relaxes;
+}
+
+hy_status hy_md_relaxed_positions(hy_md *md, hy_md_state *state, hy_error *err)
+{
+    HY_TRY(transfer(md, md->relaxed_x, state->x, false, err));
+    if (md->system->hamiltonian.walls.count > 0)
+        undo_stretch(md, stretched_box(md, state), state);
+    return HY_OK;
+}
+
 hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err)
 {
     hy_coupling_state c;
@@ -187,7 +200,8 @@ hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err)
     HY_TRY(transfer(md, md->atoms.v, state->v, true, err));
     hy_vsites_construct(md->vsites, md->streams.main);
     HY_TRY(hy_modules_restore(
-        &md->modules, &(hy_restored){md->streams.main, state->step, md->time_of_step_0, box}, err));
+        &md->modules,
+        &(hy_restored){md->streams.main, state->step, md->time_of_step_0, box, md->is_rerun}, err));
     md->step = md->start_step = state->step;
     md->start_kinetic = state->has_kinetic;
     md->minimiser.trials = 0;
@@ -198,6 +212,7 @@ hy_status hy_md_load_frame(hy_md *md, const hy_md_state *frame, double time, boo
                            hy_error *err)
 {
     md->time_of_step_0 = time - (double)frame->step * md->system->protocol.dt;
+    md->is_rerun = true;
     hy_vsites_keep_positions(md->vsites, !place_sites);
     return hy_md_restore(md, frame, err);
 }

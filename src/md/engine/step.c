@@ -19,7 +19,7 @@ void hy_queue_search(hy_md *md)
     hy_pairs_search(md->pairs, md->streams.main);
 }
 
-void hy_queue_forces(hy_md *md, int flags, int offset)
+static void queue_forces_once(hy_md *md, int flags, int offset)
 {
     const hy_streams *s = &md->streams;
     const hy_step step = hy_describe_step(md, flags, offset);
@@ -68,6 +68,20 @@ void hy_queue_forces(hy_md *md, int flags, int offset)
     hy_modules_queue(&md->modules, HY_PHASE_TOTAL_FORCES, &step);
 }
 
+void hy_queue_forces(hy_md *md, int flags, int offset)
+{
+    for (int trial = 0, again = md->modules.relaxes; again; trial++) {
+        const hy_step step =
+            hy_describe_step(md, flags & (HY_STEP_SEARCH | HY_STEP_EVALUATION), offset);
+
+        queue_forces_once(md, step.flags, offset);
+        again = hy_modules_relax(&md->modules, &step, trial);
+        hy_vsites_construct(md->vsites, md->streams.main);
+        flags &= ~HY_STEP_SEARCH;
+    }
+    queue_forces_once(md, flags, offset);
+}
+
 /* Returns the flags for the coupling that follows. */
 static int queue_move(hy_md *md, int flags, int offset)
 {
@@ -97,6 +111,8 @@ void hy_queue_step(hy_md *md, int flags, int offset)
     hy_queue_force_notices(md, offset);
     if (flags & HY_STEP_KEEP_FORCES)
         hy_mover_copy_forces(md->mover, stream, md->kept_forces, false);
+    if (flags & HY_STEP_KEEP_FORCES && md->modules.relaxes)
+        HY_COPY_ASYNC(stream, &md->relaxed_x, &md->atoms.x, md->atoms.layout.atoms);
     hy_modules_queue(&md->modules, HY_PHASE_BEFORE_MOVE, &step);
     flags = queue_move(md, flags, offset);
     hy_modules_queue(&md->modules, HY_PHASE_AFTER_MOVE, &step);

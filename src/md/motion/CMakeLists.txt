@@ -1,3 +1,3 @@
-foreach(part integrate constraints vsites mts verlet flow)
+foreach(part integrate constraints vsites mts verlet flow shells)
   add_subdirectory(${part})
 endforeach()

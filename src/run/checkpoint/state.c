@@ -15,11 +15,16 @@ hy_status hy_read_run_input(const char *path, const hy_input_files *files, hy_sy
     hy_refusals refusals = {""};
 
     HY_TRY(hy_import_tpr(path, out, &refusals, err));
-    const hy_status status = hy_md_check(*out, refusals, err);
+    hy_status status = hy_md_check(*out, refusals, err);
 
     if (status == HY_OK)
-        return hy_import_files(*out, files ? files : &(hy_input_files){0}, err);
-    hy_error_prefix(err, "%s", path);
+        HY_TRY(hy_import_files(*out, files ? files : &(hy_input_files){0}, err));
+    if (status == HY_OK && files && files->essential) { /* That file turns a method on. */
+        status = hy_md_check(*out, refusals, err);
+        path = files->essential;
+    }
+    if (status != HY_OK)
+        hy_error_prefix(err, "%s", path);
     return status;
 }
 

@@ -14,6 +14,7 @@ static const char *const descriptions[HY_FILES] = {
     [HY_FILE_TPR] = "the run input (-s)",
     [HY_FILE_RESTART] = "the input of -cpi",
     [HY_FILE_RERUN] = "the input of -rerun",
+    [HY_FILE_EDI] = "the input of -ei",
     [HY_FILE_PLUMED] = "the input of -plumed",
     [HY_FILE_INDEX] = "the index file (-n)",
 };

@@ -175,7 +175,9 @@ static hy_status begin_outputs(hy_run *run, const fates *fate, hy_error *err)
             hy_run_say(run, HY_SAY_NEWS, "Backed up %s to %s", run->path[role].text,
                        fate->backup[role].text);
     for (hy_file_role role = HY_FILE_SERIES; role < HY_GROWING_FILES; role++)
-        if (run->output[role].stream && !fate->recorded[role])
+        if (fate->recorded[role])
+            hy_series_end_line(run, role, fate->recorded[role]->size);
+        else if (run->output[role].stream)
             hy_series_write_header(run, role);
     if (fate->recorded[HY_FILE_EDR])
         return HY_OK;

@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 _Static_assert((int)HY_MAX_SERIES == (int)HY_SERIES_FILES, "each series has a role");
 
@@ -28,6 +29,15 @@ void hy_series_write_header(hy_run *run, hy_file_role role)
         fputs("@ legend on\n", to);
         series->list_columns(run->system, NULL, NULL, &(hy_columns){.legends = to});
     }
+}
+
+void hy_series_end_line(hy_run *run, hy_file_role role, int64_t size)
+{
+    FILE *to = run->output[role].stream;
+    char last;
+
+    if (size > 0 && pread(fileno(to), &last, 1, size - 1) == 1 && last != '\n')
+        fputc('\n', to);
 }
 
 static int count_words(const char *text)

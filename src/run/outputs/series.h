@@ -10,6 +10,8 @@ const hy_series *hy_series_of_file(hy_file_role role);
 
 /* For a new file. A failed write shows when the file is flushed. */
 void hy_series_write_header(hy_run *run, hy_file_role role);
+/* For a table of that size that goes on. GROMACS ends a row of -eo only as it begins the next. */
+void hy_series_end_line(hy_run *run, hy_file_role role, int64_t size);
 /* For one that goes on: whether its first `size` bytes have the columns of this run. */
 hy_status hy_series_check_columns(const hy_run *run, hy_file_role role, int64_t size,
                                   hy_error *err);

@@ -90,6 +90,19 @@ static void place_site(double *variance, hy_interaction kind, const int *entry, 
     variance[entry[1]] = fmax(variance[entry[1]], sigma * sigma);
 }
 
+/* A shell follows the field of the atoms around it, so it is given the travel of the most mobile.
+ */
+static void place_shells(double *variance, const hy_molecule_type *molecule)
+{
+    double largest = 0;
+
+    for (int a = 0; a < molecule->atom_count; a++)
+        largest = fmax(largest, variance[a]);
+    for (int a = 0; a < molecule->atom_count; a++)
+        if (molecule->atoms[a].particle == HY_PARTICLE_SHELL)
+            variance[a] = largest;
+}
+
 /* The variance of a free atom's travel in that time, over k T / mass. */
 static double travel_factor(const hy_system *system, double time)
 {
@@ -139,4 +152,5 @@ void hy_travel_variances(const hy_system *system, const hy_molecule_type *molecu
             }
         }
     }
+    place_shells(variance, molecule);
 }
