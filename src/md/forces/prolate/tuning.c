@@ -118,9 +118,8 @@ const char *hy_reason_not_to_tune(const hy_system *system)
         return "energygrps divides the short-ranged part alone";
     if (system->protocol.mts.level_count > 1)
         return "mts treats the two parts differently";
-    for (int i = 0; i < 9; i++)
-        if (system->protocol.flow.box_rate[i / 3][i % 3] != 0)
-            return "deform would soon take the box out of any other's range";
+    if (hy_deforms(system))
+        return "deform would soon take the box out of any other's range";
     return NULL;
 }
 
