@@ -12,6 +12,8 @@
 #include "run/checkpoint/state.h"
 #include "system/perturbation.h"
 
+#include <libgen.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -207,7 +209,12 @@ static hy_status compare(hy_device *dev, const char *path, const hy_system *syst
 static hy_status check_input(hy_device *dev, const char *path, bool *passed, hy_error *err)
 {
     hy_system *system = NULL;
-    hy_status status = hy_read_run_input(path, &system, err);
+    char directory[PATH_MAX];
+
+    snprintf(directory, sizeof directory, "%s", path);
+
+    const hy_input_files files = {.directory = dirname(directory), .finds_bonded_tables = true};
+    hy_status status = hy_read_run_input(path, &files, &system, err);
 
     if (status == HY_UNSUPPORTED)
         status = HY_OK;
