@@ -198,6 +198,7 @@ static void test_continuing_keeps_the_order(void **state)
     gas *g = gas_new();
 
     g->f->system.protocol.first_step = -20;
+    g->f->system.protocol.search.drift_tolerance = -1; /* So that every tenth step searches. */
     g->f->system.protocol.thermostat.type = HY_TCOUPL_V_RESCALE;
 
     run *whole = run_new(state, g);
