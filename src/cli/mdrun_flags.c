@@ -314,7 +314,6 @@ static const hy_flag flags_without_effect[] = {
     DROPPED("if", OPTIONAL_TEXT, NULL),
 
     HEADING("Not supported:"),
-    REFUSED("awh", "accelerated weight histogram method"),
     REFUSED("tablep", "tabulated pair potentials"),
     REFUSED("membed", "membrane embedding"),
     REFUSED("mp", "membrane embedding"),
@@ -372,6 +371,8 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
              "Tabulated bonded terms, named as in table_b0.xvg"),
         FLAG("table", OPTIONAL_TEXT, &o->inputs.table, "[FILE]",
              "Tabulated walls are this name with _GROUP_wall0 (table.xvg)"),
+        FLAG("awh", OPTIONAL_TEXT, &o->inputs.awh, "[FILE]",
+             "The first PMF and the target of awh-user-data (awhinit.xvg)"),
         SWITCH("rerunvsite", &o->rerun_places_sites, "Place virtual sites anew in a rerun (no)"),
         FILE_NAME("ei", HY_FILE_EDI, "Run essential dynamics or flooding (sam.edi)"),
         FILE_NAME("plumed", HY_FILE_PLUMED, "Run PLUMED, from PLUMED_KERNEL, with this input"),

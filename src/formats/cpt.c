@@ -1,8 +1,10 @@
 /* What a checkpoint holds for a given run input. */
 #include "base/alloc.h"
 #include "base/arena.h"
+#include "formats/cpt_arrays.h"
 #include "formats/cpt_layout.h"
 #include "formats/tpr_parts.h"
+#include "system/perturbation.h"
 
 #include <errno.h>
 #include <md5.h>
@@ -158,7 +160,7 @@ static unsigned entries_for(const hy_system *system, bool modular)
     if (system->protocol.thermostat.type == HY_TCOUPL_V_RESCALE ||
         system->protocol.thermostat.type == HY_TCOUPL_BERENDSEN)
         entries |= 1U << HY_CPT_THERMOSTAT_INTEGRAL;
-    if (system->hamiltonian.free_energy != HY_FREE_ENERGY_NO)
+    if (hy_has_lambdas(system))
         entries |= 1U << HY_CPT_LAMBDA | 1U << HY_CPT_LAMBDA_STATE;
     if (hy_averaged_values(system, HY_OF_DISTANCES) > 0)
         entries |= 1U << HY_CPT_DISTANCE_WEIGHT | 1U << HY_CPT_DISTANCE_AVERAGES;
@@ -174,11 +176,22 @@ static int version_for(const hy_system *system)
 {
     const int version = system->origin.tpr_version;
 
+    for (int b = 0; b < system->hamiltonian.awh.bias_count; b++)
+        if (version == 0 || version >= HY_TPR_AWH_METRIC_SCALING ||
+            system->hamiltonian.awh.biases[b].other_walkers > 0)
+            return HY_CPT_WITH_AWH_OWN_WEIGHTS;
     if (version == 0 || version >= HY_TPR_MTS || hy_is_verlet(system))
         return HY_CPT_WITH_SIMULATOR_TREE;
     if (version >= HY_TPR_PACKED_BODY)
         return HY_CPT_WITH_MODULE_TREE;
     return version >= HY_TPR_PULL_PREVIOUS_COM ? HY_CPT_OF_2019 : HY_CPT_OLDEST;
+}
+
+/* GROMACS runs AWH and simulated tempering without its modular simulator. */
+static bool is_modular(const hy_system *system)
+{
+    return hy_is_verlet(system) && system->hamiltonian.awh.bias_count == 0 &&
+           !hy_is_tempered(system);
 }
 
 static void set_first_state(hy_cpt *cpt, const hy_system *system)
@@ -192,7 +205,7 @@ static void set_first_state(hy_cpt *cpt, const hy_system *system)
             cpt->box_v[i][j] = (float)system->start.box_velocity[i][j];
         }
     }
-    if (system->hamiltonian.free_energy == HY_FREE_ENERGY_NO)
+    if (!hy_has_lambdas(system))
         return;
     cpt->lambda_state = fep->init_lambda_state;
     for (int kind = 0; kind < HY_LAMBDA_KINDS; kind++)
@@ -220,10 +233,13 @@ hy_status hy_cpt_create(const hy_system *system, hy_cpt **out, hy_error *err)
                     .pull_coord_count = system->hamiltonian.pull.coord_count,
                     .averaged_values = {hy_averaged_values(system, HY_OF_DISTANCES),
                                         hy_averaged_values(system, HY_OF_ORIENTATIONS)},
-                    .entries = entries_for(system, hy_is_verlet(system)),
+                    .entries = entries_for(system, is_modular(system)),
                     .density_interval = system->hamiltonian.density.interval,
                     .c_rescale = system->protocol.barostat.type == HY_PCOUPL_C_RESCALE,
-                    .modular = hy_is_verlet(system)};
+                    .modular = is_modular(system),
+                    .expanded_states = system->hamiltonian.fep.lambda_count,
+                    .tpr_version = system->origin.tpr_version > 0 ? system->origin.tpr_version
+                                                                  : HY_TPR_NEWEST};
     cpt->mttk_chain_count = hy_cpt_has(cpt, HY_CPT_MTTK_XI);
     set_first_state(cpt, system);
     hy_status status = hy_cpt_allocate(cpt, err);
@@ -245,6 +261,16 @@ static hy_status check_count(const char *what, int in_checkpoint, int in_input, 
                    what, in_input);
 }
 
+static hy_status check_method(const char *state, bool in_checkpoint, bool in_input,
+                              const char *advice, hy_error *err)
+{
+    if (in_checkpoint == in_input)
+        return HY_OK;
+    return hy_fail(err, HY_INVALID, "the checkpoint %s the %s, which the run input %s; %s",
+                   in_checkpoint ? "has" : "lacks", state,
+                   in_checkpoint ? "has no use for" : "needs", advice);
+}
+
 hy_status hy_cpt_check_match(const hy_cpt *cpt, const hy_system *system, hy_error *err)
 {
     const unsigned differences = cpt->entries ^ entries_for(system, cpt->modular);
@@ -258,20 +284,28 @@ hy_status hy_cpt_check_match(const hy_cpt *cpt, const hy_system *system, hy_erro
                        "the checkpoint has integrator %s, and the run input %s; %s",
                        hy_integrator_name(cpt->integrator),
                        hy_integrator_name(system->protocol.integrator), advice);
+    if (hy_lambda_moves(system) &&
+        (cpt->lambda_state < 0 || cpt->lambda_state >= system->hamiltonian.fep.lambda_count))
+        return hy_fail(err, HY_INVALID, "the checkpoint's lambda state, %d, is not the run input's",
+                       cpt->lambda_state);
     if (differences == 0 && hy_cpt_has(cpt, HY_CPT_LAMBDA_STATE) &&
-        system->hamiltonian.fep.init_lambda < 0 &&
+        system->hamiltonian.fep.init_lambda < 0 && !hy_lambda_moves(system) &&
         cpt->lambda_state != system->hamiltonian.fep.init_lambda_state)
         return hy_fail(err, HY_INVALID,
                        "the checkpoint is of lambda state %d, and the run input of %d; %s",
                        cpt->lambda_state, system->hamiltonian.fep.init_lambda_state, advice);
     if (differences != 0) {
         const int entry = __builtin_ctz(differences);
-        const bool extra = hy_cpt_has(cpt, entry);
 
-        return hy_fail(err, HY_INVALID, "the checkpoint %s the %s, which the run input %s; %s",
-                       extra ? "has" : "lacks", hy_cpt_state_item(cpt, entry).name,
-                       extra ? "has no use for" : "needs", advice);
+        return check_method(hy_cpt_state_item(cpt, entry).name, hy_cpt_has(cpt, entry),
+                            !hy_cpt_has(cpt, entry), advice, err);
     }
+    HY_TRY(check_method(HY_STATE_AWH, cpt->awh.values, system->hamiltonian.awh.bias_count > 0,
+                        advice, err));
+    HY_TRY(check_method(HY_STATE_EXPANDED,
+                        cpt->expanded.values ||
+                            hy_find_array(cpt->own, cpt->own_count, HY_STATE_EXPANDED),
+                        system->hamiltonian.expanded.active, advice, err));
     if (hy_cpt_has(cpt, HY_CPT_NOSE_HOOVER_XI) || hy_cpt_has(cpt, HY_CPT_MTTK_XI))
         HY_TRY(check_count("thermostats in a chain", cpt->nh_chain_length,
                            system->protocol.thermostat.chain_length, err));

@@ -140,7 +140,11 @@ typedef struct hy_cpt {
     hy_cpt_pull_sums pull_sums;
     hy_cpt_essential essential;
     hy_cpt_swap swap;
-    int file_count; /* To write, point files at the caller's array, with the log first. */
+    /* Doubles, as in system/sampling_state.h. Without values they are absent. */
+    hy_array awh, expanded;
+    int expanded_states;
+    int tpr_version; /* To write: the layout of an expanded ensemble changed with the program's. */
+    int file_count;  /* To write, point files at the caller's array, with the log first. */
     hy_cpt_file *files;
     struct hy_arena *arena; /* Owns whatever hy_cpt_create or hy_cpt_read allocated. */
 } hy_cpt;

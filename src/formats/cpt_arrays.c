@@ -30,6 +30,7 @@ static int list_places(hy_cpt *c, hy_array arrays[HY_CPT_MAX_ARRAYS])
         {HY_STATE_ION_COUNTS, HY_INTS, c->swap.count_count, c->swap.counts},
         {HY_STATE_ION_PATHS, HY_INTS, c->swap.path_count, c->swap.paths},
         {HY_STATE_SPLIT_GROUPS, HY_FLOATS, 3 * c->swap.position_count, c->swap.x},
+        {HY_STATE_LAMBDA, HY_INTS, hy_cpt_has(c, HY_CPT_LAMBDA_STATE), &c->lambda_state},
         {HY_STATE_VELOCITY_TIMING, HY_INTS, 1, &c->velocity_timing},
         {HY_STATE_KINETIC_SCALES, HY_DOUBLES, groups, c->kinetic.half_step_scale},
         {HY_STATE_CHAIN_POSITIONS, HY_DOUBLES, groups * links, c->nose_hoover_xi},
@@ -44,7 +45,7 @@ static int list_places(hy_cpt *c, hy_array arrays[HY_CPT_MAX_ARRAYS])
     };
     int count = 0;
 
-    _Static_assert(HY_COUNT(places) + HY_CPT_MAX_OWN_ARRAYS <= HY_CPT_MAX_ARRAYS,
+    _Static_assert(HY_COUNT(places) + HY_CPT_MAX_OWN_ARRAYS + 2 <= HY_CPT_MAX_ARRAYS,
                    "the list has room for every place");
     for (size_t i = 0; i < HY_COUNT(places); i++)
         if (places[i].count > 0)
@@ -61,6 +62,13 @@ hy_status hy_cpt_put_arrays(hy_cpt *cpt, const hy_array *arrays, int count, hy_e
     for (const hy_array *a = arrays; a < arrays + count; a++) {
         const hy_array *place = hy_find_array(places, place_count, a->name);
 
+        if (strcmp(a->name, HY_STATE_AWH) == 0) {
+            cpt->awh = *a;
+            continue;
+        }
+        /* GROMACS's place has single precision, so this is kept as our own too. */
+        if (strcmp(a->name, HY_STATE_EXPANDED) == 0)
+            cpt->expanded = *a;
         if (place ? place->count != a->count : cpt->own_count == HY_CPT_MAX_OWN_ARRAYS)
             return hy_fail(err, HY_UNSUPPORTED, "a checkpoint has no place for the %s", a->name);
         if (place)
@@ -74,7 +82,7 @@ hy_status hy_cpt_put_arrays(hy_cpt *cpt, const hy_array *arrays, int count, hy_e
      */
     if (cpt->integrator == HY_INTEGRATOR_MD_VV)
         cpt->kinetic.present = cpt->velocity_timing == HY_VELOCITIES_BEHIND;
-    if (cpt->modular)
+    if (hy_integrator_is_verlet(cpt->integrator))
         memcpy(cpt->kinetic.full_step, cpt->kinetic.half_step,
                (size_t)cpt->tc_group_count * sizeof *cpt->kinetic.full_step);
     return HY_OK;
@@ -90,8 +98,13 @@ int hy_cpt_get_arrays(hy_cpt *cpt, hy_array arrays[HY_CPT_MAX_ARRAYS])
     if (cpt->mttk_inv_mass > 0)
         cpt->mttk_volume = 0;
 
-    const int places = list_places(cpt, arrays);
+    int count = list_places(cpt, arrays);
 
-    memcpy(arrays + places, cpt->own, cpt->own_count * sizeof *arrays);
-    return places + cpt->own_count;
+    memcpy(arrays + count, cpt->own, cpt->own_count * sizeof *arrays);
+    count += cpt->own_count;
+    if (cpt->awh.values)
+        arrays[count++] = cpt->awh;
+    if (cpt->expanded.values && !hy_find_array(arrays, count, HY_STATE_EXPANDED))
+        arrays[count++] = cpt->expanded;
+    return count;
 }

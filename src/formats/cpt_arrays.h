@@ -26,6 +26,11 @@
 #define HY_STATE_ION_PATHS "paths of swapped ions"
 #define HY_STATE_SPLIT_GROUPS "positions of split groups"
 
+#define HY_STATE_LAMBDA "lambda state"
+/* As system/sampling_state.h lays them out. */
+#define HY_STATE_AWH "state of AWH"
+#define HY_STATE_EXPANDED "state of the expanded ensemble"
+
 /* Velocity Verlet; see md/motion/verlet/state.h. */
 #define HY_STATE_VELOCITY_TIMING "timing of the velocities"        /* An hy_velocity_timing. */
 #define HY_STATE_KINETIC_SCALES "scales of the kinetic energies"   /* [groups] */

@@ -13,7 +13,7 @@ enum { MAX_TC_GROUPS = 256 /* A run input numbers them in a byte. */ };
 static const hy_signature signature = {"checkpoint (.cpt)", 0, 4, "\x00\x02\x9f\x29"};
 
 typedef struct flags {
-    unsigned kinetic, energy, pull;
+    unsigned kinetic, energy, pull, expanded, awh;
 } flags;
 
 static void refuse_if(hy_decoder *in, bool present, const char *method)
@@ -68,7 +68,7 @@ static flags get_header(hy_decoder *in, hy_cpt *cpt)
     cpt->tc_group_count = hy_get_index(in, MAX_TC_GROUPS + 1, "the count of temperature groups");
     cpt->nh_chain_length = hy_get_index(in, HY_MAX_NH_CHAIN_LENGTH + 1, "nh-chain-length");
     cpt->mttk_chain_count = hy_get_index(in, 2, "the count of barostat chains");
-    refuse_if(in, hy_get_bool(in), "an expanded ensemble");
+    cpt->expanded_states = hy_get_int(in);
     cpt->integrator = hy_get_index(in, HY_INTEGRATOR_MIMIC + 1, "the integrator");
     cpt->simulation_part = hy_get_index(in, INT_MAX, "the simulation part");
     cpt->step = get_step(in, true);
@@ -77,10 +77,10 @@ static flags get_header(hy_decoder *in, hy_cpt *cpt)
     cpt->entries = (unsigned)hy_get_int(in);
     has.kinetic = (unsigned)hy_get_int(in);
     has.energy = (unsigned)hy_get_int(in);
-    refuse_if(in, hy_get_bool(in), "an expanded ensemble");
+    has.expanded = (unsigned)hy_get_int(in);
     cpt->essential.group_count = hy_get_count(in, 8);
     cpt->swap.axis = hy_get_index(in, HY_SWAP_Z + 1, "swapcoords");
-    refuse_if(in, hy_get_bool(in), "AWH");
+    has.awh = (unsigned)hy_get_int(in);
     if (cpt->version >= HY_CPT_WITH_PULL_FLAGS)
         has.pull = (unsigned)hy_get_int(in);
     if (cpt->version >= HY_CPT_WITH_SIMULATOR_TREE)
@@ -318,9 +318,11 @@ static void get_cpt(hy_decoder *in, hy_cpt *cpt)
         get_energy_sums(in, has.energy, &cpt->energy);
     if (has.pull)
         get_pull_sums(in, has.pull, cpt);
-    in->double_precision = cpt->double_precision;
     in->finite_only = true;
+    hy_cpt_get_expanded(in, has.expanded, cpt);
+    in->double_precision = cpt->double_precision;
     hy_cpt_get_essential(in, &cpt->essential);
+    hy_cpt_get_awh(in, has.awh, cpt);
     hy_cpt_get_swap(in, cpt);
     in->finite_only = false;
     get_files(in, cpt);

@@ -90,7 +90,7 @@ static void put_header(hy_encoder *out, const hy_cpt *cpt)
     hy_put_int(out, cpt->tc_group_count);
     hy_put_int(out, cpt->nh_chain_length);
     hy_put_int(out, cpt->mttk_chain_count);
-    hy_put_int(out, 0); /* States of an expanded ensemble */
+    hy_put_int(out, hy_cpt_expanded_flags(cpt) ? cpt->expanded_states : 0);
     hy_put_int(out, cpt->integrator);
     hy_put_int(out, cpt->simulation_part);
     hy_put_int64(out, cpt->step);
@@ -101,10 +101,10 @@ static void put_header(hy_encoder *out, const hy_cpt *cpt)
     hy_put_int(out, cpt->entries);
     hy_put_int(out, kinetic_flags(cpt));
     hy_put_int(out, energy_flags(&cpt->energy));
-    hy_put_int(out, 0); /* Expanded ensemble */
+    hy_put_int(out, hy_cpt_expanded_flags(cpt));
     hy_put_int(out, cpt->essential.group_count);
     hy_put_int(out, cpt->swap.axis);
-    hy_put_int(out, 0); /* AWH */
+    hy_put_int(out, hy_cpt_awh_flags(cpt));
     if (cpt->version >= HY_CPT_WITH_PULL_FLAGS)
         hy_put_int(out, has_pull_sums(cpt) ? HY_CPT_PULL_FLAGS : 0);
     if (cpt->version >= HY_CPT_WITH_SIMULATOR_TREE)
@@ -193,7 +193,9 @@ hy_status hy_cpt_encode(const hy_cpt *cpt, hy_bytes *out, hy_error *err)
         put_energy_sums(&file, &cpt->energy, cpt->step);
     if (has_pull_sums(cpt))
         put_pull_sums(&file, cpt);
+    hy_cpt_put_expanded(&file, cpt);
     hy_cpt_put_essential(&file, &cpt->essential);
+    hy_cpt_put_awh(&file, cpt);
     hy_cpt_put_swap(&file, &cpt->swap);
     put_files(&file, cpt);
     if (cpt->version >= HY_CPT_WITH_MODULE_TREE)

@@ -18,7 +18,8 @@ enum {
     HY_CPT_OF_2019 = 20,
     HY_CPT_WITH_MODULE_TREE = 21,    /* 2020 */
     HY_CPT_WITH_SIMULATOR_TREE = 22, /* 2021 */
-    HY_CPT_NEWEST = 23               /* It differs only for AWH. */
+    HY_CPT_WITH_AWH_OWN_WEIGHTS = 23,
+    HY_CPT_NEWEST = 23
 };
 
 enum {
@@ -80,6 +81,18 @@ void hy_cpt_put_essential(hy_encoder *out, const hy_cpt_essential *essential);
 void hy_cpt_get_essential(hy_decoder *in, hy_cpt_essential *essential);
 void hy_cpt_put_swap(hy_encoder *out, const hy_cpt_swap *swap);
 void hy_cpt_get_swap(hy_decoder *in, hy_cpt *cpt);
+
+/* cpt_sampling.c. Flags of zero stand for a method that is absent. */
+unsigned hy_cpt_awh_flags(const hy_cpt *cpt);
+void hy_cpt_put_awh(hy_encoder *out, const hy_cpt *cpt);
+void hy_cpt_get_awh(hy_decoder *in, unsigned flags, hy_cpt *cpt);
+unsigned hy_cpt_expanded_flags(const hy_cpt *cpt);
+void hy_cpt_put_expanded(hy_encoder *out, const hy_cpt *cpt);
+void hy_cpt_get_expanded(hy_decoder *in, unsigned flags, hy_cpt *cpt);
+/* For a file from before the two were counted apart. */
+void hy_cpt_copy_samples_to_visits(hy_cpt *cpt);
+/* Makes cpt->expanded, of zeros, for that many states. */
+bool hy_cpt_make_expanded(hy_decoder *in, double states, hy_cpt *cpt);
 
 /* cpt_modular.c. What is read replaces the state that came before it. */
 void hy_cpt_put_modular(hy_encoder *out, const hy_cpt *cpt);

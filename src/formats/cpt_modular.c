@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "formats/cpt_layout.h"
 #include "formats/tree.h"
+#include "system/sampling_state.h"
 
 #include <float.h>
 #include <limits.h>
@@ -12,10 +13,11 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { FIXED_NODES = 64, NODES_PER_CHAIN = 4, ROOT = -1 };
+enum { FIXED_NODES = 96, NODES_PER_STATE = 6, NODES_PER_CHAIN = 4, ROOT = -1 };
 
 static const char c_rescale_key[] = "FirstOrderPressureCoupling-C-rescale";
 static const char pull_key[] = "PullElement";
+static const char expanded_key[] = "ExpandedEnsembleElement";
 
 typedef enum { OBJECT, SCALAR, ARRAY, VECTORS } node_shape;
 
@@ -176,14 +178,63 @@ static void add_methods(tree *t, const hy_cpt *c)
     }
 }
 
+/* Older versions have one array of counts, and one for each row of a matrix. Each version passes
+ * over the other's, and has only the parts that its lmc-stats needs. */
+static void add_expanded(tree *t, const hy_cpt *c)
+{
+    static const char *const keys[HY_EXPANDED_PARTS] = {"bEquil",
+                                                        "numSamplesAtLambdaForStatistics",
+                                                        "numSamplesAtLambdaForEquilibration",
+                                                        "wl_histo",
+                                                        "wl_delta",
+                                                        "sum_weights",
+                                                        "sum_dg",
+                                                        "sum_minvar",
+                                                        "sum_variance",
+                                                        "accum_p",
+                                                        "accum_m",
+                                                        "accum_p2",
+                                                        "accum_m2",
+                                                        "Tij",
+                                                        "Tij_empirical"};
+    const int states = c->expanded_states;
+    const int element = add_object(t, ROOT, expanded_key, "ExpandedEnsembleElement version");
+    const int history = add_object(t, element, "dfhist", "df_history_t version");
+
+    t->nodes[history].optional = true;
+    add(t, history, "nlambda", SCALAR, 'i', numbers(HY_CPT_INTS, &c->expanded_states, 1));
+    for (int part = 0; part < HY_EXPANDED_PARTS; part++) {
+        const int start = hy_expanded_start(part, states);
+        const double *values = (const double *)c->expanded.values + start;
+        const bool scalar = part == HY_EQUILIBRATED || part == HY_WL_DELTA;
+        const char *tag = part == HY_EQUILIBRATED ? "b" : part <= HY_VISITS ? "i" : "f";
+        char key[32];
+
+        add(t, history, keys[part], scalar ? SCALAR : ARRAY, *tag,
+            numbers(HY_CPT_DOUBLES, values, (size_t)(hy_expanded_start(part + 1, states) - start)));
+        if (part == HY_SAMPLES)
+            add(t, history, "n_at_lam", ARRAY, 'i', numbers(HY_CPT_DOUBLES, values, states));
+        for (int row = 0; row < states && part >= HY_UP_SUMS; row++) {
+            snprintf(key, sizeof key, "%s[%d]", keys[part], row);
+            add(t, history, key, ARRAY, 'f',
+                numbers(HY_CPT_DOUBLES, values + (size_t)row * states, states));
+        }
+    }
+}
+
 static hy_status list_nodes(const hy_cpt *cpt, tree *t, hy_error *err)
 {
     *t = (tree){0};
-    HY_TRY(HY_NEW(&t->nodes, FIXED_NODES + NODES_PER_CHAIN * cpt->tc_group_count, err));
+    HY_TRY(HY_NEW(&t->nodes,
+                  FIXED_NODES + NODES_PER_CHAIN * cpt->tc_group_count +
+                      NODES_PER_STATE * (cpt->expanded.values ? cpt->expanded_states : 0),
+                  err));
     add_atoms(t, cpt);
     add_thermostat(t, cpt);
     add_barostat(t, cpt);
     add_methods(t, cpt);
+    if (cpt->expanded.values)
+        add_expanded(t, cpt);
     return HY_OK;
 }
 
@@ -304,6 +355,8 @@ static void get_number(hy_decoder *in, const hy_tree_leaf *leaf, void *context)
 typedef struct {
     bool c_rescale;
     size_t pull_numbers;
+    double expanded_states;
+    bool has_one_count; /* Of the samples of an expanded ensemble. */
 } survey;
 
 /* Finds what the list of nodes depends on, and only the tree tells. */
@@ -314,6 +367,11 @@ static void survey_number(hy_decoder *in, const hy_tree_leaf *leaf, void *contex
     (void)in;
     found->c_rescale |= strcmp(leaf->path[0], c_rescale_key) == 0;
     found->pull_numbers += leaf->depth == 3 && strcmp(leaf->path[0], pull_key) == 0;
+    if (leaf->depth < 3 || strcmp(leaf->path[0], expanded_key) != 0)
+        return;
+    found->has_one_count |= strcmp(leaf->path[2], "n_at_lam") == 0;
+    if (strcmp(leaf->path[2], "nlambda") == 0)
+        found->expanded_states = leaf->number;
 }
 
 void hy_cpt_get_modular(hy_decoder *in, hy_cpt *cpt)
@@ -327,6 +385,8 @@ void hy_cpt_get_modular(hy_decoder *in, hy_cpt *cpt)
     cpt->c_rescale = found.c_rescale;
     if (cpt->pull_group_count == 0 && HY_MAKE(in, &cpt->pull_previous_com, found.pull_numbers))
         cpt->pull_group_count = (int)(found.pull_numbers / 3);
+    if (found.expanded_states != 0)
+        hy_cpt_make_expanded(in, found.expanded_states, cpt);
     if (!hy_decoding(in) || (in->status = list_nodes(cpt, &t, in->err)) != HY_OK)
         return;
     hy_walk_tree(in, get_number, &t);
@@ -335,4 +395,6 @@ void hy_cpt_get_modular(hy_decoder *in, hy_cpt *cpt)
             !(n->numbers_read == 0 && t.nodes[n->parent].optional))
             hy_damaged(in, "'%s' has %zu numbers, not %zu", n->key, n->numbers_read, n->item.count);
     free(t.nodes);
+    if (found.has_one_count && cpt->expanded.values)
+        hy_cpt_copy_samples_to_visits(cpt);
 }

@@ -56,14 +56,17 @@ hy_status hy_edr_encode_frame(hy_energy_sums *sums, int64_t step, double time, d
 /* The same, with data blocks after the values. Types and ids are numbered as in the file. */
 enum { HY_EDR_LAMBDA_HEADER = 4, HY_EDR_LAMBDA_SAMPLES = 6, HY_EDR_AWH = 7 };
 
+typedef struct {
+    enum { HY_EDR_INTS, HY_EDR_FLOATS, HY_EDR_DOUBLES } type;
+    int length;
+    const void *values;
+} hy_edr_values;
+
 typedef struct hy_edr_block {
     int id;
     int array_count;
-    struct {
-        enum { HY_EDR_INTS, HY_EDR_FLOATS, HY_EDR_DOUBLES } type;
-        int length;
-        const void *values;
-    } array[3];
+    hy_edr_values array[3];
+    const hy_edr_values *long_list; /* In their place, if there are more; else NULL. */
 } hy_edr_block;
 
 hy_status hy_edr_encode_frame_and_blocks(hy_energy_sums *sums, int64_t step, double time, double dt,

@@ -82,25 +82,30 @@ hy_status hy_edr_encode_header(const hy_edr_term *terms, int term_count, hy_byte
     return hy_encoder_end(&edr);
 }
 
+static const hy_edr_values *arrays_of(const hy_edr_block *block)
+{
+    return block->long_list ? block->long_list : block->array;
+}
+
 static void describe_block(hy_encoder *edr, const hy_edr_block *block)
 {
     hy_put_int(edr, block->id);
     hy_put_int(edr, block->array_count);
     for (int a = 0; a < block->array_count; a++) {
-        hy_put_int(edr, block->array[a].type);
-        hy_put_int(edr, block->array[a].length);
+        hy_put_int(edr, arrays_of(block)[a].type);
+        hy_put_int(edr, arrays_of(block)[a].length);
     }
 }
 
 static void put_block(hy_encoder *edr, const hy_edr_block *block)
 {
     for (int a = 0; a < block->array_count; a++) {
-        const void *values = block->array[a].values;
+        const void *values = arrays_of(block)[a].values;
 
-        for (int i = 0; i < block->array[a].length; i++) {
-            if (block->array[a].type == HY_EDR_INTS)
+        for (int i = 0; i < arrays_of(block)[a].length; i++) {
+            if (arrays_of(block)[a].type == HY_EDR_INTS)
                 hy_put_int(edr, ((const int *)values)[i]);
-            else if (block->array[a].type == HY_EDR_FLOATS)
+            else if (arrays_of(block)[a].type == HY_EDR_FLOATS)
                 hy_put_float(edr, ((const float *)values)[i]);
             else
                 hy_put_double(edr, ((const double *)values)[i]);

@@ -17,17 +17,20 @@ typedef struct {
     int line;
 } row;
 
-/* Returns how many numbers, between blanks, make up all of the text; -1 if it is anything else. */
-static int parse_row(const char *text, double values[MOST_COLUMNS + 1])
+int hy_table_parse_row(const char *text, double *values, int most)
 {
     int count = 0;
 
+    text += strspn(text, " \t");
+    if (*text == '@' || *text == '&')
+        return 0;
     for (char *end; *(text += strspn(text, " \t")) && !strchr("#;", *text); text = end) {
         const double value = strtod(text, &end);
 
         if (end == text || (*end && !strchr(" \t#;", *end)))
             return -1;
-        values[HY_MIN(count, MOST_COLUMNS)] = value;
+        if (count < most)
+            values[count] = value;
         count++;
     }
     return count;
@@ -40,12 +43,11 @@ static hy_status collect_rows(hy_decoder *in, hy_table_use use, hy_bytes *rows, 
     const int first = use == HY_TABLE_OF_WALL_DISPERSION ? 3 : columns - 2;
 
     for (int number = 1; !hy_at_end_of_text(in); number++) {
-        double values[MOST_COLUMNS + 1];
+        double values[MOST_COLUMNS];
         hy_line line;
 
         hy_get_line(in, &line, true);
-        const char *text = line.text + strspn(line.text, " \t");
-        const int count = *text == '@' || *text == '&' ? 0 : parse_row(text, values);
+        const int count = hy_table_parse_row(line.text, values, MOST_COLUMNS);
 
         if (count == 0)
             continue;
@@ -183,23 +185,30 @@ hy_status hy_table_decode(const void *data, size_t size, hy_arena **arena, hy_ta
     return status;
 }
 
-hy_status hy_table_read(const char *path, hy_arena **arena, hy_table *table, hy_error *err)
+hy_status hy_table_read_text(const char *path, hy_bytes *text, hy_error *err)
 {
     FILE *file = fopen(path, "rbe");
-    hy_bytes text = {0};
     hy_status status = HY_OK;
 
     if (!file)
-        return hy_fail(err, HY_IO, "%s: cannot open: %s", path, strerror(errno));
-    while (status == HY_OK && !feof(file) && text.size <= HY_MAX_TABLE_BYTES)
-        status = hy_bytes_read_more(&text, file, err);
-    if (status == HY_OK && text.size > HY_MAX_TABLE_BYTES)
+        return hy_fail(err, HY_IO, "cannot open: %s", strerror(errno));
+    while (status == HY_OK && !feof(file) && text->size <= HY_MAX_TABLE_BYTES)
+        status = hy_bytes_read_more(text, file, err);
+    if (status == HY_OK && text->size > HY_MAX_TABLE_BYTES)
         status = hy_fail(err, HY_UNSUPPORTED, "a table may have %d MiB", HY_MAX_TABLE_BYTES >> 20);
+    (void)fclose(file);
+    return status;
+}
+
+hy_status hy_table_read(const char *path, hy_arena **arena, hy_table *table, hy_error *err)
+{
+    hy_bytes text = {0};
+    hy_status status = hy_table_read_text(path, &text, err);
+
     if (status == HY_OK)
         status = hy_table_decode(text.data, text.size, arena, table, err);
     if (status != HY_OK)
         hy_error_prefix(err, "%s", path);
     free(text.data);
-    (void)fclose(file);
     return status;
 }

@@ -4,6 +4,7 @@
 #define HY_FORMATS_TABLE_H
 
 #include "base/arena.h"
+#include "formats/bytes.h"
 #include "system/hamiltonian.h"
 
 #include <stddef.h>
@@ -18,5 +19,13 @@ hy_status hy_table_read(const char *path, hy_arena **arena, hy_table *table, hy_
 /* The same from memory. The message does not name the file. */
 hy_status hy_table_decode(const void *data, size_t size, hy_arena **arena, hy_table *table,
                           hy_error *err);
+
+/* For readers of other tables. */
+
+/* Into empty bytes. The message does not name the file. */
+hy_status hy_table_read_text(const char *path, hy_bytes *text, hy_error *err);
+/* Returns how many numbers, between blanks, make up the line, and keeps the first `most`. That is 0
+ * for a comment, and -1 for anything else. */
+int hy_table_parse_row(const char *text, double *values, int most);
 
 #endif

@@ -1,6 +1,7 @@
 #include "import/files.h"
 
 #include "base/alloc.h"
+#include "formats/awh_table.h"
 #include "formats/edi.h"
 #include "formats/mrc.h"
 #include "formats/table.h"
@@ -145,10 +146,32 @@ static hy_status read_bonded_tables(hy_system *system, const hy_input_files *fil
     return read_tables_of_lists(system, files, top->intermolecular, err);
 }
 
+static hy_status read_awh_tables(hy_system *system, const hy_input_files *files, hy_error *err)
+{
+    const hy_awh_options *awh = &system->hamiltonian.awh;
+    const char *base = files->awh && *files->awh ? files->awh : "awhinit";
+    const int length = (int)(strlen(base) - (ends_with(base, ".xvg") ? strlen(".xvg") : 0));
+
+    for (int b = 0; b < awh->bias_count; b++) {
+        path name, located;
+
+        if (!awh->biases[b].has_user_data)
+            continue;
+        if (awh->bias_count > 1)
+            (void)snprintf(name.text, sizeof name.text, "%.*s%d.xvg", length, base, b);
+        else
+            (void)snprintf(name.text, sizeof name.text, "%.*s.xvg", length, base);
+        HY_TRY(locate(files, name.text, &located, err));
+        HY_TRY(hy_awh_table_read(located.text, &system->arena, &awh->biases[b], err));
+    }
+    return HY_OK;
+}
+
 hy_status hy_import_files(hy_system *system, const hy_input_files *files, hy_error *err)
 {
     HY_TRY(read_map(system, files, err));
     HY_TRY(read_eigenvectors(system, files, err));
+    HY_TRY(read_awh_tables(system, files, err));
     HY_TRY(read_wall_tables(system, files, err));
     return read_bonded_tables(system, files, err);
 }

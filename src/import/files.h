@@ -12,6 +12,7 @@ typedef struct {
     int bonded_table_count;
     bool finds_bonded_tables; /* Whether one that is not listed is table_b0.xvg or the like. */
     const char *essential;    /* -ei; NULL for no essential dynamics. */
+    const char *awh; /* -awh; NULL for awhinit.xvg. With several biases, awhinit0.xvg and so on. */
 } hy_input_files;
 
 /* Reads those that a valid system needs into it, with memory of its arena. On failure err names the

@@ -153,8 +153,6 @@ static void refuse_the_rest(const hy_tpr *tpr, hy_refusals *r)
         group_flags |= mdp->energy_group_flags[i] != 0;
     hy_refuse_if(r, mdp->cutoff_scheme != HY_SCHEME_VERLET, "cutoff-scheme",
                  hy_cutoff_scheme_name(mdp->cutoff_scheme));
-    hy_refuse_if(r, mdp->awh.bias_count > 0, "awh", NULL);
-    hy_refuse_if(r, mdp->expanded.active, "free-energy = expanded or simulated-tempering", NULL);
     hy_refuse_if(r, group_flags, "energygrp-excl or energygrp-table", NULL);
     for (int i = 0; i < mdp->other_method_count; i++)
         hy_refuse_if(r, true, mdp->other_methods[i], NULL);

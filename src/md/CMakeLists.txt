@@ -1,6 +1,6 @@
 hy_layer(md hy_formats hy_device OpenMP::OpenMP_C)
 
 foreach(part domain forces motion alchemy bias/variables bias/density bias/pull bias/whole bias/rotation
-        bias/essential bias/swap engine)
+        bias/essential bias/swap bias/awh engine)
   add_subdirectory(${part})
 endforeach()

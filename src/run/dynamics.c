@@ -4,6 +4,7 @@
  * itself. So a restart redoes exactly what followed its checkpoint. */
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "md/bias/awh/awh.h"
 #include "md/motion/integrate/methods.h"
 #include "run/checkpoint/checkpoint.h"
 #include "run/checkpoint/names.h"
@@ -95,10 +96,11 @@ static hy_status decide(dynamics *d, hy_wishes *wishes, hy_error *err)
 
     *wishes = (hy_wishes){.stop = reason != NULL, .checkpoint = checkpoint_is_due(d)};
     HY_TRY(hy_tuning_is_stale(run, d->step, &wishes->new_splitting, err));
-    if (run->exchange && hy_exchange_meets(run->exchange, d->step))
-        HY_TRY(hy_exchange_agree(run->exchange, wishes, err));
-    else if (run->exchange || !hy_is_multiple(d->step, d->search_interval))
-        *wishes = (hy_wishes){.stop = !run->exchange && is_urgent,
+    if (run->exchange ? hy_exchange_meets(run->exchange, d->step)
+                      : run->is_walker && hy_is_multiple(d->step, HY_STEPS_BETWEEN_WALKERS_STOPS))
+        HY_TRY(hy_team_agree(run->member.team, run->member.index, wishes, err));
+    else if (hy_run_is_in_step(run) || !hy_is_multiple(d->step, d->search_interval))
+        *wishes = (hy_wishes){.stop = !hy_run_is_in_step(run) && is_urgent,
                               .new_splitting = wishes->new_splitting};
 
     if (d->step == run->last_step) {
@@ -134,6 +136,7 @@ static int64_t next_event(const dynamics *d)
             : system->protocol.output.log_interval,
         run->options->progress_steps,
         HY_STEPS_BETWEEN_BOX_CHECKS,
+        run->is_walker ? HY_STEPS_BETWEEN_WALKERS_STOPS : 0,
         waits_for_search || d->stride < d->search_interval ? d->search_interval : 0,
     };
     int64_t next = d->step + HY_MIN(d->stride, INT64_MAX - HY_MAX(d->step, 0));

@@ -1,5 +1,6 @@
 #include "run/engine.h"
 
+#include "run/ensemble/walkers.h"
 #include "run/outputs/frames.h"
 #include "run/outputs/series.h"
 #include "run/plumed/plumed.h"
@@ -15,6 +16,8 @@ hy_status hy_run_create_engine(hy_run *run, hy_error *err)
     hy_md_destroy(run->md);
     HY_TRY(hy_md_create_verified(run->dev, run->system, &run->md, err));
     HY_TRY(hy_plumed_attach(run, err));
+    hy_md_set_walkers(run->md, hy_walkers_of(run));
+    hy_md_set_log(run->md, run->output[HY_FILE_LOG].stream);
     hy_energy_terms_choose(&run->terms, run->system, hy_md_describe(run->md), hy_run_is_rerun(run));
     HY_TRY(hy_md_set_warnings(run->md,
                               (hy_md_warnings){pass_on_warning, run, run->options->large_force,

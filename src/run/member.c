@@ -9,6 +9,7 @@
 #include "run/ensemble/exchange.h"
 #include "run/ensemble/introduction.h"
 #include "run/ensemble/ladder.h"
+#include "run/ensemble/walkers.h"
 #include "run/kinds.h"
 #include "run/outputs/files.h"
 #include "run/outputs/frames.h"
@@ -120,7 +121,9 @@ static hy_status start(hy_run *run, hy_error *err)
 {
     HY_TRY(hy_files_name(run, err));
     HY_TRY(read_inputs(run, err));
-    if (run->options->exchange_interval > 0)
+    if (run->member.team && run->options->exchange_interval == 0)
+        HY_TRY(hy_walkers_find(run, err));
+    if (hy_run_is_in_step(run))
         HY_TRY(hy_checkpoint_catch_up(run, err));
     HY_TRY(choose_steps(run, err));
     HY_TRY(hy_files_plan(run, err));
@@ -134,6 +137,7 @@ static hy_status start(hy_run *run, hy_error *err)
     HY_TRY(hy_plumed_start(run, err));
     note_missing_diagnostics(run);
     hy_introduction_say_notes(run);
+    hy_walkers_say(run);
     if (run->options->solute)
         hy_ladder_say(run);
     if (hy_run_is_dynamics(run))

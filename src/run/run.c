@@ -43,7 +43,7 @@ hy_status hy_run_await_replicas(const hy_run *run, hy_error *err)
 {
     const hy_team_report *all;
 
-    if (run->options->exchange_interval == 0)
+    if (!hy_run_is_in_step(run))
         return HY_OK;
     return hy_team_meet(run->member.team, run->member.index, &(hy_team_report){0}, &all, err);
 }

@@ -73,6 +73,7 @@ typedef struct {
     hy_md_state state; /* As last saved. */
     float (*forces)[3];
     hy_exchange *exchange;
+    bool is_walker; /* It shares a bias with the rest of its team. */
     struct {
         int atoms;
         double charge; /* e, in the input */
@@ -97,7 +98,7 @@ void hy_run_report(const hy_run *run, const hy_run_progress *progress);
 /* Why the run should stop early, or NULL. */
 const char *hy_run_reason_to_stop(const hy_run *run);
 
-/* With replica exchange: returns when all have come this far, and fails if any has failed. */
+/* If the run is in step: returns when all have come this far, and fails if any has failed. */
 hy_status hy_run_await_replicas(const hy_run *run, hy_error *err);
 
 hy_status hy_run_flush(hy_run *run, hy_error *err);
@@ -116,6 +117,12 @@ static inline const char *hy_run_directory(const hy_run *run)
 static inline bool hy_run_is_rerun(const hy_run *run)
 {
     return run->options->file[HY_FILE_RERUN] != NULL;
+}
+
+/* Whether it must stop and write checkpoints at the same steps as the rest of its team. */
+static inline bool hy_run_is_in_step(const hy_run *run)
+{
+    return run->options->exchange_interval > 0 || run->is_walker;
 }
 
 static inline bool hy_run_is_dynamics(const hy_run *run)

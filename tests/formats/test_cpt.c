@@ -213,7 +213,7 @@ static void test_bad_checkpoints(void **state)
         const char *message;
     } cases[] = {{0, 0x510401bf, "modified GROMACS"},
                  {2, 0x10ff, "unknown energy flags"},
-                 {6, 1, "AWH"},
+                 {6, 1, "flags are 0x1"},
                  {8, 1, "modular simulator"},
                  {11, 0x7fc00000, "in the state is nan"}};
     hy_cpt *cpt;

@@ -286,6 +286,24 @@ ANNEALING = (
     "annealing-npoints 2 3; annealing-time 0 2 0 0.3 0.7; annealing-temp 250 300 250 200 250"
 )
 
+AWH = "awh yes; init-step 0; awh1-ndim 1; awh-seed 1; awh-nstout 280; awh-nstsample 10; awh-nsamples-update 3"
+ALL_STATES = f"{STATES}; calc-lambda-neighbors -1"
+EXPANDED = f"{ALL_STATES}; integrator md-vv; nstexpanded 30; lmc-seed 1; nst-transition-matrix 280"
+
+
+def awh_dimension(options: str, bias: int = 1, dimension: int = 1) -> str:
+    return "; ".join(f"awh{bias}-dim{dimension}-{o}" for o in options.split("; "))
+
+
+EXTERNAL = "type external-potential; potential-provider awh; start no"
+AWH_DISTANCE = "; ".join(
+    (
+        pull(f"groups 1 2; {EXTERNAL}", AWH),
+        awh_dimension("start 0.4; end 0.7; force-constant 5000; diffusion 0.1"),
+    )
+)
+LAMBDA_AXIS = "coord-provider fep-lambda; start 0; end 2; diffusion 0.1"
+
 # A run takes at most one method of each kind.
 METHODS = {
     "integrator": {
@@ -361,6 +379,9 @@ METHODS = {
         + "pull-coord2-geometry transformation; pull-coord2-expression x1^2; pull-coord2-init 0.3",
         "pull-averages": pull("groups 1 2", f"{PRINT_ALL}; pull-xout-average yes; ")
         + "pull-fout-average yes; pull-nstfout 36",
+        "awh": f"tcoupl v-rescale; {AWH_DISTANCE}",
+        "awh-umbrella": f"tcoupl v-rescale; {AWH_DISTANCE}; awh-potential umbrella; awh1-target cutoff; "
+        "awh1-target-cutoff 10",
     },
     "free energy": {
         "lambda-states": f"{STATES}; calc-lambda-neighbors -1; dhdl-print-energy total",
@@ -368,6 +389,11 @@ METHODS = {
         "gapsys": f"{STATES}; sc-function gapsys",
         "slow-growth": GROWTH,
         "growing-masses": f"{GROWTH}; define -DGROWING",
+        "awh-lambda": f"tcoupl v-rescale; {ALL_STATES}; {AWH}; awh-potential umbrella; {awh_dimension(LAMBDA_AXIS)}",
+        "expanded": f"{EXPANDED}; free-energy expanded; mc-temperature 250; lmc-move gibbs; lmc-stats minvar; "
+        "mininum-var-min 2",
+        "tempering": f"{EXPANDED}; simulated-tempering yes; sim-temp-low 250; sim-temp-high 270; "
+        "temperature-lambdas 0 0.5 1; lmc-move metropolis; lmc-stats wang-landau; tcoupl v-rescale",
     },
     "restraints": {
         "positions": "define -DPOSITIONS",
@@ -424,6 +450,7 @@ OPTIONS = {name: options for kind in METHODS.values() for name, options in kind.
 
 # No method on the left goes with one on the right, in GROMACS or in Halyard.
 VERLET = "md-vv md-vv-avek nose-hoover-chains nose-hoover-avek andersen andersen-massive mttk"
+VERLET += " expanded tempering"
 BAROSTATS = " ".join(METHODS["barostat"])
 BERENDSEN_BAROSTATS = "berendsen-barostat surface-tension"
 CONSTRAINED = "settle lincs lincs-networks shake growing-masses pull-constraint"
@@ -453,6 +480,10 @@ CONFLICTS = [
     ("strain", "sd nose-hoover periodic"),
     ("adaptive-density", "odd-intervals every-step andersen"),
     ("mts mts-all", "odd-intervals every-step pull-constraint shells"),
+    ("awh awh-umbrella awh-lambda", "annealing tempering mts-all"),
+    ("awh-lambda", "awh awh-umbrella mts odd-intervals"),
+    ("expanded tempering", "md sd bd nose-hoover"),
+    ("tempering", "md-vv-avek nose-hoover-avek mttk annealing surface-tension"),
 ]
 
 

@@ -3,12 +3,11 @@
 #include "base/alloc.h"
 #include "base/units.h"
 #include "md/alchemy/growth.h"
+#include "md/alchemy/linear_slopes.h"
 #include "md/alchemy/listed.h"
 #include "md/alchemy/meshes.h"
 #include "md/alchemy/neighbours.h"
 #include "md/alchemy/partners.h"
-#include "md/alchemy/sample.h"
-#include "md/alchemy/series.h"
 #include "md/alchemy/unsupported.h"
 #include "md/forces/energy_groups/energy_groups.h"
 #include "md/forces/lj_pme/lj_pme.h"
@@ -33,24 +32,22 @@ typedef struct {
     const hy_prolate *prolate;
     hy_mts *mts;
     hy_coupling *coupling;
-    hy_lambda_path path;
     hy_alchemy_job job;           /* What all steps have in common. */
     hy_float4_buffer full_step_v; /* With md-vv; otherwise absent. */
-    hy_bulk_terms bulk[2];
+    hy_linear_terms linear;
     hy_perturbed_list neighbours;
     named_terms fast, slow;
     hy_meshes meshes[MESHES]; /* Coulomb's, then those of LJ-PME. */
     hy_growth growth;
     HY_BUFFER(hy_int2) mass_changes;
     double mass_change; /* Of all atoms, from A to B. */
-    hy_kernel *blend_bulk, *tally_motion, *record_tallies;
+    hy_kernel *blend_bulk, *tally_motion, *record_tallies, *compare_states;
     hy_stream *stream;
     hy_event *done;
 
     int width; /* Of a record. */
     hy_double_buffer records;
     double *fetched; /* Pinned. */
-    hy_lambda_sample sample;
 } hy_alchemy;
 
 bool hy_alchemy_has_mesh(const hy_system *system)
@@ -61,18 +58,6 @@ bool hy_alchemy_has_mesh(const hy_system *system)
 static bool has_lj_mesh(const hy_system *system)
 {
     return system->hamiltonian.vdw.type == HY_VDW_PME && hy_find_perturbations(system).atoms > 0;
-}
-
-static hy_status upload_lambdas(hy_alchemy_context *c, hy_error *err)
-{
-    const hy_fep_options *fep = &c->system->hamiltonian.fep;
-    const size_t states = (size_t)fep->lambda_count;
-
-    HY_TRY(HY_ALLOC(c->atoms->dev, &c->lambdas, HY_LAMBDA_KINDS * states + 1, err));
-    for (size_t kind = 0; kind < HY_LAMBDA_KINDS && states > 0; kind++)
-        HY_TRY(hy_mem_write(c->lambdas.mem, kind * states, fep->lambdas[kind], states,
-                            sizeof(double), err));
-    return HY_OK;
 }
 
 static hy_status upload_atoms(hy_alchemy *a, hy_error *err)
@@ -116,21 +101,21 @@ static hy_status read_end_state(hy_alchemy *a, int state, hy_error *err)
                  : hy_pair_model_init(model, system, err));
     hy_pair_model_resplit(model, a->prolate);
     HY_TRY(hy_dispersion_correction(system, model, &dispersion, err));
-    a->bulk[state] = (hy_bulk_terms){.self_energy = model->self_energy,
-                                     .dispersion_energy = dispersion.energy,
-                                     .dispersion_energy_volume = dispersion.energy_volume,
-                                     .dispersion_virial_volume = dispersion.virial_volume,
-                                     .background_virial = a->prolate->splitting.terms > 0
-                                                              ? HY_BACKGROUND_EXACT
-                                                              : HY_BACKGROUND_AS_PME};
+    a->linear.bulk[state] = (hy_bulk_terms){.self_energy = model->self_energy,
+                                            .dispersion_energy = dispersion.energy,
+                                            .dispersion_energy_volume = dispersion.energy_volume,
+                                            .dispersion_virial_volume = dispersion.virial_volume,
+                                            .background_virial = a->prolate->splitting.terms > 0
+                                                                     ? HY_BACKGROUND_EXACT
+                                                                     : HY_BACKGROUND_AS_PME};
     for (int i = 0; i < model->atoms; i++) {
         charge += model->charge[i];
         if (a->context.perturbed.atoms > 0)
-            a->bulk[state].lj_self_energy += hy_lj_pme_self_energy(model, i);
+            a->linear.bulk[state].lj_self_energy += hy_lj_pme_self_energy(model, i);
     }
     if (hy_alchemy_has_mesh(system))
-        a->bulk[state].background = -HY_PI * model->potential.coulomb_factor * charge * charge /
-                                    (2 * model->ewald_beta * model->ewald_beta);
+        a->linear.bulk[state].background = -HY_PI * model->potential.coulomb_factor * charge *
+                                           charge / (2 * model->ewald_beta * model->ewald_beta);
     return HY_OK;
 }
 
@@ -181,14 +166,15 @@ static hy_status set_up(hy_alchemy *a, double list_radius, hy_mover *mover, hy_e
     hy_alchemy_context *c = &a->context;
     hy_device *dev = c->atoms->dev;
     const hy_source *source = &hy_source_alchemy;
+    const int states = c->lambdas->path.states;
 
-    a->path = hy_lambda_path_of(&c->system->hamiltonian.fep);
-    a->width = HY_TALLY_ENERGY + 1 + a->path.states - HY_FIRST_TALLY;
-    HY_TRY(HY_ALLOC(dev, &c->tallies, (size_t)(HY_FIRST_TALLY + a->width) * HY_SUM_WORDS, err));
+    a->linear.coulomb_mesh = hy_uses_ewald(c->system) && c->perturbed.charges;
+    a->linear.lj_mesh = c->system->hamiltonian.vdw.type == HY_VDW_PME && c->perturbed.types;
+    a->width = HY_TALLY_ENERGY + 1 + states - HY_FIRST_TALLY;
+    HY_TRY(HY_ALLOC(dev, &c->tallies, (size_t)hy_slope_tally(states, 1 + states, 0) * HY_SUM_WORDS,
+                    err));
     HY_TRY(HY_ALLOC(dev, &a->records, (size_t)HY_MAX_RECORDS * a->width, err));
     HY_TRY(HY_NEW_PINNED(dev, &a->fetched, (size_t)HY_MAX_RECORDS * a->width, err));
-    HY_TRY(HY_NEW(&a->sample.difference, a->path.states, err));
-    HY_TRY(upload_lambdas(c, err));
     HY_TRY(upload_atoms(a, err));
     HY_TRY(read_end_state(a, 0, err));
     HY_TRY(read_end_state(a, 1, err));
@@ -198,6 +184,7 @@ static hy_status set_up(hy_alchemy *a, double list_radius, hy_mover *mover, hy_e
     HY_TRY(hy_event_create(dev, false, &a->done, err));
     HY_TRY(hy_kernel_get(dev, source, "hy_blend_bulk", NULL, &a->blend_bulk, err));
     HY_TRY(hy_kernel_get(dev, source, "hy_tally_motion", NULL, &a->tally_motion, err));
+    HY_TRY(hy_kernel_get(dev, source, "hy_compare_states", NULL, &a->compare_states, err));
     return hy_kernel_get(dev, source, "hy_record_tallies", NULL, &a->record_tallies, err);
 }
 
@@ -213,14 +200,15 @@ static void register_terms(hy_alchemy *a, hy_registry *registry)
         a->job.restraint_terms |= sum >= 0 ? (uint64_t)1 << sum : 0;
     }
     for (int kind = 0; kind <= HY_LAMBDA_RESTRAINT; kind++) {
-        hy_term term = {
-            .unit = "kJ/mol", .place = HY_AFTER_PRESSURE, .value = &a->sample.slope[kind]};
+        hy_term term = {.unit = "kJ/mol",
+                        .place = HY_AFTER_PRESSURE,
+                        .value = &a->context.lambdas->sample.slope[kind]};
 
         snprintf(term.name, sizeof term.name, "%s", hy_interactions[HY_F_DVDL + kind].energy_name);
         if (a->context.system->hamiltonian.fep.separate_dvdl[kind])
             hy_register_term(registry, term);
     }
-    registry->lambda_energies = a->sample.difference;
+    registry->lambda_energies = a->context.lambdas->sample.difference;
 }
 
 static hy_status init(void *self, const hy_setup *setup, hy_error *err)
@@ -235,13 +223,14 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
                                       .perturbed = hy_find_perturbations(setup->system),
                                       .atoms = setup->atoms,
                                       .progress = setup->atoms->progress.mem,
+                                      .lambdas = hy_find_part(registry, HY_LAMBDAS),
                                       .groups = {hy_find_buffer(registry, HY_GROUP_OF_ATOM),
                                                  hy_find_buffer(registry, HY_GROUP_SHARES)},
                                       .registry = registry};
     if (setup->system->protocol.integrator == HY_INTEGRATOR_MD_VV)
         a->full_step_v.mem = hy_find_buffer(registry, HY_FULL_STEP_VELOCITIES);
     HY_TRY(set_up(a, setup->list_radius, setup->mover, err));
-    a->job = (hy_alchemy_job){.path = a->path, .module = setup->index};
+    a->job = (hy_alchemy_job){.path = a->context.lambdas->path, .module = setup->index};
     register_terms(a, registry);
     return HY_OK;
 }
@@ -262,13 +251,11 @@ static void release(void *self)
     hy_partners_release(&a->slow.partners);
     hy_pair_model_release(&a->context.model[0]);
     hy_pair_model_release(&a->context.model[1]);
-    HY_FREE(&a->context.lambdas);
     HY_FREE(&a->context.tallies);
     HY_FREE(&a->context.ends);
     HY_FREE(&a->mass_changes);
     HY_FREE(&a->records);
     hy_pinned_free(a->context.atoms->dev, a->fetched);
-    free(a->sample.difference);
 }
 
 static hy_alchemy_job job_of(const hy_alchemy *a, const hy_step *step)
@@ -279,6 +266,7 @@ static hy_alchemy_job job_of(const hy_alchemy *a, const hy_step *step)
     job.virial = step->yield != HY_YIELD_FORCES;
     job.energies = step->yield == HY_YIELD_ENERGIES;
     job.shares = job.energies && a->context.groups.shares;
+    job.all_slopes = (step->flags & HY_STEP_MOVE_LAMBDA) && (step->flags & HY_STEP_SAMPLE_BIAS);
     return job;
 }
 
@@ -321,18 +309,26 @@ static void add_forces(void *self, const hy_step *step)
         compute_named(&a->slow, a->stream, job);
     if (job.virial && a->context.perturbed.atoms > 0)
         HY_LAUNCH(a->stream, a->blend_bulk, hy_grid_for(atoms->dev, 1, GROUP),
-                  HY_JOB_ARGS(&a->context, job), HY_VAL(a->bulk[0]), HY_VAL(a->bulk[1]),
-                  HY_BUF(atoms->box), HY_BUF(a->coupling->device_settings), HY_BUF(atoms->sums));
+                  HY_JOB_ARGS(&a->context, job), HY_VAL(a->linear.bulk[0]),
+                  HY_VAL(a->linear.bulk[1]), HY_BUF(atoms->box),
+                  HY_BUF(a->coupling->device_settings), HY_BUF(atoms->sums));
     hy_event_record(a->done, a->stream);
 }
 
 static void join(void *self, const hy_step *step)
 {
     hy_alchemy *a = self;
+    const hy_alchemy_context *c = &a->context;
+    const hy_alchemy_job job = job_of(a, step);
 
     for (int mesh = 0; mesh < meshes_due(a, step->flags); mesh++)
         hy_meshes_join(&a->meshes[mesh], step->stream, step->yield);
     hy_stream_await(step->stream, a->done);
+    if (step->flags & HY_STEP_MOVE_LAMBDA)
+        HY_LAUNCH(step->stream, a->compare_states,
+                  hy_grid_for(c->atoms->dev, job.path.states, GROUP), HY_JOB_ARGS(c, job),
+                  HY_VAL(a->linear), HY_BUF(c->atoms->box), HY_BUF(c->atoms->sums),
+                  HY_BUF(c->tallies), HY_BUF(c->lambdas->comparison));
 }
 
 /* Whether a step measures how the kinetic energy changes with lambda. md-vv's kinetic energy is
@@ -417,84 +413,57 @@ static double tally_of(const hy_alchemy *a, int record, int tally)
     return a->fetched[record * a->width + tally - HY_FIRST_TALLY];
 }
 
-/* From a mesh's energy here, and its energy `there`, in the further end state. */
-static double mesh_slope(double lambda, double here, double there)
-{
-    return (there - here) / (hy_further_end(lambda) - lambda);
-}
-
 /* The slopes of the terms that are not evaluated in other states. All are linear in lambda but the
  * constraints, which are taken to be. */
 static void linear_slopes(const hy_alchemy *a, int record, const hy_md_energies *e,
-                          double slope[HY_LAMBDA_KINDS])
+                          const double lambda[HY_LAMBDA_KINDS], double slope[HY_LAMBDA_KINDS])
 {
-    const hy_system *system = a->context.system;
-    const hy_bulk_terms *from = &a->bulk[0], *to = &a->bulk[1];
-    const double volume = hy_volume_of(e);
-    const double coulomb = hy_lambda_at(system, HY_LAMBDA_COULOMB, e->step);
-    const double background = a->bulk[hy_further_end(coulomb)].background / volume;
+    const hy_mesh_energies coulomb = {lambda[HY_LAMBDA_COULOMB],
+                                      e->term[HY_TERM_COULOMB_RECIPROCAL],
+                                      tally_of(a, record, HY_TALLY_MESH)};
+    const hy_mesh_energies lj = {lambda[HY_LAMBDA_VDW], e->term[HY_TERM_LJ_RECIPROCAL],
+                                 tally_of(a, record, HY_TALLY_LJ_MESH)};
 
     slope[HY_LAMBDA_MASS] = tally_of(a, record, HY_TALLY_SLOPE + HY_OF_MASSES);
     slope[HY_LAMBDA_BONDED] = tally_of(a, record, HY_TALLY_CONSTRAINTS);
     slope[HY_LAMBDA_RESTRAINT] = tally_of(a, record, HY_TALLY_PULL);
-    slope[HY_LAMBDA_VDW] = to->lj_self_energy - from->lj_self_energy + to->dispersion_energy -
-                           from->dispersion_energy +
-                           (to->dispersion_energy_volume - from->dispersion_energy_volume) / volume;
-    slope[HY_LAMBDA_COULOMB] = to->self_energy - from->self_energy;
-    if (hy_uses_ewald(system) && a->context.perturbed.charges)
-        slope[HY_LAMBDA_COULOMB] += mesh_slope(coulomb, e->term[HY_TERM_COULOMB_RECIPROCAL],
-                                               tally_of(a, record, HY_TALLY_MESH) + background);
-    if (system->hamiltonian.vdw.type == HY_VDW_PME && a->context.perturbed.types)
-        slope[HY_LAMBDA_VDW] +=
-            mesh_slope(hy_lambda_at(system, HY_LAMBDA_VDW, e->step), e->term[HY_TERM_LJ_RECIPROCAL],
-                       tally_of(a, record, HY_TALLY_LJ_MESH));
+    slope[HY_LAMBDA_VDW] = hy_vdw_slope(&a->linear, lj, hy_volume_of(e));
+    slope[HY_LAMBDA_COULOMB] = hy_coulomb_slope(&a->linear, coulomb, hy_volume_of(e));
 }
 
 static void select_record(void *self, int record, const hy_md_energies *energies)
 {
     hy_alchemy *a = self;
     const hy_system *system = a->context.system;
+    const hy_fep_options *fep = &system->hamiltonian.fep;
+    hy_lambda_sample *sample = &a->context.lambdas->sample;
+    double lambda[HY_LAMBDA_KINDS];
     double linear[HY_LAMBDA_KINDS] = {0};
 
-    linear_slopes(a, record, energies, linear);
-    a->sample = (hy_lambda_sample){.difference = a->sample.difference};
+    for (int kind = 0; kind < HY_LAMBDA_KINDS; kind++) {
+        lambda[kind] = hy_lambda_in(system, kind, energies->step, sample->state);
+        sample->slope[kind] = 0;
+    }
+    linear_slopes(a, record, energies, lambda, linear);
     a->context.registry->added_mass =
-        a->mass_change * (hy_lambda_at(system, HY_LAMBDA_MASS, energies->step) -
+        a->mass_change * (lambda[HY_LAMBDA_MASS] -
                           hy_lambda_at(system, HY_LAMBDA_MASS, system->protocol.first_step));
-    for (int state = 0; state < a->path.states; state++)
-        a->sample.difference[state] =
+    for (int state = 0; state < fep->lambda_count; state++)
+        sample->difference[state] =
             tally_of(a, record, HY_TALLY_ENERGY + 1 + state) - tally_of(a, record, HY_TALLY_ENERGY);
     for (hy_lambda_kind kind = HY_LAMBDA_MASS; kind <= HY_LAMBDA_RESTRAINT; kind++) {
-        const double lambda = hy_lambda_at(system, kind, energies->step);
         const double rest = kind == HY_LAMBDA_MASS ? 0 : tally_of(a, record, HY_TALLY_SLOPE + kind);
 
-        a->sample.slope[system->hamiltonian.fep.separate_dvdl[kind] ? kind : HY_LAMBDA_FEP] +=
-            linear[kind] + rest;
-        for (int state = 0; state < a->path.states; state++)
-            a->sample.difference[state] +=
-                (system->hamiltonian.fep.lambdas[kind][state] - lambda) * linear[kind];
+        sample->slope[fep->separate_dvdl[kind] ? kind : HY_LAMBDA_FEP] += linear[kind] + rest;
+        for (int state = 0; state < fep->lambda_count; state++)
+            sample->difference[state] += (fep->lambdas[kind][state] - lambda[kind]) * linear[kind];
     }
-}
-
-const hy_lambda_sample *hy_alchemy_sample(const void *module)
-{
-    const hy_alchemy *a = module;
-
-    return &a->sample;
-}
-
-static hy_status add_energy_blocks(const void *self, hy_energy_blocks *frame, hy_error *err)
-{
-    const hy_alchemy *a = self;
-
-    return hy_add_lambda_blocks(a->context.system, frame, err);
 }
 
 const hy_module hy_alchemy_module = {
     .name = "free energy",
     .size = sizeof(hy_alchemy),
     .follows_ids = true,
-    .series = {&hy_dhdl_series, &hy_dhdl_block_series},
     .unsupported = hy_alchemy_unsupported,
     .is_used = hy_has_free_energy,
     .init = init,
@@ -510,5 +479,4 @@ const hy_module hy_alchemy_module = {
     .make_room = make_room,
     .explain_failure = explain_failure,
     .select = select_record,
-    .add_energy_blocks = add_energy_blocks,
 };

@@ -3,8 +3,8 @@
  * Layout: see tally.h.
  * Launch: any grid, in whole subgroups, unless stated.
  */
+#include "md/alchemy/linear_slopes.h"
 #include "md/alchemy/mesh_part.h"
-#include "md/alchemy/tally.h"
 #include "md/forces/pme/influence.h"
 #include "md/motion/integrate/coupling_settings.h"
 
@@ -90,4 +90,61 @@ HY_KERNEL void hy_record_tallies(int width, HY_GLOBAL const hy_progress *progres
 
         records[progress->records * width + i] = hy_sum_take(from_sums ? sums : tallies, source);
     }
+}
+
+/* Which way a kind of lambda goes along the states at one of them: 1, -1, or the mean of the two
+ * sides. */
+HY_INLINE double heading(HY_GLOBAL const double *listed, int states, int state)
+{
+    const int first = hy_imax(state - 1, 0);
+    const int last = hy_imin(state + 1, states - 1);
+    double sum = 0;
+
+    for (int i = first; i < last; i++)
+        sum += (listed[i + 1] > listed[i]) - (listed[i + 1] < listed[i]);
+    return sum / hy_imax(last - first, 1);
+}
+
+/* Fills in hy_lambdas.comparison, once the forces of a step with energies are done. */
+HY_KERNEL void hy_compare_states(hy_alchemy_job job, HY_GLOBAL const double *lambdas,
+                                 HY_GLOBAL const hy_progress *progress, hy_linear_terms terms,
+                                 HY_GLOBAL const hy_box *box, HY_GLOBAL const int64_t *sums,
+                                 HY_GLOBAL int64_t *tallies, HY_GLOBAL hy_double2 *comparison)
+{
+    const hy_mesh_energies coulomb = {hy_lambda_in_view(job, lambdas, progress, HY_OF_COULOMB),
+                                      hy_sum_value(sums, HY_TERM_COULOMB_RECIPROCAL),
+                                      hy_sum_value(tallies, HY_TERM_COULOMB_RECIPROCAL)};
+    const hy_mesh_energies lj = {hy_lambda_in_view(job, lambdas, progress, HY_OF_VDW),
+                                 hy_sum_value(sums, HY_TERM_LJ_RECIPROCAL),
+                                 hy_sum_value(tallies, HY_TERM_LJ_RECIPROCAL)};
+    const double here = hy_sum_value(tallies, HY_TALLY_ENERGY);
+    double linear[HY_OF_RESTRAINTS + 1] = {0};
+
+    linear[HY_OF_COULOMB] = hy_coulomb_slope(&terms, coulomb, hy_box_volume(*box));
+    linear[HY_OF_VDW] = hy_vdw_slope(&terms, lj, hy_box_volume(*box));
+    linear[HY_OF_RESTRAINTS] = hy_sum_value(sums, HY_SUM_PULL_SLOPE);
+    HY_FOR_EACH(state, job.path.states) {
+        hy_double2 there = {hy_sum_value(tallies, HY_TALLY_ENERGY + 1 + state) - here, 0};
+
+        for (int kind = HY_OF_COULOMB; kind <= HY_OF_RESTRAINTS; kind++) {
+            HY_GLOBAL const double *listed = hy_listed_lambdas(job.path, lambdas, kind);
+            const int tally = hy_slope_tally(job.path.states, 1 + state, kind);
+
+            there.x +=
+                (listed[state] - hy_lambda_in_view(job, lambdas, progress, kind)) * linear[kind];
+            if (job.all_slopes)
+                there.y += heading(listed, job.path.states, state) *
+                           (linear[kind] + hy_sum_take(tallies, tally));
+        }
+        comparison[state] = there;
+    }
+}
+
+/* Records the step's state, and goes to the next.
+ * Launch: one work-item. */
+HY_KERNEL void hy_advance_state(HY_GLOBAL const hy_progress *progress, HY_GLOBAL double *lambdas,
+                                HY_GLOBAL int32_t *states)
+{
+    states[progress->records] = (int)lambdas[HY_THIS_STATE];
+    lambdas[HY_THIS_STATE] = lambdas[HY_NEXT_STATE];
 }

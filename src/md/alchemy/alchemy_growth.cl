@@ -32,8 +32,8 @@ HY_KERNEL void hy_grow(hy_alchemy_job job, HY_GLOBAL const double *lambdas,
                        HY_GLOBAL hy_lincs_coupling *couplings, HY_GLOBAL hy_int4 *measured,
                        HY_GLOBAL hy_float4 *v, HY_GLOBAL hy_coupling_settings *s)
 {
-    HY_GLOBAL const double *of_masses = lambdas + HY_OF_MASSES * job.path.states;
-    HY_GLOBAL const double *of_bonds = lambdas + HY_OF_BONDS * job.path.states;
+    HY_GLOBAL const double *of_masses = hy_listed_lambdas(job.path, lambdas, HY_OF_MASSES);
+    HY_GLOBAL const double *of_bonds = hy_listed_lambdas(job.path, lambdas, HY_OF_BONDS);
     const int64_t step = progress->first_step + progress->elapsed + job.offset;
     const float heavier = (float)(hy_lambda_along(job.path, of_masses, step) -
                                   hy_lambda_along(job.path, of_masses, first_step));

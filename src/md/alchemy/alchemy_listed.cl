@@ -33,7 +33,7 @@ HY_INLINE void blend_parameters(int potential, float lambda, HY_GLOBAL const flo
         atoms = chain_atoms;                                                                       \
         hy_load_chain(&chain, x, atom, chain_atoms);                                               \
         out = function(&chain);                                                                    \
-        if (own && job.energies)                                                                   \
+        if (hy_view_has_slopes(job))                                                               \
             slope += slope_function(&chain, &rate);                                                \
     }
 
@@ -81,7 +81,7 @@ HY_KERNEL void hy_blended_forces(hy_alchemy_job job, HY_GLOBAL const double *lam
     if (job.virial || !HY_NATIVE_SUBGROUPS) {
         hy_virial_add_lanes(sg, sums, &r_f);
         hy_sum_add_lanes(sg, sums, batch.term, own && job.virial ? energy : 0);
-        hy_tally_lanes(sg, tallies, HY_TALLY_SLOPE + kind, slope);
+        hy_tally_lanes(sg, tallies, hy_slope_tally(job.path.states, hy_group_id_y(), kind), slope);
         hy_tally_lanes(sg, tallies, HY_TALLY_ENERGY + hy_group_id_y(), job.energies ? energy : 0);
     }
 }

@@ -141,7 +141,8 @@ HY_INLINE void add_totals(hy_subgroup sg, hy_alchemy_job job, const totals *t, i
                           int lj_term, HY_GLOBAL int64_t *sums, HY_GLOBAL int64_t *tallies)
 {
     const bool sums_up = job.virial && hy_group_id_y() == 0;
-    const bool slopes = job.energies && hy_group_id_y() == 0;
+    const bool slopes = hy_view_has_slopes(job);
+    const int slope_tally = hy_slope_tally(job.path.states, hy_group_id_y(), 0);
     const hy_tensor none = {{0}};
     const hy_tensor r_f = sums_up ? t->r_f : none;
 
@@ -151,8 +152,8 @@ HY_INLINE void add_totals(hy_subgroup sg, hy_alchemy_job job, const totals *t, i
         hy_sum_add_lanes(sg, sums, lj_term, sums_up ? t->lj : 0);
         hy_sum_add_lanes(sg, sums, HY_TERM_COULOMB, sums_up ? t->screening : 0);
         hy_sum_add_lanes(sg, sums, HY_TERM_LJ, sums_up ? t->lj_screening : 0);
-        hy_tally_lanes(sg, tallies, HY_TALLY_SLOPE + HY_OF_COULOMB, slopes ? t->coulomb_slope : 0);
-        hy_tally_lanes(sg, tallies, HY_TALLY_SLOPE + HY_OF_VDW, slopes ? t->lj_slope : 0);
+        hy_tally_lanes(sg, tallies, slope_tally + HY_OF_COULOMB, slopes ? t->coulomb_slope : 0);
+        hy_tally_lanes(sg, tallies, slope_tally + HY_OF_VDW, slopes ? t->lj_slope : 0);
         hy_tally_lanes(sg, tallies, HY_TALLY_ENERGY + hy_group_id_y(),
                        job.energies ? (double)t->coulomb + t->lj + t->screening + t->lj_screening
                                     : 0);

@@ -2,6 +2,7 @@
 #ifndef HY_MD_ALCHEMY_CONTEXT_H
 #define HY_MD_ALCHEMY_CONTEXT_H
 
+#include "md/alchemy/lambdas.h"
 #include "md/alchemy/tally.h"
 #include "md/domain/module.h"
 #include "md/forces/pairs/model.h"
@@ -13,7 +14,7 @@ typedef struct {
     hy_pair_model model[2]; /* Of states A and B. */
     hy_atoms *atoms;        /* With the force accumulators of one level of mts. */
     hy_mem *progress;
-    hy_double_buffer lambdas;
+    hy_lambdas *lambdas;
     hy_long_buffer tallies;
     HY_BUFFER(hy_atom_ends) ends;
     struct {
@@ -24,7 +25,7 @@ typedef struct {
 
 /* The arguments that a kernel needs to find its lambdas. */
 #define HY_JOB_ARGS(context, job)                                                                  \
-    HY_VAL(job), HY_BUF((context)->lambdas), HY_MEM((context)->progress)
+    HY_VAL(job), HY_BUF((context)->lambdas->table), HY_MEM((context)->progress)
 
 static inline hy_grid hy_for_each_view(hy_grid grid, hy_alchemy_job job)
 {

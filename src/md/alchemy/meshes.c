@@ -30,13 +30,26 @@ static hy_status init_part(hy_meshes *m, int which, const hy_pme_settings *setti
     return hy_pme_create(settings, atoms, &part->pme, err);
 }
 
+/* Whether that kind of lambda is ever other than 0 or 1. */
+static bool lies_between_ends(const hy_system *system, hy_lambda_kind kind)
+{
+    const hy_fep_options *fep = &system->hamiltonian.fep;
+
+    for (int state = 0; state < HY_MAX(fep->lambda_count, 1); state++) {
+        const double lambda = hy_lambda_in(system, kind, 0, state);
+
+        if (lambda > 0 && lambda < 1)
+            return true;
+    }
+    return fep->delta_lambda != 0;
+}
+
 /* `changes` is whether the sum depends on lambda. */
 static hy_status init(hy_meshes *m, hy_pme_settings settings, const hy_float2 *charges,
                       bool changes, hy_error *err)
 {
     const hy_system *system = m->context->system;
     const hy_atoms *atoms = m->context->atoms;
-    const double lambda = hy_lambda_at(system, m->kind, 0);
     float largest = 0;
 
     for (int i = 0; i < atoms->layout.atoms; i++)
@@ -46,7 +59,7 @@ static hy_status init(hy_meshes *m, hy_pme_settings settings, const hy_float2 *c
     settings.largest_charge = largest;
     HY_TRY(HY_ALLOC_FROM(atoms->dev, &m->charges, charges, atoms->layout.atoms, err));
     HY_TRY(init_part(m, HY_MESH_MEAN, &settings, err));
-    if (changes && (system->hamiltonian.fep.delta_lambda != 0 || (lambda > 0 && lambda < 1)))
+    if (changes && lies_between_ends(system, m->kind))
         HY_TRY(init_part(m, HY_MESH_CHANGE, &settings, err));
     if (changes)
         HY_TRY(init_part(m, HY_MESH_END, &settings, err));

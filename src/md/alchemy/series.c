@@ -1,8 +1,7 @@
 #include "md/alchemy/series.h"
 
 #include "base/alloc.h"
-#include "md/alchemy/sample.h"
-#include "system/perturbation.h"
+#include "md/alchemy/lambdas.h"
 
 /* Greek letters, for xmgrace. */
 #define LAMBDA "\\xl\\f{}"
@@ -13,8 +12,12 @@ static const char *const kind_names[HY_LAMBDA_KINDS] = {
     "bonded-lambda", "restraint-lambda", "temperature-lambda"};
 
 /* What a column holds, numbered as in the energy file. */
-enum { DIFFERENCE, SLOPE, ENERGY, PV };
-enum { MOST_COLUMNS = HY_MOST_LAMBDA_STATES + HY_LAMBDA_KINDS + 2 };
+enum { DIFFERENCE, SLOPE, ENERGY, PV, STATE };
+enum { MOST_COLUMNS = HY_MOST_LAMBDA_STATES + HY_LAMBDA_KINDS + 3 };
+
+typedef struct {
+    const hy_lambdas *lambdas;
+} dhdl_writer;
 
 typedef struct {
     int content;
@@ -42,9 +45,12 @@ static int choose_columns(const hy_system *system, column columns[MOST_COLUMNS])
 {
     const hy_fep_options *fep = &system->hamiltonian.fep;
     const bool in_state = fep->init_lambda < 0;
-    const bool all_states = fep->calc_lambda_neighbors < 0 || !in_state;
+    const bool all_states = fep->calc_lambda_neighbors < 0 || !in_state || hy_lambda_moves(system);
+    const hy_expanded_options *expanded = &system->hamiltonian.expanded;
     int count = 0;
 
+    if (hy_awh_moves_lambda(system) || (expanded->active && expanded->move != HY_MOVE_NO))
+        columns[count++] = (column){STATE, 0};
     if (fep->dhdl_print_energy != HY_DHDL_ENERGY_NO && (in_state || fep->separate_dhdl_file))
         columns[count++] = (column){ENERGY, 0};
     for (int kind = 0; kind < HY_LAMBDA_KINDS; kind++)
@@ -62,14 +68,21 @@ static double value_of(const hy_system *system, const hy_lambda_sample *sample,
                        const hy_md_energies *e, column c)
 {
     const bool potential = system->hamiltonian.fep.dhdl_print_energy == HY_DHDL_ENERGY_POTENTIAL;
+    const double *temperatures = system->hamiltonian.expanded.temperatures;
 
     switch (c.content) {
+    case STATE:
+        return sample->state;
     case ENERGY:
         return potential ? e->potential : e->potential + e->kinetic;
     case SLOPE:
         return sample->slope[c.which];
     case DIFFERENCE:
-        return sample->difference[c.which];
+        /* A change of temperature scales the velocities. */
+        return sample->difference[c.which] +
+               (temperatures
+                    ? (temperatures[c.which] / temperatures[sample->state] - 1) * e->kinetic
+                    : 0);
     default:
         return hy_pv_of(e, system->protocol.barostat.pressure);
     }
@@ -110,18 +123,25 @@ static label vector_label(const hy_fep_options *fep, bool names, int state)
     return l;
 }
 
-static void add_column(const hy_fep_options *fep, column c, double value, hy_columns *to)
+static void add_column(const hy_system *system, column c, double value, hy_columns *to)
 {
+    const hy_fep_options *fep = &system->hamiltonian.fep;
     const bool lone = has_lone_lambda(fep);
 
     if (!to->legends)
         hy_add_column(to, value, "%s", "");
+    else if (c.content == STATE)
+        hy_add_column(to, value, "Thermodynamic state");
     else if (c.content == ENERGY)
         hy_add_column(to, value, "%s Energy (kJ/mol)",
                       fep->dhdl_print_energy == HY_DHDL_ENERGY_POTENTIAL ? "Potential" : "Total");
     else if (c.content == SLOPE)
         hy_add_column(to, value, "dH/d" LAMBDA " %s%s %.4f", lone ? LAMBDA : kind_names[c.which],
                       lone ? "" : " =", lambda_of(fep, c.which, -1));
+    else if (c.content == DIFFERENCE && hy_is_tempered(system))
+        hy_add_column(to, value, DELTA_H " " LAMBDA " to %sT = %g (K)",
+                      vector_label(fep, false, c.which).text,
+                      system->hamiltonian.expanded.temperatures[c.which]);
     else if (c.content == DIFFERENCE)
         hy_add_column(to, value, DELTA_H " " LAMBDA " %s%s", lone ? "" : "to ",
                       vector_label(fep, false, c.which).text);
@@ -132,13 +152,25 @@ static void add_column(const hy_fep_options *fep, column c, double value, hy_col
 static void list_columns(const hy_system *system, const void *module, const hy_row *row,
                          hy_columns *to)
 {
+    const dhdl_writer *writer = module;
     column columns[MOST_COLUMNS];
     const int count = choose_columns(system, columns);
 
     for (int i = 0; i < count; i++)
-        add_column(&system->hamiltonian.fep, columns[i],
-                   row ? value_of(system, hy_alchemy_sample(module), row->energies, columns[i]) : 0,
+        add_column(system, columns[i],
+                   row ? value_of(system, &writer->lambdas->sample, row->energies, columns[i]) : 0,
                    to);
+}
+
+static void write_row(const hy_system *system, double time, const double *values, FILE *to)
+{
+    column columns[MOST_COLUMNS];
+    const int count = choose_columns(system, columns);
+
+    fprintf(to, "%.4f", time);
+    for (int i = 0; i < count; i++)
+        fprintf(to, columns[i].content == STATE ? " %4.0f" : " %#.8g", values[i]);
+    fputc('\n', to);
 }
 
 static bool write_heading(const hy_system *system, FILE *to)
@@ -151,11 +183,11 @@ static bool write_heading(const hy_system *system, FILE *to)
     snprintf(axis.text, sizeof axis.text, "%s (kJ/mol [" LAMBDA "]\\S-1\\N)", title);
     hy_write_labels(to, title, axis.text);
     fputs("@ subtitle \"", to);
-    if (thermostat->ensemble_mode == HY_ENSEMBLE_TEMPERATURE_CONSTANT)
+    if (thermostat->ensemble_mode == HY_ENSEMBLE_TEMPERATURE_CONSTANT && !hy_is_tempered(system))
         fprintf(to, "T = %g (K) ", thermostat->ensemble_temperature);
     if (fep->delta_lambda == 0 && has_lone_lambda(fep))
         fprintf(to, LAMBDA " = %.4f", fep->init_lambda);
-    else if (fep->delta_lambda == 0)
+    else if (fep->delta_lambda == 0 && !hy_lambda_moves(system))
         fprintf(to, LAMBDA " state %d: %s = %s", fep->init_lambda_state,
                 vector_label(fep, true, -1).text, vector_label(fep, false, -1).text);
     fputs("\"\n", to);
@@ -166,12 +198,12 @@ static int table_interval(const hy_system *system)
 {
     const hy_fep_options *fep = &system->hamiltonian.fep;
 
-    return hy_has_free_energy(system) && fep->separate_dhdl_file ? fep->nstdhdl : 0;
+    return hy_has_lambdas(system) && fep->separate_dhdl_file ? fep->nstdhdl : 0;
 }
 
 static bool goes_in_blocks(const hy_system *system)
 {
-    return hy_has_free_energy(system) && !system->hamiltonian.fep.separate_dhdl_file &&
+    return hy_has_lambdas(system) && !system->hamiltonian.fep.separate_dhdl_file &&
            !hy_is_minimiser(system);
 }
 
@@ -190,16 +222,16 @@ static int block_interval(const hy_system *system)
                .without = {HY_FIELD_GRID}},                                                        \
     .list_columns = list_columns
 
-const hy_series hy_dhdl_series = {
+static const hy_series table_series = {
     .name = "dhdl",
     .flag = "dhdl",
-    .format = " %#.8g",
+    .write_row = write_row,
     .interval = table_interval,
     .write_heading = write_heading,
     COMMON,
 };
 
-const hy_series hy_dhdl_block_series = {.name = "dhdl-blocks", .interval = block_interval, COMMON};
+static const hy_series block_series = {.name = "dhdl-blocks", .interval = block_interval, COMMON};
 
 /* The arrays that a block points to, other than its samples. */
 typedef struct {
@@ -237,7 +269,8 @@ static hy_edr_block header_block(const hy_system *system, double start_time, lab
     return (hy_edr_block){
         HY_EDR_LAMBDA_HEADER,
         kinds > 0 ? 2 : 1,
-        {{HY_EDR_DOUBLES, 5 + kinds, own->doubles}, {HY_EDR_INTS, 2 + kinds, own->ints}}};
+        {{HY_EDR_DOUBLES, 5 + kinds, own->doubles}, {HY_EDR_INTS, 2 + kinds, own->ints}},
+        NULL};
 }
 
 static hy_edr_block column_block(const hy_fep_options *fep, column l, const float *values,
@@ -257,11 +290,14 @@ static hy_edr_block column_block(const hy_fep_options *fep, column l, const floa
                           3,
                           {{HY_EDR_INTS, 2, own->ints},
                            {HY_EDR_DOUBLES, lambdas, own->doubles},
-                           {HY_EDR_FLOATS, count, values}}};
+                           {HY_EDR_FLOATS, count, values}},
+                          NULL};
 }
 
-hy_status hy_add_lambda_blocks(const hy_system *system, hy_energy_blocks *frame, hy_error *err)
+static hy_status add_energy_blocks(const void *self, hy_energy_blocks *frame, hy_error *err)
 {
+    const dhdl_writer *writer = self;
+    const hy_system *system = writer->lambdas->system;
     const hy_waiting_samples *rows = frame->rows;
     column columns[MOST_COLUMNS];
 
@@ -281,3 +317,22 @@ hy_status hy_add_lambda_blocks(const hy_system *system, hy_energy_blocks *frame,
                                      rows->count, &all[1 + c]);
     return HY_OK;
 }
+
+static hy_status init(void *self, const hy_setup *setup, hy_error *err)
+{
+    dhdl_writer *writer = self;
+
+    (void)err;
+    writer->lambdas = hy_find_part(setup->registry, HY_LAMBDAS);
+    return HY_OK;
+}
+
+const hy_module hy_dhdl_module = {
+    .name = "dH/dlambda",
+    .size = sizeof(dhdl_writer),
+    .follows_ids = true,
+    .series = {&table_series, &block_series},
+    .is_used = hy_has_lambdas,
+    .init = init,
+    .add_energy_blocks = add_energy_blocks,
+};

@@ -2,7 +2,7 @@
  *
  * A kernel runs once for each view, which is hy_group_id_y(). View 0 is the run's own lambdas, and
  * gives forces. Steps with energies also have a view for each of the input's states, which gives
- * only the energy there.
+ * only the energy there, and for AWH its slopes.
  */
 #ifndef HY_MD_ALCHEMY_TALLY_H
 #define HY_MD_ALCHEMY_TALLY_H
@@ -23,14 +23,21 @@ enum {
     HY_TALLY_ENERGY = HY_TALLY_SLOPE + HY_OF_RESTRAINTS + 1 /* [view] */
 };
 
+/* The slopes of the input's states follow, as [state][kind], and are not recorded. */
+HY_INLINE int hy_slope_tally(int states, int view, int kind)
+{
+    return view == 0 ? HY_TALLY_SLOPE + kind
+                     : HY_TALLY_ENERGY + 1 + states + (view - 1) * (HY_OF_RESTRAINTS + 1) + kind;
+}
+
 typedef struct {
     hy_lambda_path path;
-    int32_t offset;   /* See hy_progress. */
-    int32_t virial;   /* Whether to add to the sums, */
-    int32_t energies; /* and to the tallies. */
-    int32_t shares;   /* And to those of energy groups. */
-    int32_t module;   /* For hy_report_failure. */
-    int32_t unused;
+    int32_t offset;           /* See hy_progress. */
+    int32_t virial;           /* Whether to add to the sums, */
+    int32_t energies;         /* and to the tallies. */
+    int32_t shares;           /* And to those of energy groups. */
+    int32_t module;           /* For hy_report_failure. */
+    int32_t all_slopes;       /* Whether every view gives dH/dlambda. */
     uint64_t restraint_terms; /* A bit for each sum whose interactions follow HY_OF_RESTRAINTS. */
 } hy_alchemy_job;
 
@@ -48,15 +55,18 @@ typedef struct {
     int32_t background_virial, unused;
 } hy_bulk_terms;
 
-/* `lambdas` is [kind][state]. */
+/* `lambdas` is the table of system/lambda.h. */
 HY_INLINE double hy_lambda_in_view(hy_alchemy_job job, HY_GLOBAL const double *lambdas,
                                    HY_GLOBAL const hy_progress *progress, int kind)
 {
-    HY_GLOBAL const double *listed = lambdas + kind * job.path.states;
-
     if (hy_group_id_y() > 0)
-        return listed[hy_group_id_y() - 1];
-    return hy_lambda_along(job.path, listed, progress->first_step + progress->elapsed + job.offset);
+        return hy_listed_lambdas(job.path, lambdas, kind)[hy_group_id_y() - 1];
+    return hy_lambda_now(job.path, lambdas, kind, hy_step_at(progress, job.offset));
+}
+
+HY_INLINE bool hy_view_has_slopes(hy_alchemy_job job)
+{
+    return job.energies && (hy_group_id_y() == 0 || job.all_slopes);
 }
 
 /* The end state, 0 or 1, whose mesh energy gives dV/dlambda with the smaller rounding error. */

@@ -26,12 +26,6 @@ static const char *unsupported_option(const hy_system *system)
 
     if (dynamics && !fep->separate_dhdl_file && fep->dh_hist_size > 0)
         return "dh-hist-size with separate-dhdl-file = no";
-    if (dynamics && fep->nstdhdl > 0 &&
-        (system->protocol.output.sample_interval <= 0 ||
-         fep->nstdhdl % system->protocol.output.sample_interval != 0))
-        return "an nstdhdl that is no multiple of nstcalcenergy";
-    if (fep->lambda_count > HY_MOST_LAMBDA_STATES)
-        return "more than 1000 lambda states";
     if (lambdas_leave_range(system))
         return "lambdas above 1, listed or reached through delta-lambda";
     if (fep->sc_function == HY_SOFT_CORE_BEUTLER && fep->sc_alpha != 0 &&

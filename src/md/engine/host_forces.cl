@@ -9,7 +9,7 @@
 #include "md/domain/stretch.h"
 #include "md/domain/sums.h"
 #include "md/engine/host_transfer.h"
-#include "md/motion/integrate/coupling_settings.h"
+#include "md/motion/integrate/potential_sum.h"
 
 HY_KERNEL void hy_send_positions(int count, int with_potential,
                                  HY_GLOBAL const hy_coupling_settings *s,
@@ -26,14 +26,7 @@ HY_KERNEL void hy_send_positions(int count, int with_potential,
                                     : hy_unstretched_z(at.z, box->cz, (float)s->stretch);
     }
     if (hy_global_id() == hy_global_size() - 1) {
-        double potential = 0;
-
-        if (with_potential) {
-            potential = s->self_energy + hy_dispersion_energy_in(s, *box);
-            for (int term = 0; term < s->terms; term++)
-                potential += s->potential_terms >> term & 1 ? hy_sum_value(sums, term) : 0;
-        }
-        header->potential = potential;
+        header->potential = with_potential ? hy_potential_so_far(s, *box, sums) : 0;
         header->box = hy_unstretched(*box, s->stretch);
         header->failed_after = progress->failed_after;
     }

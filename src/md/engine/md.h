@@ -37,6 +37,9 @@ typedef struct {
     bool new_positions; /* Set it when x is replaced: state that follows the old ones is dropped. */
 } hy_md_state;
 
+/* Of a state that was saved. Zero without lambdas. */
+double hy_md_state_lambda(const hy_md_state *state, const hy_system *system, hy_lambda_kind kind);
+
 /* Receives every step for which energies were computed, in order. A failure stops the run. */
 typedef hy_status hy_md_observer(void *context, const hy_md_energies *energies, hy_error *err);
 

@@ -1,7 +1,9 @@
 /* Sets the state of a simulation, and copies it: to the host, or to a snapshot on the device. */
 #include "base/alloc.h"
+#include "formats/cpt_arrays.h"
 #include "md/domain/stretch.h"
 #include "md/engine/simulation.h"
+#include "system/perturbation.h"
 
 #include <math.h>
 #include <string.h>
@@ -139,6 +141,14 @@ hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err)
     if (md->system->hamiltonian.walls.count > 0)
         undo_stretch(md, box, state);
     return save_velocities(md, md->atoms.v, state, err);
+}
+
+double hy_md_state_lambda(const hy_md_state *state, const hy_system *system, hy_lambda_kind kind)
+{
+    const hy_array *moved = hy_find_array(state->methods, state->method_count, HY_STATE_LAMBDA);
+
+    return moved ? hy_lambda_in(system, kind, state->step, (int)*(const double *)moved->values)
+                 : hy_lambda_at(system, kind, state->step);
 }
 
 static hy_status check_box(const hy_md *md, const float edges[3][3], hy_box box, hy_error *err)

@@ -4,7 +4,6 @@
 #include "formats/cpt_arrays.h"
 #include "import/tpr.h"
 #include "run/disk/disk.h"
-#include "system/perturbation.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -78,7 +77,7 @@ static void put_state(const hy_md_state *state, const hy_system *system, hy_cpt 
     cpt->step = state->step;
     cpt->time = hy_time_of_step(system, state->step);
     for (hy_lambda_kind kind = 0; kind <= HY_LAMBDA_TEMPERATURE; kind++)
-        cpt->lambda[kind] = (float)hy_lambda_at(system, kind, state->step);
+        cpt->lambda[kind] = (float)hy_md_state_lambda(state, system, kind);
     cpt->x = state->x;
     cpt->v = state->v;
     memcpy(cpt->box, state->box, sizeof cpt->box);

@@ -132,21 +132,6 @@ bool hy_exchange_meets(const hy_exchange *exchange, int64_t step)
            hy_is_multiple(step, HY_STEPS_BETWEEN_MEETINGS);
 }
 
-hy_status hy_exchange_agree(hy_exchange *exchange, hy_wishes *wishes, hy_error *err)
-{
-    const hy_member *member = &exchange->run->member;
-    const hy_team_report *all;
-
-    HY_TRY(
-        hy_team_meet(member->team, member->index, &(hy_team_report){.wishes = *wishes}, &all, err));
-    for (int i = 0; i < exchange->swaps.count; i++) {
-        wishes->stop |= all[i].wishes.stop;
-        wishes->checkpoint |= all[i].wishes.checkpoint;
-        wishes->new_splitting |= all[i].wishes.new_splitting;
-    }
-    return HY_OK;
-}
-
 /* Copies the methods' state that goes with a configuration to or from `bytes`, and returns its
  * size. With NULL it copies nothing. */
 static size_t copy_methods(const hy_run *run, void *bytes, bool to_bytes)

@@ -15,8 +15,6 @@ hy_status hy_exchange_create(hy_run *run, const hy_team_report *all, hy_exchange
 void hy_exchange_destroy(hy_exchange *exchange);
 
 bool hy_exchange_meets(const hy_exchange *exchange, int64_t step);
-/* At a meeting: what any replica wishes, all do. */
-hy_status hy_exchange_agree(hy_exchange *exchange, hy_wishes *wishes, hy_error *err);
 /* At a meeting, with run->state saved: attempts an exchange if one is due. Afterwards run->state is
  * what the engine goes on from. */
 hy_status hy_exchange_step(hy_exchange *exchange, hy_error *err);

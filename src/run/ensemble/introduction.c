@@ -6,6 +6,7 @@
 #include "md/motion/integrate/methods.h"
 #include "run/ensemble/exchange.h"
 #include "run/ensemble/replicas.h"
+#include "run/ensemble/walkers.h"
 #include "run/outputs/clashes.h"
 
 #include <string.h>
@@ -55,7 +56,8 @@ hy_status hy_introduce(hy_run *run, hy_error *err)
     const hy_run_options *options = run->options;
     const int own = run->member.index;
     const bool exchanges = options->exchange_interval > 0;
-    hy_team_report report = {.introduction = {.trajectory = 0}};
+    hy_team_report report = {
+        .introduction = {.first_step = run->first_step, .last_step = run->last_step}};
     hy_introduction *mine = &report.introduction;
     const hy_team_report *all;
 
@@ -78,7 +80,7 @@ hy_status hy_introduce(hy_run *run, hy_error *err)
             run->twin = options->directories[i];
     }
     if (!exchanges)
-        return HY_OK;
+        return run->is_walker ? hy_walkers_check_steps(run, all, err) : HY_OK;
     HY_TRY(hy_replicas_check(run, all, err));
     share_tuning(run, all);
     return hy_exchange_create(run, all, &run->exchange, err);

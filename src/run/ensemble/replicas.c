@@ -129,8 +129,6 @@ hy_status hy_replica_describe(const hy_run *run, hy_introduction *mine, hy_error
 
     HY_TRY(check_input(system, err));
     mine->digest = run->digest;
-    mine->first_step = run->first_step;
-    mine->last_step = run->last_step;
     mine->seed = system->protocol.seed;
     mine->temperature = system->protocol.thermostat.groups[0].ref_t;
     mine->pressure = reference_pressure(system);

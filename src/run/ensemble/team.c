@@ -7,13 +7,15 @@
 
 _Static_assert(2 * HY_MAX_SIMULATIONS <= HY_MAX_TRANSFERS, "each simulation sends and receives");
 
+enum { MEETINGS_AT_START = 2 };
+
 struct hy_team {
     const hy_ranks *ranks;
-    bool of_replicas;
+    bool in_step;
     pthread_barrier_t barrier;
     /* Each member writes its own element of these. */
     hy_team_report posted[HY_MAX_SIMULATIONS];
-    bool has_met[HY_MAX_SIMULATIONS];
+    int meetings[HY_MAX_SIMULATIONS]; /* Up to MEETINGS_AT_START. */
     void *outgoing[HY_MAX_SIMULATIONS], *incoming[HY_MAX_SIMULATIONS];
     /* One thread writes these, between two barriers. */
     hy_team_report all[HY_MAX_SIMULATIONS];
@@ -21,11 +23,11 @@ struct hy_team {
     hy_transfer transfers[2 * HY_MAX_SIMULATIONS];
 };
 
-hy_status hy_team_create(const hy_ranks *ranks, bool of_replicas, hy_team **out, hy_error *err)
+hy_status hy_team_create(const hy_ranks *ranks, bool in_step, hy_team **out, hy_error *err)
 {
     HY_TRY(HY_NEW(out, 1, err));
     (*out)->ranks = ranks;
-    (*out)->of_replicas = of_replicas;
+    (*out)->in_step = in_step;
     (*out)->first_failure = -1;
     pthread_barrier_init(&(*out)->barrier, NULL, (unsigned)ranks->count);
     return HY_OK;
@@ -46,8 +48,10 @@ static void gather_reports(hy_team *team)
     memcpy(team->all, team->posted, size); /* Those of other ranks are zero. */
     if (ranks->mpi)
         ranks->mpi->merge(team->all, size);
+    for (int member = 0; member < ranks->total; member++)
+        team->in_step |= team->all[member].is_walker;
     for (int member = ranks->total - 1; member >= 0; member--)
-        if (team->of_replicas && team->all[member].failed)
+        if (team->in_step && team->all[member].failed)
             team->first_failure = member;
 }
 
@@ -55,7 +59,7 @@ hy_status hy_team_meet(hy_team *team, int member, const hy_team_report *mine,
                        const hy_team_report **all, hy_error *err)
 {
     team->posted[member] = *mine;
-    team->has_met[member] = true;
+    team->meetings[member] += team->meetings[member] < MEETINGS_AT_START;
     pthread_barrier_wait(&team->barrier);
     if (member == team->ranks->first)
         gather_reports(team);
@@ -104,10 +108,63 @@ void hy_team_pass(hy_team *team, int member, const int *source, void *outgoing, 
     pthread_barrier_wait(&team->barrier);
 }
 
-void hy_team_leave(hy_team *team, int member, bool failed)
+hy_status hy_team_sum(hy_team *team, int member, int group, double *values, size_t count,
+                      hy_error *err)
+{
+    const hy_ranks *ranks = team->ranks;
+    const bool gathers = member == ranks->first;
+    const hy_team_report *all;
+    double *rows = NULL; /* [members][count] */
+
+    HY_TRY(HY_NEW(&rows, gathers ? ranks->total * count : 0, err));
+    team->outgoing[member] = values;
+    team->incoming[member] = rows;
+
+    const hy_status status =
+        hy_team_meet(team, member, &(hy_team_report){.group = group}, &all, err);
+
+    if (status != HY_OK) {
+        free(rows);
+        return status;
+    }
+    for (int m = ranks->first; gathers && is_here(ranks, m); m++)
+        memcpy(rows + m * count, team->outgoing[m], count * sizeof *rows);
+    if (gathers && ranks->mpi)
+        ranks->mpi->merge(rows, ranks->total * count * sizeof *rows);
+    pthread_barrier_wait(&team->barrier);
+
+    const double *gathered = team->incoming[ranks->first];
+
+    for (size_t i = 0; i < count && group != 0; i++) {
+        values[i] = 0;
+        for (int m = 0; m < ranks->total; m++)
+            values[i] += all[m].group == group ? gathered[m * count + i] : 0;
+    }
+    pthread_barrier_wait(&team->barrier);
+    free(rows);
+    return HY_OK;
+}
+
+hy_status hy_team_agree(hy_team *team, int member, hy_wishes *wishes, hy_error *err)
 {
     const hy_team_report *all;
 
-    if (team->of_replicas ? team->first_failure < 0 : !team->has_met[member])
-        hy_team_meet(team, member, &(hy_team_report){.failed = failed}, &all, NULL);
+    HY_TRY(hy_team_meet(team, member, &(hy_team_report){.wishes = *wishes}, &all, err));
+    for (int i = 0; i < team->ranks->total; i++) {
+        wishes->stop |= all[i].wishes.stop;
+        wishes->checkpoint |= all[i].wishes.checkpoint;
+        wishes->new_splitting |= all[i].wishes.new_splitting;
+    }
+    return HY_OK;
+}
+
+void hy_team_leave(hy_team *team, int member, bool failed)
+{
+    const hy_team_report last = {.failed = failed};
+    const hy_team_report *all;
+
+    while (!team->in_step && team->meetings[member] < MEETINGS_AT_START)
+        hy_team_meet(team, member, &last, &all, NULL);
+    if (team->in_step && team->first_failure < 0)
+        hy_team_meet(team, member, &last, &all, NULL);
 }

@@ -1,6 +1,6 @@
 /* How the simulations of an ensemble talk to each other, across threads and ranks alike. Replicas
- * all make the same calls in the same order, until one of them fails. Independent simulations meet
- * once, and go on whoever has failed. */
+ * and walkers are in step: all make the same calls in the same order, until one of them fails.
+ * Independent simulations meet twice as they start, and go on whoever has failed. */
 #ifndef HY_RUN_TEAM_H
 #define HY_RUN_TEAM_H
 
@@ -22,9 +22,11 @@ typedef struct {
     uint64_t places[HY_FILES]; /* Of its files; see outputs/clashes.h. */
     uint64_t trajectory;       /* A hash of all that decides it; zero unless it is dynamics. */
 
+    int64_t first_step, last_step;
+
     /* For replica exchange. */
     hy_digest digest;
-    int64_t first_step, last_step, seed;
+    int64_t seed;
     double temperature, pressure, tension; /* K, bar, bar nm */
     int lambda_state;
     float box[3][3];
@@ -47,7 +49,10 @@ typedef struct {
  * can say so at whichever the others come to next. */
 typedef struct {
     bool failed;
+    bool is_walker; /* If any member says so, the team is in step from then on. */
     union {
+        hy_digest digest;
+        int group; /* Of a sum. */
         hy_introduction introduction;
         hy_exchange_offer offer;
         hy_wishes wishes;
@@ -56,7 +61,7 @@ typedef struct {
     };
 } hy_team_report;
 
-hy_status hy_team_create(const hy_ranks *ranks, bool of_replicas, hy_team **out, hy_error *err);
+hy_status hy_team_create(const hy_ranks *ranks, bool in_step, hy_team **out, hy_error *err);
 void hy_team_destroy(hy_team *team);
 
 /* *all has every member's report, until this member's next call. Fails if a replica has failed. */
@@ -65,6 +70,12 @@ hy_status hy_team_meet(hy_team *team, int member, const hy_team_report *mine,
 /* Directly after a meeting: each member m receives the packet of source[m], unless that is m. */
 void hy_team_pass(hy_team *team, int member, const int *source, void *outgoing, void *incoming,
                   size_t size);
+/* A meeting at which the values become their sums over the members that name the same group, unless
+ * that is 0. All pass the same count. Every member of a group gets the same bits. */
+hy_status hy_team_sum(hy_team *team, int member, int group, double *values, size_t count,
+                      hy_error *err);
+/* A meeting after which each wishes what any did. */
+hy_status hy_team_agree(hy_team *team, int member, hy_wishes *wishes, hy_error *err);
 /* Each member's last call, whatever became of it. */
 void hy_team_leave(hy_team *team, int member, bool failed);
 

@@ -59,7 +59,7 @@ static hy_status check_continuity(const hy_run *run, hy_error *err)
                        restart->time, time);
     for (hy_lambda_kind kind = 0; kind <= HY_LAMBDA_RESTRAINT && hy_has_free_energy(system);
          kind++) {
-        const double lambda = hy_lambda_at(system, kind, restart->step);
+        const double lambda = hy_lambda_in(system, kind, restart->step, restart->lambda_state);
 
         if (fabs(lambda - fmin(restart->lambda[kind], 1)) > lambda_slack)
             return hy_fail(err, HY_INVALID, "lambda would jump from %g to %g",

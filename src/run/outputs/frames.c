@@ -4,7 +4,6 @@
 #include "md/motion/flow/deform.h"
 #include "run/checkpoint/state.h"
 #include "run/disk/disk.h"
-#include "system/perturbation.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -60,7 +59,7 @@ static hy_frame frame_of_state(const hy_run *run, int64_t step, double time)
     hy_frame frame = {.atom_count = run->system->topology.atom_count,
                       .step = step,
                       .time = time,
-                      .lambda = hy_lambda_at(run->system, HY_LAMBDA_FEP, run->state.step),
+                      .lambda = hy_md_state_lambda(&run->state, run->system, HY_LAMBDA_FEP),
                       .x = run->state.x,
                       .v = run->state.v,
                       .f = run->forces};

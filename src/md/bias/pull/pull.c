@@ -1,10 +1,10 @@
 #include "md/bias/pull/pull.h"
 
 #include "base/alloc.h"
+#include "md/alchemy/lambdas.h"
 #include "md/bias/pull/averages.h"
 #include "md/bias/pull/constraints.h"
 #include "md/bias/pull/series.h"
-#include "system/perturbation.h"
 
 HY_SOURCE(pull);
 
@@ -17,7 +17,7 @@ typedef struct {
     hy_kernel *add_potentials; /* NULL if there are none. */
     HY_BUFFER(hy_pull_potential) potentials;
     hy_lambda_path path;
-    hy_double_buffer lambdas; /* Of restraints, in each state. */
+    hy_double_buffer lambdas; /* The table of hy_lambdas, or none. */
 } hy_pull;
 
 static bool has_type(const hy_system *system, hy_pull_type type)
@@ -32,8 +32,6 @@ static const char *unsupported(const hy_system *system)
 {
     const char *found = hy_variables_unsupported(system);
 
-    if (has_type(system, HY_PULL_EXTERNAL_POTENTIAL))
-        return "pull-coord-type = external-potential";
     return found ? found : hy_pull_constraints_unsupported(system);
 }
 
@@ -94,26 +92,17 @@ static hy_status upload_potentials(hy_pull *pull, const hy_setup *setup, hy_erro
                          err);
 }
 
-static hy_status upload_lambdas(hy_pull *pull, const hy_system *system, hy_error *err)
-{
-    pull->path = hy_has_free_energy(system) ? hy_lambda_path_of(&system->hamiltonian.fep)
-                                            : (hy_lambda_path){.state = -1};
-    if (pull->path.states == 0)
-        return HY_OK;
-    return HY_ALLOC_FROM(pull->variables.atoms->dev, &pull->lambdas,
-                         system->hamiltonian.fep.lambdas[HY_LAMBDA_RESTRAINT], pull->path.states,
-                         err);
-}
-
 static hy_status init(void *self, const hy_setup *setup, hy_error *err)
 {
+    const hy_lambdas *lambdas = hy_find_part(setup->registry, HY_LAMBDAS);
     hy_pull *pull = self;
 
+    pull->path = lambdas ? lambdas->path : (hy_lambda_path){.state = -1};
+    pull->lambdas.mem = lambdas ? lambdas->table.mem : NULL;
     pull->has_external_potential = has_type(setup->system, HY_PULL_EXTERNAL_POTENTIAL);
     HY_TRY(hy_variables_init(&pull->variables, setup, err));
     HY_TRY(hy_pull_constraints_init(&pull->constraints, &pull->variables, err));
     HY_TRY(hy_pull_averages_init(&pull->averages, setup, err));
-    HY_TRY(upload_lambdas(pull, setup->system, err));
     return upload_potentials(pull, setup, err);
 }
 
@@ -121,7 +110,6 @@ static void release(void *self)
 {
     hy_pull *pull = self;
 
-    HY_FREE(&pull->lambdas);
     HY_FREE(&pull->potentials);
     hy_pull_averages_release(&pull->averages);
     hy_pull_constraints_release(&pull->constraints);

@@ -20,7 +20,9 @@ HY_KERNEL void hy_pull_potentials(int count, int offset, int add_sums, int term,
     hy_await_previous();
     hy_admit_next();
 
-    const float lambda = (float)hy_lambda_along(path, lambdas, hy_step_at(progress, offset));
+    const float lambda = lambdas ? (float)hy_lambda_now(path, lambdas, HY_OF_RESTRAINTS,
+                                                        hy_step_at(progress, offset))
+                                 : 0;
 
     HY_FOR_EACH(n, count) {
         HY_GLOBAL hy_pull_sample *s = samples + (progress->elapsed + offset) * count + n;

@@ -20,6 +20,9 @@ double hy_thermostat_temperature(const hy_system *system)
         for (int i = 0; i < group->annealing_npoints; i++)
             highest = fmax(highest, group->annealing_temp[i]);
     }
+    for (int i = 0;
+         system->hamiltonian.expanded.temperatures && i < system->hamiltonian.fep.lambda_count; i++)
+        highest = fmax(highest, system->hamiltonian.expanded.temperatures[i]);
     return highest;
 }
 

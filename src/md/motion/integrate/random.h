@@ -38,6 +38,14 @@ HY_INLINE hy_random_bits hy_draw(int64_t seed, int64_t step, int purpose, int in
     return hy_philox((uint64_t)seed, counter);
 }
 
+/* In [0, 1), for a choice among states. No atom or bath has these draws, whatever the seeds. */
+HY_INLINE double hy_choice_draw(int64_t seed, int64_t step, int index, int draw)
+{
+    const hy_random_bits bits = hy_draw(seed, step, HY_FOR_THERMOSTAT, -1 - index, draw);
+
+    return (double)((uint64_t)bits.word[0] << 21 | bits.word[1] >> 11) / 9007199254740992.0;
+}
+
 /* In (0, 1]. */
 HY_INLINE float hy_uniform(uint32_t bits)
 {
