@@ -21,6 +21,6 @@ hy_test(portability_local_memory SOURCES local_memory.c LIBRARIES hy_device)
 set_tests_properties(portability_local_memory PROPERTIES ENVIRONMENT
   "OPENCL_LAYERS=${PROJECT_BINARY_DIR}/stand-ins/disguise/libdisguise.so")
 
-foreach(subject clusters drivers)
+foreach(subject clusters compile drivers intel oclgrind)
   hy_python_test(portability_${subject} test_${subject})
 endforeach()

@@ -10,6 +10,7 @@
  * HY_AS_WAVEFRONT     An AMD device that reports this width.
  * HY_AS_LANES         The width that every kernel is compiled to. Needs Intel's compiler.
  * HY_AS_NO_C2         1: OpenCL C 2.0 is neither listed nor accepted, as OpenCL 3.0 allows.
+ * HY_AS_OPTIONS       More options for the compiler.
  * HY_AS_HOPPER        An NVIDIA H100 with this version of the driver. Its PTX cannot run.
  * HY_AS_MISREADING    "OLD|NEW": the compiler reads one text as the other.
  */
@@ -145,9 +146,13 @@ static cl_program create_program(cl_context context, cl_uint count, const char *
 static cl_int build_program(cl_program program, cl_uint count, const cl_device_id *devices,
                             const char *options, void (*notify)(cl_program, void *), void *context)
 {
-    if (setting("HY_AS_NO_C2", 0) && options && strstr(options, "-cl-std=CL2."))
+    const char *more = getenv("HY_AS_OPTIONS");
+    char all[1024];
+
+    snprintf(all, sizeof all, "%s %s", options ? options : "", more ? more : "");
+    if (setting("HY_AS_NO_C2", 0) && strstr(all, "-cl-std=CL2."))
         return CL_INVALID_BUILD_OPTIONS;
-    return next->clBuildProgram(program, count, devices, options, notify, context);
+    return next->clBuildProgram(program, count, devices, all, notify, context);
 }
 
 static cl_int get_kernel_info(cl_kernel kernel, cl_device_id device,

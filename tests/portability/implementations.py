@@ -4,7 +4,6 @@ The real ones come from tools/install-implementations, and the stand-ins from th
 """
 
 import os
-import shutil
 import unittest
 from pathlib import Path
 
@@ -16,7 +15,11 @@ STAND_INS = BUILD / "stand-ins"
 
 Environment = dict[str, str]
 
-INTEL = {"OCL_ICD_VENDORS": str(INSTALLED / "intel/etc/OpenCL/vendors")}
+# The sanitizers load a C++ library first, and the system's is too old for Intel's driver.
+INTEL = {
+    "OCL_ICD_VENDORS": str(INSTALLED / "intel/etc/OpenCL/vendors"),
+    "LD_LIBRARY_PATH": str(INSTALLED / "intel/c++"),
+}
 OCLGRIND_LIBRARY = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
 DISGUISE = {"OPENCL_LAYERS": str(STAND_INS / "disguise/libdisguise.so")}
 AS_GPU = DISGUISE | {"HY_AS_TYPE": "4"}
@@ -59,5 +62,5 @@ def needs(present: object, what: str) -> None:
         raise unittest.SkipTest(what)
 
 
-def needs_program(name: str) -> None:
-    needs(shutil.which(name), name)
+def needs_installed(name: str) -> None:
+    needs((INSTALLED / name / "installed").exists(), name)

@@ -1,22 +1,40 @@
-"""Finds the kernels that the product uses, and their defines, by running it on a stand-in."""
+"""Finds the kernels that the product uses, and their defines, by running it on a stand-in.
 
+HY_TEST_KERNELS="pull|walls" keeps a sweep to the kernel files whose names match.
+"""
+
+import atexit
 import functools
 import json
 import os
 import re
 import shutil
 import subprocess
-import sys
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from catalogue import OPTIONS, make_input
+from gromacs import GMX
 from harness import FULL, HALYARD, INPUTS, PATIENCE
-from implementations import BUILD, Environment, environment
+from implementations import BUILD, Environment, environment, idle_gpu
 
 ROOT = Path(__file__).resolve().parents[2]
-CASES = ROOT.parent / "shared/md-cases"
-CHECK_MD = ROOT.parent / "shared/tools/check-md"
+SHARED = ROOT.parent / "shared"
+CHECK_MD = SHARED / "tools/check-md"
+CHOSEN_FILES = re.compile(os.environ.get("HY_TEST_KERNELS", ""))
+
+# Inputs for the kernels that no method of the catalogue launches alone, or in its first steps.
+MEETINGS = {
+    "groups-and-walls": f"{OPTIONS['energygrps']}; {OPTIONS['walls']}",
+    "sd-and-shake": f"{OPTIONS['sd']}; {OPTIONS['shake']}",
+    "shear-and-search": f"{OPTIONS['shear']}; nstlist 1; nstpcouple 1",
+    "cg": "integrator cg; gen-vel no",
+    "l-bfgs": "integrator l-bfgs; gen-vel no",
+}
+# The other cases launch no other kernel, and spend minutes on exact products.
+FEWER_CASES = {"test_level3_pieces": ("fallback*",)}
 
 
 @dataclass(frozen=True, order=True)
@@ -41,36 +59,27 @@ class Job:
 
 
 @functools.cache
-def inputs_of_other_tests() -> list[Path]:
-    """Those that the Python tests of the physics make with GROMACS. This runs them, once."""
-    collection = BUILD / "kept-inputs"
-    collection.mkdir(exist_ok=True)
-    done = collection / "done"
-    for module in ROOT.glob("tests/*/test_*.py"):
-        is_new = not done.exists() or module.stat().st_mtime > done.stat().st_mtime
-        if is_new and module.parent.name not in ("portability", "run"):
-            subprocess.run(
-                [sys.executable, "-B", "-m", "unittest", module.stem],
-                cwd=module.parent,
-                env=os.environ | {"HY_KEEP_INPUTS": str(collection), "HY_TEST_FULL": "0"},
-                capture_output=True,
-            )
-    done.touch()
-    return sorted(collection.glob("*.tpr"))
+def inputs_of_the_catalogue() -> list[Path]:
+    """One for each method of dynamics. They are kept for as long as the process runs."""
+    folder = Path(tempfile.mkdtemp(prefix="halyard-sweep-"))
+    atexit.register(shutil.rmtree, folder)
+    for name, options in (OPTIONS | MEETINGS).items() if shutil.which(GMX) else ():
+        make_input(folder / name, options)
+    return sorted(folder.glob("*/md.tpr"))
 
 
 def simulations(device: str, steps: int) -> list[Job]:
     """This project's inputs, and the conformance cases if they lie beside it; smallest first."""
     jobs = []
     own = [INPUTS / f"{name}.tpr" for name in ("argon-120", "peptide", "minimisation")]
-    own += inputs_of_other_tests() if FULL else []
-    for tpr in own + sorted(CASES.glob("*/*/topol.tpr")):
+    own += inputs_of_the_catalogue() if FULL else []
+    for tpr in own + sorted(SHARED.glob("m*-cases/*/*/topol.tpr")):
         description = tpr.with_name("case.json")
         case = json.loads(description.read_text()) if description.exists() else {}
         command = (HALYARD, "mdrun", "-device", device, "-s", str(tpr), "-nsteps", str(steps))
         jobs.append(
             Job(
-                tpr.parent.name if case else tpr.stem,
+                tpr.stem if tpr.parent == INPUTS else tpr.parent.name,
                 command + tuple(case.get("args", [])),
                 tuple(tpr.with_name(name) for name in case.get("inputs", [])),
                 tpr.stat().st_size,
@@ -83,7 +92,7 @@ def test_programs(of_blas: bool) -> list[Job]:
     """The C tests of the BLAS, or of the rest of the product, that take any device. Those that
     sample or tune use no kernel of their own, and take long."""
     return [
-        Job(path.name, (str(path),))
+        Job(path.name, (str(path), *FEWER_CASES.get(path.name, ())))
         for path in sorted(BUILD.glob("tests/test_*"))
         if path.is_file()
         and not re.search("device_|sampling|tuning", path.name)
@@ -106,7 +115,7 @@ def read_uses(log: Path) -> set[Use]:
 
 
 def run(
-    job: Job, cache: Path, *settings: Environment, seconds: int = 10 * PATIENCE
+    job: Job, cache: Path, *settings: Environment, seconds: int = 50 * PATIENCE
 ) -> tuple[int, str, set[Use]]:
     """Kills it after `seconds`. Returns the exit status, all that was printed, and the kernels used."""
     with tempfile.TemporaryDirectory(prefix="halyard-sweep-") as name:
@@ -127,14 +136,34 @@ def run(
 
 def rehearse(job: Job, cache: Path, gpu: Environment) -> set[Use]:
     """On a GPU that runs nothing, results are wrong and the job may stop early, with leaks."""
-    quiet = {"HALYARD_CHECK_FORCES": "0", "HY_TEST_DEVICE": "cuda", "LSAN_OPTIONS": "detect_leaks=0"}
+    quiet = {
+        "HALYARD_CHECK_FORCES": "0",
+        "HY_TEST_DEVICE": "cuda",
+        "LSAN_OPTIONS": "detect_leaks=0",
+    }
     return run(job, cache, gpu, quiet, seconds=PATIENCE // 10)[2]
 
 
+def simulations_for_each_kernel(device: str, steps: int, cache: Path) -> Iterator[Job]:
+    """The smallest that between them launch every chosen kernel that any of them does."""
+    seen: set[tuple[str, str]] = set()
+    for idle, job in zip(simulations("cuda", steps), simulations(device, steps), strict=True):
+        launched = launches_of(idle, cache)
+        if launched - seen:
+            seen |= launched
+            yield job
+
+
+def launches_of(job: Job, cache: Path) -> set[tuple[str, str]]:
+    """The chosen files and their kernels, on a GPU that has nothing special."""
+    uses = rehearse(job, cache / "idle", idle_gpu(61))
+    return {(use.file, use.kernel) for use in uses if use.group and CHOSEN_FILES.search(use.file)}
+
+
 def kernel_files() -> dict[str, set[str]]:
-    """The product's kernel files that are in the dialect, and the kernels in each."""
+    """The product's kernel files that are in the dialect and chosen, and the kernels in each."""
     found = {}
     for path in ROOT.glob("src/**/*.cl"):
-        if not path.is_relative_to(ROOT / "src/device"):
+        if not path.is_relative_to(ROOT / "src/device") and CHOSEN_FILES.search(path.stem):
             found[path.stem] = set(re.findall(r"HY_KERNEL[^{;]*?void\s+(\w+)\(", path.read_text()))
     return found

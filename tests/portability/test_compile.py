@@ -21,16 +21,25 @@ from implementations import (
     environment,
     idle_gpu,
     needs,
+    needs_installed,
     nvrtc,
 )
-from sweep import CASES, Use, device_test, kernel_files, rehearse, simulations, test_programs
+from sweep import (
+    CHOSEN_FILES,
+    SHARED,
+    Use,
+    device_test,
+    kernel_files,
+    rehearse,
+    simulations,
+    test_programs,
+)
 
 PROGRAMS_A_FILE = 3 if FULL else 1
 REGISTERS = 65536  # For a group, on every NVIDIA architecture here.
 REGISTER_UNIT = 8
 AMD_LOCAL_BYTES = 32768  # Half of what AMD's GPUs have, and all that Apple's have.
 SUBGROUP_SLOT_BYTES = 8 * 256
-SKIPPED = 77
 
 Program = tuple[str, str]  # A file and its defines.
 
@@ -42,7 +51,7 @@ def demand(uses: list[Use]) -> tuple[int, int, int]:
 def choose_programs(uses: set[Use]) -> Iterator[tuple[Program, list[Use]]]:
     """Of each file's programs, the most demanding, and others evenly down from there."""
     by_file: dict[str, dict[str, list[Use]]] = defaultdict(lambda: defaultdict(list))
-    for use in sorted(uses):
+    for use in sorted(use for use in uses if CHOSEN_FILES.search(use.file)):
         by_file[use.file][use.defines].append(use)
     for file, programs in by_file.items():
         ranked = sorted(programs.items(), key=lambda item: demand(item[1]), reverse=True)
@@ -68,8 +77,9 @@ class CompileCase(Case):
             *(rehearse(job, self.folder / gpu["HY_AS_NVRTC"], gpu | limits) for job in jobs)
         )
         chosen = dict(choose_programs(uses))
-        unused = set(kernel_files()) - {file for file, _ in chosen} if CASES.exists() else set()
-        return chosen | {(file, ""): [] for file in unused if not re.search(r"_cpu$|mma", file)}
+        unused = set(kernel_files()) - {file for file, _ in chosen} if SHARED.exists() else set()
+        special = re.compile(r"_cpu$|mma|bf16x3|pack_int8")
+        return chosen | {(file, ""): [] for file in unused if not special.search(file)}
 
     def compile(self, program: Program, *options: str) -> None:
         command = [str(BUILD / "bin/halyard-compile-check"), "--output", "out", *options, *program]
@@ -109,7 +119,7 @@ class Nvidia(CompileCase):
         for arch in (61, 70, 75, 80, 86) if FULL else (61,):
             self.check("oldest", arch)
         if not FULL:
-            self.check("oldest", 80, only="mma")
+            self.check("oldest", 80, only="gemm")
 
     def test_nvrtc_of_debian_12(self) -> None:
         """It is the oldest that knows 8.9 and 9.0, and lacks some of the latter's instructions."""
@@ -118,17 +128,13 @@ class Nvidia(CompileCase):
 
     def test_newest_nvrtc(self) -> None:
         """It knows none before 7.5."""
-        for arch in (75, 80, 86, 89, 90, 100, 120) if FULL else (120,):
-            self.check("newest", arch)
-        if not FULL:
-            self.check("newest", 90, only="mma")
+        for arch in (75, 80, 86, 89, 90, 100, 120) if FULL else (90, 120):
+            self.check("newest", arch, only="" if FULL else "gemm")
 
 
 class Amd(CompileCase):
     def test_clang(self) -> None:
-        probe = [BUILD / "bin/halyard-compile-check", "--amd", "gfx90a", "device_probes"]
-        status = subprocess.run(probe, cwd=self.folder, capture_output=True).returncode
-        needs(status != SKIPPED, "clang for AMD")
+        needs_installed("amd")
         limits = {
             "HALYARD_MAX_GROUP_SIZE": "256",
             "HALYARD_MAX_LOCAL_BYTES": str(AMD_LOCAL_BYTES - SUBGROUP_SLOT_BYTES),

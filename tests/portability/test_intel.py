@@ -1,70 +1,95 @@
-"""The kernels on Intel's OpenCL for CPUs: as it is, and disguised as two kinds of GPU.
+"""The kernels on Intel's OpenCL for CPUs: as it is, and disguised as three kinds of GPU.
 
-HY_TEST_FULL=1 adds the core conformance cases and all the tests of the BLAS.
+HY_TEST_FULL=1 adds the core conformance cases and the tests of the BLAS.
 """
 
-import shutil
+import re
 import sys
+import tempfile
+import unittest
+from pathlib import Path
 
 from harness import FULL, HALYARD, Case
 from implementations import (
     AS_GPU,
     BUILD,
-    INSTALLED,
     INTEL,
     SMALL_LIMITS,
     Environment,
-    needs,
+    needs_installed,
 )
-from sweep import CHECK_MD, Job, device_test, run, test_programs
+from sweep import CHECK_MD, Job, device_test, run, simulations_for_each_kernel, test_programs
 
-# Subgroups of 64, where ours go through local memory.
-AMD_GPU = AS_GPU | SMALL_LIMITS | {"HY_AS_WAVEFRONT": "64", "HY_AS_LANES": "64"}
-# Subgroups of 32 from the Khronos extensions, OpenCL C 3.0 but not 2.0, and kernels that are allowed
-# smaller groups than the device.
-INTEL_GPU = AS_GPU | SMALL_LIMITS | {"HY_AS_NO_C2": "1", "HY_AS_KERNEL_GROUP": "64"}
+# Intel's compiler takes a minute to make vectors of a kernel with many barriers.
+SMALL_GPU = AS_GPU | SMALL_LIMITS | {"HY_AS_WAVEFRONT": "64", "CL_CONFIG_USE_VECTORIZER": "False"}
+SMALL_KERNELS = {"HY_AS_KERNEL_GROUP": "64"}
+WIDE_GPU = AS_GPU | SMALL_LIMITS | {"HY_AS_WAVEFRONT": "64", "HY_AS_LANES": "64"}
+KHRONOS_GPU = AS_GPU | SMALL_LIMITS | {"HY_AS_NO_C2": "1"}
+ON_OPENCL = {"HY_TEST_DEVICE": "opencl", "HY_TEST_FULL": "0"}
+UNOPTIMISED = {"HY_AS_OPTIONS": "-cl-opt-disable"}
 
 
 def test_program(name: str, *args: str) -> Job:
     return Job(name, (str(BUILD / f"tests/test_{name}"), *args))
 
 
-def conformance(*selection: str) -> list[Job]:
-    command = (sys.executable, str(CHECK_MD), *selection, "--", HALYARD, "mdrun")
-    return [Job("check-md", (*command, "-device", "opencl"))] if CHECK_MD.exists() else []
+DIALECT = test_program("device_dialect")
+
+
+def conformance(*cases: str) -> list[Job]:
+    """Of the core cases; all, unless some are named."""
+    options = ("--tier=core", "--timeout=3000", *(f"--only={case}" for case in cases))
+    mdrun = (HALYARD, "mdrun", "-device", "opencl", "-notunepme")
+    command = (sys.executable, str(CHECK_MD), *options, "--", *mdrun)
+    return [Job("check-md", command)] if CHECK_MD.exists() else []
+
+
+def everything() -> list[Job]:
+    return [*conformance(), *test_programs(of_blas=True)] if FULL else []
 
 
 class Intel(Case):
     def setUp(self) -> None:
         super().setUp()
-        needs((INSTALLED / "intel/installed").exists(), "Intel's OpenCL")
+        needs_installed("intel")
 
-    def passes(self, jobs: list[Job], disguise: Environment) -> None:
+    def passes(self, disguise: Environment, *jobs: Job) -> None:
+        """A cache knows nothing of disguises, so each gets a new one."""
+        cache = Path(tempfile.mkdtemp(dir=self.folder))
         for job in jobs:
             with self.subTest(job.name):
-                status, said, _ = run(job, self.folder, INTEL, disguise, {"HY_TEST_DEVICE": "opencl"})
-                self.assertEqual(status, 0, said[-4000:])
-
-    def check(self, disguise: Environment, *quick: Job) -> None:
-        jobs = [test_program("device_dialect"), *quick]
-        if FULL:
-            jobs += [device_test("opencl"), *conformance("--tier", "core")]
-            jobs += test_programs(of_blas=True)
-        self.passes(jobs, disguise)
+                status, said, _ = run(job, cache, INTEL, disguise, ON_OPENCL)
+                self.assertEqual(status, 0, re.sub(r"(?m)^(pass|\[ +(RUN|OK)) .*\n", "", said))
 
     def test_as_it_is(self) -> None:
-        self.check({}, *conformance("--only", "argon", "--only", "tpr-2020"))
+        self.passes({}, DIALECT, *conformance("argon", "tpr-2020"), *everything())
 
-    def test_as_an_amd_gpu(self) -> None:
-        self.check(AMD_GPU, test_program("lincs"), *conformance("--only", "tpr-2020"))
+    def test_with_small_limits(self) -> None:
+        self.passes(SMALL_GPU, test_program("lincs"), *everything())
 
-    def test_as_an_intel_gpu(self) -> None:
-        self.check(INTEL_GPU, device_test("opencl"), test_program("blas", "s"))
+    @unittest.skipUnless(FULL, "slow")
+    def test_every_method_with_small_limits(self) -> None:
+        """With an empty cache, each run compares its first forces with the CPU's."""
+        self.passes(SMALL_GPU, *simulations_for_each_kernel("opencl", 20, self.folder))
 
-    def test_subgroups_come_from_the_extensions_only_if_they_are_32_wide(self) -> None:
+    def test_with_kernels_that_allow_smaller_groups_than_the_device(self) -> None:
+        jobs = [device_test("opencl"), *test_programs(of_blas=True)]
+        self.passes(SMALL_GPU | SMALL_KERNELS, *(jobs if FULL else [test_program("blas", "s")]))
+
+    def with_subgroups(self, disguise: Environment) -> None:
+        self.passes(disguise, DIALECT)
+        if FULL:
+            self.passes(disguise, *conformance("amber-all-bonds"), test_program("blas", "sz"))
+            self.passes(disguise | UNOPTIMISED, *conformance())
+
+    def test_with_subgroups_of_64(self) -> None:
+        self.with_subgroups(WIDE_GPU)
+
+    def test_with_the_khronos_extensions_but_no_opencl_c_2(self) -> None:
+        self.with_subgroups(KHRONOS_GPU)
+
+    def test_the_extensions_are_used_only_if_subgroups_are_32_wide(self) -> None:
         """First only the extensions compile; then the compiler ignores the width it reports."""
-        dialect = [test_program("device_dialect")]
         no_slots = {"HY_AS_MISREADING": "#define hy_slots_barrier|#error"}
-        self.passes(dialect, INTEL_GPU | no_slots)
-        shutil.rmtree(self.folder / "cache")
-        self.passes(dialect, AS_GPU | {"HY_AS_WAVEFRONT": "32", "HY_AS_LANES": "16"})
+        self.passes(KHRONOS_GPU | no_slots, DIALECT)
+        self.passes(AS_GPU | {"HY_AS_WAVEFRONT": "32", "HY_AS_LANES": "16"}, DIALECT)

@@ -1,18 +1,18 @@
 """Oclgrind, a simulator of an OpenCL GPU, finds no race and no bad access.
 
 It takes the smallest jobs that between them launch every kernel that any job does. It is slow, so
-without HY_TEST_FULL=1 those are only simulations of a few dozen atoms.
+without HY_TEST_FULL=1 it takes only the first.
 """
 
+import itertools
 import re
 import unittest
 
 from harness import FULL, Case
-from implementations import DISGUISE, OCLGRIND_LIBRARY, SMALL_LIMITS, Environment, idle_gpu, needs
-from sweep import Job, kernel_files, rehearse, run, simulations, test_programs
+from implementations import DISGUISE, OCLGRIND_LIBRARY, SMALL_LIMITS, Environment, needs_installed
+from sweep import Job, kernel_files, launches_of, run, simulations_for_each_kernel, test_programs
 
 STEPS = 1
-SMALL_INPUT_BYTES = 6000
 TEST_PROGRAM_SECONDS = 600  # They would take days to finish.
 
 # Oclgrind cannot load the 128-bit integers that the optimiser makes. With only the first and the
@@ -30,7 +30,7 @@ def tearDownModule() -> None:
 class Oclgrind(Case):
     def setUp(self) -> None:
         super().setUp()
-        needs(OCLGRIND_LIBRARY.exists(), "Oclgrind")
+        needs_installed("oclgrind")
         (self.folder / "oclgrind.icd").write_text(f"{OCLGRIND_LIBRARY}\n")
 
     def grind(self, job: Job, *settings: Environment, **limit: int) -> tuple[int, str]:
@@ -51,23 +51,22 @@ class Oclgrind(Case):
         return status, said
 
     def adds_kernels(self, job: Job) -> bool:
-        uses = rehearse(job, self.folder / "idle", idle_gpu(61))
-        return bool({use.kernel for use in uses if use.group} - launched)
+        return bool({kernel for _, kernel in launches_of(job, self.folder)} - launched)
 
     def test_simulations(self) -> None:
-        for idle, job in zip(simulations("cuda", STEPS), simulations("opencl", STEPS), strict=True):
-            if (FULL or job.size < SMALL_INPUT_BYTES) and self.adds_kernels(idle):
-                status, said = self.grind(job)
-                with self.subTest(job.name):
-                    # Some tests' inputs are meant to fail, but not for the device's sake.
-                    self.assertFalse(status != 0 and re.search("OCLGRIND|kernel|launch", said), said)
+        jobs = simulations_for_each_kernel("opencl", STEPS, self.folder)
+        for job in jobs if FULL else itertools.islice(jobs, 1):
+            status, said = self.grind(job)
+            with self.subTest(job.name):
+                self.assertEqual(status, 0, said)
         self.assertIn("hy_pair_search", launched)
 
     @unittest.skipUnless(FULL, "slow")
     def test_the_blas(self) -> None:
         for job in test_programs(of_blas=True):
-            self.grind(job, GLANCE, seconds=TEST_PROGRAM_SECONDS)
-            self.grind(job, seconds=TEST_PROGRAM_SECONDS)
+            if self.adds_kernels(job):
+                self.grind(job, GLANCE, seconds=TEST_PROGRAM_SECONDS)
+                self.grind(job, seconds=TEST_PROGRAM_SECONDS)
 
     @unittest.skipUnless(FULL, "slow")
     def test_the_other_test_programs(self) -> None:

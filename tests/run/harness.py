@@ -31,13 +31,6 @@ class Case(unittest.TestCase):
     def setUp(self) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="halyard-test-"))
         self.addCleanup(shutil.rmtree, self.folder)
-        if "HY_KEEP_INPUTS" in os.environ:
-            self.addCleanup(self.keep_inputs, Path(os.environ["HY_KEEP_INPUTS"]))
-
-    def keep_inputs(self, collection: Path) -> None:
-        """For the sweeps of tests/portability."""
-        for number, tpr in enumerate(sorted(self.folder.rglob("*.tpr"))):
-            shutil.copy(tpr, collection / f"{self.id()}-{number}.tpr")
 
     def place(self, source: str, name: str = "md.tpr") -> None:
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
