@@ -216,6 +216,9 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1,
         if (id < distance)
             shared[id] = merge(shared[id], shared[id + distance]);
     }
+    /* Without it, Intel's compiler for CPUs gets the tail wrong unless it makes vectors of it. */
+    if (!HY_NVIDIA_ARCH)
+        hy_barrier();
     if (id == 0 && hy_group_count() == 1)
         finish(shared[0], result, result_offset, options);
     else if (id == 0)
