@@ -5,7 +5,7 @@ include(GNUInstallDirs)
 
 add_library(halyard_library SHARED)
 add_library(Halyard::halyard ALIAS halyard_library)
-foreach(layer hy_blas hy_run)
+foreach(layer hy_blas hy_import hy_run)
   target_sources(halyard_library PRIVATE $<TARGET_OBJECTS:${layer}>)
   target_link_libraries(halyard_library PRIVATE ${layer})
 endforeach()

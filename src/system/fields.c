@@ -311,6 +311,7 @@ static const hy_member_info vdw[] = {
     VALUE(switch_start, "rvdw-switch", FORCES),
     VALUE(cutoff, "rvdw", FORCES),
     VALUE(correction, "DispCorr", FORCES),
+    VALUE(cutoff_impulse, "cutoff-impulse", FORCES),
 };
 static const hy_member_table vdw_table = TABLE(vdw);
 #undef OWNER

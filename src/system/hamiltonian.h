@@ -21,6 +21,9 @@ typedef struct {
     hy_modifier modifier;
     double switch_start, cutoff;
     hy_dispcorr correction; /* For the dispersion beyond the cut-off. */
+    /* Without that: whether the pressure has the mean impulse of the potential's step at the
+     * cut-off, which a Monte Carlo barostat feels. */
+    bool cutoff_impulse;
 } hy_vdw_options;
 
 typedef enum { HY_UNTUNED, HY_TUNED_FOR_CPU, HY_TUNED_FOR_GPU } hy_tuning_target;

@@ -155,6 +155,9 @@ hy_status hy_topology_flatten(const hy_topology *top, hy_interaction kind,
  */
 hy_status hy_molecule_tree(const hy_molecule_type *mol, int *order, int *parent, hy_error *err);
 
+/* Moves x to its periodic image nearest to the anchor. The last two arguments are as below. */
+void hy_move_near(float x[3], const float anchor[3], const double box[3][3], int dimensions);
+
 /* Moves atoms by box vectors so that no chemical bond, constraint, SETTLE or virtual site spans the
  * boundary; pieces of a molecule that none of these join are joined by its other interactions.
  * The first atom of each connected piece stays. The rows of box are its vectors; only the

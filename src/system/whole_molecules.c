@@ -144,7 +144,7 @@ static double reduce(double d[3], const double box[3][3], int last)
     return d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
 }
 
-static void move_near(float x[3], const float anchor[3], const double box[3][3], int dimensions)
+void hy_move_near(float x[3], const float anchor[3], const double box[3][3], int dimensions)
 {
     const double given[3] = {(double)x[0] - anchor[0], (double)x[1] - anchor[1],
                              (double)x[2] - anchor[2]};
@@ -189,8 +189,8 @@ hy_status hy_make_molecules_whole(const hy_topology *top, const double box[3][3]
             float(*atoms)[3] = x + block->first_atom + (ptrdiff_t)m * mol->atom_count;
 
             for (int i = 0; i < mol->atom_count; i++)
-                move_near(atoms[t.order[i]], atoms[t.nodes[t.order[i]].parent], box,
-                          periodic_dimensions);
+                hy_move_near(atoms[t.order[i]], atoms[t.nodes[t.order[i]].parent], box,
+                             periodic_dimensions);
         }
         release_tree(&t);
     }

@@ -84,7 +84,7 @@ static hy_status register_energy(hy_md *md, host_link *link, hy_error *err)
 {
     hy_term term = {.unit = "kJ/mol",
                     .place = link->force.beside_potential ? HY_BESIDE_POTENTIAL : HY_IN_POTENTIAL,
-                    .order = HY_F_COUNT};
+                    .order = HY_F_NEURAL_NETWORK};
 
     link->term = -1;
     if (link->force.name) {

@@ -215,11 +215,28 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     return HY_NEW_PINNED(dev, &md->records, HY_MAX_RECORDS, err);
 }
 
-/* Takes the input's state, and unless it continues a run, makes it obey the constraints and stops
- * the centres of mass. */
-static hy_status start(hy_md *md, const hy_system *system, hy_error *err)
+hy_status hy_md_constrain(hy_md *md, hy_error *err)
 {
     hy_stream *stream = md->streams.main;
+
+    hy_begin_batch(md);
+    HY_CLEAR_ASYNC(stream, &md->kept_forces, 0, md->atoms.layout.atoms);
+    hy_mover_displace(md->mover, stream, 0, md->kept_forces);
+    hy_modules_queue(&md->modules, HY_PHASE_FIRST_POSITIONS, &(hy_step){.stream = stream});
+    hy_vsites_construct(md->vsites, stream);
+    if (!hy_is_minimiser(md->system)) {
+        hy_mover_constrain_velocities(md->mover, stream);
+        hy_modules_queue(&md->modules, HY_PHASE_FIRST_VELOCITIES, &(hy_step){.stream = stream});
+        hy_coupling_after_move(&md->coupling, stream, HY_STEP_STOP_DRIFT, 0);
+        hy_modules_queue(&md->modules, HY_PHASE_END,
+                         &(hy_step){.stream = stream, .flags = HY_STEP_EVALUATION});
+    }
+    return hy_stream_wait(stream, err);
+}
+
+/* Takes the input's state, and constrains it unless it continues a run. */
+static hy_status start(hy_md *md, const hy_system *system, hy_error *err)
+{
     hy_md_state state = {.step = hy_is_minimiser(system) ? 0 : system->protocol.first_step,
                          .x = system->start.x,
                          .v = system->start.v};
@@ -232,20 +249,8 @@ static hy_status start(hy_md *md, const hy_system *system, hy_error *err)
         }
     }
     HY_TRY(hy_md_restore(md, &state, err));
-    hy_begin_batch(md);
-    if (!system->protocol.continuation) {
-        hy_mover_displace(md->mover, stream, 0, md->kept_forces);
-        hy_modules_queue(&md->modules, HY_PHASE_FIRST_POSITIONS, &(hy_step){.stream = stream});
-        hy_vsites_construct(md->vsites, stream);
-    }
-    if (!system->protocol.continuation && !hy_is_minimiser(system)) {
-        hy_mover_constrain_velocities(md->mover, stream);
-        hy_modules_queue(&md->modules, HY_PHASE_FIRST_VELOCITIES, &(hy_step){.stream = stream});
-        hy_coupling_after_move(&md->coupling, stream, HY_STEP_STOP_DRIFT, 0);
-        hy_modules_queue(&md->modules, HY_PHASE_END,
-                         &(hy_step){.stream = stream, .flags = HY_STEP_EVALUATION});
-    }
-    return hy_stream_wait(stream, err);
+    return system->protocol.continuation ? hy_stream_wait(md->streams.main, err)
+                                         : hy_md_constrain(md, err);
 }
 
 hy_status hy_md_set_tuning(hy_system *system, hy_tuning_target target, hy_error *err)

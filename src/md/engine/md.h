@@ -125,6 +125,8 @@ hy_status hy_md_add_energy_blocks(const hy_md *md, hy_energy_blocks *frame, hy_e
 /* Fills in the state. x and v may be NULL; virtual sites get velocities only if neither is. */
 hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err);
 hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err);
+/* Right after that: makes the state obey the constraints, and stops the centres of mass. */
+hy_status hy_md_constrain(hy_md *md, hy_error *err);
 /* Restores a trajectory's frame. Pull references and fields follow its `time`, in ps, whatever its
  * step, and virtual sites keep its positions unless `place_sites`. From then on the simulation
  * serves hy_md_evaluate only. */
@@ -134,6 +136,11 @@ hy_status hy_md_load_frame(hy_md *md, const hy_md_state *frame, double time, boo
 /* The forces, in kJ/mol/nm, of the latest step that wanted them, evaluation or minimisation step.
  */
 hy_status hy_md_forces(hy_md *md, float (*f)[3], hy_error *err);
+
+/* Copies the positions, or those forces, to [atoms][3] floats on the device. That follows the work
+ * on hy_md_stream, and has ended on return. */
+hy_status hy_md_copy_on_device(hy_md *md, bool forces, hy_mem *to, hy_error *err);
+hy_stream *hy_md_stream(const hy_md *md);
 
 /* With md-vv and md-vv-avek: gives `state`, saved before the latest step that wanted forces, the
  * velocities at that step. */

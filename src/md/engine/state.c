@@ -8,6 +8,8 @@
 #include <math.h>
 #include <string.h>
 
+HY_SOURCE(vectors);
+
 void hy_snapshot_take(hy_md *md)
 {
     md->snapshot_step = md->step;
@@ -58,6 +60,28 @@ static hy_status transfer(hy_md *md, hy_float4_buffer buffer, float (*host)[3], 
 hy_status hy_md_forces(hy_md *md, float (*f)[3], hy_error *err)
 {
     return transfer(md, md->kept_forces, f, false, err);
+}
+
+hy_stream *hy_md_stream(const hy_md *md)
+{
+    return md->streams.main;
+}
+
+hy_status hy_md_copy_on_device(hy_md *md, bool forces, hy_mem *to, hy_error *err)
+{
+    enum { GROUP = 256 };
+    const hy_atoms *a = &md->atoms;
+    hy_kernel *copy;
+
+    if (!forces && md->system->hamiltonian.walls.count > 0)
+        return hy_fail(err, HY_UNSUPPORTED, "not implemented: positions on the device, with walls");
+    if (hy_mem_bytes(to) / sizeof(float[3]) < (size_t)a->layout.atoms)
+        return hy_fail(err, HY_INVALID, "the array is too short for %d atoms", a->layout.atoms);
+    HY_TRY(hy_kernel_get(a->dev, &hy_source_vectors, "hy_copy_vectors", NULL, &copy, err));
+    HY_LAUNCH(md->streams.main, copy, hy_grid_for(a->dev, a->layout.atoms, GROUP),
+              HY_INT(a->layout.atoms), HY_BUF(a->id_of),
+              HY_MEM(forces ? md->kept_forces.mem : a->x.mem), HY_MEM(to));
+    return hy_stream_wait(md->streams.main, err);
 }
 
 static hy_box stretched_box(const hy_md *md, const hy_md_state *state)

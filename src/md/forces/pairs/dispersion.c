@@ -66,6 +66,16 @@ static void integrate(const hy_pair_potential *p, double c6, double c12, double 
     *r_force *= 4 * HY_PI;
 }
 
+/* The integral over space of r F, for the force of the potential's step at the cut-off. */
+static double impulse(const hy_pair_potential *p, double c6, double c12, double cutoff)
+{
+    const hy_pair_result lj =
+        hy_lennard_jones(p, p->lj_modifier, (float)(6 * c6), (float)(12 * c12),
+                         (float)(cutoff * cutoff), (float)(1 / cutoff));
+
+    return 4 * HY_PI * pow(cutoff, 3) * lj.energy;
+}
+
 hy_status hy_dispersion_correction(const hy_system *system, const hy_pair_model *model,
                                    hy_dispersion *out, hy_error *err)
 {
@@ -78,9 +88,14 @@ hy_status hy_dispersion_correction(const hy_system *system, const hy_pair_model 
     double r_force = 0;
 
     *out = (hy_dispersion){0};
-    if (kind == HY_DISPCORR_NO)
+    if (kind == HY_DISPCORR_NO && !system->hamiltonian.vdw.cutoff_impulse)
         return HY_OK;
     HY_TRY(mean_parameters(model, &c6, &c12, err));
+    if (kind == HY_DISPCORR_NO) {
+        out->virial_volume =
+            -0.5 * atoms * atoms * impulse(p, c6, c12, system->hamiltonian.vdw.cutoff) / 6;
+        return HY_OK;
+    }
     if (kind != HY_DISPCORR_ALL_ENER && kind != HY_DISPCORR_ALL_ENER_PRES)
         c12 = 0;
 
