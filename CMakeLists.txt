@@ -20,7 +20,11 @@ foreach(layer base device comm system formats import report md blas run compat c
   add_subdirectory(src/${layer})
 endforeach()
 include(cmake/library.cmake)
-add_subdirectory(packaging)
+if(SKBUILD)
+  add_subdirectory(python)
+else()
+  add_subdirectory(packaging)
+endif()
 
 if(HALYARD_TESTS)
   add_subdirectory(tools)
