@@ -46,6 +46,11 @@ HY_API void hy_simulation_masses(const hy_simulation *simulation, double *masses
  */
 HY_API hy_status hy_simulation_advance(hy_simulation *simulation, int64_t steps, hy_error *err);
 
+/* From now on, steps take the faster splitting of PME that halyard mdrun takes by default. Forces
+ * and energies that are asked for keep the input's own, as in a rerun. That doubles the memory in
+ * use on the device. */
+HY_API hy_status hy_simulation_tune(hy_simulation *simulation, hy_error *err);
+
 /* Lowers the energy until no force is above `tolerance`, or until `steps` are used or single
  * precision allows no further descent. The step, the velocities and the box stay as they are, and
  * after a failure the positions too. *largest_force, which may be NULL, tells how far it came. */

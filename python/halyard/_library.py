@@ -57,6 +57,7 @@ _FALLIBLE: dict[str, list[Any]] = {
     "hy_simulation_get_state": [c_void_p] * 4,
     "hy_simulation_set_state": [c_void_p] * 4,
     "hy_simulation_whole_positions": [c_void_p] * 2,
+    "hy_simulation_tune": [c_void_p],
     "hy_simulation_constrain": [c_void_p],
     "hy_simulation_forces": [c_void_p] * 2,
     "hy_simulation_copy_on_device": [c_void_p] * 3,

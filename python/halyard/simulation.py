@@ -27,13 +27,16 @@ class Simulation:
     """Molecular dynamics of a GROMACS run input, an OpenMM system or a Builder's.
 
     `device` is "cpu", "cuda[:N]" or "opencl[:N]", or None for the best there is. `threads` is for
-    the CPU, and 0 takes every core. Arrays that it returns are copies.
+    the CPU, and 0 takes every core. With `tune_pme`, steps take a faster splitting of PME that is
+    as accurate as the input's. Arrays that it returns are copies.
     """
 
     options: dict[str, Option]  # The .mdp options of a system that was built, not read.
 
-    def __init__(self, tpr: PathName, device: str | None = None, *, threads: int = 0) -> None:
-        self._start(library.hy_simulation_open, [text(tpr)], device, threads)
+    def __init__(
+        self, tpr: PathName, device: str | None = None, *, threads: int = 0, tune_pme: bool = True
+    ) -> None:
+        self._start(library.hy_simulation_open, [text(tpr)], device, threads, tune_pme)
 
     @classmethod
     def from_builder(
@@ -45,6 +48,7 @@ class Simulation:
         velocities: ArrayLike | None = None,
         device: str | None = None,
         threads: int = 0,
+        tune_pme: bool = True,
     ) -> "Simulation":
         shape = (builder.atom_count, 3)
         state = [
@@ -54,7 +58,7 @@ class Simulation:
         ]
         self = cls.__new__(cls)
         arguments = [builder._handle, *map(address, state)]
-        self._start(library.hy_simulation_create, arguments, device, threads)
+        self._start(library.hy_simulation_create, arguments, device, threads, tune_pme)
         self._unconstrained = True
         self.options = dict(builder.options)
         return self
@@ -72,6 +76,7 @@ class Simulation:
         box: ArrayLike | None = None,
         options: Mapping[str, Option] | None = None,
         threads: int = 0,
+        tune_pme: bool = True,
     ) -> "Simulation":
         """From OpenMM's System and Integrator, or the paths of their XML files.
 
@@ -88,10 +93,16 @@ class Simulation:
             velocities=start.velocities,
             device=device,
             threads=threads,
+            tune_pme=tune_pme,
         )
 
     def _start(
-        self, create: Callable[..., int], arguments: list[object], device: str | None, threads: int
+        self,
+        create: Callable[..., int],
+        arguments: list[object],
+        device: str | None,
+        threads: int,
+        tune_pme: bool,
     ) -> None:
         self._handle = c_void_p()
         spec = None if device is None else text(device)
@@ -111,6 +122,8 @@ class Simulation:
         self.time_step: float = library.hy_simulation_time_step(self._handle)
         self.device: str = library.hy_simulation_device(self._handle).decode()
         self.options = {}
+        if tune_pme:
+            self._call(library.hy_simulation_tune)
 
     def _open_handle(self) -> c_void_p:
         """For whoever holds the lock."""

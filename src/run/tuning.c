@@ -5,9 +5,6 @@
 
 #include <inttypes.h>
 
-/* It is zero once replicas have gone over to their inputs' own splitting. */
-static const char kept_box[] = "box for which electrostatics are tuned";
-
 static hy_ewald_tuning *tuning_of(const hy_run *run)
 {
     return &run->system->hamiltonian.ewald.tuning;
@@ -27,7 +24,7 @@ static void set_box(hy_run *run, const float box[3][3])
 
 static hy_array box_array(const hy_run *run)
 {
-    return (hy_array){kept_box, HY_DOUBLES, 9, tuning_of(run)->box};
+    return (hy_array){HY_TUNED_BOX, HY_DOUBLES, 9, tuning_of(run)->box};
 }
 
 /* A checkpoint that keeps no box, though its own is out of range, is another program's. */
@@ -39,7 +36,8 @@ hy_status hy_tuning_recall(hy_run *run, hy_error *err)
     if (!run->restart || run->system->hamiltonian.coulomb.type != HY_COULOMB_PME)
         return HY_OK;
 
-    const hy_array *kept = hy_find_array(arrays, hy_cpt_get_arrays(run->restart, arrays), kept_box);
+    const hy_array *kept =
+        hy_find_array(arrays, hy_cpt_get_arrays(run->restart, arrays), HY_TUNED_BOX);
     const hy_array box = box_array(run);
 
     if (kept && kept->count == box.count)

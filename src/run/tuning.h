@@ -11,6 +11,9 @@
 
 enum { HY_STEPS_BETWEEN_BOX_CHECKS = 1000 };
 
+/* A checkpoint's array. It is zero once replicas have gone over to their inputs' own splitting. */
+#define HY_TUNED_BOX "box for which electrostatics are tuned"
+
 /* Sets the system's hy_ewald_tuning from the input and the checkpoint, but for its target. */
 hy_status hy_tuning_recall(hy_run *run, hy_error *err);
 /* Sets that, once the run has a device. */

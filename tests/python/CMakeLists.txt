@@ -34,4 +34,6 @@ add_test(NAME python_wheel COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-wheel)
 set_tests_properties(python_wheel PROPERTIES SKIP_RETURN_CODE 77)
 
 hy_test(python_interface SOURCES interface.c LIBRARIES halyard_library m)
+target_compile_definitions(test_python_interface PRIVATE
+  INPUTS="${PROJECT_SOURCE_DIR}/tests/run/inputs")
 hy_compile_test(follow follow "")

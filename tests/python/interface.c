@@ -113,10 +113,32 @@ static void test_outside_force(void **state)
     assert_int_equal(rmdir(folder), 0);
 }
 
+/* A second engine takes the steps, and is made anew for an outside force. */
+static void test_tuned(void **state)
+{
+    hy_simulation *simulation;
+    push p = {.next_step = 2, .failing_step = -1};
+
+    (void)state;
+    HY_EXPECT_OK(hy_simulation_open(INPUTS "/peptide.tpr", device(), 1, &simulation, &err));
+    const double start = energy(simulation, "Total Energy");
+
+    HY_EXPECT_OK(hy_simulation_tune(simulation, &err));
+    HY_EXPECT_OK(hy_simulation_advance(simulation, 2, &err));
+    HY_EXPECT_OK(hy_simulation_add_force(simulation, "Push", 1, NULL, 0, push_along_x, &p, &err));
+    const double added = energy(simulation, "Push");
+
+    HY_EXPECT_OK(hy_simulation_advance(simulation, 2, &err));
+    assert_int_equal(p.next_step, 4);
+    HY_EXPECT_NEAR("total", energy(simulation, "Total Energy") - added, start, 5e-3 * fabs(start));
+    hy_simulation_close(simulation);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_built_system),
-                                       cmocka_unit_test(test_outside_force)};
+                                       cmocka_unit_test(test_outside_force),
+                                       cmocka_unit_test(test_tuned)};
 
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,7 +8,9 @@ import unittest
 from typing import Any
 
 import numpy as np
-from common import INPUTS, ON, ROOT, Case, peptide
+from common import INPUTS, ON, ROOT, Case
+
+import halyard
 
 EXAMPLES = ROOT / "examples/python"
 
@@ -64,7 +66,7 @@ class Examples(Case):
         import MDAnalysis
         import mdtraj
 
-        simulation = peptide()
+        simulation = halyard.Simulation(INPUTS / "peptide.tpr", tune_pme=False, **ON)
         for extension in ("xtc", "trr", "edr"):
             simulation.record(self.folder / f"a.{extension}", every=10)
         simulation.step(20)

@@ -18,15 +18,40 @@ from halyard import Listed
 
 class State(Case):
     def test_the_same_steps_as_mdrun(self) -> None:
-        command = [sys.executable, "-m", "halyard", "mdrun", "-s", str(INPUTS / "argon-120.tpr")]
-        flags = ["-nsteps", "200", "-device", ON["device"], "-ntomp", "1", "-cpo", "run.cpt"]
-        subprocess.run(command + flags, cwd=self.folder, check=True, capture_output=True)
-        stepped, restored = argon(), argon()
-        stepped.step(77)
-        stepped.step(123)
-        restored.restore(self.folder / "run.cpt")
-        self.assert_same_state(stepped, restored)
-        self.assertAlmostEqual(stepped.time, 200 * stepped.time_step)
+        tpr, ends = INPUTS / "peptide.tpr", []
+        command = [sys.executable, "-m", "halyard", "mdrun", "-s", str(tpr), "-nsteps", "60"]
+        for tuned, flag in ((True, "-tunepme"), (False, "-notunepme")):
+            flags = [flag, "-device", ON["device"], "-ntomp", "1", "-deffnm", flag[1:]]
+            subprocess.run(command + flags, cwd=self.folder, check=True, capture_output=True)
+            stepped, restored = (halyard.Simulation(tpr, tune_pme=tuned, **ON) for _ in range(2))
+            stepped.step(37)
+            stepped.step(23)
+            restored.restore(self.folder / f"{flag[1:]}.cpt")
+            self.assert_same_state(stepped, restored)
+            self.assertAlmostEqual(stepped.time, 60 * stepped.time_step)
+            ends.append(stepped.velocities)
+        self.assertFalse(np.array_equal(*ends))
+
+    def test_readings_have_the_inputs_own_splitting(self) -> None:
+        tuned, plain = peptide(), halyard.Simulation(INPUTS / "peptide.tpr", tune_pme=False, **ON)
+        tuned.step(20)
+        tuned.save(self.folder / "a.cpt")
+        plain.restore(self.folder / "a.cpt")
+        np.testing.assert_array_equal(tuned.forces(), plain.forces())
+        for term in ("Coul. recip.", "Pressure"):
+            self.assertEqual(tuned.energy(term), plain.energy(term))
+
+    def test_the_splitting_follows_the_box_through_a_checkpoint(self) -> None:
+        first, second = peptide(), peptide()
+        first.step(10)
+        first.box = first.box * 1.2
+        first.step(90)
+        first.save(self.folder / "a.cpt")
+        second.restore(self.folder / "a.cpt")
+        for simulation in (first, second):
+            simulation.add_force(lambda x, box: (-x[0, 0], [[1, 0, 0]]), [0])
+            simulation.step(20)
+        self.assert_same_state(first, second)
 
     def test_positions_come_back_in_their_images(self) -> None:
         simulation = peptide()
@@ -167,7 +192,7 @@ class Files(Case):
         gmx("energy", "-f", "a.edr", "-o", "a.xvg")
         table = np.loadtxt(self.folder / "a.xvg", comments=["#", "@"])
         np.testing.assert_allclose(table[:, 0], np.array([0, 7, 14]) * simulation.time_step)
-        self.assert_close(table[-1, 1], simulation.energy(), 1e-5)
+        self.assert_close(table[-1, 1], simulation.energy(), 1e-3)  # They split PME differently.
 
     def test_bad_requests(self) -> None:
         simulation = argon()

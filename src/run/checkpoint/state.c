@@ -107,7 +107,7 @@ bool hy_state_is_before_failure(const hy_cpt *cpt)
 hy_status hy_state_write_draft(const hy_md_state *state, const hy_system *system,
                                const hy_cpt_history *history, const char *path, hy_error *err)
 {
-    hy_array arrays[HY_MAX_STATES + 1];
+    hy_array arrays[HY_MAX_STATES + 2]; /* The library adds one to those of the methods. */
     int count = 0;
     hy_bytes bytes = {0};
     hy_cpt *cpt;

@@ -8,7 +8,7 @@ static hy_status observe(void *context, const hy_md_energies *energies, hy_error
 {
     hy_simulation *simulation = context;
 
-    hy_energy_terms_set(&simulation->of_step, energies);
+    hy_energy_terms_set(&simulation->of_run, energies);
     return hy_record_energies(simulation, err);
 }
 
@@ -20,8 +20,10 @@ static int64_t next_stride(const hy_simulation *simulation, int64_t end)
     const int64_t past_search = ((step + simulation->stride) % interval + interval) % interval;
     const int64_t stride =
         simulation->stride > past_search ? simulation->stride - past_search : simulation->stride;
+    const int64_t due =
+        HY_MIN(hy_steps_to_next_record(simulation), hy_steps_to_box_check(simulation));
 
-    return HY_MIN(HY_MIN(stride, end - step), hy_steps_to_next_record(simulation));
+    return HY_MIN(HY_MIN(stride, end - step), due);
 }
 
 static hy_status take_stride(hy_simulation *simulation, int64_t steps, hy_error *err)
@@ -51,6 +53,7 @@ hy_status hy_simulation_advance(hy_simulation *simulation, int64_t steps, hy_err
     simulation->stop_asked = false;
     HY_TRY(hy_record_state(simulation, err));
     while (hy_simulation_step(simulation) < end && !simulation->stop_asked) {
+        HY_TRY(hy_splitting_update(simulation, err));
         HY_TRY(take_stride(simulation, next_stride(simulation, end), err));
         if (hy_seconds() - told >= HY_SECONDS_BETWEEN_NEWS / 2) {
             hy_simulation_tell(simulation,
@@ -60,6 +63,7 @@ hy_status hy_simulation_advance(hy_simulation *simulation, int64_t steps, hy_err
     }
     if (!hy_energies_are_due(simulation))
         return HY_OK;
-    HY_TRY(hy_simulation_measure_step(simulation, err));
+    HY_TRY(hy_splitting_update(simulation, err));
+    HY_TRY(hy_simulation_try_step(simulation, simulation->md, &simulation->of_run, err));
     return hy_record_energies(simulation, err);
 }

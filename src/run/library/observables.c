@@ -12,30 +12,45 @@ static hy_status keep_energies(void *context, const hy_md_energies *energies, hy
     return HY_OK;
 }
 
+static hy_status update_reader(hy_simulation *simulation, hy_error *err)
+{
+    if (simulation->reader == simulation->md || simulation->known.state)
+        return HY_OK;
+    HY_TRY(hy_md_save(simulation->md, &simulation->state, err));
+    HY_TRY(hy_md_restore(simulation->reader, &simulation->state, err));
+    simulation->known.state = true;
+    return HY_OK;
+}
+
 static hy_status evaluate(hy_simulation *simulation, hy_error *err)
 {
     hy_md_energies energies;
 
     simulation->known.forces = false;
-    HY_TRY(hy_md_evaluate(simulation->md, &energies, err));
+    HY_TRY(update_reader(simulation, err));
+    HY_TRY(hy_md_evaluate(simulation->reader, &energies, err));
     hy_energy_terms_set(&simulation->of_positions, &energies);
     simulation->known.forces = simulation->known.of_positions = true;
     return HY_OK;
 }
 
-hy_status hy_simulation_measure_step(hy_simulation *simulation, hy_error *err)
+hy_status hy_simulation_try_step(hy_simulation *simulation, hy_md *md, hy_energy_terms *terms,
+                                 hy_error *err)
 {
-    if (simulation->known.of_step)
-        return HY_OK;
     simulation->known.forces = false;
-    HY_TRY(hy_md_save(simulation->md, &simulation->state, err));
+    HY_TRY(hy_md_save(md, &simulation->state, err));
     simulation->trying_step = true;
-    const hy_status status = hy_md_advance(simulation->md, 1, HY_MD_WANT_ENERGIES, keep_energies,
-                                           &simulation->of_step, err);
+    const hy_status status = hy_md_advance(md, 1, HY_MD_WANT_ENERGIES, keep_energies, terms, err);
 
     simulation->trying_step = false;
     HY_TRY(status);
-    HY_TRY(hy_md_restore(simulation->md, &simulation->state, err));
+    return hy_md_restore(md, &simulation->state, err);
+}
+
+static hy_status measure_step(hy_simulation *simulation, hy_error *err)
+{
+    HY_TRY(update_reader(simulation, err));
+    HY_TRY(hy_simulation_try_step(simulation, simulation->reader, &simulation->of_step, err));
     simulation->known.of_step = true;
     return HY_OK;
 }
@@ -44,7 +59,7 @@ hy_status hy_simulation_forces(hy_simulation *simulation, float *forces, hy_erro
 {
     if (!simulation->known.forces)
         HY_TRY(evaluate(simulation, err));
-    return hy_md_forces(simulation->md, (float(*)[3])forces, err);
+    return hy_md_forces(simulation->reader, (float(*)[3])forces, err);
 }
 
 void *hy_simulation_stream(const hy_simulation *simulation)
@@ -59,7 +74,8 @@ static hy_status copy_on_device(hy_simulation *simulation, bool forces, void *ar
     if (!array)
         return HY_OK;
     HY_TRY(hy_mem_adopt(simulation->dev, array, &to, err));
-    const hy_status status = hy_md_copy_on_device(simulation->md, forces, to, err);
+    const hy_status status =
+        hy_md_copy_on_device(forces ? simulation->reader : simulation->md, forces, to, err);
 
     hy_mem_free(to);
     return status;
@@ -70,6 +86,7 @@ hy_status hy_simulation_copy_on_device(hy_simulation *simulation, void *position
 {
     if (forces && !simulation->known.forces)
         HY_TRY(evaluate(simulation, err));
+    HY_TRY(hy_stream_wait(hy_md_stream(simulation->md), err));
     HY_TRY(copy_on_device(simulation, false, positions, err));
     return copy_on_device(simulation, true, forces, err);
 }
@@ -122,7 +139,8 @@ hy_status hy_simulation_energy(hy_simulation *simulation, const char *term, doub
         found = find_term(&simulation->of_step, term);
         if (!found)
             return refuse_term(&simulation->of_step, term, err);
-        HY_TRY(hy_simulation_measure_step(simulation, err));
+        if (!simulation->known.of_step)
+            HY_TRY(measure_step(simulation, err));
     }
     *value = *found;
     return HY_OK;

@@ -340,11 +340,12 @@ static hy_status set_up(hy_outside_force *force, const int32_t *atoms, unsigned 
     hy_simulation *simulation = force->simulation;
 
     HY_TRY(take_atoms(force, atoms, err));
+    HY_TRY(hy_splitting_drop_engine(simulation, err));
     HY_TRY(hy_simulation_renew_images(simulation, err));
     if (flags & HY_FORCE_ON_DEVICE)
         HY_TRY(prepare_device(force, err));
     HY_TRY(send_images(force, err));
-    return attach(force, simulation->md, err);
+    return attach(force, simulation->reader, err);
 }
 
 hy_status hy_simulation_add_force(hy_simulation *simulation, const char *name, int count,

@@ -240,7 +240,7 @@ static bool is_sampled(const hy_simulation *simulation, int64_t step)
 static hy_status add_energies(const hy_simulation *simulation, hy_recording *r, hy_error *err)
 {
     const hy_system *system = simulation->system;
-    const hy_energy_terms *terms = &simulation->of_step;
+    const hy_energy_terms *terms = &simulation->of_run;
     const int64_t step = terms->measured.step;
 
     /* The sums begin anew where the simulation has gone back. */
@@ -266,7 +266,7 @@ static hy_status add_energies(const hy_simulation *simulation, hy_recording *r, 
 hy_status hy_record_energies(hy_simulation *simulation, hy_error *err)
 {
     for (hy_recording *r = simulation->recordings; r; r = r->next)
-        if (r->format == EDR && r->latest_step != simulation->of_step.measured.step)
+        if (r->format == EDR && r->latest_step != simulation->of_run.measured.step)
             HY_TRY(add_energies(simulation, r, err));
     return HY_OK;
 }
@@ -277,11 +277,9 @@ int64_t hy_steps_to_next_record(const hy_simulation *simulation)
     int64_t steps = INT64_MAX;
 
     for (const hy_recording *r = simulation->recordings; r; r = r->next) {
-        const int64_t past = step % r->interval;
-
         /* Energies that the engine samples anyway reach hy_record_energies without a stop. */
         if (r->format != EDR || !is_sampled(simulation, r->interval))
-            steps = HY_MIN(steps, past < 0 ? -past : r->interval - past);
+            steps = HY_MIN(steps, hy_steps_to_multiple(step, r->interval));
     }
     return steps;
 }

@@ -42,8 +42,10 @@ void hy_simulation_watch(hy_simulation *simulation, hy_watcher *watcher, void *c
 
 void hy_simulation_choose_terms(hy_simulation *simulation)
 {
-    const hy_md_info *info = hy_md_describe(simulation->md);
+    const hy_md_info *info = hy_md_describe(simulation->reader);
 
+    hy_energy_terms_choose(&simulation->of_run, simulation->system, hy_md_describe(simulation->md),
+                           hy_is_minimiser(simulation->system));
     hy_energy_terms_choose(&simulation->of_positions, simulation->system, info, true);
     hy_energy_terms_choose(&simulation->of_step, simulation->system, info,
                            hy_is_minimiser(simulation->system));
@@ -57,7 +59,8 @@ static hy_status start(hy_simulation *simulation, const char *device, int cpu_th
     const size_t atoms = (size_t)hy_simulation_atoms(simulation);
 
     HY_TRY(hy_device_open(device, cpu_threads, &simulation->dev, err));
-    HY_TRY(hy_md_create_verified(simulation->dev, simulation->system, &simulation->md, err));
+    HY_TRY(hy_md_create_verified(simulation->dev, simulation->system, &simulation->reader, err));
+    simulation->md = simulation->reader;
     HY_TRY(HY_NEW(&simulation->state.x, atoms, err));
     HY_TRY(HY_NEW(&simulation->state.v, atoms, err));
     HY_TRY(HY_NEW(&simulation->images, atoms, err));
@@ -107,7 +110,8 @@ void hy_simulation_close(hy_simulation *simulation)
     free(simulation->images);
     free(simulation->state.x);
     free(simulation->state.v);
-    hy_md_destroy(simulation->md);
+    hy_splitting_release(simulation);
+    hy_md_destroy(simulation->reader);
     hy_release_outside_forces(simulation);
     hy_device_close(simulation->dev);
     hy_system_free(simulation->system);

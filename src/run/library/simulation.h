@@ -12,18 +12,25 @@ typedef struct hy_recording hy_recording;
 struct hy_simulation {
     hy_system *system;
     hy_device *dev;
-    hy_md *md;
-    hy_md_state state; /* Working space. */
+    hy_md *md; /* It has the state, and takes the steps. */
+    /* It has the input's own splitting, and computes the forces and energies that are asked for. It
+     * is `md` itself until that is tuned. */
+    hy_md *reader;
+    hy_ewald_tuning tuning;  /* That the next steps need. */
+    hy_system *tuned_system; /* Of `md`, or NULL. It shares what `system` points to. */
+    bool box_was_set;        /* Since the tuning was checked. */
+    hy_md_state state;       /* Working space. */
     /* The engine keeps atoms in the box. These are the positions that the caller last gave or got,
      * and they choose the periodic images that it gets next. */
     float (*images)[3];
 
-    /* Some terms follow from the positions. The others take a step, which is then undone. */
+    hy_energy_terms of_run; /* From `md`, for the recordings. */
+    /* From the reader. Some terms follow from the positions. The others take a step, which is then
+     * undone. */
     hy_energy_terms of_positions, of_step;
     struct {
-        bool forces, of_positions, of_step;
-    } known; /* For the present state. */
-
+        bool state, forces, of_positions, of_step;
+    } known; /* What the reader has of the present state. */
     bool trying_step;
 
     hy_outside_force *forces; /* A list, */
@@ -37,6 +44,13 @@ struct hy_simulation {
 
 /* The watcher hears of progress this often. */
 #define HY_SECONDS_BETWEEN_NEWS 0.2
+
+static inline int64_t hy_steps_to_multiple(int64_t step, int64_t interval)
+{
+    const int64_t past = step % interval;
+
+    return past < 0 ? -past : interval - past;
+}
 
 /* simulation.c */
 
@@ -63,8 +77,23 @@ hy_status hy_send_images(hy_simulation *simulation, hy_error *err);
 hy_status hy_fetch_images(hy_simulation *simulation, hy_error *err);
 void hy_release_outside_forces(hy_simulation *simulation);
 
-/* observables.c: brings of_step up to date, by a step that is undone if need be. */
-hy_status hy_simulation_measure_step(hy_simulation *simulation, hy_error *err);
+/* observables.c: sets the terms, which must be that engine's, by a step that it then undoes. */
+hy_status hy_simulation_try_step(hy_simulation *simulation, hy_md *md, hy_energy_terms *terms,
+                                 hy_error *err);
+
+/* splitting.c */
+
+/* Before each stride: makes `md` an engine that is tuned for the present box, if that is wanted. */
+hy_status hy_splitting_update(hy_simulation *simulation, hy_error *err);
+int64_t hy_steps_to_box_check(const hy_simulation *simulation);
+/* Brings `tuning` up to a box that was set, or to the present one at a regular check. */
+hy_status hy_splitting_follow_box(hy_simulation *simulation, bool at_check, hy_error *err);
+/* What a checkpoint keeps of `tuning`; it has no values without one. */
+hy_array hy_splitting_to_keep(hy_simulation *simulation);
+void hy_splitting_recall(hy_simulation *simulation, const hy_array *arrays, int count);
+/* Makes the reader `md` again, until the next update. */
+hy_status hy_splitting_drop_engine(hy_simulation *simulation, hy_error *err);
+void hy_splitting_release(hy_simulation *simulation);
 
 /* recording.c */
 
@@ -73,7 +102,7 @@ hy_status hy_record_state(hy_simulation *simulation, hy_error *err);
 /* Whether energies are still to be written for the present step. */
 bool hy_energies_are_due(const hy_simulation *simulation);
 bool hy_has_recorded_energies(const hy_simulation *simulation);
-/* Takes those in of_step. */
+/* Takes those in of_run. */
 hy_status hy_record_energies(hy_simulation *simulation, hy_error *err);
 /* The most steps that the engine may take at once. */
 int64_t hy_steps_to_next_record(const hy_simulation *simulation);

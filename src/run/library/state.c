@@ -96,6 +96,7 @@ hy_status hy_simulation_set_state(hy_simulation *simulation, const float *positi
     hy_simulation_forget_results(simulation);
     state->new_positions = positions != NULL;
     HY_TRY(hy_md_restore(simulation->md, state, err));
+    simulation->box_was_set |= box != NULL;
     if (!positions)
         return HY_OK;
     memcpy(simulation->images, positions, vector_bytes(simulation));
@@ -124,13 +125,15 @@ hy_status hy_simulation_save(hy_simulation *simulation, const char *cpt_path, hy
 {
     /* GROMACS needs a log in the list. With this name, it and mdrun go on in new files. */
     hy_cpt_file log = {.name = "md.part0001.log", .checksum_size = -1};
-    const hy_cpt_history history = {.part = 1, .files = &log, .file_count = 1};
+    const hy_cpt_history history = {
+        .part = 1, .files = &log, .file_count = 1, .tuning = hy_splitting_to_keep(simulation)};
 
     HY_TRY(hy_simulation_check_dynamics(simulation, err));
     HY_TRY(hy_disk_check_writable(cpt_path, err));
     if (hy_is_tpr(cpt_path))
         return hy_fail(err, HY_INVALID, "%s is a run input; name the checkpoint otherwise",
                        cpt_path);
+    HY_TRY(hy_splitting_follow_box(simulation, false, err));
     HY_TRY(hy_md_save(simulation->md, &simulation->state, err));
     hy_md_state state = simulation->state;
     hy_array arrays[HY_MAX_STATES + 1];
@@ -149,10 +152,12 @@ static hy_status restore(hy_simulation *simulation, hy_cpt *cpt, hy_error *err)
 {
     const hy_array images = images_as_array(simulation);
     hy_array arrays[HY_CPT_MAX_ARRAYS];
-    const hy_array *saved = hy_find_array(arrays, hy_cpt_get_arrays(cpt, arrays), images.name);
+    const int count = hy_cpt_get_arrays(cpt, arrays);
+    const hy_array *saved = hy_find_array(arrays, count, images.name);
 
     hy_simulation_forget_results(simulation);
     HY_TRY(hy_state_restore_cpt(simulation->md, cpt, err));
+    hy_splitting_recall(simulation, arrays, count);
     if (!saved || saved->count != images.count)
         return simulation->forces ? hy_simulation_renew_images(simulation, err) : HY_OK;
     hy_copy_array(&images, saved);
