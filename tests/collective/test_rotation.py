@@ -127,6 +127,14 @@ class Rotation(Case):
         for found in slab_angles:
             self.assertAlmostEqual(found, 34, delta=2e-3)
 
+    def test_a_group_far_behind_its_reference_stays_whole(self) -> None:
+        y = self.make([f"{GROUP}; type iso-pf; vec 1 -2 2"], "box 1.6 1.6 1.6")
+        for time in (3, 4.5):
+            write_gro(self.folder / "frame.gro", y, "1.6 1.6 1.6", time)
+            self.mdrun("-deffnm md -rerun frame.gro")
+            expected = energy("iso-pf", y[:15], y[:15], RATE * time, PIVOT)
+            self.assertAlmostEqual(read_xvg(self.folder / "md.xvg")[0][4] / expected, 1, delta=1e-4)
+
     def test_tables_are_those_of_gromacs(self) -> None:
         groups = [f"{GROUP}; type {t}; vec 1 1 0; rate 900; slab-dist 0.6" for t in TYPES]
         groups += [f"{groups[i]}; fit-method potential; potfit-step 3" for i in (2, 10)]

@@ -104,7 +104,7 @@ class Shells(Case):
             "Thole Pol.",
             "Kinetic En.",
             "Vir-XY",
-            "Pressure",
+            "Vir-ZZ",
         ):
             for a, b in zip(ours.series(term), theirs.series(term), strict=True):
                 self.assertAlmostEqual(a, b, delta=0.3, msg=term)

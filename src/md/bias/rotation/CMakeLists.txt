@@ -1,2 +1,2 @@
-target_sources(hy_md PRIVATE plan.c rotation.c series.c)
+target_sources(hy_md PRIVATE gather.c plan.c rotation.c series.c)
 hy_portable_kernels(hy_md enforced_rotation.cl)

@@ -1,13 +1,10 @@
 #include "md/bias/rotation/rotation.h"
 
 #include "base/alloc.h"
+#include "md/bias/rotation/gather.h"
 #include "md/bias/rotation/series.h"
-#include "md/bias/whole/image.h"
 #include "md/bias/whole/whole.h"
 #include "md/domain/branch.h"
-
-#include <complex.h>
-#include <math.h>
 
 HY_SOURCE(enforced_rotation);
 
@@ -189,40 +186,10 @@ static hy_status explain_failure(const void *self, int group, int age, hy_error 
                    group);
 }
 
-/* Takes each atom's image nearest to its turned reference, once that is moved to where the group
- * has drifted. A mean of angles finds that drift, whichever images the atoms are in. */
-static void gather_at_reference(const hy_rotation *r, int g, const hy_restored *state, hy_vec3 *x)
-{
-    const hy_rotor *rotor = &r->plan.rotors[g];
-    const hy_vec3 centre =
-        hy_rotation_centre(r->system, &r->system->hamiltonian.rotation.groups[g]);
-    const hy_turn turn =
-        hy_turn_by(rotor->rate * (state->time_of_step_0 + r->job.dt * (double)state->step));
-    double complex phase[3] = {0};
-    hy_vec3 drift = {0, 0, 0};
-
-    for (int pass = 0; pass < 2; pass++) {
-        for (int m = rotor->first; m < rotor->end; m++) {
-            const hy_vec3 y =
-                hy_sub(r->plan.members[m].reference, r->plan.slabs[rotor->whole].reference_centre);
-            const hy_vec3 target = hy_add(hy_add(centre, drift), hy_turned(rotor->axis, turn, y));
-            const hy_vec3 s = hy_fractions(state->box, hy_sub(x[m], target));
-
-            phase[0] += cexp(2 * HY_PI * I * s.x);
-            phase[1] += cexp(2 * HY_PI * I * s.y);
-            phase[2] += cexp(2 * HY_PI * I * s.z);
-            if (pass == 1)
-                x[m] = hy_image_near(state->box, x[m], target);
-        }
-        drift = hy_scale((float)(0.5 / HY_PI),
-                         hy_lattice_vector(state->box, (float)carg(phase[0]), (float)carg(phase[1]),
-                                           (float)carg(phase[2])));
-    }
-}
-
 static hy_status restore(void *self, const hy_restored *state, hy_error *err)
 {
     hy_rotation *r = self;
+    const double time = state->time_of_step_0 + r->job.dt * (double)state->step;
     hy_vec3 *x;
 
     r->job.time_of_step_0 = state->time_of_step_0;
@@ -232,7 +199,7 @@ static hy_status restore(void *self, const hy_restored *state, hy_error *err)
     hy_status status = hy_whole_restore(&r->whole, state, &x, err);
 
     for (int g = 0; g < r->plan.rotor_count && status == HY_OK; g++)
-        gather_at_reference(r, g, state, x);
+        status = hy_rotation_gather(r->system, &r->plan, g, state->box, time, x, err);
     if (status == HY_OK)
         status = HY_UPLOAD(&r->whole.x, x, r->whole.count, err);
     free(x);
