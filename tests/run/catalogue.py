@@ -475,6 +475,7 @@ CONFLICTS = [
     ("freezegrps", "pull-constraint comm-angular comm-correction growing-masses"),
     ("growing-masses", f"shake lincs lincs-networks {' '.join(METHODS['pull'])}"),
     ("cos-acceleration deform strain", f"bd {VERLET}"),
+    ("shells", "awh awh-umbrella awh-lambda"),
     ("cos-acceleration", "sd"),
     ("deform strain", f"{BAROSTATS} annealing walls wall-tables walls-3dc positions"),
     ("strain", "sd nose-hoover periodic"),

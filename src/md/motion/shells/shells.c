@@ -63,6 +63,8 @@ static const char *unsupported(const hy_system *system)
         return "shell particles that have a mass";
     if (integrator == HY_INTEGRATOR_TPI || integrator == HY_INTEGRATOR_TPIC)
         return "shell particles with test-particle insertion";
+    if (system->hamiltonian.awh.bias_count > 0)
+        return "shell particles with awh";
     return system->protocol.mts.level_count > 0 ? "shell particles with mts" : NULL;
 }
 
