@@ -238,6 +238,7 @@ static hy_status interpret(hy_mdrun_request *request, const hy_command_line *lin
     HY_TRY(name_files(request, typed, err));
     HY_TRY(count_backups(typed, &options->max_backups, err));
     HY_TRY(count_warned_steps(&options->most_warned_steps, err));
+    options->cavity_masses = getenv("GMX_TPIC_MASSES");
     options->restart_is_named = typed->file[HY_FILE_RESTART] && *typed->file[HY_FILE_RESTART];
     if (hy_flag_given(line, "append"))
         options->append = typed->append ? HY_APPEND_ALWAYS : HY_APPEND_NEVER;
@@ -308,8 +309,6 @@ static const hy_flag flags_without_effect[] = {
 
     HEADING("Accepted while the input leaves their method off, so that there is nothing to write:"),
     DROPPED("field", OPTIONAL_TEXT, NULL),
-    DROPPED("tpi", OPTIONAL_TEXT, NULL),
-    DROPPED("tpid", OPTIONAL_TEXT, NULL),
     DROPPED("mtx", OPTIONAL_TEXT, NULL),
     DROPPED("if", OPTIONAL_TEXT, NULL),
 

@@ -71,6 +71,7 @@ static void import_protocol(const hy_mdp *mdp, hy_protocol *to)
         .seed = mdp->ld_seed,
         .continuation = mdp->continuation,
         .brownian_friction = mdp->bd_fric,
+        .insertion_radius = mdp->integrator == HY_INTEGRATOR_TPIC ? mdp->rtpi : 0,
         .mts = {.level_count = mdp->mts_level_count, .levels = mdp->mts_levels},
         .com_removal = {.mode = mdp->comm_mode, .interval = mdp->nstcomm},
         .minimiser = {.tolerance = mdp->emtol,
@@ -120,7 +121,7 @@ static void import_flow(const hy_tpr *tpr, hy_system *to)
     enum { WITH_FLOW = 130 }; /* The first format of GROMACS 2024. */
     hy_flow_options *flow = &to->protocol.flow;
 
-    if (hy_is_minimiser(to))
+    if (hy_is_minimiser(to) || hy_inserts(to))
         return;
     flow->cosine_acceleration = tpr->mdp.cos_acceleration;
     memcpy(flow->box_rate, tpr->mdp.deform, sizeof flow->box_rate);

@@ -136,26 +136,27 @@ static hy_status run_all(const hy_run_options *options, hy_error *err)
 /* Options whose relative names were made absolute. */
 typedef struct {
     hy_run_options options;
-    hy_path file[HY_FILES], directory[HY_MAX_SIMULATIONS];
+    hy_path here, file[HY_FILES], directory[HY_MAX_SIMULATIONS];
     const char *directories[HY_MAX_SIMULATIONS];
 } located;
 
 /* Shared inputs must be found from each directory. PLUMED changes the working directory. */
 static hy_status locate(const hy_run_options *options, located *to, hy_error *err)
 {
-    hy_path here;
+    const char *here = to->here.text;
 
-    if (!getcwd(here.text, sizeof here.text))
+    if (!getcwd(to->here.text, sizeof to->here.text))
         return hy_fail_io(err, "the working directory", "find");
     to->options = *options;
+    to->options.inputs.directory = here;
     for (hy_file_role role = HY_FILE_TPR; role < HY_FILES && options->shares_inputs; role++) {
         if (!options->file[role] || role == HY_FILE_RESTART)
             continue;
-        HY_TRY(hy_path_join(&to->file[role], here.text, options->file[role], err));
+        HY_TRY(hy_path_join(&to->file[role], here, options->file[role], err));
         to->options.file[role] = to->file[role].text;
     }
     for (int i = 0; i < options->directory_count && options->file[HY_FILE_PLUMED]; i++) {
-        HY_TRY(hy_path_join(&to->directory[i], here.text, options->directories[i], err));
+        HY_TRY(hy_path_join(&to->directory[i], here, options->directories[i], err));
         to->directories[i] = to->directory[i].text;
         to->options.directories = to->directories;
     }

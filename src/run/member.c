@@ -25,12 +25,24 @@ static bool has_orientation_restraints(const hy_run *run)
     return hy_topology_count(&run->system->topology, HY_F_ORIENTATION_RESTRAINTS) > 0;
 }
 
+static hy_status check_insertion(const hy_run *run, hy_error *err)
+{
+    if (!hy_run_is_rerun(run))
+        return hy_fail(err, HY_INVALID, "%s is for test-particle insertion, which needs -rerun",
+                       run->path[HY_FILE_TPR].text);
+    if (run->options->file[HY_FILE_PLUMED] || run->options->steps != HY_STEPS_OF_INPUT)
+        return hy_fail(err, HY_UNSUPPORTED,
+                       "not implemented: test-particle insertion with -plumed or -nsteps");
+    return HY_OK;
+}
+
 static hy_status read_inputs(hy_run *run, hy_error *err)
 {
     const char *restart = run->path[HY_FILE_RESTART].text;
     hy_input_files files = run->options->inputs;
 
-    files.directory = hy_run_directory(run);
+    if (!run->options->shares_inputs)
+        files.directory = hy_run_directory(run);
     files.essential = run->options->file[HY_FILE_EDI];
     HY_TRY(hy_read_run_input(run->path[HY_FILE_TPR].text, &files, &run->system, err));
     if (run->options->solute)
@@ -48,6 +60,8 @@ static hy_status read_inputs(hy_run *run, hy_error *err)
                            "not implemented: -field, the table of the electric field");
     if (run->options->exchange_interval > 0)
         HY_TRY(hy_md_check_use(run->system, HY_WITH_EXCHANGE, err));
+    if (hy_inserts(run->system))
+        HY_TRY(check_insertion(run, err));
     if (hy_run_is_rerun(run)) {
         HY_TRY(hy_md_check_use(run->system, HY_WITH_RERUN, err));
         return hy_rerun_open(run, err);
@@ -150,7 +164,9 @@ static hy_status start(hy_run *run, hy_error *err)
 static hy_status execute(hy_run *run, hy_error *err)
 {
     HY_TRY(start(run, err));
-    if (hy_run_is_rerun(run))
+    if (hy_inserts(run->system))
+        HY_TRY(hy_run_insertion(run, err));
+    else if (hy_run_is_rerun(run))
         HY_TRY(hy_run_rerun(run, err));
     else if (hy_is_minimiser(run->system))
         HY_TRY(hy_run_minimisation(run, err));

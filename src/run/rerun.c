@@ -14,9 +14,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Goes on to the next frame that has positions. A frame without a step follows the one before, and
- * one without a time has its step for that. */
-static hy_status read_frame(hy_rerun *rerun, hy_error *err)
+hy_status hy_rerun_read_frame(hy_rerun *rerun, hy_error *err)
 {
     const hy_frame *frame;
 
@@ -37,7 +35,7 @@ static hy_status read_frame(hy_rerun *rerun, hy_error *err)
     return HY_OK;
 }
 
-static hy_status blame_frame(const hy_run *run, hy_status status, hy_error *err)
+hy_status hy_rerun_blame_frame(const hy_run *run, hy_status status, hy_error *err)
 {
     const hy_rerun *rerun = &run->rerun;
 
@@ -86,10 +84,12 @@ hy_status hy_rerun_open(hy_run *run, hy_error *err)
 
     rerun->next_step = run->system->protocol.first_step;
     HY_TRY(hy_trajectory_open(path, &rerun->trajectory, err));
-    HY_TRY(read_frame(rerun, err));
+    HY_TRY(hy_rerun_read_frame(rerun, err));
     if (rerun->ended)
         return hy_fail(err, HY_INVALID, "%s has no whole frame with positions", path);
-    return blame_frame(run, take_frame(run, err), err);
+    return hy_rerun_blame_frame(
+        run, hy_inserts(run->system) ? hy_insertion_check_frame(run, err) : take_frame(run, err),
+        err);
 }
 
 static hy_status evaluate_frame(hy_run *run, hy_md_energies *energies, hy_error *err)
@@ -129,6 +129,31 @@ static hy_status write_results(hy_run *run, const hy_md_energies *energies, hy_e
     return hy_run_flush(run, err);
 }
 
+void hy_rerun_say_omissions(hy_run *run)
+{
+    const hy_rerun *rerun = &run->rerun;
+    const char *path = run->path[HY_FILE_RERUN].text;
+
+    if (rerun->ended && hy_trajectory_is_cut_off(rerun->trajectory))
+        hy_run_say(run, HY_SAY_WARNING, "%s ends with part of a frame, which was left out.", path);
+    if (rerun->passed_over > 0)
+        hy_run_say(run, HY_SAY_WARNING, "%" PRId64 " frames without positions were left out.",
+                   rerun->passed_over);
+}
+
+hy_status hy_rerun_check_finished(hy_run *run, const char *stop_reason, hy_error *err)
+{
+    const hy_rerun *rerun = &run->rerun;
+
+    if (stop_reason && run->plumed_stops)
+        hy_run_say(run, HY_SAY_WARNING, "Stopped before %g ps, as %s.", rerun->frame.time,
+                   stop_reason);
+    else if (stop_reason)
+        return hy_fail(err, HY_INVALID, "the rerun is unfinished: it stopped at %g ps of %s, as %s",
+                       rerun->frame.time, run->path[HY_FILE_RERUN].text, stop_reason);
+    return HY_OK;
+}
+
 static void summarise(hy_run *run)
 {
     const hy_rerun *rerun = &run->rerun;
@@ -139,11 +164,7 @@ static void summarise(hy_run *run)
                    "Lambda was taken from the frames of %s, where it differs from the input's. "
                    "With init-lambda-state, or with an .xtc file, the input's holds.",
                    path);
-    if (rerun->ended && hy_trajectory_is_cut_off(rerun->trajectory))
-        hy_run_say(run, HY_SAY_WARNING, "%s ends with part of a frame, which was left out.", path);
-    if (rerun->passed_over > 0)
-        hy_run_say(run, HY_SAY_WARNING, "%" PRId64 " frames without positions were left out.",
-                   rerun->passed_over);
+    hy_rerun_say_omissions(run);
     hy_run_say(run, HY_SAY_NEWS, "Computed the energies of %" PRId64 " frame%s of %s", rerun->done,
                rerun->done == 1 ? "" : "s", path);
     hy_log_averages(run);
@@ -160,19 +181,13 @@ hy_status hy_run_rerun(hy_run *run, hy_error *err)
     while (!rerun->ended && !(stop_reason = hy_run_reason_to_stop(run))) {
         hy_md_energies energies;
 
-        HY_TRY(blame_frame(run, evaluate_frame(run, &energies, err), err));
+        HY_TRY(hy_rerun_blame_frame(run, evaluate_frame(run, &energies, err), err));
         HY_TRY(write_results(run, &energies, err));
         rerun->done++;
-        HY_TRY(read_frame(rerun, err));
+        HY_TRY(hy_rerun_read_frame(rerun, err));
     }
     HY_TRY(hy_frames_wait(run->frames, err));
     HY_TRY(hy_plumed_finish(run, err));
     summarise(run);
-    if (stop_reason && run->plumed_stops)
-        hy_run_say(run, HY_SAY_WARNING, "Stopped before %g ps, as %s.", rerun->frame.time,
-                   stop_reason);
-    else if (stop_reason)
-        return hy_fail(err, HY_INVALID, "the rerun is unfinished: it stopped at %g ps of %s, as %s",
-                       rerun->frame.time, run->path[HY_FILE_RERUN].text, stop_reason);
-    return HY_OK;
+    return hy_rerun_check_finished(run, stop_reason, err);
 }

@@ -33,7 +33,7 @@ hy_status hy_tuning_recall(hy_run *run, hy_error *err)
     hy_array arrays[HY_CPT_MAX_ARRAYS];
 
     HY_TRY(hy_md_set_tuning(run->system, HY_UNTUNED, err));
-    if (!run->restart || run->system->hamiltonian.coulomb.type != HY_COULOMB_PME)
+    if (!run->restart || !hy_uses_pme(run->system))
         return HY_OK;
 
     const hy_array *kept =
@@ -72,7 +72,7 @@ hy_array hy_tuning_to_keep(const hy_run *run)
     for (int i = 0; i < 3; i++)
         for (int d = 0; d < 3; d++)
             moved |= tuning_of(run)->box[i][d] != run->system->start.box[i][d];
-    if (!run->options->tune_pme || run->system->hamiltonian.coulomb.type != HY_COULOMB_PME ||
+    if (!run->options->tune_pme || !hy_uses_pme(run->system) ||
         hy_reason_not_to_tune(run->system) || (!moved && covers(run, run->state.box)))
         return (hy_array){0};
     return box_array(run);
@@ -129,7 +129,7 @@ void hy_tuning_log(const hy_run *run)
             "splitting\n\n",
             p->splitting.cutoff, p->grid[0], p->grid[1], p->grid[2], p->window.order,
             p->force_error, p->input_force_error);
-    else if (run->system->hamiltonian.coulomb.type == HY_COULOMB_PME)
+    else if (hy_uses_pme(run->system))
         fprintf(log, "Electrostatics: the input's own splitting, as %s\n\n",
                 reason_to_keep_input(run));
 }

@@ -44,11 +44,16 @@ hy_status hy_system_validate(const hy_system *system, hy_error *err);
 void hy_system_free(hy_system *system);
 
 /* Whether Coulomb forces are split into a short-ranged part and a sum in reciprocal space. */
-static inline bool hy_uses_ewald(const hy_system *system)
+static inline bool hy_uses_pme(const hy_system *system)
 {
     const hy_coulomb_type type = system->hamiltonian.coulomb.type;
 
-    return type == HY_COULOMB_PME || type == HY_COULOMB_EWALD;
+    return type == HY_COULOMB_PME || type == HY_COULOMB_P3M_AD;
+}
+
+static inline bool hy_uses_ewald(const hy_system *system)
+{
+    return hy_uses_pme(system) || system->hamiltonian.coulomb.type == HY_COULOMB_EWALD;
 }
 
 static inline bool hy_is_minimiser(const hy_system *system)

@@ -54,7 +54,7 @@ static void check_nonbonded(hy_verdict *v, const hy_system *system)
     hy_require(v, coulomb->epsilon_rf >= 0, "epsilon-rf", coulomb->epsilon_rf);
     if (hy_uses_ewald(system))
         hy_require(v, ewald->tolerance > 0 && ewald->tolerance < 1, "ewald-rtol", ewald->tolerance);
-    if (coulomb->type != HY_COULOMB_PME && vdw->type != HY_VDW_PME)
+    if (!hy_uses_pme(system) && vdw->type != HY_VDW_PME)
         return;
     hy_require(v, ewald->order >= 3 && ewald->order <= 12, "pme-order", ewald->order);
     for (int d = 0; d < 3; d++)

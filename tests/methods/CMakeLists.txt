@@ -1,6 +1,6 @@
-foreach(method density flow tables)
+foreach(method density flow insertion tables)
   hy_python_test(methods_${method} test_${method})
 endforeach()
-foreach(kernels density cosine deform)
+foreach(kernels density cosine deform insertion)
   hy_compile_test(${kernels} ${kernels} "")
 endforeach()

@@ -26,7 +26,7 @@ WORKERS = len(os.sched_getaffinity(0))
 OWN_NAMES = "-ro md_rotation -swap md_swap"  # -deffnm would give them free energy's name.
 
 # The modules that no input of dynamics in the catalogue can ask for.
-TESTED_ELSEWHERE = {"essential dynamics"}
+TESTED_ELSEWHERE = {"essential dynamics", "test-particle insertion"}
 
 TEMPERATURES = [f"ref-t {kelvin} {kelvin}" for kelvin in (250, 270, 290)]
 LAMBDAS = [f"{STATES}; init-lambda-state {state}" for state in range(3)]

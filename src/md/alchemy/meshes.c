@@ -70,7 +70,7 @@ hy_status hy_meshes_init_coulomb(hy_meshes *m, const hy_alchemy_context *context
 {
     const hy_system *system = context->system;
     const hy_pair_model *model = context->model;
-    const hy_pme_settings settings = hy_coulomb_mesh_settings(model, &system->hamiltonian.ewald);
+    const hy_pme_settings settings = hy_coulomb_mesh_settings(model, system);
     hy_float2 *charges = NULL;
 
     *m = (hy_meshes){.context = context, .kind = HY_LAMBDA_COULOMB};

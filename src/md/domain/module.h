@@ -133,6 +133,7 @@ typedef struct {
     /* Whether like molecules may trade places (order.h). If so, it registers the atoms that it
      * names, and draws random numbers by id. If not, every atom's local index is its id. */
     bool follows_ids;
+    bool suits_insertion;            /* Whether test particles may be inserted with it in use. */
     hy_interaction_set interactions; /* The kinds in a topology that it computes. */
     const hy_series *series[HY_MODULE_SERIES];
 

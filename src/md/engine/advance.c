@@ -262,6 +262,8 @@ hy_status hy_md_advance(hy_md *md, int64_t steps, unsigned wants, hy_md_observer
 
     if (hy_is_minimiser(md->system))
         return hy_fail(err, HY_INVALID, "the input is for a minimisation, not for dynamics");
+    if (hy_inserts(md->system))
+        return hy_fail(err, HY_INVALID, "the input is for test-particle insertion, not dynamics");
     if (steps < 0 || md->step > INT64_MAX - steps)
         return hy_fail(err, HY_INVALID, "cannot take %lld steps", (long long)steps);
     md->host.stops = false;

@@ -20,7 +20,7 @@ static void check_interactions(hy_refusals *r, const hy_system *system)
     allow(r, "pbc", system->hamiltonian.pbc, hy_pbc_name, BIT(HY_PBC_XYZ) | BIT(HY_PBC_XY));
     allow(r, "coulombtype", system->hamiltonian.coulomb.type, hy_coulomb_type_name,
           BIT(HY_COULOMB_CUTOFF) | BIT(HY_COULOMB_REACTION_FIELD) | BIT(HY_COULOMB_RF_ZERO) |
-              BIT(HY_COULOMB_PME) | BIT(HY_COULOMB_EWALD));
+              BIT(HY_COULOMB_PME) | BIT(HY_COULOMB_P3M_AD) | BIT(HY_COULOMB_EWALD));
     allow(r, "coulomb-modifier", system->hamiltonian.coulomb.modifier, hy_modifier_name, plain);
     allow(r, "vdwtype", system->hamiltonian.vdw.type, hy_vdw_type_name,
           BIT(HY_VDW_CUTOFF) | BIT(HY_VDW_PME));
@@ -30,7 +30,7 @@ static void check_interactions(hy_refusals *r, const hy_system *system)
                  "rvdw above rcoulomb", NULL);
     hy_refuse_if(r,
                  system->protocol.search.drift_tolerance <= 0 && !hy_is_minimiser(system) &&
-                     system->protocol.search.interval > HY_MAX_RECORDS,
+                     !hy_inserts(system) && system->protocol.search.interval > HY_MAX_RECORDS,
                  "nstlist above 500 with a fixed rlist", NULL);
 }
 
@@ -67,6 +67,8 @@ static void check_methods(hy_refusals *r, const hy_system *system)
         const char *option = module->unsupported ? module->unsupported(system) : NULL;
 
         hy_refuse_if(r, option != NULL, option, NULL);
+        hy_refuse_if(r, hy_inserts(system) && !module->suits_insertion && module->is_used(system),
+                     "test-particle insertion with method", module->name);
     }
 }
 
@@ -114,7 +116,8 @@ hy_status hy_md_check(const hy_system *system, hy_refusals r, hy_error *err)
     allow(&r, "integrator", system->protocol.integrator, hy_integrator_name,
           BIT(HY_INTEGRATOR_MD) | BIT(HY_INTEGRATOR_SD) | BIT(HY_INTEGRATOR_BD) |
               BIT(HY_INTEGRATOR_MD_VV) | BIT(HY_INTEGRATOR_MD_VV_AVEK) | BIT(HY_INTEGRATOR_STEEP) |
-              BIT(HY_INTEGRATOR_CG) | BIT(HY_INTEGRATOR_LBFGS));
+              BIT(HY_INTEGRATOR_CG) | BIT(HY_INTEGRATOR_LBFGS) | BIT(HY_INTEGRATOR_TPI) |
+              BIT(HY_INTEGRATOR_TPIC));
     /* What is refused so far may well explain why the rest makes no sense. */
     if (hy_system_validate(system, err) != HY_OK)
         return hy_refusals_status(&r, err) != HY_OK ? HY_UNSUPPORTED : HY_INVALID;

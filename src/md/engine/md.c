@@ -4,6 +4,7 @@
 #include "md/engine/simulation.h"
 #include "md/forces/pairs/buffer.h"
 #include "md/forces/pme/plain_ewald.h"
+#include "md/motion/insertion/insertion.h"
 #include "md/motion/integrate/methods.h"
 #include "system/perturbation.h"
 
@@ -135,7 +136,7 @@ static hy_status create_pairs(hy_md *md, const hy_search_plan *plan, hy_error *e
 
 static hy_status create_pme(hy_md *md, hy_error *err)
 {
-    hy_pme_settings settings = hy_coulomb_mesh_settings(&md->model, &md->system->hamiltonian.ewald);
+    hy_pme_settings settings = hy_coulomb_mesh_settings(&md->model, md->system);
 
     settings.largest_charge = largest_charge(&md->model);
     if (settings.beta == 0 || settings.largest_charge == 0 || hy_alchemy_has_mesh(md->system))
@@ -192,6 +193,7 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     HY_TRY(hy_atoms_init(&md->atoms, dev, atoms, plan.cells, narrow_scale(&md->model), err));
     HY_TRY(hy_atoms_set_box(&md->atoms, hy_first_box(system), err));
     hy_pair_model_hide_perturbed(&md->model, system);
+    hy_hide_test_molecule(&md->model, system);
     HY_TRY(upload_scalars(md->atoms.x, md->model.charge, atoms, err));
     HY_TRY(upload_scalars(md->atoms.v, inv_mass, atoms, err));
     HY_TRY(hy_mts_create(system, &md->atoms, &md->registry, &md->mts, err));
@@ -257,7 +259,7 @@ hy_status hy_md_set_tuning(hy_system *system, hy_tuning_target target, hy_error 
 {
     hy_ewald_options *ewald = &system->hamiltonian.ewald;
 
-    if (system->hamiltonian.coulomb.type != HY_COULOMB_PME)
+    if (!hy_uses_pme(system))
         return HY_OK;
     ewald->tuning.target = target;
     memcpy(ewald->tuning.grid, ewald->grid, sizeof ewald->grid);

@@ -5,6 +5,7 @@
 #include "md/domain/host_force.h"
 #include "md/engine/modules.h"
 #include "md/forces/prolate/fit.h"
+#include "md/motion/insertion/results.h"
 #include "system/refusals.h"
 #include "system/system.h"
 
@@ -155,6 +156,10 @@ hy_status hy_md_relaxed_positions(hy_md *md, hy_md_state *state, hy_error *err);
 hy_status hy_md_evaluate(hy_md *md, hy_md_energies *energies, hy_error *err);
 /* Right after that: passes on the rows that a frame of a rerun has. */
 hy_status hy_md_report_frame(hy_md *md, hy_error *err);
+/* For integrator = tpi and tpic: makes the input's number of insertions into the frame that was
+ * loaded last. Its number decides the random numbers. The results are of all frames so far. */
+hy_status hy_md_insert(hy_md *md, int32_t frame, const float cavity[3],
+                       const hy_insertion_results **results, hy_error *err);
 
 typedef enum {
     HY_MINIMISE_ACCEPTED,  /* The state moved to the trial positions. */

@@ -22,6 +22,7 @@
 #include "md/forces/walls/walls.h"
 #include "md/motion/flow/cosine.h"
 #include "md/motion/flow/deform.h"
+#include "md/motion/insertion/insertion.h"
 #include "md/motion/mts/mts.h"
 #include "md/motion/shells/shells.h"
 
@@ -33,7 +34,7 @@ static const hy_module *const all_modules[] = {
     &hy_energy_groups_module, &hy_lambdas_module,  &hy_pull_module,      &hy_alchemy_module,
     &hy_dhdl_module,          &hy_expanded_module, &hy_awh_module,       &hy_rotation_module,
     &hy_density_module,       &hy_deform_module,   &hy_essential_module, &hy_polarisation_module,
-    &hy_shells_module,        &hy_swap_module,
+    &hy_shells_module,        &hy_swap_module,     &hy_insertion_module,
 };
 
 _Static_assert(HY_COUNT(all_modules) <= HY_MAX_MODULES, "hy_progress has a place for each");

@@ -1,3 +1,3 @@
-foreach(part integrate constraints vsites mts verlet flow shells)
+foreach(part integrate constraints vsites mts verlet flow shells insertion)
   add_subdirectory(${part})
 endforeach()

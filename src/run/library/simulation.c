@@ -58,6 +58,8 @@ static hy_status start(hy_simulation *simulation, const char *device, int cpu_th
 {
     const size_t atoms = (size_t)hy_simulation_atoms(simulation);
 
+    if (hy_inserts(simulation->system))
+        return hy_fail(err, HY_UNSUPPORTED, "the library does not insert test particles");
     HY_TRY(hy_device_open(device, cpu_threads, &simulation->dev, err));
     HY_TRY(hy_md_create_verified(simulation->dev, simulation->system, &simulation->reader, err));
     simulation->md = simulation->reader;

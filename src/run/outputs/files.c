@@ -29,6 +29,8 @@ bool hy_files_writes(const hy_run *run, hy_file_role role)
     if (role >= HY_FILE_SERIES && role < HY_GROWING_FILES)
         return !minimising && hy_series_of_file(role) &&
                hy_series_of_file(role)->interval(system) > 0;
+    if (hy_inserts(system))
+        return role == HY_FILE_LOG;
     switch (role) {
     case HY_FILE_TRR:
         return minimising || system->protocol.output.x_interval > 0 ||

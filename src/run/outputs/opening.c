@@ -179,7 +179,7 @@ static hy_status begin_outputs(hy_run *run, const fates *fate, hy_error *err)
             hy_series_end_line(run, role, fate->recorded[role]->size);
         else if (run->output[role].stream)
             hy_series_write_header(run, role);
-    if (fate->recorded[HY_FILE_EDR])
+    if (fate->recorded[HY_FILE_EDR] || !hy_files_writes(run, HY_FILE_EDR))
         return HY_OK;
     HY_TRY(hy_edr_encode_header(run->terms.term, run->terms.count, &run->energy_bytes, err));
     return hy_output_write(&run->output[HY_FILE_EDR], INT64_MIN, &run->energy_bytes, err);

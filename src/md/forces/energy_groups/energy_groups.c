@@ -266,6 +266,7 @@ static void select_record(void *self, int record, const hy_md_energies *energies
 
 const hy_module hy_energy_groups_module = {
     .name = "energy groups",
+    .suits_insertion = true,
     .size = sizeof(hy_energy_groups),
     .follows_ids = true,
     .unsupported = unsupported,

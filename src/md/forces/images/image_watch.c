@@ -126,6 +126,7 @@ static void watch(void *self, const hy_step *step)
 
 const hy_module hy_image_watch_module = {
     .name = "image watch",
+    .suits_insertion = true,
     .size = sizeof(hy_image_watch),
     .follows_ids = true,
     .is_used = is_used,

@@ -76,26 +76,15 @@ static double impulse(const hy_pair_potential *p, double c6, double c12, double 
     return 4 * HY_PI * pow(cutoff, 3) * lj.energy;
 }
 
-hy_status hy_dispersion_correction(const hy_system *system, const hy_pair_model *model,
-                                   hy_dispersion *out, hy_error *err)
+hy_dispersion hy_dispersion_of_pair(const hy_system *system, const hy_pair_potential *p, double c6,
+                                    double c12)
 {
-    const hy_pair_potential *p = &model->potential;
     const hy_dispcorr kind = system->hamiltonian.vdw.correction;
-    const double atoms = model->atoms;
-    double c6 = 0;
-    double c12 = 0;
-    double energy = 0;
+    hy_dispersion pair = {0};
     double r_force = 0;
 
-    *out = (hy_dispersion){0};
-    if (kind == HY_DISPCORR_NO && !system->hamiltonian.vdw.cutoff_impulse)
-        return HY_OK;
-    HY_TRY(mean_parameters(model, &c6, &c12, err));
-    if (kind == HY_DISPCORR_NO) {
-        out->virial_volume =
-            -0.5 * atoms * atoms * impulse(p, c6, c12, system->hamiltonian.vdw.cutoff) / 6;
-        return HY_OK;
-    }
+    if (kind == HY_DISPCORR_NO)
+        return pair;
     if (kind != HY_DISPCORR_ALL_ENER && kind != HY_DISPCORR_ALL_ENER_PRES)
         c12 = 0;
 
@@ -103,10 +92,31 @@ hy_status hy_dispersion_correction(const hy_system *system, const hy_pair_model 
     const double start = p->lj_modifier == HY_LJ_SHIFT ? system->hamiltonian.vdw.cutoff
                                                        : system->hamiltonian.vdw.switch_start;
 
-    integrate(p, c6, c12, start, system->hamiltonian.vdw.cutoff, shift, &energy, &r_force);
-    out->energy = -0.5 * atoms * shift; /* An atom is not its own neighbour. */
-    out->energy_volume = 0.5 * atoms * atoms * energy;
+    integrate(p, c6, c12, start, system->hamiltonian.vdw.cutoff, shift, &pair.energy_volume,
+              &r_force);
+    pair.energy = -shift; /* An atom is not its own neighbour. */
     if (kind == HY_DISPCORR_ENER_PRES || kind == HY_DISPCORR_ALL_ENER_PRES)
-        out->virial_volume = -0.5 * atoms * atoms * r_force / 6;
+        pair.virial_volume = -r_force / 6;
+    return pair;
+}
+
+hy_status hy_dispersion_correction(const hy_system *system, const hy_pair_model *model,
+                                   hy_dispersion *out, hy_error *err)
+{
+    const hy_vdw_options *vdw = &system->hamiltonian.vdw;
+    const double atoms = model->atoms;
+    double c6 = 0;
+    double c12 = 0;
+
+    *out = (hy_dispersion){0};
+    if (vdw->correction == HY_DISPCORR_NO && !vdw->cutoff_impulse)
+        return HY_OK;
+    HY_TRY(mean_parameters(model, &c6, &c12, err));
+    *out = hy_dispersion_of_pair(system, &model->potential, c6, c12);
+    if (vdw->correction == HY_DISPCORR_NO)
+        out->virial_volume = -impulse(&model->potential, c6, c12, vdw->cutoff) / 6;
+    out->energy *= 0.5 * atoms;
+    out->energy_volume *= 0.5 * atoms * atoms;
+    out->virial_volume *= 0.5 * atoms * atoms;
     return HY_OK;
 }

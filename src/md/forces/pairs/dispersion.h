@@ -12,6 +12,10 @@ typedef struct {
     double energy, energy_volume, virial_volume;
 } hy_dispersion;
 
+/* For one atom with these mean parameters towards the others: `energy` is its own, and the other
+ * two are for each of the others. */
+hy_dispersion hy_dispersion_of_pair(const hy_system *system, const hy_pair_potential *p, double c6,
+                                    double c12);
 hy_status hy_dispersion_correction(const hy_system *system, const hy_pair_model *model,
                                    hy_dispersion *out, hy_error *err);
 

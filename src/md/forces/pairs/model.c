@@ -265,8 +265,9 @@ hy_status hy_pair_model_tune(hy_pair_model *model, const hy_system *system, hy_e
     return HY_OK;
 }
 
-hy_pme_settings hy_coulomb_mesh_settings(const hy_pair_model *model, const hy_ewald_options *ewald)
+hy_pme_settings hy_coulomb_mesh_settings(const hy_pair_model *model, const hy_system *system)
 {
+    const hy_ewald_options *ewald = &system->hamiltonian.ewald;
     const hy_prolate *prolate = model->prolate.splitting.terms > 0 ? &model->prolate : NULL;
     const int *grid = prolate ? prolate->grid : ewald->grid;
 
@@ -274,7 +275,8 @@ hy_pme_settings hy_coulomb_mesh_settings(const hy_pair_model *model, const hy_ew
                              .order = prolate ? prolate->window.order : ewald->order,
                              .beta = model->ewald_beta,
                              .coulomb_factor = model->potential.coulomb_factor,
-                             .prolate = prolate};
+                             .prolate = prolate,
+                             .p3m = system->hamiltonian.coulomb.type == HY_COULOMB_P3M_AD};
 }
 
 double hy_lj_fraction(const hy_pair_model *model)

@@ -37,7 +37,7 @@ void hy_pair_model_resplit(hy_pair_model *model, const hy_prolate *prolate);
 /* The same for the splitting that the system's hy_ewald_tuning leads to. */
 hy_status hy_pair_model_tune(hy_pair_model *model, const hy_system *system, hy_error *err);
 /* The mesh that goes with the model's Coulomb term, but for its charges. */
-hy_pme_settings hy_coulomb_mesh_settings(const hy_pair_model *model, const hy_ewald_options *ewald);
+hy_pme_settings hy_coulomb_mesh_settings(const hy_pair_model *model, const hy_system *system);
 /* Of the atoms, that have Lennard-Jones interactions. */
 double hy_lj_fraction(const hy_pair_model *model);
 /* Takes the charge and the type from each atom that free energy perturbs; alchemy/ has its pairs.

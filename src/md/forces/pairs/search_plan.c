@@ -163,7 +163,7 @@ static void plan_lists(const conditions *c, int wanted_interval, hy_search_plan 
     const hy_system *system = c->system;
     const bool by_hand = system->protocol.search.drift_tolerance <= 0;
 
-    if (hy_is_minimiser(system))
+    if (hy_is_minimiser(system) || hy_inserts(system))
         plan->interval = 1;
     else if (by_hand || system->protocol.search.interval == 1)
         plan->interval = system->protocol.search.interval;

@@ -233,3 +233,10 @@ void hy_gpu_mesh_compute(hy_gpu_mesh *mesh, hy_stream *stream, bool summing)
               HY_BUF(atoms->atom_of), HY_BUF(atoms->narrow_force), HY_BUF(atoms->wide_force),
               HY_BUF(mesh->counts));
 }
+
+void hy_gpu_mesh_copy_potential(const hy_gpu_mesh *mesh, hy_stream *stream, hy_float_buffer *to)
+{
+    const int *n = mesh->plan->settings.grid;
+
+    HY_COPY_ASYNC(stream, to, &mesh->potential, (size_t)n[0] * n[1] * n[2]);
+}

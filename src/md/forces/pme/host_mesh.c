@@ -240,3 +240,12 @@ void hy_host_mesh_compute(hy_host_mesh *mesh, bool summing)
     for (phase which = SORT; which < PHASES; which++)
         hy_profile_add(atoms->dev, names[which], clock[which + 1] - clock[which]);
 }
+
+void hy_host_mesh_copy_potential(const hy_host_mesh *mesh, float *to)
+{
+    const int *n = mesh->plan->settings.grid;
+
+    for (size_t x = 0; x < (size_t)n[0]; x++)
+        for (size_t y = 0; y < (size_t)n[1]; y++, to += n[2])
+            memcpy(to, mesh->potential + x * mesh->plane_size + y * mesh->pitch, n[2] * sizeof *to);
+}

@@ -11,5 +11,6 @@ hy_status hy_host_mesh_create(const hy_pme_plan *plan, hy_atoms *atoms, hy_host_
                               hy_error *err);
 void hy_host_mesh_destroy(hy_host_mesh *mesh);
 void hy_host_mesh_compute(hy_host_mesh *mesh, bool summing);
+void hy_host_mesh_copy_potential(const hy_host_mesh *mesh, float *to);
 
 #endif

@@ -53,6 +53,25 @@ static void fill_factors(int n, const hy_window *window, double *factors)
         factors[n / 2] = factors[n / 2 - 1];
 }
 
+/* The factors that make P3M's error least: a B-spline's squared transform, over the square of its
+ * sum over aliases (Ballenegger et al., J. Chem. Theory Comput. 8, 936). */
+static void fill_p3m_factors(int n, int order, double *factors)
+{
+    const int aliases = 30;
+    /* The sum is a polynomial in sin(z). At these orders GROMACS reverses its last term. */
+    const double reversal = order == 4 ? 8.0 / 315 : order == 6 ? 8.0 / 155925 : 0;
+
+    factors[0] = 1;
+    for (int k = 1; 2 * k <= n; k++) {
+        const double z = HY_PI * k / n;
+        double sum = reversal * pow(sin(z), 2 * order - 2);
+
+        for (int m = -aliases; m <= aliases; m++)
+            sum += pow(sin(z) / (z + HY_PI * m), 2 * order);
+        factors[k] = factors[n - k] = pow(sin(z) / z, 2 * order) / (sum * sum);
+    }
+}
+
 static void fill_window(const hy_window *window, hy_window_table *table)
 {
     double powers[HY_PME_MAX_ORDER * HY_PME_MAX_ORDER];
@@ -180,7 +199,10 @@ hy_status hy_pme_plan_init(hy_pme_plan *plan, const hy_pme_settings *settings, h
         for (int k = 0; k < n; k++)
             plan->roots[d][k] =
                 hy_make_float2((float)cos(2 * HY_PI * k / n), (float)sin(2 * HY_PI * k / n));
-        fill_factors(n, &window, plan->factors[d]);
+        if (settings->p3m && !settings->prolate)
+            fill_p3m_factors(n, settings->order, plan->factors[d]);
+        else
+            fill_factors(n, &window, plan->factors[d]);
         for (int k = 0; k < n && settings->plain; k++)
             if (HY_MIN(k, n - k) > settings->highest_wave[d])
                 plan->factors[d][k] = 0;

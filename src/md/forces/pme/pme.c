@@ -67,3 +67,11 @@ void hy_pme_compute(hy_pme *pme, hy_stream *stream, hy_yield yield)
     else
         hy_gpu_mesh_compute(pme->gpu, stream, summing);
 }
+
+void hy_pme_copy_potential(const hy_pme *pme, hy_stream *stream, hy_float_buffer *to)
+{
+    if (pme->host)
+        hy_host_mesh_copy_potential(pme->host, HY_HOST(to));
+    else
+        hy_gpu_mesh_copy_potential(pme->gpu, stream, to);
+}

@@ -17,6 +17,7 @@ typedef struct {
     /* Takes the place of Ewald's Gaussian and of B-splines, unless it is NULL. It is read only
      * while the mesh is made. `beta` is then hy_splitting_beta. */
     const hy_prolate *prolate;
+    bool p3m; /* Whether B-splines get the influence function of P3M-AD. */
     /* The sum of coulomb_factor qi qj / r^6 instead, for HY_TERM_LJ_RECIPROCAL. */
     bool dispersion;
     /* For plain_ewald.h: leaves out the waves above these frequencies. */
@@ -32,5 +33,7 @@ void hy_pme_destroy(hy_pme *pme);
 
 /* Reads sorted_x and the box; adds to the forces, the virial and HY_TERM_COULOMB_RECIPROCAL. */
 void hy_pme_compute(hy_pme *pme, hy_stream *stream, hy_yield yield);
+/* After that: copies the potential at the mesh's points, in kJ/mol/e, as [nx][ny][nz]. */
+void hy_pme_copy_potential(const hy_pme *pme, hy_stream *stream, hy_float_buffer *to);
 
 #endif

@@ -152,7 +152,7 @@ hy_status hy_tune_electrostatics(const hy_system *system, double beta, const hy_
     hy_prolate_fitter *fitter = NULL;
 
     *out = (hy_prolate){0};
-    if (h->ewald.tuning.target == HY_UNTUNED || h->coulomb.type != HY_COULOMB_PME ||
+    if (h->ewald.tuning.target == HY_UNTUNED || !hy_uses_pme(system) ||
         hy_reason_not_to_tune(system))
         return HY_OK;
 
