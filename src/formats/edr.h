@@ -54,10 +54,19 @@ hy_status hy_edr_encode_frame(hy_energy_sums *sums, int64_t step, double time, d
                               const double *values, hy_bytes *out, hy_error *err);
 
 /* The same, with data blocks after the values. Types and ids are numbered as in the file. */
-enum { HY_EDR_LAMBDA_HEADER = 4, HY_EDR_LAMBDA_SAMPLES = 6, HY_EDR_AWH = 7 };
+enum {
+    HY_EDR_ORIENTATIONS,
+    HY_EDR_PRESENT_ORIENTATIONS,
+    HY_EDR_ORDER_TENSORS,
+    HY_EDR_DISTANCES,
+    HY_EDR_LAMBDA_HEADER,
+    HY_EDR_LAMBDA_HISTOGRAM,
+    HY_EDR_LAMBDA_SAMPLES,
+    HY_EDR_AWH
+};
 
 typedef struct {
-    enum { HY_EDR_INTS, HY_EDR_FLOATS, HY_EDR_DOUBLES } type;
+    enum { HY_EDR_INTS, HY_EDR_FLOATS, HY_EDR_DOUBLES, HY_EDR_INT64S } type;
     int length;
     const void *values;
 } hy_edr_values;

@@ -107,8 +107,10 @@ static void put_block(hy_encoder *edr, const hy_edr_block *block)
                 hy_put_int(edr, ((const int *)values)[i]);
             else if (arrays_of(block)[a].type == HY_EDR_FLOATS)
                 hy_put_float(edr, ((const float *)values)[i]);
-            else
+            else if (arrays_of(block)[a].type == HY_EDR_DOUBLES)
                 hy_put_double(edr, ((const double *)values)[i]);
+            else
+                hy_put_int64(edr, ((const int64_t *)values)[i]);
         }
     }
 }

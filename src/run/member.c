@@ -52,6 +52,9 @@ static hy_status read_inputs(hy_run *run, hy_error *err)
         return hy_fail(err, HY_UNSUPPORTED,
                        "not implemented: orientation restraints with -multidir, which GROMACS "
                        "averages over the simulations");
+    if (run->options->directory_count > 1 && run->options->averages_distances &&
+        hy_topology_count(&run->system->topology, HY_F_DISTANCE_RESTRAINTS) > 0)
+        return hy_fail(err, HY_UNSUPPORTED, "not implemented: GMX_DISRE_ENSEMBLE_SIZE");
     if (run->options->exchange_interval > 0 && hy_averaged_values(run->system, HY_OF_DISTANCES) > 0)
         return hy_fail(err, HY_UNSUPPORTED, "not implemented: disre-tau with -replex");
     for (int axis = 0; axis < 3 && run->options->wants_field_table; axis++)
@@ -117,19 +120,6 @@ static hy_status start_engine(hy_run *run, hy_error *err)
     return hy_frames_create(run, &run->frames, err);
 }
 
-static void note_missing_diagnostics(hy_run *run)
-{
-    if (run->system->hamiltonian.distances.output_interval > 0 &&
-        hy_topology_count(&run->system->topology, HY_F_DISTANCE_RESTRAINTS) > 0)
-        hy_run_say(run, HY_SAY_WARNING,
-                   "Ignoring nstdisreout: the .edr file gets no pair distances. gmx disre computes "
-                   "them from a trajectory.");
-    if (run->system->hamiltonian.orientations.output_interval > 0 &&
-        has_orientation_restraints(run))
-        hy_run_say(run, HY_SAY_WARNING,
-                   "Ignoring nstorireout: the .edr file gets no orientations or order tensors.");
-}
-
 /* No file is touched until all else has been checked. */
 static hy_status start(hy_run *run, hy_error *err)
 {
@@ -149,7 +139,6 @@ static hy_status start(hy_run *run, hy_error *err)
     HY_TRY(start_engine(run, err));
     HY_TRY(hy_files_open(run, err));
     HY_TRY(hy_plumed_start(run, err));
-    note_missing_diagnostics(run);
     hy_introduction_say_notes(run);
     hy_walkers_say(run);
     if (run->options->solute)

@@ -76,6 +76,7 @@ typedef struct {
     bool rerun_places_sites;   /* Or virtual sites are where the frames have them. */
     bool wants_field_table;    /* -field */
     const char *cavity_masses; /* GMX_TPIC_MASSES, or NULL. */
+    bool averages_distances;   /* Whether GMX_DISRE_ENSEMBLE_SIZE is set. */
     bool tune_pme;
     bool number_checkpoints;
     double checkpoint_minutes; /* Negative for none. */

@@ -55,4 +55,10 @@ HY_INLINE double hy_lambda_now(hy_lambda_path path, HY_GLOBAL const double *tabl
     return hy_lambda_along(path, hy_listed_lambdas(path, table, kind), step);
 }
 
+/* The end state, 0 or 1, whose mesh energy gives dV/dlambda with the smaller rounding error. */
+HY_INLINE int hy_further_end(double lambda)
+{
+    return lambda < 0.5;
+}
+
 #endif

@@ -2,7 +2,18 @@
 
 import struct
 
+from gromacs import gmx, gmx_mdrun
 from ligand import BAROSTAT, DODECAHEDRON, FIELD, GAPSYS, KINDS, NO_STATES, SETTINGS, LigandCase
+from outputs import read_edr, read_trr
+
+WALLS: dict[str, object] = {
+    "pbc": "xy",
+    "nwall": 2,
+    "wall-atomtype": "C N",
+    "wall-density": "90 200",
+    "wall-r-linpot": 0.3,
+}
+SLAB: dict[str, object] = {"ewald-geometry": "3dc"}
 
 
 class Ligand(LigandCase):
@@ -24,6 +35,33 @@ class Ligand(LigandCase):
         self.solvate()
         self.compare(FIELD)
         self.compare(FIELD | GAPSYS)
+
+    def test_walls_and_an_electric_field(self) -> None:
+        """No atom is within wall-r-linpot of a wall, where GROMACS's energy is not linear."""
+        self.solvate()
+        x, y, z = self.text("conf.gro").split()[-3:]
+        gmx(self.folder, "editconf", "-f", "conf", "-o", "conf", "-box", x, y, str(float(z) + 1.3))
+        self.compare(FIELD | WALLS)
+        self.prepare(FIELD | WALLS | {"electric-field-z": "2 0 0 0", "nsteps": 0})
+        self.mdrun("-deffnm md")
+        plain, pushed = (read_trr(self.folder / f"{n}.trr")[0][1]["f"][2] for n in ("ours", "md"))
+        self.assertAlmostEqual(pushed - plain, (0.7 * -0.3 + 0.3 * 0.2) * 2 * 96.485, delta=0.01)
+
+    def test_histograms(self) -> None:
+        """Some overflow, and are counted from both ends."""
+        self.solvate()
+        blocks = {
+            "separate-dhdl-file": "no",
+            "nstdhdl": 1,
+            "nstenergy": 10,
+            "init-step": 1,
+            "nsteps": 9,
+        }
+        self.prepare(blocks | {"dh-hist-size": 4, "dh-hist-spacing": 3})
+        self.mdrun("-s md -deffnm ours")
+        gmx_mdrun(self.folder, "-s", "md", "-deffnm", "gmx")
+        ours, theirs = (read_edr(self.folder / f"{name}.edr").blocks for name in ("ours", "gmx"))
+        self.assertEqual(ours, theirs)
 
     def test_droplet_with_an_exclusion_beyond_the_cut_off(self) -> None:
         """The lists outgrow the room that the mean density gives them."""
@@ -72,7 +110,7 @@ class Ligand(LigandCase):
         switch: dict[str, object] = {"vdw-modifier": "force-switch", "rvdw-switch": 0.6}
         mesh: dict[str, object] = {"vdwtype": "PME"}
         self.solvate()
-        for changes in (switch, switch | GAPSYS, FIELD | {"sc-power": 2}, mesh):
+        for changes in (switch, switch | GAPSYS, FIELD | {"sc-power": 2}, mesh, WALLS | SLAB):
             self.prepare(lambdas | changes)
             self.mdrun("-deffnm md")
             row = self.rows("md.xvg")[0]
@@ -85,9 +123,7 @@ class Ligand(LigandCase):
     def test_refusals(self) -> None:
         self.solvate()
         refused: dict[str, dict[str, object]] = {
-            "dh-hist-size": {"separate-dhdl-file": "no", "dh_hist_size": 10},
             "integrator = bd": {"integrator": "bd"},
-            "electric field": {"electric-field-x": "1 0 0 0"},
             "rvdw-switch": GAPSYS | {"vdw-modifier": "force-switch", "rvdw-switch": 0.2},
         }
         for words, changes in refused.items():

@@ -19,8 +19,8 @@ SETTINGS = {
     "nstenergy": "10",
     "nstxout": "10",
     "nstfout": "30",
-    "nstorireout": "0",
-    "nstdisreout": "0",
+    "nstorireout": "10",
+    "nstdisreout": "20",
     "coulombtype": "reaction-field",
     "rcoulomb": "0.9",
     "rvdw": "0.9",
@@ -95,9 +95,9 @@ def orientation_restraints() -> str:
 @unittest.skipUnless(shutil.which(GMX), "GROMACS is not installed")
 class AgainstGromacs(Case):
     def prepare(
-        self, options: str, box: str = SKEWED, first: str = CHAIN, shift: float = 0
+        self, options: str, box: str = SKEWED, first: str = CHAIN, shift: float = 0, copies: int = 1
     ) -> None:
-        """Makes md.tpr. `first` describes the first chain. `shift` moves all, along each axis."""
+        """Makes md.tpr. `first` describes the first `copies` chains. `shift` moves all."""
         jitter = random.Random(1)
         lines = []
         for corner in itertools.product((0.3, 1.0, 1.7, 2.4), repeat=3):
@@ -122,7 +122,7 @@ class AgainstGromacs(Case):
                 TYPES,
                 "[ moleculetype ]\nFirst 3" + first,
                 "[ moleculetype ]\nOther 3" + CHAIN,
-                f"[ system ]\nChains\n[ molecules ]\nFirst 1\nOther {CHAINS - 1}",
+                f"[ system ]\nChains\n[ molecules ]\nFirst {copies}\nOther {CHAINS - copies}",
             ],
             "index.ndx": [f"[ {g} ]\n" + "\n".join(map(str, n)) for g, n in groups.items()],
             "grompp.mdp": [f"{option} = {value}" for option, value in settings.items()],
@@ -132,7 +132,7 @@ class AgainstGromacs(Case):
         gmx(self.folder, "grompp", "-n", "-o", "md", "-maxwarn", "9")
 
     def compare(self, flags: str = "") -> None:
-        """Every energy term, by name and in order, and the first forces."""
+        """Every energy term, by name and in order, single restraints, and the first forces."""
         self.mdrun(f"-s md -deffnm ours {flags}")
         gmx_mdrun(self.folder, "-s", "md", "-deffnm", "gmx", *flags.split())
         ours, theirs = (read_edr(self.folder / f"{name}.edr") for name in ("ours", "gmx"))
@@ -142,6 +142,9 @@ class AgainstGromacs(Case):
             for term, value in ours.frames[step].items():
                 limit = 3e-5 * abs(value) + (0.2 if "bar" in ours.units[term] else 0.02)
                 self.assertAlmostEqual(value, frame[term], None, (term, step), limit)
+            # An order tensor's axes may have either sign.
+            for a, b in zip(ours.blocks[step], theirs.blocks[step], strict=True):
+                self.assertAlmostEqual(abs(a), abs(b), None, step, 1e-3 * (1 + abs(b)))
         forces = [read_trr(self.folder / f"{name}.trr")[0][1]["f"] for name in ("ours", "gmx")]
         self.assertLess(math.dist(*forces), 2e-5 * math.hypot(*forces[1]))
 
@@ -153,6 +156,23 @@ class AgainstGromacs(Case):
 
     def test_energy_groups_between_walls(self) -> None:
         self.prepare(GROUPS + "coulombtype pme; vdwtype pme" + WALLS, CUBE)
+        self.compare()
+
+    def test_a_charged_slab(self) -> None:
+        """GROMACS has its forces, but an energy that depends on the height of the vacuum."""
+        energies = []
+        for factor in (2.5, 4):
+            options = f"nsteps 0; coulombtype pme; pme-order 8; wall-ewald-zfac {factor}"
+            self.prepare(options + WALLS, CUBE, CHAIN.replace("H 3 0.2", "H 3 2.2"))
+            self.mdrun("-s md -deffnm ours")
+            energies.append(read_edr(self.folder / "ours.edr").frames[0]["Potential"])
+        self.assertAlmostEqual(energies[0], energies[1], delta=0.01)
+        gmx_mdrun(self.folder, "-s", "md", "-deffnm", "gmx")
+        forces = [read_trr(self.folder / f"{name}.trr")[0][1]["f"] for name in ("ours", "gmx")]
+        self.assertLess(math.dist(*forces), 2e-5 * math.hypot(*forces[1]))
+
+    def test_p3m(self) -> None:
+        self.prepare("coulombtype p3m-ad; pme-order 5; fourierspacing 0.25; nsteps 0")
         self.compare()
 
     def test_pressure_coupling_between_walls(self) -> None:
@@ -269,6 +289,12 @@ class AgainstGromacs(Case):
                 options += "; disre simple; disre-fc 20000; disre-tau 0.01"
                 self.prepare(options, first=CHAIN + DISTANCES + more)
                 self.compare()
+
+    def test_an_ensemble_of_distance_restraints(self) -> None:
+        for options in ("disre-weighting equal", "disre-tau 0.01"):
+            options += "; disre ensemble; disre-fc 20000"
+            self.prepare(options, first=CHAIN + DISTANCES + TOO_NEAR, copies=3)
+            self.compare()
 
     def test_either_program_continues_the_averages(self) -> None:
         options = "disre simple; disre-fc 20000; disre-tau 0.05; nsteps 40"

@@ -345,6 +345,7 @@ METHODS = {
     "long range": {
         "pme": f"{PME}; dispcorr enerpres",
         "ewald": "coulombtype ewald; fourierspacing 0.6",
+        "p3m-ad": "coulombtype p3m-ad",
         "lj-pme": f"{PME}; vdwtype pme",
         "epsilon-surface": f"{PME}; epsilon-surface 3",
         "force-switch": "vdw-modifier force-switch; rvdw-switch 0.5",
@@ -386,6 +387,7 @@ METHODS = {
     "free energy": {
         "lambda-states": f"{STATES}; calc-lambda-neighbors -1; dhdl-print-energy total",
         "dhdl-in-edr": f"{STATES}; separate-dhdl-file no; nstdhdl 10",
+        "dh-histograms": f"{STATES}; separate-dhdl-file no; nstdhdl 10; dh-hist-size 30",
         "gapsys": f"{STATES}; sc-function gapsys",
         "slow-growth": GROWTH,
         "growing-masses": f"{GROWTH}; define -DGROWING",
@@ -399,10 +401,11 @@ METHODS = {
         "positions": "define -DPOSITIONS",
         "tabulated": "define -DTABULATED",
         "distances": "define -DDISTANCES; disre simple",
-        "disre-tau": "define -DDISTANCES; disre simple; disre-tau 1; disre-mixed yes",
+        "disre-tau": "define -DDISTANCES; disre ensemble; disre-tau 1; disre-mixed yes; "
+        "nstdisreout 28",
         "orientations": "define -DORIENTATIONS; orire yes; orire-fc 1; orire-fitgrp Solute",
         "orire-tau": "define -DORIENTATIONS; orire yes; orire-fc 1; orire-fitgrp Solute; "
-        "orire-tau 1",
+        "orire-tau 1; nstorireout 35",
     },
     "rotation": {
         "rotation": rotation("type iso-pf", "type rm2; pivot 0.9 0.9 0.9; fit-method potential"),
@@ -470,8 +473,8 @@ CONFLICTS = [
     ("c-rescale semiisotropic", "annealing"),
     ("bd", "acc-grps growing-masses"),
     (BAROSTATS, "periodic"),
-    ("walls wall-tables walls-3dc", f"{BAROSTATS} {ALCHEMY} triclinic comm-angular mts mts-all"),
-    ("ewald epsilon-surface field", ALCHEMY),
+    ("walls wall-tables walls-3dc", f"{BAROSTATS} triclinic comm-angular mts mts-all"),
+    ("ewald", ALCHEMY),
     ("freezegrps", "pull-constraint comm-angular comm-correction growing-masses"),
     ("growing-masses", f"shake lincs lincs-networks {' '.join(METHODS['pull'])}"),
     ("cos-acceleration deform strain", f"bd {VERLET}"),

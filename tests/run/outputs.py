@@ -51,7 +51,7 @@ def read_edr(path: Path) -> Energies:
         values = cursor.take(f"{count * stride}f")
         energies.frames[step] = dict(zip(units, values[::stride], strict=True))
         energies.sums[step] = values[stride - 1 :: stride]
-        energies.blocks[step] = [x for kind, n in arrays for x in cursor.take(f"{n}{'ifd'[kind]}")]
+        energies.blocks[step] = [x for kind, n in arrays for x in cursor.take(f"{n}{'ifdq'[kind]}")]
         energies.times.append(time)
         energies.steps.append(step)
     return energies

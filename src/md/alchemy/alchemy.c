@@ -168,6 +168,7 @@ static hy_status set_up(hy_alchemy *a, double list_radius, hy_mover *mover, hy_e
     const hy_source *source = &hy_source_alchemy;
     const int states = c->lambdas->path.states;
 
+    a->linear.stretch = hy_box_stretch(c->system);
     a->linear.coulomb_mesh = hy_uses_ewald(c->system) && c->perturbed.charges;
     a->linear.lj_mesh = c->system->hamiltonian.vdw.type == HY_VDW_PME && c->perturbed.types;
     a->width = HY_TALLY_ENERGY + 1 + states - HY_FIRST_TALLY;
@@ -427,7 +428,8 @@ static void linear_slopes(const hy_alchemy *a, int record, const hy_md_energies 
     slope[HY_LAMBDA_MASS] = tally_of(a, record, HY_TALLY_SLOPE + HY_OF_MASSES);
     slope[HY_LAMBDA_BONDED] = tally_of(a, record, HY_TALLY_CONSTRAINTS);
     slope[HY_LAMBDA_RESTRAINT] = tally_of(a, record, HY_TALLY_PULL);
-    slope[HY_LAMBDA_VDW] = hy_vdw_slope(&a->linear, lj, hy_volume_of(e));
+    slope[HY_LAMBDA_VDW] =
+        hy_vdw_slope(&a->linear, lj, hy_volume_of(e)) + tally_of(a, record, HY_TALLY_WALLS);
     slope[HY_LAMBDA_COULOMB] = hy_coulomb_slope(&a->linear, coulomb, hy_volume_of(e));
 }
 

@@ -81,14 +81,18 @@ HY_KERNEL void hy_record_tallies(int width, HY_GLOBAL const hy_progress *progres
 {
     HY_FOR_EACH(i, width) {
         const int tally = HY_FIRST_TALLY + i;
-        const bool from_sums = tally == HY_TALLY_CONSTRAINTS || tally == HY_TALLY_PULL;
+        const bool from_sums =
+            tally == HY_TALLY_CONSTRAINTS || tally == HY_TALLY_PULL || tally == HY_TALLY_WALLS;
         const int source = tally == HY_TALLY_CONSTRAINTS ? HY_SUM_CONSTRAINT_SLOPE
                            : tally == HY_TALLY_PULL      ? HY_SUM_PULL_SLOPE
+                           : tally == HY_TALLY_WALLS     ? HY_SUM_WALL_SLOPE
                            : tally == HY_TALLY_MESH      ? HY_TERM_COULOMB_RECIPROCAL
                            : tally == HY_TALLY_LJ_MESH   ? HY_TERM_LJ_RECIPROCAL
                                                          : tally;
 
-        records[progress->records * width + i] = hy_sum_take(from_sums ? sums : tallies, source);
+        records[progress->records * width + i] =
+            hy_sum_take(from_sums ? sums : tallies, source) +
+            (tally == HY_TALLY_MESH ? hy_sum_take(sums, HY_SUM_FURTHER_SLAB) : 0);
     }
 }
 
@@ -113,15 +117,17 @@ HY_KERNEL void hy_compare_states(hy_alchemy_job job, HY_GLOBAL const double *lam
 {
     const hy_mesh_energies coulomb = {hy_lambda_in_view(job, lambdas, progress, HY_OF_COULOMB),
                                       hy_sum_value(sums, HY_TERM_COULOMB_RECIPROCAL),
-                                      hy_sum_value(tallies, HY_TERM_COULOMB_RECIPROCAL)};
+                                      hy_sum_value(tallies, HY_TERM_COULOMB_RECIPROCAL) +
+                                          hy_sum_value(sums, HY_SUM_FURTHER_SLAB)};
     const hy_mesh_energies lj = {hy_lambda_in_view(job, lambdas, progress, HY_OF_VDW),
                                  hy_sum_value(sums, HY_TERM_LJ_RECIPROCAL),
                                  hy_sum_value(tallies, HY_TERM_LJ_RECIPROCAL)};
     const double here = hy_sum_value(tallies, HY_TALLY_ENERGY);
+    const double volume = hy_box_volume(*box) / terms.stretch;
     double linear[HY_OF_RESTRAINTS + 1] = {0};
 
-    linear[HY_OF_COULOMB] = hy_coulomb_slope(&terms, coulomb, hy_box_volume(*box));
-    linear[HY_OF_VDW] = hy_vdw_slope(&terms, lj, hy_box_volume(*box));
+    linear[HY_OF_COULOMB] = hy_coulomb_slope(&terms, coulomb, volume);
+    linear[HY_OF_VDW] = hy_vdw_slope(&terms, lj, volume) + hy_sum_value(sums, HY_SUM_WALL_SLOPE);
     linear[HY_OF_RESTRAINTS] = hy_sum_value(sums, HY_SUM_PULL_SLOPE);
     HY_FOR_EACH(state, job.path.states) {
         hy_double2 there = {hy_sum_value(tallies, HY_TALLY_ENERGY + 1 + state) - here, 0};

@@ -68,7 +68,11 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
         HY_TRY(hy_mem_write(l->table.mem, HY_LISTED_LAMBDAS + kind * states, fep->lambdas[kind],
                             states, sizeof(double), err));
     hy_register_part(setup->registry, HY_LAMBDAS, l);
-    return hy_lambda_moves(l->system) ? prepare_moves(l, setup->registry, err) : HY_OK;
+    if (hy_lambda_moves(l->system))
+        HY_TRY(prepare_moves(l, setup->registry, err));
+    l->source = (hy_lambda_source){l->path, l->table};
+    hy_register_part(setup->registry, HY_LAMBDA_SOURCE, &l->source);
+    return HY_OK;
 }
 
 static void release(void *self)

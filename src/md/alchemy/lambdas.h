@@ -7,6 +7,7 @@
 #ifndef HY_MD_ALCHEMY_LAMBDAS_H
 #define HY_MD_ALCHEMY_LAMBDAS_H
 
+#include "md/domain/lambda_source.h"
 #include "md/domain/module.h"
 #include "system/perturbation.h"
 
@@ -28,6 +29,7 @@ typedef struct {
     hy_atoms *atoms;
     hy_lambda_path path;
     hy_double_buffer table;  /* See system/lambda.h. */
+    hy_lambda_source source; /* Those two, for the layer of forces. */
     hy_lambda_sample sample; /* Of the selected record. Free energy fills in all but the state. */
 
     /* The rest is absent unless the run moves. */

@@ -7,6 +7,7 @@
 
 typedef struct {
     hy_bulk_terms bulk[2];
+    double stretch; /* The mesh's volume over the system's, which is `volume` below. */
     int32_t coulomb_mesh, lj_mesh; /* Whether each depends on lambda. */
 } hy_linear_terms;
 
@@ -22,7 +23,7 @@ HY_INLINE double hy_mesh_slope(hy_mesh_energies mesh)
 
 HY_INLINE double hy_coulomb_slope(const hy_linear_terms *t, hy_mesh_energies mesh, double volume)
 {
-    mesh.there += t->bulk[hy_further_end(mesh.lambda)].background / volume;
+    mesh.there += t->bulk[hy_further_end(mesh.lambda)].background / (volume * t->stretch);
     return t->bulk[1].self_energy - t->bulk[0].self_energy +
            (t->coulomb_mesh ? hy_mesh_slope(mesh) : 0);
 }

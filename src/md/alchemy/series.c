@@ -1,6 +1,7 @@
 #include "md/alchemy/series.h"
 
 #include "base/alloc.h"
+#include "md/alchemy/histogram.h"
 #include "md/alchemy/lambdas.h"
 
 /* Greek letters, for xmgrace. */
@@ -315,6 +316,8 @@ static hy_status add_energy_blocks(const void *self, hy_energy_blocks *frame, hy
         blocks[1 + c] = column_block(&system->hamiltonian.fep, columns[c],
                                      rows->count > 0 ? rows->values + (size_t)c * rows->room : NULL,
                                      rows->count, &all[1 + c]);
+    for (int c = 0; c < count && hy_wants_histograms(&system->hamiltonian.fep); c++)
+        HY_TRY(hy_make_histogram(&system->hamiltonian.fep, frame, &blocks[1 + c], err));
     return HY_OK;
 }
 

@@ -19,6 +19,7 @@ enum {
     HY_TALLY_LJ_MESH,               /* And LJ-PME's. */
     HY_TALLY_CONSTRAINTS,           /* Their dH/dlambda. */
     HY_TALLY_PULL,                  /* And the pull coordinates'. */
+    HY_TALLY_WALLS,                 /* And the walls'. */
     HY_TALLY_SLOPE,                 /* [kind] dH/dlambda */
     HY_TALLY_ENERGY = HY_TALLY_SLOPE + HY_OF_RESTRAINTS + 1 /* [view] */
 };
@@ -67,12 +68,6 @@ HY_INLINE double hy_lambda_in_view(hy_alchemy_job job, HY_GLOBAL const double *l
 HY_INLINE bool hy_view_has_slopes(hy_alchemy_job job)
 {
     return job.energies && (hy_group_id_y() == 0 || job.all_slopes);
-}
-
-/* The end state, 0 or 1, whose mesh energy gives dV/dlambda with the smaller rounding error. */
-HY_INLINE int hy_further_end(double lambda)
-{
-    return lambda < 0.5;
 }
 
 /* Atoms that overlap here may have hard cores in another state. Its energy is then merely huge. */

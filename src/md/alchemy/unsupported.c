@@ -1,5 +1,6 @@
 #include "md/alchemy/unsupported.h"
 
+#include "md/alchemy/histogram.h"
 #include "md/alchemy/pair_model.h"
 #include "md/motion/integrate/methods.h"
 #include "system/perturbation.h"
@@ -22,10 +23,9 @@ static bool lambdas_leave_range(const hy_system *system)
 static const char *unsupported_option(const hy_system *system)
 {
     const hy_fep_options *fep = &system->hamiltonian.fep;
-    const bool dynamics = !hy_is_minimiser(system);
 
-    if (dynamics && !fep->separate_dhdl_file && fep->dh_hist_size > 0)
-        return "dh-hist-size with separate-dhdl-file = no";
+    if (fep->dh_hist_size > HY_MOST_HISTOGRAM_BINS)
+        return "dh-hist-size above 1000000";
     if (lambdas_leave_range(system))
         return "lambdas above 1, listed or reached through delta-lambda";
     if (fep->sc_function == HY_SOFT_CORE_BEUTLER && fep->sc_alpha != 0 &&
@@ -54,21 +54,10 @@ static bool parabola_meets_switch(const hy_system *system)
     return false;
 }
 
-/* These methods read the charges or types that the pair loops see. */
 static const char *unsupported_with_atoms(const hy_system *system, hy_perturbations found)
 {
-    const hy_electric_field *field = system->hamiltonian.field;
-
     if (found.masses && system->protocol.integrator == HY_INTEGRATOR_BD)
         return "perturbed masses with integrator = bd";
-    if (system->hamiltonian.walls.count > 0)
-        return "perturbed atoms with walls";
-    if (found.charged && hy_uses_ewald(system) &&
-        (system->hamiltonian.ewald.geometry != HY_EWALD_3D ||
-         system->hamiltonian.ewald.epsilon_surface != 0))
-        return "charged, perturbed atoms with ewald-geometry = 3dc or epsilon-surface";
-    if (found.charged && (field[0].e0 != 0 || field[1].e0 != 0 || field[2].e0 != 0))
-        return "charged, perturbed atoms with an electric field";
     if (parabola_meets_switch(system))
         return "sc-function = gapsys with soft cores that reach past rvdw-switch";
     return NULL;

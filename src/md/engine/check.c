@@ -28,10 +28,6 @@ static void check_interactions(hy_refusals *r, const hy_system *system)
           plain | BIT(HY_MODIFIER_FORCE_SWITCH) | BIT(HY_MODIFIER_POTENTIAL_SWITCH));
     hy_refuse_if(r, system->hamiltonian.vdw.cutoff > system->hamiltonian.coulomb.cutoff,
                  "rvdw above rcoulomb", NULL);
-    hy_refuse_if(r,
-                 system->protocol.search.drift_tolerance <= 0 && !hy_is_minimiser(system) &&
-                     !hy_inserts(system) && system->protocol.search.interval > HY_MAX_RECORDS,
-                 "nstlist above 500 with a fixed rlist", NULL);
 }
 
 static void check_dynamics(hy_refusals *r, const hy_system *system)

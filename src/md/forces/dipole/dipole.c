@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "md/domain/lambda_source.h"
 #include "md/forces/dipole/link.h"
 
 #include <math.h>
@@ -14,8 +15,9 @@ enum { GROUP_SIZE = 256, LAYERS = 1000 };
 typedef struct {
     hy_atoms *atoms;
     hy_dipole_settings settings;
+    hy_lambda_source lambdas;
     HY_BUFFER(hy_dipole_link) links;
-    hy_double_buffer parts;
+    HY_BUFFER(hy_moments) parts;
     hy_kernel *sum_parts, *forces;
 } hy_dipole;
 
@@ -38,22 +40,23 @@ static const char *unsupported(const hy_system *system)
         return "a negative epsilon-surface";
     if (system->hamiltonian.ewald.geometry == HY_EWALD_3DC)
         return "epsilon-surface with ewald-geometry = 3dc";
-    if (system->hamiltonian.free_energy != HY_FREE_ENERGY_NO ||
-        system->hamiltonian.periodic_molecules)
-        return "epsilon-surface with free-energy or periodic-molecules";
+    if (system->hamiltonian.periodic_molecules)
+        return "epsilon-surface with periodic-molecules";
     return NULL;
 }
 
 /* Fills in the links of the block's first molecule. `order` and `parent` are working memory. */
-static hy_status link_molecule(const hy_molecule_type *molecule, bool in_slab, int *order,
-                               int *parent, hy_dipole_link *links, hy_error *err)
+static hy_status link_molecule(const hy_molecule_type *molecule, int state, bool in_slab,
+                               int *order, int *parent, hy_dipole_link *links, hy_error *err)
 {
     HY_TRY(hy_molecule_tree(molecule, order, parent, err));
     for (int i = molecule->atom_count - 1; i >= 0; i--) {
         const int atom = order[i];
 
         links[atom].parent = parent[atom];
-        links[atom].charge += (float)molecule->atoms[atom].charge;
+        links[atom].own_charge =
+            (float)(state == 0 ? molecule->atoms[atom].charge : molecule->atoms[atom].charge_b);
+        links[atom].charge += links[atom].own_charge;
         if (parent[atom] != atom)
             links[parent[atom]].charge += links[atom].charge;
         else if (fabsf(links[atom].charge) < NEUTRAL)
@@ -66,8 +69,8 @@ static hy_status link_molecule(const hy_molecule_type *molecule, bool in_slab, i
     return HY_OK;
 }
 
-static hy_status link_molecules(const hy_topology *top, bool in_slab, hy_dipole_link *links,
-                                hy_error *err)
+static hy_status link_molecules(const hy_topology *top, int state, bool in_slab,
+                                hy_dipole_link *links, hy_error *err)
 {
     int *work = NULL;
     hy_status status = HY_NEW(&work, (size_t)2 * top->atom_count, err);
@@ -79,10 +82,10 @@ static hy_status link_molecules(const hy_topology *top, bool in_slab, hy_dipole_
         hy_dipole_link *first = links + block->first_atom;
 
         if (block->molecule_count > 0)
-            status = link_molecule(molecule, in_slab, work, work + size, first, err);
+            status = link_molecule(molecule, state, in_slab, work, work + size, first, err);
         for (int i = block->molecule_count * size - 1; i >= 0; i--)
             first[i] = (hy_dipole_link){block->first_atom + i - i % size + first[i % size].parent,
-                                        first[i % size].charge};
+                                        first[i % size].charge, first[i % size].own_charge};
     }
     free(work);
     return status;
@@ -91,14 +94,21 @@ static hy_status link_molecules(const hy_topology *top, bool in_slab, hy_dipole_
 static hy_status upload_links(hy_dipole *dipole, const hy_system *system, hy_error *err)
 {
     const hy_topology *top = &system->topology;
+    const size_t count = (size_t)dipole->settings.states * top->atom_count;
     hy_dipole_link *links = NULL;
+    hy_status status = HY_NEW(&links, count, err);
 
-    HY_TRY(HY_NEW(&links, top->atom_count, err));
+    for (int state = 0; state < dipole->settings.states && status == HY_OK; state++) {
+        hy_dipole_link *own = links + (size_t)state * top->atom_count;
+        double charge = 0;
 
-    hy_status status = link_molecules(top, !has_surface(system), links, err);
-
+        status = link_molecules(top, state, !has_surface(system), own, err);
+        for (int i = 0; i < top->atom_count; i++)
+            charge += own[i].parent == i ? own[i].charge : 0;
+        dipole->settings.net_charge[state] = (float)charge;
+    }
     if (status == HY_OK)
-        status = HY_ALLOC_FROM(dipole->atoms->dev, &dipole->links, links, top->atom_count, err);
+        status = HY_ALLOC_FROM(dipole->atoms->dev, &dipole->links, links, count, err);
     free(links);
     return status;
 }
@@ -138,10 +148,13 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
                                 : 2 * HY_PI * HY_COULOMB_CONSTANT /
                                       (2 * system->hamiltonian.ewald.epsilon_surface +
                                        system->hamiltonian.coulomb.epsilon_r);
+    const bool changes = hy_find_perturbations(system).charges;
     const float across = has_surface(system) ? (float)strength : 0;
 
-    dipole->settings =
-        (hy_dipole_settings){{across, across, (float)strength}, .top = middle_of_vacuum(system)};
+    dipole->settings = (hy_dipole_settings){{across, across, (float)strength},
+                                            .top = middle_of_vacuum(system),
+                                            .states = changes ? 2 : 1};
+    dipole->lambdas = hy_find_lambdas(setup, changes);
     dipole->atoms = setup->atoms;
     for (int d = 0; d < 3; d++) {
         hy_term term = {"Mu-X", "D", .place = HY_AFTER_TENSORS};
@@ -150,7 +163,7 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
         dipole->settings.terms[d] = hy_register_term(setup->registry, term);
     }
     HY_TRY(upload_links(dipole, system, err));
-    HY_TRY(HY_ALLOC(dev, &dipole->parts, (size_t)3 * HY_DIPOLE_GROUPS, err));
+    HY_TRY(HY_ALLOC(dev, &dipole->parts, (size_t)2 * HY_DIPOLE_GROUPS, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_dipole, "hy_dipole_parts", NULL, &dipole->sum_parts, err));
     return hy_kernel_get(dev, &hy_source_dipole, "hy_dipole_forces", NULL, &dipole->forces, err);
 }
@@ -172,7 +185,8 @@ static void add_forces(void *self, const hy_step *step)
         return;
 
     const hy_atoms *a = dipole->atoms;
-    const hy_grid parts = {.groups = {HY_DIPOLE_GROUPS}, .group_size = {HY_GPU_LANES}};
+    const hy_grid parts = {.groups = {HY_DIPOLE_GROUPS, dipole->settings.states},
+                           .group_size = {HY_GPU_LANES}};
     const int pushed = dipole->settings.factor.z != 0 ? a->layout.atoms : 0;
 
     HY_LAUNCH(step->stream, dipole->sum_parts, parts, HY_INT(a->layout.atoms),
@@ -180,8 +194,9 @@ static void add_forces(void *self, const hy_step *step)
               HY_BUF(dipole->parts));
     HY_LAUNCH(step->stream, dipole->forces, hy_grid_for(a->dev, HY_MAX(pushed, 1), GROUP_SIZE),
               HY_INT(pushed), HY_VAL(dipole->settings), HY_INT(energies), HY_VAL(a->layout),
-              HY_BUF(a->box), HY_BUF(a->x), HY_BUF(dipole->parts), HY_BUF(a->wide_force),
-              HY_BUF(a->sums));
+              HY_INT(step->offset), HY_BUF(a->progress), HY_VAL(dipole->lambdas.path),
+              HY_BUF(dipole->lambdas.table), HY_BUF(dipole->links), HY_BUF(a->box), HY_BUF(a->x),
+              HY_BUF(dipole->parts), HY_BUF(a->wide_force), HY_BUF(a->sums));
 }
 
 const hy_module hy_dipole_module = {

@@ -10,9 +10,14 @@
 
 enum { HY_DIPOLE_GROUPS = 256 };
 
+/* The sums of q x, q y, q z and q z^2. */
+typedef struct {
+    double x, y, z, zz;
+} hy_moments;
+
 typedef struct {
     int32_t parent; /* The atom itself if it hangs from the origin. */
-    float charge;
+    float charge, own_charge;
 } hy_dipole_link;
 
 typedef struct {
@@ -22,6 +27,8 @@ typedef struct {
      * vacuum. */
     float top;
     int32_t terms[3]; /* Of the dipole along each axis. */
+    int32_t states;   /* 2 if charges change with lambda. */
+    float net_charge[2];
 } hy_dipole_settings;
 
 #endif

@@ -5,7 +5,8 @@
 #include "device/dialect.h"
 
 typedef struct {
-    int32_t first, end; /* Its pairs of atoms. */
+    int32_t first, end;     /* Its pairs of atoms. */
+    int32_t copies, stride; /* So many molecules have them, so many pairs apart. */
     float low, up1, up2, k;
     int32_t conservative; /* Else its pairs share the force equally. */
     int32_t averaged;     /* Whether it acts on averages over time. */

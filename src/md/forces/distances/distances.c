@@ -1,6 +1,7 @@
 #include "md/forces/distances/distances.h"
 
 #include "base/alloc.h"
+#include "md/domain/frame_values.h"
 #include "md/domain/history.h"
 #include "md/forces/distances/distance_restraint.h"
 
@@ -17,6 +18,7 @@ typedef struct {
 
     hy_distance_averaging time;
     hy_history history;
+    hy_frame_values output; /* Each pair's distance, and then its averaged r^-3. */
     int energy_term, violation_term;
 } hy_distances;
 
@@ -37,6 +39,7 @@ static int group_pairs(const hy_system *system, const hy_interaction_list *list,
         if (molecule != last_molecule || p[0] != parameters[entry[-3]].p[0])
             restraints[count++] = (hy_distance_restraint){
                 .first = n,
+                .copies = 1,
                 .low = (float)p[2],
                 .up1 = (float)p[3],
                 .up2 = (float)p[4],
@@ -53,6 +56,28 @@ static int group_pairs(const hy_system *system, const hy_interaction_list *list,
     return count;
 }
 
+/* With disre = ensemble, each restraint of a block's first molecule takes the pairs of the others
+ * too. Returns how many restraints are left. */
+static int join_copies(const hy_topology *top, hy_distance_restraint *restraints, int count)
+{
+    int kept = 0, n = 0, first_pair = 0;
+
+    for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++) {
+        const int stride = top->molecule_types[b->type].lists[HY_F_DISTANCE_RESTRAINTS].count;
+
+        for (; n < count && restraints[n].first < first_pair + b->molecule_count * stride; n++) {
+            restraints[n].copies = b->molecule_count;
+            restraints[n].stride = stride;
+            if (restraints[n].first < first_pair + stride)
+                restraints[kept++] = restraints[n];
+        }
+        first_pair += b->molecule_count * stride;
+    }
+    while (n < count) /* Those between molecules. */
+        restraints[kept++] = restraints[n++];
+    return kept;
+}
+
 static bool is_used(const hy_system *system)
 {
     return hy_topology_count(&system->topology, HY_F_DISTANCE_RESTRAINTS) > 0;
@@ -60,9 +85,18 @@ static bool is_used(const hy_system *system)
 
 static const char *unsupported(const hy_system *system)
 {
-    return is_used(system) && system->hamiltonian.distances.mode == HY_DISRE_ENSEMBLE
-               ? "disre = ensemble"
-               : NULL;
+    const hy_topology *top = &system->topology;
+
+    if (system->hamiltonian.distances.mode != HY_DISRE_ENSEMBLE)
+        return NULL;
+    for (const hy_molecule_block *a = top->blocks; a < top->blocks + top->block_count; a++) {
+        if (top->molecule_types[a->type].lists[HY_F_DISTANCE_RESTRAINTS].count == 0)
+            continue;
+        for (const hy_molecule_block *b = top->blocks; b < a; b++)
+            if (b->type == a->type)
+                return "disre = ensemble for a molecule on several lines of [ molecules ]";
+    }
+    return NULL;
 }
 
 static hy_status init(void *self, const hy_setup *setup, hy_error *err)
@@ -80,6 +114,9 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
         hy_register_term(setup->registry, (hy_term){"D.R.Viol. (nm)", "nm", HY_BESIDE_POTENTIAL,
                                                     .order = HY_F_DISTANCE_VIOLATIONS});
     HY_TRY(hy_history_init(&d->history, setup, HY_OF_DISTANCES, err));
+    HY_TRY(hy_frame_values_init(&d->output, setup, system->hamiltonian.distances.output_interval,
+                                2 * hy_topology_count(&system->topology, HY_F_DISTANCE_RESTRAINTS),
+                                err));
     d->time = (hy_distance_averaging){d->history.memory, d->history.averages > 0,
                                       system->hamiltonian.distances.mixed};
     HY_TRY(hy_kernel_get(dev, &hy_source_distances, "hy_distance_forces", NULL, &d->kernel, err));
@@ -90,6 +127,8 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
         status = HY_NEW(&restraints, list.count, err);
     if (status == HY_OK) {
         d->count = group_pairs(system, &list, pairs, restraints);
+        if (system->hamiltonian.distances.mode == HY_DISRE_ENSEMBLE)
+            d->count = join_copies(&system->topology, restraints, d->count);
         status = HY_ALLOC_FROM(dev, &d->pairs, pairs, list.count, err);
     }
     if (status == HY_OK)
@@ -107,6 +146,7 @@ static void release(void *self)
     HY_FREE(&d->restraints);
     HY_FREE(&d->pairs);
     hy_history_release(&d->history);
+    hy_frame_values_release(&d->output);
 }
 
 static void add_forces(void *self, const hy_step *step)
@@ -118,7 +158,8 @@ static void add_forces(void *self, const hy_step *step)
               HY_INT(step->yield != HY_YIELD_FORCES), HY_INT(d->energy_term),
               HY_INT(d->violation_term), HY_VAL(a->layout), HY_VAL(d->time), HY_BUF(d->restraints),
               HY_BUF(d->pairs), HY_BUF(d->history.past), HY_BUF(d->history.next), HY_BUF(a->box),
-              HY_BUF(a->x), HY_BUF(a->wide_force), HY_BUF(a->sums));
+              HY_BUF(a->x), HY_BUF(a->wide_force), HY_BUF(a->sums),
+              HY_INT((int)HY_LENGTH(&d->pairs)), HY_BUF(d->output.values));
 }
 
 static void after_move(void *self, const hy_step *step)
@@ -126,6 +167,42 @@ static void after_move(void *self, const hy_step *step)
     hy_distances *d = self;
 
     hy_history_advance(&d->history, step->stream);
+}
+
+static int64_t next_pause(const void *self, int64_t step)
+{
+    const hy_distances *d = self;
+
+    return hy_frame_values_next_pause(&d->output, step);
+}
+
+static void fetch(void *self, hy_stream *stream, int steps, int records)
+{
+    hy_distances *d = self;
+
+    (void)steps;
+    hy_frame_values_fetch(&d->output, stream, records);
+}
+
+static hy_status add_energy_blocks(const void *self, hy_energy_blocks *frame, hy_error *err)
+{
+    const hy_distances *d = self;
+    const float *values = hy_frame_values_at(&d->output, frame->step);
+    const int pairs = (int)HY_LENGTH(&d->pairs);
+
+    if (!values)
+        return HY_OK;
+
+    hy_edr_block *block = hy_more_energy_blocks(frame, 1, err);
+
+    if (!block)
+        return HY_NO_MEMORY;
+    *block =
+        (hy_edr_block){HY_EDR_DISTANCES,
+                       2,
+                       {{HY_EDR_FLOATS, pairs, values}, {HY_EDR_FLOATS, pairs, values + pairs}},
+                       NULL};
+    return HY_OK;
 }
 
 static hy_status restore(void *self, const hy_restored *state, hy_error *err)
@@ -146,5 +223,8 @@ const hy_module hy_distances_module = {
     .release = release,
     .queue[HY_PHASE_FORCES] = add_forces,
     .queue[HY_PHASE_AFTER_MOVE] = after_move,
+    .next_pause = next_pause,
+    .fetch = fetch,
+    .add_energy_blocks = add_energy_blocks,
     .restore = restore,
 };

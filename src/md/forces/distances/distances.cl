@@ -5,7 +5,11 @@
  * restraint is weaker by the weight of the time before the run. With disre-mixed, the force follows
  * the geometric mean of the averaged and the present violation.
  *
+ * With disre = ensemble, the sum is over all copies of the molecule. As in GROMACS, each copy then
+ * counts the energy and the violation.
+ *
  * Layout: history and next are as in domain/history.h; without averaging they have one element.
+ *         output is absent, or [distance, averaged r^-3][pair_count].
  * Launch: any grid; groups of a multiple of HY_LANES.
  */
 #include "md/domain/forces.h"
@@ -29,13 +33,18 @@ HY_INLINE float leverage(float distance, float inverse)
     return distance * inverse * sixth_power(distance * inverse);
 }
 
+HY_INLINE int pair_of(hy_distance_restraint r, int i)
+{
+    return r.first + i / (r.end - r.first) * r.stride + i % (r.end - r.first);
+}
+
 HY_KERNEL void hy_distance_forces(int count, int add_sums, int energy_term, int violation_term,
                                   hy_layout layout, hy_distance_averaging time,
                                   HY_GLOBAL const hy_distance_restraint *restraints,
                                   HY_GLOBAL const hy_int2 *pairs, HY_GLOBAL const float *history,
                                   HY_GLOBAL float *next, HY_GLOBAL const hy_box *box,
                                   HY_GLOBAL const hy_float4 *x, HY_GLOBAL int64_t *wide,
-                                  HY_GLOBAL int64_t *sums)
+                                  HY_GLOBAL int64_t *sums, int pair_count, HY_GLOBAL float *output)
 {
     HY_SUBGROUP(sg);
     const float missing = history[0] * time.memory;
@@ -49,10 +58,12 @@ HY_KERNEL void hy_distance_forces(int count, int add_sums, int energy_term, int 
         const hy_distance_restraint r = restraints[n];
         const float k = r.k * (1 - missing);
         const float span = r.up2 - r.up1;
+        const int members = r.copies * (r.end - r.first);
         float sum = 0;
         float averaged_sum = 0;
 
-        for (int p = r.first; p < r.end; p++) {
+        for (int i = 0; i < members; i++) {
+            const int p = pair_of(r, i);
             const float inverse = hy_rsqrt(hy_norm2(pair_vector(*box, x, pairs[p])));
 
             sum += sixth_power(inverse);
@@ -64,6 +75,10 @@ HY_KERNEL void hy_distance_forces(int count, int add_sums, int energy_term, int 
                 next[1 + p] = average;
                 averaged_sum += average * average;
             }
+            if (output && add_sums) {
+                output[p] = 1 / inverse;
+                output[pair_count + p] = time.averaging ? next[1 + p] : inverse * inverse * inverse;
+            }
         }
         const float present = hy_pow(sum, -1.0f / 6);
         const float distance = r.averaged ? hy_pow(averaged_sum, -1.0f / 6) : present;
@@ -72,9 +87,10 @@ HY_KERNEL void hy_distance_forces(int count, int add_sums, int energy_term, int 
         const float excess_now = hy_restrain_distance(present, r.low, r.up1, r.up2, k).excess;
         const float size = mixed ? hy_sqrt(hy_max(v.excess * excess_now, 0.0f)) : hy_abs(v.excess);
 
-        energy += v.energy;
-        violation += size;
-        for (int p = r.first; p < r.end && size != 0; p++) {
+        energy += (float)r.copies * v.energy;
+        violation += (float)r.copies * size;
+        for (int i = 0; i < members && size != 0; i++) {
+            const int p = pair_of(r, i);
             const hy_vec3 d = pair_vector(*box, x, pairs[p]);
             const float inverse = hy_rsqrt(hy_norm2(d));
             const float share =

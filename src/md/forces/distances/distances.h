@@ -1,4 +1,4 @@
-/* NMR distance restraints, without ensemble averaging. */
+/* NMR distance restraints. */
 #ifndef HY_MD_DISTANCES_H
 #define HY_MD_DISTANCES_H
 

@@ -2,7 +2,9 @@
 
 #include "md/forces/field/wave.h"
 
+#include "base/alloc.h"
 #include "base/units.h"
+#include "md/domain/lambda_source.h"
 
 HY_SOURCE(field);
 
@@ -11,6 +13,8 @@ enum { GROUP_SIZE = 256 };
 typedef struct {
     hy_atoms *atoms;
     hy_waves waves;
+    hy_lambda_source lambdas; /* These two are empty unless perturbed atoms have charges. */
+    hy_float2_buffer charges;
     hy_kernel *kernel;
 } hy_field;
 
@@ -31,6 +35,24 @@ static bool is_used(const hy_system *system)
     return in[0].e0 != 0 || in[1].e0 != 0 || in[2].e0 != 0;
 }
 
+static hy_status upload_charges(hy_field *field, const hy_topology *top, hy_error *err)
+{
+    hy_float2 *charges = NULL;
+
+    HY_TRY(HY_NEW(&charges, top->atom_count, err));
+    for (int i = 0; i < top->atom_count; i++) {
+        const hy_atom *atom = hy_topology_atom(top, i).atom;
+
+        charges[i] = hy_make_float2((float)atom->charge, (float)(atom->charge_b - atom->charge));
+    }
+
+    const hy_status status =
+        HY_ALLOC_FROM(field->atoms->dev, &field->charges, charges, top->atom_count, err);
+
+    free(charges);
+    return status;
+}
+
 static hy_status init(void *self, const hy_setup *setup, hy_error *err)
 {
     const hy_electric_field *in = setup->system->hamiltonian.field;
@@ -39,8 +61,18 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
     field->atoms = setup->atoms;
     field->waves = (hy_waves){wave_of(in[0]), wave_of(in[1]), wave_of(in[2]),
                               .dt = setup->system->protocol.dt};
+    field->lambdas = hy_find_lambdas(setup, hy_find_perturbations(setup->system).charged);
+    if (field->lambdas.table.mem)
+        HY_TRY(upload_charges(field, &setup->system->topology, err));
     return hy_kernel_get(field->atoms->dev, &hy_source_field, "hy_field_forces", NULL,
                          &field->kernel, err);
+}
+
+static void release(void *self)
+{
+    hy_field *field = self;
+
+    HY_FREE(&field->charges);
 }
 
 static hy_status restore(void *self, const hy_restored *state, hy_error *err)
@@ -59,6 +91,7 @@ static void add_forces(void *self, const hy_step *step)
 
     HY_LAUNCH(step->stream, field->kernel, hy_grid_for(a->dev, a->layout.atoms, GROUP_SIZE),
               HY_VAL(field->waves), HY_VAL(a->layout), HY_INT(step->offset), HY_BUF(a->progress),
+              HY_VAL(field->lambdas.path), HY_BUF(field->lambdas.table), HY_BUF(field->charges),
               HY_BUF(a->x), HY_BUF(a->wide_force));
 }
 
@@ -68,6 +101,7 @@ const hy_module hy_field_module = {
     .follows_ids = true,
     .is_used = is_used,
     .init = init,
+    .release = release,
     .queue[HY_PHASE_FORCES] = add_forces,
     .restore = restore,
 };

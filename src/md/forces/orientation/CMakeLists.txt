@@ -1,2 +1,2 @@
-target_sources(hy_md PRIVATE frame.c orientation.c)
+target_sources(hy_md PRIVATE frame.c orientation.c principal_axes.c)
 hy_portable_kernels(hy_md orientation.cl)

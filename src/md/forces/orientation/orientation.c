@@ -1,8 +1,10 @@
 #include "md/forces/orientation/orientation.h"
 
 #include "base/alloc.h"
+#include "md/domain/frame_values.h"
 #include "md/domain/history.h"
 #include "md/forces/orientation/frame.h"
+#include "md/forces/orientation/principal_axes.h"
 
 HY_SOURCE(orientation);
 
@@ -16,6 +18,7 @@ typedef struct {
     hy_float_buffer rows;
     hy_double_buffer moments;
     hy_history history;
+    hy_frame_values output;
     HY_BUFFER(hy_frame_link) links;
     hy_float4_buffer rotation;
     hy_kernel *find_frame, *fill_rows, *sum_moments, *forces;
@@ -98,7 +101,7 @@ static hy_status upload_tables(hy_orientation *o, const hy_topology *top, hy_err
     return status;
 }
 
-static hy_status set_up_averaging(hy_orientation *o, const hy_system *system, hy_error *err)
+static hy_status set_up_frame(hy_orientation *o, const hy_system *system, hy_error *err)
 {
     hy_device *dev = o->atoms->dev;
     const hy_float4 no_rotation = {0, 0, 0, 1};
@@ -106,12 +109,22 @@ static hy_status set_up_averaging(hy_orientation *o, const hy_system *system, hy
 
     HY_TRY(HY_ALLOC_FROM(dev, &o->rotation, &no_rotation, 1, err));
     o->settings.memory = o->history.memory;
-    if (o->history.averages == 0)
+    o->settings.averaging = o->history.averages > 0;
+    if (!o->settings.averaging && system->hamiltonian.orientations.output_interval <= 0)
         return HY_OK;
-    HY_TRY(hy_kernel_get(dev, &hy_source_orientation, "hy_orientation_frame", NULL, &o->find_frame,
-                         err));
-    hy_status status = hy_frame_links(system, &links, &o->settings.links, err);
 
+    hy_error cause;
+    hy_status status =
+        hy_frame_links(system, &links, &o->settings.links, o->settings.averaging ? err : &cause);
+
+    /* The axes of order tensors can do without a frame. */
+    if (status != HY_OK && !o->settings.averaging) {
+        free(links);
+        return HY_OK;
+    }
+    if (status == HY_OK)
+        status = hy_kernel_get(dev, &hy_source_orientation, "hy_orientation_frame", NULL,
+                               &o->find_frame, err);
     if (status == HY_OK)
         status = HY_ALLOC_FROM(dev, &o->links, links, o->settings.links, err);
     free(links);
@@ -138,8 +151,10 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
         hy_register_term(setup->registry, (hy_term){"Ori. R. RMSD", "obs", HY_BESIDE_POTENTIAL,
                                                     .order = HY_F_ORIENTATION_DEVIATION});
     HY_TRY(hy_history_init(&o->history, setup, HY_OF_ORIENTATIONS, err));
-    HY_TRY(set_up_averaging(o, system, err));
+    HY_TRY(set_up_frame(o, system, err));
     HY_TRY(upload_tables(o, &system->topology, err));
+    HY_TRY(hy_frame_values_init(&o->output, setup, system->hamiltonian.orientations.output_interval,
+                                2 * (size_t)s->restraints + 9 * (size_t)s->experiments, err));
     HY_TRY(HY_ALLOC(dev, &o->rows, (size_t)s->restraints * HY_ORIENTATION_ROW, err));
     HY_TRY(HY_ALLOC(dev, &o->moments, (size_t)s->experiments * HY_ORIENTATION_MOMENTS, err));
     HY_TRY(hy_kernel_get(dev, source, "hy_orientation_rows", NULL, &o->fill_rows, err));
@@ -158,6 +173,7 @@ static void release(void *self)
     HY_FREE(&o->links);
     HY_FREE(&o->rotation);
     hy_history_release(&o->history);
+    hy_frame_values_release(&o->output);
 }
 
 static void add_forces(void *self, const hy_step *step)
@@ -180,7 +196,8 @@ static void add_forces(void *self, const hy_step *step)
     HY_LAUNCH(stream, o->forces, by_restraint, HY_VAL(o->settings),
               HY_INT(step->yield != HY_YIELD_FORCES), HY_VAL(a->layout), HY_BUF(o->restraints),
               HY_BUF(o->rows), HY_BUF(o->moments), HY_BUF(o->rotation), HY_BUF(o->history.next),
-              HY_BUF(a->box), HY_BUF(a->x), HY_BUF(a->wide_force), HY_BUF(a->sums));
+              HY_BUF(a->box), HY_BUF(a->x), HY_BUF(a->wide_force), HY_BUF(a->sums),
+              HY_BUF(o->output.values));
 }
 
 static void after_move(void *self, const hy_step *step)
@@ -188,6 +205,48 @@ static void after_move(void *self, const hy_step *step)
     hy_orientation *o = self;
 
     hy_history_advance(&o->history, step->stream);
+}
+
+static int64_t next_pause(const void *self, int64_t step)
+{
+    const hy_orientation *o = self;
+
+    return hy_frame_values_next_pause(&o->output, step);
+}
+
+static void fetch(void *self, hy_stream *stream, int steps, int records)
+{
+    hy_orientation *o = self;
+
+    (void)steps;
+    hy_frame_values_fetch(&o->output, stream, records);
+}
+
+static hy_status add_energy_blocks(const void *self, hy_energy_blocks *frame, hy_error *err)
+{
+    const hy_orientation *o = self;
+    const float *values = hy_frame_values_at(&o->output, frame->step);
+    const int count = o->settings.restraints, experiments = o->settings.experiments;
+
+    if (!values)
+        return HY_OK;
+
+    hy_edr_block *blocks = hy_more_energy_blocks(frame, 3, err);
+    hy_principal_axes *axes = hy_arena_allocate(&frame->arena, experiments, sizeof *axes, err);
+    const hy_edr_values arrays[] = {
+        [HY_EDR_ORIENTATIONS] = {HY_EDR_FLOATS, count, values},
+        [HY_EDR_PRESENT_ORIENTATIONS] = {HY_EDR_FLOATS, o->settings.averaging ? count : 0,
+                                         values + count},
+        [HY_EDR_ORDER_TENSORS] = {HY_EDR_FLOATS, (int)(experiments * sizeof *axes / sizeof(float)),
+                                  axes}};
+
+    if (!blocks || !axes)
+        return HY_NO_MEMORY;
+    for (size_t e = 0; e < (size_t)experiments; e++)
+        axes[e] = hy_principal_axes_of(values + 2 * (size_t)count + 9 * e);
+    for (int id = 0; id < 3; id++)
+        blocks[id] = (hy_edr_block){id, 1, {arrays[id]}, NULL};
+    return HY_OK;
 }
 
 static hy_status restore(void *self, const hy_restored *state, hy_error *err)
@@ -208,5 +267,8 @@ const hy_module hy_orientation_module = {
     .release = release,
     .queue[HY_PHASE_FORCES] = add_forces,
     .queue[HY_PHASE_AFTER_MOVE] = after_move,
+    .next_pause = next_pause,
+    .fetch = fetch,
+    .add_energy_blocks = add_energy_blocks,
     .restore = restore,
 };

@@ -11,6 +11,8 @@
  * Layout: restraints are sorted by experiment, and those of experiment e start at start[e].
  *         rows is [restraints][HY_ORIENTATION_ROW], moments [experiments][HY_ORIENTATION_MOMENTS].
  *         past and next are as in domain/history.h.
+ *         output is absent, or has in the input's order each averaged value, each present one, and
+ *         then each S, as [3][3].
  * Launch: in the order below; the first in one group of HY_LANES, the rest in whole subgroups.
  */
 #include "md/domain/forces.h"
@@ -85,7 +87,7 @@ HY_KERNEL void hy_orientation_rows(hy_orientation_settings s,
         row[3] = scale * (r.y * r.y - r.z * r.z);
         row[4] = scale * 2 * r.y * r.z;
         row[HY_ORDER_COMPONENTS] = restraint.observed;
-        if (s.links > 0)
+        if (s.averaging)
             average_row(s.memory, missing, past + kept_at, next + kept_at, row);
     }
 }
@@ -155,17 +157,39 @@ HY_INLINE void add_energy(hy_orientation_settings s, float k, HY_GLOBAL const do
     hy_sum_add(sums, s.deviation_term, s.total_weight > 0 ? sqrt(squares / s.total_weight) : 0);
 }
 
-HY_INLINE float mixed_deviation(float present, HY_GLOBAL const float *row, const double *order)
+HY_INLINE float averaged_deviation(HY_GLOBAL const float *row, const double *order)
 {
-    double averaged = -row[HY_ORDER_COMPONENTS];
+    double deviation = -row[HY_ORDER_COMPONENTS];
 
     HY_UNROLL
     for (int i = 0; i < HY_ORDER_COMPONENTS; i++)
-        averaged += row[i] * order[i];
+        deviation += row[i] * order[i];
+    return (float)deviation;
+}
 
-    const float size = hy_sqrt(hy_max(present * (float)averaged, 0.0f));
+HY_INLINE float mixed_deviation(float present, float averaged)
+{
+    const float size = hy_sqrt(hy_max(present * averaged, 0.0f));
 
     return present < 0 ? -size : size;
+}
+
+HY_INLINE hy_vec3 order_times(const double *o, hy_vec3 r)
+{
+    return hy_v3((float)(o[0] * r.x + o[1] * r.y + o[2] * r.z),
+                 (float)(o[1] * r.x + o[3] * r.y + o[4] * r.z),
+                 (float)(o[2] * r.x + o[4] * r.y - (o[0] + o[3]) * r.z));
+}
+
+HY_INLINE void put_order(const double *order, HY_GLOBAL float *to)
+{
+    for (int d = 0; d < 3; d++) {
+        const hy_vec3 row = order_times(order, hy_v3(d == 0, d == 1, d == 2));
+
+        to[3 * d] = row.x;
+        to[3 * d + 1] = row.y;
+        to[3 * d + 2] = row.z;
+    }
 }
 
 /* Each restraint solves its experiment's equations itself, which costs less than a launch. */
@@ -175,7 +199,7 @@ HY_KERNEL void hy_orientation_forces(hy_orientation_settings s, int add_sums, hy
                                      HY_GLOBAL const hy_float4 *rotation,
                                      HY_GLOBAL const float *next, HY_GLOBAL const hy_box *box,
                                      HY_GLOBAL const hy_float4 *x, HY_GLOBAL int64_t *wide,
-                                     HY_GLOBAL int64_t *sums)
+                                     HY_GLOBAL int64_t *sums, HY_GLOBAL float *output)
 {
     HY_SUBGROUP(sg);
     const float k = s.force_constant * (1 - next[0]);
@@ -191,16 +215,13 @@ HY_KERNEL void hy_orientation_forces(hy_orientation_settings s, int add_sums, hy
 
         fit_order(moments + restraint.experiment * HY_ORIENTATION_MOMENTS, o);
 
-        const hy_vec3 s_r = hy_scale(scale_of(restraint, r),
-                                     hy_v3((float)(o[0] * r.x + o[1] * r.y + o[2] * r.z),
-                                           (float)(o[1] * r.x + o[3] * r.y + o[4] * r.z),
-                                           (float)(o[2] * r.x + o[4] * r.y - (o[0] + o[3]) * r.z)));
+        const hy_vec3 s_r = hy_scale(scale_of(restraint, r), order_times(o, r));
         const float value = hy_dot(s_r, r);
         const hy_vec3 gradient =
             hy_add_scaled(hy_scale(2, s_r), -(2 + restraint.power) * value / hy_norm2(r), r);
         const float present = value - restraint.observed;
-        const float deviation =
-            s.links > 0 ? mixed_deviation(present, rows + n * HY_ORIENTATION_ROW, o) : present;
+        const float averaged = averaged_deviation(rows + n * HY_ORIENTATION_ROW, o);
+        const float deviation = s.averaging ? mixed_deviation(present, averaged) : present;
         const hy_vec3 f =
             hy_scale(-k * restraint.weight * deviation, hy_rotated(*rotation, -1, gradient));
 
@@ -208,6 +229,12 @@ HY_KERNEL void hy_orientation_forces(hy_orientation_settings s, int add_sums, hy
         hy_add_wide_force(layout, wide, restraint.second, hy_scale(-1, f));
         if (add_sums)
             hy_tensor_add_outer(&r_f, unturned, f);
+        if (!add_sums || !output)
+            continue;
+        output[restraint.place] = restraint.observed + averaged;
+        output[s.restraints + restraint.place] = value;
+        if (n == 0 || restraints[n - 1].experiment != restraint.experiment)
+            put_order(o, output + 2 * s.restraints + 9 * restraint.experiment);
     }
     hy_virial_add_lanes(sg, sums, &r_f);
 }

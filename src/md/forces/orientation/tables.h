@@ -23,8 +23,9 @@ typedef struct {
     double total_weight;
     float force_constant;
     int32_t restraints, experiments;
-    int32_t links; /* Of the frame; none without orire-tau. */
-    float memory;  /* exp(-dt / orire-tau); 0 without averaging */
+    int32_t links; /* Of the frame, if one is needed. */
+    int32_t averaging;
+    float memory; /* exp(-dt / orire-tau); 0 without averaging */
     int32_t energy_term, deviation_term;
 } hy_orientation_settings;
 

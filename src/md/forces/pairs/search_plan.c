@@ -166,7 +166,7 @@ static void plan_lists(const conditions *c, int wanted_interval, hy_search_plan 
     if (hy_is_minimiser(system) || hy_inserts(system))
         plan->interval = 1;
     else if (by_hand || system->protocol.search.interval == 1)
-        plan->interval = system->protocol.search.interval;
+        plan->interval = HY_MIN(system->protocol.search.interval, HY_MAX_RECORDS);
     else
         plan->interval = choose_interval(c, wanted_interval);
 

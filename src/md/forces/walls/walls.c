@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "md/domain/lambda_source.h"
 #include "md/domain/tables.h"
 #include "md/forces/walls/settings.h"
 
@@ -12,6 +13,7 @@ enum { GROUP_SIZE = 256 };
 typedef struct {
     hy_atoms *atoms;
     hy_wall_settings settings;
+    hy_lambda_source lambdas; /* Empty unless types change. */
     hy_float4_buffer strengths;
     hy_float2_buffer wall_energies;
     hy_int_buffer group_of; /* These three are empty without tables. */
@@ -32,26 +34,10 @@ static const struct {
     [HY_WALL_TABLE] = {0, 0, 1, 1, false},
 };
 
-static double net_charge(const hy_topology *top)
-{
-    double charge = 0;
-
-    for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++)
-        for (int a = 0; a < top->molecule_types[b->type].atom_count; a++)
-            charge += b->molecule_count * top->molecule_types[b->type].atoms[a].charge;
-    return charge;
-}
-
 static const char *unsupported(const hy_system *system)
 {
-    const bool mesh = hy_uses_ewald(system);
     const double vacuum = (hy_box_stretch(system) - 1) * system->start.box[2][2];
 
-    if (mesh &&
-        (system->hamiltonian.walls.count > 0 ||
-         system->hamiltonian.ewald.geometry == HY_EWALD_3DC) &&
-        fabs(net_charge(&system->topology)) > 0.01)
-        return "a net charge with an Ewald sum and walls or ewald-geometry = 3dc";
     if (system->hamiltonian.walls.count == 0 && system->hamiltonian.pbc != HY_PBC_XY)
         return NULL;
     if (system->hamiltonian.walls.count != 2 || system->hamiltonian.pbc != HY_PBC_XY)
@@ -86,21 +72,23 @@ static hy_float2 wall_strength(const hy_system *system, int wall, int type)
 static hy_status build_walls(hy_walls *walls, const hy_system *system, hy_error *err)
 {
     const hy_topology *top = &system->topology;
+    const int count = (walls->lambdas.table.mem ? 2 : 1) * top->atom_count;
     hy_float4 *strengths = NULL;
 
     walls->settings.repulsion_power = wall_kinds[system->hamiltonian.walls.type].repulsion_power;
     walls->settings.attraction_power = wall_kinds[system->hamiltonian.walls.type].attraction_power;
     HY_TRY(HY_ALLOC(walls->atoms->dev, &walls->wall_energies, top->atom_count, err));
-    HY_TRY(HY_NEW(&strengths, top->atom_count, err));
-    for (int atom = 0; atom < top->atom_count; atom++) {
-        const int type = hy_topology_atom(top, atom).atom->type;
+    HY_TRY(HY_NEW(&strengths, count, err));
+    for (int i = 0; i < count; i++) {
+        const hy_atom *atom = hy_topology_atom(top, i % top->atom_count).atom;
+        const int type = i < top->atom_count ? atom->type : atom->type_b;
         const hy_float2 lower = wall_strength(system, 0, type);
         const hy_float2 upper = wall_strength(system, 1, type);
 
-        strengths[atom] = hy_make_float4(lower.x, lower.y, upper.x, upper.y);
+        strengths[i] = hy_make_float4(lower.x, lower.y, upper.x, upper.y);
     }
     const hy_status status =
-        HY_ALLOC_FROM(walls->atoms->dev, &walls->strengths, strengths, top->atom_count, err);
+        HY_ALLOC_FROM(walls->atoms->dev, &walls->strengths, strengths, count, err);
     free(strengths);
     return status;
 }
@@ -156,6 +144,7 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
     hy_walls *walls = self;
 
     walls->atoms = setup->atoms;
+    walls->lambdas = hy_find_lambdas(setup, hy_find_perturbations(system).types);
     walls->settings = (hy_wall_settings){
         .stretch = hy_box_stretch(system),
         .linear_below = (float)system->hamiltonian.walls.linear_below,
@@ -190,7 +179,9 @@ static void add_forces(void *self, const hy_step *step)
 
     HY_LAUNCH(step->stream, walls->forces, hy_grid_for(a->dev, a->layout.atoms, GROUP_SIZE),
               HY_VAL(walls->settings), HY_VAL(a->layout), HY_INT(step->yield != HY_YIELD_FORCES),
-              HY_BUF(a->box), HY_BUF(a->x), HY_BUF(walls->strengths), HY_BUF(walls->group_of),
+              HY_INT(step->yield == HY_YIELD_ENERGIES), HY_INT(step->offset), HY_BUF(a->progress),
+              HY_VAL(walls->lambdas.path), HY_BUF(walls->lambdas.table), HY_BUF(a->box),
+              HY_BUF(a->x), HY_BUF(walls->strengths), HY_BUF(walls->group_of),
               HY_BUF(walls->tables), HY_BUF(walls->cubics), HY_BUF(walls->wall_energies),
               HY_BUF(a->wide_force), HY_BUF(a->sums));
 }

@@ -1,14 +1,17 @@
 /* Walls at z = 0 and at the top of the input's box: V = a / r^m - b / r^n for each atom; or
  * with tables V = a h(r) + b g(r), where each ends at zero.
  *
- * Layout: strengths is [atoms]: a and b for the lower wall, then for the upper. group_of is
- * [atoms], and tables [energy group][wall][g, h]. Launch: any grid, in whole subgroups.
+ * Layout: strengths is [state][atoms]: a and b for the lower wall, then for the upper. State B is
+ *         absent if lambdas is. group_of is [atoms], and tables [energy group][wall][g, h].
+ * Launch: any grid, in whole subgroups.
  */
 #include "md/domain/box.h"
 #include "md/domain/own_force.h"
+#include "md/domain/progress.h"
 #include "md/domain/spline_table.h"
 #include "md/domain/sums.h"
 #include "md/forces/walls/settings.h"
+#include "system/lambda.h"
 
 HY_INLINE float power_of(float base, int power)
 {
@@ -64,7 +67,26 @@ HY_INLINE float wall_force(const wall_model *w, int first_table, float distance,
     return v.y;
 }
 
-HY_KERNEL void hy_wall_forces(hy_wall_settings s, hy_layout layout, int add_sums,
+/* The energy is linear in the strengths, so their change gives its derivative by lambda. */
+HY_INLINE float wall_slope(const wall_model *w, int first_table, float z, float height,
+                           hy_float4 change)
+{
+    float slope = 0;
+    hy_partial r_f = 0;
+
+    wall_force(w, first_table, z, change.x, change.y, &slope, &r_f);
+    wall_force(w, first_table + 2, height - z, change.z, change.w, &slope, &r_f);
+    return slope;
+}
+
+HY_INLINE hy_float4 plus_times(hy_float4 a, float factor, hy_float4 b)
+{
+    return hy_with_w(hy_add_scaled(hy_xyz(a), factor, hy_xyz(b)), a.w + factor * b.w);
+}
+
+HY_KERNEL void hy_wall_forces(hy_wall_settings s, hy_layout layout, int add_sums, int add_slope,
+                              int offset, HY_GLOBAL const hy_progress *progress,
+                              hy_lambda_path path, HY_GLOBAL const double *lambdas,
                               HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_float4 *x,
                               HY_GLOBAL const hy_float4 *strengths,
                               HY_GLOBAL const int32_t *group_of,
@@ -74,13 +96,18 @@ HY_KERNEL void hy_wall_forces(hy_wall_settings s, hy_layout layout, int add_sums
 {
     HY_SUBGROUP(sg);
     const wall_model w = {s, tables, cubics};
+    const float lambda =
+        lambdas ? (float)hy_lambda_now(path, lambdas, HY_OF_VDW, hy_step_at(progress, offset)) : 0;
+    hy_partial slope = 0;
     hy_partial lower = 0;
     hy_partial upper = 0;
     hy_partial r_f = 0;
 
     HY_FOR_EACH(atom, layout.atoms) {
         const float z = hy_unstretched_z(x[atom].z, box->cz, s.stretch);
-        const hy_float4 own = strengths[atom];
+        const hy_float4 change =
+            plus_times(strengths[lambdas ? layout.atoms + atom : atom], -1, strengths[atom]);
+        const hy_float4 own = plus_times(strengths[atom], lambda, change);
         float below = 0;
         float above = 0;
         const int first = s.tabulated ? HY_TABLES_A_GROUP * group_of[atom] : 0;
@@ -92,11 +119,14 @@ HY_KERNEL void hy_wall_forces(hy_wall_settings s, hy_layout layout, int add_sums
         upper += above;
         if (add_sums)
             wall_energies[atom] = hy_make_float2(below, above);
+        if (add_slope && lambdas)
+            slope += wall_slope(&w, first, z, box->cz / s.stretch, change);
         if (force != 0)
             hy_add_own_wide_force(layout, wide, atom, hy_v3(0, 0, force));
     }
     const double kept_lower = hy_subgroup_sum_double(sg, lower);
     const double kept_upper = hy_subgroup_sum_double(sg, upper);
+    const double kept_slope = hy_subgroup_sum_double(sg, slope);
     const double virial = -0.5 * hy_subgroup_sum_double(sg, r_f);
 
     if (hy_lane() == 0 && add_sums) {
@@ -104,5 +134,6 @@ HY_KERNEL void hy_wall_forces(hy_wall_settings s, hy_layout layout, int add_sums
         hy_sum_add(sums, s.upper_term, kept_upper);
         hy_sum_add(sums, HY_TERM_LJ, kept_lower + kept_upper);
         hy_sum_add(sums, HY_SUM_VIRIAL + 8, virial);
+        hy_sum_add(sums, HY_SUM_WALL_SLOPE, kept_slope);
     }
 }
