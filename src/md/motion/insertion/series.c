@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#define WEIGHT "e\\S-\\betaU\\N"
+#define WEIGHT "e\\S-\\xb\\f{}U\\N"
 
 const hy_molecule_type *hy_test_molecule(const hy_system *system)
 {
@@ -83,7 +83,7 @@ static bool write_histogram_heading(const hy_system *system, FILE *to)
 {
     (void)system;
     fputs("@    title \"TPI energy distribution\"\n"
-          "@    xaxis  label \"\\betaU - log(V/<V>)\"\n"
+          "@    xaxis  label \"\\xb\\f{}U - log(V/<V>)\"\n"
           "@    yaxis  label \"count\"\n"
           "@TYPE xy\n",
           to);
@@ -104,7 +104,7 @@ void hy_write_insertion_histogram(const hy_insertion_results *r, bool with_headi
     int bin = HY_INSERTION_BINS - 1;
 
     if (with_heading)
-        fprintf(to, "@ subtitle \"number \\betaU > %d: %9.3e\"\n", HY_INSERTION_CEILING,
+        fprintf(to, "@ subtitle \"number \\xb\\f{}U > %d: %9.3e\"\n", HY_INSERTION_CEILING,
                 (double)r->above_ceiling);
     while (bin > 0 && r->histogram[bin] == 0)
         bin--;
