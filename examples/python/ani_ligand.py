@@ -8,6 +8,7 @@ The network gives the ligand's own energy, and the force field its interaction w
 
 import itertools
 import sys
+from pathlib import Path
 from typing import Any
 
 import halyard
@@ -15,6 +16,7 @@ import openmm
 import torch
 import torchani
 from openmm import app
+from torchani import neurochem
 
 HARTREE = 2625.4996  # kJ/mol
 ANGSTROMS = 10  # in a nm
@@ -35,10 +37,17 @@ def without_own_terms(system: Any, ligand: list[int]) -> None:
 class Ani:
     """The force. Its arrays stay on the simulation's device."""
 
-    def __init__(self, atomic_numbers: list[int], device: str) -> None:
-        self.model = torchani.models.ANI1x(periodic_table_index=True).to(device)
-        self.model.requires_grad_(False)
-        self.species = torch.tensor([atomic_numbers], device=device)
+    def __init__(self, elements: list[str], device: str) -> None:
+        # The weights are in the package, though torchani.models.ANI1x would download them.
+        files = Path(torchani.__file__).parent / "resources/ani-1x_8x"
+        constants = neurochem.Constants(str(files / "rHCNO-5.2R_16-3.5A_a4-8.params"))
+        self.model = torchani.nn.Sequential(
+            torchani.AEVComputer(**constants),
+            neurochem.load_model_ensemble(constants.species, str(files / "train"), 8),
+            neurochem.load_sae(str(files / "sae_linfit.dat")),
+        )
+        self.model.to(device).requires_grad_(False)
+        self.species = constants.species_to_tensor(elements)[None].to(device)
 
     def __call__(self, positions: Any, box: Any) -> tuple[float, Any]:
         x = torch.from_dlpack(positions).requires_grad_()
@@ -50,7 +59,7 @@ def simulation_of(structure: str, device: str) -> halyard.Simulation:
     pdb = app.PDBFile(structure)
     force_field = app.ForceField("amber14/protein.ff14SB.xml", "amber14/tip3p.xml")
     model = app.Modeller(pdb.topology, pdb.positions)
-    model.addHydrogens(force_field)
+    model.addHydrogens(force_field, platform=openmm.Platform.getPlatform("CPU"))
     ligand = list(model.topology.atoms())
     model.addSolvent(force_field, boxSize=(2.4, 2.4, 2.4))
     system = force_field.createSystem(model.topology, nonbondedMethod=app.PME, nonbondedCutoff=0.9)
@@ -59,7 +68,7 @@ def simulation_of(structure: str, device: str) -> halyard.Simulation:
 
     integrator = openmm.LangevinMiddleIntegrator(300, 5, 0.0005)
     sim = halyard.Simulation.from_openmm(system, integrator, model.positions, device)
-    ani = Ani([atom.element.atomic_number for atom in ligand], sim.device)
+    ani = Ani([atom.element.symbol for atom in ligand], sim.device)
     sim.add_force(ani, indices, name="ANI", on_device=True)
     return sim
 

@@ -20,7 +20,7 @@ picoseconds = float(sys.argv[2]) if len(sys.argv) > 2 else 100
 pdb = app.PDBFile(structure)
 force_field = app.ForceField("amber14-all.xml", "amber14/tip3p.xml")
 model = app.Modeller(pdb.topology, pdb.positions)
-model.addHydrogens(force_field)
+model.addHydrogens(force_field, platform=openmm.Platform.getPlatform("CPU"))
 model.addSolvent(force_field, padding=1.2 * unit.nanometer)
 system = force_field.createSystem(
     model.topology,

@@ -30,8 +30,9 @@ class Progress:
         if news.warning:
             self.end()
             warnings.warn(news.warning.decode(errors="replace"), SimulationWarning, stacklevel=6)
-        elif self._shown is not False and sys.stderr and time.monotonic() >= self._next_line:
-            self._show(news)
+        elif self._shown is not False and sys.stderr and news.steps < self._steps:
+            if time.monotonic() >= self._next_line:
+                self._show(news)
 
     def _show(self, news: News) -> None:
         if sys.stderr.isatty() or "ipykernel" in sys.modules:

@@ -47,7 +47,7 @@ class Examples(Case):
         before = simulation.positions[:22]
         simulation.step(100)
         positions, forces = simulation.positions, simulation.forces()
-        self.assert_close(simulation.energy("ANI"), -495.8 * 2625.5, 1e-3)  # C6H12N2O2, by DFT.
+        self.assert_close(simulation.energy("ANI"), -495.8 * 2625.5, 1e-3)  # Hartrees of C6H12N2O2.
 
         old, new = (np.linalg.norm(x[:22, None] - x[:22], axis=2) for x in (before, positions))
         self.assertEqual(np.count_nonzero(old < 0.165), 22 + 2 * 21)

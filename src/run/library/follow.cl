@@ -10,7 +10,5 @@ HY_KERNEL void hy_follow_atoms(int count, hy_box box, HY_GLOBAL float *x, HY_GLO
 {
     HY_FOR_EACH(i, count) {
         hy_follow_atom(box, x + 3 * i, followed + 3 * i);
-        for (int d = 0; d < 3; d++)
-            x[3 * i + d] = followed[3 * i + d];
     }
 }

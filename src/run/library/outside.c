@@ -7,6 +7,7 @@
 #include "run/library/follow.h"
 #include "run/library/simulation.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -69,7 +70,11 @@ static hy_status call_function(const hy_outside_force *force, hy_force_call *cal
 static hy_status check_forces(const hy_outside_force *force, const hy_force_call *call,
                               const float *f, hy_error *err)
 {
-    for (int i = 0; i < 3 * force->count; i++)
+    int bad = 0;
+
+    for (int i = 0; i < 3 * force->count; i++) /* Without a branch, this runs on vector units. */
+        bad |= !(fabsf(f[i]) <= FLT_MAX);
+    for (int i = 0; bad && i < 3 * force->count; i++)
         if (!isfinite(f[i]))
             return hy_fail(err, HY_INVALID,
                            "at step %lld, the force '%s' is not finite on the atom of index %d",
@@ -126,8 +131,8 @@ static hy_status compute_on_host(hy_outside_force *force, hy_host_frame *frame, 
     float(*images)[3] = force->simulation->images;
 
     for (int i = 0; i < force->count; i++) {
-        hy_follow_atom(box, frame->x[i], images[force->atoms[i]]);
-        memcpy(force->x[i], images[force->atoms[i]], sizeof force->x[i]);
+        memcpy(force->x[i], frame->x[i], sizeof force->x[i]);
+        hy_follow_atom(box, force->x[i], images[force->atoms[i]]);
     }
     call->positions = *force->x;
     call->forces = *frame->f;
