@@ -148,16 +148,16 @@ HY_INLINE float hy_sum_eight(hy_subgroup sg, float *value)
 /* With 32 lanes: each of the first nine gets the sum of the value with its index. */
 HY_INLINE float hy_sum_nine(hy_subgroup sg, const hy_partial *value)
 {
-    const float ninth = hy_subgroup_sum(sg, (float)value[8]);
     float first[8];
 
     HY_UNROLL
     for (int i = 0; i < 8; i++)
         first[i] = (float)value[i];
 
-    const float own = hy_sum_eight(sg, first);
+    const hy_float2 sums =
+        hy_make_float2(hy_sum_eight(sg, first), hy_subgroup_sum(sg, (float)value[8]));
 
-    return hy_lane() < 8 ? own : ninth;
+    return hy_lane() < 8 ? sums.x : sums.y;
 }
 
 /* Adds every lane's sum of r (x) f to the virial. */

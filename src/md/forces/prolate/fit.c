@@ -417,8 +417,8 @@ static int useful_terms(int order)
 
 hy_prolate hy_fit_prolate(hy_prolate_fitter *f, double cutoff, int order, const int grid[3])
 {
-    hy_prolate fit = {.splitting = {cutoff, useful_terms(order)},
-                      .window = {order},
+    hy_prolate fit = {.splitting = {.cutoff = cutoff, .terms = useful_terms(order)},
+                      .window = {.order = order},
                       .grid = {grid[0], grid[1], grid[2]},
                       .excess = INFINITY,
                       .input_force_error = f->input_force_error};

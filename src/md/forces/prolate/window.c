@@ -44,7 +44,7 @@ void hy_window_term_transforms(int order, double phase, double *out)
 
 double hy_window_transform(const hy_window *w, double phase)
 {
-    double of_term[HY_MOST_WINDOW_TERMS];
+    double of_term[HY_MOST_WINDOW_TERMS] = {0};
     double sum = 0;
 
     if (phase == 0)
