@@ -9,7 +9,7 @@
  * The huge sums follow the wide ones in one buffer. Its last word says whether any has ever been
  * used; until then nothing reads them.
  *
- * A sum may wrap on the way; only the total must fit, and that has room for 128 of the largest
+ * A sum may wrap on the way; only the total must fit, and that has room for 64 of the largest
  * contributions it accepts, all of one sign.
  */
 #ifndef HY_MD_FORCES_H
@@ -17,7 +17,7 @@
 
 #include "md/domain/vec3.h"
 
-#define HY_NARROW_LARGEST 16777216.0f /* In the narrow sum's own units. */
+#define HY_NARROW_LARGEST 33554432.0f /* In the narrow sum's own units. */
 #define HY_WIDE_SCALE 16777216.0f
 #define HY_WIDE_LARGEST 4e9f
 #define HY_HUGE_UNIT 2147483648.0f                  /* 2^31 */

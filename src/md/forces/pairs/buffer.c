@@ -23,7 +23,7 @@ static const double class_ratio = 1.15;   /* A class rounds a variance up by at 
 static const double widest_buffer = 8;    /* In deviations of the most mobile pair. */
 static const double least_buffer = 0.001; /* nm; covers the rounding of distances. */
 /* Of the drift's tolerance, beside Coulomb forces. Their errors mostly cancel; these do not. */
-static const double lj_share = 0.1;
+static const double lj_share = 0.05;
 /* GROMACS's default, in bar, for inputs from before its release 2024. */
 static const double default_pressure_tolerance = 0.5;
 

@@ -22,11 +22,13 @@ static const double greatest_tension = 1e3; /* bar; liquids tear near it. */
 /* A GPU's list has the atoms of half a sphere around each cluster. The cluster's own extent widens
  * that sphere by this many edges of a cube of HY_CLUSTER atoms; fitted to lists of water. */
 static const double cluster_extent = 0.45;
+/* Columns a little wider than their clusters are high make searches cheaper. */
+static const double gpu_cube_atoms = 11;
 /* The time of an outer entry, and of each of its pairs, in units of that of an inner entry. */
 static const double outer_entry_cost = 0.15, outer_cost_an_atom = 0.09;
 /* The time of a search on an H100, in units of that of one entry in a force evaluation: so much for
- * each entry, and so much for the launches. */
-static const double search_cost_an_entry = 1.5, search_launch_cost = 1.5e6;
+ * each entry, and so much for the launches. Fitted to the best intervals of solvated proteins. */
+static const double search_cost_an_entry = 3.5, search_launch_cost = 4e6;
 /* Of the box's shortest height. It leaves room for a list to grow, and the box to shrink. */
 static const double widest_planned_radius = 0.75;
 
@@ -189,7 +191,7 @@ hy_status hy_plan_search(const hy_device *dev, const hy_system *system, const hy
 {
     const bool on_host = hy_device_describe(dev)->backend == HY_BACKEND_HOST;
     const hy_pair_shape shape =
-        on_host ? hy_host_pairs_shape() : (hy_pair_shape){HY_CLUSTER, HY_CLUSTER, 0};
+        on_host ? hy_host_pairs_shape() : (hy_pair_shape){HY_CLUSTER, gpu_cube_atoms, 0};
     const double thermostat = hy_thermostat_temperature(system);
     conditions c = {.system = system, .lj_fraction = hy_lj_fraction(model)};
 

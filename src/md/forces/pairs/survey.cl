@@ -36,13 +36,20 @@ HY_INLINE float overlap(float width, float reach)
     return width < reach ? width : reach * (2 - reach / width);
 }
 
-/* OpenCL orders only atomic operations between groups, so the sum is also cleared by one. */
-HY_INLINE float take_sum(HY_GLOBAL int64_t *sums, int word)
+/* OpenCL orders only atomic operations between groups, so the sums are also cleared by those. All
+ * are read first, to wait once. */
+HY_INLINE void take_sums(HY_GLOBAL int64_t *sums, float *value)
 {
-    const int64_t sum = hy_atomic_add_long(sums + word, 0);
+    int64_t sum[HY_SURVEY_GROUPS_DONE];
 
-    hy_atomic_add_long(sums + word, -sum);
-    return (float)sum * (1 / SUM_SCALE);
+    HY_UNROLL
+    for (int word = 0; word < HY_SURVEY_GROUPS_DONE; word++)
+        sum[word] = hy_atomic_add_long(sums + word, 0);
+    HY_UNROLL
+    for (int word = 0; word < HY_SURVEY_GROUPS_DONE; word++) {
+        hy_atomic_add_long(sums + word, -sum[word]);
+        value[word] = (float)sum[word] * (1 / SUM_SCALE);
+    }
 }
 
 /* By how much the box may shrink while the list lasts, as a fraction of an edge. */
@@ -60,12 +67,16 @@ HY_INLINE hy_list_radii choose_radii(hy_survey_settings settings, hy_layout layo
                                      HY_GLOBAL const float *box_velocity, HY_GLOBAL int64_t *sums,
                                      HY_GLOBAL hy_progress *progress)
 {
-    const float energy = take_sum(sums, HY_SURVEY_ENERGY);
-    const float squares = take_sum(sums, HY_SURVEY_ENERGY_SQUARED);
+    float sum[HY_SURVEY_GROUPS_DONE];
+
+    take_sums(sums, sum);
+
+    const float energy = sum[HY_SURVEY_ENERGY];
+    const float squares = sum[HY_SURVEY_ENERGY_SQUARED];
     const float sampled = (float)layout.atoms / (float)settings.stride * settings.reach *
                           overlap(box.ax / (float)cells.columns_x, settings.reach) *
                           overlap(box.by / (float)cells.columns_y, settings.reach);
-    const float density = hy_max(take_sum(sums, HY_SURVEY_NEIGHBOURS) / sampled,
+    const float density = hy_max(sum[HY_SURVEY_NEIGHBOURS] / sampled,
                                  (float)layout.atoms * box.inv_ax * box.inv_by * box.inv_cz);
     const bool measured = table->freedom > 0 && energy > 0;
     const float mean = measured ? table->least_temperature * 2 * energy / table->freedom : 0.0f;

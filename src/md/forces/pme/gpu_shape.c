@@ -17,6 +17,7 @@ enum {
     USUAL_POINTS_AN_ATOM = 8,
     MOST_PARTS = 4,
     GATHER_LANES = 4,
+    MANY_ATOMS_A_UNIT = 1500,
     COUNT_PITCH = 32, /* A cache line to each bin's count, so that they are added to at once. */
 };
 
@@ -115,6 +116,14 @@ static int choose_capacity(const hy_pme_plan *plan, int strip, int parts, int at
     return 1 << exponent;
 }
 
+/* More lanes for an atom shorten the wait, and each repeats the work on its weights. */
+static int choose_gather_lanes(const hy_device_info *info, int atoms)
+{
+    if (!info->native_subgroups)
+        return 1;
+    return atoms > MANY_ATOMS_A_UNIT * info->compute_units ? GATHER_LANES / 2 : GATHER_LANES;
+}
+
 hy_mesh_shape hy_choose_mesh_shape(const hy_device_info *info, const hy_pme_plan *plan,
                                    hy_layout layout, hy_box box)
 {
@@ -129,7 +138,7 @@ hy_mesh_shape hy_choose_mesh_shape(const hy_device_info *info, const hy_pme_plan
         .capacity = choose_capacity(plan, strip, parts, layout.atoms, box),
         .count_pitch = COUNT_PITCH,
         .slow_radix = slow_radix(plan),
-        .gather_lanes = info->native_subgroups ? GATHER_LANES : 1,
+        .gather_lanes = choose_gather_lanes(info, layout.atoms),
     };
     /* A slow radix needs much private memory. */
     const int limit = HY_MIN(info->max_group_size, shape.slow_radix > 2 * WARP ? WARP : INT32_MAX);

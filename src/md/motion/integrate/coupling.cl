@@ -241,6 +241,7 @@ HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling
                               HY_GLOBAL hy_md_energies *records)
 {
     hy_await_previous();
+    hy_admit_next();
 
     HY_SHARED double sum[HY_SUMS];
     const int kinetic_end = HY_SUM_KINETIC + 6 * s->baths;

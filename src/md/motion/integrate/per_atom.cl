@@ -18,6 +18,7 @@ HY_KERNEL void hy_measure_motion(int atoms, int temperature_groups, int drift_gr
                                  HY_GLOBAL const hy_atom_groups *groups, HY_GLOBAL int64_t *sums)
 {
     hy_await_previous();
+    hy_admit_next();
 
     HY_SUBGROUP(sg);
 
@@ -61,6 +62,7 @@ HY_KERNEL void hy_measure_constraints(int count, int offset, HY_GLOBAL const hy_
                                       HY_GLOBAL int64_t *sums, HY_GLOBAL hy_progress *progress)
 {
     hy_await_previous();
+    hy_admit_next();
 
     HY_SUBGROUP(sg);
     hy_partial squares = 0;

@@ -15,10 +15,7 @@ enum {
     SMALL_GROUP = 64,
     READ_AHEAD = 2 * HY_GPU_LANES,
     BAND_GROUPS_A_UNIT = 10,
-    SUBGROUPS_A_UNIT = 20, /* These two limit the registers of the force kernel. */
-    SUMMING_SUBGROUPS_A_UNIT = 16,
-    FEW_LJ = 3, /* Most clusters of water have no more Lennard-Jones atoms than these two. */
-    SOME_LJ = 4,
+    FEW_LJ = 4,            /* Nearly every cluster of water has no more Lennard-Jones atoms. */
     MOST_LOCAL_TYPES = 40, /* 3 KB of local memory for each subgroup. */
     LONGEST_SIDE = 65535,  /* Of a CUDA grid, along y and z. */
 };
@@ -48,6 +45,20 @@ static size_t clusters(const hy_gpu_pairs *pairs)
     return (size_t)pairs->atoms->layout.slots / HY_CLUSTER;
 }
 
+/* This limits the force kernel's registers. A small system's subgroups all run at once or nearly
+ * so, and gain more from registers than from company; measured on an H100. */
+static int subgroups_a_unit(const hy_gpu_pairs *pairs, bool sums)
+{
+    enum { WITH_SUMS = 16, WITH_LJ_PME = 20, WHEN_SMALL = 24, WHEN_LARGE = 28 };
+    const size_t units = (size_t)hy_device_describe(pairs->atoms->dev)->compute_units;
+
+    if (sums)
+        return WITH_SUMS;
+    if (pairs->potential.grid_force_terms > 0)
+        return WITH_LJ_PME;
+    return clusters(pairs) < units * 2 * WHEN_SMALL ? WHEN_SMALL : WHEN_LARGE;
+}
+
 static hy_status build_kernels(hy_gpu_pairs *pairs, const hy_pair_model *model, hy_error *err)
 {
     const hy_pair_potential *p = &pairs->potential;
@@ -68,14 +79,13 @@ static hy_status build_kernels(hy_gpu_pairs *pairs, const hy_pair_model *model, 
         snprintf(defines, sizeof defines,
                  "SUBGROUPS=%d MIN_GROUPS=%d SUMS=%d FORCE_TERMS=%d ENERGY_TERMS=%d LJ_MODIFIER=%d "
                  "GRID_FORCE_TERMS=%d GRID_ENERGY_TERMS=%d LONGER_CUTOFF=%d ONE_LANE=%d FEW_LJ=%d "
-                 "SOME_LJ=%d LOCAL_TYPES=%d",
-                 pairs->subgroups,
-                 (sums ? SUMMING_SUBGROUPS_A_UNIT : SUBGROUPS_A_UNIT) / pairs->subgroups, sums,
+                 "LOCAL_TYPES=%d",
+                 pairs->subgroups, subgroups_a_unit(pairs, sums) / pairs->subgroups, sums,
                  p->force_terms, p->energy_terms, p->lj_modifier, p->grid_force_terms,
                  p->grid_energy_terms,
                  (p->lj_cutoff2 < p->coulomb_cutoff2) - (p->lj_cutoff2 > p->coulomb_cutoff2),
-                 pairs->lanes == 1, mostly_water ? FEW_LJ : 0, mostly_water ? SOME_LJ : 0,
-                 pairs->types <= MOST_LOCAL_TYPES ? pairs->types : 0);
+                 pairs->lanes == 1, mostly_water ? FEW_LJ : 0,
+                 is_gpu && pairs->types <= MOST_LOCAL_TYPES ? pairs->types : 0);
         if (is_gpu)
             hy_define_words(defines, sizeof defines, "POTENTIAL_WORDS", p, sizeof *p);
         HY_TRY(hy_kernel_get(dev, &hy_source_pair_forces, "hy_pair_forces", defines,

@@ -7,8 +7,8 @@
  * SUMS, for the virial and the energies too; FORCE_TERMS, ENERGY_TERMS, GRID_FORCE_TERMS,
  * GRID_ENERGY_TERMS and LJ_MODIFIER as in the potential; LONGER_CUTOFF, 1 for Coulomb's, -1 for
  * that of Lennard-Jones and 0 for neither; POTENTIAL_WORDS, optionally, to make the potential's
- * numbers constants of the code. The loops have versions for clusters with up to FEW_LJ and SOME_LJ
- * Lennard-Jones atoms, unless those are 0. LOCAL_TYPES is the number of types, or 0 if their
+ * numbers constants of the code. Most clusters have up to FEW_LJ Lennard-Jones
+ * atoms, unless that is 0. LOCAL_TYPES is the number of types, or 0 if their
  * parameters do not fit in local memory.
  * Launch:  a subgroup for each cluster.
  */
@@ -137,71 +137,104 @@ HY_INLINE hy_pair_result lennard_jones(const walk *w, int rank, uint32_t type, b
     return lj;
 }
 
-typedef enum { MASKED, INNER, OUTER } run;
+/* A listed atom, with the force on it so far. */
+typedef struct {
+    neighbour atom;
+    int mask;
+    hy_vec3 force;
+} visit;
 
-/* The next entry of each lane. `kind` and `lj_atoms` are constants, so each use is its own code. */
-HY_INLINE void interact(walk *w, run kind, int lj_atoms, totals *sum)
+/* The terms between the atom of rank k and a listed one. The three arguments after `w` are
+ * constants, so each use is its own code. */
+HY_INLINE void interact(const walk *w, int k, bool with_coulomb, bool with_lj, visit *j,
+                        totals *sum)
 {
     const hy_pair_potential *p = w->potential;
-    const int place = w->place + hy_lane();
-    const int mask = kind == MASKED && place < 0 ? w->mask_end[place] : 0;
-    const neighbour j = next_neighbour(w);
-    hy_vec3 force_j = hy_v3(0, 0, 0);
+    const hy_float4 xi = w->tile->x[k];
+    const hy_vec3 d = hy_sub(hy_xyz(xi), hy_xyz(j->atom.x));
+    const float r2 = hy_fma(d.x, d.x, hy_fma(d.y, d.y, hy_fma(d.z, d.z, HY_TINY_R2)));
+    const bool excluded = j->mask >> k & 1;
+    const bool counted = !(j->mask >> (HY_CLUSTER + k) & 1);
+    const bool coulomb_acts = with_coulomb && counted && r2 < p->coulomb_cutoff2;
+    const bool lj_acts = with_lj && counted && r2 < p->lj_cutoff2;
+    /* The term with the longer cut-off decides whether there is a force at all. */
+    const bool lj_decides = !with_coulomb || (with_lj && LONGER_CUTOFF <= 0);
+    const float inv_r = excluded ? 0.0f : hy_fast_rsqrt(SUMS ? hy_max(r2, HY_SMALLEST_R2) : r2);
+    const float qq = xi.w * j->atom.x.w;
+    const float coulomb = hy_coulomb_force(p, FORCE_TERMS, r2, inv_r);
+    const hy_pair_result none = {0, 0};
+    const hy_pair_result lj =
+        with_lj ? lennard_jones(w, k, j->atom.type, excluded, r2, inv_r) : none;
+    float force = lj_decides ? lj.force : qq * coulomb;
 
-    HY_UNROLL
-    for (int k = 0; k < (kind == OUTER ? lj_atoms : HY_CLUSTER); k++) {
-        const hy_float4 xi = w->tile->x[k];
-        const hy_vec3 d = hy_sub(hy_xyz(xi), hy_xyz(j.x));
-        const float r2 = hy_fma(d.x, d.x, hy_fma(d.y, d.y, hy_fma(d.z, d.z, HY_TINY_R2)));
-        const bool excluded = mask >> k & 1;
-        const bool counted = !(mask >> (HY_CLUSTER + k) & 1);
-        const bool coulomb_acts = kind != OUTER && counted && r2 < p->coulomb_cutoff2;
-        const bool lj_acts = k < lj_atoms && counted && r2 < p->lj_cutoff2;
-        /* The term with the longer cut-off decides whether there is a force at all. */
-        const bool lj_decides = kind == OUTER || (k < lj_atoms && LONGER_CUTOFF <= 0);
-        const float inv_r = excluded ? 0.0f : hy_fast_rsqrt(SUMS ? hy_max(r2, HY_SMALLEST_R2) : r2);
-        const float qq = xi.w * j.x.w;
-        const float coulomb = hy_coulomb_force(p, FORCE_TERMS, r2, inv_r);
-        const hy_pair_result none = {0, 0};
-        const hy_pair_result lj =
-            k < lj_atoms ? lennard_jones(w, k, j.type, excluded, r2, inv_r) : none;
-        float force = lj_decides ? lj.force : qq * coulomb;
-
-        if (lj_decides && kind != OUTER && (LONGER_CUTOFF == 0 || r2 < p->coulomb_cutoff2))
-            force = hy_fma(qq, coulomb, force);
-        if (!lj_decides && lj_acts)
-            force += lj.force;
-        if (lj_decides ? lj_acts : coulomb_acts) {
-            sum->force[k] = hy_add_scaled(sum->force[k], force, d);
-            force_j = hy_add_scaled(force_j, -force, d);
-        }
-        if (SUMS) {
-            const float energy =
-                hy_coulomb_energy(p, ENERGY_TERMS, r2, inv_r, excluded ? 0.0f : 1.0f);
-
-            sum->coulomb = coulomb_acts ? sum->coulomb + qq * energy : sum->coulomb;
-            sum->lj = lj_acts ? sum->lj + lj.energy : sum->lj;
-        }
+    if (lj_decides && with_coulomb && (LONGER_CUTOFF == 0 || r2 < p->coulomb_cutoff2))
+        force = hy_fma(qq, coulomb, force);
+    if (!lj_decides && lj_acts)
+        force += lj.force;
+    if (lj_decides ? lj_acts : coulomb_acts) {
+        sum->force[k] = hy_add_scaled(sum->force[k], force, d);
+        j->force = hy_add_scaled(j->force, -force, d);
     }
-    add_force(w, (int)j.slot, j.x, force_j, sum);
+    if (SUMS) {
+        const float energy = hy_coulomb_energy(p, ENERGY_TERMS, r2, inv_r, excluded ? 0.0f : 1.0f);
+
+        sum->coulomb = coulomb_acts ? sum->coulomb + qq * energy : sum->coulomb;
+        sum->lj = lj_acts ? sum->lj + lj.energy : sum->lj;
+    }
 }
 
-HY_INLINE void walk_masked(walk *w, int lj_atoms, totals *sum)
+/* The next entry of each lane. */
+HY_INLINE visit begin_visit(walk *w, bool masked)
 {
-    HY_NO_UNROLL
-    while (w->place < 0)
-        interact(w, MASKED, lj_atoms, sum);
+    const int place = w->place + hy_lane();
+    const int mask = masked && place < 0 ? w->mask_end[place] : 0;
+    const visit j = {next_neighbour(w), mask, {0, 0, 0}};
+
+    return j;
 }
 
-/* An entry of one run may be taken with those of the run before. */
-HY_INLINE void walk_unmasked(walk *w, int lj_atoms, totals *sum)
+/* Coulomb terms with the whole cluster, and Lennard-Jones terms with its first `lj_atoms`, up to
+ * the place `end`. Entries of the next run may fill the last round. */
+HY_INLINE void walk_inner(walk *w, int end, bool masked, int lj_atoms, totals *sum)
 {
     HY_NO_UNROLL
-    while (w->place < w->head.inner)
-        interact(w, INNER, lj_atoms, sum);
+    while (w->place < end) {
+        visit j = begin_visit(w, masked);
+
+        HY_UNROLL
+        for (int k = 0; k < HY_CLUSTER; k++)
+            interact(w, k, true, k < lj_atoms, &j, sum);
+        add_force(w, (int)j.atom.slot, j.atom.x, j.force, sum);
+    }
+}
+
+/* Here `lj_atoms` need be no constant. */
+HY_INLINE void walk_outer(walk *w, int lj_atoms, totals *sum)
+{
     HY_NO_UNROLL
-    while (w->place < w->head.inner + w->head.outer)
-        interact(w, OUTER, lj_atoms, sum);
+    while (w->place < w->head.inner + w->head.outer) {
+        visit j = begin_visit(w, false);
+
+        HY_UNROLL
+        for (int k = 0; k < HY_CLUSTER; k++) {
+            if (FEW_LJ > 0 && (k == FEW_LJ - 1 || k == FEW_LJ) && k >= lj_atoms)
+                break;
+            interact(w, k, false, true, &j, sum);
+        }
+        add_force(w, (int)j.atom.slot, j.atom.x, j.force, sum);
+    }
+}
+
+/* There are only three loops, as more would overflow the cache of instructions. Where most clusters
+ * have few Lennard-Jones atoms, the others take their inner entries in the masked loop. */
+HY_INLINE void walk_list(walk *w, totals *sum)
+{
+    const int lj_atoms = hy_lj_atoms(w->head.ranks);
+    const int unmasked_lj = FEW_LJ > 0 ? FEW_LJ : HY_CLUSTER;
+
+    walk_inner(w, lj_atoms > unmasked_lj ? w->head.inner : 0, true, HY_CLUSTER, sum);
+    walk_inner(w, w->head.inner, false, unmasked_lj, sum);
+    walk_outer(w, lj_atoms, sum);
 }
 
 /* Every lane gets the total force on the atom whose rank is its index modulo eight. */
@@ -245,28 +278,47 @@ HY_INLINE void add_sums(hy_subgroup sg, HY_GLOBAL int64_t *sums, const totals *t
 #endif
 }
 
-HY_INLINE void load_tile(hy_subgroup sg, HY_LOCAL tile *t, const walk *w, int first_slot, int types)
+HY_INLINE void place_atom(HY_LOCAL tile *t, const walk *w, int k, int slot, hy_float4 x, int lj_row)
 {
-    for (int k = hy_lane(); k < HY_CLUSTER; k += HY_LANES) {
-        const int rank = w->head.masked > 0 ? hy_rank_of(w->head.ranks, k) : k;
-        const hy_float4 x = w->sorted_x[first_slot + k];
+    const int rank = w->head.masked > 0 ? hy_rank_of(w->head.ranks, k) : k;
 
-        t->x[rank] = hy_with_w(hy_xyz(x), x.w * w->potential->coulomb_factor);
-        t->lj_row[rank] = w->sorted_type[first_slot + k] * types;
-        t->slot[rank] = first_slot + k;
-    }
+    t->x[rank] = hy_with_w(hy_xyz(x), x.w * w->potential->coulomb_factor);
+    t->lj_row[rank] = lj_row;
+    t->slot[rank] = slot;
+}
+
+/* Loads that do not depend on each other are issued together, as a subgroup waits for each in turn.
+ */
+HY_INLINE void start_walk(hy_subgroup sg, HY_LOCAL tile *t, walk *w, int first_slot, int types)
+{
+    enum { ROUNDS = (LOCAL_TYPES * HY_CLUSTER / 2 + HY_LANES - 1) / HY_LANES };
+    const int k = hy_lane() % HY_CLUSTER;
+    const hy_float4 x = w->sorted_x[first_slot + k];
+    const int type = w->sorted_type[first_slot + k];
+    hy_float4 lj[ROUNDS > 0 ? ROUNDS : 1];
+
+    w->second = entry_ahead(w, 0);
+    if (hy_lane() < HY_CLUSTER)
+        place_atom(t, w, k, first_slot + k, x, type * types);
+    for (int slot = first_slot + HY_LANES; HY_LANES == 1 && slot < first_slot + HY_CLUSTER; slot++)
+        place_atom(t, w, slot - first_slot, slot, w->sorted_x[slot], w->sorted_type[slot] * types);
     hy_subgroup_barrier(sg);
-    if (LOCAL_TYPES == 0)
-        return;
     HY_UNROLL
-    for (int first = 0; first < LOCAL_TYPES * HY_CLUSTER / 2; first += HY_LANES) {
-        const uint32_t i = (uint32_t)(first + hy_lane());
+    for (int round = 0; round < ROUNDS; round++) {
+        const uint32_t i = (uint32_t)(round * HY_LANES + hy_lane());
         const int two = i % (HY_CLUSTER / 2);
-        const int type = hy_imin(i / (HY_CLUSTER / 2), LOCAL_TYPES - 1);
-        const hy_float2 even = w->lj_table[t->lj_row[2 * two] + type];
-        const hy_float2 odd = w->lj_table[t->lj_row[2 * two + 1] + type];
+        const int other = hy_imin(i / (HY_CLUSTER / 2), LOCAL_TYPES - 1);
+        const hy_float2 even = w->lj_table[t->lj_row[2 * two] + other];
+        const hy_float2 odd = w->lj_table[t->lj_row[2 * two + 1] + other];
 
-        t->lj[type][two] = hy_make_float4(even.x, even.y, odd.x, odd.y);
+        lj[round] = hy_make_float4(even.x, even.y, odd.x, odd.y);
+    }
+    fetch_ahead(w);
+    HY_UNROLL
+    for (int round = 0; round < ROUNDS; round++) {
+        const uint32_t i = (uint32_t)(round * HY_LANES + hy_lane());
+
+        t->lj[hy_imin(i / (HY_CLUSTER / 2), LOCAL_TYPES - 1)][i % (HY_CLUSTER / 2)] = lj[round];
     }
     hy_subgroup_barrier(sg);
 }
@@ -296,7 +348,6 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, MIN_GROUPS) void hy_pair_forces(
     const hy_pair_potential *p = &potential;
 #endif
     const hy_list_head head = heads[index];
-    const int lj_atoms = hy_lj_atoms(head.ranks);
     walk w = {p,
               layout,
               room,
@@ -315,24 +366,14 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, MIN_GROUPS) void hy_pair_forces(
               -head.masked};
     totals sum = {{{0, 0, 0}}, 0, 0, {{0}}};
 
-    w.second = entry_ahead(&w, 0);
-    fetch_ahead(&w);
-    load_tile(sg, t, &w, index * HY_CLUSTER, types);
+    start_walk(sg, t, &w, index * HY_CLUSTER, types);
     if (head.masked == 0)
         return;
-    if (FEW_LJ > 0 && lj_atoms <= FEW_LJ) {
-        walk_masked(&w, FEW_LJ, &sum);
-        walk_unmasked(&w, FEW_LJ, &sum);
-    } else {
-        walk_masked(&w, HY_CLUSTER, &sum);
-        if (SOME_LJ > 0 && lj_atoms <= SOME_LJ)
-            walk_unmasked(&w, SOME_LJ, &sum);
-        else
-            walk_unmasked(&w, HY_CLUSTER, &sum);
-    }
+    walk_list(&w, &sum);
 
     if (HY_LANES > 1)
         sum.force[0] = reduce_forces(sg, sum.force);
+    HY_NO_UNROLL
     for (int k = hy_lane(); k < HY_CLUSTER; k += HY_LANES)
         add_force(&w, t->slot[k], t->x[k], sum.force[HY_LANES > 1 ? 0 : k], &sum);
     if (SUMS)

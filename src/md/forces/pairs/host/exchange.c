@@ -6,7 +6,7 @@
 enum { W = HY_SIMD_WIDTH, BATCH = 256 /* slots */ };
 
 /* An atom's whole pair force is one addition, so it may take half the room of a narrow sum. */
-#define LARGEST_TOTAL (64 * HY_NARROW_LARGEST)
+#define LARGEST_TOTAL (32 * HY_NARROW_LARGEST)
 
 static hy_quad *quads(hy_float4 *array)
 {
