@@ -15,13 +15,13 @@ typedef enum { FORCE, SELF_FORCE, ENERGY, VIRIAL, CRITERIA } criterion;
 /* These fractions of the estimates for the input's PME are allowed. They leave room for the
  * estimates' own errors, as measured on water, brine, proteins and membranes: up to 40% for forces,
  * and a factor of three for the bias, in which terms cancel. The virial of one frame scatters. */
-static const double force_margin = 0.7, bias_margin = 0.3, virial_margin = 0.5;
+static const double force_margin = 0.7, bias_margin = 0.3, virial_margin = 0.4;
 /* Single precision leaves errors of twice these or more with any splitting: in water, 1e-5 of the
  * Coulomb energy and 0.05 bar. */
 static const double energy_floor = 4e-6, virial_floor = 6e-7;
 /* The structure of a liquid near the cut-off biases the virial, by about as much as a frame of this
  * volume scatters; nm^3. */
-static const double structured_volume = 300;
+static const double structured_volume = 500;
 /* A box this small has so few waves that its virial has twice the estimated variance; nm^3. */
 static const double few_waves_volume = 20;
 
