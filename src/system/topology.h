@@ -162,7 +162,7 @@ void hy_move_near(float x[3], const float anchor[3], const double box[3][3], int
  * boundary; pieces of a molecule that none of these join are joined by its other interactions.
  * The first atom of each connected piece stays. The rows of box are its vectors; only the
  * first periodic_dimensions (0, 2 or 3) are used. */
-hy_status hy_make_molecules_whole(const hy_topology *top, const double box[3][3],
+hy_status hy_make_molecules_whole(const hy_topology *top, const double (*box)[3],
                                   int periodic_dimensions, float (*x)[3], hy_error *err);
 
 #endif

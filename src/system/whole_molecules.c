@@ -172,7 +172,7 @@ void hy_move_near(float x[3], const float anchor[3], const double box[3][3], int
         x[d] = (float)(x[d] + (best[d] - given[d]));
 }
 
-hy_status hy_make_molecules_whole(const hy_topology *top, const double box[3][3],
+hy_status hy_make_molecules_whole(const hy_topology *top, const double (*box)[3],
                                   int periodic_dimensions, float (*x)[3], hy_error *err)
 {
     hy_status status = HY_OK;
