@@ -238,12 +238,12 @@ static void queue_update(hy_awh *awh, hy_stream *stream, int offset)
               HY_BUF(awh->latest), HY_BUF(awh->state), HY_BUF(awh->event_steps));
 }
 
-static void queue_learning(hy_awh *awh, const hy_step *step)
+static void queue_learning(hy_awh *awh, hy_stream *stream, const hy_step *step)
 {
     const hy_awh_job job = job_of(awh, step->offset);
     const size_t items = (size_t)awh->plan.neighbour_count * awh->plan.biases[0].tensor_elements;
 
-    hy_event_record(awh->weighed, step->stream);
+    hy_event_record(awh->weighed, stream);
     hy_stream_await(awh->stream, awh->weighed);
     HY_LAUNCH(awh->stream, awh->sample, hy_grid_for(awh->atoms->dev, items, SAMPLE_GROUP),
               HY_VAL(job), HY_BUF(awh->biases), HY_BUF(awh->atoms->progress),
@@ -258,22 +258,22 @@ static void queue_learning(hy_awh *awh, const hy_step *step)
     hy_event_record(awh->done, awh->stream);
 }
 
-static void queue_biases(hy_awh *awh, const hy_step *step)
+static void queue_biases(hy_awh *awh, hy_stream *stream, const hy_step *step)
 {
     hy_awh_job job = job_of(awh, step->offset);
 
     job.term = step->yield == HY_YIELD_FORCES ? -1 : awh->term;
     job.draws = !job.convolved && (step->flags & HY_STEP_SAMPLE_BIAS);
     HY_LAUNCH(
-        step->stream, awh->forces, hy_subgroup_each(1), HY_VAL(job), HY_BUF(awh->biases),
+        stream, awh->forces, hy_subgroup_each(1), HY_VAL(job), HY_BUF(awh->biases),
         HY_BUF(awh->atoms->progress), HY_MEM(awh->lambdas ? awh->lambdas->comparison.mem : NULL),
         HY_BUF(awh->state), HY_BUF(awh->odds), HY_BUF(awh->latest),
         HY_MEM(awh->lambdas ? awh->lambdas->table.mem : NULL),
         HY_MEM(awh->variables ? awh->variables->samples.mem : NULL), HY_BUF(awh->atoms->sums));
     if (awh->variables)
-        hy_variables_apply(awh->variables, step);
+        hy_variables_apply(awh->variables, stream, step);
     if (step->flags & HY_STEP_SAMPLE_BIAS)
-        queue_learning(awh, step);
+        queue_learning(awh, stream, step);
 }
 
 /* A draw of lambda must wait for the energies of the other states. */
@@ -287,7 +287,7 @@ static void add_forces(void *self, const hy_step *step)
     hy_awh *awh = self;
 
     if (awh->variables && !draws_lambda(awh, step->flags))
-        queue_biases(awh, step);
+        queue_biases(awh, awh->variables->branch.stream, step);
 }
 
 static void join(void *self, const hy_step *step)
@@ -295,7 +295,7 @@ static void join(void *self, const hy_step *step)
     hy_awh *awh = self;
 
     if (draws_lambda(awh, step->flags))
-        queue_biases(awh, step);
+        queue_biases(awh, step->stream, step);
 }
 
 /* As late as can be: only the next step needs what was learned. */

@@ -125,12 +125,19 @@ static void add_forces(void *self, const hy_step *step)
     hy_variables_measure(v, step);
     if (!pull->add_potentials)
         return;
-    HY_LAUNCH(step->stream, pull->add_potentials, hy_grid_for(a->dev, v->count, HY_GPU_LANES),
+    HY_LAUNCH(v->branch.stream, pull->add_potentials, hy_grid_for(a->dev, v->count, HY_GPU_LANES),
               HY_INT(v->count), HY_INT(step->offset), HY_INT(step->yield != HY_YIELD_FORCES),
               HY_INT(pull->term), HY_VAL(pull->path), HY_BUF(pull->lambdas), HY_BUF(v->coordinates),
               HY_BUF(pull->potentials), HY_BUF(a->progress), HY_BUF(v->samples), HY_BUF(a->sums));
     if (!pull->has_external_potential)
-        hy_variables_apply(v, step);
+        hy_variables_apply(v, v->branch.stream, step);
+}
+
+static void join(void *self, const hy_step *step)
+{
+    hy_pull *pull = self;
+
+    hy_variables_join(&pull->variables, step);
 }
 
 static void constrain_move(void *self, const hy_step *step)
@@ -206,6 +213,7 @@ const hy_module hy_pull_module = {
     .queue = {[HY_PHASE_FIRST_POSITIONS] = constrain_positions,
               [HY_PHASE_FIRST_VELOCITIES] = constrain_velocities,
               [HY_PHASE_FORCES] = add_forces,
+              [HY_PHASE_JOIN] = join,
               [HY_PHASE_AFTER_MOVE] = constrain_move},
     .fetch = fetch,
     .explain_failure = explain_failure,

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "formats/cpt_arrays.h"
+#include "md/motion/mts/mts.h"
 
 HY_SOURCE(transformations);
 HY_SOURCE(variables);
@@ -88,6 +89,7 @@ hy_status hy_variables_init(hy_variables *v, const hy_setup *setup, hy_error *er
     *v = (hy_variables){.system = setup->system,
                         .atoms = setup->atoms,
                         .module = setup->index,
+                        .mts = setup->mts,
                         .count = options->coord_count,
                         .time_of_step_0 = setup->system->protocol.start_time};
     for (const hy_pull_group *g = options->groups; g < options->groups + options->group_count;
@@ -97,6 +99,7 @@ hy_status hy_variables_init(hy_variables *v, const hy_setup *setup, hy_error *er
     }
     HY_TRY(hy_pull_plan_make(setup->system, &v->plan, err));
     HY_TRY(upload(v, err));
+    HY_TRY(hy_branch_init(&v->branch, v->atoms->dev, err));
     if (options->pbc_ref_prev_step_com)
         v->followed = hy_register_state(
             setup->registry,
@@ -109,6 +112,7 @@ hy_status hy_variables_init(hy_variables *v, const hy_setup *setup, hy_error *er
 void hy_variables_release(hy_variables *v)
 {
     hy_pull_plan_release(&v->plan);
+    hy_branch_release(&v->branch);
     HY_FREE(&v->coordinates);
     HY_FREE(&v->groups);
     HY_FREE(&v->slices);
@@ -167,30 +171,37 @@ void hy_variables_measure(hy_variables *v, const hy_step *step)
 {
     const hy_atoms *a = v->atoms;
     const hy_double2 clock = {v->time_of_step_0, v->system->protocol.dt};
+    hy_stream *stream = hy_branch_fork(&v->branch, step);
 
-    find_centres(v, step->stream, centre_job(v, step->offset, 0), false, v->centres);
-    find_centres(v, step->stream, centre_job(v, step->offset, 0), true, v->centres);
-    HY_LAUNCH(step->stream, v->measure, hy_grid_for(a->dev, v->count, HY_GPU_LANES),
-              HY_INT(v->count), HY_INT(step->offset), HY_INT(v->module), HY_BUF(v->coordinates),
-              HY_BUF(a->box), HY_BUF(v->centres), HY_BUF(v->cylinders), HY_BUF(a->progress),
-              HY_BUF(v->gradients), HY_BUF(v->samples));
+    find_centres(v, stream, centre_job(v, step->offset, 0), false, v->centres);
+    find_centres(v, stream, centre_job(v, step->offset, 0), true, v->centres);
+    HY_LAUNCH(stream, v->measure, hy_grid_for(a->dev, v->count, HY_GPU_LANES), HY_INT(v->count),
+              HY_INT(step->offset), HY_INT(v->module), HY_BUF(v->coordinates), HY_BUF(a->box),
+              HY_BUF(v->centres), HY_BUF(v->cylinders), HY_BUF(a->progress), HY_BUF(v->gradients),
+              HY_BUF(v->samples));
     if (v->transform_values)
-        HY_LAUNCH(step->stream, v->transform_values, (hy_grid){.groups = {1}}, HY_INT(v->count),
+        HY_LAUNCH(stream, v->transform_values, (hy_grid){.groups = {1}}, HY_INT(v->count),
                   HY_INT(step->offset), HY_INT(v->module), HY_VAL(clock), HY_BUF(v->coordinates),
                   HY_BUF(v->operations), HY_BUF(v->results), HY_BUF(a->progress),
                   HY_BUF(v->samples));
 }
 
-void hy_variables_apply(hy_variables *v, const hy_step *step)
+void hy_variables_join(hy_variables *v, const hy_step *step)
+{
+    if (hy_mts_needs(v->mts, HY_MTS_PULL, step->flags))
+        hy_branch_join(&v->branch, step);
+}
+
+void hy_variables_apply(hy_variables *v, hy_stream *stream, const hy_step *step)
 {
     const hy_atoms *a = v->atoms;
 
     if (v->transform_forces)
-        HY_LAUNCH(step->stream, v->transform_forces, (hy_grid){.groups = {1}}, HY_INT(v->count),
+        HY_LAUNCH(stream, v->transform_forces, (hy_grid){.groups = {1}}, HY_INT(v->count),
                   HY_INT(step->offset), HY_INT(v->module), HY_BUF(v->coordinates),
                   HY_BUF(v->operations), HY_BUF(v->results), HY_BUF(a->progress),
                   HY_BUF(v->samples));
-    HY_LAUNCH(step->stream, v->apply, hy_subgroup_each(v->plan.slice_count), HY_INT(v->count),
+    HY_LAUNCH(stream, v->apply, hy_subgroup_each(v->plan.slice_count), HY_INT(v->count),
               HY_INT(step->offset), HY_INT(step->yield != HY_YIELD_FORCES), HY_VAL(a->layout),
               HY_FLOAT((float)v->system->hamiltonian.pull.cylinder_r), HY_BUF(v->slices),
               HY_BUF(v->groups), HY_BUF(v->members), HY_BUF(v->uses), HY_BUF(v->coordinates),

@@ -2,13 +2,14 @@
  *
  * A step measures them, which gives each a sample on the device. Methods then add to the samples'
  * forces with kernels of their own, and the last of them has those forces applied to the atoms.
- * Pulling owns the variables, and registers them as a part.
+ * All of that runs on a stream of its own. Pulling owns the variables, and registers them as a
+ * part.
  */
 #ifndef HY_MD_VARIABLES_H
 #define HY_MD_VARIABLES_H
 
 #include "md/bias/variables/plan.h"
-#include "md/domain/module.h"
+#include "md/domain/branch.h"
 
 #define HY_VARIABLES "collective variables"
 
@@ -21,6 +22,8 @@ typedef struct {
     int module; /* That reports their failures. */
     int count;
     hy_pull_plan plan;
+    hy_branch branch;
+    struct hy_mts *mts;
     double time_of_step_0;         /* For which the references are set, ps. */
     const hy_state_info *followed; /* The centres, with pull-pbc-ref-prev-step-com. */
     hy_kernel *sum, *find_centres, *measure, *apply;
@@ -53,8 +56,11 @@ hy_status hy_variables_explain_failure(const hy_variables *v, int coordinate, in
                                        hy_error *err);
 hy_status hy_variables_restore(hy_variables *v, const hy_restored *state, hy_error *err);
 
+/* In HY_PHASE_FORCES. Whatever acts on them in that phase is queued on v->branch.stream. */
 void hy_variables_measure(hy_variables *v, const hy_step *step);
-void hy_variables_apply(hy_variables *v, const hy_step *step);
+/* In HY_PHASE_JOIN. Whatever acts on them after that is queued on the step's stream. */
+void hy_variables_join(hy_variables *v, const hy_step *step);
+void hy_variables_apply(hy_variables *v, hy_stream *stream, const hy_step *step);
 
 /* Finds where the centres of the input's groups would be after the time `ahead`, in ps. `found` may
  * be v->centres. */
