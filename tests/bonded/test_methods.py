@@ -129,14 +129,14 @@ class Methods(Case):
             (self.folder / name).write_text("\n".join([*parts, ""]))
         gmx(self.folder, "grompp", "-n", "-r", "conf", "-o", "md", "-maxwarn", "5")
 
-    def assert_tables_agree(self, suffix: str, tolerance: float) -> None:
+    def assert_tables_agree(self, suffix: str, tolerance: float, first: int = 0) -> None:
         """The tolerance is absolute, beside one for the six digits that are printed."""
         ours, theirs = (
             [line.split() for line in self.text(name + suffix).splitlines() if line[0] not in "#@"]
             for name in ("md", "gmx")
         )
         self.assertGreater(len(theirs), 4)
-        for our_row, their_row in zip(ours, theirs, strict=True):
+        for our_row, their_row in zip(ours[first:], theirs[first:], strict=True):
             for column, (a, b) in enumerate(zip(our_row, their_row, strict=True)):
                 limit = tolerance + 2e-5 * abs(float(b))
                 self.assertAlmostEqual(float(a), float(b), None, f"{suffix} {column}", limit)
@@ -179,6 +179,17 @@ class Methods(Case):
         self.compare("COM-Pull-En.", 1.5)
         self.assert_tables_agree("_pullx.xvg", 2e-5)
         self.assert_tables_agree("_pullf.xvg", 4)
+
+    def test_constraints_with_other_integrators(self) -> None:
+        """At 0 K, sd draws no random numbers. The forces of the first step differ."""
+        options = pulling(CONSTRAINTS).replace("step-com = yes", "step-com = no")
+        cold = "tc-grps = G1 G8\ntau-t = 0.1 0.1\nref-t = 0 0"
+        for integrator in ("md-vv", f"sd\n{cold}"):
+            self.prepare(f"{options}\nintegrator = {integrator}")
+            self.mdrun("-deffnm md")
+            gmx_mdrun(self.folder, "-s", "md", "-deffnm", "gmx")
+            self.assert_tables_agree("_pullx.xvg", 5e-5)
+            self.assert_tables_agree("_pullf.xvg", 4, first=1)
 
     def test_restart_repeats_no_row(self) -> None:
         self.prepare(pulling([POTENTIALS[6], CONSTRAINTS[1]]))

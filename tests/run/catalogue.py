@@ -286,7 +286,10 @@ ANNEALING = (
     "annealing-npoints 2 3; annealing-time 0 2 0 0.3 0.7; annealing-temp 250 300 250 200 250"
 )
 
-AWH = "awh yes; init-step 0; awh1-ndim 1; awh-seed 1; awh-nstout 280; awh-nstsample 10; awh-nsamples-update 3"
+AWH = (
+    "awh yes; init-step 0; awh1-ndim 1; awh-seed 1; awh-nstout 280; "
+    "awh-nstsample 10; awh-nsamples-update 3"
+)
 ALL_STATES = f"{STATES}; calc-lambda-neighbors -1"
 EXPANDED = f"{ALL_STATES}; integrator md-vv; nstexpanded 30; lmc-seed 1; nst-transition-matrix 280"
 
@@ -381,8 +384,8 @@ METHODS = {
         "pull-averages": pull("groups 1 2", f"{PRINT_ALL}; pull-xout-average yes; ")
         + "pull-fout-average yes; pull-nstfout 36",
         "awh": f"tcoupl v-rescale; {AWH_DISTANCE}",
-        "awh-umbrella": f"tcoupl v-rescale; {AWH_DISTANCE}; awh-potential umbrella; awh1-target cutoff; "
-        "awh1-target-cutoff 10",
+        "awh-umbrella": f"tcoupl v-rescale; {AWH_DISTANCE}; awh-potential umbrella; "
+        "awh1-target cutoff; awh1-target-cutoff 10",
     },
     "free energy": {
         "lambda-states": f"{STATES}; calc-lambda-neighbors -1; dhdl-print-energy total",
@@ -391,9 +394,10 @@ METHODS = {
         "gapsys": f"{STATES}; sc-function gapsys",
         "slow-growth": GROWTH,
         "growing-masses": f"{GROWTH}; define -DGROWING",
-        "awh-lambda": f"tcoupl v-rescale; {ALL_STATES}; {AWH}; awh-potential umbrella; {awh_dimension(LAMBDA_AXIS)}",
-        "expanded": f"{EXPANDED}; free-energy expanded; mc-temperature 250; lmc-move gibbs; lmc-stats minvar; "
-        "mininum-var-min 2",
+        "awh-lambda": f"tcoupl v-rescale; {ALL_STATES}; {AWH}; awh-potential umbrella; "
+        + awh_dimension(LAMBDA_AXIS),
+        "expanded": f"{EXPANDED}; free-energy expanded; mc-temperature 250; lmc-move gibbs; "
+        "lmc-stats minvar; mininum-var-min 2",
         "tempering": f"{EXPANDED}; simulated-tempering yes; sim-temp-low 250; sim-temp-high 270; "
         "temperature-lambdas 0 0.5 1; lmc-move metropolis; lmc-stats wang-landau; tcoupl v-rescale",
     },
@@ -461,7 +465,8 @@ ALCHEMY = " ".join(METHODS["free energy"])
 CONFLICTS = [
     ("sd bd", f"{' '.join(METHODS['thermostat'])} mttk"),
     ("md md-vv-avek", "nose-hoover-chains andersen andersen-massive mttk"),
-    (f"sd bd {VERLET}", "mts mts-all pull-constraint"),
+    (f"sd bd {VERLET}", "mts mts-all"),
+    ("bd md-vv-avek nose-hoover-avek deform", "pull-constraint"),
     (VERLET, "comm-correction"),
     ("nose-hoover-avek", "md md-vv"),
     ("md-vv-avek nose-hoover-avek", "parrinello-rahman shear mttk"),
@@ -484,7 +489,10 @@ CONFLICTS = [
     ("strain", "sd nose-hoover periodic"),
     ("adaptive-density", "odd-intervals every-step andersen"),
     ("mts mts-all", "odd-intervals every-step pull-constraint shells"),
-    ("awh awh-umbrella awh-lambda", "annealing tempering mts-all"),
+    (
+        "awh awh-umbrella awh-lambda",
+        "annealing tempering mts-all shells slow-growth growing-masses",
+    ),
     ("awh-lambda", "awh awh-umbrella mts odd-intervals"),
     ("expanded tempering", "md sd bd nose-hoover"),
     ("tempering", "md-vv-avek nose-hoover-avek mttk annealing surface-tension"),

@@ -5,6 +5,11 @@
 
 HY_SOURCE(pull_constraints);
 
+static bool has_friction(const hy_system *system)
+{
+    return system->protocol.integrator == HY_INTEGRATOR_SD;
+}
+
 const char *hy_pull_constraints_unsupported(const hy_system *system)
 {
     const hy_pull_options *options = &system->hamiltonian.pull;
@@ -16,8 +21,12 @@ const char *hy_pull_constraints_unsupported(const hy_system *system)
         if (c->geometry != HY_PULL_DISTANCE && c->geometry != HY_PULL_DIRECTION &&
             c->geometry != HY_PULL_DIRECTION_PERIODIC)
             return "pull-coord-type = constraint with this geometry";
-        if (system->protocol.integrator != HY_INTEGRATOR_MD)
-            return "pull-coord-type = constraint with an integrator other than md";
+        if (system->protocol.integrator != HY_INTEGRATOR_MD && !has_friction(system) &&
+            system->protocol.integrator != HY_INTEGRATOR_MD_VV)
+            return "pull-coord-type = constraint with an integrator other than md, sd and md-vv";
+        if (system->protocol.barostat.type == HY_PCOUPL_MTTK ||
+            (has_friction(system) && hy_deforms(system)))
+            return "pull-coord-type = constraint with pcoupl = mttk, or with both sd and deform";
     }
     return NULL;
 }
@@ -59,6 +68,9 @@ static hy_status upload(hy_pull_constraints *c, const hy_tie *ties, int count,
     HY_TRY(HY_ALLOC_FROM(dev, &c->ties, ties, count, err));
     HY_TRY(HY_ALLOC_FROM(dev, &c->inv_masses, inv_masses, groups, err));
     HY_TRY(HY_ALLOC(dev, &c->moved, groups, err));
+    HY_TRY(HY_ALLOC(dev, &c->moved_rest, groups, err));
+    HY_TRY(HY_ALLOC(dev, &c->behind, groups, err));
+    HY_TRY(HY_ALLOC(dev, &c->behind_rest, groups, err));
     HY_TRY(HY_ALLOC(dev, &c->impulses, groups, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_pull_constraints, "hy_pull_solve", NULL, &c->solve, err));
     return hy_kernel_get(dev, &hy_source_pull_constraints, "hy_pull_move", NULL, &c->move, err);
@@ -95,46 +107,80 @@ void hy_pull_constraints_release(hy_pull_constraints *c)
 {
     HY_FREE(&c->inv_masses);
     HY_FREE(&c->moved);
+    HY_FREE(&c->moved_rest);
+    HY_FREE(&c->behind);
+    HY_FREE(&c->behind_rest);
     HY_FREE(&c->impulses);
     HY_FREE(&c->ties);
 }
 
-static void constrain(hy_pull_constraints *c, hy_stream *stream, int steps_ahead, bool virial,
-                      int offset)
+static hy_pull_job job_of(const hy_pull_constraints *c, int steps_ahead)
 {
-    hy_variables *v = c->variables;
-    const hy_atoms *a = v->atoms;
-    const float dt = (float)v->system->protocol.dt;
-    const hy_pull_job job = {.count = v->count,
-                             .ties = (int)HY_LENGTH(&c->ties),
-                             .groups = v->plan.group_count,
-                             .offset = offset,
-                             .module = v->module,
-                             .steps_ahead = steps_ahead,
-                             .virial = virial,
-                             .inv_dt = (float)steps_ahead / dt,
-                             .tolerance = (float)v->system->hamiltonian.pull.constr_tol};
+    const hy_variables *v = c->variables;
+    const float inv_dt = (float)steps_ahead / (float)v->system->protocol.dt;
 
-    hy_variables_find_centres(v, stream, steps_ahead < 0 ? -dt : 0, c->moved);
+    return (hy_pull_job){.count = v->count,
+                         .ties = (int)HY_LENGTH(&c->ties),
+                         .groups = v->plan.group_count,
+                         .module = v->module,
+                         .steps_ahead = steps_ahead,
+                         .inv_dt = inv_dt,
+                         .tolerance = (float)v->system->hamiltonian.pull.constr_tol,
+                         .velocity_per_move = inv_dt};
+}
+
+static void constrain(hy_pull_constraints *c, hy_stream *stream, hy_pull_job job)
+{
+    const hy_variables *v = c->variables;
+    const hy_atoms *a = v->atoms;
+
     HY_LAUNCH(stream, c->solve, (hy_grid){.groups = {1}}, HY_VAL(job), HY_BUF(v->coordinates),
-              HY_BUF(c->inv_masses), HY_BUF(a->box), HY_BUF(v->centres), HY_BUF(c->moved),
-              HY_BUF(v->remainders), HY_BUF(c->ties), HY_BUF(c->impulses), HY_BUF(a->progress),
-              HY_BUF(v->samples), HY_BUF(a->sums));
+              HY_BUF(c->inv_masses), HY_BUF(a->box), HY_BUF(v->centres), HY_BUF(v->remainders),
+              HY_BUF(c->moved), HY_BUF(c->moved_rest), HY_BUF(c->behind), HY_BUF(c->behind_rest),
+              HY_BUF(c->ties), HY_BUF(c->impulses), HY_BUF(a->progress), HY_BUF(v->samples),
+              HY_BUF(a->sums));
     HY_LAUNCH(stream, c->move, hy_subgroup_each(v->plan.first_cylinder_slice), HY_VAL(job),
               HY_BUF(v->slices), HY_BUF(c->inv_masses), HY_BUF(v->members), HY_BUF(c->impulses),
               HY_BUF(a->slot_of), HY_BUF(a->x), HY_BUF(a->sorted_x), HY_BUF(a->v));
 }
 
+/* sd moves by dt (u + v) / 2, where u is the velocity after the kick and v that after the friction.
+ * So v changes by twice the move's correction less that of u. Only the latter has a virial. */
 void hy_pull_constrain_move(hy_pull_constraints *c, const hy_step *step)
 {
-    if (c->solve)
-        constrain(c, step->stream, 1, step->flags & HY_STEP_PRESSURE, step->offset);
+    if (!c->solve)
+        return;
+
+    hy_variables *v = c->variables;
+    hy_pull_job job = job_of(c, 1);
+
+    job.offset = step->offset;
+    job.virial = (step->flags & HY_STEP_PRESSURE) != 0;
+    hy_variables_find_centres(v, step->stream, 0, c->moved, c->moved_rest);
+    if (has_friction(v->system)) {
+        hy_pull_job kick = job;
+
+        kick.before_friction = true;
+        kick.velocity_per_move = -job.inv_dt;
+        hy_variables_find_centres(v, step->stream, -(float)v->system->protocol.dt, c->behind,
+                                  c->behind_rest);
+        constrain(c, step->stream, kick);
+        job.after_friction = true;
+        job.virial = false;
+        job.velocity_per_move *= 2;
+    }
+    constrain(c, step->stream, job);
 }
 
 void hy_pull_constrain_start(hy_pull_constraints *c, hy_stream *stream, bool positions)
 {
     if (!c->solve)
         return;
-    hy_variables_find_centres(c->variables, stream, 0, c->variables->centres);
-    constrain(c, stream, positions ? 0 : -1, false, 0);
+
+    hy_variables *v = c->variables;
+
+    hy_variables_find_centres(v, stream, 0, v->centres, v->remainders);
+    hy_variables_find_centres(v, stream, positions ? 0 : -(float)v->system->protocol.dt, c->moved,
+                              c->moved_rest);
+    constrain(c, stream, job_of(c, positions ? 0 : -1));
 }

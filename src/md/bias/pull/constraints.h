@@ -10,7 +10,7 @@ typedef struct {
     hy_variables *variables;
     hy_kernel *solve, *move;
     hy_float_buffer inv_masses; /* Of the centre of each group that a constraint moves; else 0. */
-    hy_centre_buffer moved, impulses;
+    hy_centre_buffer moved, moved_rest, behind, behind_rest, impulses;
     HY_BUFFER(hy_tie) ties;
 } hy_pull_constraints;
 

@@ -3,7 +3,8 @@
  * A group takes an impulse P, in u nm: each of its atoms moves by share P / mass.
  *
  * Layout: tables.h and variables/variables.cl. `centres` are from before the move, `moved` from
- * after it. Launch: one work-item to solve; then a group of HY_LANES for each slice.
+ * after it, and `behind` are those less dt v. Each comes with what it lost in rounding.
+ * Launch: one work-item to solve; then a group of HY_LANES for each slice.
  */
 #include "md/bias/pull/tables.h"
 #include "md/bias/variables/coordinate.h"
@@ -22,6 +23,11 @@ HY_INLINE hy_vec3 separation_of(HY_GLOBAL const hy_coordinate *c, hy_box box, fl
         s.centre[i] = centres[c->group[i]];
     hy_separate_groups(c, box, &s);
     return s.separation[0];
+}
+
+HY_INLINE hy_vec3 rest_of(HY_GLOBAL const hy_coordinate *c, HY_GLOBAL const hy_vec3 *rests)
+{
+    return hy_product(c->mask, hy_sub(rests[c->group[1]], rests[c->group[0]]));
 }
 
 /* How far d must go along the unit vector `line` for the coordinate to equal the reference. */
@@ -66,8 +72,10 @@ HY_INLINE int sweep(hy_pull_job job, HY_GLOBAL const hy_coordinate *coordinates,
 
 HY_KERNEL void hy_pull_solve(hy_pull_job job, HY_GLOBAL const hy_coordinate *coordinates,
                              HY_GLOBAL const float *inv_masses, HY_GLOBAL const hy_box *box,
-                             HY_GLOBAL const hy_vec3 *centres, HY_GLOBAL const hy_vec3 *moved,
-                             HY_GLOBAL const hy_vec3 *remainders, HY_GLOBAL hy_tie *ties,
+                             HY_GLOBAL const hy_vec3 *centres,
+                             HY_GLOBAL const hy_vec3 *centres_rest, HY_GLOBAL const hy_vec3 *moved,
+                             HY_GLOBAL const hy_vec3 *moved_rest, HY_GLOBAL const hy_vec3 *behind,
+                             HY_GLOBAL const hy_vec3 *behind_rest, HY_GLOBAL hy_tie *ties,
                              HY_GLOBAL hy_vec3 *impulses, HY_GLOBAL hy_progress *progress,
                              HY_GLOBAL hy_pull_sample *samples, HY_GLOBAL int64_t *sums)
 {
@@ -81,8 +89,13 @@ HY_KERNEL void hy_pull_solve(hy_pull_job job, HY_GLOBAL const hy_coordinate *coo
         HY_GLOBAL const hy_coordinate *c = coordinates + n;
         const float reference = hy_pull_reference(c, progress->first_step + age + job.steps_ahead);
         const hy_vec3 old = separation_of(c, *box, reference, centres);
-        const hy_vec3 rest =
-            hy_product(c->mask, hy_sub(remainders[c->group[1]], remainders[c->group[0]]));
+        hy_vec3 rest = rest_of(c, moved_rest);
+
+        /* dt u = 2 move - dt v. */
+        if (job.before_friction)
+            rest = hy_add(hy_add(rest, hy_sub(rest_of(c, behind_rest), rest_of(c, centres_rest))),
+                          hy_sub(separation_of(c, *box, reference, behind), old));
+
         const hy_tie tie = {n, c->measure == HY_MEASURE_DISTANCE ? hy_unit(old) : c->axis,
                             hy_add(separation_of(c, *box, reference, moved), rest), reference, 0};
 
@@ -94,13 +107,14 @@ HY_KERNEL void hy_pull_solve(hy_pull_job job, HY_GLOBAL const hy_coordinate *coo
     for (int t = 0; t < job.ties && job.steps_ahead > 0; t++) {
         const int n = ties[t].coordinate;
         HY_GLOBAL hy_pull_sample *s = samples + age * job.count + n;
+        const float momentum = ties[t].impulse * job.inv_dt;
         hy_tensor r_f = {{0}};
 
         s->reference = ties[t].reference;
-        s->force = ties[t].impulse * job.inv_dt * job.inv_dt;
+        s->force = (job.after_friction ? s->force : 0) + momentum * job.velocity_per_move;
         if (job.virial && coordinates[n].measure != HY_MEASURE_PERIODIC)
             hy_tensor_add_outer(&r_f, hy_scale(s->value, ties[t].line),
-                                hy_scale(s->force, ties[t].line));
+                                hy_scale(momentum * job.inv_dt, ties[t].line));
         for (int i = 0; i < 9; i++)
             hy_sum_add(sums, HY_SUM_VIRIAL + i, -0.5 * r_f.m[i]);
     }
@@ -125,7 +139,9 @@ HY_KERNEL void hy_pull_move(hy_pull_job job, HY_GLOBAL const hy_slice *slices,
         const int atom = members[m].atom;
         const hy_vec3 move = hy_scale(members[m].share * v[atom].w, impulses[slice.group]);
 
-        v[atom] = hy_with_w(hy_add_scaled(hy_xyz(v[atom]), job.inv_dt, move), v[atom].w);
+        v[atom] = hy_with_w(hy_add_scaled(hy_xyz(v[atom]), job.velocity_per_move, move), v[atom].w);
+        if (job.before_friction)
+            continue;
         if (job.steps_ahead >= 0)
             x[atom] = hy_with_w(hy_add(hy_xyz(x[atom]), move), x[atom].w);
         if (job.steps_ahead > 0)

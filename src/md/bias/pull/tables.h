@@ -25,8 +25,11 @@ typedef struct {
     /* 1 in a step. At the start, 0 corrects the positions; -1 corrects the velocities, so that the
      * positions one step earlier obey the constraints. */
     int32_t steps_ahead;
+    int32_t before_friction; /* With sd, the job for the move that the kick alone would make, */
+    int32_t after_friction;  /* and the one that follows it. */
     int32_t virial;
     float inv_dt, tolerance;
+    float velocity_per_move; /* 1/ps */
 } hy_pull_job;
 
 #endif

@@ -140,7 +140,7 @@ static hy_centre_job centre_job(const hy_variables *v, int offset, float ahead)
 
 /* Those of the cylinders, or else of the input's groups. */
 static void find_centres(hy_variables *v, hy_stream *stream, hy_centre_job job, bool cylinders,
-                         hy_centre_buffer found)
+                         hy_centre_buffer found, hy_centre_buffer remainders)
 {
     const hy_atoms *a = v->atoms;
     const hy_pull_plan *plan = &v->plan;
@@ -152,8 +152,8 @@ static void find_centres(hy_variables *v, hy_stream *stream, hy_centre_job job, 
 
 #define CENTRE_ARGS                                                                                \
     HY_VAL(job), HY_BUF(v->groups), HY_BUF(v->coordinates), HY_BUF(a->progress), HY_BUF(a->box),   \
-        HY_BUF(a->x), HY_BUF(v->partial), HY_BUF(v->centres), HY_BUF(found),                       \
-        HY_BUF(v->remainders), HY_BUF(v->cylinders), HY_BUF(v->waves)
+        HY_BUF(a->x), HY_BUF(v->partial), HY_BUF(v->centres), HY_BUF(found), HY_BUF(remainders),   \
+        HY_BUF(v->cylinders), HY_BUF(v->waves)
     HY_LAUNCH(stream, v->sum, hy_subgroup_each(end_slice - first_slice), CENTRE_ARGS,
               HY_INT(first_slice), HY_BUF(v->slices), HY_BUF(v->members), HY_BUF(a->v));
     if (plan->has_large_groups)
@@ -162,9 +162,9 @@ static void find_centres(hy_variables *v, hy_stream *stream, hy_centre_job job, 
 }
 
 void hy_variables_find_centres(hy_variables *v, hy_stream *stream, float ahead,
-                               hy_centre_buffer found)
+                               hy_centre_buffer found, hy_centre_buffer remainders)
 {
-    find_centres(v, stream, centre_job(v, 0, ahead), false, found);
+    find_centres(v, stream, centre_job(v, 0, ahead), false, found, remainders);
 }
 
 void hy_variables_measure(hy_variables *v, const hy_step *step)
@@ -173,8 +173,8 @@ void hy_variables_measure(hy_variables *v, const hy_step *step)
     const hy_double2 clock = {v->time_of_step_0, v->system->protocol.dt};
     hy_stream *stream = hy_branch_fork(&v->branch, step);
 
-    find_centres(v, stream, centre_job(v, step->offset, 0), false, v->centres);
-    find_centres(v, stream, centre_job(v, step->offset, 0), true, v->centres);
+    find_centres(v, stream, centre_job(v, step->offset, 0), false, v->centres, v->remainders);
+    find_centres(v, stream, centre_job(v, step->offset, 0), true, v->centres, v->remainders);
     HY_LAUNCH(stream, v->measure, hy_grid_for(a->dev, v->count, HY_GPU_LANES), HY_INT(v->count),
               HY_INT(step->offset), HY_INT(v->module), HY_BUF(v->coordinates), HY_BUF(a->box),
               HY_BUF(v->centres), HY_BUF(v->cylinders), HY_BUF(a->progress), HY_BUF(v->gradients),
@@ -249,6 +249,7 @@ hy_status hy_variables_restore(hy_variables *v, const hy_restored *state, hy_err
     if (state->time_of_step_0 != v->time_of_step_0)
         HY_TRY(set_clock(v, state->time_of_step_0, err));
     if (v->followed && !v->followed->known)
-        find_centres(v, state->stream, (hy_centre_job){.follow = false}, false, v->centres);
+        find_centres(v, state->stream, (hy_centre_job){.follow = false}, false, v->centres,
+                     v->remainders);
     return HY_OK;
 }

@@ -39,7 +39,7 @@ typedef struct {
 
     hy_double_buffer partial;
     hy_centre_buffer centres, gradients;
-    hy_centre_buffer remainders; /* What the latest centres that were found lost in rounding. */
+    hy_centre_buffer remainders; /* What the centres lost in rounding. */
     HY_BUFFER(hy_cylinder) cylinders;
     hy_float2_buffer waves;
     HY_BUFFER(hy_result) results;
@@ -65,7 +65,7 @@ void hy_variables_apply(hy_variables *v, hy_stream *stream, const hy_step *step)
 /* Finds where the centres of the input's groups would be after the time `ahead`, in ps. `found` may
  * be v->centres. */
 void hy_variables_find_centres(hy_variables *v, hy_stream *stream, float ahead,
-                               hy_centre_buffer found);
+                               hy_centre_buffer found, hy_centre_buffer remainders);
 
 /* A grid with one subgroup for each of that many slices or groups. */
 static inline hy_grid hy_subgroup_each(int count)
