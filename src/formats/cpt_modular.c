@@ -26,7 +26,8 @@ typedef struct {
     char key[48];
     node_shape shape;
     char tag;         /* The type of its numbers in the file. */
-    hy_cpt_item item; /* Where they are in the hy_cpt. Without values, zeros are written. */
+    hy_cpt_item item; /* Where they are in the hy_cpt. */
+    int constant;     /* Written if they are not there, and never read. */
     size_t numbers_read;
     bool optional;
     bool is_state; /* Other integers only repeat the header's. */
@@ -52,9 +53,14 @@ static hy_cpt_item numbers(hy_cpt_type type, const void *values, size_t count)
     return (hy_cpt_item){.type = type, .values = (void *)values, .count = count};
 }
 
+static void add_constant(tree *t, int parent, const char *key, char tag, int value)
+{
+    add(t, parent, key, SCALAR, tag, numbers(HY_CPT_INTS, NULL, 1))->constant = value;
+}
+
 static void add_zero(tree *t, int parent, const char *key, char tag)
 {
-    add(t, parent, key, SCALAR, tag, numbers(HY_CPT_INTS, NULL, 1));
+    add_constant(t, parent, key, tag, 0);
 }
 
 /* Most objects start with the version of their layout. We write the first. */
@@ -161,6 +167,22 @@ static void add_barostat(tree *t, const hy_cpt *c)
     }
 }
 
+static void add_lambdas(tree *t, const hy_cpt *c)
+{
+    const int lambdas = add_object(t, ROOT, "FreeEnergyPerturbationData", NULL);
+    const bool moves = c->expanded.values != NULL;
+
+    add_constant(t, lambdas, "FreeEnergyPerturbationData version", 'i', moves);
+    add(t, lambdas, "current FEP state", SCALAR, 'i', hy_cpt_state_item(c, HY_CPT_LAMBDA_STATE))
+        ->is_state = true;
+    add(t, lambdas, "lambda vector", ARRAY, 'f', hy_cpt_state_item(c, HY_CPT_LAMBDA));
+    if (moves) { /* With no move pending. */
+        add_constant(t, lambdas, "External lambda setting", 'b', 1);
+        add_constant(t, lambdas, "Requested new FEP state", 'i', -1);
+        add_constant(t, lambdas, "Step at which new FEP state is applied", 'l', -1);
+    }
+}
+
 static void add_methods(tree *t, const hy_cpt *c)
 {
     if (c->pull_group_count > 0)
@@ -168,14 +190,8 @@ static void add_methods(tree *t, const hy_cpt *c)
             ARRAY, 'd',
             hy_cpt_has(c, HY_CPT_PULL_PREVIOUS_COM) ? hy_cpt_state_item(c, HY_CPT_PULL_PREVIOUS_COM)
                                                     : (hy_cpt_item){0});
-    if (hy_cpt_has(c, HY_CPT_LAMBDA)) {
-        const int lambdas =
-            add_object(t, ROOT, "FreeEnergyPerturbationData", "FreeEnergyPerturbationData version");
-
-        add(t, lambdas, "current FEP state", SCALAR, 'i', hy_cpt_state_item(c, HY_CPT_LAMBDA_STATE))
-            ->is_state = true;
-        add(t, lambdas, "lambda vector", ARRAY, 'f', hy_cpt_state_item(c, HY_CPT_LAMBDA));
-    }
+    if (hy_cpt_has(c, HY_CPT_LAMBDA))
+        add_lambdas(t, c);
 }
 
 /* Older versions have one array of counts, and one for each row of a matrix. Each version passes
@@ -250,7 +266,7 @@ static void put_member_count(hy_encoder *out, const tree *t, int parent)
 static void put_number(hy_encoder *out, const node *n, size_t i)
 {
     const void *values = n->item.values;
-    const double value = !values                          ? 0
+    const double value = !values                          ? n->constant
                          : n->item.type == HY_CPT_DOUBLES ? ((const double *)values)[i]
                          : n->item.type == HY_CPT_FLOATS  ? (double)((const float *)values)[i]
                                                           : ((const int *)values)[i];
