@@ -270,10 +270,10 @@ static void queue_biases(hy_awh *awh, hy_stream *stream, const hy_step *step)
         HY_BUF(awh->state), HY_BUF(awh->odds), HY_BUF(awh->latest),
         HY_MEM(awh->lambdas ? awh->lambdas->table.mem : NULL),
         HY_MEM(awh->variables ? awh->variables->samples.mem : NULL), HY_BUF(awh->atoms->sums));
-    if (awh->variables)
-        hy_variables_apply(awh->variables, stream, step);
     if (step->flags & HY_STEP_SAMPLE_BIAS)
         queue_learning(awh, stream, step);
+    if (awh->variables)
+        hy_variables_apply(awh->variables, stream, step);
 }
 
 /* A draw of lambda must wait for the energies of the other states. */

@@ -27,7 +27,8 @@ HY_INLINE int lost_axis(HY_GLOBAL const hy_awh_grid *grid, const hy_awh_place *p
         HY_GLOBAL const hy_awh_axis *axis = grid->axis + d;
         const double off = place->value[d] - hy_awh_value_at(axis, place->nearest);
 
-        if (axis->period == 0 && !(fabs(off) * sqrt(axis->stiffness) <= FURTHEST_OFF_GRID))
+        if (axis->period == 0 &&
+            !(off * off * axis->stiffness <= FURTHEST_OFF_GRID * FURTHEST_OFF_GRID))
             return d;
     }
     return -1;
@@ -62,6 +63,90 @@ HY_INLINE int draw_neighbour(HY_GLOBAL const hy_awh_grid *grid, int point,
     return hy_awh_neighbour(grid, point, chosen);
 }
 
+/* Stores the odds of this lane's neighbours, and adds them and their forces to the totals. */
+HY_INLINE void weigh_neighbours(hy_awh_job job, HY_GLOBAL const hy_awh_grid *grid,
+                                HY_GLOBAL const hy_awh_point *points,
+                                HY_GLOBAL const hy_double2 *comparison, HY_GLOBAL double *odds,
+                                hy_awh_latest *now, double *force)
+{
+    for (int n = hy_lane(); n < grid->neighbours; n += HY_LANES) {
+        const int point = hy_awh_neighbour(grid, now->place.nearest, n);
+
+        odds[n] = 0;
+        if (point < 0)
+            continue;
+
+        const double own =
+            exp(points[point].bias - hy_awh_umbrella_energy(grid, point, &now->place) -
+                (state_energy(job, grid, comparison, point) - now->least_energy));
+
+        odds[n] = own;
+        now->total_odds += own;
+        for (int d = 0; d < grid->axes; d++)
+            force[d] += own * hy_awh_umbrella_force(grid, point, &now->place, d);
+    }
+}
+
+/* Returns the umbrella's energy before it moves, in kJ/mol, and sets its force. */
+HY_INLINE double use_umbrella(hy_awh_job job, int64_t step, int bias, HY_GLOBAL const hy_bias *b,
+                              const hy_awh_latest *now, HY_GLOBAL const double *odds,
+                              HY_GLOBAL double *state, HY_GLOBAL double *lambdas, double *force)
+{
+    HY_GLOBAL const hy_awh_grid *grid = &b->grid;
+    HY_GLOBAL hy_awh_summary *summary = hy_awh_summary_of(b, state);
+    const int from = (int)summary->umbrella;
+    const double energy = job.kt * hy_awh_umbrella_energy(grid, from, &now->place);
+    int to = from;
+
+    if (job.draws) {
+        const double draw = hy_choice_draw(job.seed, step, 1 + bias, 0);
+
+        to = draw_neighbour(grid, now->place.nearest, odds, draw * now->total_odds);
+        summary->umbrella = to;
+        state[HY_AWH_ENERGY_OFFSET] -=
+            job.kt * hy_awh_umbrella_energy(grid, to, &now->place) - energy;
+        if (grid->lambda_axis >= 0)
+            lambdas[HY_NEXT_STATE] = hy_awh_state_of(grid, to);
+    }
+    /* Half of the step's kick belongs to the time before the umbrella moves. */
+    for (int d = 0; d < grid->axes; d++)
+        force[d] = 0.5 * (hy_awh_umbrella_force(grid, from, &now->place, d) +
+                          hy_awh_umbrella_force(grid, to, &now->place, d));
+    return energy;
+}
+
+/* Or -1. */
+HY_INLINE int fault_of(HY_GLOBAL const hy_awh_grid *grid, const hy_awh_latest *now, bool weighed)
+{
+    const int lost = lost_axis(grid, &now->place);
+
+    return lost < 0 && weighed && !(now->total_odds > 0 && hy_is_finite(now->total_odds))
+               ? HY_AWH_OFF_TARGET
+               : lost;
+}
+
+/* `first` is the first sample of this step. */
+HY_INLINE hy_awh_place place_of_step(HY_GLOBAL const hy_awh_grid *grid,
+                                     HY_GLOBAL const double *lambdas,
+                                     HY_GLOBAL const hy_pull_sample *samples, int first)
+{
+    hy_awh_place place = {{0}, 0, 0};
+
+    for (int d = 0; d < grid->axes; d++)
+        place.value[d] = d == grid->lambda_axis ? lambdas[HY_THIS_STATE]
+                                                : samples[first + grid->axis[d].coordinate].value;
+    hy_awh_locate(grid, &place);
+    return place;
+}
+
+HY_INLINE void add_to_samples(hy_awh_job job, HY_GLOBAL const hy_awh_grid *grid,
+                              const double *force, HY_GLOBAL hy_pull_sample *samples, int first)
+{
+    for (int d = 0; d < grid->axes; d++)
+        if (d != grid->lambda_axis)
+            samples[first + grid->axis[d].coordinate].force += (float)(job.kt * force[d]);
+}
+
 /* Launch: one group of HY_LANES. */
 HY_KERNEL void hy_awh_forces(hy_awh_job job, HY_GLOBAL const hy_bias *biases,
                              HY_GLOBAL hy_progress *progress,
@@ -82,69 +167,29 @@ HY_KERNEL void hy_awh_forces(hy_awh_job job, HY_GLOBAL const hy_bias *biases,
         HY_GLOBAL const hy_awh_grid *grid = &biases[b].grid;
         HY_GLOBAL const hy_awh_point *points = hy_awh_points_of(biases + b, state);
         HY_GLOBAL double *odds = all_odds + biases[b].first_neighbour;
-        hy_awh_latest now = {{{0}, 0, 0}, 0, least_state_energy(job, grid, comparison)};
+        hy_awh_latest now = {place_of_step(grid, lambdas, samples, first_sample), 0,
+                             least_state_energy(job, grid, comparison)};
         double force[HY_AWH_AXES] = {0};
 
-        for (int d = 0; d < grid->axes; d++)
-            now.place.value[d] = d == grid->lambda_axis
-                                     ? lambdas[HY_THIS_STATE]
-                                     : samples[first_sample + grid->axis[d].coordinate].value;
-        hy_awh_locate(grid, &now.place);
-        for (int n = hy_lane(); n < (weighs ? grid->neighbours : 0); n += HY_LANES) {
-            const int point = hy_awh_neighbour(grid, now.place.nearest, n);
-            const double own =
-                point < 0
-                    ? 0
-                    : exp(points[point].bias - hy_awh_umbrella_energy(grid, point, &now.place) -
-                          (state_energy(job, grid, comparison, point) - now.least_energy));
-
-            odds[n] = own;
-            now.total_odds += own;
-            for (int d = 0; d < grid->axes && point >= 0; d++)
-                force[d] += own * hy_awh_umbrella_force(grid, point, &now.place, d);
-        }
+        if (weighs)
+            weigh_neighbours(job, grid, points, comparison, odds, &now, force);
         now.total_odds = hy_subgroup_sum_double(sg, now.total_odds);
-        HY_UNROLL
-        for (int d = 0; d < HY_AWH_AXES; d++)
+        for (int d = 0; d < grid->axes; d++)
             force[d] = hy_subgroup_sum_double(sg, force[d]) / now.total_odds;
         hy_subgroup_barrier(sg);
 
-        const int fault = lost_axis(grid, &now.place) >= 0 ? lost_axis(grid, &now.place)
-                          : weighs && !(now.total_odds > 0 && hy_is_finite(now.total_odds))
-                              ? HY_AWH_OFF_TARGET
-                              : -1;
+        const int fault = fault_of(grid, &now, weighs);
 
         if (hy_lane() == 0 && fault >= 0) {
             hy_report_failure(progress, job.offset, job.module, b * HY_AWH_FAULTS + fault);
-        } else if (hy_lane() == 0 && job.convolved) {
-            energy -= job.kt * log(now.total_odds);
         } else if (hy_lane() == 0) {
-            HY_GLOBAL hy_awh_summary *summary = hy_awh_summary_of(biases + b, state);
-            const int from = (int)summary->umbrella;
-            const double own = job.kt * hy_awh_umbrella_energy(grid, from, &now.place);
-            int to = from;
-
-            if (job.draws) {
-                const double draw =
-                    hy_choice_draw(job.seed, hy_step_at(progress, job.offset), 1 + b, 0);
-
-                to = draw_neighbour(grid, now.place.nearest, odds, draw * now.total_odds);
-                summary->umbrella = to;
-                state[HY_AWH_ENERGY_OFFSET] -=
-                    job.kt * hy_awh_umbrella_energy(grid, to, &now.place) - own;
-                if (grid->lambda_axis >= 0)
-                    lambdas[HY_NEXT_STATE] = hy_awh_state_of(grid, to);
-            }
-            energy += own;
-            /* Half of the step's kick belongs to the time before the umbrella moves. */
-            for (int d = 0; d < grid->axes; d++)
-                force[d] = 0.5 * (hy_awh_umbrella_force(grid, from, &now.place, d) +
-                                  hy_awh_umbrella_force(grid, to, &now.place, d));
+            if (!job.convolved)
+                energy += use_umbrella(job, hy_step_at(progress, job.offset), b, biases + b, &now,
+                                       odds, state, lambdas, force);
+            else if (job.term >= 0)
+                energy -= job.kt * log(now.total_odds);
+            add_to_samples(job, grid, force, samples, first_sample);
         }
-        for (int d = 0; d < grid->axes && hy_lane() == 0 && fault < 0; d++)
-            if (d != grid->lambda_axis)
-                samples[first_sample + grid->axis[d].coordinate].force +=
-                    (float)(job.kt * force[d]);
         if (hy_lane() == 0)
             latest[b] = now;
         hy_subgroup_barrier(sg);
