@@ -7,7 +7,3 @@ hy_compile_test(alchemy_pairs alchemy_pairs
 foreach(subject combinations files ligand springs umbrellas)
   hy_python_test(alchemy_${subject} test_${subject})
 endforeach()
-
-foreach(kernels awh_step awh_update expanded)
-  hy_compile_test(${kernels} ${kernels} "")
-endforeach()

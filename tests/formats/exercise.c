@@ -1,6 +1,7 @@
 #include "exercise.h"
 
 #include "base/alloc.h"
+#include "formats/awh_table.h"
 #include "formats/cpt.h"
 #include "formats/edi.h"
 #include "formats/frame_decoders.h"
@@ -228,6 +229,20 @@ bool exercise_edi(const unsigned char *data, size_t size)
     }
     hy_arena_free(arena);
     return passed(status, &err);
+}
+
+bool exercise_awh(const unsigned char *data, size_t size)
+{
+    hy_error err = {0};
+    hy_arena *arena = NULL;
+    hy_awh_bias bias = {.dimension_count = 1};
+    const bool read = passed(hy_awh_table_decode(data, size, &arena, &bias, &err), &err);
+
+    require(!read || bias.user_rows > 1, "a table has a range");
+    for (int i = 0; read && i < 3 * bias.user_rows; i++)
+        require(isfinite(bias.user_data[i]), "numbers are finite");
+    hy_arena_free(arena);
+    return read;
 }
 
 bool exercise_edr(const unsigned char *data, size_t size)

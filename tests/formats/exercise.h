@@ -11,6 +11,6 @@ typedef bool exercise(const unsigned char *data, size_t size);
 
 exercise exercise_tpr, exercise_cpt, exercise_xtc, exercise_trr, exercise_gro, exercise_g96,
     exercise_pdb, exercise_edr, exercise_log, exercise_xvg, exercise_ndx, exercise_mrc,
-    exercise_table, exercise_edi;
+    exercise_table, exercise_edi, exercise_awh;
 
 #endif

@@ -32,8 +32,10 @@ static void test_mutations(void **state)
         {FIXTURE("2026.g96"), exercise_g96},         {FIXTURE("2026.pdb"), exercise_pdb},
         {FIXTURE("4.6.tpr"), exercise_tpr},          {FIXTURE("every-step.edr"), exercise_edr},
         {FIXTURE("exchange.log"), exercise_log},     {FIXTURE("table.xvg"), exercise_xvg},
-        {FIXTURE("groups.ndx"), exercise_ndx},       {FIXTURE("map.mrc"), exercise_mrc},
+        {FIXTURE("commented.ndx"), exercise_ndx},    {FIXTURE("map.mrc"), exercise_mrc},
         {FIXTURE("table_d0.xvg"), exercise_table},   {FIXTURE("two-groups.edi"), exercise_edi},
+        {FIXTURE("awhinit.xvg"), exercise_awh},      {FIXTURE("awh.cpt"), exercise_cpt},
+        {FIXTURE("expanded.cpt"), exercise_cpt},
     };
     const int trials = hy_test_full() ? 200000 : 1500;
     uint64_t seed = 1;
