@@ -5,17 +5,18 @@ import runpy
 import subprocess
 import sys
 import unittest
-from typing import Any
+from collections.abc import Callable
+from typing import TypeVar
 
+import halyard
 import numpy as np
 from common import INPUTS, ON, ROOT, Case
 
-import halyard
-
 EXAMPLES = ROOT / "examples/python"
+Test = TypeVar("Test", bound=Callable[..., None])
 
 
-def needs(*packages: str) -> Any:
+def needs(*packages: str) -> Callable[[Test], Test]:
     missing = [name for name in packages if not importlib.util.find_spec(name)]
     return unittest.skipIf(missing, f"it needs {', '.join(missing)}")
 

@@ -30,7 +30,7 @@ class State(Case):
             self.assert_same_state(stepped, restored)
             self.assertAlmostEqual(stepped.time, 60 * stepped.time_step)
             ends.append(stepped.velocities)
-        self.assertFalse(np.array_equal(*ends))
+        self.assertFalse(np.array_equal(ends[0], ends[1]))
 
     def test_readings_have_the_inputs_own_splitting(self) -> None:
         tuned, plain = peptide(), halyard.Simulation(INPUTS / "peptide.tpr", tune_pme=False, **ON)
@@ -151,7 +151,8 @@ class Files(Case):
 
     def test_each_step_is_recorded_once(self) -> None:
         simulation = argon()
-        (self.folder / "a.trr").write_text("earlier work")
+        for name in ("a.trr", "a.cpt"):
+            (self.folder / name).write_text("earlier work")
         simulation.record(self.folder / "a.trr", every=30)
         simulation.record(self.folder / "a.cpt", every=100)
         for steps in (30, 0, 45, 45):
@@ -160,7 +161,8 @@ class Files(Case):
         self.assertEqual([step for step, _ in frames], [0, 30, 60, 90, 120])
         apart = (frames[-1][1] - simulation.positions) / simulation.box.diagonal()
         np.testing.assert_allclose(apart, np.rint(apart), atol=1e-6)
-        self.assertEqual((self.folder / "#a.trr.1#").read_text(), "earlier work")
+        for name in ("#a.trr.1#", "#a.cpt.1#"):
+            self.assertEqual((self.folder / name).read_text(), "earlier work")
 
         continued = argon()
         continued.restore(self.folder / "a.cpt")

@@ -22,6 +22,7 @@ struct hy_recording {
     file_format format;
     int64_t interval;
     int64_t latest_step; /* That it has dealt with, or INT64_MIN. */
+    bool has_saved;      /* A checkpoint of its own. */
     hy_output output;
     hy_bytes bytes;
     hy_energy_sums sums;
@@ -112,22 +113,28 @@ static hy_status absolute_path(hy_path *out, const char *path, hy_error *err)
     return status;
 }
 
+static hy_status back_up(const char *path, hy_error *err)
+{
+    hy_path backup;
+
+    HY_TRY(hy_disk_backup_name(path, HY_ANY_NUMBER_OF_BACKUPS, &backup, err));
+    if (*backup.text && rename(path, backup.text) != 0)
+        return hy_fail_io(err, path, "back up");
+    return HY_OK;
+}
+
 static hy_status open_recording(hy_recording *r, hy_error *err)
 {
     const char *path = r->path.text;
-    hy_path backup;
 
     while (strcasecmp(hy_path_extension(path), extensions[r->format]) != 0)
         if (++r->format == FORMATS)
             return hy_fail(err, HY_UNSUPPORTED,
                            "%s: only .xtc, .trr, .edr and .cpt files are recorded", path);
     HY_TRY(hy_disk_check_writable(path, err));
-    HY_TRY(hy_disk_backup_name(path, HY_ANY_NUMBER_OF_BACKUPS, &backup, err));
-    /* A checkpoint keeps its name until there is a newer one. */
-    if (r->format == CPT)
+    if (r->format == CPT) /* One that is there keeps its name until there is a newer one. */
         return HY_OK;
-    if (*backup.text && rename(path, backup.text) != 0)
-        return hy_fail_io(err, path, "back up");
+    HY_TRY(back_up(path, err));
     return hy_output_open(&r->output, path, true, err);
 }
 
@@ -200,6 +207,14 @@ static hy_status append_frame(hy_simulation *simulation, hy_recording *r, hy_err
     return append(r, encoded, frame.step, err);
 }
 
+static hy_status save_checkpoint(hy_simulation *simulation, hy_recording *r, hy_error *err)
+{
+    if (!r->has_saved)
+        HY_TRY(back_up(r->path.text, err));
+    r->has_saved = true;
+    return hy_simulation_save(simulation, r->path.text, err);
+}
+
 hy_status hy_record_state(hy_simulation *simulation, hy_error *err)
 {
     const int64_t step = hy_simulation_step(simulation);
@@ -207,7 +222,7 @@ hy_status hy_record_state(hy_simulation *simulation, hy_error *err)
     for (hy_recording *r = simulation->recordings; r; r = r->next) {
         if (r->format == EDR || !is_due(r, step))
             continue;
-        HY_TRY(r->format == CPT ? hy_simulation_save(simulation, r->path.text, err)
+        HY_TRY(r->format == CPT ? save_checkpoint(simulation, r, err)
                                 : append_frame(simulation, r, err));
         r->latest_step = step;
     }
