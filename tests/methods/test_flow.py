@@ -13,12 +13,13 @@ MASSES = [14, 14, 16, 4, 4] * 3 + [16, 4, 4] * 22 + [14, 14]
 @needs_gromacs
 class Deform(Case):
     def test_the_energy_changes_by_the_work(self) -> None:
-        """The molecules are rigid and charged, and cross the sides of a box that takes new edges."""
+        """Rigid, charged molecules cross the sides as the box takes new edges."""
         rigid = f"define -DSETTLE; constraints h-bonds; lincs-iter 2; {PME}; fourierspacing 0.1"
-        for rates, box, powers in [
+        cases: list[tuple[str, str, dict[str, tuple[float, str]]]] = [
             ("0 0 0 3 0 0", "", {"XY": (3, "YY")}),
             ("3 0 -0.6 0 0 0", "0 0 0.5 0 0 0", {"XX": (3, "X"), "ZZ": (-0.6, "Z")}),
-        ]:
+        ]
+        for rates, box, powers in cases:
             options = f"{rigid}; {EVERY_STEP}; {deform(rates)}; nsteps 1000; dt 0.0005"
             options += "; gen-temp 1000"
             make_input(self.folder, f"{options}; box 1.9 1.9 1.9 {box}")

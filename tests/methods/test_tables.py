@@ -5,7 +5,7 @@ import math
 from catalogue import STATES, TABLE_FLAGS, WALLS, make_input, needs_gromacs
 from harness import Case
 from outputs import read_edr, read_trr, read_xvg
-from tables import TABLES
+from table_files import TABLES
 
 ONE_STEP = "nsteps 0; nstenergy 10"
 TERMS = {

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from gromacs import GMX, gmx
 from maps import Map
-from tables import TABLES
+from table_files import TABLES
 
 needs_gromacs = unittest.skipUnless(shutil.which(GMX), "GROMACS is not installed")
 

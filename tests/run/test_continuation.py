@@ -124,7 +124,7 @@ class Continuation(DefaultCase):
         inputs = [
             tpr for tpr in self.folder.glob("whole/*/md.tpr") if "exchange" not in tpr.parent.name
         ]
-        command = [Path(HALYARD).with_name("halyard-replay"), DEVICE, *inputs]
+        command: list[str | Path] = [Path(HALYARD).with_name("halyard-replay"), DEVICE, *inputs]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         self.assertEqual((done.returncode, done.stderr), (0, ""))
         self.assertEqual(re.findall(r"(?m)^differs (.*)", done.stdout), [])

@@ -28,13 +28,6 @@ static hy_wave wave_of(hy_electric_field in)
                      .decay = pulsed ? 0.5 / (in.sigma * in.sigma) : 0};
 }
 
-static bool is_used(const hy_system *system)
-{
-    const hy_electric_field *in = system->hamiltonian.field;
-
-    return in[0].e0 != 0 || in[1].e0 != 0 || in[2].e0 != 0;
-}
-
 static hy_status upload_charges(hy_field *field, const hy_topology *top, hy_error *err)
 {
     hy_float2 *charges = NULL;
@@ -51,6 +44,13 @@ static hy_status upload_charges(hy_field *field, const hy_topology *top, hy_erro
 
     free(charges);
     return status;
+}
+
+static bool is_used(const hy_system *system)
+{
+    const hy_electric_field *in = system->hamiltonian.field;
+
+    return in[0].e0 != 0 || in[1].e0 != 0 || in[2].e0 != 0;
 }
 
 static hy_status init(void *self, const hy_setup *setup, hy_error *err)
