@@ -1,6 +1,7 @@
 /* Forces computed on the host, on each device: what they see, and what becomes of their answers. */
 #include "each_device.h"
 #include "fluid.h"
+#include "md/engine/simulation.h"
 
 enum { MOST_STEPS = 64, PUSHED = 7 };
 
@@ -46,6 +47,7 @@ static hy_status push(void *context, hy_host_frame *frame, hy_error *err)
     }
     frame->energy = -p->force * p->x[p->calls++];
     frame->virial[0][1] = 3;
+    frame->virial[1][1] = p->needs_potential ? 0 : 20;
     frame->scale = p->scale;
     frame->stop = frame->step == p->stops_at;
     return HY_OK;
@@ -56,13 +58,23 @@ static pusher new_pusher(int atom, float force)
     return (pusher){atom, force, .every = 1, .scale = 1, .fails_at = -1, .stops_at = -1};
 }
 
-static hy_md *create(hy_device *dev, const fluid *f, pusher *p, bool on_device)
+/* The last two are served, on the CPU too. With the last, kernels give up at once. */
+typedef enum { ON_HOST, ON_DEVICE, DETACHED, SERVED, SERVED_IMPATIENTLY, WAYS } way;
+
+static hy_md *create(hy_device *dev, const fluid *f, pusher *p, way how)
 {
-    const hy_host_force force = {"Push", false, on_device, p, request, push};
+    const hy_host_force force = {.name = "Push",
+                                 .on_device = how == ON_DEVICE,
+                                 .is_detached = how >= DETACHED,
+                                 .context = p,
+                                 .request = request,
+                                 .compute = push};
     hy_md *md = NULL;
 
     HY_EXPECT_OK(hy_md_create(dev, &f->system, &md, &err));
     HY_EXPECT_OK(hy_md_add_host_force(md, &force, &err));
+    if (hy_device_describe(dev)->backend != HY_BACKEND_OPENCL)
+        md->host.patience = how == SERVED ? INT32_MAX : how == SERVED_IMPATIENTLY ? 2 : 0;
     return md;
 }
 
@@ -108,9 +120,9 @@ static void test_each_step_is_seen_once(void **state)
     const hy_test_device *t = *state;
     fluid *f = collapsing_gas(41);
 
-    for (int on_device = 0; on_device < 2; on_device++) {
+    for (way how = 0; how < WAYS; how++) {
         pusher p = new_pusher(PUSHED, 500);
-        hy_md *md = create(t->dev, f, &p, on_device);
+        hy_md *md = create(t->dev, f, &p, how);
 
         HY_EXPECT_OK(hy_md_advance(md, 23, 0, NULL, NULL, &err));
         HY_EXPECT_OK(hy_md_advance(md, 18, 0, NULL, NULL, &err));
@@ -142,7 +154,7 @@ static void test_potential_is_of_whole_lists(void **state)
     f->system.protocol.output.sample_interval = 1000;
     p.needs_potential = true;
 
-    hy_md *md = create(t->dev, f, &p, false);
+    hy_md *md = create(t->dev, f, &p, ON_HOST);
 
     HY_EXPECT_OK(hy_md_advance(md, 41, 0, expect_potential, &p, &err));
     assert_int_equal(p.calls, 41);
@@ -169,7 +181,7 @@ static void test_answer_is_added(void **state)
 
     p.needs_potential = true;
     p.scale = 0.25;
-    md = create(t->dev, f, &p, false);
+    md = create(t->dev, f, &p, ON_HOST);
     HY_EXPECT_OK(hy_md_evaluate(md, &e, &err));
     HY_EXPECT_OK(hy_md_forces(md, force, &err));
     assert_int_equal(p.calls, 1);
@@ -186,9 +198,8 @@ static void test_answer_is_added(void **state)
 }
 
 /* Two atoms close in by 0.4 nm a step, and are 0.05 nm apart at step 3. A third is pushed. */
-static void test_nothing_is_seen_after_a_blow_up(void **state)
+static void blow_up(hy_device *dev, way how)
 {
-    const hy_test_device *t = *state;
     fluid *f = fluid_new(3, 1, 9);
     pusher p = new_pusher(2, 500);
 
@@ -200,7 +211,7 @@ static void test_nothing_is_seen_after_a_blow_up(void **state)
     f->x[2][0] = f->x[2][1] = 4;
     f->v[0][0] = 200;
 
-    hy_md *md = create(t->dev, f, &p, false);
+    hy_md *md = create(dev, f, &p, how);
 
     HY_EXPECT_ERROR(hy_md_advance(md, 10, 0, NULL, NULL, &err), "step 3: atom 2");
     expect_flight(md, f, &p, 3, 4);
@@ -208,9 +219,14 @@ static void test_nothing_is_seen_after_a_blow_up(void **state)
     free(f);
 }
 
-static void test_stop_and_failure(void **state)
+static void test_nothing_is_seen_after_a_blow_up(void **state)
 {
-    const hy_test_device *t = *state;
+    for (way how = 0; how < WAYS; how++)
+        blow_up(((hy_test_device *)*state)->dev, how);
+}
+
+static void stop_and_fail(hy_device *dev, way how)
+{
     fluid *f = fluid_new(1, 1, 5);
     pusher p = new_pusher(0, 500);
 
@@ -218,7 +234,7 @@ static void test_stop_and_failure(void **state)
     p.stops_at = 12;
     p.fails_at = 17;
 
-    hy_md *md = create(t->dev, f, &p, false);
+    hy_md *md = create(dev, f, &p, how);
 
     HY_EXPECT_OK(hy_md_advance(md, 30, 0, NULL, NULL, &err));
     assert_true(hy_md_host_stopped(md));
@@ -239,6 +255,40 @@ static void test_stop_and_failure(void **state)
     free(f);
 }
 
+static void test_stop_and_failure(void **state)
+{
+    for (way how = 0; how < WAYS; how++)
+        stop_and_fail(((hy_test_device *)*state)->dev, how);
+}
+
+/* With pressure coupling, so that the virial and the box count, and for long enough that blocks are
+ * recorded and replayed. */
+static void test_every_way_gives_the_same_bits(void **state)
+{
+    const hy_test_device *t = *state;
+    fluid *f = fluid_new(50, 1, 3);
+    float x[WAYS][50][3];
+
+    fluid_scatter(f, 2, 1);
+    f->system.protocol.output.sample_interval = 5;
+    f->system.protocol.search.drift_tolerance = -1;
+    f->system.protocol.barostat =
+        (hy_barostat_options){.type = HY_PCOUPL_BERENDSEN,
+                              .interval = 5,
+                              .tau = 1,
+                              .compressibility = {{1e-3}, {0, 1e-3}, {0, 0, 1e-3}}};
+    for (way how = 0; how < WAYS; how++) {
+        pusher p = new_pusher(PUSHED, 500);
+        hy_md *md = create(t->dev, f, &p, how);
+
+        HY_EXPECT_OK(hy_md_advance(md, 60, 0, NULL, NULL, &err));
+        HY_EXPECT_OK(hy_md_save(md, &(hy_md_state){.x = x[how]}, &err));
+        assert_memory_equal(x[how], x[0], sizeof x[0]);
+        hy_md_destroy(md);
+    }
+    free(f);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -246,6 +296,7 @@ int main(void)
         cmocka_unit_test(test_potential_is_of_whole_lists),
         cmocka_unit_test(test_answer_is_added),
         cmocka_unit_test(test_nothing_is_seen_after_a_blow_up),
+        cmocka_unit_test(test_every_way_gives_the_same_bits),
         cmocka_unit_test(test_stop_and_failure),
     };
 

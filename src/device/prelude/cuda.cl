@@ -59,6 +59,7 @@ typedef int4 hy_int4;
 
 #define hy_barrier() __syncthreads()
 #define hy_fence() __threadfence()
+#define hy_fence_with_host() __threadfence_system()
 
 /* The compiler could move a load through a restricted pointer ahead of the wait. */
 #if HY_NVIDIA_ARCH >= 90 && HY_USES_EARLY_STARTS

@@ -95,6 +95,7 @@ HY_INLINE int hy_share_start(int group, int n)
 #define hy_await_previous()
 #define hy_admit_next()
 #define hy_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+#define hy_fence_with_host() hy_fence()
 
 /* Sums wrap around, as on the other targets. */
 #define HY_DEFINE_ATOMIC_ADD(name, type)                                                           \

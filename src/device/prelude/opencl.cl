@@ -123,6 +123,7 @@ HY_INLINE int hy_ctz(uint32_t x)
 #define hy_fast_rsqrt(x) hy_rsqrt(x)
 #define hy_fast_recip(x) (1.0f / (float)(x))
 #endif
+#define hy_fence_with_host() hy_fence()
 
 #include "common.h"
 #include "opencl_subgroup.h"

@@ -49,6 +49,10 @@ typedef struct {
     const char *name;      /* Of its energy term; NULL for none. Terms of one name are summed. */
     bool beside_potential; /* That term is reported, but is no part of the potential. */
     bool on_device;
+    /* It promises never to need the potential, and to make no use of the device or its driver. The
+     * device can then run ahead and wait for it, which is faster; hy_host_frame.stream may be NULL.
+     */
+    bool is_detached;
 
     void *context;
     /* May be NULL. It comes before `compute`, and may come for a step that the run never reaches.

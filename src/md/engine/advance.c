@@ -65,34 +65,25 @@ static hy_status run_block(hy_md *md, hy_step_block *block, hy_error *err)
     return HY_OK;
 }
 
-/* With host forces nothing is recorded, and the batch may end early. */
-static hy_status run_batch_with_host(hy_md *md, int64_t end, bool *overflowed, hy_error *err)
+/* Nothing is recorded, and the batch may end early. */
+static void queue_step_by_step(hy_md *md, int64_t end, int *records)
 {
-    int records = 0;
     int offset = 0;
 
-    hy_begin_batch(md);
     for (bool interrupted = false; md->step < end && !interrupted; md->step++) {
         const int age = (int)(md->step - md->snapshot_step);
-        const unsigned wants = hy_host_prepare(md, age, true) ? HY_MD_WANT_ENERGIES : 0;
+        const unsigned wants = hy_host_prepare(md, md->step, age, true) ? HY_MD_WANT_ENERGIES : 0;
         const int flags = hy_step_flags(md, md->step, md->wants[age] | wants);
 
         hy_queue_step(md, flags, offset++);
-        records += (flags & HY_STEP_ENERGIES) != 0;
-        interrupted = hy_host_interrupts(&md->host);
+        *records += (flags & HY_STEP_ENERGIES) != 0;
+        interrupted = hy_host_interrupts(&md->host, flags & HY_STEP_SEARCH);
     }
     hy_coupling_count_steps(&md->coupling, md->streams.main, offset);
-    return hy_end_batch(md, records, overflowed, err);
 }
 
-/* Takes the steps up to `end`, and sets md->step, even if their work turns out void. */
-static hy_status run_batch(hy_md *md, int64_t end, bool *overflowed, hy_error *err)
+static hy_status queue_blocks(hy_md *md, int64_t end, int *records, hy_error *err)
 {
-    int records = 0;
-
-    if (md->host.count > 0)
-        return run_batch_with_host(md, end, overflowed, err);
-    hy_begin_batch(md);
     while (md->step < end) {
         hy_step_block block = {.md = md};
 
@@ -101,12 +92,32 @@ static hy_status run_batch(hy_md *md, int64_t end, bool *overflowed, hy_error *e
             const int flags = hy_step_flags(md, md->step++, md->wants[age]);
 
             block.flags[block.steps++] = flags;
-            records += (flags & HY_STEP_ENERGIES) != 0;
+            *records += (flags & HY_STEP_ENERGIES) != 0;
         } while (md->step < end && md->step % md->info.search_interval != 0 &&
                  block.steps < HY_LONGEST_BLOCK);
         HY_TRY(run_block(md, &block, err));
     }
-    return hy_end_batch(md, records, overflowed, err);
+    return HY_OK;
+}
+
+/* Takes the steps up to `end`, and sets md->step, even if their work turns out void. */
+static hy_status run_batch(hy_md *md, int64_t end, bool *overflowed, hy_error *err)
+{
+    int records = 0;
+    bool is_void = false;
+
+    hy_begin_batch(md);
+    if (md->host.count == 0)
+        HY_TRY(queue_blocks(md, end, &records, err));
+    else if (hy_host_can_serve(md))
+        HY_TRY(hy_host_serve(md, queue_blocks, end, &records, &is_void, err));
+    else
+        queue_step_by_step(md, end, &records);
+    HY_TRY(hy_end_batch(md, records, overflowed, err));
+    *overflowed |= is_void;
+    if (!*overflowed)
+        md->host.verified = HY_MAX(md->host.verified, (int)(md->step - md->snapshot_step));
+    return HY_OK;
 }
 
 /* Reaches `end`, or the step of a failure before it, which it explains in `failure`. */
@@ -215,12 +226,19 @@ static bool searches(const hy_md *md, int64_t step)
     return hy_step_flags(md, step, 0) & HY_STEP_SEARCH;
 }
 
-/* With host forces, a step that searches has a snapshot, and is a batch of its own. */
-static int64_t end_with_host(const hy_md *md, int64_t end)
+/* With host forces, a step that searches begins a batch and has a snapshot, if it may need a
+ * rehearsal, or if steps from the latest snapshot could not be taken again with the new lists. */
+static bool isolates_searches(const hy_md *md)
+{
+    return md->host.count > 0 &&
+           !(hy_host_is_detached(&md->host) && searches(md, md->snapshot_step));
+}
+
+static int64_t end_before_search(const hy_md *md, int64_t end)
 {
     int64_t step = md->step + 1;
 
-    while (step < end && !searches(md, md->step) && !searches(md, step))
+    while (step < end && !searches(md, step))
         step++;
     return step;
 }
@@ -232,7 +250,7 @@ static hy_status take_batch(hy_md *md, int64_t end, unsigned wants, hy_error *fa
     const int interval = snapshot_interval(md);
     const int64_t first = md->step;
     const int64_t phase = (first % interval + interval) % interval;
-    const bool host_awaits_search = md->host.count > 0 && searches(md, first);
+    const bool host_awaits_search = isolates_searches(md) && searches(md, first);
     /* What a module changed in a pause cannot be replayed. */
     const bool resumes =
         hy_modules_next_pause(&md->modules, first - 1) == first - 1 && searches(md, first);
@@ -248,11 +266,11 @@ static hy_status take_batch(hy_md *md, int64_t end, unsigned wants, hy_error *fa
     md->wants[first - md->snapshot_step] = (uint8_t)wants;
     if (!md->list_has_room)
         HY_TRY(make_room(md, err));
-    if (host_awaits_search && hy_host_prepare(md, 0, true))
+    if (host_awaits_search && hy_host_prepare(md, first, 0, true))
         HY_TRY(rehearse(md, err));
     end = first + HY_MIN(end - first, interval - phase);
     end = HY_MIN(end - 1, hy_modules_next_pause(&md->modules, first)) + 1;
-    return run_to(md, md->host.count > 0 ? end_with_host(md, end) : end, failure, err);
+    return run_to(md, isolates_searches(md) ? end_before_search(md, end) : end, failure, err);
 }
 
 hy_status hy_md_advance(hy_md *md, int64_t steps, unsigned wants, hy_md_observer *observer,

@@ -1,16 +1,24 @@
 #include "base/alloc.h"
+#include "md/bias/swap/swap.h"
 #include "md/engine/host_transfer.h"
 #include "md/engine/simulation.h"
 
 #include <math.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
 HY_SOURCE(host_forces);
 
+_Static_assert((int)HY_HOST_SLOTS > (int)HY_MAX_RECORDS, "no slot is used twice between snapshots");
+
 enum {
     GROUP = 128,
-    MOST_KEPT_FORCES = 1 << 20 /* 16 MB; beyond them, a snapshot costs less than the crossing. */
+    MOST_KEPT_FORCES = 1 << 20, /* 16 MB; beyond them, a snapshot costs less than the crossing. */
+    MOST_SERVED_ATOMS = 1024,   /* One group moves them all, and more would keep it busy. */
+    PATIENCE = 100000           /* About 0.1 s, well within any driver's limit for a kernel. */
 };
 
 /* An array that both sides use. Kernels reach pinned memory directly, which saves the latency of a
@@ -21,29 +29,26 @@ typedef struct {
     bool is_copy;
 } shared_array;
 
-/* What a force asked for at one step, and what it answered. */
-typedef struct {
-    bool acts, needs_potential, answered;
-    int count;
-    int first; /* Of its forces, in the history. */
-    double scale;
-    hy_host_totals totals;
-} exchange;
-
 typedef struct hy_host_link {
     hy_host_force force;
     int term;
     hy_event *sent;
-    shared_array header, x, f;
+    shared_array header, x;
+    shared_array device_f; /* With on_device: what the force fills. */
 
-    int atom_count;     /* Of the latest request. */
-    int32_t *atoms;     /* Their local indices; pinned. */
-    bool atoms_changed; /* Since they were uploaded. */
-    hy_int_buffer device_atoms;
-
-    exchange exchanges[HY_MAX_RECORDS]; /* Since the snapshot. */
-    hy_int4_buffer history;
-    int kept, most_kept; /* Forces in the history, which has room for one step beyond most_kept. */
+    /* Since the snapshot. A list of atoms is kept only if it differs from the one before. */
+    shared_array ring;  /* [HY_HOST_SLOTS] hy_host_exchange */
+    shared_array atoms; /* Their local indices. */
+    shared_array forces;
+    struct {
+        bool needs_potential;
+        double scale;
+    } also[HY_HOST_SLOTS];
+    int atom_count, force_count;
+    int most_forces;                /* There is room for one step beyond that. */
+    int latest_first, latest_count; /* Of the latest list of atoms. */
+    hy_int_buffer device_atoms;     /* A copy, which is quicker for many. */
+    int uploaded_atoms;
 } host_link;
 
 static hy_status share(hy_device *dev, size_t bytes, bool on_device, shared_array *array,
@@ -61,15 +66,14 @@ static hy_status share(hy_device *dev, size_t bytes, bool on_device, shared_arra
 
 static void destroy_link(host_link *link, hy_device *dev)
 {
-    const shared_array *arrays[] = {&link->header, &link->x, &link->f};
+    const shared_array *arrays[] = {&link->header, &link->x,     &link->device_f,
+                                    &link->ring,   &link->atoms, &link->forces};
 
     for (size_t i = 0; i < HY_COUNT(arrays); i++) {
         hy_mem_free(arrays[i]->mem);
         hy_pinned_free(dev, arrays[i]->host);
     }
-    hy_pinned_free(dev, link->atoms);
     HY_FREE(&link->device_atoms);
-    HY_FREE(&link->history);
     hy_event_destroy(link->sent);
     free(link);
 }
@@ -78,6 +82,8 @@ void hy_host_release(hy_host_forces *host, hy_device *dev)
 {
     while (host->count > 0)
         destroy_link(host->link[--host->count], dev);
+    hy_branch_release(&host->branch);
+    HY_FREE(&host->gave_up);
 }
 
 static hy_status register_energy(hy_md *md, host_link *link, hy_error *err)
@@ -98,26 +104,44 @@ static hy_status register_energy(hy_md *md, host_link *link, hy_error *err)
     return hy_coupling_set_terms(&md->coupling, &md->registry, err);
 }
 
-static hy_status set_up(hy_md *md, host_link *link, hy_error *err)
+/* For the first force. */
+static hy_status set_up_all(hy_md *md, hy_error *err)
 {
+    const hy_source *source = &hy_source_host_forces;
     hy_host_forces *host = &md->host;
     hy_device *dev = md->atoms.dev;
-    const size_t atoms = md->atoms.layout.atoms;
 
-    link->most_kept = (int)HY_MIN(atoms * md->info.search_interval, (size_t)MOST_KEPT_FORCES);
-    HY_TRY(hy_kernel_get(dev, &hy_source_host_forces, "hy_send_positions", NULL, &host->send, err));
-    HY_TRY(hy_kernel_get(dev, &hy_source_host_forces, "hy_scale_forces", NULL, &host->scale, err));
-    HY_TRY(hy_kernel_get(dev, &hy_source_host_forces, "hy_add_host_forces", NULL, &host->add, err));
+    HY_TRY(hy_kernel_get(dev, source, "hy_send_positions", NULL, &host->send, err));
+    HY_TRY(hy_kernel_get(dev, source, "hy_scale_forces", NULL, &host->scale, err));
+    HY_TRY(hy_kernel_get(dev, source, "hy_add_host_forces", NULL, &host->add, err));
+    HY_TRY(hy_kernel_get(dev, source, "hy_exchange_with_host", NULL, &host->exchange, err));
+    HY_TRY(HY_ALLOC(dev, &host->gave_up, 1, err));
+    /* A CPU has nothing to gain, and OpenCL shares no memory with a running kernel. */
+    host->patience = hy_device_describe(dev)->backend == HY_BACKEND_CUDA ? PATIENCE : 0;
+    /* Snapshots may now fall between searches, where nothing renews the sorted positions. */
+    hy_register_snapshot(&md->registry, md->atoms.sorted_x.mem);
+    return hy_branch_init(&host->branch, dev, err);
+}
+
+static hy_status set_up(hy_md *md, host_link *link, hy_error *err)
+{
+    hy_device *dev = md->atoms.dev;
+    const size_t atoms = md->atoms.layout.atoms;
+    const bool on_device = link->force.on_device;
+
+    link->most_forces = (int)HY_MIN(atoms * HY_MAX_RECORDS, (size_t)MOST_KEPT_FORCES);
+    const size_t room = link->most_forces + atoms;
+
+    if (!md->host.branch.stream)
+        HY_TRY(set_up_all(md, err));
     HY_TRY(hy_event_create(dev, false, &link->sent, err));
     HY_TRY(share(dev, sizeof(hy_host_header), false, &link->header, err));
-    HY_TRY(share(dev, atoms * sizeof(float[3]), link->force.on_device, &link->x, err));
-    HY_TRY(share(dev, atoms * sizeof(float[3]), link->force.on_device, &link->f, err));
-    HY_TRY(HY_NEW_PINNED(dev, &link->atoms, atoms, err));
-    HY_TRY(HY_ALLOC(dev, &link->device_atoms, atoms, err));
-    HY_TRY(HY_ALLOC(dev, &link->history, link->most_kept + atoms, err));
-    /* Snapshots may now fall between searches, where nothing renews the sorted positions. */
-    if (host->count == 0)
-        hy_register_snapshot(&md->registry, md->atoms.sorted_x.mem);
+    HY_TRY(share(dev, atoms * sizeof(float[3]), on_device, &link->x, err));
+    HY_TRY(share(dev, on_device ? atoms * sizeof(float[3]) : 0, true, &link->device_f, err));
+    HY_TRY(share(dev, HY_HOST_SLOTS * sizeof(hy_host_exchange), false, &link->ring, err));
+    HY_TRY(share(dev, room * sizeof(int32_t), false, &link->atoms, err));
+    HY_TRY(share(dev, room * sizeof(float[3]), on_device, &link->forces, err));
+    HY_TRY(HY_ALLOC(dev, &link->device_atoms, room, err));
     return register_energy(md, link, err);
 }
 
@@ -128,6 +152,10 @@ hy_status hy_md_add_host_force(hy_md *md, const hy_host_force *force, hy_error *
     if (md->modules.relaxes)
         return hy_fail(err, HY_UNSUPPORTED,
                        "not implemented: shell particles with PLUMED or another outside force");
+    /* A swap takes steps again that a host force would have seen. */
+    if (hy_swap_module.is_used(md->system))
+        return hy_fail(err, HY_UNSUPPORTED,
+                       "not implemented: ion swapping with PLUMED or another outside force");
     if (md->host.count == HY_MD_MAX_HOST_FORCES)
         return hy_fail(err, HY_UNSUPPORTED, "a simulation can have at most %d outside forces",
                        HY_MD_MAX_HOST_FORCES);
@@ -144,6 +172,7 @@ hy_status hy_md_add_host_force(hy_md *md, const hy_host_force *force, hy_error *
     md->host.link[md->host.count++] = link;
     md->registry.has_host_forces = true;
     md->minimiser.trials = 0;
+    hy_forget_recordings(md);
     hy_start_here(md);
     return HY_OK;
 }
@@ -153,26 +182,46 @@ bool hy_md_host_stopped(const hy_md *md)
     return md->host.stops;
 }
 
+bool hy_host_is_detached(const hy_host_forces *host)
+{
+    for (int i = 0; i < host->count; i++)
+        if (!host->link[i]->force.is_detached)
+            return false;
+    return true;
+}
+
+static hy_host_exchange *exchange_at(const host_link *link, int64_t step)
+{
+    return (hy_host_exchange *)link->ring.host + hy_host_slot(step);
+}
+
 void hy_host_forget(hy_host_forces *host)
 {
-    host->requested = 0;
-    for (int i = 0; i < host->count; i++)
-        host->link[i]->kept = 0;
+    for (int i = 0; i < host->count; i++) {
+        host_link *link = host->link[i];
+
+        for (int slot = 0; slot < HY_HOST_SLOTS; slot++)
+            exchange_at(link, slot)->stage = HY_HOST_UNKNOWN;
+        link->atom_count = link->force_count = link->uploaded_atoms = 0;
+    }
+    host->requested = host->verified = 0;
+    host->was_slow = false;
 }
 
 bool hy_host_is_full(const hy_host_forces *host)
 {
     for (int i = 0; i < host->count; i++)
-        if (host->link[i]->kept > host->link[i]->most_kept)
+        if (host->link[i]->force_count > host->link[i]->most_forces)
             return true;
     return false;
 }
 
-bool hy_host_interrupts(const hy_host_forces *host)
+bool hy_host_interrupts(const hy_host_forces *host, bool searched)
 {
     const bool is_newest = host->age + 1 == host->requested;
 
     return host->device_failed || host->failure.status != HY_OK ||
+           (searched && host->age >= host->verified) ||
            (is_newest && (host->stops || hy_host_is_full(host)));
 }
 
@@ -184,183 +233,355 @@ hy_status hy_host_take_failure(hy_host_forces *host, hy_error *err)
     return status == HY_OK ? HY_OK : hy_fail(err, status, "%s", host->failure.message);
 }
 
-/* An upload of the earlier atoms has ended, as the host has since waited for their positions. */
-static hy_status take_atoms(host_link *link, const hy_host_request *request, const hy_md *md,
+/* Requests */
+
+/* A waiting kernel then sees all that was written before. */
+static void set_stage(hy_host_exchange *e, int stage)
+{
+    __atomic_store_n(&e->stage, stage, __ATOMIC_RELEASE);
+}
+
+static hy_status take_atoms(const hy_md *md, host_link *link, const hy_host_request *request,
                             hy_error *err)
 {
     const int limit = md->atoms.layout.atoms;
+    int32_t *all = link->atoms.host, *list = all + link->atom_count;
 
     if (request->count < 0 || request->count > limit)
         return hy_fail(err, HY_INVALID, "an outside force asks for %d atoms of %d", request->count,
                        limit);
-    link->atoms_changed |= request->count != link->atom_count;
-    link->atom_count = request->count;
     for (int i = 0; i < request->count; i++) {
         const int32_t atom = request->atoms ? request->atoms[i] : i;
 
         if (atom < 0 || atom >= limit)
             return hy_fail(err, HY_INVALID, "an outside force asks for atom %lld of %d", atom + 1LL,
                            limit);
-        link->atoms_changed |= link->atoms[i] != hy_local_of(&md->order, atom);
-        link->atoms[i] = hy_local_of(&md->order, atom);
+        list[i] = hy_local_of(&md->order, atom);
+    }
+    if (link->atom_count == 0 || request->count != link->latest_count ||
+        memcmp(list, all + link->latest_first, request->count * sizeof *list) != 0) {
+        link->latest_first = link->atom_count;
+        link->latest_count = request->count;
+        link->atom_count += request->count;
     }
     return HY_OK;
 }
 
-static hy_status take_request(const hy_md *md, host_link *link, exchange *e, hy_error *err)
+/* A step at which the force does not act counts as answered. */
+static hy_status take_request(const hy_md *md, host_link *link, hy_error *err)
 {
+    const int64_t step = md->host.step;
+    hy_host_exchange *e = exchange_at(link, step);
     hy_host_request request = {.acts = true, .count = md->atoms.layout.atoms};
 
     if (link->force.request)
-        HY_TRY(link->force.request(link->force.context, md->step, &request, err));
-    *e = (exchange){.acts = request.acts,
-                    .needs_potential = request.acts && request.needs_potential,
-                    .count = request.count};
-    if (e->needs_potential && md->mts)
+        HY_TRY(link->force.request(link->force.context, step, &request, err));
+    if (request.acts && request.needs_potential && link->force.is_detached)
+        return hy_fail(err, HY_INVALID, "a detached force asks for the potential energy");
+    if (request.acts && request.needs_potential && md->mts)
         return hy_fail(err, HY_UNSUPPORTED,
                        "a force that depends on the potential energy is not implemented with mts");
-    return request.acts ? take_atoms(link, &request, md, err) : HY_OK;
+    if (request.acts)
+        HY_TRY(take_atoms(md, link, &request, err));
+    link->also[hy_host_slot(step)].needs_potential = request.acts && request.needs_potential;
+    link->also[hy_host_slot(step)].scale = 1;
+    e->count = request.acts ? request.count : 0;
+    e->first_atom = link->latest_first;
+    e->first_force = link->force_count;
+    link->force_count += e->count;
+    memset(e->total, 0, sizeof e->total);
+    set_stage(e, request.acts ? HY_HOST_REQUESTED : HY_HOST_ANSWERED);
+    return HY_OK;
 }
 
-bool hy_host_prepare(hy_md *md, int age, bool is_step)
+bool hy_host_prepare(hy_md *md, int64_t step, int age, bool is_step)
 {
     hy_host_forces *host = &md->host;
     bool needs_potential = false;
 
+    host->step = step;
     host->age = age;
     host->is_step = is_step;
     host->device_failed = false;
     for (int i = 0; i < host->count && host->failure.status == HY_OK; i++) {
-        exchange *e = &host->link[i]->exchanges[age];
-
-        if (age == host->requested)
-            host->failure.status = take_request(md, host->link[i], e, &host->failure);
-        needs_potential |= e->needs_potential;
+        if (exchange_at(host->link[i], step)->stage == HY_HOST_UNKNOWN)
+            host->failure.status = take_request(md, host->link[i], &host->failure);
+        needs_potential |= host->link[i]->also[hy_host_slot(step)].needs_potential;
     }
-    if (age == host->requested && host->failure.status == HY_OK)
-        host->requested++;
-    return needs_potential;
+    host->requested = HY_MAX(host->requested, age + 1);
+    return needs_potential && host->failure.status == HY_OK;
 }
 
-/* NULL unless the link takes part in this half of the step. */
-static exchange *due_exchange(const hy_host_forces *host, host_link *link, bool with_potential)
+/* Answers */
+
+/* Once the positions have arrived. `stream` is NULL in a served batch. */
+static hy_status call_force(hy_md *md, host_link *link, hy_stream *stream, hy_error *err)
 {
-    exchange *e = &link->exchanges[host->age];
-    const bool is_void = host->is_rehearsal || host->device_failed || host->failure.status != HY_OK;
+    const hy_host_header *header = link->header.host;
+    const hy_box b = header->box;
+    const int64_t step = md->host.step;
+    const bool on_device = link->force.on_device;
+    hy_host_exchange *e = exchange_at(link, step);
+    hy_host_frame frame = {.step = step,
+                           .time = md->time_of_step_0 + (double)step * md->system->protocol.dt,
+                           .is_step = md->host.is_step,
+                           .wants_virial = header->yield >= HY_YIELD_VIRIAL,
+                           .wants_energy = header->yield >= HY_YIELD_ENERGIES,
+                           .box = {{b.ax, 0, 0}, {b.bx, b.by, 0}, {b.cx, b.cy, b.cz}},
+                           .potential = header->potential,
+                           .count = e->count,
+                           .x = link->x.host,
+                           .f = on_device ? NULL : (float(*)[3])link->forces.host + e->first_force,
+                           .device_x = on_device ? link->x.mem : NULL,
+                           .device_f = on_device ? link->device_f.mem : NULL,
+                           .stream = stream,
+                           .scale = 1};
 
-    return !is_void && e->acts && e->needs_potential == with_potential ? e : NULL;
+    if (frame.f)
+        memset(frame.f, 0, e->count * sizeof *frame.f);
+    HY_TRY(link->force.compute(link->force.context, &frame, err));
+    if (header->yield >= HY_YIELD_VIRIAL)
+        memcpy(e->total, frame.virial, sizeof frame.virial);
+    if (header->yield >= HY_YIELD_ENERGIES)
+        e->total[HY_HOST_TOTALS - 1] = frame.energy;
+    if (link->also[hy_host_slot(step)].needs_potential)
+        link->also[hy_host_slot(step)].scale = frame.scale;
+    md->host.verified = HY_MAX(md->host.verified, md->host.age);
+    md->host.stops |= frame.stop && md->host.is_step;
+    set_stage(e, HY_HOST_ANSWERED);
+    return HY_OK;
 }
 
-static void send(hy_md *md, host_link *link, const exchange *e, hy_stream *stream)
+/* Step by step */
+
+/* Whether the link takes part in this half of the step. */
+static bool is_due(const hy_host_forces *host, const host_link *link, bool with_potential)
+{
+    return !host->is_rehearsal && !host->device_failed && host->failure.status == HY_OK &&
+           link->also[hy_host_slot(host->step)].needs_potential == with_potential;
+}
+
+static void upload_atoms(host_link *link, hy_stream *stream)
+{
+    const int first = link->uploaded_atoms;
+
+    if (first < link->atom_count)
+        HY_UPLOAD_ASYNC(stream, &link->device_atoms, first, (int32_t *)link->atoms.host + first,
+                        link->atom_count - first);
+    link->uploaded_atoms = link->atom_count;
+}
+
+static void send(hy_md *md, host_link *link, const hy_step *step, bool with_potential)
 {
     const hy_atoms *a = &md->atoms;
+    const hy_host_exchange *e = exchange_at(link, md->host.step);
+    hy_stream *stream = step->stream;
 
-    if (link->atoms_changed && e->count > 0)
-        HY_UPLOAD_ASYNC(stream, &link->device_atoms, 0, link->atoms, e->count);
-    link->atoms_changed = false;
-    HY_LAUNCH(stream, md->host.send, hy_grid_for(a->dev, 3 * e->count + 1, GROUP), HY_INT(e->count),
-              HY_INT(e->needs_potential), HY_BUF(md->coupling.device_settings), HY_BUF(a->progress),
-              HY_BUF(a->box), HY_BUF(a->sums), HY_BUF(link->device_atoms), HY_BUF(a->x),
-              HY_MEM(link->x.mem), HY_MEM(link->header.mem));
+    upload_atoms(link, stream);
+    if (e->stage == HY_HOST_ANSWERED)
+        return;
+    HY_LAUNCH(stream, md->host.send, hy_grid_for(a->dev, 3 * e->count + 1, GROUP), HY_VAL(*e),
+              HY_INT(step->yield), HY_INT(with_potential), HY_BUF(md->coupling.device_settings),
+              HY_BUF(a->progress), HY_BUF(a->box), HY_BUF(a->sums), HY_BUF(link->device_atoms),
+              HY_BUF(a->x), HY_MEM(link->x.mem), HY_MEM(link->header.mem));
     if (link->header.is_copy)
         hy_mem_read_async(stream, link->header.mem, 0, link->header.host, 1,
                           sizeof(hy_host_header));
     if (link->x.is_copy && e->count > 0)
         hy_mem_read_async(stream, link->x.mem, 0, link->x.host, e->count, sizeof(float[3]));
     if (link->force.on_device && e->count > 0)
-        hy_mem_clear_async(stream, link->f.mem, 0, e->count, sizeof(float[3]));
+        hy_mem_clear_async(stream, link->device_f.mem, 0, e->count, sizeof(float[3]));
     hy_event_record(link->sent, stream);
+}
+
+/* Leaves the exchange unanswered if the device has failed. */
+static hy_status ask(hy_md *md, host_link *link, hy_stream *stream, hy_error *err)
+{
+    const hy_host_header *header = link->header.host;
+    const hy_host_exchange *e = exchange_at(link, md->host.step);
+    const size_t size = sizeof(float[3]);
+
+    HY_TRY(hy_event_wait(link->sent, err));
+    md->host.device_failed = header->failed_after < md->host.step - md->progress[0].first_step ||
+                             !isfinite(header->potential);
+    if (md->host.device_failed)
+        return HY_OK;
+    HY_TRY(call_force(md, link, stream, err));
+    if (link->forces.is_copy && e->count > 0)
+        hy_mem_write_async(stream, link->forces.mem, e->first_force,
+                           (char *)link->forces.host + e->first_force * size, e->count, size);
+    if (link->force.on_device && e->count > 0)
+        hy_mem_copy_async(stream, link->forces.mem, e->first_force, link->device_f.mem, 0, e->count,
+                          size);
+    return HY_OK;
+}
+
+static void add_answer(hy_md *md, const host_link *link, const hy_step *step)
+{
+    const hy_atoms *a = &md->atoms;
+    const hy_host_exchange *e = exchange_at(link, md->host.step);
+    const double scale = link->also[hy_host_slot(md->host.step)].scale;
+
+    if (scale != 1)
+        HY_LAUNCH(step->stream, md->host.scale, hy_grid_for(a->dev, a->layout.atoms, GROUP),
+                  HY_VAL(a->layout), HY_FLOAT((float)(scale - 1)),
+                  HY_INT(step->yield >= HY_YIELD_VIRIAL), HY_BUF(md->coupling.device_settings),
+                  HY_BUF(a->box), HY_BUF(a->slot_of), HY_BUF(a->narrow_force),
+                  HY_BUF(a->wide_force), HY_BUF(a->sums));
+    if (e->count > 0 || step->yield >= HY_YIELD_VIRIAL)
+        HY_LAUNCH(step->stream, md->host.add, hy_grid_for(a->dev, e->count + 1, GROUP),
+                  HY_VAL(a->layout), HY_VAL(*e), HY_INT(link->term), HY_BUF(link->device_atoms),
+                  HY_MEM(link->forces.mem), HY_BUF(a->wide_force), HY_BUF(a->sums));
+}
+
+static void queue_exchange(hy_md *md, const hy_step *step)
+{
+    const hy_host_forces *host = &md->host;
+    const host_link *link = host->link[0];
+    const hy_atoms *a = &md->atoms;
+
+    HY_LAUNCH(hy_branch_fork(&host->branch, step), host->exchange, hy_grid_for(a->dev, 1, GROUP),
+              HY_VAL(a->layout), HY_INT(step->offset), HY_INT(step->yield), HY_INT(link->term),
+              HY_INT(host->patience), HY_BUF(md->coupling.device_settings), HY_BUF(a->progress),
+              HY_BUF(a->box), HY_BUF(a->x), HY_MEM(link->ring.mem), HY_MEM(link->atoms.mem),
+              HY_MEM(link->forces.mem), HY_MEM(link->x.mem), HY_MEM(link->header.mem),
+              HY_BUF(host->gave_up), HY_BUF(a->wide_force), HY_BUF(a->sums));
+}
+
+static void join_exchange(hy_md *md, const hy_step *step)
+{
+    hy_branch_join(&md->host.branch, step);
+    if (step->flags & HY_STEP_SEARCH)
+        hy_pairs_fetch(md->pairs, step->stream);
 }
 
 void hy_host_send(hy_md *md, const hy_step *step, bool with_potential)
 {
-    for (int i = 0; i < md->host.count; i++) {
-        const exchange *e = due_exchange(&md->host, md->host.link[i], with_potential);
+    const hy_host_forces *host = &md->host;
 
-        if (e && !e->answered)
-            send(md, md->host.link[i], e, step->stream);
-    }
-}
-
-static hy_host_frame frame_of(const hy_md *md, const host_link *link, const hy_step *step,
-                              int count)
-{
-    const hy_host_header *header = link->header.host;
-    const hy_box b = header->box;
-
-    return (hy_host_frame){.step = md->step,
-                           .time = md->time_of_step_0 + (double)md->step * md->system->protocol.dt,
-                           .is_step = md->host.is_step,
-                           .wants_virial = step->yield >= HY_YIELD_VIRIAL,
-                           .wants_energy = step->yield >= HY_YIELD_ENERGIES,
-                           .box = {{b.ax, 0, 0}, {b.bx, b.by, 0}, {b.cx, b.cy, b.cz}},
-                           .potential = header->potential,
-                           .count = count,
-                           .x = link->x.host,
-                           .f = link->f.host,
-                           .device_x = link->force.on_device ? link->x.mem : NULL,
-                           .device_f = link->force.on_device ? link->f.mem : NULL,
-                           .stream = step->stream,
-                           .scale = 1};
-}
-
-/* Leaves the exchange unanswered if the device has failed. */
-static hy_status ask(hy_md *md, host_link *link, exchange *e, const hy_step *step, hy_error *err)
-{
-    const hy_host_header *header = link->header.host;
-
-    HY_TRY(hy_event_wait(link->sent, err));
-    md->host.device_failed = header->failed_after < md->step - md->progress[0].first_step ||
-                             !isfinite(header->potential);
-    if (md->host.device_failed)
-        return HY_OK;
-
-    hy_host_frame frame = frame_of(md, link, step, e->count);
-
-    if (frame.f)
-        memset(frame.f, 0, e->count * sizeof *frame.f);
-    HY_TRY(link->force.compute(link->force.context, &frame, err));
-    if (link->f.is_copy && e->count > 0)
-        hy_mem_write_async(step->stream, link->f.mem, 0, link->f.host, e->count, sizeof(float[3]));
-    if (step->yield >= HY_YIELD_VIRIAL)
-        memcpy(e->totals.virial, frame.virial, sizeof frame.virial);
-    e->totals.energy = step->yield >= HY_YIELD_ENERGIES ? frame.energy : 0;
-    e->scale = e->needs_potential ? frame.scale : 1;
-    e->first = link->kept;
-    e->answered = true;
-    link->kept += e->count;
-    md->host.stops |= frame.stop && md->host.is_step;
-    return HY_OK;
-}
-
-static void add_answer(hy_md *md, const host_link *link, const exchange *e, const hy_step *step,
-                       bool fresh)
-{
-    const hy_atoms *a = &md->atoms;
-
-    if (e->scale != 1)
-        HY_LAUNCH(step->stream, md->host.scale, hy_grid_for(a->dev, a->layout.atoms, GROUP),
-                  HY_VAL(a->layout), HY_FLOAT((float)(e->scale - 1)),
-                  HY_INT(step->yield >= HY_YIELD_VIRIAL), HY_BUF(md->coupling.device_settings),
-                  HY_BUF(a->box), HY_BUF(a->slot_of), HY_BUF(a->narrow_force),
-                  HY_BUF(a->wide_force), HY_BUF(a->sums));
-    HY_LAUNCH(step->stream, md->host.add, hy_grid_for(a->dev, e->count + 1, GROUP),
-              HY_VAL(a->layout), HY_VAL(e->totals), HY_INT(e->count), HY_INT(fresh),
-              HY_INT(e->first), HY_INT(link->term), HY_BUF(link->device_atoms), HY_MEM(link->f.mem),
-              HY_BUF(link->history), HY_BUF(a->wide_force), HY_BUF(a->sums));
+    if (host->is_serving && !with_potential)
+        queue_exchange(md, step);
+    for (int i = 0; i < host->count && !host->is_serving; i++)
+        if (is_due(host, host->link[i], with_potential))
+            send(md, host->link[i], step, with_potential);
 }
 
 void hy_host_answer(hy_md *md, const hy_step *step, bool with_potential)
 {
     hy_host_forces *host = &md->host;
 
-    for (int i = 0; i < host->count; i++) {
-        exchange *e = due_exchange(host, host->link[i], with_potential);
-        const bool fresh = e && !e->answered;
+    if (host->is_serving && with_potential)
+        join_exchange(md, step);
+    for (int i = 0; i < host->count && !host->is_serving; i++) {
+        host_link *link = host->link[i];
 
-        if (fresh)
-            host->failure.status = ask(md, host->link[i], e, step, &host->failure);
-        if (e && e->answered)
-            add_answer(md, host->link[i], e, step, fresh);
+        if (is_due(host, link, with_potential) &&
+            exchange_at(link, host->step)->stage != HY_HOST_ANSWERED)
+            host->failure.status = ask(md, link, step->stream, &host->failure);
+        if (is_due(host, link, with_potential))
+            add_answer(md, link, step);
     }
+}
+
+/* Served */
+
+typedef struct {
+    hy_md *md;
+    hy_step_queuer *queue;
+    int64_t end;
+    int records;
+    hy_status status;
+    hy_error err;
+    atomic_bool done;
+} batch;
+
+static void *run_batch(void *context)
+{
+    batch *b = context;
+
+    b->status = b->queue(b->md, b->end, &b->records, &b->err);
+    (void)hy_stream_wait(b->md->streams.main, NULL); /* The stream keeps any error. */
+    atomic_store(&b->done, true);
+    return NULL;
+}
+
+/* False if the batch has ended without them. Where cores are few, the other thread needs this one.
+ */
+static bool await_positions(const batch *b, const hy_host_header *header, int64_t step)
+{
+    enum { LOOKS_BETWEEN_YIELDS = 1 << 15 };
+
+    for (unsigned look = 1; !atomic_load(&b->done); look++) {
+        if (__atomic_load_n(&header->sent, __ATOMIC_ACQUIRE) == hy_host_slot(step) + 1)
+            return true;
+        if (look % LOOKS_BETWEEN_YIELDS == 0)
+            sched_yield();
+    }
+    return false;
+}
+
+/* Returns the step at which the batch must end. */
+static int64_t answer_steps(const batch *b, int64_t first, int age)
+{
+    hy_md *md = b->md;
+    hy_host_forces *host = &md->host;
+    host_link *link = host->link[0];
+
+    for (int64_t step = first; step < b->end; step++) {
+        (void)hy_host_prepare(md, step, age++, true);
+        if (host->failure.status == HY_OK && exchange_at(link, step)->stage != HY_HOST_ANSWERED) {
+            if (!await_positions(b, link->header.host, step))
+                break;
+            if (hy_pairs_overflowed(md->pairs))
+                return step;
+            host->failure.status = call_force(md, link, NULL, &host->failure);
+        }
+        if (hy_host_interrupts(host, false))
+            return step + 1;
+    }
+    return b->end;
+}
+
+/* A module's own lists tell of an overflow only at the end of a batch. */
+bool hy_host_can_serve(const hy_md *md)
+{
+    const hy_host_forces *host = &md->host;
+    const host_link *link = host->link[0];
+
+    for (int i = 0; i < md->modules.count; i++)
+        if (md->modules.instance[i].module->make_room)
+            return false;
+    return host->count == 1 && host->patience > 0 && !host->was_slow && link->force.is_detached &&
+           !link->force.on_device && link->latest_count <= MOST_SERVED_ATOMS;
+}
+
+hy_status hy_host_serve(hy_md *md, hy_step_queuer *queue, int64_t end, int *records, bool *is_void,
+                        hy_error *err)
+{
+    hy_host_forces *host = &md->host;
+    hy_host_header *header = host->link[0]->header.host;
+    const int64_t first = md->step;
+    const int age = (int)(first - md->snapshot_step);
+    batch b = {.md = md, .queue = queue, .end = end};
+    pthread_t thread;
+
+    if (header->gave_up)
+        HY_CLEAR_ASYNC(md->streams.main, &host->gave_up, 0, 1);
+    header->sent = header->gave_up = header->quit = 0;
+    host->is_serving = true;
+    if (pthread_create(&thread, NULL, run_batch, &b) != 0) {
+        host->is_serving = false;
+        return hy_fail(err, HY_NO_MEMORY, "cannot start a thread for an outside force");
+    }
+    const int64_t reached = answer_steps(&b, first, age);
+    const bool quits = reached < end || host->failure.status != HY_OK;
+
+    __atomic_store_n(&header->quit, quits, __ATOMIC_RELEASE);
+    pthread_join(thread, NULL);
+    host->is_serving = false;
+    host->was_slow = header->gave_up && !quits;
+    md->step = reached;
+    *records = b.records;
+    *is_void = header->gave_up || quits;
+    return b.status == HY_OK ? HY_OK : hy_fail(err, b.status, "%s", b.err.message);
 }

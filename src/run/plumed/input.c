@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MOST_BYTES = 64 << 20, MOST_FILES = 1000, DEEPEST_INCLUDE = 20 };
 
@@ -33,9 +34,10 @@ static hy_status append(hy_bytes *to, span text, hy_error *err)
     return HY_OK;
 }
 
+/* PLUMED takes its keywords in any case. */
 static bool starts_with(span text, const char *prefix)
 {
-    return text.length >= strlen(prefix) && strncmp(text.start, prefix, strlen(prefix)) == 0;
+    return text.length >= strlen(prefix) && strncasecmp(text.start, prefix, strlen(prefix)) == 0;
 }
 
 static bool is(span text, const char *word)
@@ -175,6 +177,12 @@ static hy_status check_word(reader *r, span word, hy_error *err)
                                            "LOGMFD",
                                            NULL};
 
+    /* LOAD may add any action. */
+    static const char *const attached[] = {"ENERGY",  "LOAD",       "GPU",       "PYTORCH_MODEL",
+                                           "EMMIVOX", "METATENSOR", "METATOMIC", "INCLUDE",
+                                           "PLUMED",  NULL};
+
+    r->input->is_attached |= is_among(word, attached);
     r->is_bias |= is_among(word, biases);
     r->input->has_walkers |= starts_with(word, "WALKERS_N=");
     if (r->place->replicas > 1 && (is_among(word, over_mpi) || starts_with(word, "RECT=")))

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     hy_bytes text; /* Ends with a zero, which its size does not count. */
     bool has_walkers;
+    bool is_attached; /* It may need the potential, or use the GPU itself. */
 } hy_plumed_input;
 
 /* Reads the file without its comments, with the files that it includes, and with this replica's

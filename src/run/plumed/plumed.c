@@ -21,6 +21,7 @@ struct hy_plumed {
     /* PLUMED has every atom's place in these, and touches only those that a step needs. */
     double (*x)[3], (*f)[3];
     double *mass, *charge;
+    double virial[3][3];
     int count;
     int32_t *atoms;
     int needs_potential;
@@ -215,6 +216,12 @@ static hy_status request(void *context, int64_t step, hy_host_request *request, 
     if (p->count > 0)
         memcpy(p->atoms, atoms, p->count * sizeof *atoms);
     hy_plumed_command(kernel, "clearFullList", NULL);
+    /* PLUMED only notes these addresses, so the device need not wait for that. */
+    hy_plumed_command(kernel, "setPositions", p->x);
+    hy_plumed_command(kernel, "setMasses", p->mass);
+    hy_plumed_command(kernel, "setCharges", p->charge);
+    hy_plumed_command(kernel, "setForces", p->f);
+    hy_plumed_command(kernel, "setVirial", p->virial);
     *request = (hy_host_request){true, p->count, p->atoms, p->needs_potential};
     return HY_OK;
 }
@@ -227,17 +234,14 @@ static const double probe = 0x1p80;
 static hy_status calculate(hy_plumed *p, hy_host_frame *frame, hy_error *err)
 {
     hy_plumed_kernel *kernel = &p->kernel;
-    double virial[3][3] = {{0, p->needs_potential ? probe : 0, 0}};
+    double(*virial)[3] = p->virial;
 
+    memset(p->virial, 0, sizeof p->virial);
+    virial[0][1] = p->needs_potential ? probe : 0;
     for (int i = 0; i < p->count; i++)
         for (int d = 0; d < 3; d++)
             p->x[p->atoms[i]][d] = frame->x[i][d];
     hy_plumed_command(kernel, "setBox", frame->box);
-    hy_plumed_command(kernel, "setPositions", p->x);
-    hy_plumed_command(kernel, "setMasses", p->mass);
-    hy_plumed_command(kernel, "setCharges", p->charge);
-    hy_plumed_command(kernel, "setForces", p->f);
-    hy_plumed_command(kernel, "setVirial", virial);
     if (p->needs_potential)
         hy_plumed_command(kernel, "setEnergy", &frame->potential);
     hy_plumed_command(kernel, "shareData", NULL);
@@ -284,9 +288,14 @@ static hy_status compute(void *context, hy_host_frame *frame, hy_error *err)
 
 hy_status hy_plumed_attach(hy_run *run, hy_error *err)
 {
-    const hy_host_force force = {.context = run->plumed, .request = request, .compute = compute};
+    if (!run->plumed)
+        return HY_OK;
+    const hy_host_force force = {.is_detached = !run->plumed->input.is_attached,
+                                 .context = run->plumed,
+                                 .request = request,
+                                 .compute = compute};
 
-    return run->plumed ? hy_md_add_host_force(run->md, &force, err) : HY_OK;
+    return hy_md_add_host_force(run->md, &force, err);
 }
 
 void hy_plumed_note_checkpoint(hy_plumed *plumed, int64_t step)

@@ -36,7 +36,7 @@ static hy_status evaluate(hy_md *md, hy_float4_buffer forces, bool project,
 
     hy_vsites_construct(md->vsites, stream);
     hy_host_forget(&md->host);
-    md->host.is_rehearsal = hy_host_prepare(md, 0, false);
+    md->host.is_rehearsal = hy_host_prepare(md, md->step, 0, false);
     for (bool again = true; again;) {
         bool overflowed = false;
 

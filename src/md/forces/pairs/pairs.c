@@ -112,3 +112,17 @@ hy_status hy_pairs_verify(hy_pairs *pairs, hy_stream *stream, bool *overflowed, 
     HY_TRY(hy_far_pairs_fit(&pairs->far, overflowed, err));
     return pairs->gpu ? hy_gpu_pairs_prepare_skips(pairs->gpu, err) : HY_OK;
 }
+
+void hy_pairs_fetch(hy_pairs *pairs, hy_stream *stream)
+{
+    hy_far_pairs_fetch(&pairs->far, stream);
+    if (pairs->gpu)
+        hy_gpu_pairs_fetch(pairs->gpu, stream);
+}
+
+bool hy_pairs_overflowed(const hy_pairs *pairs)
+{
+    return pairs->host_failure.status != HY_OK ||
+           pairs->far.fetched->needed > pairs->far.rule.room ||
+           (pairs->gpu && hy_gpu_pairs_overflowed(pairs->gpu));
+}

@@ -40,4 +40,9 @@ void hy_pairs_share(hy_pairs *pairs, hy_stream *stream, const hy_mem *group_of, 
  * is then more, and whatever was computed or recorded since must be done again, from a search. */
 hy_status hy_pairs_verify(hy_pairs *pairs, hy_stream *stream, bool *overflowed, hy_error *err);
 
+/* To learn of that without waiting: once the copies that the first queues are done, the second says
+ * whether a list has overflowed before them. It changes nothing, and calls no driver. */
+void hy_pairs_fetch(hy_pairs *pairs, hy_stream *stream);
+bool hy_pairs_overflowed(const hy_pairs *pairs);
+
 #endif

@@ -248,16 +248,29 @@ size_t hy_gpu_pairs_expected_bytes(int slots, double entries_an_atom)
     return (size_t)(places * slots / HY_CLUSTER) * sizeof(uint32_t);
 }
 
+void hy_gpu_pairs_fetch(hy_gpu_pairs *pairs, hy_stream *stream)
+{
+    HY_DOWNLOAD_ASYNC(stream, &pairs->needed, 0, pairs->needed_here, 1);
+}
+
+bool hy_gpu_pairs_overflowed(const hy_gpu_pairs *pairs)
+{
+    const hy_list_room *room = &pairs->room;
+    const hy_list_room *needed = pairs->needed_here;
+
+    return needed->masked_room > room->masked_room || needed->inner_room > room->inner_room ||
+           needed->outer_room > room->outer_room;
+}
+
 hy_status hy_gpu_pairs_fit(hy_gpu_pairs *pairs, hy_stream *stream, bool *grew, hy_error *err)
 {
     hy_device *dev = pairs->atoms->dev;
     hy_list_room *room = &pairs->room;
     const hy_list_room *needed = pairs->needed_here;
 
-    HY_DOWNLOAD_ASYNC(stream, &pairs->needed, 0, pairs->needed_here, 1);
+    hy_gpu_pairs_fetch(pairs, stream);
     HY_TRY(hy_stream_wait(stream, err));
-    *grew = needed->masked_room > room->masked_room || needed->inner_room > room->inner_room ||
-            needed->outer_room > room->outer_room;
+    *grew = hy_gpu_pairs_overflowed(pairs);
     if (!*grew)
         return HY_OK;
     room->masked_room = with_slack(room->masked_room, needed->masked_room);

@@ -27,4 +27,7 @@ size_t hy_gpu_pairs_expected_bytes(int slots, double entries_an_atom);
 /* Call this whenever the list of far pairs has been given room. */
 hy_status hy_gpu_pairs_prepare_skips(hy_gpu_pairs *pairs, hy_error *err);
 
+void hy_gpu_pairs_fetch(hy_gpu_pairs *pairs, hy_stream *stream);
+bool hy_gpu_pairs_overflowed(const hy_gpu_pairs *pairs);
+
 #endif
