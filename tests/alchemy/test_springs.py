@@ -119,8 +119,9 @@ class Springs(AlchemyCase):
         self.mdrun("-deffnm 1/md -cpi")
         self.assertEqual([row[0] for row in self.rows("1/md.xvg")], [0, 0.2, 0.4, 0.6, 0.8])
 
-    def test_replicas_must_list_the_same_states(self) -> None:
+    def test_replicas_may_list_other_states(self) -> None:
         self.prepare((300, 300, 300), {})
         other = {"init-lambda-state": 2, "ref-t": 300, "restraint-lambdas": "0 0.5 1"}
         self.grompp("2/md", SETTINGS | other)
-        self.refuses(EXCHANGE, "lambdas")
+        self.mdrun(f"{EXCHANGE} -nsteps 0")
+        self.assertIn("Replica exchange in Hamiltonian", self.text("0/md.log"))

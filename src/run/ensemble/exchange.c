@@ -292,13 +292,25 @@ static hy_status pass_around(hy_exchange *exchange, const int *source, hy_error 
     return HY_OK;
 }
 
+enum { POSITIONS = 1, VELOCITIES = 2, REST = 4 };
+
+/* Gives run->state to the engine, without those of its large parts that the engine has. */
+static hy_status restore(const hy_run *run, unsigned parts, hy_error *err)
+{
+    hy_md_state state = run->state;
+
+    state.x = parts & POSITIONS ? state.x : NULL;
+    state.v = parts & VELOCITIES ? state.v : NULL;
+    return hy_md_restore(run->md, &state, err);
+}
+
 /* The energy is infinite if a method could not go on from the configuration. */
 static hy_status measure_incoming(hy_exchange *exchange, double *potential, hy_error *err)
 {
     hy_run *run = exchange->run;
 
     unpack(exchange->incoming, 1, run);
-    HY_TRY(hy_md_restore(run->md, &run->state, err));
+    HY_TRY(restore(run, POSITIONS, err));
     const hy_status status = measure_potential(exchange, potential, err);
 
     if (status == HY_UNSTABLE || !isfinite(*potential))
@@ -307,7 +319,7 @@ static hy_status measure_incoming(hy_exchange *exchange, double *potential, hy_e
 }
 
 /* Evaluates, in this replica's system, each configuration that it might take: its neighbour's, or
- * for random pairs all. That leaves another's in run->state and in the engine. */
+ * for random pairs all. That leaves another's in run->state, and its positions in the engine. */
 static hy_status measure_others(hy_exchange *exchange, double *potentials, hy_error *err)
 {
     const hy_swaps *swaps = &exchange->swaps;
@@ -339,8 +351,8 @@ static void take_offers(hy_exchange *exchange, const hy_team_report *all)
     }
 }
 
-/* Sets *changed if the engine no longer has run->state. */
-static hy_status attempt(hy_exchange *exchange, bool *changed, hy_error *err)
+/* Sets *stale to the parts of run->state that the engine no longer has. */
+static hy_status attempt(hy_exchange *exchange, unsigned *stale, hy_error *err)
 {
     hy_run *run = exchange->run;
     hy_swaps *swaps = &exchange->swaps;
@@ -364,12 +376,17 @@ static hy_status attempt(hy_exchange *exchange, bool *changed, hy_error *err)
     const int source = swaps->source[swaps->own];
     const bool swapped = source != swaps->own;
 
-    /* Otherwise each has its neighbour's packet already. */
-    if (!swaps->in_hamiltonian || swaps->random_trials > 1)
+    /* Otherwise each has its neighbour's packet already, and the engine its positions. */
+    const bool passes = !swaps->in_hamiltonian || swaps->random_trials > 1;
+
+    if (passes)
         hy_team_pass(run->member.team, swaps->own, swaps->source, exchange->outgoing,
                      exchange->incoming, exchange->packet_size);
-    *changed = swapped || swaps->in_hamiltonian;
-    if (*changed)
+    if (swapped)
+        *stale = REST | VELOCITIES | (passes ? POSITIONS : 0);
+    else if (swaps->in_hamiltonian)
+        *stale = REST | POSITIONS;
+    if (*stale)
         unpack(swapped ? exchange->incoming : exchange->outgoing,
                swaps->temperature[swaps->own] / swaps->temperature[source], run);
     run->state.has_kinetic &= !swapped;
@@ -380,14 +397,14 @@ hy_status hy_exchange_step(hy_exchange *exchange, hy_error *err)
 {
     hy_run *run = exchange->run;
     const int64_t step = run->state.step;
-    bool changed = false;
+    unsigned stale = 0;
 
     if (step > 0 && hy_is_multiple(step, exchange->swaps.interval))
-        HY_TRY(attempt(exchange, &changed, err));
+        HY_TRY(attempt(exchange, &stale, err));
     /* Between pair searches, going on must be made the same as restarting from here. */
-    if (changed || !hy_is_multiple(step, hy_md_describe(run->md)->search_interval))
-        return hy_md_restore(run->md, &run->state, err);
-    return HY_OK;
+    if (!hy_is_multiple(step, hy_md_describe(run->md)->search_interval) && !stale)
+        stale = REST | POSITIONS | VELOCITIES;
+    return stale ? restore(run, stale, err) : HY_OK;
 }
 
 void hy_exchange_log_start(hy_exchange *exchange)
