@@ -13,6 +13,9 @@ HAS_PLUMED = os.path.isfile(KERNEL)
 needs_plumed = unittest.skipUnless(HAS_PLUMED, "no PLUMED")
 if not HAS_PLUMED:
     print("SKIPPED: PLUMED is missing; run tools/install-plumed", flush=True)
+else:  # See tools/install-plumed.
+    runtime = os.path.join(os.path.dirname(KERNEL), "../runtime")
+    os.environ["LD_LIBRARY_PATH"] = f"{runtime}:{os.environ.get('LD_LIBRARY_PATH', '')}".rstrip(":")
 
 RUN = "-deffnm md -plumed plumed.dat"
 EVERY_STEP = "nstcalcenergy 1; nstenergy 1; nstxout 1; nstfout 1"
