@@ -167,6 +167,7 @@ HY_KERNEL void hy_pull_sum(CENTRE_PARAMETERS, int first_slice, HY_GLOBAL const h
     HY_UNROLL
     for (int i = 0; i < HY_SLICE_SUMS; i++)
         total[i] = hy_subgroup_sum(sg, sum[i]);
+    hy_barrier(); /* Every lane has read the centre that lane 0 may now replace. */
     if (hy_lane() != 0)
         return;
     HY_UNROLL
