@@ -1,4 +1,4 @@
-"""The kernels on Intel's OpenCL for CPUs: as it is, and disguised as three kinds of GPU.
+"""The kernels on Intel's OpenCL for CPUs: as it is, and disguised as several kinds of GPU.
 
 HY_TEST_FULL=1 adds the core conformance cases and the tests of the BLAS.
 """
@@ -71,6 +71,10 @@ class Intel(Case):
     def test_every_method_with_small_limits(self) -> None:
         """With an empty cache, each run compares its first forces with the CPU's."""
         self.passes(SMALL_GPU, *simulations_for_each_kernel("opencl", 20, self.folder))
+
+    @unittest.skipUnless(FULL, "slow")
+    def test_every_method_with_subgroups_of_64(self) -> None:
+        self.passes(WIDE_GPU | UNOPTIMISED, *simulations_for_each_kernel("opencl", 20, self.folder))
 
     def test_with_kernels_that_allow_smaller_groups_than_the_device(self) -> None:
         jobs = [device_test("opencl"), *test_programs(of_blas=True)]

@@ -40,6 +40,9 @@ class Oclgrind(Case):
             "OCLGRIND_MAX_ERRORS": "3",
             "HALYARD_CHECK_FORCES": "0",
             "HY_TEST_DEVICE": "opencl",
+            "HY_TEST_FULL": "0",
+            # It cannot load what the compiler makes of an inlined function's restricted pointers.
+            "HY_AS_OPTIONS": "-Drestrict=",
         }
         cache = self.folder / str(len(settings))
         status, said, uses = run(job, cache, oclgrind, DISGUISE, SMALL_LIMITS, *settings, **limit)
@@ -57,6 +60,10 @@ class Oclgrind(Case):
         jobs = simulations_for_each_kernel("opencl", STEPS, self.folder)
         for job in jobs if FULL else itertools.islice(jobs, 1):
             status, said = self.grind(job)
+            unloadable = re.search(r"llvm.experimental.noalias.*\n.*kernel '(\w+)'", said)
+            if unloadable:
+                print("Oclgrind cannot load", unloadable[1])
+                continue
             with self.subTest(job.name):
                 self.assertEqual(status, 0, said)
         self.assertIn("hy_pair_search", launched)
