@@ -101,7 +101,7 @@ static hy_status check_opencl(const char *text, const target *t, hy_error *err)
                          "-cl-std=CL1.2",
                          "--target=amdgcn-amd-amdhsa",
                          processor,
-                         "--rocm-device-lib-path=" HY_ROCM_BITCODE,
+                         ("--rocm-device-lib-path=" HY_ROCM_BITCODE),
                          "-w",
                          "-O3",
                          "-S",

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_THREADS = 1024, DEFAULT_BACKUPS = 99 };
+enum { MAX_THREADS = 1024, DEFAULT_BACKUPS = 99, MOST_WORKING_FLAGS = 96 };
 
 static const char usage[] =
     "mdrun [OPTION...]\n\n"
@@ -343,6 +343,26 @@ static int list_table_flags(typed_values *typed, char (*help)[128], hy_flag *fla
     return count;
 }
 
+/* Adds the flags of tables, and those without effect, and reads the command line. */
+static bool parse(hy_mdrun_request *request, typed_values *typed, const hy_flag *working_flags,
+                  int count, int argc, char **argv, int *exit_status)
+{
+    hy_flag flags[MOST_WORKING_FLAGS + 1 + HY_SERIES_FILES + HY_COUNT(flags_without_effect)];
+    char table_help[HY_SERIES_FILES][128];
+    const int working = count + list_table_flags(typed, table_help, flags + count);
+    const hy_command_line line = {
+        .usage = usage, .flags = flags, .flag_count = working + HY_COUNT(flags_without_effect)};
+    hy_error err;
+
+    memcpy(flags, working_flags, count * sizeof *flags);
+    memcpy(flags + working, flags_without_effect, sizeof flags_without_effect);
+    if (!hy_parse_command_line(&line, argc, argv, exit_status))
+        return false;
+    if (interpret(request, &line, typed, &err) != HY_OK)
+        *exit_status = hy_cli_fail("%s", err.message);
+    return *exit_status == 0;
+}
+
 bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_status)
 {
     *request = (hy_mdrun_request){.options = {.write_final = true,
@@ -435,19 +455,7 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
         SWITCH("reprod", NULL, NULL),
         SWITCH("copyright", NULL, NULL),
     };
-    hy_flag flags[HY_COUNT(working_flags) + 1 + HY_SERIES_FILES + HY_COUNT(flags_without_effect)];
-    char table_help[HY_SERIES_FILES][128];
-    const int working = HY_COUNT(working_flags) +
-                        list_table_flags(&typed, table_help, flags + HY_COUNT(working_flags));
-    const hy_command_line line = {
-        .usage = usage, .flags = flags, .flag_count = working + HY_COUNT(flags_without_effect)};
-    hy_error err;
 
-    memcpy(flags, working_flags, sizeof working_flags);
-    memcpy(flags + working, flags_without_effect, sizeof flags_without_effect);
-    if (!hy_parse_command_line(&line, argc, argv, exit_status))
-        return false;
-    if (interpret(request, &line, &typed, &err) != HY_OK)
-        *exit_status = hy_cli_fail("%s", err.message);
-    return *exit_status == 0;
+    _Static_assert(HY_COUNT(working_flags) <= MOST_WORKING_FLAGS, "parse has room for them");
+    return parse(request, &typed, working_flags, HY_COUNT(working_flags), argc, argv, exit_status);
 }

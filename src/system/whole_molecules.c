@@ -149,7 +149,7 @@ void hy_move_near(float x[3], const float anchor[3], const double box[3][3], int
     const double given[3] = {(double)x[0] - anchor[0], (double)x[1] - anchor[1],
                              (double)x[2] - anchor[2]};
     double first[3] = {given[0], given[1], given[2]};
-    double best2 = reduce(first, box, dimensions - 1);
+    double best2 = reduce(first, box, HY_MIN(dimensions, 3) - 1);
     double best[3] = {first[0], first[1], first[2]};
     const double half = 0.5 * fmin(box[1][1], box[2][2]);
 
@@ -168,7 +168,7 @@ void hy_move_near(float x[3], const float anchor[3], const double box[3][3], int
             best[e] = d[e];
         best2 = fmin(best2, length2);
     }
-    for (int d = 0; d < dimensions; d++)
+    for (int d = 0; d < HY_MIN(dimensions, 3); d++)
         x[d] = (float)(x[d] + (best[d] - given[d]));
 }
 

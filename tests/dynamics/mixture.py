@@ -135,7 +135,9 @@ def make_input(folder: Path, options: str, box: str = SKEWED, *args: str) -> Non
         axes = chance.sample(range(3), 3)
         origin = [c + chance.uniform(-0.04, 0.04) for c in corner]
         for name, offset in shape.items():
-            place = "".join(f"{c + offset[axis]:8.3f}" for c, axis in zip(origin, axes))
+            place = "".join(
+                f"{c + offset[axis]:8.3f}" for c, axis in zip(origin, axes, strict=True)
+            )
             lines.append(f"    1M    {name:>5}    1{place}")
     atoms = range(1, len(lines) + 1)
     groups = {

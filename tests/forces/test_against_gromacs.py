@@ -102,7 +102,7 @@ class AgainstGromacs(Case):
         lines = []
         for corner in itertools.product((0.3, 1.0, 1.7, 2.4), repeat=3):
             for name, offset in zip("ABHCV", SHAPE, strict=True):
-                exact = (c + o + shift for c, o in zip(corner, offset))
+                exact = (c + o + shift for c, o in zip(corner, offset, strict=True))
                 place = (x + jitter.uniform(-0.03, 0.03) for x in exact)
                 lines.append(f"    1M    {name:>5}    1" + "".join(f"{x:8.3f}" for x in place))
         atoms = range(1, len(lines) + 1)

@@ -5,19 +5,18 @@
 #include <stdarg.h>
 #include <stddef.h>
 
-int fcntl(int descriptor, int command,
-          ...) // NOLINT(readability-inconsistent-declaration-parameter-name)
+int fcntl(int fd, int cmd, ...)
 {
     int (*real)(int, int, ...) = NULL;
     va_list arguments;
 
-    if (command == F_SETLK || command == F_OFD_SETLK) {
+    if (cmd == F_SETLK || cmd == F_OFD_SETLK) {
         errno = ENOSYS;
         return -1;
     }
-    va_start(arguments, command);
+    va_start(arguments, cmd);
     void *argument = va_arg(arguments, void *);
     va_end(arguments);
     *(void **)&real = dlsym(RTLD_NEXT, "fcntl");
-    return real(descriptor, command, argument);
+    return real(fd, cmd, argument);
 }

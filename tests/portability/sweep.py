@@ -117,7 +117,7 @@ def read_uses(log: Path) -> set[Use]:
 def run(
     job: Job, cache: Path, *settings: Environment, seconds: int = 50 * PATIENCE
 ) -> tuple[int, str, set[Use]]:
-    """Kills it after `seconds`. Returns the exit status, all that was printed, and the kernels used."""
+    """Kills it after `seconds`. Returns the exit status, the output, and the kernels used."""
     with tempfile.TemporaryDirectory(prefix="halyard-sweep-") as name:
         log = Path(name) / "kernels"
         for file in job.files:

@@ -72,7 +72,9 @@ class FirstUse(DriverCase):
         fault = {"HY_AS_MISREADING": f"{exact}|(WITH_ENERGIES ? 1.0f : 1.0001f) * {exact}"}
         for _ in range(2):
             said = self.halyard(f"{self.RUN} -deffnm md", DISGUISE, fault, status=1)
-            self.assertRegex(said, "wrong results: the short-range pair forces differ.* -device cpu")
+            self.assertRegex(
+                said, "wrong results: the short-range pair forces differ.* -device cpu"
+            )
         self.assertEqual({name for name in self.names() if "/" not in name}, {"md.tpr"})
 
     def test_a_wrong_energy_is_named(self) -> None:

@@ -72,7 +72,8 @@ static void add_tether(molecule *m, hy_interaction kind, const double *p, int a,
     for (int end = 0; end < 2; end++) {
         int *first = &m->first_tether[end ? b : a];
 
-        m->tethers[m->tether_count] = (tether){end ? a : b, *first, (float)reach, kind != HY_F_HARMONIC};
+        m->tethers[m->tether_count] =
+            (tether){end ? a : b, *first, (float)reach, kind != HY_F_HARMONIC};
         *first = m->tether_count++;
     }
 }

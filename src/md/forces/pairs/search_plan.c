@@ -123,8 +123,8 @@ static double shrinkage(const hy_system *system, int interval)
         strain = fmax(strain, system->protocol.barostat.compressibility[d][d] *
                                   (pressure + greatest_tension) / 3);
     }
-    const double time = HY_ROUND_UP(interval, HY_MAX(system->protocol.barostat.interval, 1)) *
-                        system->protocol.dt / system->protocol.barostat.tau;
+    const int steps = HY_ROUND_UP(interval, HY_MAX(system->protocol.barostat.interval, 1));
+    const double time = steps * system->protocol.dt / system->protocol.barostat.tau;
 
     /* A compressibility far above a liquid's is a gas's, which bears no such tension. */
     return fmin(strain * (inertial ? 0.5 * pow(2 * HY_PI * time, 2) : time), 0.1);

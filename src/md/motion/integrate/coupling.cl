@@ -243,7 +243,11 @@ HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling
     hy_await_previous();
     hy_admit_next();
 
+#ifdef __clang_analyzer__ /* It cannot tell that the loop below fills every sum that is read. */
+    double sum[HY_SUMS] = {0};
+#else
     HY_SHARED double sum[HY_SUMS];
+#endif
     const int kinetic_end = HY_SUM_KINETIC + 6 * s->baths;
     const int unused_terms = HY_MAX_TERMS - s->terms;
 
