@@ -217,7 +217,7 @@ static void test_the_most_energy_groups(void **state)
 {
     static double expected[HY_MAX_SHARES];
     unsigned char group_of[SITES];
-    char numbers[HY_MAX_ENERGY_GROUPS][4];
+    char numbers[HY_MAX_ENERGY_GROUPS][12];
     const char *names[HY_MAX_ENERGY_GROUPS];
     uint64_t seed = 4;
     fluid *f = rock_salt();
