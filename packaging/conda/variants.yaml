@@ -1,2 +1,2 @@
 c_stdlib: [sysroot]
-c_stdlib_version: ["2.28"]
+c_stdlib_version: ["2.34"]
