@@ -148,7 +148,12 @@ typedef struct hy_force_call {
  * 0, the call that needed it fails, and the state is that before the step. */
 typedef int hy_force_function(void *context, hy_force_call *call);
 
-enum { HY_FORCE_ON_DEVICE = 1 };
+enum {
+    HY_FORCE_ON_DEVICE = 1,
+    /* A promise that the function makes no call to a GPU or its driver. The device can then run
+     * ahead and wait for it, which is faster. A function that breaks the promise may hang. */
+    HY_FORCE_USES_NO_GPU = 2
+};
 
 /* Adds a force on `count` atoms; NULL stands for the first so many. Its energy is the term `name`,
  * which several may share, and part of the potential. There may be 8 such forces. */

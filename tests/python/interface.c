@@ -88,7 +88,7 @@ static int push_along_x(void *context, hy_force_call *call)
 }
 
 /* From rest, leap-frog gives x = (f / m) dt^2 n (n + 1) / 2, which is past the box's face. */
-static void test_outside_force(void **state)
+static void check_outside_force(unsigned flags)
 {
     const float start[2][3] = {{1, 1, 1}, {2.5F, 2, 2}};
     const double end = 2.5 + 10 * 1e-6 * 600 * 601 / 2;
@@ -97,11 +97,10 @@ static void test_outside_force(void **state)
     char folder[] = "/tmp/halyard-XXXXXX", path[64];
     hy_error failure;
 
-    (void)state;
     assert_non_null(mkdtemp(folder));
     snprintf(path, sizeof path, "%s/a.edr", folder);
-    HY_EXPECT_OK(
-        hy_simulation_add_force(simulation, "Push", 1, (int32_t[]){1}, 0, push_along_x, &p, &err));
+    HY_EXPECT_OK(hy_simulation_add_force(simulation, "Push", 1, (int32_t[]){1}, flags, push_along_x,
+                                         &p, &err));
     HY_EXPECT_OK(hy_simulation_record(simulation, path, 50, &err));
     HY_EXPECT_OK(hy_simulation_advance(simulation, 250, &err));
     assert_int_equal(hy_simulation_advance(simulation, 1000, &failure), HY_INVALID);
@@ -111,6 +110,13 @@ static void test_outside_force(void **state)
     hy_simulation_close(simulation);
     assert_int_equal(unlink(path), 0);
     assert_int_equal(rmdir(folder), 0);
+}
+
+static void test_outside_force(void **state)
+{
+    (void)state;
+    check_outside_force(0);
+    check_outside_force(HY_FORCE_USES_NO_GPU);
 }
 
 /* A second engine takes the steps, and is made anew for an outside force. */

@@ -23,6 +23,7 @@ struct hy_outside_force {
     char name[LONGEST_NAME + 1];
     hy_force_function *function;
     void *context;
+    bool uses_no_gpu;
     int count;
     int32_t *atoms;
     float (*x)[3]; /* As the function gets them. */
@@ -185,7 +186,7 @@ static hy_status compute(void *context, hy_host_frame *frame, hy_error *err)
 {
     hy_outside_force *force = context;
     const hy_simulation *simulation = force->simulation;
-    hy_force_call call = {.step = hy_simulation_step(simulation),
+    hy_force_call call = {.step = frame->is_step ? frame->step : hy_simulation_step(simulation),
                           .time = frame->time,
                           .is_step = frame->is_step && !simulation->trying_step,
                           .wants_virial = frame->wants_virial,
@@ -210,6 +211,7 @@ static hy_status attach(hy_outside_force *force, hy_md *md, hy_error *err)
     return hy_md_add_host_force(md,
                                 &(hy_host_force){.name = force->name,
                                                  .on_device = force->stream != NULL,
+                                                 .is_detached = force->uses_no_gpu,
                                                  .context = force,
                                                  .request = request,
                                                  .compute = compute},
@@ -360,12 +362,15 @@ hy_status hy_simulation_add_force(hy_simulation *simulation, const char *name, i
     hy_outside_force **end = &simulation->forces;
     hy_outside_force *force;
 
-    if (!function || (flags & ~(unsigned)HY_FORCE_ON_DEVICE))
-        return hy_fail(err, HY_INVALID, "a force needs a function, and takes no flags but 0 or 1");
+    if (!function || flags > HY_FORCE_USES_NO_GPU)
+        return hy_fail(err, HY_INVALID, "a force needs a function, and takes at most one flag");
     HY_TRY(check_name(simulation, name, err));
     HY_TRY(HY_NEW(&force, 1, err));
-    *force = (hy_outside_force){
-        .simulation = simulation, .function = function, .context = context, .count = count};
+    *force = (hy_outside_force){.simulation = simulation,
+                                .function = function,
+                                .context = context,
+                                .uses_no_gpu = flags == HY_FORCE_USES_NO_GPU,
+                                .count = count};
     snprintf(force->name, sizeof force->name, "%s", name);
 
     const hy_status status = set_up(force, atoms, flags, err);
