@@ -328,15 +328,16 @@ static double crossing(double before, double after)
     return after > 0 && after < 1 ? log(before) / log(before / after) : 1;
 }
 
-/* The least width at which one kind of force keeps to its share of the drift's tolerance, and
- * Lennard-Jones to that of the pressure too. */
-static double least_width(hy_buffer *b, double density, bool coulomb, double share)
+/* The least width that holds the tolerances, with these weights on the drift from each kind of
+ * force. Only Lennard-Jones forces shift the pressure. */
+static double least_width(hy_buffer *b, double density, double coulomb_weight, double lj_weight)
 {
     double before = 0;
 
     for (int index = 0; index < WIDTHS; index++) {
         const missed m = relative_errors(b, index, density);
-        const double error = coulomb ? m.coulomb / share : fmax(m.lj / share, m.r_force);
+        const double error =
+            fmax(coulomb_weight * m.coulomb + lj_weight * m.lj, lj_weight > 0 ? m.r_force : 0);
 
         if (error <= 1)
             return index == 0 ? 0 : width_at(b, index - 1 + crossing(before, error));
@@ -345,18 +346,19 @@ static double least_width(hy_buffer *b, double density, bool coulomb, double sha
     return width_at(b, WIDTHS - 1);
 }
 
+/* With the input's own cut-offs, both kinds of force have one buffer, as in GROMACS. */
 hy_list_radii hy_buffer_radii(hy_buffer *buffer, int steps, double temperature, double density)
 {
     const hy_pair_potential *p = &buffer->model[0]->potential;
     double coulomb = 0, lj = 0;
 
-    if (steps > 1) {
+    if (steps > 1)
         take_census(buffer, steps, temperature);
-
-        const bool charged = relative_errors(buffer, 0, density).coulomb > 0;
-
-        lj = least_width(buffer, density, false, charged ? lj_share : 1);
-        coulomb = charged ? least_width(buffer, density, true, 1 - lj_share) : 0;
+    if (steps > 1 && buffer->model[0]->prolate.splitting.terms > 0) {
+        coulomb = least_width(buffer, density, 1 / (1 - lj_share), 0);
+        lj = least_width(buffer, density, 0, 1 / lj_share);
+    } else if (steps > 1) {
+        coulomb = lj = least_width(buffer, density, 1, 1);
     }
     lj = fmax(lj, least_buffer);
 
