@@ -120,8 +120,8 @@ static void sketch_chains(const sample *list, size_t count)
 static hy_registry registry;
 static double sums[HY_SUMS];
 
-static void compute_beside(const hy_test_device *t, double pair_entries, vec *x, hy_yield yield,
-                           vec *f)
+static void compute_beside(const hy_test_device *t, double pair_entries, vec *x,
+                           hy_quantities quantities, vec *f)
 {
     const bool early_starts = t->info->early_starts;
     rig state = rig_place(t, x, input.system.topology.atom_count);
@@ -134,7 +134,7 @@ static void compute_beside(const hy_test_device *t, double pair_entries, vec *x,
                                   &bonded, &err));
     hy_bonded_run_beside(bonded, pair_entries);
     t->dev->info.early_starts = true; /* So that every device takes rounds. */
-    hy_bonded_compute(bonded, r->stream, yield);
+    hy_bonded_compute(bonded, r->stream, quantities);
     t->dev->info.early_starts = early_starts;
     rig_read_forces(r, f);
     for (int sum = 0; sum < HY_SUMS; sum++)
@@ -155,12 +155,13 @@ static int term_of(hy_interaction kind)
     return term;
 }
 
-static void compute(const hy_test_device *t, vec *x, hy_yield yield, vec *f)
+static void compute(const hy_test_device *t, vec *x, hy_quantities quantities, vec *f)
 {
-    compute_beside(t, 0, x, yield, f);
+    compute_beside(t, 0, x, quantities, f);
 }
 
-static void check(const hy_test_device *t, const sample *list, size_t count, hy_yield yield)
+static void check(const hy_test_device *t, const sample *list, size_t count,
+                  hy_quantities quantities)
 {
     const char *name = count > 1 ? "a mixture" : hy_interactions[list->parameters.kind].name;
     static vec x[ATOMS];
@@ -173,7 +174,7 @@ static void check(const hy_test_device *t, const sample *list, size_t count, hy_
     sketch_chains(list, count);
     for (int n = 0; n < ATOMS; n += CHAIN)
         grow_chain(x + n, &seed);
-    compute(t, x, yield, f);
+    compute(t, x, quantities, f);
     for (int n = 0; n < ATOMS; n++) {
         vec arm = minus(x[n], x[n - n % CHAIN]);
 
@@ -187,7 +188,7 @@ static void check(const hy_test_device *t, const sample *list, size_t count, hy_
     assert_true(largest > 1);
     for (int n = 0; n < ATOMS; n++)
         expect_vec_near("force", name, f[n], expected[n], tolerance);
-    if (yield == HY_YIELD_FORCES)
+    if (quantities == HY_COMPUTE_FORCES)
         return;
 
     double energy[HY_MAX_TERMS] = {0};
@@ -213,7 +214,7 @@ static void test_each_potential(void **state)
     const bool all = t->info->backend == HY_BACKEND_HOST || hy_test_full();
 
     for (size_t n = 0; n < (all ? HY_COUNT(samples) : 0); n++)
-        check(*state, samples + n, 1, HY_YIELD_ENERGIES);
+        check(*state, samples + n, 1, HY_COMPUTE_ENERGIES);
     if (!all)
         skip();
 }
@@ -222,9 +223,9 @@ static void test_each_potential(void **state)
  * pair on the same atoms, which are merged. */
 static void test_mixtures(void **state)
 {
-    check(*state, samples, STIFF, HY_YIELD_ENERGIES);
-    check(*state, samples + STIFF, HY_COUNT(samples) - STIFF, HY_YIELD_ENERGIES);
-    check(*state, samples + STIFF, HY_COUNT(samples) - STIFF, HY_YIELD_FORCES);
+    check(*state, samples, STIFF, HY_COMPUTE_ENERGIES);
+    check(*state, samples + STIFF, HY_COUNT(samples) - STIFF, HY_COMPUTE_ENERGIES);
+    check(*state, samples + STIFF, HY_COUNT(samples) - STIFF, HY_COMPUTE_FORCES);
 }
 
 /* The longer the pair list beside it, the fewer groups share the work, down to one. */
@@ -239,12 +240,12 @@ static void test_rounds_change_nothing(void **state)
     sketch_chains(samples + STIFF, HY_COUNT(samples) - STIFF);
     for (int n = 0; n < ATOMS; n += CHAIN)
         grow_chain(x + n, &seed);
-    compute(t, x, HY_YIELD_ENERGIES, at_once);
+    compute(t, x, HY_COMPUTE_ENERGIES, at_once);
     memcpy(sums_at_once, sums, sizeof sums);
     for (size_t n = 0; n < HY_COUNT(entries_a_unit); n++) {
         const double entries = entries_a_unit[n] * t->info->compute_units;
 
-        compute_beside(t, entries, x, HY_YIELD_ENERGIES, f);
+        compute_beside(t, entries, x, HY_COMPUTE_ENERGIES, f);
         assert_memory_equal(f, at_once, sizeof f);
         assert_memory_equal(sums, sums_at_once, sizeof sums);
     }
@@ -265,7 +266,7 @@ static void test_straight_chain_and_intermolecular_pair(void **state)
     sketch_add(&input, (hy_parameters){HY_F_ANGLES, {180, 400}}, (int[]){0, 1, 2}, false);
     sketch_add(&input, (hy_parameters){HY_F_RB_DIHEDRALS, {0, 5}}, (int[]){0, 1, 2, 3}, false);
     sketch_add(&input, (hy_parameters){HY_F_LJ14, {3, 2}}, (int[]){0, 5}, true);
-    compute(*state, x, HY_YIELD_ENERGIES, f);
+    compute(*state, x, HY_COMPUTE_ENERGIES, f);
     for (int n = 0; n < 8; n++) {
         const double repulsion = 24 - 18 - 13.8935458;
 
@@ -322,7 +323,7 @@ static void test_position_restraints(void **state)
         input.system.hamiltonian.references.scaling = modes[mode].scaling;
         input.system.hamiltonian.references.centre_count = modes[mode].scaling == HY_REFCOORD_COM;
         input.system.hamiltonian.references.centres = (double[][3]){{0.5, 0, 0}};
-        compute(*state, &x, HY_YIELD_ENERGIES, &f);
+        compute(*state, &x, HY_COMPUTE_ENERGIES, &f);
         expect_vec_near("force", name, f, expected, 3e-4);
         expect_near("energy", name, sums[term_of(parameters.kind)],
                     cases[n % HY_COUNT(cases)].energy, 1e-4);
@@ -341,7 +342,7 @@ static void test_long_restraint(void **state)
 
     sketch_init(&input, 2, 1);
     sketch_add(&input, (hy_parameters){HY_F_RESTRAINT_BONDS, {0, 1, 2, 100}}, (int[]){0, 1}, false);
-    compute(*state, x, HY_YIELD_FORCES, f);
+    compute(*state, x, HY_COMPUTE_FORCES, f);
     expect_vec_near("force", "a long restraint", f[0], (vec){0, 0, 25}, 1e-4);
 }
 

@@ -147,7 +147,7 @@ static void check(const hy_test_device *t, size_t count)
     }
 
     load_forces(r, f, count, &seed);
-    hy_vsites_spread(vsites, r->stream, HY_YIELD_VIRIAL);
+    hy_vsites_spread(vsites, r->stream, HY_COMPUTE_VIRIAL);
     rig_read_forces(r, got);
     for (int n = 0; n < ATOMS; n++) {
         const int first = n - n % SIZE;

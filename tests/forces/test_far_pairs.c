@@ -3,7 +3,7 @@
 #include "base/units.h"
 #include "each_device.h"
 #include "md/fluid.h"
-#include "md/forces/energy_groups/shares.h"
+#include "md/forces/pairs/group_energies.h"
 
 enum { MOLECULES = 24, ATOMS = 2 * MOLECULES };
 #define EDGE 4.0

@@ -3,7 +3,7 @@
 #include "base/units.h"
 #include "each_device.h"
 #include "md/fluid.h"
-#include "md/forces/energy_groups/shares.h"
+#include "md/forces/pairs/group_energies.h"
 #include "md/forces/pairs/screening.h"
 
 #define SPACING 0.3
@@ -12,7 +12,7 @@ enum { SIDE = 8, SITES = SIDE * SIDE * SIDE };
 typedef struct {
     hy_md_energies energies;
     float force[FLUID_MAX_ATOMS][3];
-    double share[HY_MAX_SHARES];
+    double share[HY_MAX_GROUP_ENERGIES];
     double orientation_deviation;
 } results;
 
@@ -33,13 +33,14 @@ static results *evaluate(void **state, const fluid *f)
 
     for (int i = 0; i < groups->count; i++)
         for (int j = i; j < groups->count; j++)
-            for (int kind = 0; kind < HY_SHARE_KINDS; kind++) {
+            for (int kind = 0; kind < HY_GROUP_ENERGY_KINDS; kind++) {
                 char name[64];
 
                 snprintf(name, sizeof name, "%s:%s-%s",
                          (const char *[]){"Coul-SR", "LJ-SR", "Coul-14", "LJ-14"}[kind],
                          groups->names[i], groups->names[j]);
-                r->share[hy_share_index(i, j, kind)] = hy_term_value(registry, name, &r->energies);
+                r->share[hy_group_energy_index(i, j, kind)] =
+                    hy_term_value(registry, name, &r->energies);
             }
     r->orientation_deviation = hy_term_value(registry, "Ori. R. RMSD", &r->energies);
     hy_md_destroy(md);
@@ -205,17 +206,17 @@ static void add_half_pair(const fluid *f, int i, int j, double *share)
         r2 += pow(remainder((double)f->x[i][d] - f->x[j][d], f->system.start.box[d][d]), 2);
     if (r2 >= cutoff * cutoff)
         return;
-    share[HY_SHARE_COULOMB] += qq * (0.25 * r2 / pow(cutoff, 3) - 0.75 / cutoff);
+    share[HY_GROUP_COULOMB] += qq * (0.25 * r2 / pow(cutoff, 3) - 0.75 / cutoff);
     if (i / 2 == j / 2)
         return;
-    share[HY_SHARE_COULOMB] += 0.5 * qq / sqrt(r2);
-    share[HY_SHARE_LJ] +=
+    share[HY_GROUP_COULOMB] += 0.5 * qq / sqrt(r2);
+    share[HY_GROUP_LJ] +=
         0.5 * (i % 2) * (j % 2) * (FLUID_C12 * pow(r2, -6) - FLUID_C6 * pow(r2, -3));
 }
 
 static void test_the_most_energy_groups(void **state)
 {
-    static double expected[HY_MAX_SHARES];
+    static double expected[HY_MAX_GROUP_ENERGIES];
     unsigned char group_of[SITES];
     char numbers[HY_MAX_ENERGY_GROUPS][12];
     const char *names[HY_MAX_ENERGY_GROUPS];
@@ -239,12 +240,12 @@ static void test_the_most_energy_groups(void **state)
     memset(expected, 0, sizeof expected);
     for (int i = 0; i < SITES; i++)
         for (int j = 0; j < SITES; j++)
-            add_half_pair(f, i, j, expected + hy_share_index(group_of[i], group_of[j], 0));
+            add_half_pair(f, i, j, expected + hy_group_energy_index(group_of[i], group_of[j], 0));
 
     results *r = evaluate(state, f);
 
-    for (int i = 0; i < hy_share_count(groups->count); i++) {
-        if (i % HY_SHARE_KINDS < HY_SHARE_COULOMB_14)
+    for (int i = 0; i < hy_group_energy_count(groups->count); i++) {
+        if (i % HY_GROUP_ENERGY_KINDS < HY_GROUP_COULOMB_14)
             HY_EXPECT_NEAR("share", r->share[i], expected[i], i % 2 ? 2e-5 : 1e-3);
         else
             assert_true(isnan(r->share[i])); /* Without 1-4 pairs there are no such terms. */

@@ -134,11 +134,11 @@ static void expect(const char *what, int index, double got, expected want, doubl
                      getenv("HALYARD_SIMD"), got, want.value, want.tolerance);
 }
 
-static void compare(engine *e, const reference *ref, hy_yield yield)
+static void compare(engine *e, const reference *ref, hy_quantities quantities)
 {
     int64_t *sums = HY_HOST(&e->atoms.sums);
 
-    hy_host_pairs_compute(e->pairs, yield);
+    hy_host_pairs_compute(e->pairs, quantities);
     for (int atom = 0; atom < e->atoms.layout.atoms; atom++) {
         const hy_vec3 f = take_force(e, atom);
 
@@ -146,9 +146,9 @@ static void compare(engine *e, const reference *ref, hy_yield yield)
         expect("y force", atom, f.y, ref->force[atom][1], 1 / NARROW_SCALE);
         expect("z force", atom, f.z, ref->force[atom][2], 1 / NARROW_SCALE);
     }
-    for (int i = 0; yield >= HY_YIELD_VIRIAL && i < 9; i++)
+    for (int i = 0; quantities >= HY_COMPUTE_VIRIAL && i < 9; i++)
         expect("virial", i, hy_sum_take(sums, HY_SUM_VIRIAL + i), ref->virial[i], 1e-3);
-    if (yield >= HY_YIELD_ENERGIES) {
+    if (quantities >= HY_COMPUTE_ENERGIES) {
         expect("LJ", 0, hy_sum_take(sums, HY_TERM_LJ), ref->lj, 1e-3);
         expect("Coulomb", 0, hy_sum_take(sums, HY_TERM_COULOMB), ref->coulomb, 1e-3);
     }
@@ -181,8 +181,8 @@ static void test_against_all_pairs(void **state)
             drift(&e);
             if (!ref.force)
                 ref = sum_all_pairs(&s, HY_HOST(&e.atoms.x));
-            for (int yield = 0; yield < HY_YIELDS; yield++)
-                compare(&e, &ref, (hy_yield)yield);
+            for (int quantities = 0; quantities < HY_QUANTITY_LEVELS; quantities++)
+                compare(&e, &ref, (hy_quantities)quantities);
             stop(&e);
         }
     }
@@ -207,8 +207,8 @@ static void test_repeats_exactly(void **state)
         s.x[atom].x += 0.77f;
     HY_EXPECT_OK(search(&used, &s, &err));
     HY_EXPECT_OK(search(&fresh, &s, &err));
-    hy_host_pairs_compute(used.pairs, HY_YIELD_FORCES);
-    hy_host_pairs_compute(fresh.pairs, HY_YIELD_FORCES);
+    hy_host_pairs_compute(used.pairs, HY_COMPUTE_FORCES);
+    hy_host_pairs_compute(fresh.pairs, HY_COMPUTE_FORCES);
     for (int atom = 0; atom < s.model.atoms; atom++) {
         const hy_vec3 a = take_force(&used, atom);
         const hy_vec3 b = take_force(&fresh, atom);

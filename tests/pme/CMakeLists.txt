@@ -7,5 +7,5 @@ string(JOIN " " defines
   "ORDER=4 CAPACITY=1024 COUNT_PITCH=32 SLOW_RADIX=0 GATHER_LANES=4 GROUP=128"
   "PARTS=1 WINDOW_WORDS=1042983595,-1090519040,1056964608,-1104500053")
 hy_compile_test(pme_atoms pme_atoms "${defines}")
-hy_compile_test(pme_waves pme_waves "${defines} DISPERSION=0")
-hy_compile_test(pme_dispersion pme_waves "${defines} DISPERSION=1")
+hy_compile_test(pme_reciprocal pme_reciprocal "${defines} DISPERSION=0")
+hy_compile_test(pme_dispersion pme_reciprocal "${defines} DISPERSION=1")

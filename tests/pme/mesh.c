@@ -78,9 +78,9 @@ static void close_rig(rig *r)
     hy_atoms_release(&r->atoms);
 }
 
-static outcome compute(rig *r, hy_yield yield)
+static outcome compute(rig *r, hy_quantities quantities)
 {
-    hy_pme_compute(r->pme, r->stream, yield);
+    hy_pme_compute(r->pme, r->stream, quantities);
     return take_outcome(&r->atoms, r->stream);
 }
 
@@ -90,7 +90,8 @@ static void check_shape(const hy_test_device *t, shape s)
     rig r;
 
     open_rig(&r, t, &system);
-    expect_close(&system, compute(&r, HY_YIELD_ENERGIES), reference_mesh(&system), mesh_tolerance);
+    expect_close(&system, compute(&r, HY_COMPUTE_ENERGIES), reference_mesh(&system),
+                 mesh_tolerance);
     close_rig(&r);
     free(system.x);
 }
@@ -136,7 +137,7 @@ static void test_converges_on_ewald(void **state)
     for (int i = 0; i < system.count; i++)
         system.x[i] = hy_with_w(hy_wrap(system.box, hy_xyz(system.x[i])), system.x[i].w);
     open_rig(&r, *state, &system);
-    expect_close(&system, compute(&r, HY_YIELD_ENERGIES), reference_ewald(&system, 9), 1e-5);
+    expect_close(&system, compute(&r, HY_COMPUTE_ENERGIES), reference_ewald(&system, 9), 1e-5);
     close_rig(&r);
     free(system.x);
 }
@@ -145,7 +146,7 @@ static void record_step(void *context)
 {
     rig *r = context;
 
-    hy_pme_compute(r->pme, r->stream, HY_YIELD_ENERGIES);
+    hy_pme_compute(r->pme, r->stream, HY_COMPUTE_ENERGIES);
 }
 
 /* Between searches the box changes, and atoms leave their columns, and the box. */
@@ -184,15 +185,15 @@ static void test_repeats_exactly(void **state)
     rig r;
 
     open_rig(&r, *state, &system);
-    const outcome first = compute(&r, HY_YIELD_ENERGIES);
-    for (int yield = 0; yield < HY_YIELDS; yield++) {
-        const outcome again = compute(&r, (hy_yield)yield);
+    const outcome first = compute(&r, HY_COMPUTE_ENERGIES);
+    for (int quantities = 0; quantities < HY_QUANTITY_LEVELS; quantities++) {
+        const outcome again = compute(&r, (hy_quantities)quantities);
 
         assert_memory_equal(again.force, first.force, system.count * sizeof *first.force);
         free(again.force);
-        if (yield >= HY_YIELD_VIRIAL)
+        if (quantities >= HY_COMPUTE_VIRIAL)
             assert_memory_equal(again.virial, first.virial, sizeof first.virial);
-        if (yield >= HY_YIELD_ENERGIES)
+        if (quantities >= HY_COMPUTE_ENERGIES)
             assert_memory_equal(&again.energy, &first.energy, sizeof first.energy);
     }
     free(first.force);
@@ -208,7 +209,7 @@ static outcome compute_as_if(int compute_units, const hy_test_device *t, const c
     t->dev->info.compute_units = compute_units;
     open_rig(&r, t, system);
     t->dev->info.early_starts = true; /* Only now, so that the kernels are launched as ever. */
-    const outcome result = compute(&r, HY_YIELD_ENERGIES);
+    const outcome result = compute(&r, HY_COMPUTE_ENERGIES);
     close_rig(&r);
     t->dev->info = real;
     return result;
@@ -253,7 +254,8 @@ static void test_large_charges(void **state)
     }
     system.settings.largest_charge = charge;
     open_rig(&r, *state, &system);
-    expect_close(&system, compute(&r, HY_YIELD_ENERGIES), reference_mesh(&system), mesh_tolerance);
+    expect_close(&system, compute(&r, HY_COMPUTE_ENERGIES), reference_mesh(&system),
+                 mesh_tolerance);
     close_rig(&r);
     free(system.x);
 }
@@ -274,7 +276,7 @@ static void test_crowded_planes(void **state)
         }
         move_atoms(&r.atoms, &system);
         for (int step = 0; step < 2; step++)
-            expect_close(&system, compute(&r, HY_YIELD_ENERGIES), reference_mesh(&system),
+            expect_close(&system, compute(&r, HY_COMPUTE_ENERGIES), reference_mesh(&system),
                          mesh_tolerance);
         close_rig(&r);
         free(system.x);
@@ -293,10 +295,11 @@ static void test_survives_wild_positions(void **state)
     memcpy(tame, system.x, sizeof tame);
     memcpy(system.x, wild, sizeof wild);
     move_atoms(&r.atoms, &system);
-    free(compute(&r, HY_YIELD_ENERGIES).force);
+    free(compute(&r, HY_COMPUTE_ENERGIES).force);
     memcpy(system.x, tame, sizeof tame);
     move_atoms(&r.atoms, &system);
-    expect_close(&system, compute(&r, HY_YIELD_ENERGIES), reference_mesh(&system), mesh_tolerance);
+    expect_close(&system, compute(&r, HY_COMPUTE_ENERGIES), reference_mesh(&system),
+                 mesh_tolerance);
     close_rig(&r);
     free(system.x);
 }
@@ -315,11 +318,12 @@ static void test_debug_switch_finds_bad_atoms(void **state)
     unsetenv("HALYARD_DEBUG");
     HY_EXPECT_OK(hy_stream_create(t.dev, false, &t.stream, &err));
     open_rig(&r, &t, &system);
-    expect_close(&system, compute(&r, HY_YIELD_ENERGIES), reference_mesh(&system), mesh_tolerance);
+    expect_close(&system, compute(&r, HY_COMPUTE_ENERGIES), reference_mesh(&system),
+                 mesh_tolerance);
 
     system.x[0] = hy_make_float4(0, NAN, 0, 0);
     move_atoms(&r.atoms, &system);
-    const outcome flagged = compute(&r, HY_YIELD_FORCES);
+    const outcome flagged = compute(&r, HY_COMPUTE_FORCES);
     free(flagged.force);
     assert_true(isinf(flagged.energy));
     close_rig(&r);

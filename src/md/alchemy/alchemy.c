@@ -41,7 +41,7 @@ typedef struct {
     hy_growth growth;
     HY_BUFFER(hy_int2) mass_changes;
     double mass_change; /* Of all atoms, from A to B. */
-    hy_kernel *blend_bulk, *tally_motion, *record_tallies, *compare_states;
+    hy_kernel *blend_bulk, *sum_motion_terms, *record_lambda_sums, *compare_states;
     hy_stream *stream;
     hy_event *done;
 
@@ -146,7 +146,7 @@ static hy_status read_named(hy_alchemy *a, named_terms *terms, const hy_alchemy_
 static hy_status set_up_forces(hy_alchemy *a, double list_radius, hy_error *err)
 {
     const hy_system *system = a->context.system;
-    const hy_alchemy_context *waves = context_of(a, HY_MTS_LONGRANGE_NONBONDED);
+    const hy_alchemy_context *reciprocal = context_of(a, HY_MTS_LONGRANGE_NONBONDED);
 
     a->slow_context = a->context;
     a->slow_context.atoms = hy_mts_atoms(a->mts, HY_MTS_ANY, a->context.atoms);
@@ -154,9 +154,9 @@ static hy_status set_up_forces(hy_alchemy *a, double list_radius, hy_error *err)
     if (a->mts)
         HY_TRY(read_named(a, &a->slow, &a->slow_context, true, err));
     if (hy_alchemy_has_mesh(system))
-        HY_TRY(hy_meshes_init_coulomb(&a->meshes[0], waves, err));
+        HY_TRY(hy_meshes_init_coulomb(&a->meshes[0], reciprocal, err));
     for (int mesh = 0; mesh < HY_LJ_MESHES && has_lj_mesh(system); mesh++)
-        HY_TRY(hy_meshes_init_lj(&a->meshes[1 + mesh], waves, mesh, err));
+        HY_TRY(hy_meshes_init_lj(&a->meshes[1 + mesh], reciprocal, mesh, err));
     return hy_perturbed_list_init(&a->neighbours, context_of(a, HY_MTS_NONBONDED), list_radius,
                                   err);
 }
@@ -171,9 +171,9 @@ static hy_status set_up(hy_alchemy *a, double list_radius, hy_mover *mover, hy_e
     a->linear.stretch = hy_box_stretch(c->system);
     a->linear.coulomb_mesh = hy_uses_ewald(c->system) && c->perturbed.charges;
     a->linear.lj_mesh = c->system->hamiltonian.vdw.type == HY_VDW_PME && c->perturbed.types;
-    a->width = HY_TALLY_ENERGY + 1 + states - HY_FIRST_TALLY;
-    HY_TRY(HY_ALLOC(dev, &c->tallies, (size_t)hy_slope_tally(states, 1 + states, 0) * HY_SUM_WORDS,
-                    err));
+    a->width = HY_LAMBDA_SUM_ENERGY + 1 + states - HY_FIRST_LAMBDA_SUM;
+    HY_TRY(HY_ALLOC(dev, &c->lambda_sums,
+                    (size_t)hy_slope_tally(states, 1 + states, 0) * HY_SUM_WORDS, err));
     HY_TRY(HY_ALLOC(dev, &a->records, (size_t)HY_MAX_RECORDS * a->width, err));
     HY_TRY(HY_NEW_PINNED(dev, &a->fetched, (size_t)HY_MAX_RECORDS * a->width, err));
     HY_TRY(upload_atoms(a, err));
@@ -184,9 +184,9 @@ static hy_status set_up(hy_alchemy *a, double list_radius, hy_mover *mover, hy_e
     HY_TRY(hy_stream_create(dev, true, &a->stream, err));
     HY_TRY(hy_event_create(dev, false, &a->done, err));
     HY_TRY(hy_kernel_get(dev, source, "hy_blend_bulk", NULL, &a->blend_bulk, err));
-    HY_TRY(hy_kernel_get(dev, source, "hy_tally_motion", NULL, &a->tally_motion, err));
+    HY_TRY(hy_kernel_get(dev, source, "hy_sum_motion_terms", NULL, &a->sum_motion_terms, err));
     HY_TRY(hy_kernel_get(dev, source, "hy_compare_states", NULL, &a->compare_states, err));
-    return hy_kernel_get(dev, source, "hy_record_tallies", NULL, &a->record_tallies, err);
+    return hy_kernel_get(dev, source, "hy_record_lambda_sums", NULL, &a->record_lambda_sums, err);
 }
 
 static void register_terms(hy_alchemy *a, hy_registry *registry)
@@ -226,7 +226,7 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
                                       .progress = setup->atoms->progress.mem,
                                       .lambdas = hy_find_part(registry, HY_LAMBDAS),
                                       .groups = {hy_find_buffer(registry, HY_GROUP_OF_ATOM),
-                                                 hy_find_buffer(registry, HY_GROUP_SHARES)},
+                                                 hy_find_buffer(registry, HY_GROUP_ENERGIES)},
                                       .registry = registry};
     if (setup->system->protocol.integrator == HY_INTEGRATOR_MD_VV)
         a->full_step_v.mem = hy_find_buffer(registry, HY_FULL_STEP_VELOCITIES);
@@ -252,7 +252,7 @@ static void release(void *self)
     hy_partners_release(&a->slow.partners);
     hy_pair_model_release(&a->context.model[0]);
     hy_pair_model_release(&a->context.model[1]);
-    HY_FREE(&a->context.tallies);
+    HY_FREE(&a->context.lambda_sums);
     HY_FREE(&a->context.ends);
     HY_FREE(&a->mass_changes);
     HY_FREE(&a->records);
@@ -264,9 +264,9 @@ static hy_alchemy_job job_of(const hy_alchemy *a, const hy_step *step)
     hy_alchemy_job job = a->job;
 
     job.offset = step->offset;
-    job.virial = step->yield != HY_YIELD_FORCES;
-    job.energies = step->yield == HY_YIELD_ENERGIES;
-    job.shares = job.energies && a->context.groups.shares;
+    job.virial = step->quantities != HY_COMPUTE_FORCES;
+    job.energies = step->quantities == HY_COMPUTE_ENERGIES;
+    job.group_energies = job.energies && a->context.groups.energies;
     job.all_slopes = (step->flags & HY_STEP_MOVE_LAMBDA) && (step->flags & HY_STEP_SAMPLE_BIAS);
     return job;
 }
@@ -299,7 +299,7 @@ static void add_forces(void *self, const hy_step *step)
     const int flags = step->flags;
 
     for (int mesh = 0; mesh < meshes_due(a, flags); mesh++)
-        hy_meshes_start(&a->meshes[mesh], step->fork, step->yield, job);
+        hy_meshes_start(&a->meshes[mesh], step->fork, step->quantities, job);
     hy_stream_await(a->stream, step->fork);
     if (flags & HY_STEP_SEARCH)
         hy_perturbed_list_search(&a->neighbours, a->stream);
@@ -323,13 +323,13 @@ static void join(void *self, const hy_step *step)
     const hy_alchemy_job job = job_of(a, step);
 
     for (int mesh = 0; mesh < meshes_due(a, step->flags); mesh++)
-        hy_meshes_join(&a->meshes[mesh], step->stream, step->yield);
+        hy_meshes_join(&a->meshes[mesh], step->stream, step->quantities);
     hy_stream_await(step->stream, a->done);
     if (step->flags & HY_STEP_MOVE_LAMBDA)
         HY_LAUNCH(step->stream, a->compare_states,
                   hy_grid_for(c->atoms->dev, job.path.states, GROUP), HY_JOB_ARGS(c, job),
                   HY_VAL(a->linear), HY_BUF(c->atoms->box), HY_BUF(c->atoms->sums),
-                  HY_BUF(c->tallies), HY_BUF(c->lambdas->comparison));
+                  HY_BUF(c->lambda_sums), HY_BUF(c->lambdas->comparison));
 }
 
 /* Whether a step measures how the kinetic energy changes with lambda. md-vv's kinetic energy is
@@ -352,9 +352,9 @@ static void measure_motion(hy_alchemy *a, hy_stream *stream, hy_float4_buffer v,
 {
     const int count = (int)HY_LENGTH(&a->mass_changes);
 
-    HY_LAUNCH(stream, a->tally_motion, hy_grid_for(a->context.atoms->dev, count, GROUP),
+    HY_LAUNCH(stream, a->sum_motion_terms, hy_grid_for(a->context.atoms->dev, count, GROUP),
               HY_INT(count), HY_FLOAT(weight), HY_BUF(a->mass_changes), HY_BUF(v),
-              HY_BUF(a->context.tallies));
+              HY_BUF(a->context.lambda_sums));
 }
 
 static void before_move(void *self, const hy_step *step)
@@ -379,9 +379,10 @@ static void queue_record(void *self, const hy_step *step)
 {
     const hy_alchemy *a = self;
 
-    HY_LAUNCH(step->stream, a->record_tallies, hy_grid_for(a->context.atoms->dev, a->width, GROUP),
-              HY_INT(a->width), HY_MEM(a->context.progress), HY_BUF(a->context.atoms->sums),
-              HY_BUF(a->context.tallies), HY_BUF(a->records));
+    HY_LAUNCH(step->stream, a->record_lambda_sums,
+              hy_grid_for(a->context.atoms->dev, a->width, GROUP), HY_INT(a->width),
+              HY_MEM(a->context.progress), HY_BUF(a->context.atoms->sums),
+              HY_BUF(a->context.lambda_sums), HY_BUF(a->records));
 }
 
 static void fetch(void *self, hy_stream *stream, int steps, int records)
@@ -409,9 +410,9 @@ static hy_status explain_failure(const void *self, int item, int age, hy_error *
                    "couple-intramol = yes, or a longer cut-off");
 }
 
-static double tally_of(const hy_alchemy *a, int record, int tally)
+static double lambda_sum_of(const hy_alchemy *a, int record, int lambda_sum)
 {
-    return a->fetched[record * a->width + tally - HY_FIRST_TALLY];
+    return a->fetched[record * a->width + lambda_sum - HY_FIRST_LAMBDA_SUM];
 }
 
 /* The slopes of the terms that are not evaluated in other states. All are linear in lambda but the
@@ -421,15 +422,15 @@ static void linear_slopes(const hy_alchemy *a, int record, const hy_md_energies 
 {
     const hy_mesh_energies coulomb = {lambda[HY_LAMBDA_COULOMB],
                                       e->term[HY_TERM_COULOMB_RECIPROCAL],
-                                      tally_of(a, record, HY_TALLY_MESH)};
+                                      lambda_sum_of(a, record, HY_LAMBDA_SUM_MESH)};
     const hy_mesh_energies lj = {lambda[HY_LAMBDA_VDW], e->term[HY_TERM_LJ_RECIPROCAL],
-                                 tally_of(a, record, HY_TALLY_LJ_MESH)};
+                                 lambda_sum_of(a, record, HY_LAMBDA_SUM_LJ_MESH)};
 
-    slope[HY_LAMBDA_MASS] = tally_of(a, record, HY_TALLY_SLOPE + HY_OF_MASSES);
-    slope[HY_LAMBDA_BONDED] = tally_of(a, record, HY_TALLY_CONSTRAINTS);
-    slope[HY_LAMBDA_RESTRAINT] = tally_of(a, record, HY_TALLY_PULL);
-    slope[HY_LAMBDA_VDW] =
-        hy_vdw_slope(&a->linear, lj, hy_volume_of(e)) + tally_of(a, record, HY_TALLY_WALLS);
+    slope[HY_LAMBDA_MASS] = lambda_sum_of(a, record, HY_LAMBDA_SUM_SLOPE + HY_OF_MASSES);
+    slope[HY_LAMBDA_BONDED] = lambda_sum_of(a, record, HY_LAMBDA_SUM_CONSTRAINTS);
+    slope[HY_LAMBDA_RESTRAINT] = lambda_sum_of(a, record, HY_LAMBDA_SUM_PULL);
+    slope[HY_LAMBDA_VDW] = hy_vdw_slope(&a->linear, lj, hy_volume_of(e)) +
+                           lambda_sum_of(a, record, HY_LAMBDA_SUM_WALLS);
     slope[HY_LAMBDA_COULOMB] = hy_coulomb_slope(&a->linear, coulomb, hy_volume_of(e));
 }
 
@@ -451,10 +452,11 @@ static void select_record(void *self, int record, const hy_md_energies *energies
         a->mass_change * (lambda[HY_LAMBDA_MASS] -
                           hy_lambda_at(system, HY_LAMBDA_MASS, system->protocol.first_step));
     for (int state = 0; state < fep->lambda_count; state++)
-        sample->difference[state] =
-            tally_of(a, record, HY_TALLY_ENERGY + 1 + state) - tally_of(a, record, HY_TALLY_ENERGY);
+        sample->difference[state] = lambda_sum_of(a, record, HY_LAMBDA_SUM_ENERGY + 1 + state) -
+                                    lambda_sum_of(a, record, HY_LAMBDA_SUM_ENERGY);
     for (hy_lambda_kind kind = HY_LAMBDA_MASS; kind <= HY_LAMBDA_RESTRAINT; kind++) {
-        const double rest = kind == HY_LAMBDA_MASS ? 0 : tally_of(a, record, HY_TALLY_SLOPE + kind);
+        const double rest =
+            kind == HY_LAMBDA_MASS ? 0 : lambda_sum_of(a, record, HY_LAMBDA_SUM_SLOPE + kind);
 
         sample->slope[fep->separate_dvdl[kind] ? kind : HY_LAMBDA_FEP] += linear[kind] + rest;
         for (int state = 0; state < fep->lambda_count; state++)

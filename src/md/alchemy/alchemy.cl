@@ -1,6 +1,6 @@
 /* The small kernels of free energy: the meshes' charges, whole-system terms, and the records.
  *
- * Layout: see tally.h.
+ * Layout: see lambda_sums.h.
  * Launch: any grid, in whole subgroups, unless stated.
  */
 #include "md/alchemy/linear_slopes.h"
@@ -62,8 +62,8 @@ HY_KERNEL void hy_blend_bulk(hy_alchemy_job job, HY_GLOBAL const double *lambdas
 
 /* `weight` times dEkin/dlambda at fixed velocities, which is how GROMACS reports it. An entry holds
  * an atom and the bits of its change of mass. */
-HY_KERNEL void hy_tally_motion(int count, float weight, HY_GLOBAL const hy_int2 *changes,
-                               HY_GLOBAL const hy_float4 *v, HY_GLOBAL int64_t *tallies)
+HY_KERNEL void hy_sum_motion_terms(int count, float weight, HY_GLOBAL const hy_int2 *changes,
+                                   HY_GLOBAL const hy_float4 *v, HY_GLOBAL int64_t *lambda_sums)
 {
     HY_SUBGROUP(sg);
     hy_partial slope = 0;
@@ -71,28 +71,29 @@ HY_KERNEL void hy_tally_motion(int count, float weight, HY_GLOBAL const hy_int2 
     HY_FOR_EACH(i, count) {
         slope += 0.5f * weight * hy_bits_float(changes[i].y) * hy_norm2(hy_xyz(v[changes[i].x]));
     }
-    hy_tally_lanes(sg, tallies, HY_TALLY_SLOPE + HY_OF_MASSES, slope);
+    hy_lambda_sum_add_lanes(sg, lambda_sums, HY_LAMBDA_SUM_SLOPE + HY_OF_MASSES, slope);
 }
 
-/* Moves the tallies to the record that hy_finish_step is about to count. */
-HY_KERNEL void hy_record_tallies(int width, HY_GLOBAL const hy_progress *progress,
-                                 HY_GLOBAL int64_t *sums, HY_GLOBAL int64_t *tallies,
-                                 HY_GLOBAL double *records)
+/* Moves the lambda sums to the record that hy_finish_step is about to count. */
+HY_KERNEL void hy_record_lambda_sums(int width, HY_GLOBAL const hy_progress *progress,
+                                     HY_GLOBAL int64_t *sums, HY_GLOBAL int64_t *lambda_sums,
+                                     HY_GLOBAL double *records)
 {
     HY_FOR_EACH(i, width) {
-        const int tally = HY_FIRST_TALLY + i;
-        const bool from_sums =
-            tally == HY_TALLY_CONSTRAINTS || tally == HY_TALLY_PULL || tally == HY_TALLY_WALLS;
-        const int source = tally == HY_TALLY_CONSTRAINTS ? HY_SUM_CONSTRAINT_SLOPE
-                           : tally == HY_TALLY_PULL      ? HY_SUM_PULL_SLOPE
-                           : tally == HY_TALLY_WALLS     ? HY_SUM_WALL_SLOPE
-                           : tally == HY_TALLY_MESH      ? HY_TERM_COULOMB_RECIPROCAL
-                           : tally == HY_TALLY_LJ_MESH   ? HY_TERM_LJ_RECIPROCAL
-                                                         : tally;
+        const int lambda_sum = HY_FIRST_LAMBDA_SUM + i;
+        const bool from_sums = lambda_sum == HY_LAMBDA_SUM_CONSTRAINTS ||
+                               lambda_sum == HY_LAMBDA_SUM_PULL ||
+                               lambda_sum == HY_LAMBDA_SUM_WALLS;
+        const int source = lambda_sum == HY_LAMBDA_SUM_CONSTRAINTS ? HY_SUM_CONSTRAINT_SLOPE
+                           : lambda_sum == HY_LAMBDA_SUM_PULL      ? HY_SUM_PULL_SLOPE
+                           : lambda_sum == HY_LAMBDA_SUM_WALLS     ? HY_SUM_WALL_SLOPE
+                           : lambda_sum == HY_LAMBDA_SUM_MESH      ? HY_TERM_COULOMB_RECIPROCAL
+                           : lambda_sum == HY_LAMBDA_SUM_LJ_MESH   ? HY_TERM_LJ_RECIPROCAL
+                                                                   : lambda_sum;
 
         records[progress->records * width + i] =
-            hy_sum_take(from_sums ? sums : tallies, source) +
-            (tally == HY_TALLY_MESH ? hy_sum_take(sums, HY_SUM_FURTHER_SLAB) : 0);
+            hy_sum_take(from_sums ? sums : lambda_sums, source) +
+            (lambda_sum == HY_LAMBDA_SUM_MESH ? hy_sum_take(sums, HY_SUM_FURTHER_SLAB) : 0);
     }
 }
 
@@ -113,16 +114,16 @@ HY_INLINE double heading(HY_GLOBAL const double *listed, int states, int state)
 HY_KERNEL void hy_compare_states(hy_alchemy_job job, HY_GLOBAL const double *lambdas,
                                  HY_GLOBAL const hy_progress *progress, hy_linear_terms terms,
                                  HY_GLOBAL const hy_box *box, HY_GLOBAL const int64_t *sums,
-                                 HY_GLOBAL int64_t *tallies, HY_GLOBAL hy_double2 *comparison)
+                                 HY_GLOBAL int64_t *lambda_sums, HY_GLOBAL hy_double2 *comparison)
 {
     const hy_mesh_energies coulomb = {hy_lambda_in_view(job, lambdas, progress, HY_OF_COULOMB),
                                       hy_sum_value(sums, HY_TERM_COULOMB_RECIPROCAL),
-                                      hy_sum_value(tallies, HY_TERM_COULOMB_RECIPROCAL) +
+                                      hy_sum_value(lambda_sums, HY_TERM_COULOMB_RECIPROCAL) +
                                           hy_sum_value(sums, HY_SUM_FURTHER_SLAB)};
     const hy_mesh_energies lj = {hy_lambda_in_view(job, lambdas, progress, HY_OF_VDW),
                                  hy_sum_value(sums, HY_TERM_LJ_RECIPROCAL),
-                                 hy_sum_value(tallies, HY_TERM_LJ_RECIPROCAL)};
-    const double here = hy_sum_value(tallies, HY_TALLY_ENERGY);
+                                 hy_sum_value(lambda_sums, HY_TERM_LJ_RECIPROCAL)};
+    const double here = hy_sum_value(lambda_sums, HY_LAMBDA_SUM_ENERGY);
     const double volume = hy_box_volume(*box) / terms.stretch;
     double linear[HY_OF_RESTRAINTS + 1] = {0};
 
@@ -130,17 +131,17 @@ HY_KERNEL void hy_compare_states(hy_alchemy_job job, HY_GLOBAL const double *lam
     linear[HY_OF_VDW] = hy_vdw_slope(&terms, lj, volume) + hy_sum_value(sums, HY_SUM_WALL_SLOPE);
     linear[HY_OF_RESTRAINTS] = hy_sum_value(sums, HY_SUM_PULL_SLOPE);
     HY_FOR_EACH(state, job.path.states) {
-        hy_double2 there = {hy_sum_value(tallies, HY_TALLY_ENERGY + 1 + state) - here, 0};
+        hy_double2 there = {hy_sum_value(lambda_sums, HY_LAMBDA_SUM_ENERGY + 1 + state) - here, 0};
 
         for (int kind = HY_OF_COULOMB; kind <= HY_OF_RESTRAINTS; kind++) {
             HY_GLOBAL const double *listed = hy_listed_lambdas(job.path, lambdas, kind);
-            const int tally = hy_slope_tally(job.path.states, 1 + state, kind);
+            const int lambda_sum = hy_slope_tally(job.path.states, 1 + state, kind);
 
             there.x +=
                 (listed[state] - hy_lambda_in_view(job, lambdas, progress, kind)) * linear[kind];
             if (job.all_slopes)
                 there.y += heading(listed, job.path.states, state) *
-                           (linear[kind] + hy_sum_take(tallies, tally));
+                           (linear[kind] + hy_sum_take(lambda_sums, lambda_sum));
         }
         comparison[state] = there;
     }

@@ -4,7 +4,7 @@
  * derivative by lambda. `first_bonds` are LINCS's at that step; see constraints/lincs_piece.h.
  * Launch: any grid.
  */
-#include "md/alchemy/tally.h"
+#include "md/alchemy/lambda_sums.h"
 #include "md/motion/constraints/lincs_piece.h"
 #include "md/motion/integrate/coupling_settings.h"
 

@@ -4,8 +4,8 @@
  *         have `rows` rows. `blends` is working space for as many in each view.
  * Launch: a group of HY_LANES for each batch, and that for each view.
  */
+#include "md/alchemy/lambda_sums.h"
 #include "md/alchemy/slopes.h"
-#include "md/alchemy/tally.h"
 #include "md/domain/forces.h"
 #include "md/forces/bonded/chain.h"
 
@@ -46,7 +46,7 @@ HY_KERNEL void hy_blended_forces(hy_alchemy_job job, HY_GLOBAL const double *lam
                                  HY_GLOBAL float *blends, HY_GLOBAL const hy_float4 *tables,
                                  HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_float4 *x,
                                  HY_GLOBAL int64_t *wide, HY_GLOBAL int64_t *sums,
-                                 HY_GLOBAL int64_t *tallies)
+                                 HY_GLOBAL int64_t *lambda_sums)
 {
     hy_await_previous();
 
@@ -81,7 +81,9 @@ HY_KERNEL void hy_blended_forces(hy_alchemy_job job, HY_GLOBAL const double *lam
     if (job.virial || !HY_NATIVE_SUBGROUPS) {
         hy_virial_add_lanes(sg, sums, &r_f);
         hy_sum_add_lanes(sg, sums, batch.term, own && job.virial ? energy : 0);
-        hy_tally_lanes(sg, tallies, hy_slope_tally(job.path.states, hy_group_id_y(), kind), slope);
-        hy_tally_lanes(sg, tallies, HY_TALLY_ENERGY + hy_group_id_y(), job.energies ? energy : 0);
+        hy_lambda_sum_add_lanes(sg, lambda_sums,
+                                hy_slope_tally(job.path.states, hy_group_id_y(), kind), slope);
+        hy_lambda_sum_add_lanes(sg, lambda_sums, HY_LAMBDA_SUM_ENERGY + hy_group_id_y(),
+                                job.energies ? energy : 0);
     }
 }

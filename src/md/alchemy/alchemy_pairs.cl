@@ -1,19 +1,19 @@
 /* The pairs of perturbed atoms, which the main pair loops see as having no charge and no
  * Lennard-Jones type. Each work-item keeps a list of its own, so no sum depends on timing.
  *
- * Layout:  see pair_tables.h and tally.h; lj and grid are [types][types].
+ * Layout:  see pair_tables.h and lambda_sums.h; lj and grid are [types][types].
  * Defines: FORCE_TERMS, ENERGY_TERMS, GRID_FORCE_TERMS and GRID_ENERGY_TERMS, as in the potential.
  */
+#include "md/alchemy/lambda_sums.h"
 #include "md/alchemy/pair_tables.h"
-#include "md/alchemy/tally.h"
 #include "md/domain/cells.h"
 #include "md/domain/forces.h"
 #include "md/forces/bonded/geometry.h"
-#include "md/forces/energy_groups/tally.h"
+#include "md/forces/pairs/group_accumulator.h"
 
 HY_INLINE size_t entry_index(hy_row_shape shape, int item, int n)
 {
-    return ((size_t)(item / shape.shares) * shape.room + n) * shape.shares + item % shape.shares;
+    return ((size_t)(item / shape.parts) * shape.room + n) * shape.parts + item % shape.parts;
 }
 
 typedef struct {
@@ -76,14 +76,14 @@ HY_INLINE void search_image(search *s, hy_cells cells, hy_box box,
             HY_GLOBAL const int32_t *start =
                 cell_start + (cx * cells.columns_y + cy) * (cells.bins + 1);
 
-            if (((s->columns++ - s->item / HY_LANES) & (s->shape.shares / HY_LANES - 1)) == 0)
+            if (((s->columns++ - s->item / HY_LANES) & (s->shape.parts / HY_LANES - 1)) == 0)
                 search_slots(s, centre, image, start[first_bin], start[last_bin + 1]);
         }
     }
 }
 
 /* For freshly sorted atoms. A list without room stays short, and raises `needed`.
- * Launch: exactly shape.shares work-items for each row. */
+ * Launch: exactly shape.parts work-items for each row. */
 HY_KERNEL void
 hy_find_neighbours(hy_row_shape shape, hy_cells cells, HY_GLOBAL const hy_list_radii *list_radii,
                    HY_GLOBAL const hy_perturbed_row *rows, HY_GLOBAL const int32_t *is_perturbed,
@@ -95,7 +95,7 @@ hy_find_neighbours(hy_row_shape shape, hy_cells cells, HY_GLOBAL const hy_list_r
 {
     const int item = hy_global_id();
     const hy_box box = *box_now;
-    search s = {rows[item / shape.shares],
+    search s = {rows[item / shape.parts],
                 shape,
                 list_radii->perturbed,
                 item,
@@ -138,7 +138,7 @@ HY_INLINE hy_vec3 add_pair(totals *t, hy_blended_pair v, hy_vec3 d)
 
 /* PoCL mistranslates barriers under a condition, so there the zeros are summed as well. */
 HY_INLINE void add_totals(hy_subgroup sg, hy_alchemy_job job, const totals *t, int coulomb_term,
-                          int lj_term, HY_GLOBAL int64_t *sums, HY_GLOBAL int64_t *tallies)
+                          int lj_term, HY_GLOBAL int64_t *sums, HY_GLOBAL int64_t *lambda_sums)
 {
     const bool sums_up = job.virial && hy_group_id_y() == 0;
     const bool slopes = hy_view_has_slopes(job);
@@ -152,11 +152,12 @@ HY_INLINE void add_totals(hy_subgroup sg, hy_alchemy_job job, const totals *t, i
         hy_sum_add_lanes(sg, sums, lj_term, sums_up ? t->lj : 0);
         hy_sum_add_lanes(sg, sums, HY_TERM_COULOMB, sums_up ? t->screening : 0);
         hy_sum_add_lanes(sg, sums, HY_TERM_LJ, sums_up ? t->lj_screening : 0);
-        hy_tally_lanes(sg, tallies, slope_tally + HY_OF_COULOMB, slopes ? t->coulomb_slope : 0);
-        hy_tally_lanes(sg, tallies, slope_tally + HY_OF_VDW, slopes ? t->lj_slope : 0);
-        hy_tally_lanes(sg, tallies, HY_TALLY_ENERGY + hy_group_id_y(),
-                       job.energies ? (double)t->coulomb + t->lj + t->screening + t->lj_screening
-                                    : 0);
+        hy_lambda_sum_add_lanes(sg, lambda_sums, slope_tally + HY_OF_COULOMB,
+                                slopes ? t->coulomb_slope : 0);
+        hy_lambda_sum_add_lanes(sg, lambda_sums, slope_tally + HY_OF_VDW, slopes ? t->lj_slope : 0);
+        hy_lambda_sum_add_lanes(
+            sg, lambda_sums, HY_LAMBDA_SUM_ENERGY + hy_group_id_y(),
+            job.energies ? (double)t->coulomb + t->lj + t->screening + t->lj_screening : 0);
     }
 }
 
@@ -221,22 +222,23 @@ HY_KERNEL void hy_neighbour_forces(
     HY_GLOBAL const hy_atom_ends *HY_RESTRICT ends, HY_GLOBAL const hy_float2 *HY_RESTRICT lj,
     HY_GLOBAL const float *HY_RESTRICT grid, HY_GLOBAL const hy_float4 *HY_RESTRICT images,
     HY_GLOBAL const hy_float4 *HY_RESTRICT x, HY_GLOBAL int64_t *wide, HY_GLOBAL int64_t *sums,
-    HY_GLOBAL int64_t *tallies, HY_GLOBAL const uint8_t *group_of, HY_GLOBAL int64_t *shares)
+    HY_GLOBAL int64_t *lambda_sums, HY_GLOBAL const uint8_t *group_of,
+    HY_GLOBAL int64_t *group_energies)
 {
     hy_await_previous();
 
     HY_SUBGROUP(sg);
     const int item = hy_global_id();
     const int count = counts[item];
-    const int atom = rows[item / shape.shares].atom;
+    const int atom = rows[item / shape.parts].atom;
     const hy_vec3 at = hy_xyz(x[atom]);
     const hy_atom_ends own = ends[atom];
     const hy_float2 lambda = pair_lambdas(job, lambdas, progress);
     const bool pushes = hy_group_id_y() == 0;
-    const int group = pushes && job.shares ? group_of[atom] : -1;
+    const int group = pushes && job.group_energies ? group_of[atom] : -1;
     hy_vec3 force = hy_v3(0, 0, 0);
     totals t = {{{0}}, 0, 0, 0, 0, 0, 0};
-    hy_tally share = {0, 0, 0};
+    hy_group_accumulator accumulator = {0, 0, 0};
 
     for (int n = 0; n < count; n++) {
         const uint32_t entry = entries[entry_index(shape, item, n)];
@@ -256,25 +258,28 @@ HY_KERNEL void hy_neighbour_forces(
         if (pushes && hy_largest_component(f) != 0)
             hy_add_wide_force(layout, wide, other, hy_scale(-1, f));
         if (group >= 0)
-            hy_tally_add(&share, shares, hy_share_index(group, group_of[other], HY_SHARE_COULOMB),
-                         v.coulomb.energy, v.lj.energy);
+            hy_group_accumulator_add(
+                &accumulator, group_energies,
+                hy_group_energy_index(group, group_of[other], HY_GROUP_COULOMB), v.coulomb.energy,
+                v.lj.energy);
     }
     /* The self energy is in the totals as a constant, but belongs to the atom's group. */
-    if (group >= 0 && item % shape.shares == 0) {
+    if (group >= 0 && item % shape.parts == 0) {
         const hy_pair_ends pair = ends_of(&potential, own, own, shape.types, lj, grid);
         const hy_blended_pair v = excluded_pair(&potential, lambda, &pair, 0);
 
-        hy_tally_add(&share, shares, hy_share_index(group, group, HY_SHARE_COULOMB),
-                     0.5f * v.coulomb.energy, 0.5f * v.lj.energy);
+        hy_group_accumulator_add(&accumulator, group_energies,
+                                 hy_group_energy_index(group, group, HY_GROUP_COULOMB),
+                                 0.5f * v.coulomb.energy, 0.5f * v.lj.energy);
     }
-    hy_tally_flush(&share, shares);
+    hy_group_accumulator_flush(&accumulator, group_energies);
     force.x = hy_subgroup_sum(sg, force.x);
     force.y = hy_subgroup_sum(sg, force.y);
     force.z = hy_subgroup_sum(sg, force.z);
     if (pushes && hy_lane() == 0)
         hy_add_wide_force(layout, wide, atom, force);
     hy_subgroup_barrier(sg);
-    add_totals(sg, job, &t, HY_TERM_COULOMB, HY_TERM_LJ, sums, tallies);
+    add_totals(sg, job, &t, HY_TERM_COULOMB, HY_TERM_LJ, sums, lambda_sums);
 }
 
 /* Of 1-4 pairs: no cut-off, shift or screening. */
@@ -293,8 +298,8 @@ HY_KERNEL void hy_partner_forces(hy_alchemy_job job, HY_GLOBAL const double *lam
                                  hy_soft_cores cores, int count, hy_layout layout,
                                  HY_GLOBAL const hy_partners *partners, HY_GLOBAL const hy_box *box,
                                  HY_GLOBAL const hy_float4 *x, HY_GLOBAL int64_t *wide,
-                                 HY_GLOBAL int64_t *sums, HY_GLOBAL int64_t *tallies,
-                                 HY_GLOBAL int64_t *shares)
+                                 HY_GLOBAL int64_t *sums, HY_GLOBAL int64_t *lambda_sums,
+                                 HY_GLOBAL int64_t *group_energies)
 {
     hy_await_previous();
 
@@ -312,9 +317,9 @@ HY_KERNEL void hy_partner_forces(hy_alchemy_job job, HY_GLOBAL const double *lam
                                 ? excluded_pair(&potential, lambda, &pair.ends, r2)
                                 : hy_blend_pair(&bare, no_terms, &cores, lambda, &pair.ends, r2);
 
-        if (job.shares && hy_group_id_y() == 0) {
-            hy_share_add(shares, pair.share, v.coulomb.energy);
-            hy_share_add(shares, pair.share + 1, v.lj.energy);
+        if (job.group_energies && hy_group_id_y() == 0) {
+            hy_group_energy_add(group_energies, pair.group_index, v.coulomb.energy);
+            hy_group_energy_add(group_energies, pair.group_index + 1, v.lj.energy);
         }
         if (pair.excluded) {
             const bool unscreened = r2 >= potential.coulomb_cutoff2 && potential.ewald_beta == 0 &&
@@ -333,5 +338,5 @@ HY_KERNEL void hy_partner_forces(hy_alchemy_job job, HY_GLOBAL const double *lam
             hy_add_wide_force(layout, wide, pair.atom[1], hy_scale(-1, f));
         }
     }
-    add_totals(sg, job, &t, HY_TERM_COULOMB_14, HY_TERM_LJ_14, sums, tallies);
+    add_totals(sg, job, &t, HY_TERM_COULOMB_14, HY_TERM_LJ_14, sums, lambda_sums);
 }

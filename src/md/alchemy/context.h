@@ -2,8 +2,8 @@
 #ifndef HY_MD_ALCHEMY_CONTEXT_H
 #define HY_MD_ALCHEMY_CONTEXT_H
 
+#include "md/alchemy/lambda_sums.h"
 #include "md/alchemy/lambdas.h"
-#include "md/alchemy/tally.h"
 #include "md/domain/module.h"
 #include "md/forces/pairs/model.h"
 #include "system/perturbation.h"
@@ -15,10 +15,10 @@ typedef struct {
     hy_atoms *atoms;        /* With the force accumulators of one level of mts. */
     hy_mem *progress;
     hy_lambdas *lambdas;
-    hy_long_buffer tallies;
+    hy_long_buffer lambda_sums;
     HY_BUFFER(hy_atom_ends) ends;
     struct {
-        hy_mem *group_of, *shares;
+        hy_mem *group_of, *energies;
     } groups; /* Zeros without energy groups. */
     hy_registry *registry;
 } hy_alchemy_context;

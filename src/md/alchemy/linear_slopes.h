@@ -3,7 +3,7 @@
 #ifndef HY_MD_ALCHEMY_LINEAR_SLOPES_H
 #define HY_MD_ALCHEMY_LINEAR_SLOPES_H
 
-#include "md/alchemy/tally.h"
+#include "md/alchemy/lambda_sums.h"
 
 typedef struct {
     hy_bulk_terms bulk[2];

@@ -78,5 +78,5 @@ void hy_blended_compute(hy_blended *b, hy_stream *stream, hy_alchemy_job job)
     HY_LAUNCH(stream, b->forces, hy_for_each_view(grid, job), HY_JOB_ARGS(c, job), HY_INT(b->rows),
               HY_VAL(a->layout), HY_BUF(b->batches), HY_BUF(b->chains), HY_BUF(b->starts),
               HY_BUF(b->rates), HY_BUF(b->blends), HY_BUF(b->tables), HY_BUF(a->box), HY_BUF(a->x),
-              HY_BUF(a->wide_force), HY_BUF(a->sums), HY_BUF(c->tallies));
+              HY_BUF(a->wide_force), HY_BUF(a->sums), HY_BUF(c->lambda_sums));
 }

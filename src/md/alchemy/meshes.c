@@ -20,7 +20,7 @@ static hy_status init_part(hy_meshes *m, int which, const hy_pme_settings *setti
     atoms->sorted_x.mem = NULL;
     if (which == HY_MESH_END) {
         atoms->narrow_force.mem = atoms->wide_force.mem = NULL;
-        atoms->sums = m->context->tallies;
+        atoms->sums = m->context->lambda_sums;
         HY_TRY(HY_ALLOC(dev, &atoms->narrow_force, HY_LENGTH(&shared->narrow_force), err));
         HY_TRY(HY_ALLOC(dev, &atoms->wide_force, HY_LENGTH(&shared->wide_force), err));
     }
@@ -118,18 +118,18 @@ void hy_meshes_release(hy_meshes *m)
     HY_FREE(&m->part[HY_MESH_END].atoms.wide_force);
 }
 
-static bool is_due(const hy_meshes *m, int which, hy_yield yield)
+static bool is_due(const hy_meshes *m, int which, hy_quantities quantities)
 {
-    return m->part[which].pme && (which != HY_MESH_END || yield == HY_YIELD_ENERGIES);
+    return m->part[which].pme && (which != HY_MESH_END || quantities == HY_COMPUTE_ENERGIES);
 }
 
-void hy_meshes_start(hy_meshes *m, hy_event *fork, hy_yield yield, hy_alchemy_job job)
+void hy_meshes_start(hy_meshes *m, hy_event *fork, hy_quantities quantities, hy_alchemy_job job)
 {
     for (int which = 0; which < HY_MESH_PARTS; which++) {
         hy_mesh_part *part = &m->part[which];
         hy_atoms *own = &part->atoms;
 
-        if (!is_due(m, which, yield))
+        if (!is_due(m, which, quantities))
             continue;
         hy_stream_await(part->stream, fork);
         HY_LAUNCH(part->stream, m->charge, hy_grid_for(own->dev, own->layout.slots, GROUP),
@@ -138,14 +138,14 @@ void hy_meshes_start(hy_meshes *m, hy_event *fork, hy_yield yield, hy_alchemy_jo
                   HY_BUF(m->context->atoms->sorted_x), HY_BUF(own->sorted_x));
         if (which == HY_MESH_END) /* Nobody reads its forces, but they must not overflow. */
             HY_CLEAR_ASYNC(part->stream, &own->narrow_force, 0, HY_LENGTH(&own->narrow_force));
-        hy_pme_compute(part->pme, part->stream, yield);
+        hy_pme_compute(part->pme, part->stream, quantities);
         hy_event_record(part->done, part->stream);
     }
 }
 
-void hy_meshes_join(hy_meshes *m, hy_stream *stream, hy_yield yield)
+void hy_meshes_join(hy_meshes *m, hy_stream *stream, hy_quantities quantities)
 {
     for (int which = 0; which < HY_MESH_PARTS; which++)
-        if (is_due(m, which, yield))
+        if (is_due(m, which, quantities))
             hy_stream_await(stream, m->part[which].done);
 }

@@ -1,5 +1,6 @@
-/* A sum over waves in which perturbed atoms take part: Coulomb's, or one of LJ-PME's. It takes the
- * place of the simulation's own, and leaves out the background of a net charge. See mesh_part.h. */
+/* A reciprocal-space sum in which perturbed atoms take part: Coulomb's, or one of LJ-PME's. It
+ * takes the place of the simulation's own, and leaves out the background of a net charge. See
+ * mesh_part.h. */
 #ifndef HY_MD_ALCHEMY_MESHES_H
 #define HY_MD_ALCHEMY_MESHES_H
 
@@ -30,7 +31,7 @@ hy_status hy_meshes_init_lj(hy_meshes *m, const hy_alchemy_context *context, int
 void hy_meshes_release(hy_meshes *m);
 
 /* The parts run side by side, from `fork` until `stream` joins them. */
-void hy_meshes_start(hy_meshes *m, hy_event *fork, hy_yield yield, hy_alchemy_job job);
-void hy_meshes_join(hy_meshes *m, hy_stream *stream, hy_yield yield);
+void hy_meshes_start(hy_meshes *m, hy_event *fork, hy_quantities quantities, hy_alchemy_job job);
+void hy_meshes_join(hy_meshes *m, hy_stream *stream, hy_quantities quantities);
 
 #endif

@@ -8,7 +8,7 @@
 #include <math.h>
 
 /* A GPU has time to wait for loads only while this many work-items are at work. */
-enum { BUSY_ITEMS = 65536, MOST_SHARES = 256 };
+enum { BUSY_ITEMS = 65536, MOST_PARTS = 256 };
 
 static hy_perturbed_row row_of(const hy_pair_model *model, int atom)
 {
@@ -101,24 +101,24 @@ hy_status hy_perturbed_list_init(hy_perturbed_list *n, const hy_alchemy_context 
     const int rows = context->perturbed.atoms;
     const int lanes = hy_device_describe(dev)->backend == HY_BACKEND_HOST ? 1 : HY_GPU_LANES;
     const double density = system->topology.atom_count / hy_box_volume(hy_first_box(system));
-    int shares = lanes;
+    int parts = lanes;
 
     n->context = context;
     if (rows == 0)
         return HY_OK;
-    while (lanes > 1 && shares < MOST_SHARES && rows < BUSY_ITEMS / shares)
-        shares *= 2;
+    while (lanes > 1 && parts < MOST_PARTS && rows < BUSY_ITEMS / parts)
+        parts *= 2;
     n->cores = hy_soft_cores_of(system);
-    n->shape = (hy_row_shape){shares, 0, system->topology.force_field.type_count};
-    n->grid = (hy_grid){.groups = {(size_t)rows * shares / lanes}, .group_size = {lanes}};
+    n->shape = (hy_row_shape){parts, 0, system->topology.force_field.type_count};
+    n->grid = (hy_grid){.groups = {(size_t)rows * parts / lanes}, .group_size = {lanes}};
     HY_TRY(upload_rows(n, err));
     HY_TRY(upload_lj(n, err));
     if (system->hamiltonian.vdw.type == HY_VDW_PME)
         HY_TRY(upload_lj_grid(n, err));
-    HY_TRY(HY_ALLOC(dev, &n->counts, (size_t)rows * shares, err));
+    HY_TRY(HY_ALLOC(dev, &n->counts, (size_t)rows * parts, err));
     HY_TRY(HY_ALLOC(dev, &n->needed, 1, err));
     HY_TRY(HY_NEW_PINNED(dev, &n->fetched_need, 1, err));
-    HY_TRY(make_room(n, 4 * HY_PI / 3 * pow(radius, 3) * density / shares, err));
+    HY_TRY(make_room(n, 4 * HY_PI / 3 * pow(radius, 3) * density / parts, err));
     HY_TRY(hy_get_pair_kernel(dev, potential, "hy_find_neighbours", &n->find, err));
     return hy_get_pair_kernel(dev, potential, "hy_neighbour_forces", &n->forces, err);
 }
@@ -159,8 +159,8 @@ void hy_perturbed_list_compute(hy_perturbed_list *n, hy_stream *stream, hy_alche
                   HY_VAL(c->model[0].potential), HY_VAL(n->cores), HY_VAL(n->shape),
                   HY_VAL(a->layout), HY_BUF(n->rows), HY_BUF(n->entries), HY_BUF(n->counts),
                   HY_BUF(c->ends), HY_BUF(n->lj), HY_BUF(n->lj_grid), HY_BUF(a->images),
-                  HY_BUF(a->x), HY_BUF(a->wide_force), HY_BUF(a->sums), HY_BUF(c->tallies),
-                  HY_MEM(c->groups.group_of), HY_MEM(c->groups.shares));
+                  HY_BUF(a->x), HY_BUF(a->wide_force), HY_BUF(a->sums), HY_BUF(c->lambda_sums),
+                  HY_MEM(c->groups.group_of), HY_MEM(c->groups.energies));
 }
 
 void hy_perturbed_list_fetch(hy_perturbed_list *n, hy_stream *stream)

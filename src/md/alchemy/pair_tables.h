@@ -11,11 +11,11 @@ typedef struct {
     int32_t lowest, highest; /* Among those atoms and itself. */
 } hy_perturbed_row;
 
-/* A row's neighbours are dealt to `shares` work-items, a power of two: columns of cells to its
+/* A row's neighbours are dealt to `parts` work-items, a power of two: columns of cells to its
  * subgroups, and a column's slots to the lanes. Each has room for `room`. Entries are
- * [row][room][shares]: an atom, and above it its periodic image. */
+ * [row][room][parts]: an atom, and above it its periodic image. */
 typedef struct {
-    int32_t shares, room;
+    int32_t parts, room;
     int32_t types;
 } hy_row_shape;
 
@@ -26,7 +26,7 @@ typedef struct {
     hy_pair_ends ends;
     int32_t atom[2];
     int32_t excluded;
-    int32_t share; /* The index of its Coulomb share among those of energy groups. */
+    int32_t group_index; /* Of its Coulomb energy, among those between energy groups. */
 } hy_partners;
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "md/alchemy/pair_model.h"
-#include "md/forces/energy_groups/shares.h"
+#include "md/forces/pairs/group_energies.h"
 
 enum { GROUP = 64 };
 
@@ -11,11 +11,11 @@ static bool is_perturbed(const hy_system *system, int atom)
     return hy_is_perturbed(system, hy_topology_atom(&system->topology, atom).atom);
 }
 
-static int share_of(const hy_system *system, const hy_partners *pair)
+static int group_index_of(const hy_system *system, const hy_partners *pair)
 {
-    return hy_share_index(hy_atom_group(&system->topology, HY_GROUPS_ENERGY, pair->atom[0]),
-                          hy_atom_group(&system->topology, HY_GROUPS_ENERGY, pair->atom[1]),
-                          pair->excluded ? HY_SHARE_COULOMB : HY_SHARE_COULOMB_14);
+    return hy_group_energy_index(hy_atom_group(&system->topology, HY_GROUPS_ENERGY, pair->atom[0]),
+                                 hy_atom_group(&system->topology, HY_GROUPS_ENERGY, pair->atom[1]),
+                                 pair->excluded ? HY_GROUP_COULOMB : HY_GROUP_COULOMB_14);
 }
 
 /* Each of these two returns the new count, and writes the pairs unless `to` is NULL. */
@@ -88,7 +88,7 @@ hy_status hy_partners_init(hy_partner_list *list, const hy_alchemy_context *cont
     if (with_excluded)
         add_excluded(context, pairs, listed_count);
     for (int i = 0; i < list->count; i++)
-        pairs[i].share = share_of(context->system, &pairs[i]);
+        pairs[i].group_index = group_index_of(context->system, &pairs[i]);
 
     const hy_status status = HY_ALLOC_FROM(dev, &list->pairs, pairs, list->count, err);
 
@@ -115,6 +115,6 @@ void hy_partners_compute(hy_partner_list *list, hy_stream *stream, hy_alchemy_jo
     HY_LAUNCH(stream, list->forces, hy_for_each_view(hy_grid_for(a->dev, list->count, GROUP), job),
               HY_JOB_ARGS(c, job), HY_VAL(c->model[0].potential), HY_VAL(list->cores),
               HY_INT(list->count), HY_VAL(a->layout), HY_BUF(list->pairs), HY_BUF(a->box),
-              HY_BUF(a->x), HY_BUF(a->wide_force), HY_BUF(a->sums), HY_BUF(c->tallies),
-              HY_MEM(c->groups.shares));
+              HY_BUF(a->x), HY_BUF(a->wide_force), HY_BUF(a->sums), HY_BUF(c->lambda_sums),
+              HY_MEM(c->groups.energies));
 }

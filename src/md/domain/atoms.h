@@ -20,8 +20,13 @@ typedef HY_BUFFER(hy_float4) hy_float4_buffer;
 typedef HY_BUFFER(hy_float2) hy_float2_buffer;
 typedef HY_BUFFER(hy_int4) hy_int4_buffer;
 
-/* What a force evaluation yields; each level includes those before it. Yielding more is allowed. */
-typedef enum { HY_YIELD_FORCES, HY_YIELD_VIRIAL, HY_YIELD_ENERGIES, HY_YIELDS } hy_yield;
+/* What a force evaluation computes. Each level includes those before it, and more is allowed. */
+typedef enum {
+    HY_COMPUTE_FORCES,
+    HY_COMPUTE_VIRIAL,
+    HY_COMPUTE_ENERGIES,
+    HY_QUANTITY_LEVELS
+} hy_quantities;
 
 enum { HY_GPU_LANES = 32 }; /* HY_LANES as GPU kernels see it. */
 

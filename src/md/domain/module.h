@@ -72,7 +72,7 @@ typedef struct {
     hy_stream *stream;
     int flags;  /* See step_flags.h. */
     int offset; /* See hy_progress. */
-    hy_yield yield;
+    hy_quantities quantities;
     hy_event *fork; /* Positions are ready, and sorted if the step searches. */
 } hy_step;
 

@@ -325,8 +325,8 @@ static hy_status call_force(hy_md *md, host_link *link, hy_stream *stream, hy_er
     hy_host_frame frame = {.step = step,
                            .time = md->time_of_step_0 + (double)step * md->system->protocol.dt,
                            .is_step = md->host.is_step,
-                           .wants_virial = header->yield >= HY_YIELD_VIRIAL,
-                           .wants_energy = header->yield >= HY_YIELD_ENERGIES,
+                           .wants_virial = header->quantities >= HY_COMPUTE_VIRIAL,
+                           .wants_energy = header->quantities >= HY_COMPUTE_ENERGIES,
                            .box = {{b.ax, 0, 0}, {b.bx, b.by, 0}, {b.cx, b.cy, b.cz}},
                            .potential = header->potential,
                            .count = e->count,
@@ -340,9 +340,9 @@ static hy_status call_force(hy_md *md, host_link *link, hy_stream *stream, hy_er
     if (frame.f)
         memset(frame.f, 0, e->count * sizeof *frame.f);
     HY_TRY(link->force.compute(link->force.context, &frame, err));
-    if (header->yield >= HY_YIELD_VIRIAL)
+    if (header->quantities >= HY_COMPUTE_VIRIAL)
         memcpy(e->total, frame.virial, sizeof frame.virial);
-    if (header->yield >= HY_YIELD_ENERGIES)
+    if (header->quantities >= HY_COMPUTE_ENERGIES)
         e->total[HY_HOST_TOTALS - 1] = frame.energy;
     if (link->also[hy_host_slot(step)].needs_potential)
         link->also[hy_host_slot(step)].scale = frame.scale;
@@ -381,9 +381,10 @@ static void send(hy_md *md, host_link *link, const hy_step *step, bool with_pote
     if (e->stage == HY_HOST_ANSWERED)
         return;
     HY_LAUNCH(stream, md->host.send, hy_grid_for(a->dev, 3 * e->count + 1, GROUP), HY_VAL(*e),
-              HY_INT(step->yield), HY_INT(with_potential), HY_BUF(md->coupling.device_settings),
-              HY_BUF(a->progress), HY_BUF(a->box), HY_BUF(a->sums), HY_BUF(link->device_atoms),
-              HY_BUF(a->x), HY_MEM(link->x.mem), HY_MEM(link->header.mem));
+              HY_INT(step->quantities), HY_INT(with_potential),
+              HY_BUF(md->coupling.device_settings), HY_BUF(a->progress), HY_BUF(a->box),
+              HY_BUF(a->sums), HY_BUF(link->device_atoms), HY_BUF(a->x), HY_MEM(link->x.mem),
+              HY_MEM(link->header.mem));
     if (link->header.is_copy)
         hy_mem_read_async(stream, link->header.mem, 0, link->header.host, 1,
                           sizeof(hy_host_header));
@@ -425,10 +426,10 @@ static void add_answer(hy_md *md, const host_link *link, const hy_step *step)
     if (scale != 1)
         HY_LAUNCH(step->stream, md->host.scale, hy_grid_for(a->dev, a->layout.atoms, GROUP),
                   HY_VAL(a->layout), HY_FLOAT((float)(scale - 1)),
-                  HY_INT(step->yield >= HY_YIELD_VIRIAL), HY_BUF(md->coupling.device_settings),
-                  HY_BUF(a->box), HY_BUF(a->slot_of), HY_BUF(a->narrow_force),
-                  HY_BUF(a->wide_force), HY_BUF(a->sums));
-    if (e->count > 0 || step->yield >= HY_YIELD_VIRIAL)
+                  HY_INT(step->quantities >= HY_COMPUTE_VIRIAL),
+                  HY_BUF(md->coupling.device_settings), HY_BUF(a->box), HY_BUF(a->slot_of),
+                  HY_BUF(a->narrow_force), HY_BUF(a->wide_force), HY_BUF(a->sums));
+    if (e->count > 0 || step->quantities >= HY_COMPUTE_VIRIAL)
         HY_LAUNCH(step->stream, md->host.add, hy_grid_for(a->dev, e->count + 1, GROUP),
                   HY_VAL(a->layout), HY_VAL(*e), HY_INT(link->term), HY_BUF(link->device_atoms),
                   HY_MEM(link->forces.mem), HY_BUF(a->wide_force), HY_BUF(a->sums));
@@ -441,7 +442,7 @@ static void queue_exchange(hy_md *md, const hy_step *step)
     const hy_atoms *a = &md->atoms;
 
     HY_LAUNCH(hy_branch_fork(&host->branch, step), host->exchange, hy_grid_for(a->dev, 1, GROUP),
-              HY_VAL(a->layout), HY_INT(step->offset), HY_INT(step->yield), HY_INT(link->term),
+              HY_VAL(a->layout), HY_INT(step->offset), HY_INT(step->quantities), HY_INT(link->term),
               HY_INT(host->patience), HY_BUF(md->coupling.device_settings), HY_BUF(a->progress),
               HY_BUF(a->box), HY_BUF(a->x), HY_MEM(link->ring.mem), HY_MEM(link->atoms.mem),
               HY_MEM(link->forces.mem), HY_MEM(link->x.mem), HY_MEM(link->header.mem),

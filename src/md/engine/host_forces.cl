@@ -24,14 +24,15 @@ HY_INLINE void send_atoms(int count, HY_GLOBAL const hy_coupling_settings *s,
     }
 }
 
-HY_INLINE void send_header(int yield, double potential, HY_GLOBAL const hy_coupling_settings *s,
+HY_INLINE void send_header(int quantities, double potential,
+                           HY_GLOBAL const hy_coupling_settings *s,
                            HY_GLOBAL const hy_progress *progress, HY_GLOBAL const hy_box *box,
                            HY_GLOBAL hy_host_header *header)
 {
     header->potential = potential;
     header->box = hy_unstretched(*box, s->stretch);
     header->failed_after = progress->failed_after;
-    header->yield = yield;
+    header->quantities = quantities;
 }
 
 HY_INLINE void add_forces(hy_layout layout, int count, HY_GLOBAL const volatile int32_t *atoms,
@@ -52,7 +53,7 @@ HY_INLINE void add_total(int i, double total, int term, HY_GLOBAL int64_t *sums)
         hy_sum_add(sums, sum, total);
 }
 
-HY_KERNEL void hy_send_positions(hy_host_exchange exchange, int yield, int with_potential,
+HY_KERNEL void hy_send_positions(hy_host_exchange exchange, int quantities, int with_potential,
                                  HY_GLOBAL const hy_coupling_settings *s,
                                  HY_GLOBAL const hy_progress *progress, HY_GLOBAL const hy_box *box,
                                  HY_GLOBAL const int64_t *sums, HY_GLOBAL const int32_t *atoms,
@@ -63,7 +64,7 @@ HY_KERNEL void hy_send_positions(hy_host_exchange exchange, int yield, int with_
     if (hy_global_id() == hy_global_size() - 1) {
         const double potential = with_potential ? hy_potential_so_far(s, *box, sums) : 0;
 
-        send_header(yield, potential, s, progress, box, header);
+        send_header(quantities, potential, s, progress, box, header);
     }
 }
 
@@ -127,7 +128,7 @@ HY_INLINE int await_stage(int wanted, int patience,
  *
  * Launch: one group, of any size.
  */
-HY_KERNEL void hy_exchange_with_host(hy_layout layout, int offset, int yield, int term,
+HY_KERNEL void hy_exchange_with_host(hy_layout layout, int offset, int quantities, int term,
                                      int patience, HY_GLOBAL const hy_coupling_settings *s,
                                      HY_GLOBAL const hy_progress *progress,
                                      HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_float4 *x,
@@ -153,7 +154,7 @@ HY_KERNEL void hy_exchange_with_host(hy_layout layout, int offset, int yield, in
     hy_barrier();
     if (stage == HY_HOST_REQUESTED) {
         if (hy_local_id() == hy_local_size() - 1)
-            send_header(yield, 0, s, progress, box, header);
+            send_header(quantities, 0, s, progress, box, header);
         send_atoms(count, s, box, atoms + first_atom, x, positions);
         hy_fence_with_host();
     }

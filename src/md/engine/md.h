@@ -35,7 +35,7 @@ typedef struct {
      * copy, which lasts until the next save or restore. Whatever a restore lacks starts afresh. */
     const hy_array *methods;
     int method_count;
-    bool new_positions; /* Set it when x is replaced: state that follows the old ones is dropped. */
+    bool new_positions; /* Set it with a new x, to drop state that tracks the old positions. */
 } hy_md_state;
 
 /* Of a state that was saved. Zero without lambdas. */
@@ -69,7 +69,8 @@ typedef struct {
     double gpu_list_entries;   /* About how many a GPU's list has. */
     double total_mass;         /* u */
     const hy_prolate *prolate; /* Its splitting has no terms where the input's own is used. */
-    /* Its terms. Those with values go with the energies that were last observed or returned. */
+    /* It lists the energy terms. A term that the host computes has the value of the step whose
+     * energies were last observed or returned. */
     const hy_registry *registry;
 } hy_md_info;
 
@@ -101,9 +102,8 @@ typedef struct {
     int most_warned_steps;
 } hy_md_warnings;
 
-enum {
-    HY_MD_MOST_WARNED_STEPS = 999
-}; /* Unless hy_md_set_warnings says otherwise; as in GROMACS. */
+/* The default of most_warned_steps, as in GROMACS. */
+enum { HY_MD_MOST_WARNED_STEPS = 999 };
 
 hy_status hy_md_set_warnings(hy_md *md, hy_md_warnings warnings, hy_error *err);
 
@@ -116,7 +116,7 @@ hy_status hy_md_watch_series(hy_md *md, hy_md_series_observer *observer, void *c
 
 /* Where the modules note events as they happen. Without a log they say nothing. */
 void hy_md_set_log(hy_md *md, FILE *log);
-/* Writes there what they have to say of the step whose energies are being observed. */
+/* Writes the modules' lines for a step to that log. Call it from an hy_md_observer. */
 void hy_md_log_step(const hy_md *md, int64_t step);
 void hy_md_set_walkers(hy_md *md, hy_walkers walkers);
 
@@ -134,8 +134,8 @@ hy_status hy_md_constrain(hy_md *md, hy_error *err);
 hy_status hy_md_load_frame(hy_md *md, const hy_md_state *frame, double time, bool place_sites,
                            hy_error *err);
 
-/* The forces, in kJ/mol/nm, of the latest step that wanted them, evaluation or minimisation step.
- */
+/* The latest forces that were kept, in kJ/mol/nm. They are kept by a step with HY_MD_WANT_FORCES,
+ * by hy_md_evaluate and by hy_md_minimise. */
 hy_status hy_md_forces(hy_md *md, float (*f)[3], hy_error *err);
 
 /* Copies the positions, or those forces, to [atoms][3] floats on the device. That follows the work
@@ -143,8 +143,8 @@ hy_status hy_md_forces(hy_md *md, float (*f)[3], hy_error *err);
 hy_status hy_md_copy_on_device(hy_md *md, bool forces, hy_mem *to, hy_error *err);
 hy_stream *hy_md_stream(const hy_md *md);
 
-/* With md-vv and md-vv-avek: gives `state`, saved before the latest step that wanted forces, the
- * velocities at that step. */
+/* For md-vv and md-vv-avek. `state` was saved just before the latest step with HY_MD_WANT_FORCES.
+ * Replaces its half-step velocities with those at that step. */
 hy_status hy_md_full_step_velocities(hy_md *md, hy_md_state *state, hy_error *err);
 /* Whether there are shell particles. They find their places as a step computes its forces, so after
  * a step with HY_MD_WANT_FORCES the next function mends the state that was saved before it. */
@@ -154,7 +154,7 @@ hy_status hy_md_relaxed_positions(hy_md *md, hy_md_state *state, hy_error *err);
 /* Forces and potential energies of the present positions, which stay as they are but for virtual
  * sites and periodic images. */
 hy_status hy_md_evaluate(hy_md *md, hy_md_energies *energies, hy_error *err);
-/* Right after that: passes on the rows that a frame of a rerun has. */
+/* After hy_md_evaluate: gives the series' observer the rows for that frame of a rerun. */
 hy_status hy_md_report_frame(hy_md *md, hy_error *err);
 /* For integrator = tpi and tpic: makes the input's number of insertions into the frame that was
  * loaded last. Its number decides the random numbers. The results are of all frames so far. */
@@ -163,7 +163,7 @@ hy_status hy_md_insert(hy_md *md, int32_t frame, const float cavity[3],
 
 typedef enum {
     HY_MINIMISE_ACCEPTED,  /* The state moved to the trial positions. */
-    HY_MINIMISE_REJECTED,  /* It did not. */
+    HY_MINIMISE_REJECTED,  /* The state stayed as it was. */
     HY_MINIMISE_CONVERGED, /* Accepted, and the largest force is below emtol. */
     HY_MINIMISE_STALLED    /* Rejected, and no smaller step can be taken in single precision. */
 } hy_minimise_outcome;

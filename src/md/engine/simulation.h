@@ -14,8 +14,10 @@
 #include "md/motion/verlet/verlet.h"
 #include "md/motion/vsites/vsites.h"
 
-/* Pair, mesh and bonded forces run side by side. Passing from one stream to another takes time, so
- * of `pairs` and `mesh`, the one that ends later is the main stream, and the other the branch. */
+/* Pair, mesh and bonded forces run side by side. The update runs on `main`, and must wait for all
+ * three. Waiting for another stream takes time, so whichever of pairs and mesh ends later runs on
+ * `main` too, and the other on `branch`; `pairs` and `mesh` name those two streams by their work.
+ * Bonded terms and modules run on `side`. */
 typedef struct {
     hy_stream *main, *branch, *side;
     hy_stream *pairs, *mesh;
@@ -24,12 +26,13 @@ typedef struct {
 
 enum { HY_LONGEST_BLOCK = 100, HY_RECORDED_BLOCKS = 12 };
 
-/* Steps from one search to the next, or some of them. */
+/* Consecutive steps, of which only the first may search for pairs. A block whose flags recur is
+ * recorded once, and then replayed. */
 typedef struct {
     hy_md *md;
     int steps;
     int flags[HY_LONGEST_BLOCK];
-    hy_sequence *sequence; /* If it was recorded. */
+    hy_sequence *sequence; /* The recorded launches, or NULL. */
 } hy_step_block;
 
 struct hy_md {
@@ -40,7 +43,7 @@ struct hy_md {
     hy_order order;
     hy_pair_model model;
     hy_pairs *pairs;
-    hy_pme *pme; /* NULL without one. */
+    hy_pme *pme; /* NULL without a mesh, or if free energy runs the meshes. */
     hy_bonded *bonded;
     hy_vsites *vsites;
     hy_registry registry;
@@ -58,11 +61,11 @@ struct hy_md {
     int64_t step;
     double time_of_step_0; /* ps */
     bool is_rerun;
-    int64_t start_step;            /* Where the state was last set. */
-    bool start_kinetic;            /* Whether that gave the kinetic energy too. */
-    bool list_has_room;            /* Whether a search has been tried since. */
-    int64_t snapshot_step;         /* The registry has the state there, to go back to. */
-    uint8_t wants[HY_MAX_RECORDS]; /* Of each step since the snapshot. */
+    int64_t start_step;            /* The step at which the state was last set. */
+    bool start_kinetic;            /* Whether that state had the kinetic energy. */
+    bool list_has_room;            /* Whether a trial search has sized the pair lists. */
+    int64_t snapshot_step;         /* The step of the snapshot. */
+    uint8_t wants[HY_MAX_RECORDS]; /* HY_MD_WANT_ bits of each step since the snapshot. */
     hy_step_block recorded[HY_RECORDED_BLOCKS];
     hy_progress *progress;   /* Pinned: [2], one to send and one received. */
     hy_md_energies *records; /* Pinned. */
@@ -82,12 +85,12 @@ struct hy_md {
 
 /* flags.c: which phases a step has. */
 
-/* A function of the input, the step, and where the run started. */
+/* The bits of step_flags.h. They depend only on the system, the step, `wants` and start_step. */
 int hy_step_flags(const hy_md *md, int64_t step, unsigned wants);
 /* Whether every run of this input measures the kinetic energy in this step. */
 bool hy_step_measures_kinetic(const hy_md *md, int64_t step);
 
-/* step.c: their order. */
+/* step.c: the order of the phases. */
 
 void hy_queue_search(hy_md *md);
 /* For the modules: a step with these flags, on the main stream. */
@@ -99,8 +102,8 @@ void hy_queue_block(void *block);
 
 /* state.c: setting and copying the state. */
 
-/* A snapshot is gone back to when a pair list overflowed, a run blew up, or a trial was rejected.
- */
+/* A snapshot is a copy of all state on the device. The engine returns to it after a pair list
+ * overflowed, a run blew up, or a minimiser rejected a trial. */
 void hy_snapshot_take(hy_md *md);
 void hy_snapshot_return(hy_md *md);
 /* The dynamics go on from the present step as from a restart: with a search and a snapshot. */
@@ -122,10 +125,10 @@ hy_status hy_deliver_rows(hy_md *md, int64_t step, const hy_md_energies *energie
 
 /* notices.c: warnings. */
 
-/* Once the total forces are in the accumulators. */
+/* Looks for large forces. The accumulators must hold the total forces. */
 void hy_queue_force_notices(hy_md *md, int offset);
-/* Passes on the latest batch's notices of steps from `first` to before `end`. Those of constraints
- * count only `of_dynamics`. */
+/* Passes on the latest batch's notices of steps from `first` to before `end`. Notices about
+ * constraints are dropped unless the steps are `of_dynamics`. */
 hy_status hy_deliver_notices(hy_md *md, int64_t first, int64_t end, bool of_dynamics,
                              hy_error *err);
 

@@ -1,16 +1,16 @@
 /* The schedule of a step: the order of its phases, and which of them run side by side. */
 #include "md/engine/simulation.h"
 
-static hy_yield yield_for(int flags)
+static hy_quantities quantities_for(int flags)
 {
     if (flags & HY_STEP_ENERGIES)
-        return HY_YIELD_ENERGIES;
-    return flags & HY_STEP_PRESSURE ? HY_YIELD_VIRIAL : HY_YIELD_FORCES;
+        return HY_COMPUTE_ENERGIES;
+    return flags & HY_STEP_PRESSURE ? HY_COMPUTE_VIRIAL : HY_COMPUTE_FORCES;
 }
 
 hy_step hy_describe_step(const hy_md *md, int flags, int offset)
 {
-    return (hy_step){md->streams.main, flags, offset, yield_for(flags), md->streams.fork};
+    return (hy_step){md->streams.main, flags, offset, quantities_for(flags), md->streams.fork};
 }
 
 void hy_queue_search(hy_md *md)
@@ -23,10 +23,10 @@ static void queue_forces_once(hy_md *md, int flags, int offset)
 {
     const hy_streams *s = &md->streams;
     const hy_step step = hy_describe_step(md, flags, offset);
-    const hy_yield yield = step.yield;
+    const hy_quantities quantities = step.quantities;
     hy_step beside = step;
-    const bool waves = md->pme && hy_mts_needs(md->mts, HY_MTS_LONGRANGE_NONBONDED, flags);
-    const bool branches = waves || s->pairs == s->branch;
+    const bool reciprocal = md->pme && hy_mts_needs(md->mts, HY_MTS_LONGRANGE_NONBONDED, flags);
+    const bool branches = reciprocal || s->pairs == s->branch;
 
     if (flags & HY_STEP_SEARCH) {
         hy_modules_queue(&md->modules, HY_PHASE_BEFORE_SEARCH, &step);
@@ -35,23 +35,23 @@ static void queue_forces_once(hy_md *md, int flags, int offset)
     hy_event_record(s->fork, s->main);
     if (branches)
         hy_stream_await(s->branch, s->fork);
-    if (waves)
-        hy_pme_compute(md->pme, s->mesh, yield);
+    if (reciprocal)
+        hy_pme_compute(md->pme, s->mesh, quantities);
 
     hy_stream_await(s->side, s->fork);
     beside.stream = s->side;
     hy_host_send(md, &beside, false);
     hy_modules_queue(&md->modules, HY_PHASE_FORCES, &beside);
-    hy_bonded_compute(md->bonded, s->side, yield);
+    hy_bonded_compute(md->bonded, s->side, quantities);
     if (hy_mts_needs(md->mts, HY_MTS_NONBONDED, flags))
-        hy_pairs_compute_far(md->pairs, s->side, yield);
-    hy_mts_compute_bonded(md->mts, s->side, flags, yield);
+        hy_pairs_compute_far(md->pairs, s->side, quantities);
+    hy_mts_compute_bonded(md->mts, s->side, flags, quantities);
     hy_coupling_before_move(&md->coupling, s->side, flags, offset);
 
     if (flags & HY_STEP_SEARCH)
         hy_pairs_search(md->pairs, s->pairs);
     if (hy_mts_needs(md->mts, HY_MTS_NONBONDED, flags))
-        hy_pairs_compute(md->pairs, s->pairs, yield);
+        hy_pairs_compute(md->pairs, s->pairs, quantities);
 
     if (branches) {
         hy_event_record(s->branch_done, s->branch);
@@ -64,7 +64,7 @@ static void queue_forces_once(hy_md *md, int flags, int offset)
     hy_mts_join_forces(md->mts, s->main, flags);
     hy_host_send(md, &step, true);
     hy_host_answer(md, &step, true);
-    hy_vsites_spread(md->vsites, s->main, yield);
+    hy_vsites_spread(md->vsites, s->main, quantities);
     hy_modules_queue(&md->modules, HY_PHASE_TOTAL_FORCES, &step);
 }
 

@@ -262,7 +262,7 @@ static void queue_biases(hy_awh *awh, hy_stream *stream, const hy_step *step)
 {
     hy_awh_job job = job_of(awh, step->offset);
 
-    job.term = step->yield == HY_YIELD_FORCES ? -1 : awh->term;
+    job.term = step->quantities == HY_COMPUTE_FORCES ? -1 : awh->term;
     job.draws = !job.convolved && (step->flags & HY_STEP_SAMPLE_BIAS);
     HY_LAUNCH(
         stream, awh->forces, hy_subgroup_each(1), HY_VAL(job), HY_BUF(awh->biases),

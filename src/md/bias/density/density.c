@@ -255,7 +255,7 @@ static void add_forces(void *self, const hy_step *step)
 {
     const hy_density *d = self;
     const hy_atoms *a = d->atoms;
-    const bool energies = step->yield == HY_YIELD_ENERGIES;
+    const bool energies = step->quantities == HY_COMPUTE_ENERGIES;
     const bool dynamics = !(step->flags & HY_STEP_EVALUATION);
     const hy_grid atoms = {
         .groups = {d->atom_count}, .group_size = {GROUP_SIZE}, .may_shrink = true};

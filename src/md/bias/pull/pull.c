@@ -126,7 +126,7 @@ static void add_forces(void *self, const hy_step *step)
     if (!pull->add_potentials)
         return;
     HY_LAUNCH(v->branch.stream, pull->add_potentials, hy_grid_for(a->dev, v->count, HY_GPU_LANES),
-              HY_INT(v->count), HY_INT(step->offset), HY_INT(step->yield != HY_YIELD_FORCES),
+              HY_INT(v->count), HY_INT(step->offset), HY_INT(step->quantities != HY_COMPUTE_FORCES),
               HY_INT(pull->term), HY_VAL(pull->path), HY_BUF(pull->lambdas), HY_BUF(v->coordinates),
               HY_BUF(pull->potentials), HY_BUF(a->progress), HY_BUF(v->samples), HY_BUF(a->sums));
     if (!pull->has_external_potential)

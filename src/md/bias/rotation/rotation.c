@@ -136,7 +136,7 @@ static void add_forces(void *self, const hy_step *step)
     hy_rotation_job job = r->job;
 
     job.offset = step->offset;
-    job.term = step->yield == HY_YIELD_ENERGIES ? job.term : -1;
+    job.term = step->quantities == HY_COMPUTE_ENERGIES ? job.term : -1;
     hy_whole_follow(&r->whole, stream);
     HY_LAUNCH(stream, r->sum_slabs, hy_summing_groups(job.slabs), HY_VAL(job), HY_BUF(r->rotors),
               HY_BUF(r->slabs), HY_BUF(r->members), HY_BUF(r->whole.x), HY_BUF(a->box),

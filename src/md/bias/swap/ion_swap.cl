@@ -16,7 +16,7 @@ typedef struct {
     hy_swap_settings s;
     hy_box box;
     hy_vec3 centre_0, centre_1;
-    int latest; /* The place of this step's count in a tally. */
+    int latest; /* The place of this step's count in a lambda sum. */
     HY_GLOBAL const hy_species *species;
     HY_GLOBAL const int32_t *atom;
     HY_GLOBAL const float *share;
@@ -97,9 +97,9 @@ HY_INLINE void count_ions(HY_LOCAL hy_group_sums *room, const cell *c, int kind,
     }
     hy_sum_over_group(room, sums, 4);
     HY_FOR_EACH_IN_GROUP(i, afresh ? 0 : c->latest, afresh ? c->s.averaged : c->latest + 1) {
-        c->counts[hy_tally_at(c->s, 0, kind) + HY_TALLY_PAST + i] =
+        c->counts[hy_tally_at(c->s, 0, kind) + HY_LAMBDA_SUM_PAST + i] =
             species.molecules - (int)sums[0];
-        c->counts[hy_tally_at(c->s, 1, kind) + HY_TALLY_PAST + i] = (int)sums[0];
+        c->counts[hy_tally_at(c->s, 1, kind) + HY_LAMBDA_SUM_PAST + i] = (int)sums[0];
     }
     if (hy_local_id() == 0) {
         c->counts[hy_flux_at(c->s, 0, kind)] += (int)sums[1];
@@ -112,11 +112,11 @@ HY_INLINE void count_ions(HY_LOCAL hy_group_sums *room, const cell *c, int kind,
 /* The sum of the latest counts, less what it should be. */
 HY_INLINE int64_t summed_excess(const cell *c, int compartment, int kind)
 {
-    HY_GLOBAL const int32_t *tally = c->counts + hy_tally_at(c->s, compartment, kind);
+    HY_GLOBAL const int32_t *lambda_sum = c->counts + hy_tally_at(c->s, compartment, kind);
     int64_t sum = 0;
 
     for (int i = 0; i < c->s.averaged; i++)
-        sum += (int64_t)tally[HY_TALLY_PAST + i] - tally[HY_TALLY_REQUESTED];
+        sum += (int64_t)lambda_sum[HY_LAMBDA_SUM_PAST + i] - lambda_sum[HY_LAMBDA_SUM_REQUESTED];
     return sum;
 }
 
@@ -127,21 +127,21 @@ HY_INLINE bool lacks(const cell *c, int compartment, int kind)
 
 HY_INLINE void write_columns(const cell *c, HY_GLOBAL float *columns)
 {
-    const int tallies = 2 * c->s.kinds;
+    const int lambda_sums = 2 * c->s.kinds;
 
-    HY_FOR_EACH_IN_GROUP(t, 0, tallies) {
+    HY_FOR_EACH_IN_GROUP(t, 0, lambda_sums) {
         const int compartment = t / c->s.kinds, kind = t % c->s.kinds;
-        HY_GLOBAL const int32_t *tally = c->counts + hy_tally_at(c->s, compartment, kind);
+        HY_GLOBAL const int32_t *lambda_sum = c->counts + hy_tally_at(c->s, compartment, kind);
 
-        columns[3 * t] = (float)tally[HY_TALLY_PAST + c->latest];
+        columns[3 * t] = (float)lambda_sum[HY_LAMBDA_SUM_PAST + c->latest];
         columns[3 * t + 1] = (float)summed_excess(c, compartment, kind) / (float)c->s.averaged;
-        columns[3 * t + 2] = (float)tally[HY_TALLY_INFLOW];
-        columns[3 * tallies + 2 + t] = (float)c->counts[hy_flux_at(c->s, 0, 0) + t];
+        columns[3 * t + 2] = (float)lambda_sum[HY_LAMBDA_SUM_INFLOW];
+        columns[3 * lambda_sums + 2 + t] = (float)c->counts[hy_flux_at(c->s, 0, 0) + t];
     }
     if (hy_local_id() == 0) {
-        columns[3 * tallies] = hy_component(c->centre_0, c->s.axis);
-        columns[3 * tallies + 1] = hy_component(c->centre_1, c->s.axis);
-        columns[4 * tallies + 2] = (float)c->counts[hy_leaks_at(c->s)];
+        columns[3 * lambda_sums] = hy_component(c->centre_0, c->s.axis);
+        columns[3 * lambda_sums + 1] = hy_component(c->centre_1, c->s.axis);
+        columns[4 * lambda_sums + 2] = (float)c->counts[hy_leaks_at(c->s)];
     }
     hy_barrier();
 }
@@ -213,18 +213,19 @@ HY_INLINE void swap_pair(const cell *c, int kind, int ion, int solvent, int into
     move_molecule(c, solvents, solvent, hy_scale(-1, shift));
     c->paths[2 * ions.first_molecule + ion] = 0;
     c->paths[2 * ions.first_molecule + ions.molecules + ion] = 0;
-    for (int i = HY_TALLY_INFLOW; i < HY_TALLY_PAST + c->s.averaged; i++) {
+    for (int i = HY_LAMBDA_SUM_INFLOW; i < HY_LAMBDA_SUM_PAST + c->s.averaged; i++) {
         c->counts[hy_tally_at(c->s, into, kind) + i]++;
         c->counts[hy_tally_at(c->s, 1 - into, kind) + i]--;
     }
 }
 
-/* The first tally that lacks ions from `tally` on, in the order [kind][compartment], or -1. */
-HY_INLINE int next_lack(const cell *c, int tally)
+/* The first lambda sum that lacks ions from `lambda_sum` on, in the order [kind][compartment], or
+ * -1. */
+HY_INLINE int next_lack(const cell *c, int lambda_sum)
 {
-    while (tally < 2 * c->s.kinds && !lacks(c, tally % 2, tally / 2))
-        tally++;
-    return tally < 2 * c->s.kinds ? tally : -1;
+    while (lambda_sum < 2 * c->s.kinds && !lacks(c, lambda_sum % 2, lambda_sum / 2))
+        lambda_sum++;
+    return lambda_sum < 2 * c->s.kinds ? lambda_sum : -1;
 }
 
 HY_KERNEL void hy_swap_ions(hy_swap_settings s, int offset, int may_swap, int is_frame,
@@ -264,13 +265,13 @@ HY_KERNEL void hy_swap_ions(hy_swap_settings s, int offset, int may_swap, int is
 
     const bool is_lacking = !is_frame && next_lack(&c, 0) >= 0;
     const bool swaps = is_lacking && may_swap;
-    int tally = swaps ? next_lack(&c, 0) : -1;
+    int lambda_sum = swaps ? next_lack(&c, 0) : -1;
 
     HY_FOR_EACH_IN_GROUP(m, 0, swaps ? species[s.kinds].molecules : 0)
         solvent_in_b += (float)locate(&c, species[s.kinds], m);
     hy_sum_over_group(&room, &solvent_in_b, 1);
-    while (tally >= 0) {
-        const int kind = tally / 2, into = tally % 2;
+    while (lambda_sum >= 0) {
+        const int kind = lambda_sum / 2, into = lambda_sum % 2;
         const int solvent = choose(&room, &c, species[s.kinds], into);
         const int ion = choose(&room, &c, species[kind], 1 - into);
 
@@ -282,7 +283,7 @@ HY_KERNEL void hy_swap_ions(hy_swap_settings s, int offset, int may_swap, int is
                                   solvent < 0 ? 2 * s.kinds + into : 2 * kind + 1 - into);
         }
         hy_barrier();
-        tally = solvent >= 0 && ion >= 0 ? next_lack(&c, tally) : -1;
+        lambda_sum = solvent >= 0 && ion >= 0 ? next_lack(&c, lambda_sum) : -1;
         hy_barrier();
     }
     write_columns(&c, columns + hy_swap_columns(s.kinds));

@@ -140,12 +140,12 @@ static hy_status start_tallies(const hy_system *system, const hy_vec3 centre[2],
                   .compartment]++;
     }
     for (int c = 0; c < 2; c++) {
-        int32_t *tally = plan->first_counts + hy_tally_at(s, c, kind);
+        int32_t *lambda_sum = plan->first_counts + hy_tally_at(s, c, kind);
 
         requested[c] = group->requested[c] < 0 ? found[c] : group->requested[c];
-        tally[HY_TALLY_REQUESTED] = (int32_t)requested[c];
+        lambda_sum[HY_LAMBDA_SUM_REQUESTED] = (int32_t)requested[c];
         for (int i = 0; i < s.averaged; i++)
-            tally[HY_TALLY_PAST + i] = (int32_t)found[c];
+            lambda_sum[HY_LAMBDA_SUM_PAST + i] = (int32_t)found[c];
     }
     if (requested[0] + requested[1] != ions.molecules)
         return hy_fail(err, HY_INVALID,

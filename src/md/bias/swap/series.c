@@ -41,10 +41,10 @@ static void list_legends(const hy_system *system, hy_columns *columns)
         const char compartment = "AB"[t / s.kinds];
         const printable name = name_of(group);
         const double charge = charge_of(system, group);
-        const int requested =
-            is_sound
-                ? plan.first_counts[hy_tally_at(s, t / s.kinds, t % s.kinds) + HY_TALLY_REQUESTED]
-                : 0;
+        const int requested = is_sound
+                                  ? plan.first_counts[hy_tally_at(s, t / s.kinds, t % s.kinds) +
+                                                      HY_LAMBDA_SUM_REQUESTED]
+                                  : 0;
 
         hy_add_column(columns, 0, "%c %s ions (charge %s%g)", compartment, name.text,
                       charge > 0 ? "+" : "", charge);

@@ -28,12 +28,12 @@ typedef struct {
     int32_t module;
 } hy_swap_settings;
 
-/* The counts. For each compartment and kind there is a tally: these, and the latest counts. */
-enum { HY_TALLY_REQUESTED, HY_TALLY_INFLOW, HY_TALLY_PAST };
+/* The counts. For each compartment and kind there is a lambda sum: these, and the latest counts. */
+enum { HY_LAMBDA_SUM_REQUESTED, HY_LAMBDA_SUM_INFLOW, HY_LAMBDA_SUM_PAST };
 
 HY_INLINE int hy_tally_at(hy_swap_settings s, int compartment, int kind)
 {
-    return (compartment * s.kinds + kind) * (HY_TALLY_PAST + s.averaged);
+    return (compartment * s.kinds + kind) * (HY_LAMBDA_SUM_PAST + s.averaged);
 }
 
 /* The net number that went from A to B through each channel follow, and last the leaks. */

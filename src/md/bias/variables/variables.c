@@ -202,12 +202,12 @@ void hy_variables_apply(hy_variables *v, hy_stream *stream, const hy_step *step)
                   HY_BUF(v->operations), HY_BUF(v->results), HY_BUF(a->progress),
                   HY_BUF(v->samples));
     HY_LAUNCH(stream, v->apply, hy_subgroup_each(v->plan.slice_count), HY_INT(v->count),
-              HY_INT(step->offset), HY_INT(step->yield != HY_YIELD_FORCES), HY_VAL(a->layout),
-              HY_FLOAT((float)v->system->hamiltonian.pull.cylinder_r), HY_BUF(v->slices),
-              HY_BUF(v->groups), HY_BUF(v->members), HY_BUF(v->uses), HY_BUF(v->coordinates),
-              HY_BUF(v->cylinders), HY_BUF(v->waves), HY_BUF(v->gradients), HY_BUF(v->samples),
-              HY_BUF(a->progress), HY_BUF(a->box), HY_BUF(a->x), HY_BUF(a->wide_force),
-              HY_BUF(a->sums));
+              HY_INT(step->offset), HY_INT(step->quantities != HY_COMPUTE_FORCES),
+              HY_VAL(a->layout), HY_FLOAT((float)v->system->hamiltonian.pull.cylinder_r),
+              HY_BUF(v->slices), HY_BUF(v->groups), HY_BUF(v->members), HY_BUF(v->uses),
+              HY_BUF(v->coordinates), HY_BUF(v->cylinders), HY_BUF(v->waves), HY_BUF(v->gradients),
+              HY_BUF(v->samples), HY_BUF(a->progress), HY_BUF(a->box), HY_BUF(a->x),
+              HY_BUF(a->wide_force), HY_BUF(a->sums));
 }
 
 void hy_variables_fetch(hy_variables *v, hy_stream *stream, int steps)

@@ -23,7 +23,7 @@ struct hy_bonded {
     HY_BUFFER(hy_batch) batches;
     hy_int_buffer chains;
     hy_float_buffer parameters;
-    hy_kernel *kernels[HY_YIELDS];
+    hy_kernel *kernels[HY_QUANTITY_LEVELS];
 };
 
 bool hy_bonded_handles(int interaction_type)
@@ -71,13 +71,13 @@ static hy_status move_to_device(hy_bonded *bonded, hy_error *err)
     HY_TRY(HY_ALLOC_FROM(dev, &bonded->parameters, packing->parameters,
                          (size_t)packing->row_count * HY_BATCH, err));
     /* Energies cost little beside the virial, so one kernel serves both. */
-    for (hy_yield yield = 0; yield < HY_YIELDS; yield++) {
+    for (hy_quantities quantities = 0; quantities < HY_QUANTITY_LEVELS; quantities++) {
         char defines[64];
 
         snprintf(defines, sizeof defines, "POTENTIALS=%u SUMS=%d", packing->potentials,
-                 yield != HY_YIELD_FORCES);
+                 quantities != HY_COMPUTE_FORCES);
         HY_TRY(hy_kernel_get(dev, &hy_source_bonded, "hy_bonded_forces", defines,
-                             &bonded->kernels[yield], err));
+                             &bonded->kernels[quantities], err));
     }
     hy_packing_release(&bonded->packing);
     return HY_OK;
@@ -129,7 +129,7 @@ void hy_bonded_destroy(hy_bonded *bonded)
     free(bonded);
 }
 
-static void compute_on_host(hy_bonded *bonded, hy_yield yield)
+static void compute_on_host(hy_bonded *bonded, hy_quantities quantities)
 {
     const int blocks = bonded->packing.block_count;
     const double start = hy_seconds();
@@ -138,7 +138,7 @@ static void compute_on_host(hy_bonded *bonded, hy_yield yield)
     num_threads(hy_device_describe(bonded->atoms->dev)->compute_units) if (blocks > 1)
     for (int block = 0; block < blocks; block++)
         bonded->compute_block(&bonded->packing, block, HY_HOST(&bonded->tables), bonded->atoms,
-                              yield);
+                              quantities);
     hy_profile_add(bonded->atoms->dev, "hy_host_bonded", hy_seconds() - start);
 }
 
@@ -152,19 +152,19 @@ void hy_bonded_run_beside(hy_bonded *bonded, double pair_entries)
     bonded->rounds = (int)fmax(fmin(pair_entries / units / ENTRIES_A_ROUND, bonded->groups), 1);
 }
 
-void hy_bonded_compute(hy_bonded *bonded, hy_stream *stream, hy_yield yield)
+void hy_bonded_compute(hy_bonded *bonded, hy_stream *stream, hy_quantities quantities)
 {
     hy_atoms *atoms = bonded->atoms;
 
     if (bonded->packing.block_count > 0)
-        compute_on_host(bonded, yield);
+        compute_on_host(bonded, quantities);
     if (bonded->groups > 0) {
         const int rounds = hy_device_interleaves(atoms->dev) ? bonded->rounds : 1;
         const hy_grid grid = {.groups = {HY_CEIL_DIV(bonded->groups, rounds)},
                               .group_size = {BATCHES_IN_GROUP * HY_BATCH},
                               .may_shrink = true};
 
-        HY_LAUNCH(stream, bonded->kernels[yield], grid, HY_VAL(atoms->layout),
+        HY_LAUNCH(stream, bonded->kernels[quantities], grid, HY_VAL(atoms->layout),
                   HY_INT(bonded->groups * BATCHES_IN_GROUP), HY_BUF(bonded->batches),
                   HY_BUF(bonded->chains), HY_BUF(bonded->parameters), HY_BUF(bonded->tables),
                   HY_BUF(atoms->x), HY_BUF(atoms->box), HY_BUF(atoms->wide_force),

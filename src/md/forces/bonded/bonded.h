@@ -27,6 +27,6 @@ hy_status hy_upload_bonded_tables(hy_device *dev, const hy_system *system, hy_fl
 void hy_bonded_run_beside(hy_bonded *bonded, double pair_entries);
 
 /* Reads x and the box; adds to the wide forces and the sums. Queues nothing if there is none. */
-void hy_bonded_compute(hy_bonded *bonded, hy_stream *stream, hy_yield yield);
+void hy_bonded_compute(hy_bonded *bonded, hy_stream *stream, hy_quantities quantities);
 
 #endif

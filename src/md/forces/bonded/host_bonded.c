@@ -209,7 +209,7 @@ static void flush_sums(const workspace *w, int64_t *sums)
 }
 
 void HY_SIMD_NAME(hy_host_bonded)(const hy_packing *packing, int block, const hy_float4 *tables,
-                                  hy_atoms *atoms, hy_yield yield)
+                                  hy_atoms *atoms, hy_quantities quantities)
 {
     const hy_block *range = &packing->blocks[block];
     const int *members = packing->block_atoms + range->first_atom;
@@ -221,7 +221,7 @@ void HY_SIMD_NAME(hy_host_bonded)(const hy_packing *packing, int block, const hy
 
     w.box = *HY_HOST(&atoms->box);
     w.tables = tables;
-    w.sums = yield != HY_YIELD_FORCES;
+    w.sums = quantities != HY_COMPUTE_FORCES;
     w.r_f = (hy_tensor){{0}};
     memset(w.energy, 0, sizeof w.energy);
     memset(w.f, 0, count * sizeof *w.f);

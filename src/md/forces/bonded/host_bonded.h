@@ -8,7 +8,7 @@
 
 /* Adds one block's forces and sums. Threads may work on different blocks at once. */
 typedef void hy_host_bonded_fn(const hy_packing *packing, int block, const hy_float4 *tables,
-                               hy_atoms *atoms, hy_yield yield);
+                               hy_atoms *atoms, hy_quantities quantities);
 HY_SIMD_DECLARE(hy_host_bonded_fn, hy_host_bonded);
 
 #endif

@@ -179,7 +179,7 @@ static void release(void *self)
 static void add_forces(void *self, const hy_step *step)
 {
     const hy_dipole *dipole = self;
-    const bool energies = step->yield == HY_YIELD_ENERGIES;
+    const bool energies = step->quantities == HY_COMPUTE_ENERGIES;
 
     if (dipole->settings.factor.z == 0 && !energies)
         return;

@@ -155,7 +155,7 @@ static void add_forces(void *self, const hy_step *step)
     const hy_atoms *a = d->atoms;
 
     HY_LAUNCH(step->stream, d->kernel, hy_grid_for(a->dev, d->count, GROUP_SIZE), HY_INT(d->count),
-              HY_INT(step->yield != HY_YIELD_FORCES), HY_INT(d->energy_term),
+              HY_INT(step->quantities != HY_COMPUTE_FORCES), HY_INT(d->energy_term),
               HY_INT(d->violation_term), HY_VAL(a->layout), HY_VAL(d->time), HY_BUF(d->restraints),
               HY_BUF(d->pairs), HY_BUF(d->history.past), HY_BUF(d->history.next), HY_BUF(a->box),
               HY_BUF(a->x), HY_BUF(a->wide_force), HY_BUF(a->sums),

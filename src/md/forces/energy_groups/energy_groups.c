@@ -1,8 +1,8 @@
 #include "md/forces/energy_groups/energy_groups.h"
 
 #include "base/alloc.h"
-#include "md/forces/energy_groups/tally.h"
-#include "md/forces/lj_pme/lj_pme.h"
+#include "md/forces/pairs/group_accumulator.h"
+#include "md/forces/pairs/lj_grid.h"
 #include "md/forces/pairs/pairs.h"
 #include "md/forces/walls/walls.h"
 #include "system/perturbation.h"
@@ -15,15 +15,15 @@ enum { GROUP_SIZE = 128 };
 
 typedef struct {
     hy_setup from;
-    int atom_groups, count; /* Of shares. */
-    double *share;          /* Of the selected record. */
+    int atom_groups, count; /* Of group energies. */
+    double *group_energy;   /* Of the selected record. */
     int wall_terms[2];      /* -1 without walls. */
 
     /* With several groups of atoms. */
     int listed_count;
     HY_BUFFER(uint8_t) group_of;
     HY_BUFFER(hy_group_pair) listed;
-    hy_long_buffer shares;
+    hy_long_buffer group_energies;
     hy_double_buffer constants, records;
     hy_kernel *share_listed, *share_walls, *record;
     double *fetched; /* Pinned. */
@@ -48,7 +48,7 @@ static hy_group_pair listed_pair(const hy_topology *top, const hy_pair_model *mo
     const double *p = parameters->p;
     const double *lj = p;
     double qq = top->force_field.fudge_qq * model->charge[entry[1]] * model->charge[entry[2]];
-    int kind = HY_SHARE_COULOMB_14;
+    int kind = HY_GROUP_COULOMB_14;
 
     if (parameters->kind == HY_F_LJC14_Q) {
         qq = p[0] * p[1] * p[2];
@@ -56,16 +56,16 @@ static hy_group_pair listed_pair(const hy_topology *top, const hy_pair_model *mo
     } else if (parameters->kind == HY_F_LJC_PAIRS_NB) {
         qq = p[0] * p[1];
         lj = p + 2;
-        kind = HY_SHARE_COULOMB;
+        kind = HY_GROUP_COULOMB;
     }
-    return (hy_group_pair){.first = entry[1],
-                           .second = entry[2],
-                           .index =
-                               hy_share_index(hy_atom_group(top, HY_GROUPS_ENERGY, entry[1]),
-                                              hy_atom_group(top, HY_GROUPS_ENERGY, entry[2]), kind),
-                           .qq = (float)(model->potential.coulomb_factor * qq),
-                           .f6 = (float)(6 * lj[0]),
-                           .f12 = (float)(12 * lj[1])};
+    return (hy_group_pair){
+        .first = entry[1],
+        .second = entry[2],
+        .index = hy_group_energy_index(hy_atom_group(top, HY_GROUPS_ENERGY, entry[1]),
+                                       hy_atom_group(top, HY_GROUPS_ENERGY, entry[2]), kind),
+        .qq = (float)(model->potential.coulomb_factor * qq),
+        .f6 = (float)(6 * lj[0]),
+        .f12 = (float)(12 * lj[1])};
 }
 
 static hy_status upload_listed(hy_energy_groups *g, const hy_system *system, hy_error *err)
@@ -112,12 +112,12 @@ static hy_status upload_constants(hy_energy_groups *g, const uint8_t *group_of, 
     for (int i = 0; i < model->atoms; i++)
         squares += (double)model->charge[i] * model->charge[i];
     for (int i = 0; i < model->atoms; i++) {
-        double *own = constants + hy_share_index(group_of[i], group_of[i], 0);
+        double *own = constants + hy_group_energy_index(group_of[i], group_of[i], 0);
 
         if (squares > 0)
-            own[HY_SHARE_COULOMB] +=
+            own[HY_GROUP_COULOMB] +=
                 model->self_energy * model->charge[i] * model->charge[i] / squares;
-        own[HY_SHARE_LJ] += hy_lj_pme_self_energy(model, i);
+        own[HY_GROUP_LJ] += hy_lj_pme_self_energy(model, i);
     }
     const hy_status status =
         HY_ALLOC_FROM(g->from.atoms->dev, &g->constants, constants, g->count, err);
@@ -147,29 +147,31 @@ static hy_status set_up(hy_energy_groups *g, const hy_system *system, hy_error *
     free(group_of);
     HY_TRY(status);
     HY_TRY(upload_listed(g, system, err));
-    HY_TRY(HY_ALLOC(dev, &g->shares, (size_t)g->count * HY_SUM_WORDS, err));
+    HY_TRY(HY_ALLOC(dev, &g->group_energies, (size_t)g->count * HY_SUM_WORDS, err));
     HY_TRY(HY_ALLOC(dev, &g->records, values, err));
     HY_TRY(HY_NEW_PINNED(dev, &g->fetched, values, err));
     hy_register_buffer(g->from.registry, HY_GROUP_OF_ATOM, g->group_of.mem);
-    hy_register_buffer(g->from.registry, HY_GROUP_SHARES, g->shares.mem);
-    HY_TRY(hy_pairs_prepare_shares(g->from.pairs, err));
-    HY_TRY(hy_kernel_get(dev, source, "hy_share_listed", NULL, &g->share_listed, err));
-    HY_TRY(hy_kernel_get(dev, source, "hy_share_walls", NULL, &g->share_walls, err));
-    return hy_kernel_get(dev, source, "hy_record_shares", NULL, &g->record, err);
+    hy_register_buffer(g->from.registry, HY_GROUP_ENERGIES, g->group_energies.mem);
+    HY_TRY(hy_pairs_prepare_group_energies(g->from.pairs, err));
+    HY_TRY(hy_kernel_get(dev, source, "hy_group_energies_of_listed", NULL, &g->share_listed, err));
+    HY_TRY(hy_kernel_get(dev, source, "hy_group_energies_of_walls", NULL, &g->share_walls, err));
+    return hy_kernel_get(dev, source, "hy_record_group_energies", NULL, &g->record, err);
 }
 
 static void register_terms(hy_energy_groups *g, const hy_groups *groups)
 {
-    static const char *const kinds[HY_SHARE_KINDS] = {"Coul-SR", "LJ-SR", "Coul-14", "LJ-14"};
+    static const char *const kinds[HY_GROUP_ENERGY_KINDS] = {"Coul-SR", "LJ-SR", "Coul-14",
+                                                             "LJ-14"};
     hy_registry *registry = g->from.registry;
-    const int listed = hy_find_term(registry, "LJ-14") >= 0 ? HY_SHARE_KINDS : HY_SHARE_COULOMB_14;
+    const int listed =
+        hy_find_term(registry, "LJ-14") >= 0 ? HY_GROUP_ENERGY_KINDS : HY_GROUP_COULOMB_14;
 
     for (int i = 0; i < groups->count; i++) {
         for (int j = i; j < groups->count; j++) {
             for (int k = 0; k < listed; k++) {
                 hy_term term = {.unit = "kJ/mol",
                                 .place = HY_AFTER_TENSORS,
-                                .value = &g->share[hy_share_index(i, j, k)]};
+                                .value = &g->group_energy[hy_group_energy_index(i, j, k)]};
 
                 snprintf(term.name, sizeof term.name, "%s:%s-%s", kinds[k], groups->names[i],
                          groups->names[j]);
@@ -191,10 +193,10 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
 
     *g = (hy_energy_groups){.from = *setup,
                             .atom_groups = atom_groups(setup->system),
-                            .count = hy_share_count(groups->count),
+                            .count = hy_group_energy_count(groups->count),
                             .wall_terms = {hy_find_term(setup->registry, HY_LOWER_WALL_TERM),
                                            hy_find_term(setup->registry, HY_UPPER_WALL_TERM)}};
-    HY_TRY(HY_NEW(&g->share, g->count, err));
+    HY_TRY(HY_NEW(&g->group_energy, g->count, err));
     register_terms(g, groups);
     return g->atom_groups > 1 ? set_up(g, setup->system, err) : HY_OK;
 }
@@ -205,14 +207,14 @@ static void release(void *self)
 
     HY_FREE(&g->group_of);
     HY_FREE(&g->listed);
-    HY_FREE(&g->shares);
+    HY_FREE(&g->group_energies);
     HY_FREE(&g->constants);
     HY_FREE(&g->records);
     hy_pinned_free(g->from.atoms->dev, g->fetched);
-    free(g->share);
+    free(g->group_energy);
 }
 
-/* Other modules have added their shares by then. */
+/* Other modules have added their group energies by then. */
 static void measure(void *self, const hy_step *step)
 {
     hy_energy_groups *g = self;
@@ -220,19 +222,20 @@ static void measure(void *self, const hy_step *step)
     const hy_mem *wall_energies = hy_find_buffer(g->from.registry, HY_WALL_ENERGIES);
     hy_stream *stream = step->stream;
 
-    if (g->atom_groups <= 1 || step->yield != HY_YIELD_ENERGIES)
+    if (g->atom_groups <= 1 || step->quantities != HY_COMPUTE_ENERGIES)
         return;
-    hy_pairs_share(g->from.pairs, stream, g->group_of.mem, g->shares.mem);
+    hy_pairs_add_group_energies(g->from.pairs, stream, g->group_of.mem, g->group_energies.mem);
     if (g->listed_count > 0)
         HY_LAUNCH(stream, g->share_listed, hy_grid_for(a->dev, g->listed_count, GROUP_SIZE),
                   HY_INT(g->listed_count), HY_BUF(g->listed), HY_BUF(a->box), HY_BUF(a->x),
-                  HY_BUF(g->shares));
+                  HY_BUF(g->group_energies));
     if (wall_energies)
         HY_LAUNCH(stream, g->share_walls, hy_grid_for(a->dev, a->layout.atoms, GROUP_SIZE),
                   HY_INT(a->layout.atoms), HY_INT(g->atom_groups), HY_BUF(g->group_of),
-                  HY_MEM(wall_energies), HY_BUF(g->shares));
+                  HY_MEM(wall_energies), HY_BUF(g->group_energies));
     HY_LAUNCH(stream, g->record, hy_grid_for(a->dev, g->count, GROUP_SIZE), HY_INT(g->count),
-              HY_BUF(g->constants), HY_BUF(a->progress), HY_BUF(g->shares), HY_BUF(g->records));
+              HY_BUF(g->constants), HY_BUF(a->progress), HY_BUF(g->group_energies),
+              HY_BUF(g->records));
 }
 
 static void fetch(void *self, hy_stream *stream, int steps, int records)
@@ -244,23 +247,26 @@ static void fetch(void *self, hy_stream *stream, int steps, int records)
         HY_DOWNLOAD_ASYNC(stream, &g->records, 0, g->fetched, (size_t)records * g->count);
 }
 
-/* With all atoms in one group, the others are walls, and the shares are the terms themselves. */
+/* With all atoms in one group, the others are walls, and the group energies are the terms
+ * themselves. */
 static void select_record(void *self, int record, const hy_md_energies *energies)
 {
     hy_energy_groups *g = self;
     const double *term = energies->term;
 
     if (g->atom_groups > 1) {
-        memcpy(g->share, g->fetched + (size_t)record * g->count, g->count * sizeof *g->share);
+        memcpy(g->group_energy, g->fetched + (size_t)record * g->count,
+               g->count * sizeof *g->group_energy);
         return;
     }
-    g->share[HY_SHARE_COULOMB] = term[HY_TERM_COULOMB];
-    g->share[HY_SHARE_LJ] = term[HY_TERM_LJ];
-    g->share[HY_SHARE_COULOMB_14] = term[HY_TERM_COULOMB_14];
-    g->share[HY_SHARE_LJ_14] = term[HY_TERM_LJ_14];
+    g->group_energy[HY_GROUP_COULOMB] = term[HY_TERM_COULOMB];
+    g->group_energy[HY_GROUP_LJ] = term[HY_TERM_LJ];
+    g->group_energy[HY_GROUP_COULOMB_14] = term[HY_TERM_COULOMB_14];
+    g->group_energy[HY_GROUP_LJ_14] = term[HY_TERM_LJ_14];
     for (int wall = 0; wall < 2; wall++) {
-        g->share[HY_SHARE_LJ] -= term[g->wall_terms[wall]];
-        g->share[hy_share_index(0, 1 + wall, HY_SHARE_LJ)] = term[g->wall_terms[wall]];
+        g->group_energy[HY_GROUP_LJ] -= term[g->wall_terms[wall]];
+        g->group_energy[hy_group_energy_index(0, 1 + wall, HY_GROUP_LJ)] =
+            term[g->wall_terms[wall]];
     }
 }
 

@@ -9,7 +9,6 @@
 #include "md/forces/lj_pme/lj_pme.h"
 
 #include "base/alloc.h"
-#include "md/forces/pairs/screening.h"
 #include "system/perturbation.h"
 
 #include <math.h>
@@ -56,68 +55,6 @@ static const char *unsupported(const hy_system *system)
     return NULL;
 }
 
-/* What the combination rules know of a type. */
-typedef struct {
-    double root_c6, sigma; /* Sigma is 1 for every type under the geometric rule. */
-} own_parameters;
-
-/* `f` is 6 c6 and 12 c12 of a type with itself. */
-static own_parameters parameters_from(const hy_system *system, hy_float2 f)
-{
-    const bool sized = system->hamiltonian.ewald.lj_rule != HY_LJ_PME_GEOMETRIC && f.x > 0;
-
-    return (own_parameters){sqrt(f.x / 6.0), sized ? pow(0.5 * f.y / f.x, 1.0 / 6) : 1};
-}
-
-static own_parameters parameters_of(const hy_pair_model *model, const hy_system *system, int type)
-{
-    return parameters_from(system, model->lj[type * (model->types + 1)]);
-}
-
-static float combined_c6(own_parameters a, own_parameters b)
-{
-    const double mean = 0.5 * (a.sigma + b.sigma);
-
-    return (float)(a.root_c6 * b.root_c6 * pow(mean * mean / (a.sigma * b.sigma), 3));
-}
-
-float hy_lj_pme_c6(const hy_system *system, int type_a, int type_b)
-{
-    const double *a = hy_pair_parameters(&system->topology.force_field, type_a, type_a)->p;
-    const double *b = hy_pair_parameters(&system->topology.force_field, type_b, type_b)->p;
-
-    return combined_c6(
-        parameters_from(system, hy_make_float2((float)(6 * a[0]), (float)(12 * a[1]))),
-        parameters_from(system, hy_make_float2((float)(6 * b[0]), (float)(12 * b[1]))));
-}
-
-hy_status hy_lj_pme_extend_model(hy_pair_model *model, const hy_system *system, hy_error *err)
-{
-    if (system->hamiltonian.vdw.type != HY_VDW_PME)
-        return HY_OK;
-    if (!(system->hamiltonian.ewald.lj_tolerance > 0 && system->hamiltonian.ewald.lj_tolerance < 1))
-        return hy_fail(err, HY_INVALID, "ewald-rtol-lj is out of range");
-    HY_TRY(HY_NEW(&model->lj_grid, (size_t)model->types * model->types, err));
-    for (int i = 0; i < model->types; i++) {
-        const own_parameters a = parameters_of(model, system, i);
-
-        for (int j = 0; j < model->types; j++)
-            model->lj_grid[i * model->types + j] = combined_c6(a, parameters_of(model, system, j));
-    }
-    model->lj_beta =
-        hy_dispersion_beta(system->hamiltonian.vdw.cutoff, system->hamiltonian.ewald.lj_tolerance);
-    return hy_screen_dispersion(&model->potential, model->lj_beta,
-                                system->hamiltonian.vdw.modifier == HY_MODIFIER_POTENTIAL_SHIFT,
-                                err);
-}
-
-double hy_lj_pme_self_energy(const hy_pair_model *model, int atom)
-{
-    if (!model->lj_grid)
-        return 0;
-    return model->lj_grid[model->type[atom] * (model->types + 1)] * pow(model->lj_beta, 6) / 12;
-}
-
 /* With s near the common sigmas, the differences are small and little cancels between meshes. */
 double hy_lj_pme_length(const hy_pair_model *model, const hy_system *system)
 {
@@ -125,7 +62,7 @@ double hy_lj_pme_length(const hy_pair_model *model, const hy_system *system)
     double sum = 0;
 
     for (int i = 0; i < model->atoms; i++) {
-        const own_parameters own = parameters_of(model, system, model->type[i]);
+        const hy_lj_grid_type own = hy_lj_grid_type_of(model, system, model->type[i]);
 
         weight += own.root_c6;
         sum += own.root_c6 * own.sigma;
@@ -133,7 +70,7 @@ double hy_lj_pme_length(const hy_pair_model *model, const hy_system *system)
     return weight > 0 ? sum / weight : 1;
 }
 
-static double weight_on(int mesh, own_parameters own, double length)
+static double weight_on(int mesh, hy_lj_grid_type own, double length)
 {
     static const double binomial[] = {20, 15, 6, 1}; /* By |k - 3|. */
     const bool attracts = mesh < ATTRACTIVE_MESHES;
@@ -148,7 +85,7 @@ static double weight_on(int mesh, own_parameters own, double length)
 float hy_lj_pme_weight(const hy_pair_model *model, const hy_system *system, int mesh, double length,
                        int atom)
 {
-    const own_parameters own = parameters_of(model, system, model->type[atom]);
+    const hy_lj_grid_type own = hy_lj_grid_type_of(model, system, model->type[atom]);
 
     if (system->hamiltonian.ewald.lj_rule == HY_LJ_PME_GEOMETRIC)
         return mesh == 0 ? (float)own.root_c6 : 0;
@@ -171,7 +108,7 @@ hy_pme_settings hy_lj_pme_settings(const hy_pair_model *model, const hy_system *
 static bool one_sigma(const hy_pair_model *model, const hy_system *system, double length)
 {
     for (int type = 0; type < model->types; type++) {
-        const own_parameters own = parameters_of(model, system, type);
+        const hy_lj_grid_type own = hy_lj_grid_type_of(model, system, type);
 
         if (own.root_c6 > 0 && fabs(own.sigma / length - 1) > 1e-6)
             return false;
@@ -189,7 +126,7 @@ static hy_status upload_weights(hy_lj_pme *lj, const hy_pair_model *model, const
     HY_TRY(HY_NEW(&weights, (size_t)meshes * lj->types, err));
     for (int mesh = 0; mesh < meshes; mesh++) {
         for (int type = 0; type < lj->types; type++) {
-            const own_parameters own = parameters_of(model, system, type);
+            const hy_lj_grid_type own = hy_lj_grid_type_of(model, system, type);
             const double weight = meshes == 1 ? own.root_c6 : weight_on(mesh, own, length);
             const int repels = mesh >= ATTRACTIVE_MESHES;
 
@@ -253,12 +190,13 @@ static void release(void *self)
 static void add_forces(void *self, const hy_step *step)
 {
     const hy_lj_pme *lj = self;
-    const hy_yield yield = step->yield;
+    const hy_quantities quantities = step->quantities;
     hy_stream *stream = step->stream;
 
     for (int mesh = 0; mesh < MESHES; mesh++) {
         const hy_atoms *a = lj->atoms;
-        const double self_energy = mesh == 0 && yield == HY_YIELD_ENERGIES ? lj->self_energy : 0;
+        const double self_energy =
+            mesh == 0 && quantities == HY_COMPUTE_ENERGIES ? lj->self_energy : 0;
 
         if (!lj->used[mesh])
             continue;
@@ -266,7 +204,7 @@ static void add_forces(void *self, const hy_step *step)
                   HY_INT(a->layout.slots), HY_INT(mesh * lj->types), HY_VAL(self_energy),
                   HY_BUF(lj->weights), HY_BUF(a->sorted_x), HY_BUF(a->sorted_type),
                   HY_BUF(lj->weighted.sorted_x), HY_BUF(a->sums));
-        hy_pme_compute(lj->pme[mesh >= ATTRACTIVE_MESHES], stream, yield);
+        hy_pme_compute(lj->pme[mesh >= ATTRACTIVE_MESHES], stream, quantities);
     }
 }
 

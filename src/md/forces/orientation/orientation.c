@@ -194,10 +194,10 @@ static void add_forces(void *self, const hy_step *step)
     HY_LAUNCH(stream, o->sum_moments, hy_grid_for(a->dev, moments, GROUP_SIZE), HY_VAL(o->settings),
               HY_BUF(o->start), HY_BUF(o->restraints), HY_BUF(o->rows), HY_BUF(o->moments));
     HY_LAUNCH(stream, o->forces, by_restraint, HY_VAL(o->settings),
-              HY_INT(step->yield != HY_YIELD_FORCES), HY_VAL(a->layout), HY_BUF(o->restraints),
-              HY_BUF(o->rows), HY_BUF(o->moments), HY_BUF(o->rotation), HY_BUF(o->history.next),
-              HY_BUF(a->box), HY_BUF(a->x), HY_BUF(a->wide_force), HY_BUF(a->sums),
-              HY_BUF(o->output.values));
+              HY_INT(step->quantities != HY_COMPUTE_FORCES), HY_VAL(a->layout),
+              HY_BUF(o->restraints), HY_BUF(o->rows), HY_BUF(o->moments), HY_BUF(o->rotation),
+              HY_BUF(o->history.next), HY_BUF(a->box), HY_BUF(a->x), HY_BUF(a->wide_force),
+              HY_BUF(a->sums), HY_BUF(o->output.values));
 }
 
 static void after_move(void *self, const hy_step *step)

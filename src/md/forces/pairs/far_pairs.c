@@ -105,7 +105,7 @@ void hy_far_pairs_release(hy_far_pairs *far)
 }
 
 static void launch(hy_far_pairs *far, hy_stream *stream, bool summing, const hy_mem *group_of,
-                   hy_mem *shares)
+                   hy_mem *group_energies)
 {
     const hy_atoms *a = far->atoms;
 
@@ -114,18 +114,18 @@ static void launch(hy_far_pairs *far, hy_stream *stream, bool summing, const hy_
                   HY_VAL(far->model->potential), HY_VAL(a->layout), HY_INT(far->model->types),
                   HY_INT(summing), HY_BUF(far->count), HY_BUF(far->list), HY_BUF(a->box),
                   HY_BUF(a->x), HY_BUF(a->slot_of), HY_BUF(a->sorted_type), HY_BUF(far->grid_table),
-                  HY_BUF(a->wide_force), HY_BUF(a->sums), HY_MEM(group_of), HY_MEM(shares));
+                  HY_BUF(a->wide_force), HY_BUF(a->sums), HY_MEM(group_of), HY_MEM(group_energies));
 }
 
-void hy_far_pairs_compute(hy_far_pairs *far, hy_stream *stream, hy_yield yield)
+void hy_far_pairs_compute(hy_far_pairs *far, hy_stream *stream, hy_quantities quantities)
 {
-    launch(far, stream, yield != HY_YIELD_FORCES, NULL, NULL);
+    launch(far, stream, quantities != HY_COMPUTE_FORCES, NULL, NULL);
 }
 
-void hy_far_pairs_share(hy_far_pairs *far, hy_stream *stream, const hy_mem *group_of,
-                        hy_mem *shares)
+void hy_far_pairs_add_group_energies(hy_far_pairs *far, hy_stream *stream, const hy_mem *group_of,
+                                     hy_mem *group_energies)
 {
-    launch(far, stream, false, group_of, shares);
+    launch(far, stream, false, group_of, group_energies);
 }
 
 void hy_far_pairs_fetch(hy_far_pairs *far, hy_stream *stream)

@@ -5,9 +5,9 @@
  * Launch:  any grid, in whole subgroups.
  */
 #include "md/domain/forces.h"
-#include "md/forces/energy_groups/tally.h"
 #include "md/forces/pairs/excluded.h"
 #include "md/forces/pairs/far_list.h"
+#include "md/forces/pairs/group_accumulator.h"
 
 /* The list has no fixed order. Multiples of the sums' unit add up exactly in any. */
 HY_INLINE double in_whole_units(float value)
@@ -15,8 +15,8 @@ HY_INLINE double in_whole_units(float value)
     return rint(value / HY_SUM_FINE_UNIT) * HY_SUM_FINE_UNIT;
 }
 
-/* With `shares`, adds the energies to those and nothing else. `summing` asks for the virial and the
- * energies. */
+/* With `group_energies`, adds the energies to those and nothing else. `summing` asks for the virial
+ * and the energies. */
 HY_KERNEL void hy_far_pair_forces(hy_pair_potential p, hy_layout layout, int types, int summing,
                                   HY_GLOBAL const hy_far_count *count,
                                   HY_GLOBAL const hy_int2 *list, HY_GLOBAL const hy_box *box,
@@ -24,7 +24,7 @@ HY_KERNEL void hy_far_pair_forces(hy_pair_potential p, hy_layout layout, int typ
                                   HY_GLOBAL const int32_t *sorted_type,
                                   HY_GLOBAL const float *grid_table, HY_GLOBAL int64_t *wide,
                                   HY_GLOBAL int64_t *sums, HY_GLOBAL const uint8_t *group_of,
-                                  HY_GLOBAL int64_t *shares)
+                                  HY_GLOBAL int64_t *group_energies)
 {
     hy_await_previous();
 
@@ -50,11 +50,12 @@ HY_KERNEL void hy_far_pair_forces(hy_pair_potential p, hy_layout layout, int typ
             c6 = grid_table[sorted_type[slot_of[pair.x]] * types + sorted_type[slot_of[pair.y]]];
             lj = hy_excluded_dispersion(&p, terms, hy_norm2(d));
         }
-        if (shares) {
-            const int index = hy_share_index(group_of[pair.x], group_of[pair.y], HY_SHARE_COULOMB);
+        if (group_energies) {
+            const int index =
+                hy_group_energy_index(group_of[pair.x], group_of[pair.y], HY_GROUP_COULOMB);
 
-            hy_share_add(shares, index, qq * coulomb.energy);
-            hy_share_add(shares, index + 1, c6 * lj.energy);
+            hy_group_energy_add(group_energies, index, qq * coulomb.energy);
+            hy_group_energy_add(group_energies, index + 1, c6 * lj.energy);
             continue;
         }
         const hy_vec3 f = hy_scale(qq * coulomb.force + c6 * lj.force, d);

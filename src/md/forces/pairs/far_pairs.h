@@ -30,10 +30,10 @@ hy_status hy_far_pairs_init(hy_far_pairs *far, const hy_topology *top, const hy_
 void hy_far_pairs_release(hy_far_pairs *far);
 
 /* Adds to the forces, the virial, HY_TERM_COULOMB and HY_TERM_LJ. */
-void hy_far_pairs_compute(hy_far_pairs *far, hy_stream *stream, hy_yield yield);
-/* See hy_pairs_share. */
-void hy_far_pairs_share(hy_far_pairs *far, hy_stream *stream, const hy_mem *group_of,
-                        hy_mem *shares);
+void hy_far_pairs_compute(hy_far_pairs *far, hy_stream *stream, hy_quantities quantities);
+/* See hy_pairs_add_group_energies. */
+void hy_far_pairs_add_group_energies(hy_far_pairs *far, hy_stream *stream, const hy_mem *group_of,
+                                     hy_mem *group_energies);
 
 /* Fetch, wait for the stream, then fit: if the list overflowed, that makes more room and sets
  * *overflowed. */

@@ -27,10 +27,11 @@ hy_status hy_host_pairs_search(hy_host_pairs *pairs, hy_error *err);
 hy_status hy_host_pairs_skip(hy_host_pairs *pairs, hy_int2 *far_list, int count, hy_error *err);
 
 /* Reads sorted_x and the images; adds to the forces, the virial, HY_TERM_LJ and HY_TERM_COULOMB. */
-void hy_host_pairs_compute(hy_host_pairs *pairs, hy_yield yield);
+void hy_host_pairs_compute(hy_host_pairs *pairs, hy_quantities quantities);
 
-/* See hy_pairs_share. */
-hy_status hy_host_pairs_prepare_shares(hy_host_pairs *pairs, hy_error *err);
-void hy_host_pairs_share(hy_host_pairs *pairs, const uint8_t *group_of, int64_t *shares);
+/* See hy_pairs_add_group_energies. */
+hy_status hy_host_pairs_prepare_group_energies(hy_host_pairs *pairs, hy_error *err);
+void hy_host_pairs_add_group_energies(hy_host_pairs *pairs, const uint8_t *group_of,
+                                      int64_t *group_energies);
 
 #endif

@@ -2,8 +2,8 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "md/forces/lj_pme/lj_pme.h"
 #include "md/forces/pairs/dielectric.h"
+#include "md/forces/pairs/lj_grid.h"
 #include "md/forces/pairs/screening.h"
 #include "md/forces/prolate/tuning.h"
 #include "system/perturbation.h"

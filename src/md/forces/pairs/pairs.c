@@ -70,33 +70,35 @@ void hy_pairs_search(hy_pairs *pairs, hy_stream *stream)
                                  HY_HOST(&pairs->far.count)->listed, failure);
 }
 
-void hy_pairs_compute(hy_pairs *pairs, hy_stream *stream, hy_yield yield)
+void hy_pairs_compute(hy_pairs *pairs, hy_stream *stream, hy_quantities quantities)
 {
     if (pairs->gpu)
-        hy_gpu_pairs_compute(pairs->gpu, stream, yield);
+        hy_gpu_pairs_compute(pairs->gpu, stream, quantities);
     else if (pairs->host_failure.status == HY_OK)
-        hy_host_pairs_compute(pairs->host, yield);
+        hy_host_pairs_compute(pairs->host, quantities);
 }
 
-void hy_pairs_compute_far(hy_pairs *pairs, hy_stream *stream, hy_yield yield)
+void hy_pairs_compute_far(hy_pairs *pairs, hy_stream *stream, hy_quantities quantities)
 {
-    hy_far_pairs_compute(&pairs->far, stream, yield);
+    hy_far_pairs_compute(&pairs->far, stream, quantities);
 }
 
-hy_status hy_pairs_prepare_shares(hy_pairs *pairs, hy_error *err)
-{
-    if (pairs->gpu)
-        return hy_gpu_pairs_prepare_shares(pairs->gpu, err);
-    return hy_host_pairs_prepare_shares(pairs->host, err);
-}
-
-void hy_pairs_share(hy_pairs *pairs, hy_stream *stream, const hy_mem *group_of, hy_mem *shares)
+hy_status hy_pairs_prepare_group_energies(hy_pairs *pairs, hy_error *err)
 {
     if (pairs->gpu)
-        hy_gpu_pairs_share(pairs->gpu, stream, group_of, shares);
+        return hy_gpu_pairs_prepare_group_energies(pairs->gpu, err);
+    return hy_host_pairs_prepare_group_energies(pairs->host, err);
+}
+
+void hy_pairs_add_group_energies(hy_pairs *pairs, hy_stream *stream, const hy_mem *group_of,
+                                 hy_mem *group_energies)
+{
+    if (pairs->gpu)
+        hy_gpu_pairs_add_group_energies(pairs->gpu, stream, group_of, group_energies);
     else if (pairs->host_failure.status == HY_OK)
-        hy_host_pairs_share(pairs->host, hy_mem_native(group_of), hy_mem_native(shares));
-    hy_far_pairs_share(&pairs->far, stream, group_of, shares);
+        hy_host_pairs_add_group_energies(pairs->host, hy_mem_native(group_of),
+                                         hy_mem_native(group_energies));
+    hy_far_pairs_add_group_energies(&pairs->far, stream, group_of, group_energies);
 }
 
 hy_status hy_pairs_verify(hy_pairs *pairs, hy_stream *stream, bool *overflowed, hy_error *err)

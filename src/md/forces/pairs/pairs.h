@@ -24,20 +24,21 @@ void hy_pairs_sort(hy_pairs *pairs, hy_stream *stream);
 /* Lists the pairs of freshly sorted atoms. */
 void hy_pairs_search(hy_pairs *pairs, hy_stream *stream);
 
-/* These two add to the forces, the virial, HY_TERM_LJ and HY_TERM_COULOMB: the first for the listed
- * pairs, and the second for excluded pairs that the lists leave out (far_pairs.h). They may run
- * side by side. */
-void hy_pairs_compute(hy_pairs *pairs, hy_stream *stream, hy_yield yield);
-void hy_pairs_compute_far(hy_pairs *pairs, hy_stream *stream, hy_yield yield);
+/* Both add to the forces, the virial, HY_TERM_LJ and HY_TERM_COULOMB, and they may run side by
+ * side. hy_pairs_compute takes the pairs in the lists. hy_pairs_compute_far takes the excluded
+ * pairs that may lie beyond the cut-off (far_pairs.h). */
+void hy_pairs_compute(hy_pairs *pairs, hy_stream *stream, hy_quantities quantities);
+void hy_pairs_compute_far(hy_pairs *pairs, hy_stream *stream, hy_quantities quantities);
 
-/* For energy groups. hy_pairs_share follows hy_pairs_compute, and adds the same energies to the
- * fixed-point `shares`, by the groups of the two atoms (energy_groups/tally.h). `group_of` has a
- * byte for each atom. */
-hy_status hy_pairs_prepare_shares(hy_pairs *pairs, hy_error *err);
-void hy_pairs_share(hy_pairs *pairs, hy_stream *stream, const hy_mem *group_of, hy_mem *shares);
+/* hy_pairs_add_group_energies follows hy_pairs_compute. It adds the energy of each pair to the sum
+ * for the two atoms' energy groups (group_accumulator.h). `group_of` has a byte for each atom. */
+hy_status hy_pairs_prepare_group_energies(hy_pairs *pairs, hy_error *err);
+void hy_pairs_add_group_energies(hy_pairs *pairs, hy_stream *stream, const hy_mem *group_of,
+                                 hy_mem *group_energies);
 
-/* Waits for the stream. Sets *overflowed if a list had too little room since the last call. There
- * is then more, and whatever was computed or recorded since must be done again, from a search. */
+/* Waits for the stream. If a pair list has had too little room since the last call, enlarges the
+ * list and sets *overflowed. The caller must then take those steps again, starting with a search.
+ */
 hy_status hy_pairs_verify(hy_pairs *pairs, hy_stream *stream, bool *overflowed, hy_error *err);
 
 /* To learn of that without waiting: once the copies that the first queues are done, the second says

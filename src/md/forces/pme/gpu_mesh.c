@@ -6,7 +6,7 @@
 #include <math.h>
 
 HY_SOURCE(pme_atoms);
-HY_SOURCE(pme_waves);
+HY_SOURCE(pme_reciprocal);
 
 struct hy_gpu_mesh {
     const hy_pme_plan *plan;
@@ -61,7 +61,7 @@ static hy_status allocate(hy_gpu_mesh *mesh, hy_error *err)
     return HY_ALLOC(dev, &mesh->potential, (size_t)n[0] * n[1] * n[2], err);
 }
 
-/* In the spectrum's order: see pme_waves.cl. */
+/* In the spectrum's order: see pme_reciprocal.cl. */
 static hy_status upload_wave_lines(hy_gpu_mesh *mesh, hy_error *err)
 {
     const int kept = mesh->plan->axis[1].kept;
@@ -100,7 +100,7 @@ static hy_status get_kernels(hy_gpu_mesh *mesh, hy_error *err)
 {
     hy_device *dev = mesh->atoms->dev;
     const hy_source *by_atom = &hy_source_pme_atoms;
-    const hy_source *by_line = &hy_source_pme_waves;
+    const hy_source *by_line = &hy_source_pme_reciprocal;
     char defines[1600];
 
     hy_mesh_defines(&mesh->shape, mesh->plan, defines, sizeof defines);

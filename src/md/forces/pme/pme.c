@@ -58,9 +58,9 @@ void hy_pme_destroy(hy_pme *pme)
     free(pme);
 }
 
-void hy_pme_compute(hy_pme *pme, hy_stream *stream, hy_yield yield)
+void hy_pme_compute(hy_pme *pme, hy_stream *stream, hy_quantities quantities)
 {
-    const bool summing = yield != HY_YIELD_FORCES;
+    const bool summing = quantities != HY_COMPUTE_FORCES;
 
     if (pme->host)
         hy_host_mesh_compute(pme->host, summing);

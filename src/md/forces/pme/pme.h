@@ -32,7 +32,7 @@ hy_status hy_pme_create(const hy_pme_settings *settings, hy_atoms *atoms, hy_pme
 void hy_pme_destroy(hy_pme *pme);
 
 /* Reads sorted_x and the box; adds to the forces, the virial and HY_TERM_COULOMB_RECIPROCAL. */
-void hy_pme_compute(hy_pme *pme, hy_stream *stream, hy_yield yield);
+void hy_pme_compute(hy_pme *pme, hy_stream *stream, hy_quantities quantities);
 /* After that: copies the potential at the mesh's points, in kJ/mol/e, as [nx][ny][nz]. */
 void hy_pme_copy_potential(const hy_pme *pme, hy_stream *stream, hy_float_buffer *to);
 

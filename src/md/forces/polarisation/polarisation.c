@@ -125,7 +125,7 @@ static void add_forces(void *self, const hy_step *step)
         if (count > 0)
             HY_LAUNCH(step->stream, polar->kernel, hy_grid_for(a->dev, count, GROUP_SIZE),
                       HY_VAL(a->layout), HY_INT(count),
-                      HY_INT(step->yield == HY_YIELD_FORCES ? -1 : polar->of_kind[k].term),
+                      HY_INT(step->quantities == HY_COMPUTE_FORCES ? -1 : polar->of_kind[k].term),
                       HY_BUF(polar->of_kind[k].entries), HY_BUF(a->box), HY_BUF(a->x),
                       HY_BUF(a->wide_force), HY_BUF(a->sums));
     }

@@ -178,10 +178,11 @@ static void add_forces(void *self, const hy_step *step)
     const hy_atoms *a = walls->atoms;
 
     HY_LAUNCH(step->stream, walls->forces, hy_grid_for(a->dev, a->layout.atoms, GROUP_SIZE),
-              HY_VAL(walls->settings), HY_VAL(a->layout), HY_INT(step->yield != HY_YIELD_FORCES),
-              HY_INT(step->yield == HY_YIELD_ENERGIES), HY_INT(step->offset), HY_BUF(a->progress),
-              HY_VAL(walls->lambdas.path), HY_BUF(walls->lambdas.table), HY_BUF(a->box),
-              HY_BUF(a->x), HY_BUF(walls->strengths), HY_BUF(walls->group_of),
+              HY_VAL(walls->settings), HY_VAL(a->layout),
+              HY_INT(step->quantities != HY_COMPUTE_FORCES),
+              HY_INT(step->quantities == HY_COMPUTE_ENERGIES), HY_INT(step->offset),
+              HY_BUF(a->progress), HY_VAL(walls->lambdas.path), HY_BUF(walls->lambdas.table),
+              HY_BUF(a->box), HY_BUF(a->x), HY_BUF(walls->strengths), HY_BUF(walls->group_of),
               HY_BUF(walls->tables), HY_BUF(walls->cubics), HY_BUF(walls->wall_energies),
               HY_BUF(a->wide_force), HY_BUF(a->sums));
 }

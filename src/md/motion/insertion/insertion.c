@@ -269,7 +269,7 @@ hy_status hy_insert(void *self, hy_stream *stream, hy_insertion_frame frame,
     t->frame = frame.number;
     t->cavity = frame.cavity;
     if (t->mesh.order > 0) {
-        hy_pme_compute(frame.pme, stream, HY_YIELD_FORCES);
+        hy_pme_compute(frame.pme, stream, HY_COMPUTE_FORCES);
         hy_pme_copy_potential(frame.pme, stream, &in->mesh);
     }
     for (t->first = 0; t->first < insertions; t->first += t->count) {

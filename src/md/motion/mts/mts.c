@@ -119,10 +119,10 @@ bool hy_mts_needs(const hy_mts *mts, int group, int flags)
     return !mts || !(mts->slow_groups & group) || computes_slow(mts, flags);
 }
 
-void hy_mts_compute_bonded(hy_mts *mts, hy_stream *stream, int flags, hy_yield yield)
+void hy_mts_compute_bonded(hy_mts *mts, hy_stream *stream, int flags, hy_quantities quantities)
 {
     if (computes_slow(mts, flags))
-        hy_bonded_compute(mts->bonded, stream, yield);
+        hy_bonded_compute(mts->bonded, stream, quantities);
 }
 
 static void add_slow_forces(hy_mts *mts, hy_stream *stream, bool take, int weight)
@@ -149,6 +149,6 @@ int hy_mts_before_move(hy_mts *mts, hy_mover *mover, hy_vsites *vsites, hy_strea
     if (flags & HY_STEP_PRESSURE)
         hy_mover_add_constraint_virial(mover, stream, flags, offset);
     add_slow_forces(mts, stream, false, (flags & HY_STEP_SLOW ? mts->factor : 0) - 1);
-    hy_vsites_spread(vsites, stream, HY_YIELD_FORCES);
+    hy_vsites_spread(vsites, stream, HY_COMPUTE_FORCES);
     return flags & ~HY_STEP_PRESSURE;
 }

@@ -39,7 +39,7 @@ int hy_mts_flags(const hy_mts *mts, int64_t step);
 bool hy_mts_needs(const hy_mts *mts, int group, int flags);
 
 /* Computes the listed interactions of the slow level. */
-void hy_mts_compute_bonded(hy_mts *mts, hy_stream *stream, int flags, hy_yield yield);
+void hy_mts_compute_bonded(hy_mts *mts, hy_stream *stream, int flags, hy_quantities quantities);
 /* Adds the slow forces to the fast ones: with their weight, or just once in a step that measures.
  */
 void hy_mts_join_forces(hy_mts *mts, hy_stream *stream, int flags);

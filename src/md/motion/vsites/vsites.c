@@ -250,7 +250,7 @@ void hy_vsites_construct(hy_vsites *vsites, hy_stream *stream)
     }
 }
 
-void hy_vsites_spread(hy_vsites *vsites, hy_stream *stream, hy_yield yield)
+void hy_vsites_spread(hy_vsites *vsites, hy_stream *stream, hy_quantities quantities)
 {
     const hy_atoms *atoms = vsites->atoms;
 
@@ -259,7 +259,7 @@ void hy_vsites_spread(hy_vsites *vsites, hy_stream *stream, hy_yield yield)
         const int count = vsites->level_start[level + 1] - first;
 
         HY_LAUNCH(stream, vsites->hand_over, hy_grid_for(atoms->dev, count, GROUP_SIZE),
-                  HY_INT(first), HY_INT(count), HY_INT(yield != HY_YIELD_FORCES),
+                  HY_INT(first), HY_INT(count), HY_INT(quantities != HY_COMPUTE_FORCES),
                   HY_VAL(atoms->layout), HY_BUF(vsites->sites), HY_BUF(vsites->members),
                   HY_BUF(atoms->box), HY_BUF(atoms->slot_of), HY_BUF(atoms->x),
                   HY_BUF(atoms->narrow_force), HY_BUF(atoms->wide_force), HY_BUF(atoms->sums));

@@ -21,7 +21,7 @@ void hy_vsites_keep_positions(hy_vsites *vsites, bool keep);
 
 /* Moves each site's total force to the wide forces of its atoms, clears its own, and corrects the
  * virial for constructions that are not linear. */
-void hy_vsites_spread(hy_vsites *vsites, hy_stream *stream, hy_yield yield);
+void hy_vsites_spread(hy_vsites *vsites, hy_stream *stream, hy_quantities quantities);
 
 /* Gives each site the velocity that follows from those of its atoms. Only output needs them, so x
  * and v are on the host. */

@@ -8,7 +8,7 @@
 
 HY_SOURCE(pair_search);
 HY_SOURCE(pair_forces);
-HY_SOURCE(pair_shares);
+HY_SOURCE(pair_group_energies);
 HY_SOURCE(pair_skips);
 
 enum {
@@ -27,7 +27,7 @@ struct hy_gpu_pairs {
     const hy_far_pairs *far;
     int subgroups; /* In a group. */
     int lanes;     /* In a subgroup. */
-    hy_kernel *search, *forces[HY_YIELDS], *shares, *skip;
+    hy_kernel *search, *forces[HY_QUANTITY_LEVELS], *group_energies, *skip;
     hy_float2_buffer lj_table;
     hy_float_buffer grid_table; /* Only with LJ-PME. */
     hy_int_buffer first_excluded, excluded;
@@ -72,9 +72,10 @@ static hy_status build_kernels(hy_gpu_pairs *pairs, const hy_pair_model *model, 
              pairs->lanes == 1, lj_fraction > 0.9);
     HY_TRY(
         hy_kernel_get(dev, &hy_source_pair_search, "hy_pair_search", defines, &pairs->search, err));
-    for (hy_yield yield = HY_YIELD_FORCES; yield < HY_YIELDS; yield++) {
+    for (hy_quantities quantities = HY_COMPUTE_FORCES; quantities < HY_QUANTITY_LEVELS;
+         quantities++) {
         /* Steps that need only the virial are too few to be worth compiling a kernel for. */
-        const bool sums = yield != HY_YIELD_FORCES;
+        const bool sums = quantities != HY_COMPUTE_FORCES;
 
         snprintf(defines, sizeof defines,
                  "SUBGROUPS=%d MIN_GROUPS=%d SUMS=%d FORCE_TERMS=%d ENERGY_TERMS=%d LJ_MODIFIER=%d "
@@ -89,7 +90,7 @@ static hy_status build_kernels(hy_gpu_pairs *pairs, const hy_pair_model *model, 
         if (is_gpu)
             hy_define_words(defines, sizeof defines, "POTENTIAL_WORDS", p, sizeof *p);
         HY_TRY(hy_kernel_get(dev, &hy_source_pair_forces, "hy_pair_forces", defines,
-                             &pairs->forces[yield], err));
+                             &pairs->forces[quantities], err));
     }
     return HY_OK;
 }
@@ -197,11 +198,11 @@ void hy_gpu_pairs_search(hy_gpu_pairs *pairs, hy_stream *stream)
                   HY_BUF(pairs->masks));
 }
 
-void hy_gpu_pairs_compute(hy_gpu_pairs *pairs, hy_stream *stream, hy_yield yield)
+void hy_gpu_pairs_compute(hy_gpu_pairs *pairs, hy_stream *stream, hy_quantities quantities)
 {
     const hy_atoms *a = pairs->atoms;
 
-    HY_LAUNCH(stream, pairs->forces[yield], by_cluster(pairs), HY_VAL(pairs->potential),
+    HY_LAUNCH(stream, pairs->forces[quantities], by_cluster(pairs), HY_VAL(pairs->potential),
               HY_VAL(a->layout), HY_VAL(pairs->room), HY_VAL(pairs->types), HY_BUF(pairs->heads),
               HY_BUF(pairs->entries), HY_BUF(pairs->masks), HY_BUF(a->sorted_x),
               HY_BUF(a->sorted_type), HY_BUF(a->atom_of), HY_BUF(pairs->lj_table),
@@ -209,7 +210,7 @@ void hy_gpu_pairs_compute(hy_gpu_pairs *pairs, hy_stream *stream, hy_yield yield
               HY_BUF(a->wide_force), HY_BUF(a->sums));
 }
 
-hy_status hy_gpu_pairs_prepare_shares(hy_gpu_pairs *pairs, hy_error *err)
+hy_status hy_gpu_pairs_prepare_group_energies(hy_gpu_pairs *pairs, hy_error *err)
 {
     const hy_pair_potential *p = &pairs->potential;
     char defines[80];
@@ -217,21 +218,21 @@ hy_status hy_gpu_pairs_prepare_shares(hy_gpu_pairs *pairs, hy_error *err)
     snprintf(defines, sizeof defines,
              "ENERGY_TERMS=%d LJ_MODIFIER=%d GRID_ENERGY_TERMS=%d LANES=%d", p->energy_terms,
              p->lj_modifier, p->grid_energy_terms, pairs->lanes);
-    return hy_kernel_get(pairs->atoms->dev, &hy_source_pair_shares, "hy_pair_shares", defines,
-                         &pairs->shares, err);
+    return hy_kernel_get(pairs->atoms->dev, &hy_source_pair_group_energies,
+                         "hy_pair_group_energies", defines, &pairs->group_energies, err);
 }
 
-void hy_gpu_pairs_share(hy_gpu_pairs *pairs, hy_stream *stream, const hy_mem *group_of,
-                        hy_mem *shares)
+void hy_gpu_pairs_add_group_energies(hy_gpu_pairs *pairs, hy_stream *stream, const hy_mem *group_of,
+                                     hy_mem *group_energies)
 {
     const hy_atoms *a = pairs->atoms;
 
-    HY_LAUNCH(stream, pairs->shares, hy_grid_for(a->dev, a->layout.slots, SMALL_GROUP),
+    HY_LAUNCH(stream, pairs->group_energies, hy_grid_for(a->dev, a->layout.slots, SMALL_GROUP),
               HY_VAL(pairs->potential), HY_INT(a->layout.slots), HY_VAL(pairs->room),
               HY_VAL(pairs->types), HY_BUF(pairs->heads), HY_BUF(pairs->entries),
               HY_BUF(pairs->masks), HY_BUF(a->sorted_x), HY_BUF(a->sorted_type), HY_BUF(a->atom_of),
               HY_BUF(pairs->lj_table), HY_BUF(pairs->grid_table), HY_BUF(a->images),
-              HY_MEM(group_of), HY_MEM(shares));
+              HY_MEM(group_of), HY_MEM(group_energies));
 }
 
 static int with_slack(int room, int needed)

@@ -12,12 +12,12 @@ hy_status hy_gpu_pairs_create(const hy_pair_model *model, hy_atoms *atoms, const
 void hy_gpu_pairs_destroy(hy_gpu_pairs *pairs);
 
 void hy_gpu_pairs_search(hy_gpu_pairs *pairs, hy_stream *stream);
-void hy_gpu_pairs_compute(hy_gpu_pairs *pairs, hy_stream *stream, hy_yield yield);
+void hy_gpu_pairs_compute(hy_gpu_pairs *pairs, hy_stream *stream, hy_quantities quantities);
 
-/* See hy_pairs_share. */
-hy_status hy_gpu_pairs_prepare_shares(hy_gpu_pairs *pairs, hy_error *err);
-void hy_gpu_pairs_share(hy_gpu_pairs *pairs, hy_stream *stream, const hy_mem *group_of,
-                        hy_mem *shares);
+/* See hy_pairs_add_group_energies. */
+hy_status hy_gpu_pairs_prepare_group_energies(hy_gpu_pairs *pairs, hy_error *err);
+void hy_gpu_pairs_add_group_energies(hy_gpu_pairs *pairs, hy_stream *stream, const hy_mem *group_of,
+                                     hy_mem *group_energies);
 
 /* Waits for the stream. If a search since the last call ran out of room, makes more and sets
  * *grew: the list is then empty, and whatever was computed or recorded with it is void. */

@@ -1,7 +1,7 @@
 /* Sets up the host's pair lists, and runs their phases on the threads. */
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "md/forces/energy_groups/tally.h"
+#include "md/forces/pairs/group_accumulator.h"
 #include "md/forces/pairs/host/lists.h"
 
 /* Parts outnumber the threads where they would hold more than this. */
@@ -117,7 +117,7 @@ void hy_host_pairs_destroy(hy_host_pairs *pairs)
         free(pairs->coordinate[d]);
     free(pairs->lj);
     free(pairs->lj_grid);
-    free(pairs->shares);
+    free(pairs->group_energies);
     free(pairs);
 }
 
@@ -188,21 +188,21 @@ hy_status hy_host_pairs_search(hy_host_pairs *pairs, hy_error *err)
     return HY_OK;
 }
 
-static void add_sums(const hy_host_pairs *pairs, hy_yield yield)
+static void add_sums(const hy_host_pairs *pairs, hy_quantities quantities)
 {
     int64_t *sums = HY_HOST(&pairs->atoms->sums);
 
     for (const hy_pair_part *part = pairs->part; part < pairs->part + pairs->parts; part++) {
         for (int i = 0; i < 9; i++)
             hy_sum_add(sums, HY_SUM_VIRIAL + i, part->virial[i]);
-        if (yield >= HY_YIELD_ENERGIES) {
+        if (quantities >= HY_COMPUTE_ENERGIES) {
             hy_sum_add(sums, HY_TERM_LJ, part->lj_energy);
             hy_sum_add(sums, HY_TERM_COULOMB, part->coulomb_energy);
         }
     }
 }
 
-void hy_host_pairs_compute(hy_host_pairs *pairs, hy_yield yield)
+void hy_host_pairs_compute(hy_host_pairs *pairs, hy_quantities quantities)
 {
     const double start = hy_seconds();
     const hy_simd_level level = pairs->level;
@@ -215,8 +215,8 @@ void hy_host_pairs_compute(hy_host_pairs *pairs, hy_yield yield)
             hy_pair_part *part = &pairs->part[p];
 
             HY_SIMD_PICK(level, hy_import_positions)(pairs, part);
-            HY_SIMD_PICK(level, hy_pair_loop)(pairs, part, yield >= HY_YIELD_ENERGIES);
-            if (yield >= HY_YIELD_VIRIAL)
+            HY_SIMD_PICK(level, hy_pair_loop)(pairs, part, quantities >= HY_COMPUTE_ENERGIES);
+            if (quantities >= HY_COMPUTE_VIRIAL)
                 HY_SIMD_PICK(level, hy_sum_virial)(part);
         }
 #pragma omp master
@@ -225,28 +225,32 @@ void hy_host_pairs_compute(hy_host_pairs *pairs, hy_yield yield)
         for (int p = 0; p < pairs->parts; p++)
             HY_SIMD_PICK(level, hy_export_forces)(pairs, &pairs->part[p]);
     }
-    if (yield >= HY_YIELD_VIRIAL)
-        add_sums(pairs, yield);
+    if (quantities >= HY_COMPUTE_VIRIAL)
+        add_sums(pairs, quantities);
     hy_profile_add(pairs->atoms->dev, "pair loop", computed - start);
     hy_profile_add(pairs->atoms->dev, "pair force sum", hy_seconds() - computed);
 }
 
-hy_status hy_host_pairs_prepare_shares(hy_host_pairs *pairs, hy_error *err)
+hy_status hy_host_pairs_prepare_group_energies(hy_host_pairs *pairs, hy_error *err)
 {
-    return HY_NEW(&pairs->shares, (size_t)pairs->parts * HY_MAX_SHARES, err);
+    return HY_NEW(&pairs->group_energies, (size_t)pairs->parts * HY_MAX_GROUP_ENERGIES, err);
 }
 
-void hy_host_pairs_share(hy_host_pairs *pairs, const uint8_t *group_of, int64_t *shares)
+void hy_host_pairs_add_group_energies(hy_host_pairs *pairs, const uint8_t *group_of,
+                                      int64_t *group_energies)
 {
     const double start = hy_seconds();
-    hy_share_part_fn *share = HY_SIMD_PICK(pairs->level, hy_share_part);
+    hy_group_energies_of_part_fn *group_energy =
+        HY_SIMD_PICK(pairs->level, hy_group_energies_of_part);
 
 #pragma omp parallel for schedule(static) num_threads(pairs->threads)
     for (int p = 0; p < pairs->parts; p++)
-        share(pairs, &pairs->part[p], group_of, pairs->shares + (size_t)p * HY_MAX_SHARES);
-    for (size_t i = 0; i < (size_t)pairs->parts * HY_MAX_SHARES; i++) {
-        hy_share_add(shares, (int)(i % HY_MAX_SHARES), pairs->shares[i]);
-        pairs->shares[i] = 0;
+        group_energy(pairs, &pairs->part[p], group_of,
+                     pairs->group_energies + (size_t)p * HY_MAX_GROUP_ENERGIES);
+    for (size_t i = 0; i < (size_t)pairs->parts * HY_MAX_GROUP_ENERGIES; i++) {
+        hy_group_energy_add(group_energies, (int)(i % HY_MAX_GROUP_ENERGIES),
+                            pairs->group_energies[i]);
+        pairs->group_energies[i] = 0;
     }
     hy_profile_add(pairs->atoms->dev, "pair energies by group", hy_seconds() - start);
 }

@@ -125,7 +125,8 @@ struct hy_host_pairs {
     double *column_cost; /* [columns] */
     int parts;
     hy_pair_part *part;
-    double *shares; /* [parts][HY_MAX_SHARES], zero between steps; only with energy groups */
+    double *group_energies; /* [parts][HY_MAX_GROUP_ENERGIES], zero between steps; only with energy
+                               groups */
 };
 
 typedef struct {
@@ -168,10 +169,11 @@ HY_SIMD_DECLARE(hy_search_part_fn, hy_search_part);
 typedef void hy_pair_loop_fn(const hy_host_pairs *pairs, hy_pair_part *part, bool energies);
 HY_SIMD_DECLARE(hy_pair_loop_fn, hy_pair_loop);
 
-/* shares.c: after the export of its forces, adds a part's energies to `shares`, by group. */
-typedef void hy_share_part_fn(const hy_host_pairs *pairs, hy_pair_part *part,
-                              const uint8_t *group_of, double *shares);
-HY_SIMD_DECLARE(hy_share_part_fn, hy_share_part);
+/* group_energies.c: after the export of its forces, adds a part's energies to `group_energies`, by
+ * group. */
+typedef void hy_group_energies_of_part_fn(const hy_host_pairs *pairs, hy_pair_part *part,
+                                          const uint8_t *group_of, double *group_energies);
+HY_SIMD_DECLARE(hy_group_energies_of_part_fn, hy_group_energies_of_part);
 
 /* exchange.c */
 typedef void hy_exchange_fn(const hy_host_pairs *pairs, hy_pair_part *part);

@@ -4,39 +4,41 @@
  * gives forces. Steps with energies also have a view for each of the input's states, which gives
  * only the energy there, and for AWH its slopes.
  */
-#ifndef HY_MD_ALCHEMY_TALLY_H
-#define HY_MD_ALCHEMY_TALLY_H
+#ifndef HY_MD_ALCHEMY_LAMBDA_SUMS_H
+#define HY_MD_ALCHEMY_LAMBDA_SUMS_H
 
 #include "md/domain/sums.h"
 #include "md/motion/integrate/shared.h"
 #include "system/lambda.h"
 
-/* The tallies are a second array of sums. It starts like the first, so that a mesh can add to it.
- * A step's record has those from HY_FIRST_TALLY on. All are in kJ/mol. */
+/* The lambda sums are a second array of sums. It starts like the first, so that a mesh can add to
+ * it. A step's record has those from HY_FIRST_LAMBDA_SUM on. All are in kJ/mol. */
 enum {
-    HY_FIRST_TALLY = HY_SUMS,
-    HY_TALLY_MESH = HY_FIRST_TALLY, /* The mesh's energy in the end state further from lambda. */
-    HY_TALLY_LJ_MESH,               /* And LJ-PME's. */
-    HY_TALLY_CONSTRAINTS,           /* Their dH/dlambda. */
-    HY_TALLY_PULL,                  /* And the pull coordinates'. */
-    HY_TALLY_WALLS,                 /* And the walls'. */
-    HY_TALLY_SLOPE,                 /* [kind] dH/dlambda */
-    HY_TALLY_ENERGY = HY_TALLY_SLOPE + HY_OF_RESTRAINTS + 1 /* [view] */
+    HY_FIRST_LAMBDA_SUM = HY_SUMS,
+    HY_LAMBDA_SUM_MESH =
+        HY_FIRST_LAMBDA_SUM,   /* The mesh's energy in the end state further from lambda. */
+    HY_LAMBDA_SUM_LJ_MESH,     /* And LJ-PME's. */
+    HY_LAMBDA_SUM_CONSTRAINTS, /* Their dH/dlambda. */
+    HY_LAMBDA_SUM_PULL,        /* And the pull coordinates'. */
+    HY_LAMBDA_SUM_WALLS,       /* And the walls'. */
+    HY_LAMBDA_SUM_SLOPE,       /* [kind] dH/dlambda */
+    HY_LAMBDA_SUM_ENERGY = HY_LAMBDA_SUM_SLOPE + HY_OF_RESTRAINTS + 1 /* [view] */
 };
 
 /* The slopes of the input's states follow, as [state][kind], and are not recorded. */
 HY_INLINE int hy_slope_tally(int states, int view, int kind)
 {
-    return view == 0 ? HY_TALLY_SLOPE + kind
-                     : HY_TALLY_ENERGY + 1 + states + (view - 1) * (HY_OF_RESTRAINTS + 1) + kind;
+    return view == 0
+               ? HY_LAMBDA_SUM_SLOPE + kind
+               : HY_LAMBDA_SUM_ENERGY + 1 + states + (view - 1) * (HY_OF_RESTRAINTS + 1) + kind;
 }
 
 typedef struct {
     hy_lambda_path path;
     int32_t offset;           /* See hy_progress. */
     int32_t virial;           /* Whether to add to the sums, */
-    int32_t energies;         /* and to the tallies. */
-    int32_t shares;           /* And to those of energy groups. */
+    int32_t energies;         /* and to the lambda sums. */
+    int32_t group_energies;   /* And to those of energy groups. */
     int32_t module;           /* For hy_report_failure. */
     int32_t all_slopes;       /* Whether every view gives dH/dlambda. */
     uint64_t restraint_terms; /* A bit for each sum whose interactions follow HY_OF_RESTRAINTS. */
@@ -71,9 +73,10 @@ HY_INLINE bool hy_view_has_slopes(hy_alchemy_job job)
 }
 
 /* Atoms that overlap here may have hard cores in another state. Its energy is then merely huge. */
-HY_INLINE void hy_tally_lanes(hy_subgroup sg, HY_GLOBAL int64_t *tallies, int tally, double value)
+HY_INLINE void hy_lambda_sum_add_lanes(hy_subgroup sg, HY_GLOBAL int64_t *lambda_sums,
+                                       int lambda_sum, double value)
 {
-    hy_sum_add_lanes(sg, tallies, tally, fmax(fmin(value, 1e35), -1e35));
+    hy_sum_add_lanes(sg, lambda_sums, lambda_sum, fmax(fmin(value, 1e35), -1e35));
 }
 
 #endif

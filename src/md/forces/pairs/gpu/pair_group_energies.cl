@@ -6,20 +6,20 @@
  *          subgroup of pair_forces.cl.
  * Launch:  any grid.
  */
-#include "md/forces/energy_groups/tally.h"
 #include "md/forces/pairs/gpu/list.h"
+#include "md/forces/pairs/group_accumulator.h"
 #include "md/forces/pairs/potential.h"
 
-HY_KERNEL void hy_pair_shares(hy_pair_potential p, int slots, hy_list_room room, int types,
-                              HY_GLOBAL const hy_list_head *heads,
-                              HY_GLOBAL const uint32_t *entries, HY_GLOBAL const uint16_t *masks,
-                              HY_GLOBAL const hy_float4 *sorted_x,
-                              HY_GLOBAL const int32_t *sorted_type,
-                              HY_GLOBAL const int32_t *atom_of, HY_GLOBAL const hy_float2 *lj_table,
-                              HY_GLOBAL const float *grid_table, HY_GLOBAL const hy_float4 *images,
-                              HY_GLOBAL const uint8_t *group_of, HY_GLOBAL int64_t *shares)
+HY_KERNEL void
+hy_pair_group_energies(hy_pair_potential p, int slots, hy_list_room room, int types,
+                       HY_GLOBAL const hy_list_head *heads, HY_GLOBAL const uint32_t *entries,
+                       HY_GLOBAL const uint16_t *masks, HY_GLOBAL const hy_float4 *sorted_x,
+                       HY_GLOBAL const int32_t *sorted_type, HY_GLOBAL const int32_t *atom_of,
+                       HY_GLOBAL const hy_float2 *lj_table, HY_GLOBAL const float *grid_table,
+                       HY_GLOBAL const hy_float4 *images, HY_GLOBAL const uint8_t *group_of,
+                       HY_GLOBAL int64_t *group_energies)
 {
-    hy_tally tally = {0, 0, 0};
+    hy_group_accumulator accumulator = {0, 0, 0};
 
     HY_FOR_EACH(slot, slots) {
         if (atom_of[slot] < 0)
@@ -61,11 +61,12 @@ HY_KERNEL void hy_pair_shares(hy_pair_potential p, int slots, hy_list_room room,
 #if GRID_ENERGY_TERMS > 0
             lj += grid_table[pair] * hy_grid_energy(&p, GRID_ENERGY_TERMS, r2, included);
 #endif
-            hy_tally_add(&tally, shares,
-                         hy_share_index(group, group_of[atom_of[other]], HY_SHARE_COULOMB),
-                         with_coulomb && r2 < p.coulomb_cutoff2 ? coulomb : 0.0f,
-                         r2 < p.lj_cutoff2 ? lj : 0.0f);
+            hy_group_accumulator_add(
+                &accumulator, group_energies,
+                hy_group_energy_index(group, group_of[atom_of[other]], HY_GROUP_COULOMB),
+                with_coulomb && r2 < p.coulomb_cutoff2 ? coulomb : 0.0f,
+                r2 < p.lj_cutoff2 ? lj : 0.0f);
         }
     }
-    hy_tally_flush(&tally, shares);
+    hy_group_accumulator_flush(&accumulator, group_energies);
 }

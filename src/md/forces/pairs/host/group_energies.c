@@ -3,7 +3,7 @@
 
 #define HY_PAIR_REAL hy_vf
 #define HY_PAIR_POSITIVE_PART(x) hy_vmax(x, (hy_vf){0})
-#include "md/forces/energy_groups/shares.h"
+#include "md/forces/pairs/group_energies.h"
 #include "md/forces/pairs/host/lists.h"
 
 enum { W = HY_SIMD_WIDTH };
@@ -60,7 +60,7 @@ HY_SIMD_INLINE hy_quad sum_each(hy_vmask lanes, const hy_vf v[HY_CLUSTER])
 
 static void share_vector(const hy_host_pairs *pairs, const hy_pair_part *part,
                          const hy_cluster *cluster, const int32_t *list, bool outer, hy_vi details,
-                         double *shares)
+                         double *group_energies)
 {
     hy_vf other[4];
     hy_vf coulomb[HY_CLUSTER];
@@ -89,16 +89,17 @@ static void share_vector(const hy_host_pairs *pairs, const hy_pair_part *part,
         const hy_quad lj_sums = sum_each(lanes, lj);
 
         for (int i = 0; i < HY_CLUSTER; i++) {
-            double *to = shares + hy_share_index((int)part->f.at[cluster->atom[i]].w, group, 0);
+            double *to = group_energies +
+                         hy_group_energy_index((int)part->f.at[cluster->atom[i]].w, group, 0);
 
-            to[HY_SHARE_COULOMB] += coulomb_sums[i];
-            to[HY_SHARE_LJ] += lj_sums[i];
+            to[HY_GROUP_COULOMB] += coulomb_sums[i];
+            to[HY_GROUP_LJ] += lj_sums[i];
         }
     }
 }
 
-void HY_SIMD_NAME(hy_share_part)(const hy_host_pairs *pairs, hy_pair_part *part,
-                                 const uint8_t *group_of, double *shares)
+void HY_SIMD_NAME(hy_group_energies_of_part)(const hy_host_pairs *pairs, hy_pair_part *part,
+                                             const uint8_t *group_of, double *group_energies)
 {
     const int32_t *list = part->lists.at + W;
     const int32_t *details = part->details.at;
@@ -108,13 +109,13 @@ void HY_SIMD_NAME(hy_share_part)(const hy_host_pairs *pairs, hy_pair_part *part,
         const hy_cluster *cluster = &part->clusters.at[c];
 
         for (int n = 0; n < cluster->outer_general; n++, list += W, details += W)
-            share_vector(pairs, part, cluster, list, true, hy_vload_int(details), shares);
+            share_vector(pairs, part, cluster, list, true, hy_vload_int(details), group_energies);
         for (int n = 0; n < cluster->outer_common + cluster->common; n++, list += W)
             share_vector(pairs, part, cluster, list, n < cluster->outer_common,
-                         hy_vsplat_int(pairs->common_type), shares);
+                         hy_vsplat_int(pairs->common_type), group_energies);
         for (int n = 0; n < cluster->general; n++, list += W, details += W)
-            share_vector(pairs, part, cluster, list, false, hy_vload_int(details), shares);
+            share_vector(pairs, part, cluster, list, false, hy_vload_int(details), group_energies);
         for (int n = 0; n < cluster->plain; n++, list += W)
-            share_vector(pairs, part, cluster, list, false, hy_vsplat_int(0), shares);
+            share_vector(pairs, part, cluster, list, false, hy_vsplat_int(0), group_energies);
     }
 }
