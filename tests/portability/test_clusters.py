@@ -37,6 +37,7 @@ class Threads(Case):
         mpiexec = os.environ["MPIEXEC"]
         as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
         as_root["OMPI_MCA_btl"] = "self,vader"
+        as_root["ASAN_OPTIONS"] = "detect_leaks=0"  # Open MPI leaks in plug-ins that it unloads.
         for ranks, args, words in ((2, "a b c d", "for 2 threads"), (1, "a", "stand idle")):
             bound = self.ensemble(args, f"{mpiexec} -n {ranks} --bind-to hwthread", **as_root)
             self.assertRegex(bound, f"has bound this rank to 1 .*{words}.* --bind-to none")

@@ -16,6 +16,8 @@ from implementations import (
 from sweep import device_test, rehearse
 
 POCL = {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd"}
+# PoCL's LLVM gives a replica's thread a signal stack, which the sanitizer would take for its own.
+POCL["ASAN_OPTIONS"] = "use_sigaltstack=0"
 
 
 class DriverCase(Case):
@@ -68,8 +70,8 @@ class FirstUse(DriverCase):
 
     def test_a_coarse_square_root_stops_every_run(self) -> None:
         """Twelve bits, as Intel's native_rsqrt has, and only in steps without energies."""
-        exact = "hy_fast_rsqrt(WITH_ENERGIES"
-        fault = {"HY_AS_MISREADING": f"{exact}|(WITH_ENERGIES ? 1.0f : 1.0001f) * {exact}"}
+        exact = "hy_fast_rsqrt(SUMS"
+        fault = {"HY_AS_MISREADING": f"{exact}|(SUMS ? 1.0f : 1.0001f) * {exact}"}
         for _ in range(2):
             said = self.halyard(f"{self.RUN} -deffnm md", DISGUISE, fault, status=1)
             self.assertRegex(
@@ -78,7 +80,7 @@ class FirstUse(DriverCase):
         self.assertEqual({name for name in self.names() if "/" not in name}, {"md.tpr"})
 
     def test_a_wrong_energy_is_named(self) -> None:
-        fault = {"HY_AS_MISREADING": "HY_TERM_LJ, sum.lj|HY_TERM_LJ, 1.01 * sum.lj"}
+        fault = {"HY_AS_MISREADING": "HY_TERM_LJ, t->lj|HY_TERM_LJ, 1.01 * t->lj"}
         said = self.halyard(f"{self.RUN} -deffnm md", DISGUISE, fault, status=1)
         self.assertIn("wrong results: the term 'LJ (SR)'", said)
 

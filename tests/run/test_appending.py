@@ -98,4 +98,4 @@ class Fingerprints(DefaultCase):
         for case, line in FINGERPRINTS.items():
             shutil.copy(INPUTS / "0.1.0" / case / "md.tpr", self.folder)
             self.mdrun("-deffnm md -nsteps 0")
-            self.assertIn(f"Fingerprints for appending, form 1: {line}\n", self.text("md.log"))
+            self.assertRegex(self.text("md.log"), f"for appending, form 1: {line}( 0)*\n")

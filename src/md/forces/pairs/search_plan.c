@@ -31,6 +31,8 @@ static const double outer_entry_cost = 0.15, outer_cost_an_atom = 0.09;
 static const double search_cost_an_entry = 3.5, search_launch_cost = 4e6;
 /* Of the box's shortest height. It leaves room for a list to grow, and the box to shrink. */
 static const double widest_planned_radius = 0.75;
+/* A list must still fit in the box when the system is this many times as warm as planned. */
+static const double room_to_warm = 4;
 
 typedef struct {
     const hy_system *system;
@@ -84,6 +86,7 @@ static int choose_interval(const conditions *c, int wanted)
     const hy_edges edges = hy_first_edges(c->system);
     const double(*box)[3] = edges.edge;
     const double widest = widest_planned_radius * fmin(box[0][0], fmin(box[1][1], box[2][2]));
+    const float reach = hy_images_reach(hy_first_box(c->system));
     const bool held = hy_thermostat_temperature(c->system) > 0;
     const double temperature = fmax(c->temperature, held ? 0 : coldest_unheld_plan);
     double lowest = INFINITY;
@@ -95,9 +98,13 @@ static int choose_interval(const conditions *c, int wanted)
             hy_buffer_radii(c->buffer, intervals[i], temperature, c->density);
         const hy_list_radii radii = {growth * still.coulomb, growth * still.lj,
                                      growth * still.perturbed};
+        const hy_list_radii warm =
+            hy_buffer_radii(c->buffer, intervals[i], room_to_warm * temperature, c->density);
         const double cost = gpu_step_cost(c, intervals[i], radii);
 
         if (i > 0 && (radii.perturbed > widest || (!wanted && cost > lowest)))
+            break;
+        if (i > 0 && growth * warm.perturbed > reach)
             break;
         lowest = cost;
         best = intervals[i];
