@@ -44,7 +44,7 @@ class CommandLine(DefaultCase):
             "-deffnm a b": "unexpected 'b'",
             "-hrex": "-hrex needs -replex",
             "-membed membed.dat": "-membed is not supported",
-            "-tableb a.xvg b.xvg": "-tableb is not supported",
+            "-tablep a.xvg": "-tablep is not supported",
             "-c out.esp": ".esp files are not supported",
             "-replex 100": "-multidir",
             "-rerun a.xtc -cpi": "cannot be combined",

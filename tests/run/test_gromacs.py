@@ -88,7 +88,7 @@ class WithGromacs(Case):
             for run in (ours, theirs):
                 self.assert_close(whole, run, 70, ("Potential", "Kinetic En.", *conserved))
 
-    def test_replicas_must_share_their_restraints(self) -> None:
+    def test_other_restraints_are_another_hamiltonian(self) -> None:
         solvate_peptide(self.folder)
         self.place("peptide", "start.tpr")
         gmx(self.folder, "editconf", "-f", "start.tpr", "-o", "start.gro")
@@ -101,8 +101,10 @@ class WithGromacs(Case):
             changes = {"define": "-DPOSRES", "refcoord-scaling": "com", "nsteps": "60"}
             changes["ref-t"] = f"{kelvin} {kelvin}"
             grompp(self.folder, f"{name}/md", "peptide", "start", changes, "-r", reference)
-        self.refuses("-deffnm md -replex 25 -multidir cold warm moved", "warm and moved differ")
+        self.mdrun("-deffnm md -replex 25 -nsteps 0 -multidir cold warm moved")
+        self.assertIn("exchange in temperature and Hamiltonian", self.text("cold/md.log"))
         self.mdrun("-deffnm md -replex 25 -multidir cold warm")
+        self.assertIn("exchange in temperature\n", self.text("cold/md.log"))
         self.assertEqual(re.findall(r"dpV = ", self.text("cold/md.log")), ["dpV = "])
 
     def test_four_stages(self) -> None:
