@@ -135,7 +135,7 @@ hy_status hy_molecule_tree(const hy_molecule_type *mol, int *order, int *parent,
 /* Takes whole edges from d, from edge `last` down, and returns the square of its length. */
 static double reduce(double d[3], const double box[3][3], int last)
 {
-    for (int edge = last; edge >= 0; edge--) {
+    for (int edge = HY_MIN(last, 2); edge >= 0; edge--) {
         const double images = rint(d[edge] / box[edge][edge]);
 
         for (int e = 0; e <= edge; e++)
@@ -149,7 +149,7 @@ void hy_move_near(float x[3], const float anchor[3], const double box[3][3], int
     const double given[3] = {(double)x[0] - anchor[0], (double)x[1] - anchor[1],
                              (double)x[2] - anchor[2]};
     double first[3] = {given[0], given[1], given[2]};
-    double best2 = reduce(first, box, HY_MIN(dimensions, 3) - 1);
+    double best2 = reduce(first, box, dimensions - 1);
     double best[3] = {first[0], first[1], first[2]};
     const double half = 0.5 * fmin(box[1][1], box[2][2]);
 
