@@ -14,6 +14,14 @@ function(hy_test name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
+# hy_sanitize_on_cpu_only(TEST...): for tests whose kernels are the same on every device, where
+# PoCL's compiler would take most of the time of a sanitized run.
+function(hy_sanitize_on_cpu_only)
+  if(HALYARD_SANITIZE)
+    set_property(TEST ${ARGN} APPEND PROPERTY ENVIRONMENT HY_TEST_DEVICE=cpu)
+  endif()
+endfunction()
+
 # hy_python_test(NAME MODULE): a unittest module of this folder, which runs the program through
 # tests/run/harness.py.
 function(hy_python_test name module)

@@ -3,6 +3,7 @@ hy_test(forces_images SOURCES test_images.c ../md/fluid.c LIBRARIES hy_md)
 hy_test(forces_extremes SOURCES test_extremes.c ../md/fluid.c LIBRARIES hy_md)
 hy_test(forces_buffer SOURCES test_buffer.c ../md/fluid.c LIBRARIES hy_md)
 hy_test(forces_far_pairs SOURCES test_far_pairs.c ../md/fluid.c LIBRARIES hy_md)
+hy_sanitize_on_cpu_only(forces forces_images)
 
 hy_python_test(forces_gromacs test_against_gromacs)
 

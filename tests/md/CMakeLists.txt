@@ -5,6 +5,7 @@ hy_test(md_field SOURCES test_field.c fluid.c LIBRARIES hy_md)
 hy_test(md_order SOURCES test_order.c fluid.c LIBRARIES hy_md)
 hy_test(md_warnings SOURCES test_warnings.c fluid.c LIBRARIES hy_md)
 hy_test(md_sampling SOURCES test_sampling.c fluid.c LIBRARIES hy_md)
+hy_sanitize_on_cpu_only(md_field md_order)
 
 hy_compile_test(pair_search pair_search "SUBGROUPS=2 ONE_LANE=0 ALL_LJ=0")
 hy_compile_test(pair_forces pair_forces
