@@ -1,5 +1,5 @@
 """Every method, alone and in random combinations, continues from a checkpoint byte for byte, and
-keeps no trace of steps that were undone.
+keeps no trace of steps that were undone, or of the order of its molecules.
 
 The checkpoints lie past several of the engine's batches of 500 steps, between the frames of most
 outputs. HY_TEST_FULL=1 takes more combinations, and HY_TEST_SEED other ones.
