@@ -68,9 +68,8 @@ static hy_status mix_state(hy_md *md, outcome *out, hy_error *err)
 /* What the engine does for a large system. */
 static hy_status allow_sorting(hy_md *md, hy_error *err)
 {
-    for (int m = 0; m < md->modules.count; m++)
-        if (!md->modules.instance[m].module->follows_ids)
-            return HY_OK;
+    if (!hy_modules_follow_ids(&md->modules))
+        return HY_OK;
     return hy_order_init(&md->order, &md->system->topology, &md->atoms, &md->registry, err);
 }
 

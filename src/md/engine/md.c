@@ -34,12 +34,9 @@ static void register_core(hy_md *md)
 
 static bool may_reorder(const hy_md *md)
 {
-    bool may = md->system->topology.atom_count >= HY_FEWEST_ORDERED_ATOMS &&
-               !md->system->protocol.keeps_input_order && !hy_is_minimiser(md->system);
-
-    for (int m = 0; m < md->modules.count; m++)
-        may &= md->modules.instance[m].module->follows_ids;
-    return may;
+    return md->system->topology.atom_count >= HY_FEWEST_ORDERED_ATOMS &&
+           !md->system->protocol.keeps_input_order && !hy_is_minimiser(md->system) &&
+           hy_modules_follow_ids(&md->modules);
 }
 
 /* After all of the engine's own parts. */

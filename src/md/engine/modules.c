@@ -88,6 +88,14 @@ void hy_modules_release(hy_modules *modules)
     }
 }
 
+bool hy_modules_follow_ids(const hy_modules *modules)
+{
+    for (int m = 0; m < modules->count; m++)
+        if (!modules->instance[m].module->follows_ids)
+            return false;
+    return true;
+}
+
 /* Visits the instances whose module has that function. */
 #define FOR_EACH_WITH(m, function)                                                                 \
     for (const struct hy_instance *m = modules->instance; m < modules->instance + modules->count;  \

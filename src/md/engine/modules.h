@@ -26,6 +26,9 @@ typedef struct {
 hy_status hy_modules_init(hy_modules *modules, hy_setup setup, hy_error *err);
 void hy_modules_release(hy_modules *modules);
 
+/* Whether all of them let like molecules trade places. */
+bool hy_modules_follow_ids(const hy_modules *modules);
+
 /* Each calls the function of that name in hy_module. */
 int hy_modules_add_flags(const hy_modules *modules, int64_t step, int flags);
 void hy_modules_queue(const hy_modules *modules, hy_phase phase, const hy_step *step);
