@@ -431,7 +431,8 @@ static void linear_slopes(const hy_alchemy *a, int record, const hy_md_energies 
     slope[HY_LAMBDA_RESTRAINT] = lambda_sum_of(a, record, HY_LAMBDA_SUM_PULL);
     slope[HY_LAMBDA_VDW] = hy_vdw_slope(&a->linear, lj, hy_volume_of(e)) +
                            lambda_sum_of(a, record, HY_LAMBDA_SUM_WALLS);
-    slope[HY_LAMBDA_COULOMB] = hy_coulomb_slope(&a->linear, coulomb, hy_volume_of(e));
+    slope[HY_LAMBDA_COULOMB] = hy_coulomb_slope(&a->linear, coulomb, hy_volume_of(e)) +
+                               lambda_sum_of(a, record, HY_LAMBDA_SUM_FIELD);
 }
 
 static void select_record(void *self, int record, const hy_md_energies *energies)

@@ -81,12 +81,12 @@ HY_KERNEL void hy_record_lambda_sums(int width, HY_GLOBAL const hy_progress *pro
 {
     HY_FOR_EACH(i, width) {
         const int lambda_sum = HY_FIRST_LAMBDA_SUM + i;
-        const bool from_sums = lambda_sum == HY_LAMBDA_SUM_CONSTRAINTS ||
-                               lambda_sum == HY_LAMBDA_SUM_PULL ||
-                               lambda_sum == HY_LAMBDA_SUM_WALLS;
+        const bool from_sums =
+            lambda_sum >= HY_LAMBDA_SUM_CONSTRAINTS && lambda_sum <= HY_LAMBDA_SUM_FIELD;
         const int source = lambda_sum == HY_LAMBDA_SUM_CONSTRAINTS ? HY_SUM_CONSTRAINT_SLOPE
                            : lambda_sum == HY_LAMBDA_SUM_PULL      ? HY_SUM_PULL_SLOPE
                            : lambda_sum == HY_LAMBDA_SUM_WALLS     ? HY_SUM_WALL_SLOPE
+                           : lambda_sum == HY_LAMBDA_SUM_FIELD     ? HY_SUM_FIELD_SLOPE
                            : lambda_sum == HY_LAMBDA_SUM_MESH      ? HY_TERM_COULOMB_RECIPROCAL
                            : lambda_sum == HY_LAMBDA_SUM_LJ_MESH   ? HY_TERM_LJ_RECIPROCAL
                                                                    : lambda_sum;
@@ -127,7 +127,8 @@ HY_KERNEL void hy_compare_states(hy_alchemy_job job, HY_GLOBAL const double *lam
     const double volume = hy_box_volume(*box) / terms.stretch;
     double linear[HY_OF_RESTRAINTS + 1] = {0};
 
-    linear[HY_OF_COULOMB] = hy_coulomb_slope(&terms, coulomb, volume);
+    linear[HY_OF_COULOMB] =
+        hy_coulomb_slope(&terms, coulomb, volume) + hy_sum_value(sums, HY_SUM_FIELD_SLOPE);
     linear[HY_OF_VDW] = hy_vdw_slope(&terms, lj, volume) + hy_sum_value(sums, HY_SUM_WALL_SLOPE);
     linear[HY_OF_RESTRAINTS] = hy_sum_value(sums, HY_SUM_PULL_SLOPE);
     HY_FOR_EACH(state, job.path.states) {

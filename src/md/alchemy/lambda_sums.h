@@ -21,6 +21,7 @@ enum {
     HY_LAMBDA_SUM_CONSTRAINTS, /* Their dH/dlambda. */
     HY_LAMBDA_SUM_PULL,        /* And the pull coordinates'. */
     HY_LAMBDA_SUM_WALLS,       /* And the walls'. */
+    HY_LAMBDA_SUM_FIELD,       /* And an electric field's. */
     HY_LAMBDA_SUM_SLOPE,       /* [kind] dH/dlambda */
     HY_LAMBDA_SUM_ENERGY = HY_LAMBDA_SUM_SLOPE + HY_OF_RESTRAINTS + 1 /* [view] */
 };

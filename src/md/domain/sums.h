@@ -20,6 +20,7 @@ enum {
     HY_SUM_CONSTRAINT_SLOPE,            /* dH/dlambda of perturbed constraints, kJ/mol */
     HY_SUM_PULL_SLOPE,                  /* And of pull coordinates. */
     HY_SUM_WALL_SLOPE,                  /* And of walls. */
+    HY_SUM_FIELD_SLOPE,                 /* And of an electric field. */
     HY_SUM_FURTHER_SLAB, /* The slab correction in the end state that is further from lambda. */
     HY_SUM_KINETIC,      /* [group][xx yy zz xy xz yz], kJ/mol */
     HY_SUM_MOMENTUM = HY_SUM_KINETIC + 6 * HY_MD_MAX_GROUPS, /* [group][3], u nm/ps */

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/hash.h"
 #include "base/units.h"
+#include "md/forces/field/energy.h"
 #include "md/motion/integrate/methods.h"
 #include "run/checkpoint/state.h"
 #include "run/ensemble/replicas.h"
@@ -27,43 +28,8 @@ struct hy_exchange {
     packet *outgoing, *incoming;
     size_t packet_size;
     bool has_new_seed;
-    float (*whole)[3]; /* Room for positions, if an electric field has a potential energy. */
     double foreign[HY_MAX_UNLIKE_REPLICAS][HY_MAX_UNLIKE_REPLICAS]; /* For swaps.foreign. */
 };
-
-static bool has_field(const hy_system *system)
-{
-    const hy_electric_field *field = system->hamiltonian.field;
-
-    return field[0].e0 != 0 || field[1].e0 != 0 || field[2].e0 != 0;
-}
-
-/* A constant field on neutral molecules has the energy -E . dipole. Any other has none. */
-static bool field_is_conservative(const hy_system *system)
-{
-    const double neutral = 1e-4; /* e; far above the rounding of a topology's charges. */
-    const hy_topology *top = &system->topology;
-    const hy_electric_field *field = system->hamiltonian.field;
-
-    for (int d = 0; d < 3; d++)
-        if (field[d].e0 != 0 && (field[d].omega != 0 || field[d].sigma > 0))
-            return false;
-    for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++) {
-        const hy_molecule_type *molecule = &top->molecule_types[b->type];
-        double charge = 0;
-
-        for (int i = 0; i < molecule->atom_count; i++)
-            charge += molecule->atoms[i].charge;
-        if (b->molecule_count > 0 && fabs(charge) > neutral)
-            return false;
-    }
-    return !system->hamiltonian.periodic_molecules;
-}
-
-static bool is_driven(const hy_system *system)
-{
-    return hy_accelerates(system) || (has_field(system) && !field_is_conservative(system));
-}
 
 /* Replicas that draw the same random numbers move in step, which biases the swaps. One that shares
  * its seed with an earlier replica takes a seed that follows from that and from its own index. */
@@ -111,8 +77,6 @@ hy_status hy_exchange_create(hy_run *run, const hy_team_report *all, hy_exchange
     exchange->has_new_seed = seed != run->system->protocol.seed;
     run->system->protocol.seed = seed;
     set_up_swaps(run, all, &exchange->swaps);
-    if (has_field(run->system) && field_is_conservative(run->system))
-        HY_TRY(HY_NEW(&exchange->whole, run->system->topology.atom_count, err));
     return HY_OK;
 }
 
@@ -122,7 +86,6 @@ void hy_exchange_destroy(hy_exchange *exchange)
         return;
     free(exchange->outgoing);
     free(exchange->incoming);
-    free(exchange->whole);
     free(exchange);
 }
 
@@ -244,24 +207,6 @@ static void measure_lambda_states(const hy_exchange *exchange, double *foreign)
     }
 }
 
-/* The engine's potential leaves the field out, as GROMACS's does. */
-static hy_status add_field_energy(hy_exchange *exchange, double *potential, hy_error *err)
-{
-    const hy_system *system = exchange->run->system;
-    const hy_md_state *state = &exchange->run->state;
-    float(*whole)[3] = exchange->whole;
-
-    memcpy(whole, state->x, (size_t)system->topology.atom_count * sizeof *whole);
-    HY_TRY(hy_state_make_whole(system, state->box, whole, err));
-    for (int atom = 0; atom < system->topology.atom_count; atom++) {
-        const double charge = hy_topology_atom(&system->topology, atom).atom->charge;
-
-        for (int d = 0; d < 3; d++)
-            *potential -= HY_FARADAY * system->hamiltonian.field[d].e0 * charge * whole[atom][d];
-    }
-    return HY_OK;
-}
-
 /* Of run->state, which the engine has too: so of the very positions that move. */
 static hy_status measure_potential(hy_exchange *exchange, double *potential, hy_error *err)
 {
@@ -269,8 +214,12 @@ static hy_status measure_potential(hy_exchange *exchange, double *potential, hy_
     hy_md_energies energies;
 
     HY_TRY(hy_md_evaluate(run->md, &energies, err));
-    *potential = energies.potential + hy_plumed_bias(run->plumed);
-    return exchange->whole ? add_field_energy(exchange, potential, err) : HY_OK;
+    const double in_field =
+        hy_term_value(hy_md_describe(run->md)->registry, HY_FIELD_ENERGY, &energies);
+
+    *potential =
+        energies.potential + hy_plumed_bias(run->plumed) + (isnan(in_field) ? 0 : in_field);
+    return HY_OK;
 }
 
 /* Each replica r gets the packet of source[r]. */
@@ -416,7 +365,7 @@ void hy_exchange_log_start(hy_exchange *exchange)
                    "Another replica has this ld-seed, so this one draws its random numbers from "
                    "%" PRId64,
                    run->system->protocol.seed);
-    if (is_driven(run->system))
+    if (hy_accelerates(run->system) || hy_field_drives(run->system))
         hy_run_say(
             run, HY_SAY_WARNING,
             "A field or an acceleration drives this system, so it has no equilibrium for the "

@@ -18,7 +18,8 @@ typedef struct {
     int32_t states, tempered;
     int32_t move, repeats, gibbs_range, forced_samples;
     int32_t scheme, wl_one_over_t, c_range, minvar_samples;
-    int32_t end, unused;
+    int32_t end;
+    int32_t field_term; /* The sum of HY_FIELD_ENERGY, or -1. */
 } hy_ensemble_settings;
 
 typedef struct {

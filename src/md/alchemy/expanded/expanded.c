@@ -5,6 +5,7 @@
 #include "md/alchemy/expanded/ensemble.h"
 #include "md/alchemy/expanded/log.h"
 #include "md/alchemy/lambdas.h"
+#include "md/forces/field/energy.h"
 #include "md/motion/integrate/coupling.h"
 
 #include <inttypes.h>
@@ -140,6 +141,7 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
                        .lambdas = hy_find_part(registry, HY_LAMBDAS),
                        .coupling = setup->coupling,
                        .settings = settings_of(setup->system)};
+    e->settings.field_term = hy_find_term(registry, HY_FIELD_ENERGY);
     HY_TRY(allocate(e, dev, err));
     e->saved = hy_register_state(
         registry, (hy_array){HY_STATE_EXPANDED, HY_DOUBLES, HY_LENGTH(&e->state), NULL},

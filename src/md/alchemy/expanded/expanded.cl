@@ -60,8 +60,10 @@ HY_KERNEL void hy_move_state(hy_ensemble_settings settings, int offset,
     HY_GLOBAL const double *weights = hy_part(&e, HY_WEIGHTS);
     const int here = (int)lambdas[HY_THIS_STATE];
     const int64_t step = hy_step_at(progress, offset);
+    const double in_field = settings.field_term < 0 ? 0 : hy_sum_value(sums, settings.field_term);
     const double enthalpy =
-        settings.tempered ? hy_potential_so_far(s, *box, sums) + work_of_volume(s, *box) : 0;
+        settings.tempered ? hy_potential_so_far(s, *box, sums) + in_field + work_of_volume(s, *box)
+                          : 0;
     const double own_temperature = settings.tempered ? temperatures[here] : settings.temperature;
 
     for (int i = hy_local_id(); i < settings.states; i += hy_local_size()) {

@@ -1,2 +1,2 @@
-target_sources(hy_md PRIVATE dipole.c)
+target_sources(hy_md PRIVATE dipole.c links.c)
 hy_portable_kernels(hy_md dipole.cl)

@@ -3,14 +3,13 @@
 #include "base/alloc.h"
 #include "base/units.h"
 #include "md/domain/lambda_source.h"
-#include "md/forces/dipole/link.h"
+#include "md/forces/dipole/links.h"
 
 #include <math.h>
 
 HY_SOURCE(dipole);
 
 enum { GROUP_SIZE = 256, LAYERS = 1000 };
-#define NEUTRAL 1e-3 /* e */
 
 typedef struct {
     hy_atoms *atoms;
@@ -45,52 +44,6 @@ static const char *unsupported(const hy_system *system)
     return NULL;
 }
 
-/* Fills in the links of the block's first molecule. `order` and `parent` are working memory. */
-static hy_status link_molecule(const hy_molecule_type *molecule, int state, bool in_slab,
-                               int *order, int *parent, hy_dipole_link *links, hy_error *err)
-{
-    HY_TRY(hy_molecule_tree(molecule, order, parent, err));
-    for (int i = molecule->atom_count - 1; i >= 0; i--) {
-        const int atom = order[i];
-
-        links[atom].parent = parent[atom];
-        links[atom].own_charge =
-            (float)(state == 0 ? molecule->atoms[atom].charge : molecule->atoms[atom].charge_b);
-        links[atom].charge += links[atom].own_charge;
-        if (parent[atom] != atom)
-            links[parent[atom]].charge += links[atom].charge;
-        else if (fabsf(links[atom].charge) < NEUTRAL)
-            links[atom].charge = 0;
-        else if (!in_slab) /* The energy would jump whenever it crossed the box's boundary. */
-            return hy_fail(err, HY_UNSUPPORTED,
-                           "not implemented: epsilon-surface with a charged molecule, such as %s",
-                           molecule->name);
-    }
-    return HY_OK;
-}
-
-static hy_status link_molecules(const hy_topology *top, int state, bool in_slab,
-                                hy_dipole_link *links, hy_error *err)
-{
-    int *work = NULL;
-    hy_status status = HY_NEW(&work, (size_t)2 * top->atom_count, err);
-
-    for (int b = 0; b < top->block_count && status == HY_OK; b++) {
-        const hy_molecule_block *block = &top->blocks[b];
-        const hy_molecule_type *molecule = &top->molecule_types[block->type];
-        const int size = molecule->atom_count;
-        hy_dipole_link *first = links + block->first_atom;
-
-        if (block->molecule_count > 0)
-            status = link_molecule(molecule, state, in_slab, work, work + size, first, err);
-        for (int i = block->molecule_count * size - 1; i >= 0; i--)
-            first[i] = (hy_dipole_link){block->first_atom + i - i % size + first[i % size].parent,
-                                        first[i % size].charge, first[i % size].own_charge};
-    }
-    free(work);
-    return status;
-}
-
 static hy_status upload_links(hy_dipole *dipole, const hy_system *system, hy_error *err)
 {
     const hy_topology *top = &system->topology;
@@ -102,7 +55,7 @@ static hy_status upload_links(hy_dipole *dipole, const hy_system *system, hy_err
         hy_dipole_link *own = links + (size_t)state * top->atom_count;
         double charge = 0;
 
-        status = link_molecules(top, state, !has_surface(system), own, err);
+        status = hy_link_molecules(top, state, !has_surface(system), own, err);
         for (int i = 0; i < top->atom_count; i++)
             charge += own[i].parent == i ? own[i].charge : 0;
         dipole->settings.net_charge[state] = (float)charge;

@@ -1,2 +1,2 @@
-target_sources(hy_md PRIVATE field.c)
+target_sources(hy_md PRIVATE energy.c field.c)
 hy_portable_kernels(hy_md field.cl)

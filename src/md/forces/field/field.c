@@ -1,7 +1,5 @@
 #include "md/forces/field/field.h"
 
-#include "md/forces/field/wave.h"
-
 #include "base/alloc.h"
 #include "base/units.h"
 #include "md/domain/lambda_source.h"
@@ -18,7 +16,7 @@ typedef struct {
     hy_kernel *kernel;
 } hy_field;
 
-static hy_wave wave_of(hy_electric_field in)
+hy_wave hy_wave_of(hy_electric_field in)
 {
     const bool pulsed = in.sigma > 0;
 
@@ -59,7 +57,7 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
     hy_field *field = self;
 
     field->atoms = setup->atoms;
-    field->waves = (hy_waves){wave_of(in[0]), wave_of(in[1]), wave_of(in[2]),
+    field->waves = (hy_waves){hy_wave_of(in[0]), hy_wave_of(in[1]), hy_wave_of(in[2]),
                               .dt = setup->system->protocol.dt};
     field->lambdas = hy_find_lambdas(setup, hy_find_perturbations(setup->system).charged);
     if (field->lambdas.table.mem)

@@ -1,0 +1,12 @@
+/* Makes the trees of link.h. */
+#ifndef HY_MD_DIPOLE_LINKS_H
+#define HY_MD_DIPOLE_LINKS_H
+
+#include "md/forces/dipole/link.h"
+#include "system/topology.h"
+
+/* Fills in a zeroed link for each atom, with the charges of state A (0) or B (1). */
+hy_status hy_link_molecules(const hy_topology *top, int state, bool takes_ions,
+                            hy_dipole_link *links, hy_error *err);
+
+#endif
