@@ -74,8 +74,10 @@ HY_INLINE hy_vec3 gathering_point(int g, HY_GLOBAL const hy_group *groups, int f
         HY_GLOBAL const hy_vec3 *centres, HY_GLOBAL hy_vec3 *found, HY_GLOBAL hy_vec3 *remainders, \
         HY_GLOBAL hy_cylinder *cylinders, HY_GLOBAL hy_float2 *waves
 
-/* Returns the centre, and sets the weights of the cosine and the sine in an atom's force. That is
- * GROMACS's force: the gradient of the centre times `spread`, which is 1 for a thin group. */
+/* Returns the centre, and sets the weights of the cosine and the sine in an atom's force. As in
+ * GROMACS, that is the gradient of the centre times `spread`: the mean of cos^2 over that of cos,
+ * with angles from the centre. GROMACS halves the mixed term, so its factor varies with the slab's
+ * place. */
 HY_INLINE hy_vec3 cosine_centre(hy_box box, int axis, const double *sum, HY_GLOBAL hy_float2 *wave)
 {
     const double c = sum[0];
@@ -84,7 +86,7 @@ HY_INLINE hy_vec3 cosine_centre(hy_box box, int axis, const double *sum, HY_GLOB
     const double angle = atan2(s, c);
     const float along = (float)((angle / (2 * HY_PI) + (angle < 0)) * edge_along(box, axis));
     const double spread =
-        (sum[2] * c * c + sum[3] * c * s + sum[4] * s * s) / (size2 * sqrt(size2));
+        (sum[2] * c * c + 2 * sum[3] * c * s + sum[4] * s * s) / (size2 * sqrt(size2));
     const double scale = size2 > 0 ? spread / size2 : 0;
 
     *wave = hy_make_float2((float)(scale * c), (float)(scale * s));
