@@ -86,38 +86,40 @@ void hy_put_wrapped(hy_encoder *out, int number, size_t width)
     hy_put_number(out, number % (int)powers_of_ten[width - (number < 0)], width, 0);
 }
 
-void hy_put_position(hy_encoder *out, const float x[3], size_t width, int decimals, int atom)
-{
-    for (int d = 0; d < 3 && out->status == HY_OK; d++)
-        if (!hy_put_number(out, x[d], width, decimals))
-            out->status = hy_fail(out->err, HY_INVALID,
-                                  "the position of atom %d, %g, does not fit the file's columns",
-                                  atom + 1, x[d]);
-}
-
-static bool fits(double value, size_t width, int decimals)
+size_t hy_number_width(double value, int decimals)
 {
     char text[LONGEST_NUMBER];
     char *end = text + sizeof text;
 
-    return fabs(value) < largest_number &&
-           (size_t)(end - format_backwards(end, value, decimals)) <= width;
+    return fabs(value) < largest_number ? (size_t)(end - format_backwards(end, value, decimals))
+                                        : LONGEST_NUMBER;
+}
+
+bool hy_put_within(hy_encoder *out, double value, size_t width, int decimals)
+{
+    while (decimals > 0 && hy_number_width(value, decimals) > width)
+        decimals--;
+    return hy_number_width(value, decimals) <= width && hy_put_number(out, value, width, decimals);
+}
+
+void hy_put_position(hy_encoder *out, const float x[3], size_t width, int decimals, int atom)
+{
+    for (int d = 0; d < 3 && out->status == HY_OK; d++)
+        if (!hy_put_within(out, x[d], width, decimals))
+            out->status = hy_fail(out->err, HY_INVALID,
+                                  "the position of atom %d, %g, does not fit the file's columns",
+                                  atom + 1, x[d]);
 }
 
 void hy_put_velocity(hy_encoder *out, const float v[3], size_t width, int decimals, int atom)
 {
     for (int d = 0; d < 3 && out->status == HY_OK; d++) {
         char text[LONGEST_NUMBER];
-        int kept = decimals;
 
-        while (kept > 0 && !fits(v[d], width, kept))
-            kept--;
         if (!isfinite(v[d])) {
             out->status =
                 hy_fail(out->err, HY_INVALID, "the velocity of atom %d is not finite", atom + 1);
-        } else if (fits(v[d], width, kept)) {
-            hy_put_number(out, v[d], width, kept);
-        } else {
+        } else if (!hy_put_within(out, v[d], width, decimals)) {
             snprintf(text, sizeof text, "%.0e", v[d]);
             hy_put_right(out, text, width);
         }

@@ -18,11 +18,16 @@ void hy_put_line(hy_encoder *out, const char *text);
 
 /* As "%*.*f", with up to nine decimals. Returns whether the number fits in `width`. */
 bool hy_put_number(hy_encoder *out, double value, size_t width, int decimals);
+/* How many columns that takes. */
+size_t hy_number_width(double value, int decimals);
+/* With fewer decimals if it is too wide. Returns false, and writes nothing, if that is not enough.
+ */
+bool hy_put_within(hy_encoder *out, double value, size_t width, int decimals);
 
 /* The last digits of an atom's or a residue's number, as many as fit in `width`. */
 void hy_put_wrapped(hy_encoder *out, int number, size_t width);
 
-/* Fails, naming the atom, if a component does not fit. */
+/* As hy_put_within. Fails, naming the atom, if a component does not fit. */
 void hy_put_position(hy_encoder *out, const float x[3], size_t width, int decimals, int atom);
 
 /* A component that is too wide gets fewer decimals, or an exponent: readers cut the columns apart

@@ -37,7 +37,7 @@ static void put_cell(hy_encoder *pdb, const float box[3][3])
     hy_put_line(pdb, "REMARK    THIS IS A SIMULATION BOX");
     hy_put_text(pdb, "CRYST1");
     for (int d = 0; d < 3; d++)
-        fits &= hy_put_number(pdb, 10 * sqrt(dot(box[d], box[d])), 9, 3);
+        fits &= hy_put_within(pdb, 10 * sqrt(dot(box[d], box[d])), 9, 3);
     for (int d = 0; d < 3; d++) {
         const float *a = box[(d + 1) % 3], *b = box[(d + 2) % 3];
         const double lengths = sqrt(dot(a, a) * dot(b, b));

@@ -20,7 +20,7 @@ static void test_written_as_by_gromacs(void **state)
         expect_same_bytes(&file, paths[i]);
         file.size = 0;
     }
-    tpr->x[2][1] = -100;
+    tpr->x[2][1] = -1e6F;
     HY_EXPECT_ERROR(hy_structure_encode("a.PDB", &frame, &tpr->topology, &file, &err),
                     "position of atom 3");
     HY_EXPECT_ERROR(hy_structure_encode("a.esp", &frame, &tpr->topology, &file, &err), "only .gro");

@@ -89,7 +89,7 @@ static void test_values_that_do_not_fit(void **state)
 {
     hy_tpr *tpr = load_tpr(FIXTURE("2026.tpr"));
     const hy_frame frame = {.atom_count = FIXTURE_ATOMS, .x = tpr->x, .v = tpr->v};
-    const float values[] = {NAN, -INFINITY, 6e5F};
+    const float values[] = {NAN, -INFINITY, 2e9F};
     hy_bytes out = {0};
 
     (void)state;
