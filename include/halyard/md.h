@@ -28,6 +28,12 @@ HY_API const char *hy_version(void);
  * there is. cpu_threads is for the CPU; 0 takes every core. On failure *out is NULL. */
 HY_API hy_status hy_simulation_open(const char *tpr_path, const char *device, int cpu_threads,
                                     hy_simulation **out, hy_error *err);
+/* The same, with the files that mdrun takes beside the input. `files` has pairs of an option ("ei",
+ * "tableb", "table" or "awh") and a file's name, and ends with NULL. "tableb" may be repeated. A
+ * file that the input has no use for is an error. */
+HY_API hy_status hy_simulation_open_with(const char *tpr_path, const char *const *files,
+                                         const char *device, int cpu_threads, hy_simulation **out,
+                                         hy_error *err);
 /* Accepts NULL. */
 HY_API void hy_simulation_close(hy_simulation *simulation);
 

@@ -50,7 +50,7 @@ class ForceCall(ctypes.Structure):
 
 # Those that return a status, without their last parameter, the hy_error.
 _FALLIBLE: dict[str, list[Any]] = {
-    "hy_simulation_open": [c_char_p, c_char_p, c_int, POINTER(c_void_p)],
+    "hy_simulation_open_with": [c_char_p, POINTER(c_char_p), c_char_p, c_int, POINTER(c_void_p)],
     "hy_simulation_create": [*[c_void_p] * 4, c_char_p, c_int, POINTER(c_void_p)],
     "hy_simulation_advance": [c_void_p, c_int64],
     "hy_simulation_minimise": [c_void_p, c_double, c_int64, POINTER(c_double)],

@@ -1,11 +1,12 @@
 """A simulation on one device: hy_simulation of halyard/md.h."""
 
 import itertools
+import os
 import threading
 import warnings
 import weakref
-from collections.abc import Callable, Mapping
-from ctypes import c_double, c_void_p
+from collections.abc import Callable, Iterable, Mapping
+from ctypes import c_char_p, c_double, c_void_p
 from typing import Any, NoReturn
 
 import numpy as np
@@ -28,15 +29,29 @@ class Simulation:
 
     `device` is "cpu", "cuda[:N]" or "opencl[:N]", or None for the best there is. `threads` is for
     the CPU, and 0 takes every core. With `tune_pme`, steps take a faster splitting of PME that is
-    as accurate as the input's. Arrays that it returns are copies.
+    as accurate as the input's. `ei`, `tableb`, `table` and `awh` are mdrun's files of those names.
+    Arrays that it returns are copies.
     """
 
     options: dict[str, Option]  # The .mdp options of a system that was built, not read.
 
     def __init__(
-        self, tpr: PathName, device: str | None = None, *, threads: int = 0, tune_pme: bool = True
+        self,
+        tpr: PathName,
+        device: str | None = None,
+        *,
+        threads: int = 0,
+        tune_pme: bool = True,
+        ei: PathName | None = None,
+        tableb: Iterable[PathName] = (),
+        table: PathName | None = None,
+        awh: PathName | None = None,
     ) -> None:
-        self._start(library.hy_simulation_open, [text(tpr)], device, threads, tune_pme)
+        tables = [tableb] if isinstance(tableb, str | os.PathLike) else tableb
+        named = [("ei", ei), ("table", table), ("awh", awh), *(("tableb", t) for t in tables)]
+        words = [text(word) for flag, name in named if name is not None for word in (flag, name)]
+        files = (c_char_p * (len(words) + 1))(*words)
+        self._start(library.hy_simulation_open_with, [text(tpr), files], device, threads, tune_pme)
 
     @classmethod
     def from_builder(

@@ -252,8 +252,7 @@ static hy_status interpret(hy_mdrun_request *request, const hy_command_line *lin
     options->pin_stride = (int)HY_MAX(typed->pin_stride, 1);
     options->inputs.bonded_tables = typed->bonded_tables.words;
     options->inputs.bonded_table_count = typed->bonded_tables.count;
-    if (!options->inputs.table || !*options->inputs.table)
-        options->inputs.table = typed->common_name;
+    options->inputs.common_name = typed->common_name;
     options->directories = typed->directories.words;
     options->directory_count = typed->directories.count;
     options->solute = typed->solute.words;

@@ -75,7 +75,8 @@ static hy_status read_wall_tables(hy_system *system, const hy_input_files *files
     const hy_wall_options *walls = &system->hamiltonian.walls;
     const hy_groups *groups = &system->topology.groups[HY_GROUPS_ENERGY];
     const int of_atoms = walls->type == HY_WALL_TABLE ? groups->count - walls->count : 0;
-    const char *base = files->table ? files->table : "table";
+    const char *usual = files->common_name ? files->common_name : "table";
+    const char *base = files->table && *files->table ? files->table : usual;
     const int length = (int)(strlen(base) - (ends_with(base, ".xvg") ? strlen(".xvg") : 0));
 
     for (int i = 0; i < of_atoms * walls->count; i++) {
@@ -92,21 +93,32 @@ static hy_status read_wall_tables(hy_system *system, const hy_input_files *files
     return HY_OK;
 }
 
+typedef struct {
+    char text[32];
+} table_name;
+
+static table_name usual_name(const hy_table *table)
+{
+    table_name name;
+
+    (void)snprintf(name.text, sizeof name.text, "table_%c%d.xvg", "bad"[table->use],
+                   table -> number);
+    return name;
+}
+
 static hy_status read_bonded_table(hy_system *system, const hy_input_files *files,
                                    const hy_parameters *parameters, hy_error *err)
 {
     const hy_table table = {.use = hy_table_use_of(parameters->kind),
                             .number = (int)parameters->p[1]};
     const char *name = NULL;
-    char usual[32];
+    const table_name usual = usual_name(&table);
+    const char *ending = strchr(usual.text, '_');
 
     for (int i = 0; i < system->hamiltonian.table_count; i++)
         if (system->hamiltonian.tables[i].use == table.use &&
             system->hamiltonian.tables[i].number == table.number)
             return HY_OK;
-    (void)snprintf(usual, sizeof usual, "table_%c%d.xvg", "bad"[table.use], table.number);
-    const char *ending = strchr(usual, '_');
-
     for (int i = 0; i < files->bonded_table_count; i++) {
         if (!ends_with(files->bonded_tables[i], ending))
             continue;
@@ -118,7 +130,7 @@ static hy_status read_bonded_table(hy_system *system, const hy_input_files *file
     if (!name && !files->finds_bonded_tables)
         return hy_fail(err, HY_INVALID, "the %s need a file after -tableb whose name ends in %s",
                        hy_interactions[parameters->kind].name, ending);
-    return add_table(system, files, name ? name : usual, table, err);
+    return add_table(system, files, name ? name : usual.text, table, err);
 }
 
 static hy_status read_tables_of_lists(hy_system *system, const hy_input_files *files,
@@ -174,4 +186,30 @@ hy_status hy_import_files(hy_system *system, const hy_input_files *files, hy_err
     HY_TRY(read_awh_tables(system, files, err));
     HY_TRY(read_wall_tables(system, files, err));
     return read_bonded_tables(system, files, err);
+}
+
+static bool reads_bonded_table(const hy_hamiltonian *h, const char *name)
+{
+    for (int i = 0; i < h->table_count; i++)
+        if (h->tables[i].use < HY_TABLE_OF_WALL_DISPERSION &&
+            ends_with(name, strchr(usual_name(&h->tables[i]).text, '_')))
+            return true;
+    return false;
+}
+
+const char *hy_unused_input_file(const hy_system *system, const hy_input_files *files, int index)
+{
+    const hy_hamiltonian *h = &system->hamiltonian;
+    bool has_user_data = false;
+
+    for (int i = 0; i < files->bonded_table_count; i++)
+        if (!reads_bonded_table(h, files->bonded_tables[i]) && index-- == 0)
+            return files->bonded_tables[i];
+    if (files->table && (h->walls.count == 0 || h->walls.type != HY_WALL_TABLE) && index-- == 0)
+        return *files->table ? files->table : "-table";
+    for (int b = 0; b < h->awh.bias_count; b++)
+        has_user_data |= h->awh.biases[b].has_user_data;
+    if (files->awh && !has_user_data && index == 0)
+        return *files->awh ? files->awh : "-awh";
+    return NULL;
 }

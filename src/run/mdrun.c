@@ -125,7 +125,7 @@ static hy_status run_all(const hy_run_options *options, hy_error *err)
     hy_status status = hy_placement_create(options, &ranks, &member.placement, err);
 
     if (status == HY_OK && several)
-        status = hy_team_create(&ranks, options->exchange_interval > 0, &member.team, err);
+        status = hy_team_create(&ranks, options, &member.team, err);
     if (status == HY_OK)
         status = several ? run_side_by_side(&member, &ranks, err) : hy_run_member(&member, err);
     hy_team_destroy(member.team);

@@ -120,6 +120,15 @@ static hy_status start_engine(hy_run *run, hy_error *err)
     return hy_frames_create(run, &run->frames, err);
 }
 
+static void say_unused_files(hy_run *run)
+{
+    const char *name;
+
+    for (int i = 0; (name = hy_unused_input_file(run->system, &run->options->inputs, i)); i++)
+        hy_run_say(run, HY_SAY_WARNING, "Ignoring %s: %s has no use for that table.", name,
+                   run->path[HY_FILE_TPR].text);
+}
+
 /* No file is touched until all else has been checked. */
 static hy_status start(hy_run *run, hy_error *err)
 {
@@ -139,6 +148,7 @@ static hy_status start(hy_run *run, hy_error *err)
     HY_TRY(start_engine(run, err));
     HY_TRY(hy_files_open(run, err));
     HY_TRY(hy_plumed_start(run, err));
+    say_unused_files(run);
     hy_introduction_say_notes(run);
     hy_walkers_say(run);
     if (run->options->solute)

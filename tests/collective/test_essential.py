@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from catalogue import make_input, needs_gromacs
 from gromacs import gmx_mdrun
-from harness import Case
+from harness import HALYARD, Case
 from outputs import read_edr, read_gro, read_xvg
 from vectors import Vector, add, cross, dot, forces_of, frames_of, mean, sub, times, turned, unit
 
@@ -118,6 +118,14 @@ class Essential(Case):
             times(m**0.5, sub(p, q)) for m, p, q in zip(MASSES, x, self.reference, strict=True)
         ]
         return [dot(flat(weighted), v) for v in self.vectors]
+
+    def test_check_reads_the_file(self) -> None:
+        self.make()
+        self.write(self.group(CONSTRAINTS, ends="TARGET"))
+        command = [HALYARD, "check", "md.tpr", "-ei", "sam.edi"]
+        self.assertIn("md.tpr: runs", self.execute(command))
+        self.make("integrator steep")
+        self.assertIn("-ei in a minimisation", self.execute(command, status=1))
 
     def test_constraints_hold_in_the_trajectory(self) -> None:
         self.make("integrator sd; box 2.4 2.4 2.4 0 0 0.5 0 0.5 0.5")

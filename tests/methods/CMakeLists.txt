@@ -1,4 +1,4 @@
-foreach(method density flow insertion tables)
+foreach(method density flow insertion limits tables)
   hy_python_test(methods_${method} test_${method})
 endforeach()
 foreach(kernels density cosine deform insertion)

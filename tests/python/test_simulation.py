@@ -32,6 +32,13 @@ class State(Case):
             ends.append(stepped.velocities)
         self.assertFalse(np.array_equal(ends[0], ends[1]))
 
+    def test_files_beside_the_input(self) -> None:
+        tpr = INPUTS / "peptide.tpr"
+        with self.assertRaisesRegex(halyard.Error, "none.edi"):
+            halyard.Simulation(tpr, ei="none.edi", **ON)
+        with self.assertRaisesRegex(halyard.InvalidError, "no use for a_b0.xvg"):
+            halyard.Simulation(tpr, tableb=["a_b0.xvg"], **ON)
+
     def test_readings_have_the_inputs_own_splitting(self) -> None:
         tuned, plain = peptide(), halyard.Simulation(INPUTS / "peptide.tpr", tune_pme=False, **ON)
         tuned.step(20)

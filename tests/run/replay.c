@@ -124,7 +124,7 @@ static hy_status compare(hy_device *dev, const char *path, bool *used, hy_error 
 {
     outcome out[VARIANTS] = {0};
     hy_system *system = NULL;
-    hy_status status = hy_read_input_in_place(path, &system, err);
+    hy_status status = hy_read_input_in_place(path, (hy_input_files){0}, &system, err);
 
     for (variant how = 0; how < VARIANTS && status == HY_OK; how++)
         status = run(dev, system, how, &out[how], err);

@@ -4,7 +4,7 @@ import os
 import shutil
 
 from harness import INPUTS, DefaultCase
-from outputs import read_edr
+from outputs import read_edr, read_xtc
 
 
 class KeepingCase(DefaultCase):
@@ -54,6 +54,22 @@ class Checkpoints(KeepingCase):
         self.mdrun("-deffnm md -nsteps 200 -cpt 0 -cpnum")
         self.mdrun("-deffnm md -nsteps 50 -cpi md_step100.cpt")
         self.assertIn("md.cpt at step 150", self.mdrun("-deffnm md -nsteps 0 -cpi"))
+
+    def test_an_older_checkpoint_loses_no_results(self) -> None:
+        for _ in range(2):
+            self.mdrun("-deffnm md -nsteps 500 -cpi")
+        self.assertEqual([name for name in self.names() if "#" in name], ["#md.gro.1#"])
+        before = self.contents()
+        self.mdrun("-deffnm md -nsteps 50 -cpi md_prev.cpt")
+        self.assertEqual(self.steps()[-1], 550)
+        self.assert_kept(before, "md.edr", "md.log", "md.cpt")
+        later = read_xtc(self.folder / "#md.xtc.1#")
+        self.assertEqual((later[0][0], later[-1][0]), (500, 1000))
+        for kind in ("xtc", "trr"):
+            now, cut = (self.contents()[name] for name in (f"md.{kind}", f"#md.{kind}.1#"))
+            self.assertEqual(
+                now[: len(before[f"md.{kind}"]) - len(cut)] + cut, before[f"md.{kind}"]
+            )
 
     def test_a_missing_checkpoint_is_no_reason_to_start_again(self) -> None:
         self.mdrun("-deffnm md -nsteps 100 -cpt 0")
@@ -141,6 +157,20 @@ class Clashes(KeepingCase):
             link(self.folder / "old.cpt", self.folder / "md.cpt.tmp")
             self.mdrun("-deffnm md -nsteps 50 -nobackup")
             self.assertLessEqual(before.items(), self.contents().items())
+
+    def test_appending_leaves_hard_links_alone(self) -> None:
+        """As in a copy by cp -al. A symbolic link is followed."""
+        self.mdrun("-deffnm md -nsteps 100")
+        (self.folder / "md.xtc").rename(self.folder / "far.xtc")
+        os.symlink("far.xtc", self.folder / "md.xtc")
+        for name in ("md.log", "md.edr", "md.trr", "far.xtc", "md.cpt"):
+            os.link(self.folder / name, self.folder / f"old-{name}")
+        before = {name: data for name, data in self.contents().items() if "old-" in name}
+        self.mdrun("-deffnm md -nsteps 100 -cpi")
+        self.assertLessEqual(before.items(), self.contents().items())
+        self.mdrun("-s md -deffnm whole -nsteps 200")
+        self.assert_same_outputs("md", "whole")
+        self.assert_same_outputs("far", "whole", "xtc")
 
     def test_outputs_may_be_thrown_away(self) -> None:
         for name in ("md.trr", "md.xtc"):

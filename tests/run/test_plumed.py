@@ -85,6 +85,25 @@ class Forces(PlumedCase):
             error = max(abs(f - 0.75 * g) for f, g in zip(a["f"], b["f"], strict=True))
             self.assertLess(error, 0.1)
 
+    def test_the_virial_beside_a_bias_on_the_energy(self) -> None:
+        """A force along y between atoms 6 and 10 has a virial that is not symmetric."""
+        make_input(self.folder, EVERY_STEP)
+        self.mdrun("-s md -deffnm plain -nsteps 0")
+        plain = read_edr(self.folder / "plain.edr").frames[0]
+        x = read_trr(self.folder / "plain.trr")[0][1]["x"]
+        self.write("d: DISTANCE ATOMS=6,10 COMPONENTS\nRESTRAINT ARG=d.y AT=0 SLOPE=900\n")
+        self.mdrun(f"{RUN} -nsteps 0")
+        alone = read_edr(self.folder / "md.edr").frames[0]
+        added = {term: alone[term] - plain[term] for term in ("Vir-XY", "Vir-YX")}
+        self.assertAlmostEqual(sum(added.values()), 450 * (x[27] - x[15]), delta=0.01)
+        bias = self.text("plumed.dat") + "e: ENERGY\nRESTRAINT ARG=e AT=0 SLOPE=-0.25\n"
+        for every_atom in ("", "g: GYRATION ATOMS=@mdatoms\nPRINT ARG=g FILE=COLVAR"):
+            self.write(bias + every_atom)
+            self.mdrun(f"{RUN} -nsteps 0")
+            ours = read_edr(self.folder / "md.edr").frames[0]
+            for term, value in added.items():
+                self.assertAlmostEqual(ours[term], 0.75 * plain[term] + value, delta=0.01)
+
     def test_a_rerun_gives_the_same_rows(self) -> None:
         self.write(METAD + "LABEL=m\nPRINT ARG=d,m.bias STRIDE=5 FILE=COLVAR")
         make_input(self.folder, "nstxout 5")
@@ -116,6 +135,16 @@ class Running(PlumedCase):
         self.assertIn("after step 35", self.mdrun(f"{RUN} -cpi -nsteps 30"))
         self.assertEqual(self.text("HILLS"), lost)
         self.assertTrue(lost.endswith(self.text("#HILLS.1#")))
+
+    def test_hills_that_others_may_read_stay(self) -> None:
+        self.write(f"{METAD} WALKERS_N=2 WALKERS_ID=0 WALKERS_DIR=.\nPRINT ARG=d FILE=COLVAR")
+        self.mdrun(f"{RUN} -nsteps 10")
+        self.write(self.text("HILLS.0"), "HILLS.1")
+        os.link(self.folder / "HILLS.0", self.folder / "copy")
+        self.mdrun(f"{RUN} -cpi -nsteps 10 -noconfout")
+        self.assertIn("HILLS.0 keeps its hills", self.mdrun(f"{RUN} -cpi -nsteps 0"))
+        rows = [len(read_xvg(self.folder / name)) for name in ("copy", "HILLS.0", "COLVAR")]
+        self.assertEqual(rows, [1, 2, 12])
 
     def test_plumed_can_stop_the_run(self) -> None:
         self.write("t: TIME\nCOMMITTOR ARG=t STRIDE=13 BASIN_LL1=1e-6 BASIN_UL1=9")
@@ -174,6 +203,7 @@ class Ensembles(PlumedCase):
         walkers = "WALKERS_N=2 WALKERS_ID=@replicas:0,1 WALKERS_DIR=.. WALKERS_RSTRIDE=10"
         self.write(f"{METAD} {walkers}")
         self.mdrun(f"{self.SHARED} -nsteps 50")
+        self.mdrun(f"{self.SHARED} -nsteps 30 -cpi -noconfout")  # As if it had crashed.
         self.mdrun(f"{self.SHARED} -nsteps 50 -cpi")
         for walker, name in enumerate("ab"):
             self.assertEqual(self.steps(f"HILLS.{walker}"), list(range(10, 101, 10)))

@@ -27,14 +27,15 @@ hy_status hy_read_run_input(const char *path, const hy_input_files *files, hy_sy
     return status;
 }
 
-hy_status hy_read_input_in_place(const char *path, hy_system **out, hy_error *err)
+hy_status hy_read_input_in_place(const char *path, hy_input_files named, hy_system **out,
+                                 hy_error *err)
 {
     hy_path directory;
 
     HY_TRY(hy_path_directory(&directory, path, err));
-    return hy_read_run_input(
-        path, &(hy_input_files){.directory = directory.text, .finds_bonded_tables = true}, out,
-        err);
+    named.directory = directory.text;
+    named.finds_bonded_tables = true;
+    return hy_read_run_input(path, &named, out, err);
 }
 
 hy_status hy_state_set_box(hy_md_state *state, const hy_system *system, const float box[3][3],

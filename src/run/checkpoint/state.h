@@ -11,8 +11,10 @@
 hy_status hy_read_run_input(const char *path, const hy_input_files *files, hy_system **out,
                             hy_error *err);
 
-/* The same, with the files that are beside the run input under their usual names. */
-hy_status hy_read_input_in_place(const char *path, hy_system **out, hy_error *err);
+/* The same, with the files that are beside the run input under their usual names. `named` may
+ * give other names, which are relative to that directory too. */
+hy_status hy_read_input_in_place(const char *path, hy_input_files named, hy_system **out,
+                                 hy_error *err);
 
 /* Checks the box, and makes its shape the one that pressure coupling preserves. */
 hy_status hy_state_set_box(hy_md_state *state, const hy_system *system, const float box[3][3],

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -178,4 +179,63 @@ hy_status hy_disk_commit_draft(const char *path, const char *target, const char 
     if (rename(draft.text, target) != 0)
         return hy_fail_io(err, target, "write");
     return sync_directory(target, err);
+}
+
+static hy_status copy_open_file(int from, off_t first, const char *path, hy_error *err)
+{
+    struct stat source;
+    ssize_t sent;
+
+    if (fstat(from, &source) != 0)
+        return hy_fail_io(err, path, "write");
+    const int to = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, source.st_mode & 0777);
+
+    if (to < 0)
+        return hy_fail_io(err, path, "create");
+    while ((sent = sendfile(to, from, &first, 1 << 30)) > 0 || (sent < 0 && errno == EINTR))
+        continue;
+    const hy_status status =
+        sent < 0 ? hy_fail_io(err, path, "write") : hy_disk_sync(to, path, err);
+
+    close(to);
+    if (status != HY_OK)
+        unlink(path);
+    return status;
+}
+
+/* Makes a file of the bytes from `first` on, and leaves nothing if it fails. */
+static hy_status copy_file(const char *from, int64_t first, const char *to, hy_error *err)
+{
+    const int descriptor = open(from, O_RDONLY | O_CLOEXEC);
+
+    if (descriptor < 0)
+        return hy_fail_io(err, from, "read");
+    const hy_status status = copy_open_file(descriptor, first, to, err);
+
+    close(descriptor);
+    return status;
+}
+
+hy_status hy_disk_back_up_from(const char *path, int64_t first, hy_path *backup, hy_error *err)
+{
+    HY_TRY(hy_disk_backup_name(path, HY_ANY_NUMBER_OF_BACKUPS, backup, err));
+    HY_TRY(copy_file(path, first, backup->text, err));
+    return sync_directory(path, err);
+}
+
+hy_status hy_disk_unshare(const char *path, bool *replaced, hy_error *err)
+{
+    char target[PATH_MAX]; /* A symbolic link goes on pointing to it. */
+    struct stat file;
+    hy_path draft;
+
+    *replaced = stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_nlink > 1;
+    if (!*replaced)
+        return HY_OK;
+    if (!realpath(path, target))
+        return hy_fail_io(err, path, "find");
+    HY_TRY(hy_disk_draft_name(target, &draft, err));
+    unlink(draft.text);
+    HY_TRY(copy_file(target, 0, draft.text, err));
+    return hy_disk_commit_draft(target, target, NULL, err);
 }

@@ -36,6 +36,11 @@ hy_status hy_disk_sync(int descriptor, const char *path, hy_error *err);
  */
 hy_status hy_disk_backup_name(const char *path, int max_backups, hy_path *backup, hy_error *err);
 
+/* Keeps the file's bytes from `first` on under the first free name of that form. */
+hy_status hy_disk_back_up_from(const char *path, int64_t first, hy_path *backup, hy_error *err);
+/* If the file has other hard links, gives this name a copy of its own, and sets *replaced. */
+hy_status hy_disk_unshare(const char *path, bool *replaced, hy_error *err);
+
 /* For hy_disk_backup_name, once a run is under way: too many backups must not end it then. */
 enum { HY_ANY_NUMBER_OF_BACKUPS = INT_MAX };
 

@@ -7,15 +7,14 @@
 
 _Static_assert(2 * HY_MAX_SIMULATIONS <= HY_MAX_TRANSFERS, "each simulation sends and receives");
 
-enum { MEETINGS_AT_START = 2 };
-
 struct hy_team {
     const hy_ranks *ranks;
     bool in_step;
+    int meetings_at_start;
     pthread_barrier_t barrier;
     /* Each member writes its own element of these. */
     hy_team_report posted[HY_MAX_SIMULATIONS];
-    int meetings[HY_MAX_SIMULATIONS]; /* Up to MEETINGS_AT_START. */
+    int meetings[HY_MAX_SIMULATIONS]; /* Up to meetings_at_start. */
     void *outgoing[HY_MAX_SIMULATIONS], *incoming[HY_MAX_SIMULATIONS];
     /* One thread writes these, between two barriers. */
     hy_team_report all[HY_MAX_SIMULATIONS];
@@ -23,11 +22,13 @@ struct hy_team {
     hy_transfer transfers[2 * HY_MAX_SIMULATIONS];
 };
 
-hy_status hy_team_create(const hy_ranks *ranks, bool in_step, hy_team **out, hy_error *err)
+hy_status hy_team_create(const hy_ranks *ranks, const hy_run_options *options, hy_team **out,
+                         hy_error *err)
 {
     HY_TRY(HY_NEW(out, 1, err));
     (*out)->ranks = ranks;
-    (*out)->in_step = in_step;
+    (*out)->in_step = options->exchange_interval > 0;
+    (*out)->meetings_at_start = options->file[HY_FILE_PLUMED] ? 3 : 2;
     (*out)->first_failure = -1;
     pthread_barrier_init(&(*out)->barrier, NULL, (unsigned)ranks->count);
     return HY_OK;
@@ -59,7 +60,7 @@ hy_status hy_team_meet(hy_team *team, int member, const hy_team_report *mine,
                        const hy_team_report **all, hy_error *err)
 {
     team->posted[member] = *mine;
-    team->meetings[member] += team->meetings[member] < MEETINGS_AT_START;
+    team->meetings[member] += team->meetings[member] < team->meetings_at_start;
     pthread_barrier_wait(&team->barrier);
     if (member == team->ranks->first)
         gather_reports(team);
@@ -163,7 +164,7 @@ void hy_team_leave(hy_team *team, int member, bool failed)
     const hy_team_report last = {.failed = failed};
     const hy_team_report *all;
 
-    while (!team->in_step && team->meetings[member] < MEETINGS_AT_START)
+    while (!team->in_step && team->meetings[member] < team->meetings_at_start)
         hy_team_meet(team, member, &last, &all, NULL);
     if (team->in_step && team->first_failure < 0)
         hy_team_meet(team, member, &last, &all, NULL);

@@ -1,6 +1,7 @@
 /* How the simulations of an ensemble talk to each other, across threads and ranks alike. Replicas
  * and walkers are in step: all make the same calls in the same order, until one of them fails.
- * Independent simulations meet twice as they start, and go on whoever has failed. */
+ * Independent simulations meet twice as they start, or with PLUMED three times, and go on whoever
+ * has failed. */
 #ifndef HY_RUN_TEAM_H
 #define HY_RUN_TEAM_H
 
@@ -61,7 +62,8 @@ typedef struct {
     };
 } hy_team_report;
 
-hy_status hy_team_create(const hy_ranks *ranks, bool in_step, hy_team **out, hy_error *err);
+hy_status hy_team_create(const hy_ranks *ranks, const hy_run_options *options, hy_team **out,
+                         hy_error *err);
 void hy_team_destroy(hy_team *team);
 
 /* *all has every member's report, until this member's next call. Fails if a replica has failed. */

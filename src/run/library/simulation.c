@@ -84,13 +84,63 @@ static hy_status start_or_close(hy_status status, const char *device, int cpu_th
     return status;
 }
 
+/* `tables` has room for a name from each pair. */
+static hy_status name_files(const char *const *pairs, const char **tables, hy_input_files *files,
+                            hy_error *err)
+{
+    for (; *pairs; pairs += 2) {
+        if (!pairs[1])
+            return hy_fail(err, HY_INVALID, "no file follows '%s'", pairs[0]);
+        if (strcmp(pairs[0], "ei") == 0)
+            files->essential = pairs[1];
+        else if (strcmp(pairs[0], "tableb") == 0)
+            tables[files->bonded_table_count++] = pairs[1];
+        else if (strcmp(pairs[0], "table") == 0)
+            files->table = pairs[1];
+        else if (strcmp(pairs[0], "awh") == 0)
+            files->awh = pairs[1];
+        else
+            return hy_fail(err, HY_INVALID, "'%s' is none of ei, tableb, table and awh", pairs[0]);
+    }
+    files->bonded_tables = tables;
+    return HY_OK;
+}
+
+static hy_status read_input(const char *path, const char *const *pairs, hy_system **out,
+                            hy_error *err)
+{
+    hy_input_files files = {0};
+    const char **tables = NULL;
+    size_t words = 0;
+
+    while (pairs[words])
+        words++;
+    HY_TRY(HY_NEW(&tables, words, err));
+    hy_status status = name_files(pairs, tables, &files, err);
+
+    if (status == HY_OK)
+        status = hy_read_run_input(path, &files, out, err);
+    if (status == HY_OK && hy_unused_input_file(*out, &files, 0))
+        status = hy_fail(err, HY_INVALID, "%s has no use for %s", path,
+                         hy_unused_input_file(*out, &files, 0));
+    free((void *)tables);
+    return status;
+}
+
+hy_status hy_simulation_open_with(const char *tpr_path, const char *const *files,
+                                  const char *device, int cpu_threads, hy_simulation **out,
+                                  hy_error *err)
+{
+    HY_TRY(HY_NEW(out, 1, err));
+    const hy_status status = read_input(tpr_path, files, &(*out)->system, err);
+
+    return start_or_close(status, device, cpu_threads, out, err);
+}
+
 hy_status hy_simulation_open(const char *tpr_path, const char *device, int cpu_threads,
                              hy_simulation **out, hy_error *err)
 {
-    HY_TRY(HY_NEW(out, 1, err));
-    const hy_status status = hy_read_run_input(tpr_path, NULL, &(*out)->system, err);
-
-    return start_or_close(status, device, cpu_threads, out, err);
+    return hy_simulation_open_with(tpr_path, (const char *[]){NULL}, device, cpu_threads, out, err);
 }
 
 hy_status hy_simulation_create(const hy_builder *builder, const float *positions,

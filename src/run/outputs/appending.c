@@ -144,3 +144,18 @@ hy_status hy_appending_check(hy_run *run, const hy_cpt_file *recorded[HY_GROWING
                        sums->term_count, run->terms.count);
     return hy_series_restore(run, sums, err);
 }
+
+bool hy_appending_goes_back(const hy_run *run, int64_t log_size)
+{
+    FILE *log = run->output[HY_FILE_LOG].stream;
+    char *line = NULL;
+    size_t room = 0;
+    bool found = false;
+
+    if (fseeko(log, log_size, SEEK_SET) != 0)
+        return false;
+    while (!found && getline(&line, &room, log) > 0)
+        found = strstr(line, "Writing checkpoint, step") != NULL;
+    free(line);
+    return found;
+}

@@ -10,4 +10,7 @@
 hy_status hy_appending_check(hy_run *run, const hy_cpt_file *recorded[HY_GROWING_FILES],
                              hy_error *err);
 
+/* Whether the open log tells of a checkpoint after the first `log_size` bytes. */
+bool hy_appending_goes_back(const hy_run *run, int64_t log_size);
+
 #endif

@@ -70,7 +70,7 @@ hy_status hy_files_plan(hy_run *run, hy_error *err)
 /* What is to become of each file. */
 typedef struct {
     const hy_cpt_file *recorded[HY_GROWING_FILES]; /* For those that go on. */
-    hy_path backup[HY_GROWING_FILES];              /* For those that are moved aside. */
+    hy_path backup[HY_GROWING_FILES]; /* For those that are moved aside, or cut far back. */
 } fates;
 
 /* A run under other names would still replace the checkpoints of one that goes on. */
@@ -154,11 +154,44 @@ static hy_status open_afresh(hy_run *run, hy_file_role role, const char *backup,
     return hy_output_cut(output, 0, err);
 }
 
-static hy_status carry_out(hy_run *run, const fates *fate, hy_error *err)
+/* What follows the newest checkpoint is only a crash's remains, but an older one cuts off results.
+ * A trajectory is large, and its last frames can be read by themselves. */
+static hy_status keep_later_results(hy_run *run, fates *fate, hy_error *err)
 {
+    const hy_cpt_file *log = fate->recorded[HY_FILE_LOG];
+
+    if (run->options->max_backups == 0 || !log || !hy_appending_goes_back(run, log->size))
+        return HY_OK;
+    for (hy_file_role role = 0; role < HY_GROWING_FILES; role++) {
+        const hy_cpt_file *recorded = fate->recorded[role];
+        const bool is_trajectory = role == HY_FILE_TRR || role == HY_FILE_XTC;
+
+        if (recorded && hy_output_size(&run->output[role]) > recorded->size)
+            HY_TRY(hy_disk_back_up_from(run->path[role].text, is_trajectory ? recorded->size : 0,
+                                        &fate->backup[role], err));
+    }
+    return HY_OK;
+}
+
+/* Appending through a hard link would change the file under its other name too. */
+static hy_status cut_back(hy_run *run, hy_file_role role, int64_t size, hy_error *err)
+{
+    bool replaced;
+
+    HY_TRY(hy_disk_unshare(run->path[role].text, &replaced, err));
+    if (replaced) {
+        hy_output_close(&run->output[role], NULL);
+        HY_TRY(hy_files_open_output(run, role, false, err));
+    }
+    return hy_output_cut(&run->output[role], size, err);
+}
+
+static hy_status carry_out(hy_run *run, fates *fate, hy_error *err)
+{
+    HY_TRY(keep_later_results(run, fate, err));
     for (hy_file_role role = 0; role < HY_GROWING_FILES; role++) {
         if (fate->recorded[role])
-            HY_TRY(hy_output_cut(&run->output[role], fate->recorded[role]->size, err));
+            HY_TRY(cut_back(run, role, fate->recorded[role]->size, err));
         else if (hy_files_writes(run, role))
             HY_TRY(open_afresh(run, role, fate->backup[role].text, err));
     }
@@ -172,7 +205,8 @@ static hy_status begin_outputs(hy_run *run, const fates *fate, hy_error *err)
         hy_fingerprints_log(run);
     for (hy_file_role role = 0; role < HY_GROWING_FILES; role++)
         if (*fate->backup[role].text)
-            hy_run_say(run, HY_SAY_NEWS, "Backed up %s to %s", run->path[role].text,
+            hy_run_say(run, HY_SAY_NEWS, "Backed up %s%s to %s",
+                       fate->recorded[role] ? "the later results in " : "", run->path[role].text,
                        fate->backup[role].text);
     for (hy_file_role role = HY_FILE_SERIES; role < HY_GROWING_FILES; role++)
         if (fate->recorded[role])

@@ -49,6 +49,13 @@ hy_status hy_output_verify(const hy_output *output, const hy_cpt_file *recorded,
     return HY_OK;
 }
 
+int64_t hy_output_size(const hy_output *output)
+{
+    struct stat status;
+
+    return fstat(fileno(output->stream), &status) == 0 ? status.st_size : 0;
+}
+
 hy_status hy_output_cut(hy_output *output, int64_t size, hy_error *err)
 {
     /* EINVAL is for what has no size, such as /dev/null. */

@@ -18,6 +18,8 @@ typedef struct {
 hy_status hy_output_open(hy_output *output, const char *path, bool create, hy_error *err);
 /* Whether the file begins with what it held at a checkpoint. */
 hy_status hy_output_verify(const hy_output *output, const hy_cpt_file *recorded, hy_error *err);
+/* On the disk; 0 for a device or the like. */
+int64_t hy_output_size(const hy_output *output);
 /* Drops what lies past `size`, and goes on writing there. */
 hy_status hy_output_cut(hy_output *output, int64_t size, hy_error *err);
 

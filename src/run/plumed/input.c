@@ -184,7 +184,11 @@ static hy_status check_word(reader *r, span word, hy_error *err)
 
     r->input->is_attached |= is_among(word, attached);
     r->is_bias |= is_among(word, biases);
-    r->input->has_walkers |= starts_with(word, "WALKERS_N=");
+    if (starts_with(word, "WALKERS_N=")) {
+        const long walkers = strtol(word.start + strlen("WALKERS_N="), NULL, 10);
+
+        r->input->walkers = HY_MAX(r->input->walkers, walkers);
+    }
     if (r->place->replicas > 1 && (is_among(word, over_mpi) || starts_with(word, "RECT=")))
         return hy_fail(err, HY_UNSUPPORTED,
                        "not implemented: %.*s with -multidir, as PLUMED would need MPI for it. "

@@ -19,8 +19,8 @@ typedef struct {
 } hy_plumed_place;
 
 typedef struct {
-    hy_bytes text; /* Ends with a zero, which its size does not count. */
-    bool has_walkers;
+    hy_bytes text;    /* Ends with a zero, which its size does not count. */
+    long walkers;     /* The largest WALKERS_N, or 0. */
     bool is_attached; /* It may need the potential, or use the GPU itself. */
 } hy_plumed_input;
 

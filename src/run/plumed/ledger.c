@@ -35,28 +35,32 @@ static uint64_t hash_start(int descriptor, int64_t size)
     return hash;
 }
 
-static hy_status copy_rest(int from, int64_t offset, const char *path, hy_error *err)
+/* A file of hills has their heights among the fields of its first line. */
+static bool holds_hills(int descriptor)
 {
-    FILE *to = fopen(path, "wxe");
-    char block[BLOCK];
-    ssize_t got;
+    char start[BLOCK] = "";
 
-    if (!to)
-        return hy_fail_io(err, path, "create");
-    while ((got = pread(from, block, sizeof block, offset)) > 0 && fwrite(block, got, 1, to) == 1)
-        offset += got;
-    return fclose(to) != 0 || got != 0 ? hy_fail_io(err, path, "write") : HY_OK;
+    if (pread(descriptor, start, sizeof start - 1, 0) <= 0)
+        return false;
+    start[strcspn(start, "\n")] = '\0';
+    return strstr(start, " height ") != NULL;
 }
 
-static hy_status cut_open_file(hy_run *run, int descriptor, const char *path, const entry *e,
-                               hy_error *err)
+static hy_status cut_open_file(const hy_ledger *ledger, hy_run *run, int descriptor,
+                               const char *path, const entry *e, hy_error *err)
 {
     hy_path backup;
 
     if (lseek(descriptor, 0, SEEK_END) <= e->size || hash_start(descriptor, e->size) != e->hash)
         return HY_OK;
-    HY_TRY(hy_disk_backup_name(path, HY_ANY_NUMBER_OF_BACKUPS, &backup, err));
-    HY_TRY(copy_rest(descriptor, e->size, backup.text, err));
+    if (ledger->shares_hills && holds_hills(descriptor)) {
+        hy_run_say(run, HY_SAY_NEWS,
+                   "%s keeps its hills from after step %" PRId64
+                   ", as walkers of other commands may be reading it",
+                   path, e->step);
+        return HY_OK;
+    }
+    HY_TRY(hy_disk_back_up_from(path, e->size, &backup, err));
     if (ftruncate(descriptor, e->size) != 0)
         return hy_fail_io(err, path, "cut back");
     hy_run_say(run, HY_SAY_NEWS, "Moved what %s had after step %" PRId64 " to %s", path, e->step,
@@ -68,13 +72,15 @@ static hy_status cut_open_file(hy_run *run, int descriptor, const char *path, co
 static hy_status cut(const hy_ledger *ledger, hy_run *run, const entry *e, hy_error *err)
 {
     hy_path path;
+    bool replaced;
 
     HY_TRY(hy_path_join(&path, ledger->directory, e->name, err));
+    HY_TRY(hy_disk_unshare(path.text, &replaced, err));
     const int descriptor = open(path.text, O_RDWR | O_CLOEXEC);
 
     if (descriptor < 0)
         return errno == ENOENT ? HY_OK : hy_fail_io(err, path.text, "open");
-    const hy_status status = cut_open_file(run, descriptor, path.text, e, err);
+    const hy_status status = cut_open_file(ledger, run, descriptor, path.text, e, err);
 
     close(descriptor);
     return status;
@@ -119,12 +125,14 @@ static hy_status cut_back(const hy_ledger *ledger, hy_run *run, FILE *file, hy_e
 hy_status hy_ledger_open(hy_ledger *ledger, hy_run *run, hy_error *err)
 {
     hy_path directory;
+    bool replaced;
 
     HY_TRY(hy_path_join(&directory, hy_run_directory(run), ".", err));
     ledger->directory = realpath(directory.text, NULL);
     if (!ledger->directory)
         return hy_fail_io(err, directory.text, "find");
     HY_TRY(hy_path_format(&ledger->path, err, "%s.plumed", run->path[HY_FILE_CHECKPOINT].text));
+    HY_TRY(hy_disk_unshare(ledger->path.text, &replaced, err));
 
     FILE *file = run->continued ? fopen(ledger->path.text, "re") : NULL;
     const hy_status status = file ? cut_back(ledger, run, file, err) : HY_OK;

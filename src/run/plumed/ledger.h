@@ -17,6 +17,7 @@ enum { HY_MAX_LEDGER_FILES = 256 };
 typedef struct {
     hy_path path;
     const char *directory; /* The simulation's, as an absolute name. */
+    bool shares_hills; /* With walkers that may be running, whose place in a file would be lost. */
     int count;
     hy_path *files;
 } hy_ledger;

@@ -170,12 +170,15 @@ static hy_status interpret_input(hy_plumed *p, FILE *input, hy_error *err)
 hy_status hy_plumed_start(hy_run *run, hy_error *err)
 {
     hy_plumed *p = run->plumed;
+    const hy_team_report *all;
 
     if (!p)
         return HY_OK;
-    /* Other walkers may have read a walker's hills, so those stay. */
-    if (hy_run_is_dynamics(run) && !p->input.has_walkers)
+    p->ledger.shares_hills = p->input.walkers > HY_MAX(run->options->directory_count, 1);
+    if (hy_run_is_dynamics(run))
         HY_TRY(hy_ledger_open(&p->ledger, run, err));
+    if (run->member.team) /* No walker may read another's hills before those are cut back. */
+        HY_TRY(hy_team_meet(run->member.team, run->member.index, &(hy_team_report){0}, &all, err));
 
     FILE *input = tmpfile();
     hy_status status = input && fputs((char *)p->input.text.data, input) >= 0 && fflush(input) == 0
@@ -226,40 +229,61 @@ static hy_status request(void *context, int64_t step, hy_host_request *request, 
     return HY_OK;
 }
 
-/* A bias on the energy scales the forces and the virial that PLUMED is given, by a factor that it
- * does not tell. One element of the virial is given a size that swamps what PLUMED adds to it, and
- * returns the factor. The transposed element stands in for it. */
-static const double probe = 0x1p80;
-
-static hy_status calculate(hy_plumed *p, hy_host_frame *frame, hy_error *err)
+/* An atom that the step does not need, or -1. PLUMED lists the others in order. */
+static int spare_atom(const hy_plumed *p)
 {
-    hy_plumed_kernel *kernel = &p->kernel;
-    double(*virial)[3] = p->virial;
+    int atom = 0;
+
+    while (atom < p->count && p->atoms[atom] == atom)
+        atom++;
+    return atom < p->run->system->topology.atom_count ? atom : -1;
+}
+
+/* Gives PLUMED's forces and virial to the frame, and returns what has become of `probe`, if any. */
+static double evaluate(hy_plumed *p, hy_host_frame *frame, double *probe)
+{
+    const double size = 0x1p80; /* It swamps whatever PLUMED adds. */
+    double scale = 1;
 
     memset(p->virial, 0, sizeof p->virial);
-    virial[0][1] = p->needs_potential ? probe : 0;
-    for (int i = 0; i < p->count; i++)
-        for (int d = 0; d < 3; d++)
-            p->x[p->atoms[i]][d] = frame->x[i][d];
-    hy_plumed_command(kernel, "setBox", frame->box);
-    if (p->needs_potential)
-        hy_plumed_command(kernel, "setEnergy", &frame->potential);
-    hy_plumed_command(kernel, "shareData", NULL);
-    hy_plumed_command(kernel, "performCalcNoUpdate", NULL);
-    if (!frame->is_step)
-        hy_plumed_query(kernel, "getBias", &p->bias);
+    if (probe)
+        *probe = size;
+    hy_plumed_command(&p->kernel, "shareData", NULL);
+    hy_plumed_command(&p->kernel, "performCalcNoUpdate", NULL);
+    if (probe) {
+        scale = *probe / size;
+        *probe = 0;
+    }
     for (int i = 0; i < p->count; i++) {
         for (int d = 0; d < 3; d++) {
             frame->f[i][d] = (float)p->f[p->atoms[i]][d];
             p->f[p->atoms[i]][d] = 0;
         }
     }
-    if (p->needs_potential) {
-        frame->scale = virial[0][1] / probe;
-        virial[0][1] = virial[1][0];
-    }
     for (int i = 0; i < 9; i++) /* PLUMED's lacks the factor of one half. */
-        frame->virial[i / 3][i % 3] = 0.5 * virial[i / 3][i % 3];
+        frame->virial[i / 3][i % 3] = 0.5 * p->virial[i / 3][i % 3];
+    return scale;
+}
+
+/* A bias on the energy scales the forces and the virial that PLUMED is given, by a factor that it
+ * does not tell. The force on a spare atom shows it. Without one, that takes a pass of its own. */
+static hy_status calculate(hy_plumed *p, hy_host_frame *frame, hy_error *err)
+{
+    hy_plumed_kernel *kernel = &p->kernel;
+    const int spare = p->needs_potential ? spare_atom(p) : -1;
+
+    for (int i = 0; i < p->count; i++)
+        for (int d = 0; d < 3; d++)
+            p->x[p->atoms[i]][d] = frame->x[i][d];
+    hy_plumed_command(kernel, "setBox", frame->box);
+    if (p->needs_potential) {
+        hy_plumed_command(kernel, "setEnergy", &frame->potential);
+        frame->scale = evaluate(p, frame, spare >= 0 ? p->f[spare] : p->virial[0]);
+    }
+    if (spare < 0)
+        evaluate(p, frame, NULL);
+    if (!frame->is_step)
+        hy_plumed_query(kernel, "getBias", &p->bias);
     return hy_plumed_kernel_status(kernel, err);
 }
 
