@@ -421,7 +421,10 @@ METHODS = {
         "iontype0-in-B 0; cyl0-r 0.5; cyl0-up 0.1; cyl0-down 0.1; cyl1-r 0.5; cyl1-up 0.1",
     },
     "polarisation": {"shells": "define -DSHELLS; emtol 0.5; niter 6"},
-    "field": {"field": "electric-field-x 1 0 0 0; electric-field-z 2 20 1.1 0.2"},
+    "field": {
+        "field": "electric-field-x 1 0 0 0; electric-field-z 2 20 1.1 0.2",
+        "constant-field": "electric-field-y 1 0 0 0",
+    },
     "density": {
         "density": DENSITY,
         "adaptive-density": f"{DENSITY}; "
