@@ -220,9 +220,8 @@ static hy_status check_combinations(const typed_values *typed, const hy_run_opti
         return hy_fail(err, HY_INVALID, "-profile times one simulation; leave out -multidir");
     if (!typed->file[HY_FILE_RERUN])
         return HY_OK;
-    if (typed->file[HY_FILE_RESTART] || options->exchange_interval ||
-        options->steps != HY_STEPS_OF_INPUT)
-        return hy_fail(err, HY_INVALID, "-rerun cannot be combined with -cpi, -nsteps or -replex");
+    if (options->exchange_interval || options->steps != HY_STEPS_OF_INPUT)
+        return hy_fail(err, HY_INVALID, "-rerun cannot be combined with -nsteps or -replex");
     return HY_OK;
 }
 
@@ -240,6 +239,8 @@ static hy_status interpret(hy_mdrun_request *request, const hy_command_line *lin
     HY_TRY(count_warned_steps(&options->most_warned_steps, err));
     options->cavity_masses = getenv("GMX_TPIC_MASSES");
     options->averages_distances = getenv("GMX_DISRE_ENSEMBLE_SIZE") != NULL;
+    options->checkpoint_is_named =
+        typed->file[HY_FILE_CHECKPOINT] && *typed->file[HY_FILE_CHECKPOINT];
     options->restart_is_named = typed->file[HY_FILE_RESTART] && *typed->file[HY_FILE_RESTART];
     if (hy_flag_given(line, "append"))
         options->append = typed->append ? HY_APPEND_ALWAYS : HY_APPEND_NEVER;
@@ -308,7 +309,6 @@ static const hy_flag flags_without_effect[] = {
     DROPPED("nbfe", CHOICE, "auto|cpu|gpu"),
 
     HEADING("Accepted while the input leaves their method off, so that there is nothing to write:"),
-    DROPPED("field", OPTIONAL_TEXT, NULL),
     DROPPED("mtx", OPTIONAL_TEXT, NULL),
     DROPPED("if", OPTIONAL_TEXT, NULL),
 

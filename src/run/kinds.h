@@ -14,6 +14,8 @@ hy_status hy_rerun_blame_frame(const hy_run *run, hy_status status, hy_error *er
 void hy_rerun_say_omissions(hy_run *run);
 /* `stop_reason` is NULL if the trajectory ended. */
 hy_status hy_rerun_check_finished(hy_run *run, const char *stop_reason, hy_error *err);
+/* Opens the trajectory and any checkpoint, and passes over the frames that are done. */
+hy_status hy_insertion_open(hy_run *run, hy_error *err);
 /* Checks the present frame, and gives its box to run->state. */
 hy_status hy_insertion_check_frame(hy_run *run, hy_error *err);
 

@@ -25,17 +25,6 @@ static bool has_orientation_restraints(const hy_run *run)
     return hy_topology_count(&run->system->topology, HY_F_ORIENTATION_RESTRAINTS) > 0;
 }
 
-static hy_status check_insertion(const hy_run *run, hy_error *err)
-{
-    if (!hy_run_is_rerun(run))
-        return hy_fail(err, HY_INVALID, "%s is for test-particle insertion, which needs -rerun",
-                       run->path[HY_FILE_TPR].text);
-    if (run->options->file[HY_FILE_PLUMED] || run->options->steps != HY_STEPS_OF_INPUT)
-        return hy_fail(err, HY_UNSUPPORTED,
-                       "not implemented: test-particle insertion with -plumed or -nsteps");
-    return HY_OK;
-}
-
 static hy_status read_inputs(hy_run *run, hy_error *err)
 {
     const char *restart = run->path[HY_FILE_RESTART].text;
@@ -45,6 +34,7 @@ static hy_status read_inputs(hy_run *run, hy_error *err)
         files.directory = hy_run_directory(run);
     files.essential = run->options->file[HY_FILE_EDI];
     HY_TRY(hy_read_run_input(run->path[HY_FILE_TPR].text, &files, &run->system, err));
+    run->system->protocol.output.field_table = run->options->wants_field_table;
     if (run->options->solute)
         HY_TRY(hy_ladder_temper(run, err));
     hy_digest_input(run->system, &run->digest);
@@ -57,14 +47,13 @@ static hy_status read_inputs(hy_run *run, hy_error *err)
         return hy_fail(err, HY_UNSUPPORTED, "not implemented: GMX_DISRE_ENSEMBLE_SIZE");
     if (run->options->exchange_interval > 0 && hy_averaged_values(run->system, HY_OF_DISTANCES) > 0)
         return hy_fail(err, HY_UNSUPPORTED, "not implemented: disre-tau with -replex");
-    for (int axis = 0; axis < 3 && run->options->wants_field_table; axis++)
-        if (run->system->hamiltonian.field[axis].e0 != 0)
-            return hy_fail(err, HY_UNSUPPORTED,
-                           "not implemented: -field, the table of the electric field");
     if (run->options->exchange_interval > 0)
         HY_TRY(hy_md_check_use(run->system, HY_WITH_EXCHANGE, err));
     if (hy_inserts(run->system))
-        HY_TRY(check_insertion(run, err));
+        return hy_insertion_open(run, err);
+    if (hy_run_is_rerun(run) && *restart)
+        return hy_fail(err, HY_INVALID,
+                       "-rerun cannot be combined with -cpi, but for tpi and tpic");
     if (hy_run_is_rerun(run)) {
         HY_TRY(hy_md_check_use(run->system, HY_WITH_RERUN, err));
         return hy_rerun_open(run, err);
@@ -95,7 +84,7 @@ static hy_status choose_steps(hy_run *run, hy_error *err)
     run->last_step = run->options->steps == HY_STEPS_OF_INPUT
                          ? step_after(start, system->protocol.steps)
                          : step_after(run->first_step, run->options->steps);
-    if (run->first_step > run->last_step)
+    if (run->first_step > run->last_step && !hy_inserts(system))
         return hy_fail(err, HY_INVALID,
                        "%s is at step %" PRId64 ", but %s ends at step %" PRId64
                        "; extend the run with gmx convert-tpr or -nsteps",
@@ -153,7 +142,7 @@ static hy_status start(hy_run *run, hy_error *err)
     hy_walkers_say(run);
     if (run->options->solute)
         hy_ladder_say(run);
-    if (hy_run_is_dynamics(run))
+    if (hy_files_writes(run, HY_FILE_CHECKPOINT))
         HY_TRY(hy_checkpoint_begin(run, err));
     hy_cpt_free(run->restart);
     run->restart = NULL;

@@ -69,6 +69,7 @@ typedef struct {
     const char *file[HY_FILES];
     hy_input_files inputs; /* Without a directory. */
     bool restart_is_named; /* Or -cpi came without a name. */
+    bool checkpoint_is_named;
     hy_append append;
     int max_backups; /* Of each file; with 0, files are overwritten. */
     bool write_final;

@@ -69,12 +69,12 @@ static hy_status take_frame(hy_run *run, hy_error *err)
     HY_TRY(hy_state_set_box(&run->state, system, frame->box, err));
     if (!overrides_lambda(frame, system))
         return HY_OK;
-    if (frame->lambda < 0 || frame->lambda > 1)
-        return hy_fail(err, HY_UNSUPPORTED, "its lambda, %g, is outside 0 to 1", frame->lambda);
+    if (!(frame->lambda >= 0))
+        return hy_fail(err, HY_UNSUPPORTED, "its lambda, %g, is below 0", frame->lambda);
     system->hamiltonian.fep.init_lambda = frame->lambda;
     system->hamiltonian.fep.delta_lambda = 0;
     run->rerun.took_lambda = true;
-    return HY_OK;
+    return frame->lambda > 1 ? hy_md_check(system, (hy_refusals){""}, err) : HY_OK;
 }
 
 hy_status hy_rerun_open(hy_run *run, hy_error *err)

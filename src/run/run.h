@@ -48,6 +48,7 @@ typedef struct {
     bool ended;                /* There is no such frame. */
     bool took_lambda;          /* A frame's lambda has replaced the input's. */
     int64_t next_step;         /* For a frame that has none. */
+    int64_t latest_number;     /* For the random numbers of insertions: of the frame before. */
     int64_t done, passed_over; /* Frames with positions, and without. */
 } hy_rerun;
 

@@ -665,6 +665,7 @@ static const hy_member_info output[] = {
     VALUE(xtc_interval, "nstxout-compressed", OUTPUT),
     VALUE(xtc_precision, "compressed-x-precision", OUTPUT),
     VALUE(chain_variables, "print-nose-hoover-chain-variables", OUTPUT),
+    VALUE(field_table, "-field", OUTPUT),
 };
 static const hy_member_table output_table = TABLE(output);
 #undef OWNER

@@ -13,6 +13,7 @@ enum { HY_OF_MASSES = 1, HY_OF_COULOMB, HY_OF_VDW, HY_OF_BONDS, HY_OF_RESTRAINTS
  * states, 0 stands for the first of them and 1 for the last. */
 typedef struct {
     double start, rate;
+    double end; /* Where it stops if it rises: 1, unless the input goes on beyond that. */
     int32_t states;
     int32_t state; /* -1 for none, or HY_MOVING_STATE. */
 } hy_lambda_path;
@@ -29,7 +30,7 @@ HY_INLINE double hy_lambda_along(hy_lambda_path path, HY_GLOBAL const double *li
     if (path.rate == 0)
         return path.state >= 0 ? listed[path.state] : path.start;
 
-    const double progress = fmin(fmax(path.start + (double)step * path.rate, 0.0), 1.0);
+    const double progress = fmin(fmax(path.start + (double)step * path.rate, 0.0), path.end);
 
     if (path.states == 0)
         return progress;

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 
+#include <math.h>
 #include <string.h>
 
 _Static_assert(HY_OF_MASSES == (int)HY_LAMBDA_MASS && HY_OF_COULOMB == (int)HY_LAMBDA_COULOMB &&
@@ -116,9 +117,15 @@ bool hy_has_growth(const hy_system *system)
            (found.masses || found.constraints);
 }
 
-hy_lambda_path hy_lambda_path_of(const hy_fep_options *fep)
+hy_lambda_path hy_lambda_path_of(const hy_system *system)
 {
-    hy_lambda_path path = {fep->init_lambda, fep->delta_lambda, fep->lambda_count, -1};
+    const hy_fep_options *fep = &system->hamiltonian.fep;
+    const double steps = (double)system->protocol.first_step +
+                         (double)(system->protocol.steps < 0 ? INT64_MAX : system->protocol.steps);
+    const double highest = fep->init_lambda + fmax(steps * fep->delta_lambda, 0);
+    const double slack = 1e-4; /* delta-lambda is 1 / nsteps, to a few digits. */
+    const double end = fep->lambda_count == 0 && highest > 1 + slack ? highest : 1;
+    hy_lambda_path path = {fep->init_lambda, fep->delta_lambda, end, fep->lambda_count, -1};
 
     if (fep->init_lambda < 0) {
         path.state = fep->init_lambda_state;
@@ -127,12 +134,25 @@ hy_lambda_path hy_lambda_path_of(const hy_fep_options *fep)
     return path;
 }
 
+double hy_lambda_bound(const hy_system *system, hy_lambda_kind kind)
+{
+    const hy_fep_options *fep = &system->hamiltonian.fep;
+
+    if (!hy_has_free_energy(system))
+        return 1;
+    double bound =
+        fmax(hy_lambda_path_of(system).end, fep->delta_lambda == 0 ? fep->init_lambda : 0);
+
+    for (int state = 0; state < fep->lambda_count; state++)
+        bound = fmax(bound, fep->lambdas[kind][state]);
+    return bound;
+}
+
 double hy_lambda_at(const hy_system *system, hy_lambda_kind kind, int64_t step)
 {
     if (!hy_has_lambdas(system))
         return 0;
-    return hy_lambda_along(hy_lambda_path_of(&system->hamiltonian.fep),
-                           system->hamiltonian.fep.lambdas[kind], step);
+    return hy_lambda_along(hy_lambda_path_of(system), system->hamiltonian.fep.lambdas[kind], step);
 }
 
 double hy_lambda_in(const hy_system *system, hy_lambda_kind kind, int64_t step, int state)

@@ -67,7 +67,9 @@ hy_perturbations hy_find_perturbations(const hy_system *system);
 /* Whether masses or constraint lengths change in the course of the run. */
 bool hy_has_growth(const hy_system *system);
 
-hy_lambda_path hy_lambda_path_of(const hy_fep_options *fep);
+hy_lambda_path hy_lambda_path_of(const hy_system *system);
+/* The highest lambda of that kind in any step or state, or 1 if that is more. */
+double hy_lambda_bound(const hy_system *system, hy_lambda_kind kind);
 /* Zero without lambdas. If the run moves, it is that of the state in which the input starts. */
 double hy_lambda_at(const hy_system *system, hy_lambda_kind kind, int64_t step);
 /* The same, but if the run moves it is that of `state`. */

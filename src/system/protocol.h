@@ -52,6 +52,7 @@ typedef struct {
     int sample_interval;  /* Energies are computed, and count towards their averages. */
     int energy_interval, log_interval;
     bool chain_variables; /* Whether those of Nose-Hoover are among the energies. */
+    bool field_table;     /* Of the electric field, at every step. */
 } hy_output_options;
 
 /* The pair list. Without a drift tolerance, the interval and the radius stand as they are. */

@@ -47,6 +47,15 @@ class Methods(LigandCase):
         with mock.patch.dict(os.environ, GMX_DISABLE_SIMD_KERNELS="1"):
             self.compare(MTS | NO_STATES | slow | {"init-lambda": 0.4, "define": ""})
 
+    def test_lambdas_above_one(self) -> None:
+        self.solvate()
+        hard: dict[str, object] = {"sc-alpha": 0, "sc-coul": "no", "nsteps": 4}
+        beyond = {f"{kind}-lambdas": "0 1.2 0.5 1.5" for kind in ("coul", "bonded", "restraint")}
+        self.compare(hard | beyond | {"vdw-lambdas": "1 1.02 0.9 1"})
+        if FULL and gromacs_is_recent():
+            growth = {"init-lambda": 0.99, "delta-lambda": 0.01, "define": ""}
+            self.compare(hard | NO_STATES | growth)
+
     def test_shake(self) -> None:
         self.solvate()
         with mock.patch.dict(os.environ, GMX_DD_SINGLE_RANK="0"):
@@ -88,6 +97,7 @@ class Methods(LigandCase):
         self.solvate()
         self.compare({"freezegrps": "Head", "freezedim": "Y N Y"})
         self.compare({"integrator": "sd", "ref-t": 0, "delta-lambda": 0.02, "define": ""})
-        self.keep_masses()
         self.compare({"integrator": "bd", "ref-t": 0, "bd-fric": 5000})
+        self.compare({"integrator": "bd", "ref-t": 0, "tau-t": 0.002})
+        self.keep_masses()
         self.compare(PULL | {"delta-lambda": 0.03, "define": ""})

@@ -28,6 +28,7 @@ TENSION = "pcoupltype surface-tension; ref-p 300 100; compressibility 1e-4 5e-5;
 COLD_SD = "integrator sd; ref-t 0 0; "
 COLD_BD = "integrator bd; ref-t 0 0; "
 FROZEN = "freezegrps Oxygens Waters Atoms; freezedim Y Y Y N Y N Y N Y; "
+HELD = "freezegrps Atoms; freezedim Y Y Y; "
 PUSHED = "acc-grps Chains Atoms; accelerate 50 0 -30 0 200 10; "
 MTS = "mts yes; mts-level2-factor 2; coulombtype pme; "
 ALL_SLOW = "mts-level2-forces longrange-nonbonded nonbonded pair dihedral angle pull; "
@@ -86,6 +87,7 @@ class Integrators(Case):
                 VV + FROZEN + PUSHED,
                 VV + ANDERSEN + "ref-t 0 0",
                 MTTK + "define -DFLEXIBLE -DSITES",
+                MTTK + "nh-chain-length 40",
                 AVEK + BERENDSEN,
             ],
         )
@@ -100,6 +102,8 @@ class Integrators(Case):
             [
                 COLD_SD + FROZEN + PUSHED,
                 VV + "comm-mode angular",
+                HELD + "comm-mode angular; comm-grps Chains",
+                HELD + "comm-mode linear-acceleration-correction; comm-grps Chains",
                 PUSHED + "comm-mode none",
                 CHAINS + "tc-grps Atoms Molecules; freezegrps Atoms; freezedim Y Y Y",
             ],
@@ -111,9 +115,7 @@ class Integrators(Case):
         )
 
     def test_shapes_of_the_box(self) -> None:
-        self.compare_each(
-            [CHAINS + PARRINELLO + SHEAR, BERENDSEN + TENSION], [BERENDSEN + SHEAR]
-        )
+        self.compare_each([CHAINS + PARRINELLO + SHEAR, BERENDSEN + TENSION], [BERENDSEN + SHEAR])
 
     def test_box_that_shears_past_its_limit(self) -> None:
         options = BERENDSEN + SHEAR + "ref-p 0 0 0 -9000 0 0; tau-p 0.2"
@@ -222,8 +224,6 @@ class Integrators(Case):
     def test_refusals(self) -> None:
         for options, words in (
             (AVEK + PARRINELLO, "pcoupl = parrinello-rahman with integrator = md-vv-avek"),
-            (FROZEN + "comm-mode angular", "comm-mode = angular with freezegrps"),
-            (MTS + "ewald-geometry 3dc", "mts with ewald-geometry = 3dc"),
             ("integrator l-bfgs", "integrator = l-bfgs with constraints"),
         ):
             with self.subTest(options):

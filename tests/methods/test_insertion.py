@@ -84,6 +84,28 @@ class Insertion(Case):
         self.assertAlmostEqual(sum(bar[2] for bar in histogram) / count, 1, delta=0.05)
         self.assertEqual(self.insert("frame.gro"), row)
 
+    def test_a_continued_run_has_the_same_bytes(self) -> None:
+        """-maxh stops it after one frame, and then the trajectory grows."""
+        options, ends = "integrator tpi; coulombtype pme; nsteps 500", [(1, 1, 1), (1.1, 1, 1)]
+        self.prepare(options, [(0.1, 1.8, 0.2), (1, 1, 0.3)], [*ends], 0.2, -0.2)
+        frames = [self.text("frame.gro").replace("1.9 ", f"{1.9 + i / 50} ") for i in range(4)]
+        (self.folder / "all.gro").write_text("".join(frames))
+        (self.folder / "some.gro").write_text("".join(frames[:3]))
+        (self.folder / "other.gro").write_text(self.text("all.gro").replace("1.800", "1.700"))
+        (self.folder / "md.cpt").write_text("Of the run that wrote the frames.")
+        self.mdrun("-s md -deffnm whole -rerun all.gro")
+        self.assertIn("md.xvg.cpt; -cpi", self.mdrun("-deffnm md -rerun some.gro -cpi -maxh 1e-9"))
+        self.refuses("-deffnm md -rerun other.gro -cpi", "another trajectory")
+        for trajectory, done in (("some", 1), ("all", 3), ("all", 4)):
+            self.assertIn(
+                f"after {done} fr", self.mdrun(f"-deffnm md -rerun {trajectory}.gro -cpi")
+            )
+        self.assert_same_outputs("md", "whole", "xvg")
+        self.assert_same_outputs("md_tpidist", "whole_tpidist", "xvg")
+        self.assertEqual([name for name in self.names() if "#" in name], [])
+        self.prepare(f"{options}; ref-t 310", [(0.1, 1.8, 0.2), (1, 1, 0.3)], [*ends], 0.2, -0.2)
+        self.refuses("-deffnm md -rerun all.gro -cpi -noappend", "md.xvg.cpt", "ref-t")
+
     def test_an_ion_in_a_cavity_with_pme(self) -> None:
         chance = random.Random(1)
         corners = itertools.product((0.1, 0.55, 1, 1.45), repeat=3)

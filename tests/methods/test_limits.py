@@ -1,9 +1,11 @@
 """Options at their limits and in rare combinations, against mathematics and GROMACS."""
 
-from catalogue import ALL_STATES, make_input, needs_gromacs, pull
-from gromacs import gmx
+import math
+
+from catalogue import ALL_STATES, OPTIONS, make_input, needs_gromacs, pull
+from gromacs import gmx, gmx_mdrun
 from harness import Case
-from outputs import read_gro, read_trr, read_xvg
+from outputs import read_edr, read_gro, read_trr, read_xvg
 
 FARADAY = 96.48533212
 
@@ -27,6 +29,85 @@ class Limits(Case):
             expected = [work, 0, -work / 2, 0, work / 2]
             for ours, plain, added in zip(row[1:], rows[0][1:], expected, strict=True):
                 self.assertAlmostEqual(ours - plain, added, delta=1e-3)
+
+    def test_the_table_of_a_field(self) -> None:
+        make_input(self.folder, f"{OPTIONS['field']}; tinit 1; nstxout 5")
+        for _ in range(2):
+            self.mdrun("-deffnm md -nsteps 10 -cpi -field")
+        self.mdrun("-s md -deffnm again -rerun md.trr -field")
+        rows = read_xvg(self.folder / "md.xvg")
+        self.assertEqual([round(1000 * row[0]) for row in rows], list(range(1000, 1021)))
+        self.assertEqual(read_xvg(self.folder / "again.xvg")[1][0], 1.005)
+        for time, x, y, z in rows + read_xvg(self.folder / "again.xvg"):
+            pulse = 2 * math.cos(20 * (time - 1.1)) * math.exp(-((time - 1.1) ** 2) / 0.08)
+            self.assertLess(math.dist((x, y, z), (1, 0, pulse)), 2e-5)
+
+    def last_frame(self, options: str, name: str = "md") -> dict[str, tuple[float, ...]]:
+        make_input(self.folder, f"nsteps 20; nstxout 20; nstvout 20; {options}", name)
+        self.mdrun(f"-deffnm {name}")
+        return read_trr(self.folder / f"{name}.trr")[-1][1]
+
+    def test_accelerated_groups_in_brownian_dynamics(self) -> None:
+        """An atom drifts at m a / friction."""
+        for friction, options in ((5000, "bd-fric 5000"), (14 / 0.002, "tau-t 0.002 0.002")):
+            common = f"integrator bd; {options}; comm-mode none; nsteps 1; nstvout 1"
+            plain = self.last_frame(common)["v"][-1]
+            pushed = self.last_frame(f"{common}; acc-grps Atoms; accelerate 0 0 300")["v"][-1]
+            self.assertAlmostEqual(pushed - plain, 14 * 300 / friction, delta=1e-4)
+
+    def test_a_minimiser_has_no_accelerations(self) -> None:
+        plain = self.last_frame("integrator steep")
+        self.assertEqual(self.last_frame(f"integrator steep; {OPTIONS['acc-grps']}"), plain)
+
+    def test_frozen_axes_stay_when_motion_is_removed(self) -> None:
+        start = self.last_frame("nsteps 0")["x"]
+        for mode in ("angular", "linear-acceleration-correction"):
+            last = self.last_frame(f"comm-mode {mode}; freezegrps Atoms; freezedim N Y N")
+            self.assertEqual(last["v"][-2], 0)
+            self.assertAlmostEqual(last["x"][-2], start[-2], delta=1e-6)
+            self.assertNotEqual(last["v"][-1], 0)
+
+    def compare(self, options: str, *terms: str) -> None:
+        """The last step is no multiple of nstcomm."""
+        ours = self.last_frame(f"{options}; nsteps 24; nstxout 24; nstenergy 2; nstcalcenergy 2")
+        gmx_mdrun(self.folder, "-s", "md", "-deffnm", "gmx")
+        theirs = read_trr(self.folder / "gmx.trr")[-1][1]
+        self.assertLess(max(abs(a - b) for a, b in zip(ours["x"], theirs["x"], strict=True)), 2e-5)
+        for term in terms:
+            series = (read_edr(self.folder / f"{name}.edr").series(term) for name in ("md", "gmx"))
+            for a, b in zip(*series, strict=True):
+                self.assertAlmostEqual(a, b, None, term, 0.02)
+
+    def test_velocity_verlet_moves_drifting_groups_back(self) -> None:
+        options = "comm-mode linear-acceleration-correction; comm-grps Chains Others"
+        options += "; acc-grps Chains; accelerate 100 0 0; init-step 1"
+        for integrator in ("md-vv", "md-vv-avek"):
+            self.compare(f"{OPTIONS[integrator]}; {options}", "Potential", "Kinetic En.")
+
+    def test_a_slab_with_multiple_time_stepping(self) -> None:
+        options = f"{OPTIONS['mts']}; ewald-geometry 3dc; box 1.9 1.9 4"
+        self.compare(options, "Coul. recip.", "Kinetic En.")
+
+    def test_a_pull_constraint_leaves_frozen_axes(self) -> None:
+        masses = [14, 14, 16, 4, 4]
+        start = self.last_frame("nsteps 0")["x"]
+
+        def distance(x: tuple[float, ...]) -> float:
+            ends = (
+                [sum(m * x[3 * (first + i) + d] for i, m in enumerate(masses)) for d in range(3)]
+                for first in (0, 5)
+            )
+            return math.dist(*ends) / sum(masses)
+
+        for integrator, axes in (("md", "Y Y Y"), ("sd", "N Y N"), ("md-vv", "Y N Y")):
+            options = f"integrator {integrator}; freezegrps Second; freezedim {axes}"
+            x = self.last_frame(pull("groups 1 2; type constraint; rate 0.5", options))["x"]
+            self.assertAlmostEqual(distance(x), distance(start) + 0.01, delta=1e-5)
+            for d, frozen in enumerate(axes.split()):
+                self.assertEqual(abs(x[15 + d] - start[15 + d]) < 1e-6, frozen == "Y")
+        frozen = "freezegrps Solute Second; freezedim Y Y Y Y Y Y"
+        make_input(self.folder, pull("groups 1 2; type constraint", frozen))
+        self.refuses("-deffnm md", "groups that are frozen")
 
     def test_cosine_weighting_anywhere_in_the_box(self) -> None:
         """The solute is thin along z, so it feels the whole force. GROMACS's is a quarter less."""

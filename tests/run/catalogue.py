@@ -279,7 +279,7 @@ WALLS = "pbc xy; nwall 2; wall-atomtype C O; wall-density 9 20; wall-r-linpot 0.
 FREE_ENERGY = "free-energy yes; define -DPERTURBED; nstdhdl 20; sc-alpha 0.5; sc-coul yes"
 STATES = f"{FREE_ENERGY}; init-lambda-state 1; coul-lambdas 0 0.5 1; vdw-lambdas 0 0.3 1"
 GROWTH = f"{FREE_ENERGY}; init-lambda 0.1; delta-lambda 4e-4"
-NOSE_HOOVER = "tcoupl nose-hoover; print-nose-hoover-chain-variables yes; nh-chain-length 3"
+NOSE_HOOVER = "tcoupl nose-hoover; print-nose-hoover-chain-variables yes; nh-chain-length 17"
 AVEK = "integrator md-vv-avek; nsttcouple 1; nstpcouple 1"
 ANDERSEN = "integrator md-vv; tau-t 0.3 0.3"
 ANNEALING = (
@@ -392,6 +392,7 @@ METHODS = {
         "dhdl-in-edr": f"{STATES}; separate-dhdl-file no; nstdhdl 10",
         "dh-histograms": f"{STATES}; separate-dhdl-file no; nstdhdl 10; dh-hist-size 30",
         "gapsys": f"{STATES}; sc-function gapsys",
+        "lambda-above-one": f"{STATES}; sc-alpha 0; sc-coul no; coul-lambdas 0 1.3 1",
         "slow-growth": GROWTH,
         "growing-masses": f"{GROWTH}; define -DGROWING",
         "awh-lambda": f"tcoupl v-rescale; {ALL_STATES}; {AWH}; awh-potential umbrella; "
@@ -470,7 +471,6 @@ CONFLICTS = [
     ("md md-vv-avek", "nose-hoover-chains andersen andersen-massive mttk"),
     (f"sd bd {VERLET}", "mts mts-all"),
     ("bd md-vv-avek nose-hoover-avek deform", "pull-constraint"),
-    (VERLET, "comm-correction"),
     ("nose-hoover-avek", "md md-vv"),
     ("md-vv-avek nose-hoover-avek", "parrinello-rahman shear mttk"),
     ("mttk", f"v-rescale berendsen andersen andersen-massive {CONSTRAINED} annealing"),
@@ -479,11 +479,11 @@ CONFLICTS = [
     ("nose-hoover-chains nose-hoover-avek", BERENDSEN_BAROSTATS),
     ("md-vv md-vv-avek", "nose-hoover"),
     ("c-rescale semiisotropic", "annealing"),
-    ("bd", "acc-grps growing-masses"),
+    ("bd", "growing-masses"),
     (BAROSTATS, "periodic"),
-    ("walls wall-tables walls-3dc", f"{BAROSTATS} triclinic comm-angular mts mts-all"),
+    ("walls wall-tables walls-3dc", f"{BAROSTATS} triclinic comm-angular"),
     ("ewald", ALCHEMY),
-    ("freezegrps", "pull-constraint comm-angular comm-correction growing-masses"),
+    ("freezegrps", "growing-masses"),
     ("growing-masses", f"shake lincs lincs-networks {' '.join(METHODS['pull'])}"),
     ("cos-acceleration deform strain", f"bd {VERLET}"),
     ("shells", "awh awh-umbrella awh-lambda"),

@@ -47,7 +47,7 @@ class CommandLine(DefaultCase):
             "-tablep a.xvg": "-tablep is not supported",
             "-c out.esp": ".esp files are not supported",
             "-replex 100": "-multidir",
-            "-rerun a.xtc -cpi": "cannot be combined",
+            "-rerun a.xtc -nsteps 1": "cannot be combined",
             "-s missing": "missing.tpr",
             "-c nowhere/out.gro": "nowhere/out.gro",
             "-cpo nowhere/out.cpt": "nowhere/out.cpt",

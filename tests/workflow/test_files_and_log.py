@@ -19,10 +19,6 @@ class Flags(Case):
         self.execute([*MDRUN, "-deffnm", "md", "-nsteps", "0", "-gpu_id", "", *idle])
         self.assertFalse([name for name in self.names() if name.endswith(".xvg")])
 
-    def test_field_is_refused_where_it_would_have_a_table(self) -> None:
-        shutil.copy(FIXTURES / "5.1.tpr", self.folder / "md.tpr")
-        self.refuses("-deffnm md -field", "-field")
-
     def test_quantum_inputs_are_refused_by_name(self) -> None:
         for name, words in (("cp2k", "qmmm-cp2k-active"), ("mimic", "integrator = mimic")):
             shutil.copy(FIXTURES / f"{name}.tpr", self.folder)

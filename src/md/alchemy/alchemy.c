@@ -13,6 +13,7 @@
 #include "md/forces/lj_pme/lj_pme.h"
 #include "md/forces/pairs/dispersion.h"
 #include "md/forces/pme/influence.h"
+#include "md/motion/integrate/methods.h"
 #include "md/motion/mts/mts.h"
 #include "md/motion/verlet/verlet.h"
 
@@ -60,6 +61,15 @@ static bool has_lj_mesh(const hy_system *system)
     return system->hamiltonian.vdw.type == HY_VDW_PME && hy_find_perturbations(system).atoms > 0;
 }
 
+/* From A to B, of the mass that the kinetic energy has. */
+static float change_of_inertia(const hy_system *system, int i, const hy_atom *atom)
+{
+    if (system->protocol.integrator != HY_INTEGRATOR_BD)
+        return (float)(atom->mass_b - atom->mass);
+    return 1 / hy_inertial_inv_mass(system, i, atom->mass_b) -
+           1 / hy_inertial_inv_mass(system, i, atom->mass);
+}
+
 static hy_status upload_atoms(hy_alchemy *a, hy_error *err)
 {
     hy_alchemy_context *c = &a->context;
@@ -79,7 +89,7 @@ static hy_status upload_atoms(hy_alchemy *a, hy_error *err)
         a->mass_change += atom->mass_b - atom->mass;
         if (atom->mass != atom->mass_b)
             changes[change_count++] =
-                hy_make_int2(i, hy_float_bits((float)(atom->mass_b - atom->mass)));
+                hy_make_int2(i, hy_float_bits(change_of_inertia(c->system, i, atom)));
     }
     status = HY_ALLOC_FROM(c->atoms->dev, &c->ends, ends, top->atom_count, err);
     if (status == HY_OK)

@@ -21,10 +21,12 @@ HY_KERNEL void hy_charge_mesh(hy_alchemy_job job, HY_GLOBAL const double *lambda
 
     const double exact = hy_lambda_in_view(job, lambdas, progress, kind);
     const float lambda = (float)exact;
-    const float of_a = part == HY_MESH_CHANGE ? 0.0f : 1.0f;
-    const float of_change = part == HY_MESH_MEAN     ? lambda
-                            : part == HY_MESH_CHANGE ? hy_sqrt(hy_max(lambda * (1 - lambda), 0.0f))
-                                                     : (float)hy_further_end(exact);
+    const bool is_change = part == HY_MESH_CHANGE || part == HY_MESH_BEYOND;
+    const float square = (part == HY_MESH_BEYOND ? -lambda : lambda) * (1 - lambda);
+    const float of_a = is_change ? 0.0f : 1.0f;
+    const float of_change = part == HY_MESH_MEAN ? lambda
+                            : is_change          ? hy_sqrt(hy_max(square, 0.0f))
+                                                 : (float)hy_further_end(exact);
 
     HY_FOR_EACH(slot, slots) {
         const int atom = atom_of[slot];

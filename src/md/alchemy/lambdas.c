@@ -60,7 +60,7 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
     hy_lambdas *l = self;
 
     *l = (hy_lambdas){
-        .system = setup->system, .atoms = setup->atoms, .path = hy_lambda_path_of(fep)};
+        .system = setup->system, .atoms = setup->atoms, .path = hy_lambda_path_of(setup->system)};
     l->sample.state = l->path.state;
     HY_TRY(HY_NEW(&l->sample.difference, states, err));
     HY_TRY(HY_ALLOC(l->atoms->dev, &l->table, HY_LISTED_LAMBDAS + HY_LAMBDA_KINDS * states, err));

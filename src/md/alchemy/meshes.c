@@ -30,7 +30,7 @@ static hy_status init_part(hy_meshes *m, int which, const hy_pme_settings *setti
     return hy_pme_create(settings, atoms, &part->pme, err);
 }
 
-/* Whether that kind of lambda is ever other than 0 or 1. */
+/* Whether that kind of lambda is ever between 0 and 1. */
 static bool lies_between_ends(const hy_system *system, hy_lambda_kind kind)
 {
     const hy_fep_options *fep = &system->hamiltonian.fep;
@@ -50,19 +50,23 @@ static hy_status init(hy_meshes *m, hy_pme_settings settings, const hy_float2 *c
 {
     const hy_system *system = m->context->system;
     const hy_atoms *atoms = m->context->atoms;
+    const double bound = hy_lambda_bound(system, m->kind);
     float largest = 0;
 
     for (int i = 0; i < atoms->layout.atoms; i++)
         largest = fmaxf(largest, fmaxf(fabsf(charges[i].x), fabsf(charges[i].y)));
     if (largest == 0)
         return HY_OK;
-    settings.largest_charge = largest;
+    settings.largest_charge = largest * (2 * bound - 1);
     HY_TRY(HY_ALLOC_FROM(atoms->dev, &m->charges, charges, atoms->layout.atoms, err));
     HY_TRY(init_part(m, HY_MESH_MEAN, &settings, err));
     if (changes && lies_between_ends(system, m->kind))
         HY_TRY(init_part(m, HY_MESH_CHANGE, &settings, err));
     if (changes)
         HY_TRY(init_part(m, HY_MESH_END, &settings, err));
+    settings.coulomb_factor *= -1;
+    if (changes && bound > 1)
+        HY_TRY(init_part(m, HY_MESH_BEYOND, &settings, err));
     return hy_kernel_get(atoms->dev, &hy_source_alchemy, "hy_charge_mesh", NULL, &m->charge, err);
 }
 

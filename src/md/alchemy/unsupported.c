@@ -5,19 +5,30 @@
 #include "md/motion/integrate/methods.h"
 #include "system/perturbation.h"
 
+enum { HIGHEST_LAMBDA = 1000 };
+
 static bool lambdas_leave_range(const hy_system *system)
 {
     const hy_fep_options *fep = &system->hamiltonian.fep;
-    const double steps = (double)system->protocol.first_step +
-                         (double)(system->protocol.steps < 0 ? INT64_MAX : system->protocol.steps);
-    const double slack = 1e-4; /* delta-lambda is 1 / nsteps, to a few digits. */
 
-    for (int kind = 0; kind < HY_LAMBDA_KINDS; kind++)
+    for (int kind = 0; kind < HY_LAMBDA_KINDS; kind++) {
         for (int i = 0; i < fep->lambda_count; i++)
-            if (!(fep->lambdas[kind][i] >= 0 && fep->lambdas[kind][i] <= 1))
+            if (!(fep->lambdas[kind][i] >= 0))
                 return true;
-    return fep->init_lambda > 1 ||
-           (fep->lambda_count == 0 && fep->init_lambda + steps * fep->delta_lambda > 1 + slack);
+        if (!(hy_lambda_bound(system, kind) <= HIGHEST_LAMBDA))
+            return true;
+    }
+    return false;
+}
+
+/* Beyond an end state, a soft core would have a negative volume. */
+static bool soft_cores_leave_range(const hy_system *system)
+{
+    const hy_fep_options *fep = &system->hamiltonian.fep;
+
+    return (fep->sc_alpha != 0 || fep->sc_function != HY_SOFT_CORE_BEUTLER) &&
+           (hy_lambda_bound(system, HY_LAMBDA_COULOMB) > 1 ||
+            hy_lambda_bound(system, HY_LAMBDA_VDW) > 1);
 }
 
 static const char *unsupported_option(const hy_system *system)
@@ -27,7 +38,9 @@ static const char *unsupported_option(const hy_system *system)
     if (fep->dh_hist_size > HY_MOST_HISTOGRAM_BINS)
         return "dh-hist-size above 1000000";
     if (lambdas_leave_range(system))
-        return "lambdas above 1, listed or reached through delta-lambda";
+        return "lambdas outside 0 to 1000, listed or reached through delta-lambda";
+    if (soft_cores_leave_range(system))
+        return "lambdas above 1 with soft cores";
     if (fep->sc_function == HY_SOFT_CORE_BEUTLER && fep->sc_alpha != 0 &&
         (fep->sc_alpha < 0 || fep->sc_r_power != 6 || fep->sc_power < 1 || fep->sc_power > 2))
         return "a negative sc-alpha, sc-r-power other than 6, or sc-power other than 1 or 2";
@@ -54,22 +67,14 @@ static bool parabola_meets_switch(const hy_system *system)
     return false;
 }
 
-static const char *unsupported_with_atoms(const hy_system *system, hy_perturbations found)
-{
-    if (found.masses && system->protocol.integrator == HY_INTEGRATOR_BD)
-        return "perturbed masses with integrator = bd";
-    if (parabola_meets_switch(system))
-        return "sc-function = gapsys with soft cores that reach past rvdw-switch";
-    return NULL;
-}
-
-static bool loses_mass(const hy_topology *top)
+static bool loses_mass(const hy_topology *top, double lambda)
 {
     for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++) {
         const hy_molecule_type *molecule = &top->molecule_types[b->type];
 
         for (const hy_atom *a = molecule->atoms; a < molecule->atoms + molecule->atom_count; a++)
-            if (a->particle <= HY_PARTICLE_NUCLEUS && !(a->mass_b > 0))
+            if (a->particle <= HY_PARTICLE_NUCLEUS &&
+                !(a->mass + lambda * (a->mass_b - a->mass) > 0))
                 return true;
     }
     return false;
@@ -112,9 +117,10 @@ static const char *unsupported_with_growth(const hy_system *system)
 {
     if (settled_mass_changes(&system->topology) || pulled_mass_changes(system))
         return "delta-lambda with perturbed masses in a SETTLE or a pull group";
-    if (hy_freezes(system) || hy_uses_shake(system))
-        return "delta-lambda and perturbed masses or constraints, with freezegrps or "
-               "constraint-algorithm = shake";
+    if (hy_freezes(system) || hy_uses_shake(system) ||
+        (system->protocol.integrator == HY_INTEGRATOR_BD && hy_find_perturbations(system).masses))
+        return "delta-lambda and perturbed masses or constraints, with freezegrps, "
+               "constraint-algorithm = shake or integrator = bd";
     return NULL;
 }
 
@@ -131,9 +137,11 @@ const char *hy_alchemy_unsupported(const hy_system *system)
         hy_kind_is_perturbed(top, HY_F_RESTRICTED_DIHEDRALS) ||
         hy_kind_is_perturbed(top, HY_F_CBT_DIHEDRALS))
         return "perturbed restricted angles, restricted dihedrals or bending-torsion terms";
-    if (loses_mass(top))
-        return "atoms without mass in state B that are not virtual sites";
+    if (loses_mass(top, hy_lambda_bound(system, HY_LAMBDA_MASS)))
+        return "atoms without mass in state B, or at a lambda above 1, that are not virtual sites";
     if (hy_has_growth(system) && unsupported_with_growth(system))
         return unsupported_with_growth(system);
-    return found.atoms > 0 ? unsupported_with_atoms(system, found) : NULL;
+    if (found.atoms > 0 && parabola_meets_switch(system))
+        return "sc-function = gapsys with soft cores that reach past rvdw-switch";
+    return NULL;
 }

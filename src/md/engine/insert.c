@@ -2,8 +2,7 @@
 #include "md/engine/simulation.h"
 #include "md/motion/insertion/insertion.h"
 
-hy_status hy_md_insert(hy_md *md, int32_t frame, const float cavity[3],
-                       const hy_insertion_results **results, hy_error *err)
+hy_status hy_md_insert(hy_md *md, int32_t frame, const float cavity[3], hy_error *err)
 {
     hy_insertion_frame where = {
         .number = frame, .cavity = hy_v3(cavity[0], cavity[1], cavity[2]), .pme = md->pme};
@@ -18,5 +17,5 @@ hy_status hy_md_insert(hy_md *md, int32_t frame, const float cavity[3],
     HY_TRY(HY_DOWNLOAD(&md->atoms.box, &where.box, 1, err));
     hy_begin_batch(md);
     hy_pairs_sort(md->pairs, stream);
-    return hy_insert(module, stream, where, results, err);
+    return hy_insert(module, stream, where, err);
 }

@@ -157,9 +157,8 @@ hy_status hy_md_evaluate(hy_md *md, hy_md_energies *energies, hy_error *err);
 /* After hy_md_evaluate: gives the series' observer the rows for that frame of a rerun. */
 hy_status hy_md_report_frame(hy_md *md, hy_error *err);
 /* For integrator = tpi and tpic: makes the input's number of insertions into the frame that was
- * loaded last. Its number decides the random numbers. The results are of all frames so far. */
-hy_status hy_md_insert(hy_md *md, int32_t frame, const float cavity[3],
-                       const hy_insertion_results **results, hy_error *err);
+ * loaded last. Its number decides the random numbers. See HY_INSERTION_RESULTS for the results. */
+hy_status hy_md_insert(hy_md *md, int32_t frame, const float cavity[3], hy_error *err);
 
 typedef enum {
     HY_MINIMISE_ACCEPTED,  /* The state moved to the trial positions. */

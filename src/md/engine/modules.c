@@ -30,14 +30,14 @@
 /* Checkpoints list the tables of series in this order, so a module with one goes after those here.
  */
 static const hy_module *const all_modules[] = {
-    &hy_image_watch_module,  &hy_lambdas_module,       &hy_field_module,
-    &hy_field_energy_module, &hy_walls_module,         &hy_distances_module,
-    &hy_orientation_module,  &hy_dipole_module,        &hy_cosine_module,
-    &hy_lj_pme_module,       &hy_energy_groups_module, &hy_pull_module,
-    &hy_alchemy_module,      &hy_dhdl_module,          &hy_expanded_module,
-    &hy_awh_module,          &hy_rotation_module,      &hy_density_module,
-    &hy_deform_module,       &hy_essential_module,     &hy_polarisation_module,
-    &hy_shells_module,       &hy_swap_module,          &hy_insertion_module,
+    &hy_image_watch_module,   &hy_lambdas_module,      &hy_field_energy_module,
+    &hy_walls_module,         &hy_distances_module,    &hy_orientation_module,
+    &hy_dipole_module,        &hy_cosine_module,       &hy_lj_pme_module,
+    &hy_energy_groups_module, &hy_pull_module,         &hy_alchemy_module,
+    &hy_dhdl_module,          &hy_expanded_module,     &hy_awh_module,
+    &hy_rotation_module,      &hy_density_module,      &hy_deform_module,
+    &hy_essential_module,     &hy_polarisation_module, &hy_shells_module,
+    &hy_swap_module,          &hy_insertion_module,    &hy_field_module,
 };
 
 _Static_assert(HY_COUNT(all_modules) <= HY_MAX_MODULES, "hy_progress has a place for each");

@@ -149,9 +149,11 @@ hy_status hy_restart_restore(hy_run *run, hy_error *err)
 
 hy_cpt *hy_restart_read_own(const hy_run *run)
 {
+    hy_path usual = {""}; /* Insertions give their own checkpoint another name. */
     hy_cpt *cpt;
 
-    if (hy_cpt_read(run->path[HY_FILE_CHECKPOINT].text, &cpt, NULL) != HY_OK)
+    (void)hy_path_join(&usual, hy_run_directory(run), run->options->file[HY_FILE_CHECKPOINT], NULL);
+    if (hy_cpt_read(usual.text, &cpt, NULL) != HY_OK)
         (void)hy_cpt_read(find_numbered(run, INT64_MIN, INT64_MAX).text, &cpt, NULL);
     return cpt;
 }

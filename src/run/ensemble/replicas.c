@@ -63,7 +63,7 @@ static double reference_pressure(const hy_system *system)
 /* -1 if the input names none. */
 static int lambda_state_of(const hy_system *system)
 {
-    return hy_has_free_energy(system) ? hy_lambda_path_of(&system->hamiltonian.fep).state : -1;
+    return hy_has_free_energy(system) ? hy_lambda_path_of(system).state : -1;
 }
 
 /* To the precision of a .gro file. */

@@ -61,7 +61,8 @@ static hy_status check_continuity(const hy_run *run, hy_error *err)
          kind++) {
         const double lambda = hy_lambda_in(system, kind, restart->step, restart->lambda_state);
 
-        if (fabs(lambda - fmin(restart->lambda[kind], 1)) > lambda_slack)
+        if (fabs(lambda - fmin(restart->lambda[kind], hy_lambda_bound(system, kind))) >
+            lambda_slack)
             return hy_fail(err, HY_INVALID, "lambda would jump from %g to %g",
                            restart->lambda[kind], lambda);
     }

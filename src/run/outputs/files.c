@@ -30,7 +30,7 @@ bool hy_files_writes(const hy_run *run, hy_file_role role)
         return !minimising && hy_series_of_file(role) &&
                hy_series_of_file(role)->interval(system) > 0;
     if (hy_inserts(system))
-        return role == HY_FILE_LOG;
+        return role == HY_FILE_LOG || role == HY_FILE_CHECKPOINT;
     switch (role) {
     case HY_FILE_TRR:
         return minimising || system->protocol.output.x_interval > 0 ||

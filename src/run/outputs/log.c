@@ -112,9 +112,14 @@ static void describe_start(hy_run *run)
         return;
     }
     const double time = hy_time_of_step(run->system, run->first_step);
+    const char *how = run->appending ? "appending to its files" : "in new files";
 
-    hy_run_say(run, HY_SAY_NEWS, "Continuing from %s at step %" PRId64 " (%.10g ps), %s", restart,
-               run->first_step, time, run->appending ? "appending to its files" : "in new files");
+    if (hy_inserts(run->system))
+        hy_run_say(run, HY_SAY_NEWS, "Continuing from %s after %" PRId64 " frames, %s", restart,
+                   run->first_step, how);
+    else
+        hy_run_say(run, HY_SAY_NEWS, "Continuing from %s at step %" PRId64 " (%.10g ps), %s",
+                   restart, run->first_step, time, how);
     if (fabs(time - run->restart->time) > 1e-6 * fabs(time))
         hy_run_say(run, HY_SAY_WARNING,
                    "The checkpoint was written at %.10g ps: its run had another dt or tinit.",

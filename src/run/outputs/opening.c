@@ -60,7 +60,8 @@ hy_status hy_files_plan(hy_run *run, hy_error *err)
     for (hy_file_role role = 0; role <= HY_FILE_CHECKPOINT; role++) {
         if (!run->options->file[role])
             continue;
-        HY_TRY(hy_files_name_one(run, role, role == HY_FILE_CHECKPOINT ? "" : suffix, err));
+        if (role != HY_FILE_CHECKPOINT)
+            HY_TRY(hy_files_name_one(run, role, suffix, err));
         if (hy_files_writes(run, role))
             HY_TRY(hy_disk_check_writable(run->path[role].text, err));
     }

@@ -1,6 +1,8 @@
 #include "md/bias/pull/constraints.h"
 
 #include "base/alloc.h"
+#include "md/bias/variables/coordinate.h"
+#include "md/motion/integrate/methods.h"
 #include "system/perturbation.h"
 
 HY_SOURCE(pull_constraints);
@@ -32,14 +34,14 @@ const char *hy_pull_constraints_unsupported(const hy_system *system)
 }
 
 /* `taken` marks the atoms that constraints move. */
-static hy_status free_to_move(const hy_variables *v, int g, bool *taken, float *inv_masses,
+static hy_status free_to_move(const hy_variables *v, int g, bool *taken, hy_mobility *mobilities,
                               hy_error *err)
 {
     const hy_pull_plan *plan = &v->plan;
     const hy_group *group = &plan->groups[g];
-    double inv_mass = 0;
+    double inv_mass[3] = {0};
 
-    if (g == 0 || inv_masses[g] > 0)
+    if (g == 0 || mobilities[g].constrained)
         return HY_OK;
     for (int m = plan->slices[group->first_slice].first; m < plan->slices[group->end_slice - 1].end;
          m++) {
@@ -53,20 +55,36 @@ static hy_status free_to_move(const hy_variables *v, int g, bool *taken, float *
                 "not implemented: pull constraints on groups that overlap, as at atom %d",
                 member.atom + 1);
         taken[member.atom] = true;
-        inv_mass += mass > 0 ? member.share * member.share / mass : 0;
+        for (int d = 0; d < 3 && mass > 0; d++)
+            if (!(hy_frozen_axes(v->system, member.atom) >> d & 1))
+                inv_mass[d] += member.share * member.share / mass;
     }
-    inv_masses[g] = (float)inv_mass;
-    return inv_mass > 0 ? HY_OK : hy_fail(err, HY_INVALID, "pull group %d has no mass", g);
+    mobilities[g] =
+        (hy_mobility){{(float)inv_mass[0], (float)inv_mass[1], (float)inv_mass[2]}, true};
+    return HY_OK;
+}
+
+static hy_status check_movable(const hy_coordinate *c, int n, const hy_mobility *mobilities,
+                               hy_error *err)
+{
+    const hy_vec3 axes = c->measure == HY_MEASURE_DISTANCE ? c->mask : hy_product(c->axis, c->axis);
+
+    if (hy_dot(axes, hy_add(mobilities[c->group[0]].inv_mass, mobilities[c->group[1]].inv_mass)) >
+        0)
+        return HY_OK;
+    return hy_fail(err, HY_INVALID,
+                   "pull coordinate %d is a constraint on groups that are frozen or have no mass",
+                   n + 1);
 }
 
 static hy_status upload(hy_pull_constraints *c, const hy_tie *ties, int count,
-                        const float *inv_masses, hy_error *err)
+                        const hy_mobility *mobilities, hy_error *err)
 {
     hy_device *dev = c->variables->atoms->dev;
     const int groups = c->variables->plan.group_count;
 
     HY_TRY(HY_ALLOC_FROM(dev, &c->ties, ties, count, err));
-    HY_TRY(HY_ALLOC_FROM(dev, &c->inv_masses, inv_masses, groups, err));
+    HY_TRY(HY_ALLOC_FROM(dev, &c->mobilities, mobilities, groups, err));
     HY_TRY(HY_ALLOC(dev, &c->moved, groups, err));
     HY_TRY(HY_ALLOC(dev, &c->moved_rest, groups, err));
     HY_TRY(HY_ALLOC(dev, &c->behind, groups, err));
@@ -76,36 +94,40 @@ static hy_status upload(hy_pull_constraints *c, const hy_tie *ties, int count,
     return hy_kernel_get(dev, &hy_source_pull_constraints, "hy_pull_move", NULL, &c->move, err);
 }
 
-hy_status hy_pull_constraints_init(hy_pull_constraints *c, hy_variables *v, hy_error *err)
+hy_status hy_pull_constraints_init(hy_pull_constraints *c, hy_variables *v, hy_mem *atom_groups,
+                                   hy_error *err)
 {
     bool *taken = NULL;
-    float *inv_masses = NULL;
+    hy_mobility *mobilities = NULL;
     hy_tie *ties = NULL;
     int count = 0;
     hy_status status = HY_OK;
 
     c->variables = v;
+    c->atom_groups = atom_groups;
     if (HY_NEW(&taken, v->system->topology.atom_count, err) ||
-        HY_NEW(&inv_masses, v->plan.group_count, err) || HY_NEW(&ties, v->count, err))
+        HY_NEW(&mobilities, v->plan.group_count, err) || HY_NEW(&ties, v->count, err))
         status = HY_NO_MEMORY;
     for (int n = 0; n < v->count && status == HY_OK; n++) {
         if (v->system->hamiltonian.pull.coords[n].type != HY_PULL_CONSTRAINT)
             continue;
         ties[count++].coordinate = n;
         for (int slot = 0; slot < 2 && status == HY_OK; slot++)
-            status = free_to_move(v, v->plan.coordinates[n].group[slot], taken, inv_masses, err);
+            status = free_to_move(v, v->plan.coordinates[n].group[slot], taken, mobilities, err);
+        if (status == HY_OK)
+            status = check_movable(&v->plan.coordinates[n], n, mobilities, err);
     }
     if (status == HY_OK && count > 0)
-        status = upload(c, ties, count, inv_masses, err);
+        status = upload(c, ties, count, mobilities, err);
     free(taken);
-    free(inv_masses);
+    free(mobilities);
     free(ties);
     return status;
 }
 
 void hy_pull_constraints_release(hy_pull_constraints *c)
 {
-    HY_FREE(&c->inv_masses);
+    HY_FREE(&c->mobilities);
     HY_FREE(&c->moved);
     HY_FREE(&c->moved_rest);
     HY_FREE(&c->behind);
@@ -135,13 +157,14 @@ static void constrain(hy_pull_constraints *c, hy_stream *stream, hy_pull_job job
     const hy_atoms *a = v->atoms;
 
     HY_LAUNCH(stream, c->solve, (hy_grid){.groups = {1}}, HY_VAL(job), HY_BUF(v->coordinates),
-              HY_BUF(c->inv_masses), HY_BUF(a->box), HY_BUF(v->centres), HY_BUF(v->remainders),
+              HY_BUF(c->mobilities), HY_BUF(a->box), HY_BUF(v->centres), HY_BUF(v->remainders),
               HY_BUF(c->moved), HY_BUF(c->moved_rest), HY_BUF(c->behind), HY_BUF(c->behind_rest),
               HY_BUF(c->ties), HY_BUF(c->impulses), HY_BUF(a->progress), HY_BUF(v->samples),
               HY_BUF(a->sums));
     HY_LAUNCH(stream, c->move, hy_subgroup_each(v->plan.first_cylinder_slice), HY_VAL(job),
-              HY_BUF(v->slices), HY_BUF(c->inv_masses), HY_BUF(v->members), HY_BUF(c->impulses),
-              HY_BUF(a->slot_of), HY_BUF(a->x), HY_BUF(a->sorted_x), HY_BUF(a->v));
+              HY_BUF(v->slices), HY_BUF(c->mobilities), HY_BUF(v->members), HY_BUF(c->impulses),
+              HY_MEM(c->atom_groups), HY_BUF(a->slot_of), HY_BUF(a->x), HY_BUF(a->sorted_x),
+              HY_BUF(a->v));
 }
 
 /* sd moves by dt (u + v) / 2, where u is the velocity after the kick and v that after the friction.

@@ -9,13 +9,15 @@
 typedef struct {
     hy_variables *variables;
     hy_kernel *solve, *move;
-    hy_float_buffer inv_masses; /* Of the centre of each group that a constraint moves; else 0. */
+    HY_BUFFER(hy_mobility) mobilities; /* Of each group. */
+    hy_mem *atom_groups;               /* The integrator's, which tell the frozen axes. */
     hy_centre_buffer moved, moved_rest, behind, behind_rest, impulses;
     HY_BUFFER(hy_tie) ties;
 } hy_pull_constraints;
 
 const char *hy_pull_constraints_unsupported(const hy_system *system);
-hy_status hy_pull_constraints_init(hy_pull_constraints *c, hy_variables *variables, hy_error *err);
+hy_status hy_pull_constraints_init(hy_pull_constraints *c, hy_variables *variables,
+                                   hy_mem *atom_groups, hy_error *err);
 void hy_pull_constraints_release(hy_pull_constraints *c);
 
 /* After the atoms have moved in a step. */

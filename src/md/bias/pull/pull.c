@@ -5,6 +5,7 @@
 #include "md/bias/pull/averages.h"
 #include "md/bias/pull/constraints.h"
 #include "md/bias/pull/series.h"
+#include "md/motion/integrate/coupling.h"
 
 HY_SOURCE(pull);
 
@@ -101,7 +102,8 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
     pull->lambdas.mem = lambdas ? lambdas->table.mem : NULL;
     pull->has_external_potential = has_type(setup->system, HY_PULL_EXTERNAL_POTENTIAL);
     HY_TRY(hy_variables_init(&pull->variables, setup, err));
-    HY_TRY(hy_pull_constraints_init(&pull->constraints, &pull->variables, err));
+    HY_TRY(hy_pull_constraints_init(&pull->constraints, &pull->variables,
+                                    setup->coupling->groups.mem, err));
     HY_TRY(hy_pull_averages_init(&pull->averages, setup, err));
     return upload_potentials(pull, setup, err);
 }

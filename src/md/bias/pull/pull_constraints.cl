@@ -1,6 +1,7 @@
 /* Constraints between the centres of groups, solved as SHAKE does, after all other constraints.
  *
- * A group takes an impulse P, in u nm: each of its atoms moves by share P / mass.
+ * A group takes an impulse P, in u nm: each of its atoms moves by share P / mass, unless it is
+ * frozen.
  *
  * Layout: tables.h and variables/variables.cl. `centres` are from before the move, `moved` from
  * after it, and `behind` are those less dt v. Each comes with what it lost in rounding.
@@ -10,6 +11,7 @@
 #include "md/bias/variables/coordinate.h"
 #include "md/domain/progress.h"
 #include "md/domain/sums.h"
+#include "md/motion/integrate/shared.h"
 
 enum { MOST_SWEEPS = 100 };
 
@@ -42,7 +44,7 @@ HY_INLINE float shortfall(int measure, hy_vec3 d, hy_vec3 line, float reference)
 
 /* Returns a coordinate that is not yet met, or -1. */
 HY_INLINE int sweep(hy_pull_job job, HY_GLOBAL const hy_coordinate *coordinates,
-                    HY_GLOBAL const float *inv_masses, HY_GLOBAL hy_tie *ties,
+                    HY_GLOBAL const hy_mobility *mobilities, HY_GLOBAL hy_tie *ties,
                     HY_GLOBAL hy_vec3 *impulses)
 {
     int unmet = -1;
@@ -53,11 +55,12 @@ HY_INLINE int sweep(hy_pull_job job, HY_GLOBAL const hy_coordinate *coordinates,
         HY_GLOBAL const hy_coordinate *c = coordinates + n;
         const int from = c->group[0];
         const int to = c->group[1];
-        const hy_vec3 change = hy_add_scaled(hy_scale(inv_masses[to], impulses[to]),
-                                             -inv_masses[from], impulses[from]);
+        const hy_vec3 change = hy_sub(hy_product(mobilities[to].inv_mass, impulses[to]),
+                                      hy_product(mobilities[from].inv_mass, impulses[from]));
+        const hy_vec3 inv_mass = hy_add(mobilities[from].inv_mass, mobilities[to].inv_mass);
         const hy_vec3 d = hy_add(tie.separation, hy_product(c->mask, change));
         const float gap = shortfall(c->measure, d, tie.line, tie.reference);
-        const float impulse = gap / (inv_masses[from] + inv_masses[to]);
+        const float impulse = gap / hy_dot(tie.line, hy_product(inv_mass, tie.line));
 
         if (!hy_is_finite(impulse))
             return n;
@@ -71,7 +74,7 @@ HY_INLINE int sweep(hy_pull_job job, HY_GLOBAL const hy_coordinate *coordinates,
 }
 
 HY_KERNEL void hy_pull_solve(hy_pull_job job, HY_GLOBAL const hy_coordinate *coordinates,
-                             HY_GLOBAL const float *inv_masses, HY_GLOBAL const hy_box *box,
+                             HY_GLOBAL const hy_mobility *mobilities, HY_GLOBAL const hy_box *box,
                              HY_GLOBAL const hy_vec3 *centres,
                              HY_GLOBAL const hy_vec3 *centres_rest, HY_GLOBAL const hy_vec3 *moved,
                              HY_GLOBAL const hy_vec3 *moved_rest, HY_GLOBAL const hy_vec3 *behind,
@@ -102,7 +105,7 @@ HY_KERNEL void hy_pull_solve(hy_pull_job job, HY_GLOBAL const hy_coordinate *coo
         ties[i] = tie;
     }
     for (int sweeps = 0; sweeps < MOST_SWEEPS && unmet >= 0; sweeps++)
-        unmet = sweep(job, coordinates, inv_masses, ties, impulses);
+        unmet = sweep(job, coordinates, mobilities, ties, impulses);
 
     for (int t = 0; t < job.ties && job.steps_ahead > 0; t++) {
         const int n = ties[t].coordinate;
@@ -126,18 +129,20 @@ HY_KERNEL void hy_pull_solve(hy_pull_job job, HY_GLOBAL const hy_coordinate *coo
 
 /* The groups that constraints move have no atoms in common. */
 HY_KERNEL void hy_pull_move(hy_pull_job job, HY_GLOBAL const hy_slice *slices,
-                            HY_GLOBAL const float *inv_masses,
+                            HY_GLOBAL const hy_mobility *mobilities,
                             HY_GLOBAL const hy_member_share *members,
-                            HY_GLOBAL const hy_vec3 *impulses, HY_GLOBAL const int32_t *slot_of,
-                            HY_GLOBAL hy_float4 *x, HY_GLOBAL hy_float4 *sorted_x,
-                            HY_GLOBAL hy_float4 *v)
+                            HY_GLOBAL const hy_vec3 *impulses,
+                            HY_GLOBAL const hy_atom_groups *groups,
+                            HY_GLOBAL const int32_t *slot_of, HY_GLOBAL hy_float4 *x,
+                            HY_GLOBAL hy_float4 *sorted_x, HY_GLOBAL hy_float4 *v)
 {
     const hy_slice slice = slices[hy_group_id()];
-    const int end = inv_masses[slice.group] > 0 ? slice.end : 0;
+    const int end = mobilities[slice.group].constrained ? slice.end : 0;
 
     for (int m = slice.first + hy_lane(); m < end; m += HY_LANES) {
         const int atom = members[m].atom;
-        const hy_vec3 move = hy_scale(members[m].share * v[atom].w, impulses[slice.group]);
+        const hy_vec3 move = hy_unfrozen(
+            groups[atom], hy_scale(members[m].share * v[atom].w, impulses[slice.group]));
 
         v[atom] = hy_with_w(hy_add_scaled(hy_xyz(v[atom]), job.velocity_per_move, move), v[atom].w);
         if (job.before_friction)

@@ -12,6 +12,11 @@ typedef struct {
     int32_t flat_below, flat_above;
 } hy_pull_potential;
 
+typedef struct {
+    hy_vec3 inv_mass; /* Of a group's centre, along each axis. Frozen atoms add nothing. */
+    int32_t constrained;
+} hy_mobility;
+
 /* A constraint, and its state while it is solved. */
 typedef struct {
     int32_t coordinate;

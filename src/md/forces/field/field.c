@@ -82,6 +82,43 @@ static hy_status restore(void *self, const hy_restored *state, hy_error *err)
     return HY_OK;
 }
 
+static int table_interval(const hy_system *system)
+{
+    return system->protocol.output.field_table && is_used(system);
+}
+
+static bool write_heading(const hy_system *system, FILE *to)
+{
+    (void)system;
+    hy_write_labels(to, "Applied electric field", "E (V/nm)");
+    return true;
+}
+
+static void list_columns(const hy_system *system, const void *module, const hy_row *row,
+                         hy_columns *columns)
+{
+    const hy_field *field = module;
+    const double time = row ? field->waves.first_time + field->waves.dt * (double)row->step : 0;
+
+    for (int d = 0; d < 3; d++)
+        hy_add_column(columns,
+                      hy_strength(hy_wave_of(system->hamiltonian.field[d]), time) / HY_FARADAY,
+                      "%c", "xyz"[d]);
+}
+
+static const hy_series table = {
+    .name = "field",
+    .flag = "field",
+    .contents = "the electric field, if this is given",
+    .in_every_frame = true,
+    .format = "  %10g",
+    .depends_on = "the integrator",
+    .fields = {.with = {"integrator"}},
+    .interval = table_interval,
+    .write_heading = write_heading,
+    .list_columns = list_columns,
+};
+
 static void add_forces(void *self, const hy_step *step)
 {
     const hy_field *field = self;
@@ -97,6 +134,7 @@ const hy_module hy_field_module = {
     .name = "electric field",
     .size = sizeof(hy_field),
     .follows_ids = true,
+    .series = {&table},
     .is_used = is_used,
     .init = init,
     .release = release,

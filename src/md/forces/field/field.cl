@@ -4,7 +4,6 @@
  *         [state][atoms], with only state A if lambdas is absent.
  * Launch: any grid, in whole subgroups.
  */
-#include "base/units.h"
 #include "md/domain/box.h"
 #include "md/domain/own_force.h"
 #include "md/domain/progress.h"
@@ -12,16 +11,6 @@
 #include "md/forces/dipole/link.h"
 #include "md/forces/field/wave.h"
 #include "system/lambda.h"
-
-/* The phase is reduced in double precision, so that it holds for any length of run. */
-HY_INLINE float strength(hy_wave wave, double time)
-{
-    const double since = time - wave.peak;
-    const double turns = wave.omega * since * (0.5 / HY_PI);
-
-    return (float)wave.amplitude * hy_cos((float)(2 * HY_PI * (turns - rint(turns)))) *
-           hy_exp((float)(-wave.decay * since * since));
-}
 
 HY_KERNEL void hy_field_forces(hy_waves waves, hy_layout layout, int offset,
                                HY_GLOBAL const hy_progress *progress, hy_lambda_path path,
@@ -32,7 +21,7 @@ HY_KERNEL void hy_field_forces(hy_waves waves, hy_layout layout, int offset,
     const double time = waves.first_time + waves.dt * (double)step;
     const float lambda = lambdas ? (float)hy_lambda_now(path, lambdas, HY_OF_COULOMB, step) : 0;
     const hy_vec3 field =
-        hy_v3(strength(waves.x, time), strength(waves.y, time), strength(waves.z, time));
+        hy_v3(hy_strength(waves.x, time), hy_strength(waves.y, time), hy_strength(waves.z, time));
 
     HY_FOR_EACH(atom, layout.atoms) {
         const float charge = lambdas ? charges[atom].x + lambda * charges[atom].y : x[atom].w;
@@ -54,7 +43,7 @@ HY_KERNEL void hy_field_energy(hy_waves waves, int atoms, int term, int offset,
     const double time = waves.first_time + waves.dt * (double)step;
     const double lambda = lambdas ? hy_lambda_now(path, lambdas, HY_OF_COULOMB, step) : 0;
     const hy_vec3 field =
-        hy_v3(strength(waves.x, time), strength(waves.y, time), strength(waves.z, time));
+        hy_v3(hy_strength(waves.x, time), hy_strength(waves.y, time), hy_strength(waves.z, time));
     double of_a = 0;
     double slope = 0;
 

@@ -3,6 +3,7 @@
 #ifndef HY_MD_FIELD_WAVE_H
 #define HY_MD_FIELD_WAVE_H
 
+#include "base/units.h"
 #include "device/dialect.h"
 
 typedef struct {
@@ -14,5 +15,15 @@ typedef struct {
     hy_wave x, y, z;
     double first_time, dt; /* ps; the time of step 0. */
 } hy_waves;
+
+/* The phase is reduced in double precision, so that it holds for any length of run. */
+HY_INLINE float hy_strength(hy_wave wave, double time)
+{
+    const double since = time - wave.peak;
+    const double turns = wave.omega * since * (0.5 / HY_PI);
+
+    return (float)wave.amplitude * hy_cos((float)(2 * HY_PI * (turns - rint(turns)))) *
+           hy_exp((float)(-wave.decay * since * since));
+}
 
 #endif

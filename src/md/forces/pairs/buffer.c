@@ -289,7 +289,7 @@ static double listed_fraction(double cluster, double density, double radius)
 }
 
 /* The errors of the worse end state, each over its tolerance. Those of any lambda lie between the
- * end states'. */
+ * end states', and those of a lambda above 1 are at most 2 lambda - 1 times as large. */
 static missed relative_errors(hy_buffer *b, int index, double density)
 {
     const hy_system *system = b->system;
@@ -316,6 +316,12 @@ static missed relative_errors(hy_buffer *b, int index, double density)
         worst.coulomb = fmax(worst.coulomb, all.coulomb - listed * clustered.coulomb);
         worst.lj = fmax(worst.lj, all.lj - lj_listed * clustered.lj);
         worst.r_force = fmax(worst.r_force, all.r_force - lj_listed * clustered.r_force);
+    }
+    if (b->states == STATES) {
+        const double of_vdw = 2 * hy_lambda_bound(system, HY_LAMBDA_VDW) - 1;
+
+        worst = (missed){worst.coulomb * (2 * hy_lambda_bound(system, HY_LAMBDA_COULOMB) - 1),
+                         worst.lj * of_vdw, worst.r_force * of_vdw};
     }
     return (missed){worst.coulomb * density / energy_tolerance,
                     worst.lj * density / energy_tolerance,

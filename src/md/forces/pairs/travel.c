@@ -52,7 +52,8 @@ double hy_starting_temperature(const hy_system *system)
 static double least_mass(const hy_system *system, const hy_atom *atom)
 {
     return hy_has_free_energy(system) && system->hamiltonian.fep.delta_lambda != 0
-               ? fmin(atom->mass, atom->mass_b)
+               ? fmin(atom->mass, atom->mass + hy_lambda_bound(system, HY_LAMBDA_MASS) *
+                                                   (atom->mass_b - atom->mass))
                : hy_first_mass(system, atom);
 }
 

@@ -27,6 +27,10 @@ typedef struct {
     hy_dispersion dispersion;
     double exclusions;
     hy_insertion_results results;
+
+    /* For checkpoints. Loading a frame clears what is registered, so this is a copy. */
+    hy_insertion_results saved;
+    uint64_t input_hash, saved_input_hash;
 } hy_insertion;
 
 static int first_test_atom(const hy_system *system)
@@ -169,6 +173,55 @@ static hy_status prepare_mesh(hy_insertion *in, const hy_ewald_options *ewald, h
     return HY_ALLOC(in->atoms->dev, &in->mesh, (size_t)n[0] * n[1] * n[2], err);
 }
 
+static void register_results(hy_insertion *in, hy_registry *registry)
+{
+    static const hy_selection deciding = {
+        .topics = HY_TOPIC_ATOMS | HY_TOPICS_HAMILTONIAN,
+        .with = {"nsteps", "ref-t", "ensemble-temperature", "rtpi", "energygrps"}};
+    hy_insertion_results *r = &in->saved;
+    const hy_array arrays[] = {
+        {"hash of the insertions' input", HY_LONGS, 1, &in->saved_input_hash},
+        {"frames of insertions", HY_LONGS, 1, &r->frames},
+        {"first volume of insertions", HY_DOUBLES, 1, &r->first_volume},
+        {"total volume of insertions", HY_DOUBLES, 1, &r->total_volume},
+        {"weighted volume of insertions", HY_DOUBLES, 1, &r->weighted_volume},
+        {"insertions above the ceiling", HY_LONGS, 1, &r->above_ceiling},
+        {"histogram of insertions", HY_LONGS, HY_INSERTION_BINS, r->histogram},
+    };
+    hy_digest digest;
+
+    hy_digest_input(in->system, &digest);
+    in->input_hash = hy_digest_hash(&digest, &deciding);
+    in->saved = in->results;
+    for (size_t i = 0; i < HY_COUNT(arrays); i++)
+        hy_register_state(registry, arrays[i], NULL, 0);
+    hy_register_part(registry, HY_INSERTION_RESULTS, &in->results);
+}
+
+static hy_status save(void *self, hy_error *err)
+{
+    hy_insertion *in = self;
+
+    (void)err;
+    in->saved = in->results;
+    in->saved_input_hash = in->input_hash;
+    return HY_OK;
+}
+
+static hy_status restore(void *self, const hy_restored *state, hy_error *err)
+{
+    hy_insertion *in = self;
+
+    (void)state;
+    if (in->saved.frames == 0)
+        return HY_OK;
+    if (in->saved_input_hash != in->input_hash)
+        return hy_fail(err, HY_INVALID,
+                       "its insertions had other atoms, interactions, nsteps, ref-t or rtpi");
+    in->results = in->saved;
+    return HY_OK;
+}
+
 static hy_status init(void *self, const hy_setup *setup, hy_error *err)
 {
     const hy_system *system = setup->system;
@@ -186,6 +239,7 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
                              .radius = (float)system->protocol.insertion_radius};
     in->launch_size = ENERGIES_A_LAUNCH / (in->trials.groups + 1);
     in->results.kt = HY_BOLTZMANN * temperature_of(system);
+    register_results(in, setup->registry);
     HY_TRY(describe_molecule(in, err));
     if (hy_uses_pme(system) && hy_test_molecule_is_charged(system))
         HY_TRY(prepare_mesh(in, &system->hamiltonian.ewald, err));
@@ -252,8 +306,7 @@ static hy_status launch(hy_insertion *in, hy_stream *stream, hy_error *err)
     return hy_stream_wait(stream, err);
 }
 
-hy_status hy_insert(void *self, hy_stream *stream, hy_insertion_frame frame,
-                    const hy_insertion_results **results, hy_error *err)
+hy_status hy_insert(void *self, hy_stream *stream, hy_insertion_frame frame, hy_error *err)
 {
     hy_insertion *in = self;
     hy_insertion_results *r = &in->results;
@@ -262,7 +315,6 @@ hy_status hy_insert(void *self, hy_stream *stream, hy_insertion_frame frame,
     const double volume = hy_box_volume(frame.box);
     const double dispersion = in->dispersion.energy + in->dispersion.energy_volume / volume;
 
-    *results = r;
     r->volume = volume;
     r->first_volume = r->frames++ == 0 ? volume : r->first_volume;
     r->means = (hy_insertion_means){0};
@@ -295,4 +347,6 @@ const hy_module hy_insertion_module = {
     .is_used = hy_inserts,
     .init = init,
     .release = release,
+    .save = save,
+    .restore = restore,
 };

@@ -25,7 +25,6 @@ typedef struct {
 
 /* Makes the system's number of insertions into the sorted atoms, waits for them, and adds to the
  * results. `self` is the module. */
-hy_status hy_insert(void *self, hy_stream *stream, hy_insertion_frame frame,
-                    const hy_insertion_results **results, hy_error *err);
+hy_status hy_insert(void *self, hy_stream *stream, hy_insertion_frame frame, hy_error *err);
 
 #endif

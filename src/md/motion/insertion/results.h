@@ -31,6 +31,8 @@ typedef struct {
     int64_t above_ceiling, histogram[HY_INSERTION_BINS];
 } hy_insertion_results;
 
+#define HY_INSERTION_RESULTS "results of insertions" /* The name of this part. */
+
 /* The excess chemical potential, from all frames so far. */
 double hy_chemical_potential(const hy_insertion_results *results);
 

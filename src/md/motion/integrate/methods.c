@@ -26,6 +26,8 @@ bool hy_freezes(const hy_system *system)
 
 bool hy_accelerates(const hy_system *system)
 {
+    if (hy_is_minimiser(system))
+        return false;
     for (int i = 0; i < 3 * system->protocol.accelerated.group_count; i++)
         if (system->protocol.accelerated.by[i / 3][i % 3] != 0)
             return true;
@@ -99,7 +101,7 @@ static const char *unsupported_in_brownian(const hy_system *system)
               (system->protocol.brownian_friction == 0 &&
                system->protocol.thermostat.groups[g].tau_t > 0)))
             return "integrator = bd without a positive bd-fric or tau-t";
-    return hy_accelerates(system) ? "acc-grps with integrator = bd" : NULL;
+    return NULL;
 }
 
 /* Nose-Hoover's mass is proportional to a temperature, so such a group would have no thermostat. */
@@ -123,18 +125,14 @@ const char *hy_moves_unsupported(const hy_system *system)
     if (hy_is_minimiser(system) && hy_uses_shake(system))
         return "constraint-algorithm = shake in a minimisation";
     if (hy_is_minimiser(system))
-        return hy_accelerates(system) ? "acc-grps in a minimisation" : NULL;
+        return NULL;
     if (system->protocol.thermostat.type == HY_TCOUPL_NOSE_HOOVER && has_bath_at_zero(system))
         return "tcoupl = nose-hoover for a group that is always at 0 K";
-    if (has_pull_constraints(system) &&
-        (hy_freezes(system) || system->protocol.mts.level_count > 0))
-        return "pull-coord-type = constraint with freezegrps or mts";
+    if (has_pull_constraints(system) && system->protocol.mts.level_count > 0)
+        return "pull-coord-type = constraint with mts";
     if (system->protocol.com_removal.mode == HY_COMM_ANGULAR &&
-        system->protocol.com_removal.interval > 0 &&
-        (hy_freezes(system) || system->hamiltonian.walls.count > 0))
-        return "comm-mode = angular with freezegrps or walls";
-    if (hy_undoes_drift(system) && hy_freezes(system))
-        return "comm-mode = linear-acceleration-correction with freezegrps";
+        system->protocol.com_removal.interval > 0 && system->hamiltonian.walls.count > 0)
+        return "comm-mode = angular with walls";
     if (hy_box_shears(system) && (system->protocol.barostat.geometry != HY_PCOUPLTYPE_ANISOTROPIC ||
                                   system->hamiltonian.walls.count > 0))
         return "compressibility off the diagonal with walls, or without pcoupltype = anisotropic";

@@ -91,6 +91,6 @@ HY_KERNEL void hy_stop_spin(int atoms, HY_GLOBAL const hy_atom_groups *groups,
         const hy_float4 old = v[atom];
 
         if (old.w > 0)
-            v[atom] = hy_with_w(hy_sub(hy_xyz(old), turning), old.w);
+            v[atom] = hy_with_w(hy_sub(hy_xyz(old), hy_unfrozen(groups[atom], turning)), old.w);
     }
 }

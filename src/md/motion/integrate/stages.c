@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "md/motion/integrate/methods.h"
+#include "system/perturbation.h"
 
 HY_SOURCE(stages);
 
@@ -16,8 +17,14 @@ static hy_status upload_accelerations(hy_stages *s, const hy_system *system, hy_
     for (int i = 0; i < atoms; i++) {
         const double *a = system->protocol.accelerated
                               .by[hy_atom_group(&system->topology, HY_GROUPS_ACCELERATION, i)];
+        const double mass = hy_first_mass(system, hy_topology_atom(&system->topology, i).atom);
+        /* Brownian dynamics divides the force m a by the friction. */
+        const double scale = s->coupling->settings.brownian && mass > 0
+                                 ? mass * hy_inertial_inv_mass(system, i, mass)
+                                 : 1;
 
-        all[i] = (hy_float4){(float)a[0], (float)a[1], (float)a[2], 0};
+        all[i] =
+            (hy_float4){(float)(scale * a[0]), (float)(scale * a[1]), (float)(scale * a[2]), 0};
     }
     const hy_status status =
         HY_ALLOC_FROM(s->coupling->atoms->dev, &s->acceleration, all, atoms, err);

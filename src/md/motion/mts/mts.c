@@ -29,8 +29,7 @@ const char *hy_mts_unsupported(const hy_system *system)
         (system->hamiltonian.pull.nstxout % system->protocol.mts.levels[SLOW].factor != 0 ||
          system->hamiltonian.pull.nstfout % system->protocol.mts.levels[SLOW].factor != 0))
         return "pull-nstxout or pull-nstfout between the slow steps of mts";
-    return system->hamiltonian.ewald.geometry != HY_EWALD_3D ? "mts with ewald-geometry = 3dc"
-                                                             : NULL;
+    return NULL;
 }
 
 /* Its bit of hy_mts_level.forces, or zero for a kind that is always fast. */

@@ -5,6 +5,12 @@
 #include "md/motion/verlet/state.h"
 
 typedef struct {
+    HY_GLOBAL double *xi;
+    HY_GLOBAL double *velocity;
+    HY_GLOBAL double *damping;
+} hy_nose_hoover_chain;
+
+typedef struct {
     int length;
     double freedom;        /* Of what the first link acts on. */
     double heat;           /* k T, kJ/mol */
@@ -13,8 +19,8 @@ typedef struct {
 } hy_chain_bath;
 
 /* Each link is driven by the excess kinetic energy of the one before. */
-HY_INLINE double hy_link_acceleration(const hy_chain_bath *b, const double *velocity, int link,
-                                      double kinetic)
+HY_INLINE double hy_link_acceleration(const hy_chain_bath *b, HY_GLOBAL const double *velocity,
+                                      int link, double kinetic)
 {
     if (link == 0)
         return b->first_inv_mass * (2 * kinetic - b->freedom * b->heat);
@@ -26,18 +32,16 @@ HY_INLINE double hy_link_acceleration(const hy_chain_bath *b, const double *velo
 
 /* Advances it by `time`, and returns the factor for the velocities that have this kinetic energy.
  * It takes GROMACS's substeps: five times five, the third of each five going backwards. */
-HY_INLINE double hy_advance_chain(HY_GLOBAL hy_nose_hoover_chain *chain, const hy_chain_bath *b,
+HY_INLINE double hy_advance_chain(hy_nose_hoover_chain chain, const hy_chain_bath *b,
                                   double kinetic, double time)
 {
     const double weight = 1 / (4 - 0.62996052494743658); /* 4^(-1/3) */
-    double velocity[HY_LONGEST_CHAIN];
-    double damping[HY_LONGEST_CHAIN];
+    HY_GLOBAL double *HY_RESTRICT velocity = chain.velocity;
+    HY_GLOBAL double *HY_RESTRICT damping = chain.damping;
     double scale = 1;
 
     if (!(b->first_inv_mass > 0))
         return 1;
-    for (int link = 0; link < HY_LONGEST_CHAIN; link++)
-        velocity[link] = chain->velocity[link];
     HY_NO_UNROLL
     for (int substep = 0; substep < 25; substep++) {
         const double h = (substep % 5 == 2 ? 1 - 4 * weight : weight) * time / 5;
@@ -52,24 +56,21 @@ HY_INLINE double hy_advance_chain(HY_GLOBAL hy_nose_hoover_chain *chain, const h
         for (int link = 0; link < b->length; link++) {
             const double push = hy_link_acceleration(b, velocity, link, kinetic * scale * scale);
 
-            chain->xi[link] += h * velocity[link];
+            chain.xi[link] += h * velocity[link];
             velocity[link] = damping[link] * (damping[link] * velocity[link] + 0.5 * h * push);
         }
     }
-    for (int link = 0; link < b->length; link++)
-        chain->velocity[link] = velocity[link];
     return scale;
 }
 
-HY_INLINE double hy_chain_energy(HY_GLOBAL const hy_nose_hoover_chain *chain,
-                                 const hy_chain_bath *b)
+HY_INLINE double hy_chain_energy(hy_nose_hoover_chain chain, const hy_chain_bath *b)
 {
     double energy = 0;
 
     for (int link = 0; link < b->length && b->first_inv_mass > 0; link++)
-        energy += 0.5 * chain->velocity[link] * chain->velocity[link] /
+        energy += 0.5 * chain.velocity[link] * chain.velocity[link] /
                       (link == 0 ? b->first_inv_mass : b->inv_mass) +
-                  (link == 0 ? b->freedom : 1) * b->heat * chain->xi[link];
+                  (link == 0 ? b->freedom : 1) * b->heat * chain.xi[link];
     return energy;
 }
 

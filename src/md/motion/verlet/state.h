@@ -4,15 +4,9 @@
 
 #include "md/domain/energies.h"
 
-enum { HY_LONGEST_CHAIN = 16 };
-
+/* In its buffer, the links of the chains follow it: their positions, their velocities, and working
+ * memory. Each of the three is [baths + 1][chain length], where the last chain is the piston's. */
 typedef struct {
-    double xi[HY_LONGEST_CHAIN], velocity[HY_LONGEST_CHAIN];
-} hy_nose_hoover_chain;
-
-typedef struct {
-    hy_nose_hoover_chain chain[HY_MD_MAX_GROUPS];
-    hy_nose_hoover_chain piston_chain;
     /* md-vv-avek: how much the chains have scaled the kinetic energy since it was measured. */
     double kinetic_scale[HY_MD_MAX_GROUPS];
     float strain_rate; /* MTTK: 1/ps */
@@ -20,6 +14,8 @@ typedef struct {
     float first_volume, piston_inv_mass; /* nm^3, 1 / (kJ/mol ps^2) */
     int32_t unused;
 } hy_verlet_state;
+
+enum { HY_LINK_POSITIONS, HY_LINK_VELOCITIES, HY_LINK_DAMPING, HY_LINK_ARRAYS };
 
 HY_INLINE double hy_piston_kinetic(double strain_rate, double inv_mass)
 {

@@ -11,14 +11,13 @@
 HY_SOURCE(andersen);
 HY_SOURCE(verlet);
 
-enum { GROUP = 128, ONE_GROUP = 32 };
+enum { GROUP = 128, ONE_GROUP = 32, STATE_WORDS = sizeof(hy_verlet_state) / sizeof(double) };
 
 /* The state on the host, as it is registered. */
 typedef struct {
     hy_verlet_state copy;
     int32_t timing;
-    double chain_xi[HY_MD_MAX_GROUPS * HY_LONGEST_CHAIN]; /* [groups][chain length] */
-    double chain_velocity[HY_MD_MAX_GROUPS * HY_LONGEST_CHAIN];
+    double *links; /* See state.h. */
     /* Only for GROMACS to go on from. */
     double piston_energy; /* Kinetic, plus P V. */
     double open_time;     /* How far the chains are into a coupling interval, ps. */
@@ -36,7 +35,7 @@ struct hy_verlet {
     int start; /* An hy_velocity_timing, at start_step. */
     int64_t start_step;
     hy_kernel *begin, *couple, *average, *close, *collide;
-    HY_BUFFER(hy_verlet_state) state;
+    hy_double_buffer state; /* An hy_verlet_state, and its links. */
     saved_state saved;
     hy_float4_buffer kept_velocities;
 };
@@ -98,17 +97,11 @@ const char *hy_verlet_unsupported(const hy_system *system)
         return unsupported_in_collisions(system);
     if (!hy_is_verlet(system))
         return NULL;
-    if (hy_undoes_drift(system))
-        return "comm-mode = linear-acceleration-correction with integrator = md-vv or md-vv-avek";
-    if (system->protocol.thermostat.type == HY_TCOUPL_NOSE_HOOVER) {
-        if (system->protocol.thermostat.chain_length < 1 ||
-            system->protocol.thermostat.chain_length > HY_LONGEST_CHAIN)
-            return "nh-chain-length outside 1 to 16";
-        if (system->protocol.output.chain_variables &&
-            system->protocol.thermostat.group_count * system->protocol.thermostat.chain_length >
-                HY_MD_MAX_GROUPS)
-            return "print-nose-hoover-chain-variables for more than 256 links in all";
-    }
+    if (system->protocol.thermostat.type == HY_TCOUPL_NOSE_HOOVER &&
+        system->protocol.output.chain_variables &&
+        system->protocol.thermostat.group_count * system->protocol.thermostat.chain_length >
+            HY_MD_MAX_GROUPS)
+        return "print-nose-hoover-chain-variables for more than 256 links in all";
     if (system->protocol.integrator != HY_INTEGRATOR_MD_VV_AVEK)
         return NULL;
     if (system->protocol.barostat.type == HY_PCOUPL_PARRINELLO_RAHMAN)
@@ -148,20 +141,28 @@ static size_t chain_length(const hy_verlet *v)
     return v->chains ? (size_t)v->system->protocol.thermostat.chain_length : 0;
 }
 
+/* In each array of links. */
+static size_t link_count(const hy_verlet *v)
+{
+    return (size_t)(v->coupling->settings.baths + 1) * chain_length(v);
+}
+
 static void register_state(hy_verlet *v, hy_registry *registry)
 {
     const size_t groups = (size_t)v->coupling->settings.baths;
     const size_t links = chain_length(v);
     const size_t piston = v->piston;
     saved_state *s = &v->saved;
+    double *xi = s->links + HY_LINK_POSITIONS * link_count(v);
+    double *velocity = s->links + HY_LINK_VELOCITIES * link_count(v);
     const hy_array arrays[] = {
         {HY_STATE_VELOCITY_TIMING, HY_INTS, 1, &s->timing},
         {HY_STATE_KINETIC_SCALES, HY_DOUBLES, groups, s->copy.kinetic_scale},
-        {HY_STATE_CHAIN_POSITIONS, HY_DOUBLES, groups * links, s->chain_xi},
-        {HY_STATE_CHAIN_VELOCITIES, HY_DOUBLES, groups * links, s->chain_velocity},
+        {HY_STATE_CHAIN_POSITIONS, HY_DOUBLES, groups * links, xi},
+        {HY_STATE_CHAIN_VELOCITIES, HY_DOUBLES, groups * links, velocity},
         {HY_STATE_CHAIN_TIME, HY_DOUBLES, 1, &s->open_time},
-        {HY_STATE_PISTON_POSITIONS, HY_DOUBLES, piston * links, s->copy.piston_chain.xi},
-        {HY_STATE_PISTON_VELOCITIES, HY_DOUBLES, piston * links, s->copy.piston_chain.velocity},
+        {HY_STATE_PISTON_POSITIONS, HY_DOUBLES, piston * links, xi + groups * links},
+        {HY_STATE_PISTON_VELOCITIES, HY_DOUBLES, piston * links, velocity + groups * links},
         {HY_STATE_STRAIN_RATE, HY_FLOATS, piston, &s->copy.strain_rate},
         {HY_STATE_FIRST_VOLUME, HY_FLOATS, piston, &s->copy.first_volume},
         {HY_STATE_PISTON_INV_MASS, HY_FLOATS, piston, &s->copy.piston_inv_mass},
@@ -181,7 +182,8 @@ static hy_status set_up(hy_verlet *v, hy_registry *registry, hy_error *err)
 
     if (hy_has_collisions(v->system))
         HY_TRY(set_up_collisions(v, err));
-    HY_TRY(HY_ALLOC(a->dev, &v->state, 1, err));
+    HY_TRY(HY_NEW(&v->saved.links, HY_LINK_ARRAYS * link_count(v), err));
+    HY_TRY(HY_ALLOC(a->dev, &v->state, STATE_WORDS + HY_LINK_ARRAYS * link_count(v), err));
     HY_TRY(HY_ALLOC(a->dev, &v->kept_velocities, a->layout.atoms, err));
     register_state(v, registry);
     HY_TRY(hy_kernel_get(a->dev, &hy_source_verlet, "hy_verlet_begin", NULL, &v->begin, err));
@@ -224,6 +226,7 @@ void hy_verlet_destroy(hy_verlet *v)
         return;
     HY_FREE(&v->state);
     HY_FREE(&v->kept_velocities);
+    free(v->saved.links);
     free(v);
 }
 
@@ -253,7 +256,7 @@ int hy_verlet_flags(const hy_verlet *v, int64_t step, int flags)
     if (v->collision_interval > 0 && step % v->collision_interval == 0)
         flags |= HY_STEP_COLLIDE;
     if (start == HY_VELOCITIES_AT_STEP || (start == HY_VELOCITIES_AS_INPUT && v->synchronous_input))
-        flags = (flags | HY_STEP_SYNCHRONOUS) & ~HY_STEP_STOP_DRIFT;
+        flags = (flags | HY_STEP_SYNCHRONOUS) & ~(HY_STEP_STOP_DRIFT | HY_STEP_UNDO_DRIFT);
     if (v->averages)
         return flags | (couples && !v->chains ? HY_STEP_OPEN_BATHS : 0);
     flags &= ~HY_STEP_OLD_KINETIC;
@@ -311,7 +314,8 @@ static void act_at_full_step(hy_verlet *v, hy_stream *stream, int flags, int off
     if (flags & (HY_STEP_STOP_DRIFT | HY_STEP_CLOSE_BATHS))
         HY_LAUNCH(stream, v->close, hy_grid_for(a->dev, a->layout.atoms, GROUP),
                   HY_INT(a->layout.atoms), HY_INT(flags), HY_BUF(v->coupling->groups),
-                  HY_BUF(v->coupling->factors), HY_BUF(a->v));
+                  HY_BUF(v->coupling->factors), HY_BUF(a->v), HY_FLOAT(v->coupling->drift_time),
+                  HY_BUF(a->slot_of), HY_BUF(a->x), HY_BUF(a->sorted_x));
     if (flags & HY_STEP_STOP_DRIFT)
         hy_spin_stop(&v->coupling->spin, stream, v->coupling->groups.mem);
     if (flags & HY_STEP_KEEP_FORCES)
@@ -382,7 +386,7 @@ int hy_verlet_second_half(hy_verlet *v, hy_stream *stream, int flags, int offset
         return flags;
     }
     leave_full_step(v, hy_mover_lend_stages(v->mover, flags), stream, flags, offset);
-    return (flags & ~(HY_STEP_KINETIC | HY_STEP_STOP_DRIFT)) |
+    return (flags & ~(HY_STEP_KINETIC | HY_STEP_STOP_DRIFT | HY_STEP_UNDO_DRIFT)) |
            (flags & HY_STEP_KINETIC ? HY_STEP_KINETIC_KNOWN : 0);
 }
 
@@ -397,14 +401,11 @@ hy_status hy_verlet_save(hy_verlet *v, int64_t step, hy_box box, hy_error *err)
         return HY_OK;
 
     const hy_coupling_settings *s = &v->coupling->settings;
-    const size_t links = chain_length(v);
     saved_state *saved = &v->saved;
 
-    HY_TRY(HY_DOWNLOAD(&v->state, &saved->copy, 1, err));
-    for (size_t i = 0; i < s->baths * links; i++) {
-        saved->chain_xi[i] = saved->copy.chain[i / links].xi[i % links];
-        saved->chain_velocity[i] = saved->copy.chain[i / links].velocity[i % links];
-    }
+    HY_TRY(hy_mem_read(v->state.mem, 0, &saved->copy, 1, sizeof saved->copy, err));
+    HY_TRY(hy_mem_read(v->state.mem, STATE_WORDS, saved->links, HY_LINK_ARRAYS * link_count(v),
+                       sizeof(double), err));
     saved->timing = start_at(v, step);
     saved->open_time = couples_at(v, step - 1) ? 0.5 * s->thermostat_dt : 0;
     saved->piston_energy = hy_piston_kinetic(saved->copy.strain_rate, saved->copy.piston_inv_mass) +
@@ -427,13 +428,8 @@ hy_status hy_verlet_restore(hy_verlet *v, int64_t step, hy_box box, hy_error *er
         return HY_OK;
 
     const double mobility = v->piston ? piston_mobility(&v->coupling->settings) : 0;
-    const size_t links = chain_length(v);
     hy_verlet_state filled = v->saved.copy;
 
-    for (size_t i = 0; i < v->coupling->settings.baths * links; i++) {
-        filled.chain[i / links].xi[i % links] = v->saved.chain_xi[i];
-        filled.chain[i / links].velocity[i % links] = v->saved.chain_velocity[i];
-    }
     if (!(filled.first_volume > 0) && filled.piston_inv_mass > 0)
         filled.first_volume = (float)(mobility / filled.piston_inv_mass);
     if (!(filled.first_volume > 0))
@@ -444,5 +440,7 @@ hy_status hy_verlet_restore(hy_verlet *v, int64_t step, hy_box box, hy_error *er
             filled.kinetic_scale[g] = 1;
     v->start = v->saved.timing;
     v->start_step = step;
-    return HY_UPLOAD(&v->state, &filled, 1, err);
+    HY_TRY(hy_mem_write(v->state.mem, 0, &filled, 1, sizeof filled, err));
+    return hy_mem_write(v->state.mem, STATE_WORDS, v->saved.links, HY_LINK_ARRAYS * link_count(v),
+                        sizeof(double), err);
 }

@@ -30,6 +30,18 @@ typedef struct {
         s, annealing, coupling, factors, state, hy_step_at(progress, offset), chain_length, *box   \
     }
 
+/* That of a group, or after the last the piston's. */
+HY_INLINE hy_nose_hoover_chain chain_of(const view *c, int group)
+{
+    HY_GLOBAL double *links = (HY_GLOBAL double *)(c->state + 1) + group * c->chain_length;
+    const int size = (c->s->baths + 1) * c->chain_length;
+    const hy_nose_hoover_chain chain = {links + HY_LINK_POSITIONS * size,
+                                        links + HY_LINK_VELOCITIES * size,
+                                        links + HY_LINK_DAMPING * size};
+
+    return chain;
+}
+
 HY_INLINE hy_chain_bath bath_of(const view *c, int group)
 {
     const double freedom = c->s->bath[group].freedom;
@@ -47,8 +59,8 @@ HY_INLINE double thermostat(const view *c, int group, double scaled)
 {
     const hy_chain_bath bath = bath_of(c, group);
 
-    return hy_advance_chain(&c->state->chain[group], &bath,
-                            scaled * hy_kinetic_of(c->coupling, group), 0.5 * c->s->thermostat_dt);
+    return hy_advance_chain(chain_of(c, group), &bath, scaled * hy_kinetic_of(c->coupling, group),
+                            0.5 * c->s->thermostat_dt);
 }
 
 HY_INLINE double piston_kinetic(const view *c)
@@ -69,7 +81,7 @@ HY_INLINE hy_chain_bath piston_bath(const view *c)
 HY_INLINE void thermostat_piston(const view *c)
 {
     const hy_chain_bath bath = piston_bath(c);
-    const double scale = hy_advance_chain(&c->state->piston_chain, &bath, piston_kinetic(c),
+    const double scale = hy_advance_chain(chain_of(c, c->s->baths), &bath, piston_kinetic(c),
                                           0.5 * c->s->barostat_dt);
 
     c->state->strain_rate = (float)(scale * c->state->strain_rate);
@@ -146,8 +158,8 @@ HY_INLINE void record_chain(const view *c, int group, HY_GLOBAL hy_md_energies *
         const int i = group * c->chain_length + link;
 
         if (i < HY_MD_MAX_GROUPS) {
-            e->nose_hoover_xi[i] = c->state->chain[group].xi[link];
-            e->nose_hoover_velocity[i] = c->state->chain[group].velocity[link];
+            e->nose_hoover_xi[i] = chain_of(c, group).xi[link];
+            e->nose_hoover_velocity[i] = chain_of(c, group).velocity[link];
         }
     }
 }
@@ -160,14 +172,14 @@ HY_INLINE double stored_energy(const view *c)
     for (int group = 0; group < c->s->baths; group++) {
         const hy_chain_bath bath = bath_of(c, group);
 
-        energy += c->coupling->thermostat_integral[group] +
-                  hy_chain_energy(&c->state->chain[group], &bath);
+        energy +=
+            c->coupling->thermostat_integral[group] + hy_chain_energy(chain_of(c, group), &bath);
     }
     if (c->s->barostat == HY_MTTK) {
         const hy_chain_bath bath = piston_bath(c);
 
         energy += piston_kinetic(c) + pressure_volume(c) +
-                  hy_chain_energy(&c->state->piston_chain, &bath);
+                  hy_chain_energy(chain_of(c, c->s->baths), &bath);
     }
     return energy;
 }
@@ -300,10 +312,12 @@ hy_verlet_average(int offset, int chain_length, HY_GLOBAL const hy_coupling_sett
     }
 }
 
-/* Makes the velocities those that the full step records. */
+/* Makes the velocities those that the full step records, and may move drifting groups back. */
 HY_KERNEL void hy_close_velocities(int atoms, int flags, HY_GLOBAL const hy_atom_groups *groups,
                                    HY_GLOBAL const hy_coupling_factors *factors,
-                                   HY_GLOBAL hy_float4 *v)
+                                   HY_GLOBAL hy_float4 *v, float drift_time,
+                                   HY_GLOBAL const int32_t *slot_of, HY_GLOBAL hy_float4 *x,
+                                   HY_GLOBAL hy_float4 *sorted_x)
 {
     HY_FOR_EACH(atom, atoms) {
         const float inv_mass = v[atom].w;
@@ -311,6 +325,10 @@ HY_KERNEL void hy_close_velocities(int atoms, int flags, HY_GLOBAL const hy_atom
 
         if ((flags & HY_STEP_STOP_DRIFT) && inv_mass > 0)
             u = hy_sub(u, hy_drift_of(factors, groups[atom]));
+        if (flags & HY_STEP_UNDO_DRIFT)
+            x[atom] = sorted_x[slot_of[atom]] = hy_with_w(
+                hy_add_scaled(hy_xyz(x[atom]), -drift_time, hy_drift_of(factors, groups[atom])),
+                x[atom].w);
         if (flags & HY_STEP_CLOSE_BATHS)
             u = hy_scale(factors->closing[HY_TEMPERATURE_GROUP(groups[atom])], u);
         v[atom] = hy_with_w(u, inv_mass);
