@@ -238,7 +238,7 @@ static hy_status interpret(hy_mdrun_request *request, const hy_command_line *lin
     HY_TRY(count_backups(typed, &options->max_backups, err));
     HY_TRY(count_warned_steps(&options->most_warned_steps, err));
     options->cavity_masses = getenv("GMX_TPIC_MASSES");
-    options->averages_distances = getenv("GMX_DISRE_ENSEMBLE_SIZE") != NULL;
+    options->distance_ensemble = getenv("GMX_DISRE_ENSEMBLE_SIZE");
     options->checkpoint_is_named =
         typed->file[HY_FILE_CHECKPOINT] && *typed->file[HY_FILE_CHECKPOINT];
     options->restart_is_named = typed->file[HY_FILE_RESTART] && *typed->file[HY_FILE_RESTART];

@@ -9,6 +9,7 @@
 #include "run/ensemble/exchange.h"
 #include "run/ensemble/introduction.h"
 #include "run/ensemble/ladder.h"
+#include "run/ensemble/restraints.h"
 #include "run/ensemble/walkers.h"
 #include "run/kinds.h"
 #include "run/outputs/files.h"
@@ -19,11 +20,6 @@
 #include "run/tuning.h"
 
 #include <inttypes.h>
-
-static bool has_orientation_restraints(const hy_run *run)
-{
-    return hy_topology_count(&run->system->topology, HY_F_ORIENTATION_RESTRAINTS) > 0;
-}
 
 static hy_status read_inputs(hy_run *run, hy_error *err)
 {
@@ -37,14 +33,8 @@ static hy_status read_inputs(hy_run *run, hy_error *err)
     run->system->protocol.output.field_table = run->options->wants_field_table;
     if (run->options->solute)
         HY_TRY(hy_ladder_temper(run, err));
+    HY_TRY(hy_restraints_plan(run, err));
     hy_digest_input(run->system, &run->digest);
-    if (run->options->directory_count > 1 && has_orientation_restraints(run))
-        return hy_fail(err, HY_UNSUPPORTED,
-                       "not implemented: orientation restraints with -multidir, which GROMACS "
-                       "averages over the simulations");
-    if (run->options->directory_count > 1 && run->options->averages_distances &&
-        hy_topology_count(&run->system->topology, HY_F_DISTANCE_RESTRAINTS) > 0)
-        return hy_fail(err, HY_UNSUPPORTED, "not implemented: GMX_DISRE_ENSEMBLE_SIZE");
     if (run->options->exchange_interval > 0 && hy_averaged_values(run->system, HY_OF_DISTANCES) > 0)
         return hy_fail(err, HY_UNSUPPORTED, "not implemented: disre-tau with -replex");
     if (run->options->exchange_interval > 0)
@@ -140,6 +130,7 @@ static hy_status start(hy_run *run, hy_error *err)
     say_unused_files(run);
     hy_introduction_say_notes(run);
     hy_walkers_say(run);
+    hy_restraints_say(run);
     if (run->options->solute)
         hy_ladder_say(run);
     if (hy_files_writes(run, HY_FILE_CHECKPOINT))

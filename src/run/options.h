@@ -73,11 +73,11 @@ typedef struct {
     hy_append append;
     int max_backups; /* Of each file; with 0, files are overwritten. */
     bool write_final;
-    bool bare_tables;          /* .xvg files get no headers. */
-    bool rerun_places_sites;   /* Or virtual sites are where the frames have them. */
-    bool wants_field_table;    /* -field */
-    const char *cavity_masses; /* GMX_TPIC_MASSES, or NULL. */
-    bool averages_distances;   /* Whether GMX_DISRE_ENSEMBLE_SIZE is set. */
+    bool bare_tables;              /* .xvg files get no headers. */
+    bool rerun_places_sites;       /* Or virtual sites are where the frames have them. */
+    bool wants_field_table;        /* -field */
+    const char *cavity_masses;     /* GMX_TPIC_MASSES, or NULL. */
+    const char *distance_ensemble; /* GMX_DISRE_ENSEMBLE_SIZE, or NULL. */
     bool tune_pme;
     bool number_checkpoints;
     double checkpoint_minutes; /* Negative for none. */

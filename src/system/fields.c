@@ -355,18 +355,25 @@ static const hy_member_table walls_table = TABLE(walls);
 
 #define OWNER hy_distance_options
 static const hy_member_info distances[] = {
-    VALUE(mode, "disre", FORCES),        VALUE(weighting, "disre-weighting", FORCES),
-    VALUE(mixed, "disre-mixed", FORCES), VALUE(force_constant, "disre-fc", FORCES),
-    VALUE(tau, "disre-tau", FORCES),     VALUE(output_interval, "nstdisreout", OUTPUT),
+    VALUE(mode, "disre", FORCES),
+    VALUE(weighting, "disre-weighting", FORCES),
+    VALUE(mixed, "disre-mixed", FORCES),
+    VALUE(force_constant, "disre-fc", FORCES),
+    VALUE(tau, "disre-tau", FORCES),
+    VALUE(output_interval, "nstdisreout", OUTPUT),
+    VALUE(other_simulations, "restraints over simulations", MOTION),
 };
 static const hy_member_table distances_table = TABLE(distances);
 #undef OWNER
 
 #define OWNER hy_orientation_options
+LENGTH(reference_size, top->atom_count)
 static const hy_member_info orientations[] = {
     VALUE(force_constant, "orire-fc", FORCES),
     VALUE(tau, "orire-tau", FORCES),
     VALUE(output_interval, "nstorireout", OUTPUT),
+    VALUE(other_simulations, "restraints over simulations", MOTION),
+    ARRAY(reference, reference_size, "restraints over simulations", MOTION),
 };
 static const hy_member_table orientations_table = TABLE(orientations);
 #undef OWNER

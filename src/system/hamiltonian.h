@@ -76,12 +76,15 @@ typedef struct {
     double force_constant;
     double tau; /* Of averages over time; 0 for none. */
     int output_interval;
+    int other_simulations; /* That the restraints are averaged with. */
 } hy_distance_options;
 
 typedef struct {
     double force_constant;
     double tau; /* Of averages over time; 0 for none. */
     int output_interval;
+    int other_simulations; /* That the restraints are averaged with. */
+    float (*reference)[3]; /* [atoms] for the frame of the fit; NULL for the first positions. */
 } hy_orientation_options;
 
 typedef enum {

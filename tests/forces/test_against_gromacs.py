@@ -265,10 +265,6 @@ class AgainstGromacs(Case):
         options = "orire yes; orire-fc 20; orire-fitgrp Fit"
         self.prepare(options + NPT, first=CHAIN + orientation_restraints())
         self.compare()
-        for name in ("a", "b"):
-            (self.folder / name).mkdir()
-            shutil.copy(self.folder / "md.tpr", self.folder / name)
-        self.refuses("-deffnm md -multidir a b", "orientation restraints with -multidir")
 
     def test_averaged_orientation_restraints(self) -> None:
         """The chain tumbles quickly, and lies across the box's boundary."""
@@ -291,9 +287,14 @@ class AgainstGromacs(Case):
                 self.compare()
 
     def test_an_ensemble_of_distance_restraints(self) -> None:
-        for options in ("disre-weighting equal", "disre-tau 0.01"):
+        """GROMACS weighs the copies of a single pair equally, whatever disre-weighting says."""
+        second_pair = DISTANCES.replace("1 2 1 2 2 0.05 0.1 0.2 1", "1 3 1 1 1 0.1 0.15 0.17 2")
+        for options, lines in (
+            ("disre-weighting equal", DISTANCES),
+            ("disre-tau 0.01", second_pair),
+        ):
             options += "; disre ensemble; disre-fc 20000"
-            self.prepare(options, first=CHAIN + DISTANCES + TOO_NEAR, copies=3)
+            self.prepare(options, first=CHAIN + lines + TOO_NEAR, copies=3)
             self.compare()
 
     def test_either_program_continues_the_averages(self) -> None:

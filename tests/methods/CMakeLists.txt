@@ -1,4 +1,4 @@
-foreach(method density flow insertion limits tables)
+foreach(method density flow insertion limits shared_restraints tables)
   hy_python_test(methods_${method} test_${method})
 endforeach()
 foreach(kernels density cosine deform insertion)

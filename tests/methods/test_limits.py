@@ -8,6 +8,16 @@ from harness import Case
 from outputs import read_edr, read_gro, read_trr, read_xvg
 
 FARADAY = 96.48533212
+MASSES = [14, 14, 16, 4, 4] * 2  # Of the first two chains.
+
+
+def distance(x: tuple[float, ...], group: range = range(5)) -> float:
+    """Between the centres of a group and of the second chain."""
+    ends = (
+        [sum(MASSES[i] * x[3 * i + d] for i in g) / sum(MASSES[i] for i in g) for d in range(3)]
+        for g in (group, range(5, 10))
+    )
+    return math.dist(*ends)
 
 
 @needs_gromacs
@@ -89,25 +99,38 @@ class Limits(Case):
         self.compare(options, "Coul. recip.", "Kinetic En.")
 
     def test_a_pull_constraint_leaves_frozen_axes(self) -> None:
-        masses = [14, 14, 16, 4, 4]
         start = self.last_frame("nsteps 0")["x"]
-
-        def distance(x: tuple[float, ...]) -> float:
-            ends = (
-                [sum(m * x[3 * (first + i) + d] for i, m in enumerate(masses)) for d in range(3)]
-                for first in (0, 5)
-            )
-            return math.dist(*ends) / sum(masses)
-
-        for integrator, axes in (("md", "Y Y Y"), ("sd", "N Y N"), ("md-vv", "Y N Y")):
-            options = f"integrator {integrator}; freezegrps Second; freezedim {axes}"
+        for integrator, axes in (("md", "Y Y Y"), ("sd", "N Y N"), ("md-vv-avek", "Y N Y")):
+            options = f"{OPTIONS[integrator]}; freezegrps Second; freezedim {axes}"
             x = self.last_frame(pull("groups 1 2; type constraint; rate 0.5", options))["x"]
-            self.assertAlmostEqual(distance(x), distance(start) + 0.01, delta=1e-5)
+            self.assertAlmostEqual(distance(x) - distance(start), 0.01, delta=1e-5)
             for d, frozen in enumerate(axes.split()):
                 self.assertEqual(abs(x[15 + d] - start[15 + d]) < 1e-6, frozen == "Y")
         frozen = "freezegrps Solute Second; freezedim Y Y Y Y Y Y"
         make_input(self.folder, pull("groups 1 2; type constraint", frozen))
         self.refuses("-deffnm md", "groups that are frozen")
+
+    def test_pull_constraints_on_groups_that_overlap(self) -> None:
+        start = self.last_frame("nsteps 0; comm-mode none")
+        more = "pull-ncoords 2; pull-coord2-type constraint; pull-coord2-groups 2 4; "
+        more += "pull-coord2-start yes; comm-mode none"
+        end = self.last_frame(pull("groups 1 2; type constraint; rate 0.5", more))
+        self.assertAlmostEqual(distance(end["x"]) - distance(start["x"]), 0.01, delta=1e-5)
+        before, after = (distance(frame["x"], range(5, 7)) for frame in (start, end))
+        self.assertAlmostEqual(after, before, delta=1e-5)
+
+    def test_a_pull_constraint_works_against_brownian_friction(self) -> None:
+        """Each chain has the friction m / tau-t. GROMACS reports half of the force."""
+        forces = []
+        for rate in (0, 0.1):
+            options = "integrator bd; ref-t 0 0; tau-t 0.002 0.002; nsteps 0"
+            self.last_frame(pull(f"groups 1 2; type constraint; rate {rate}", options))
+            forces.append(read_xvg(self.folder / "md_pullf.xvg")[0][1])
+        self.assertAlmostEqual(forces[1] - forces[0], 0.1 * 52 / 0.002 / 2, delta=10)
+
+    def test_velocity_verlet_with_a_barostat_between_walls(self) -> None:
+        options = f"{OPTIONS['walls-3dc']}; {OPTIONS['semiisotropic']}; integrator md-vv; tcoupl no"
+        self.compare(f"{options}; pcoupl parrinello-rahman; nstpcouple 2", "Conserved En.")
 
     def test_cosine_weighting_anywhere_in_the_box(self) -> None:
         """The solute is thin along z, so it feels the whole force. GROMACS's is a quarter less."""

@@ -470,7 +470,7 @@ CONFLICTS = [
     ("sd bd", f"{' '.join(METHODS['thermostat'])} mttk"),
     ("md md-vv-avek", "nose-hoover-chains andersen andersen-massive mttk"),
     (f"sd bd {VERLET}", "mts mts-all"),
-    ("bd md-vv-avek nose-hoover-avek deform", "pull-constraint"),
+    ("deform", "pull-constraint"),
     ("nose-hoover-avek", "md md-vv"),
     ("md-vv-avek nose-hoover-avek", "parrinello-rahman shear mttk"),
     ("mttk", f"v-rescale berendsen andersen andersen-massive {CONSTRAINED} annealing"),

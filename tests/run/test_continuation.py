@@ -61,7 +61,7 @@ def plan_jobs() -> list[Job]:
     short = Job(parts=(100, 30))
     for n, methods in enumerate(chosen or cases):
         name, options = f"{n}:{'+'.join(methods)}"[:250], options_of(methods)
-        if "orire" in options:  # -multidir refuses these.
+        if "orire" in options:  # -multidir would average these.
             own.append(Job({name: options}))
         elif SHORTENED and len(methods) == 1:
             short.inputs[name] = f"init-step 1000; {options}"

@@ -1,2 +1,2 @@
-target_sources(hy_md PRIVATE atoms.c frame_values.c history.c like_molecules.c module.c order.c
-  registry.c series.c tables.c)
+target_sources(hy_md PRIVATE atoms.c ensemble_sums.c frame_values.c history.c like_molecules.c
+  module.c order.c registry.c series.c tables.c)

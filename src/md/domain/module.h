@@ -85,7 +85,7 @@ typedef struct {
     bool is_frame; /* Of a rerun. */
 } hy_restored;
 
-/* Simulations that share a bias. */
+/* Simulations that share a bias or restraints. */
 typedef struct {
     /* Replaces the values with their sums over the simulations that name the same group. All the
      * simulations make the same calls; group 0 shares nothing. NULL if there are no others. */
@@ -158,6 +158,9 @@ typedef struct {
     /* The first step from `step` on that must be the last of its batch, or INT64_MAX. If `commit`
      * then changes state on the device, add_flags must make the next step search. */
     int64_t (*next_pause)(const void *self, int64_t step);
+    /* Before the steps of a batch of dynamics are first queued. It may wait for the device, and
+     * meet the other simulations. */
+    hy_status (*share)(void *self, const hy_commit *next, hy_error *err);
 
     /* The end of a batch, in this order. */
 

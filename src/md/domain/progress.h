@@ -58,6 +58,12 @@ HY_INLINE void hy_report_failure(HY_GLOBAL hy_progress *progress, int offset, in
 
 enum { HY_MAX_RECORDS = 500 }; /* The most steps in a batch, and so the most records of energies. */
 
+/* A place below HY_MAX_RECORDS that no other step of the same batch has. */
+HY_INLINE int hy_place_in_batch(int64_t step)
+{
+    return (int)((step % HY_MAX_RECORDS + HY_MAX_RECORDS) % HY_MAX_RECORDS);
+}
+
 /* Something that the user should hear of, though the run can go on. */
 typedef enum {
     HY_NOTICE_LARGE_FORCE, /* The value is the force on the first atom, kJ/mol/nm. */

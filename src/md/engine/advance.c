@@ -266,6 +266,9 @@ static hy_status take_batch(hy_md *md, int64_t end, unsigned wants, hy_error *fa
     md->wants[first - md->snapshot_step] = (uint8_t)wants;
     if (!md->list_has_room)
         HY_TRY(make_room(md, err));
+    HY_TRY(hy_modules_share(
+        &md->modules,
+        &(hy_commit){.first = first, .stream = md->streams.main, .walkers = md->walkers}, err));
     if (host_awaits_search && hy_host_prepare(md, first, 0, true))
         HY_TRY(rehearse(md, err));
     end = first + HY_MIN(end - first, interval - phase);

@@ -152,6 +152,13 @@ int64_t hy_modules_next_pause(const hy_modules *modules, int64_t step)
     return next;
 }
 
+hy_status hy_modules_share(const hy_modules *modules, const hy_commit *next, hy_error *err)
+{
+    FOR_EACH_WITH(m, share)
+        HY_TRY(m->module->share(m->self, next, err));
+    return HY_OK;
+}
+
 hy_status hy_modules_commit(const hy_modules *modules, const hy_commit *steps, hy_error *err)
 {
     FOR_EACH_WITH(m, commit)

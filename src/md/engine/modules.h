@@ -36,6 +36,7 @@ bool hy_modules_relax(const hy_modules *modules, const hy_step *step, int trial)
 void hy_modules_fetch(const hy_modules *modules, hy_stream *stream, int steps, int records);
 hy_status hy_modules_make_room(const hy_modules *modules, bool *overflowed, hy_error *err);
 int64_t hy_modules_next_pause(const hy_modules *modules, int64_t step);
+hy_status hy_modules_share(const hy_modules *modules, const hy_commit *next, hy_error *err);
 hy_status hy_modules_commit(const hy_modules *modules, const hy_commit *steps, hy_error *err);
 void hy_modules_write_log(const hy_modules *modules, int64_t step, FILE *to);
 void hy_modules_select(const hy_modules *modules, int record, const hy_md_energies *energies);

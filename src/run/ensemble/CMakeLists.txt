@@ -1,2 +1,2 @@
 target_sources(hy_run PRIVATE
-  exchange.c introduction.c ladder.c placement.c replicas.c swaps.c team.c threads.c walkers.c)
+  exchange.c introduction.c ladder.c placement.c replicas.c restraints.c swaps.c team.c threads.c walkers.c)

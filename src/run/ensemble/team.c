@@ -121,9 +121,13 @@ hy_status hy_team_sum(hy_team *team, int member, int group, double *values, size
     team->outgoing[member] = values;
     team->incoming[member] = rows;
 
-    const hy_status status =
-        hy_team_meet(team, member, &(hy_team_report){.group = group}, &all, err);
+    hy_status status =
+        hy_team_meet(team, member, &(hy_team_report){.sum = {group, count}}, &all, err);
 
+    for (int m = 0; m < ranks->total && status == HY_OK; m++)
+        if (all[m].sum.count != count)
+            status = hy_fail(err, HY_INVALID,
+                             "simulation %d has other restraints or biases to share", m);
     if (status != HY_OK) {
         free(rows);
         return status;
@@ -139,7 +143,7 @@ hy_status hy_team_sum(hy_team *team, int member, int group, double *values, size
     for (size_t i = 0; i < count && group != 0; i++) {
         values[i] = 0;
         for (int m = 0; m < ranks->total; m++)
-            values[i] += all[m].group == group ? gathered[m * count + i] : 0;
+            values[i] += all[m].sum.group == group ? gathered[m * count + i] : 0;
     }
     pthread_barrier_wait(&team->barrier);
     free(rows);

@@ -53,7 +53,10 @@ typedef struct {
     bool is_walker; /* If any member says so, the team is in step from then on. */
     union {
         hy_digest digest;
-        int group; /* Of a sum. */
+        struct {
+            int group;
+            size_t count;
+        } sum;
         hy_introduction introduction;
         hy_exchange_offer offer;
         hy_wishes wishes;
@@ -73,7 +76,8 @@ hy_status hy_team_meet(hy_team *team, int member, const hy_team_report *mine,
 void hy_team_pass(hy_team *team, int member, const int *source, void *outgoing, void *incoming,
                   size_t size);
 /* A meeting at which the values become their sums over the members that name the same group, unless
- * that is 0. All pass the same count. Every member of a group gets the same bits. */
+ * that is 0. It fails unless all pass the same count. Every member of a group gets the same bits.
+ */
 hy_status hy_team_sum(hy_team *team, int member, int group, double *values, size_t count,
                       hy_error *err);
 /* A meeting after which each wishes what any did. */

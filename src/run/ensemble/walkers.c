@@ -1,5 +1,7 @@
 #include "run/ensemble/walkers.h"
 
+#include "run/ensemble/restraints.h"
+
 #include <inttypes.h>
 
 /* All that decides the grids, and how and when they change. */
@@ -7,6 +9,10 @@ static const hy_selection must_agree = {
     .with = {"awh-nbias", "awh-dim", "awh-target", "awh-growth", "awh-error-init",
              "awh-equilibrate-histogram", "awh-user-data", "awh-potential",
              "awh-nstsample or awh-nsamples-update", "awh-nstout", "ensemble-temperature", "dt"}};
+
+/* And so which sums they take, and how long those are. */
+static const hy_selection must_agree_in_restraints = {
+    .topics = HY_TOPIC_ATOMS, .with = {"restraints over simulations", "disre", "awh-nbias", "dt"}};
 
 static bool wants_to_share(const hy_system *system)
 {
@@ -32,11 +38,18 @@ static hy_status check_inputs(const hy_run *run, const hy_team_report *all, hy_e
 
     for (int i = 1; i < run->options->directory_count; i++) {
         if (all[i].is_walker != all[0].is_walker)
-            return hy_fail(err, HY_UNSUPPORTED,
-                           "only one of %s and %s shares a bias of AWH. Run walkers apart from "
-                           "other simulations",
-                           directories[0], directories[i]);
-        if (hy_digests_differ(&all[0].digest, &all[i].digest, &must_agree, names, sizeof names))
+            return hy_fail(
+                err, HY_UNSUPPORTED,
+                "only one of %s and %s shares a bias of AWH or restraints. Run walkers apart from "
+                "other simulations",
+                directories[0], directories[i]);
+        if (hy_restraints_are_shared(run->system) &&
+            hy_digests_differ(&all[0].digest, &all[i].digest, &must_agree_in_restraints, names,
+                              sizeof names))
+            return hy_fail(err, HY_INVALID, "%s and %s share restraints, but differ in their %s",
+                           directories[0], directories[i], names);
+        if (wants_to_share(run->system) &&
+            hy_digests_differ(&all[0].digest, &all[i].digest, &must_agree, names, sizeof names))
             return hy_fail(err, HY_INVALID, "%s and %s share a bias of AWH, but differ in their %s",
                            directories[0], directories[i], names);
     }
@@ -63,7 +76,8 @@ static hy_status count_walkers(hy_run *run, hy_error *err)
 
 hy_status hy_walkers_find(hy_run *run, hy_error *err)
 {
-    const bool shares = wants_to_share(run->system) && run->options->directory_count > 1;
+    const bool shares = (wants_to_share(run->system) || hy_restraints_are_shared(run->system)) &&
+                        run->options->directory_count > 1;
     const hy_team_report mine = {.is_walker = shares, .digest = run->digest};
     const hy_team_report *all;
 
@@ -73,7 +87,8 @@ hy_status hy_walkers_find(hy_run *run, hy_error *err)
     if (!run->is_walker)
         return HY_OK;
     HY_TRY(check_inputs(run, all, err));
-    return count_walkers(run, err);
+    HY_TRY(hy_restraints_join(run, err));
+    return wants_to_share(run->system) ? count_walkers(run, err) : HY_OK;
 }
 
 hy_status hy_walkers_check_steps(const hy_run *run, const hy_team_report *all, hy_error *err)

@@ -1,4 +1,4 @@
-/* The simulations of -multidir as walkers that share the biases of AWH. */
+/* The simulations of -multidir as walkers that share the biases of AWH, or restraints. */
 #ifndef HY_RUN_WALKERS_H
 #define HY_RUN_WALKERS_H
 

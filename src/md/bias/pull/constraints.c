@@ -23,9 +23,8 @@ const char *hy_pull_constraints_unsupported(const hy_system *system)
         if (c->geometry != HY_PULL_DISTANCE && c->geometry != HY_PULL_DIRECTION &&
             c->geometry != HY_PULL_DIRECTION_PERIODIC)
             return "pull-coord-type = constraint with this geometry";
-        if (system->protocol.integrator != HY_INTEGRATOR_MD && !has_friction(system) &&
-            system->protocol.integrator != HY_INTEGRATOR_MD_VV)
-            return "pull-coord-type = constraint with an integrator other than md, sd and md-vv";
+        if (hy_is_minimiser(system))
+            return "pull-coord-type = constraint in a minimisation";
         if (system->protocol.barostat.type == HY_PCOUPL_MTTK ||
             (has_friction(system) && hy_deforms(system)))
             return "pull-coord-type = constraint with pcoupl = mttk, or with both sd and deform";
@@ -33,34 +32,75 @@ const char *hy_pull_constraints_unsupported(const hy_system *system)
     return NULL;
 }
 
-/* `taken` marks the atoms that constraints move. */
-static hy_status free_to_move(const hy_variables *v, int g, bool *taken, hy_mobility *mobilities,
-                              hy_error *err)
+/* What is needed to solve the constraints, as it is gathered on the host. */
+typedef struct {
+    const hy_variables *variables;
+    float *share_of;         /* [atoms] in the group at hand; zeros between groups. */
+    hy_mobility *mobilities; /* [groups] */
+    int overlap_count, passes;
+    hy_overlap *overlaps;
+} constraint_plan;
+
+enum { MOST_OVERLAPS = 1 << 16 };
+
+#define FOR_EACH_MEMBER(member, plan, g)                                                           \
+    for (const hy_member_share *member =                                                           \
+             (plan)->members + (plan)->slices[(plan)->groups[g].first_slice].first;                \
+         member < (plan)->members + (plan)->slices[(plan)->groups[g].end_slice - 1].end; member++)
+
+/* How far the centre of group g moves for a unit impulse on the group at hand. */
+static hy_vec3 response(const constraint_plan *p, int g, bool *overlaps)
 {
-    const hy_pull_plan *plan = &v->plan;
-    const hy_group *group = &plan->groups[g];
-    double inv_mass[3] = {0};
+    const hy_system *system = p->variables->system;
+    double sum[3] = {0};
 
-    if (g == 0 || mobilities[g].constrained)
-        return HY_OK;
-    for (int m = plan->slices[group->first_slice].first; m < plan->slices[group->end_slice - 1].end;
-         m++) {
-        const hy_member_share member = plan->members[m];
-        const double mass =
-            hy_first_mass(v->system, hy_topology_atom(&v->system->topology, member.atom).atom);
+    *overlaps = false;
+    FOR_EACH_MEMBER(member, &p->variables->plan, g)
+    {
+        const int atom = member->atom;
+        const double mass = hy_first_mass(system, hy_topology_atom(&system->topology, atom).atom);
+        const double shares = (double)member->share * p->share_of[atom];
 
-        if (taken[member.atom])
-            return hy_fail(
-                err, HY_UNSUPPORTED,
-                "not implemented: pull constraints on groups that overlap, as at atom %d",
-                member.atom + 1);
-        taken[member.atom] = true;
+        *overlaps |= shares != 0;
         for (int d = 0; d < 3 && mass > 0; d++)
-            if (!(hy_frozen_axes(v->system, member.atom) >> d & 1))
-                inv_mass[d] += member.share * member.share / mass;
+            if (!(hy_frozen_axes(system, atom) >> d & 1))
+                sum[d] += shares * hy_inertial_inv_mass(system, atom, mass);
     }
-    mobilities[g] =
-        (hy_mobility){{(float)inv_mass[0], (float)inv_mass[1], (float)inv_mass[2]}, true};
+    return hy_v3((float)sum[0], (float)sum[1], (float)sum[2]);
+}
+
+static hy_status add_group(constraint_plan *p, int g, hy_error *err)
+{
+    const hy_pull_plan *plan = &p->variables->plan;
+    bool overlaps;
+    int pass = 1;
+
+    if (g == 0 || p->mobilities[g].pass > 0)
+        return HY_OK;
+    FOR_EACH_MEMBER(member, plan, g)
+    {
+        if (p->share_of[member->atom] != 0)
+            return hy_fail(err, HY_INVALID, "pull group %d lists atom %d twice", g,
+                           member->atom + 1);
+        p->share_of[member->atom] = member->share;
+    }
+    for (int other = 1; other < plan->group_count; other++) {
+        if (p->mobilities[other].pass == 0)
+            continue;
+        const hy_overlap overlap = {response(p, other, &overlaps), {g, other}};
+
+        if (!overlaps)
+            continue;
+        if (p->overlap_count == MOST_OVERLAPS)
+            return hy_fail(err, HY_UNSUPPORTED,
+                           "more than %d pairs of constrained pull groups overlap", MOST_OVERLAPS);
+        p->overlaps[p->overlap_count++] = overlap;
+        pass = HY_MAX(pass, p->mobilities[other].pass + 1);
+    }
+    p->mobilities[g] = (hy_mobility){response(p, g, &overlaps), pass};
+    p->passes = HY_MAX(p->passes, pass);
+    FOR_EACH_MEMBER(member, plan, g)
+    p->share_of[member->atom] = 0;
     return HY_OK;
 }
 
@@ -78,13 +118,16 @@ static hy_status check_movable(const hy_coordinate *c, int n, const hy_mobility 
 }
 
 static hy_status upload(hy_pull_constraints *c, const hy_tie *ties, int count,
-                        const hy_mobility *mobilities, hy_error *err)
+                        const constraint_plan *p, hy_error *err)
 {
     hy_device *dev = c->variables->atoms->dev;
     const int groups = c->variables->plan.group_count;
 
     HY_TRY(HY_ALLOC_FROM(dev, &c->ties, ties, count, err));
-    HY_TRY(HY_ALLOC_FROM(dev, &c->mobilities, mobilities, groups, err));
+    c->passes = p->passes;
+    c->overlap_count = p->overlap_count;
+    HY_TRY(HY_ALLOC_FROM(dev, &c->mobilities, p->mobilities, groups, err));
+    HY_TRY(HY_ALLOC_FROM(dev, &c->overlaps, p->overlaps, p->overlap_count, err));
     HY_TRY(HY_ALLOC(dev, &c->moved, groups, err));
     HY_TRY(HY_ALLOC(dev, &c->moved_rest, groups, err));
     HY_TRY(HY_ALLOC(dev, &c->behind, groups, err));
@@ -97,30 +140,31 @@ static hy_status upload(hy_pull_constraints *c, const hy_tie *ties, int count,
 hy_status hy_pull_constraints_init(hy_pull_constraints *c, hy_variables *v, hy_mem *atom_groups,
                                    hy_error *err)
 {
-    bool *taken = NULL;
-    hy_mobility *mobilities = NULL;
+    constraint_plan p = {.variables = v};
     hy_tie *ties = NULL;
     int count = 0;
     hy_status status = HY_OK;
 
     c->variables = v;
     c->atom_groups = atom_groups;
-    if (HY_NEW(&taken, v->system->topology.atom_count, err) ||
-        HY_NEW(&mobilities, v->plan.group_count, err) || HY_NEW(&ties, v->count, err))
+    if (HY_NEW(&p.overlaps, MOST_OVERLAPS, err) ||
+        HY_NEW(&p.share_of, v->system->topology.atom_count, err) ||
+        HY_NEW(&p.mobilities, v->plan.group_count, err) || HY_NEW(&ties, v->count, err))
         status = HY_NO_MEMORY;
     for (int n = 0; n < v->count && status == HY_OK; n++) {
         if (v->system->hamiltonian.pull.coords[n].type != HY_PULL_CONSTRAINT)
             continue;
         ties[count++].coordinate = n;
         for (int slot = 0; slot < 2 && status == HY_OK; slot++)
-            status = free_to_move(v, v->plan.coordinates[n].group[slot], taken, mobilities, err);
+            status = add_group(&p, v->plan.coordinates[n].group[slot], err);
         if (status == HY_OK)
-            status = check_movable(&v->plan.coordinates[n], n, mobilities, err);
+            status = check_movable(&v->plan.coordinates[n], n, p.mobilities, err);
     }
     if (status == HY_OK && count > 0)
-        status = upload(c, ties, count, mobilities, err);
-    free(taken);
-    free(mobilities);
+        status = upload(c, ties, count, &p, err);
+    free(p.share_of);
+    free(p.mobilities);
+    free(p.overlaps);
     free(ties);
     return status;
 }
@@ -128,6 +172,7 @@ hy_status hy_pull_constraints_init(hy_pull_constraints *c, hy_variables *v, hy_m
 void hy_pull_constraints_release(hy_pull_constraints *c)
 {
     HY_FREE(&c->mobilities);
+    HY_FREE(&c->overlaps);
     HY_FREE(&c->moved);
     HY_FREE(&c->moved_rest);
     HY_FREE(&c->behind);
@@ -144,11 +189,13 @@ static hy_pull_job job_of(const hy_pull_constraints *c, int steps_ahead)
     return (hy_pull_job){.count = v->count,
                          .ties = (int)HY_LENGTH(&c->ties),
                          .groups = v->plan.group_count,
+                         .overlaps = c->overlap_count,
                          .module = v->module,
                          .steps_ahead = steps_ahead,
                          .inv_dt = inv_dt,
                          .tolerance = (float)v->system->hamiltonian.pull.constr_tol,
-                         .velocity_per_move = inv_dt};
+                         .velocity_per_move = inv_dt,
+                         .force_scale = v->system->protocol.integrator == HY_INTEGRATOR_BD ? 2 : 1};
 }
 
 static void constrain(hy_pull_constraints *c, hy_stream *stream, hy_pull_job job)
@@ -157,14 +204,15 @@ static void constrain(hy_pull_constraints *c, hy_stream *stream, hy_pull_job job
     const hy_atoms *a = v->atoms;
 
     HY_LAUNCH(stream, c->solve, (hy_grid){.groups = {1}}, HY_VAL(job), HY_BUF(v->coordinates),
-              HY_BUF(c->mobilities), HY_BUF(a->box), HY_BUF(v->centres), HY_BUF(v->remainders),
-              HY_BUF(c->moved), HY_BUF(c->moved_rest), HY_BUF(c->behind), HY_BUF(c->behind_rest),
-              HY_BUF(c->ties), HY_BUF(c->impulses), HY_BUF(a->progress), HY_BUF(v->samples),
-              HY_BUF(a->sums));
-    HY_LAUNCH(stream, c->move, hy_subgroup_each(v->plan.first_cylinder_slice), HY_VAL(job),
-              HY_BUF(v->slices), HY_BUF(c->mobilities), HY_BUF(v->members), HY_BUF(c->impulses),
-              HY_MEM(c->atom_groups), HY_BUF(a->slot_of), HY_BUF(a->x), HY_BUF(a->sorted_x),
-              HY_BUF(a->v));
+              HY_BUF(c->mobilities), HY_BUF(c->overlaps), HY_BUF(a->box), HY_BUF(v->centres),
+              HY_BUF(v->remainders), HY_BUF(c->moved), HY_BUF(c->moved_rest), HY_BUF(c->behind),
+              HY_BUF(c->behind_rest), HY_BUF(c->ties), HY_BUF(c->impulses), HY_BUF(a->progress),
+              HY_BUF(v->samples), HY_BUF(a->sums));
+    for (job.pass = 1; job.pass <= c->passes; job.pass++)
+        HY_LAUNCH(stream, c->move, hy_subgroup_each(v->plan.first_cylinder_slice), HY_VAL(job),
+                  HY_BUF(v->slices), HY_BUF(c->mobilities), HY_BUF(v->members), HY_BUF(c->impulses),
+                  HY_MEM(c->atom_groups), HY_BUF(a->slot_of), HY_BUF(a->x), HY_BUF(a->sorted_x),
+                  HY_BUF(a->v));
 }
 
 /* sd moves by dt (u + v) / 2, where u is the velocity after the kick and v that after the friction.

@@ -10,7 +10,9 @@ typedef struct {
     hy_variables *variables;
     hy_kernel *solve, *move;
     HY_BUFFER(hy_mobility) mobilities; /* Of each group. */
-    hy_mem *atom_groups;               /* The integrator's, which tell the frozen axes. */
+    HY_BUFFER(hy_overlap) overlaps;
+    int overlap_count, passes;
+    hy_mem *atom_groups; /* The integrator's, which tell the frozen axes. */
     hy_centre_buffer moved, moved_rest, behind, behind_rest, impulses;
     HY_BUFFER(hy_tie) ties;
 } hy_pull_constraints;

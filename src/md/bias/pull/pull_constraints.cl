@@ -42,10 +42,16 @@ HY_INLINE float shortfall(int measure, hy_vec3 d, hy_vec3 line, float reference)
     return hy_sqrt(reference * reference - hy_norm2(hy_add_scaled(d, -along, line))) - along;
 }
 
+/* 1 for the group that a coordinate goes to, and -1 for the one that it comes from. */
+HY_INLINE float sign_in(HY_GLOBAL const hy_coordinate *c, int group)
+{
+    return (float)((group == c->group[1]) - (group == c->group[0]));
+}
+
 /* Returns a coordinate that is not yet met, or -1. */
 HY_INLINE int sweep(hy_pull_job job, HY_GLOBAL const hy_coordinate *coordinates,
-                    HY_GLOBAL const hy_mobility *mobilities, HY_GLOBAL hy_tie *ties,
-                    HY_GLOBAL hy_vec3 *impulses)
+                    HY_GLOBAL const hy_mobility *mobilities, HY_GLOBAL const hy_overlap *overlaps,
+                    HY_GLOBAL hy_tie *ties, HY_GLOBAL hy_vec3 *impulses)
 {
     int unmet = -1;
 
@@ -55,9 +61,20 @@ HY_INLINE int sweep(hy_pull_job job, HY_GLOBAL const hy_coordinate *coordinates,
         HY_GLOBAL const hy_coordinate *c = coordinates + n;
         const int from = c->group[0];
         const int to = c->group[1];
-        const hy_vec3 change = hy_sub(hy_product(mobilities[to].inv_mass, impulses[to]),
-                                      hy_product(mobilities[from].inv_mass, impulses[from]));
-        const hy_vec3 inv_mass = hy_add(mobilities[from].inv_mass, mobilities[to].inv_mass);
+        hy_vec3 change = hy_sub(hy_product(mobilities[to].inv_mass, impulses[to]),
+                                hy_product(mobilities[from].inv_mass, impulses[from]));
+        hy_vec3 inv_mass = hy_add(mobilities[from].inv_mass, mobilities[to].inv_mass);
+
+        for (int k = 0; k < job.overlaps; k++) {
+            const hy_overlap o = overlaps[k];
+            const float first = sign_in(c, o.group[0]);
+            const float second = sign_in(c, o.group[1]);
+            const hy_vec3 crossed =
+                hy_add_scaled(hy_scale(first, impulses[o.group[1]]), second, impulses[o.group[0]]);
+
+            change = hy_add(change, hy_product(o.inv_mass, crossed));
+            inv_mass = hy_add_scaled(inv_mass, 2 * first * second, o.inv_mass);
+        }
         const hy_vec3 d = hy_add(tie.separation, hy_product(c->mask, change));
         const float gap = shortfall(c->measure, d, tie.line, tie.reference);
         const float impulse = gap / hy_dot(tie.line, hy_product(inv_mass, tie.line));
@@ -74,7 +91,8 @@ HY_INLINE int sweep(hy_pull_job job, HY_GLOBAL const hy_coordinate *coordinates,
 }
 
 HY_KERNEL void hy_pull_solve(hy_pull_job job, HY_GLOBAL const hy_coordinate *coordinates,
-                             HY_GLOBAL const hy_mobility *mobilities, HY_GLOBAL const hy_box *box,
+                             HY_GLOBAL const hy_mobility *mobilities,
+                             HY_GLOBAL const hy_overlap *overlaps, HY_GLOBAL const hy_box *box,
                              HY_GLOBAL const hy_vec3 *centres,
                              HY_GLOBAL const hy_vec3 *centres_rest, HY_GLOBAL const hy_vec3 *moved,
                              HY_GLOBAL const hy_vec3 *moved_rest, HY_GLOBAL const hy_vec3 *behind,
@@ -105,7 +123,7 @@ HY_KERNEL void hy_pull_solve(hy_pull_job job, HY_GLOBAL const hy_coordinate *coo
         ties[i] = tie;
     }
     for (int sweeps = 0; sweeps < MOST_SWEEPS && unmet >= 0; sweeps++)
-        unmet = sweep(job, coordinates, mobilities, ties, impulses);
+        unmet = sweep(job, coordinates, mobilities, overlaps, ties, impulses);
 
     for (int t = 0; t < job.ties && job.steps_ahead > 0; t++) {
         const int n = ties[t].coordinate;
@@ -114,7 +132,8 @@ HY_KERNEL void hy_pull_solve(hy_pull_job job, HY_GLOBAL const hy_coordinate *coo
         hy_tensor r_f = {{0}};
 
         s->reference = ties[t].reference;
-        s->force = (job.after_friction ? s->force : 0) + momentum * job.velocity_per_move;
+        s->force = (job.after_friction ? s->force : 0) +
+                   job.force_scale * momentum * job.velocity_per_move;
         if (job.virial && coordinates[n].measure != HY_MEASURE_PERIODIC)
             hy_tensor_add_outer(&r_f, hy_scale(s->value, ties[t].line),
                                 hy_scale(momentum * job.inv_dt, ties[t].line));
@@ -127,7 +146,6 @@ HY_KERNEL void hy_pull_solve(hy_pull_job job, HY_GLOBAL const hy_coordinate *coo
     }
 }
 
-/* The groups that constraints move have no atoms in common. */
 HY_KERNEL void hy_pull_move(hy_pull_job job, HY_GLOBAL const hy_slice *slices,
                             HY_GLOBAL const hy_mobility *mobilities,
                             HY_GLOBAL const hy_member_share *members,
@@ -137,7 +155,7 @@ HY_KERNEL void hy_pull_move(hy_pull_job job, HY_GLOBAL const hy_slice *slices,
                             HY_GLOBAL hy_float4 *sorted_x, HY_GLOBAL hy_float4 *v)
 {
     const hy_slice slice = slices[hy_group_id()];
-    const int end = mobilities[slice.group].constrained ? slice.end : 0;
+    const int end = mobilities[slice.group].pass == job.pass ? slice.end : 0;
 
     for (int m = slice.first + hy_lane(); m < end; m += HY_LANES) {
         const int atom = members[m].atom;

@@ -14,8 +14,16 @@ typedef struct {
 
 typedef struct {
     hy_vec3 inv_mass; /* Of a group's centre, along each axis. Frozen atoms add nothing. */
-    int32_t constrained;
+    /* In which its atoms are moved, from 1; 0 if it has no constraint. The groups of a pass have no
+     * atoms in common. */
+    int32_t pass;
 } hy_mobility;
+
+/* Groups with atoms in common: an impulse on either moves the other's centre too. */
+typedef struct {
+    hy_vec3 inv_mass;
+    int32_t group[2];
+} hy_overlap;
 
 /* A constraint, and its state while it is solved. */
 typedef struct {
@@ -26,7 +34,7 @@ typedef struct {
 } hy_tie;
 
 typedef struct {
-    int32_t count, ties, groups, offset, module;
+    int32_t count, ties, groups, overlaps, pass, offset, module;
     /* 1 in a step. At the start, 0 corrects the positions; -1 corrects the velocities, so that the
      * positions one step earlier obey the constraints. */
     int32_t steps_ahead;
@@ -35,6 +43,7 @@ typedef struct {
     int32_t virial;
     float inv_dt, tolerance;
     float velocity_per_move; /* 1/ps */
+    float force_scale;       /* Brownian dynamics' masses answer half a kick. */
 } hy_pull_job;
 
 #endif

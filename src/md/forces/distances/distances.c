@@ -1,6 +1,7 @@
 #include "md/forces/distances/distances.h"
 
 #include "base/alloc.h"
+#include "md/domain/ensemble_sums.h"
 #include "md/domain/frame_values.h"
 #include "md/domain/history.h"
 #include "md/forces/distances/distance_restraint.h"
@@ -14,7 +15,8 @@ typedef struct {
     int count;
     HY_BUFFER(hy_distance_restraint) restraints;
     HY_BUFFER(hy_int2) pairs;
-    hy_kernel *kernel;
+    hy_kernel *kernel, *sum;
+    hy_ensemble_sums ensemble;
 
     hy_distance_averaging time;
     hy_history history;
@@ -35,8 +37,9 @@ static int group_pairs(const hy_system *system, const hy_interaction_list *list,
         const int *entry = list->entries + (size_t)3 * n;
         const double *p = parameters[entry[0]].p;
         const int molecule = hy_topology_atom(&system->topology, entry[1]).molecule_first_atom;
+        const bool is_first = molecule != last_molecule || p[0] != parameters[entry[-3]].p[0];
 
-        if (molecule != last_molecule || p[0] != parameters[entry[-3]].p[0])
+        if (is_first)
             restraints[count++] = (hy_distance_restraint){
                 .first = n,
                 .copies = 1,
@@ -44,8 +47,11 @@ static int group_pairs(const hy_system *system, const hy_interaction_list *list,
                 .up1 = (float)p[3],
                 .up2 = (float)p[4],
                 .k = (float)(p[5] * system->hamiltonian.distances.force_constant),
-                .averaged = p[1] != NEVER_AVERAGED && averaging};
-        else
+                .averaged = p[1] != NEVER_AVERAGED && averaging,
+                .shared =
+                    p[1] != NEVER_AVERAGED && system->hamiltonian.distances.other_simulations > 0};
+        /* A single pair takes the whole force, unless its copies share in that. */
+        if (!is_first || restraints[count - 1].shared)
             restraints[count - 1].conservative =
                 p[1] == NEVER_AVERAGED ||
                 system->hamiltonian.distances.weighting == HY_DISRE_CONSERVATIVE;
@@ -58,8 +64,10 @@ static int group_pairs(const hy_system *system, const hy_interaction_list *list,
 
 /* With disre = ensemble, each restraint of a block's first molecule takes the pairs of the others
  * too. Returns how many restraints are left. */
-static int join_copies(const hy_topology *top, hy_distance_restraint *restraints, int count)
+static int join_copies(const hy_system *system, hy_distance_restraint *restraints, int count)
 {
+    const hy_topology *top = &system->topology;
+    const bool conservative = system->hamiltonian.distances.weighting == HY_DISRE_CONSERVATIVE;
     int kept = 0, n = 0, first_pair = 0;
 
     for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++) {
@@ -68,6 +76,7 @@ static int join_copies(const hy_topology *top, hy_distance_restraint *restraints
         for (; n < count && restraints[n].first < first_pair + b->molecule_count * stride; n++) {
             restraints[n].copies = b->molecule_count;
             restraints[n].stride = stride;
+            restraints[n].conservative |= conservative && b->molecule_count > 1;
             if (restraints[n].first < first_pair + stride)
                 restraints[kept++] = restraints[n];
         }
@@ -118,7 +127,9 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
                                 2 * hy_topology_count(&system->topology, HY_F_DISTANCE_RESTRAINTS),
                                 err));
     d->time = (hy_distance_averaging){d->history.memory, d->history.averages > 0,
-                                      system->hamiltonian.distances.mixed};
+                                      system->hamiltonian.distances.mixed,
+                                      1 + system->hamiltonian.distances.other_simulations};
+    HY_TRY(hy_kernel_get(dev, &hy_source_distances, "hy_distance_sums", NULL, &d->sum, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_distances, "hy_distance_forces", NULL, &d->kernel, err));
     HY_TRY(hy_topology_flatten(&system->topology, HY_F_DISTANCE_RESTRAINTS, &list, err));
     hy_status status = HY_NEW(&pairs, list.count, err);
@@ -128,11 +139,13 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
     if (status == HY_OK) {
         d->count = group_pairs(system, &list, pairs, restraints);
         if (system->hamiltonian.distances.mode == HY_DISRE_ENSEMBLE)
-            d->count = join_copies(&system->topology, restraints, d->count);
+            d->count = join_copies(system, restraints, d->count);
         status = HY_ALLOC_FROM(dev, &d->pairs, pairs, list.count, err);
     }
     if (status == HY_OK)
         status = HY_ALLOC_FROM(dev, &d->restraints, restraints, d->count, err);
+    if (status == HY_OK && d->time.simulations > 1)
+        status = hy_ensemble_sums_init(&d->ensemble, dev, 2 * (size_t)d->count, err);
     free(list.entries);
     free(pairs);
     free(restraints);
@@ -145,6 +158,7 @@ static void release(void *self)
 
     HY_FREE(&d->restraints);
     HY_FREE(&d->pairs);
+    hy_ensemble_sums_release(&d->ensemble);
     hy_history_release(&d->history);
     hy_frame_values_release(&d->output);
 }
@@ -159,7 +173,21 @@ static void add_forces(void *self, const hy_step *step)
               HY_INT(d->violation_term), HY_VAL(a->layout), HY_VAL(d->time), HY_BUF(d->restraints),
               HY_BUF(d->pairs), HY_BUF(d->history.past), HY_BUF(d->history.next), HY_BUF(a->box),
               HY_BUF(a->x), HY_BUF(a->wide_force), HY_BUF(a->sums),
-              HY_INT((int)HY_LENGTH(&d->pairs)), HY_BUF(d->output.values));
+              HY_INT((int)HY_LENGTH(&d->pairs)), HY_BUF(d->output.values), HY_INT(step->offset),
+              HY_BUF(a->progress), HY_BUF(d->ensemble.others));
+}
+
+static hy_status share(void *self, const hy_commit *next, hy_error *err)
+{
+    hy_distances *d = self;
+    const hy_atoms *a = d->atoms;
+
+    if (d->ensemble.count == 0)
+        return HY_OK;
+    HY_LAUNCH(next->stream, d->sum, hy_grid_for(a->dev, d->count, GROUP_SIZE), HY_INT(d->count),
+              HY_VAL(d->time), HY_BUF(d->restraints), HY_BUF(d->pairs), HY_BUF(d->history.past),
+              HY_BUF(d->history.next), HY_BUF(a->box), HY_BUF(a->x), HY_BUF(d->ensemble.own));
+    return hy_ensemble_sums_share(&d->ensemble, next, err);
 }
 
 static void after_move(void *self, const hy_step *step)
@@ -173,7 +201,7 @@ static int64_t next_pause(const void *self, int64_t step)
 {
     const hy_distances *d = self;
 
-    return hy_frame_values_next_pause(&d->output, step);
+    return d->ensemble.count > 0 ? step : hy_frame_values_next_pause(&d->output, step);
 }
 
 static void fetch(void *self, hy_stream *stream, int steps, int records)
@@ -224,6 +252,7 @@ const hy_module hy_distances_module = {
     .queue[HY_PHASE_FORCES] = add_forces,
     .queue[HY_PHASE_AFTER_MOVE] = after_move,
     .next_pause = next_pause,
+    .share = share,
     .fetch = fetch,
     .add_energy_blocks = add_energy_blocks,
     .restore = restore,

@@ -23,14 +23,16 @@ static double fitted_mass(const hy_system *system, int atom)
 
 static hy_status refuse_group(hy_error *err)
 {
-    return hy_fail(err, HY_UNSUPPORTED,
-                   "not implemented: orire-tau with an orire-fitgrp that is not within one "
-                   "connected molecule");
+    return hy_fail(
+        err, HY_UNSUPPORTED,
+        "not implemented: orire-tau or -multidir with an orire-fitgrp that is not within one "
+        "connected molecule");
 }
 
 static hy_vec3 position(const molecule *m, int atom)
 {
-    const float *x = m->system->start.x[m->first + atom];
+    float(*reference)[3] = m->system->hamiltonian.orientations.reference;
+    const float *x = (reference ? reference : m->system->start.x)[m->first + atom];
 
     return hy_v3(x[0], x[1], x[2]);
 }

@@ -1,6 +1,7 @@
 #include "md/forces/orientation/orientation.h"
 
 #include "base/alloc.h"
+#include "md/domain/ensemble_sums.h"
 #include "md/domain/frame_values.h"
 #include "md/domain/history.h"
 #include "md/forces/orientation/frame.h"
@@ -21,7 +22,8 @@ typedef struct {
     hy_frame_values output;
     HY_BUFFER(hy_frame_link) links;
     hy_float4_buffer rotation;
-    hy_kernel *find_frame, *fill_rows, *sum_moments, *forces;
+    hy_ensemble_sums ensemble;
+    hy_kernel *find_frame, *fill_own_rows, *fill_rows, *sum_moments, *forces;
 } hy_orientation;
 
 static const char *unsupported(const hy_system *system)
@@ -110,15 +112,17 @@ static hy_status set_up_frame(hy_orientation *o, const hy_system *system, hy_err
     HY_TRY(HY_ALLOC_FROM(dev, &o->rotation, &no_rotation, 1, err));
     o->settings.memory = o->history.memory;
     o->settings.averaging = o->history.averages > 0;
-    if (!o->settings.averaging && system->hamiltonian.orientations.output_interval <= 0)
+
+    const bool needed = o->settings.averaging || o->settings.simulations > 1;
+
+    if (!needed && system->hamiltonian.orientations.output_interval <= 0)
         return HY_OK;
 
     hy_error cause;
-    hy_status status =
-        hy_frame_links(system, &links, &o->settings.links, o->settings.averaging ? err : &cause);
+    hy_status status = hy_frame_links(system, &links, &o->settings.links, needed ? err : &cause);
 
     /* The axes of order tensors can do without a frame. */
-    if (status != HY_OK && !o->settings.averaging) {
+    if (status != HY_OK && !needed) {
         free(links);
         return HY_OK;
     }
@@ -145,6 +149,7 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
     const hy_source *source = &hy_source_orientation;
 
     o->settings.force_constant = (float)system->hamiltonian.orientations.force_constant;
+    o->settings.simulations = 1 + system->hamiltonian.orientations.other_simulations;
     o->atoms = setup->atoms;
     o->settings.energy_term = hy_register_energy(setup->registry, HY_F_ORIENTATION_RESTRAINTS);
     o->settings.deviation_term =
@@ -157,6 +162,10 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
                                 2 * (size_t)s->restraints + 9 * (size_t)s->experiments, err));
     HY_TRY(HY_ALLOC(dev, &o->rows, (size_t)s->restraints * HY_ORIENTATION_ROW, err));
     HY_TRY(HY_ALLOC(dev, &o->moments, (size_t)s->experiments * HY_ORIENTATION_MOMENTS, err));
+    if (s->simulations > 1)
+        HY_TRY(hy_ensemble_sums_init(&o->ensemble, dev, (size_t)s->restraints * HY_ORDER_COMPONENTS,
+                                     err));
+    HY_TRY(hy_kernel_get(dev, source, "hy_orientation_own_rows", NULL, &o->fill_own_rows, err));
     HY_TRY(hy_kernel_get(dev, source, "hy_orientation_rows", NULL, &o->fill_rows, err));
     HY_TRY(hy_kernel_get(dev, source, "hy_orientation_moments", NULL, &o->sum_moments, err));
     return hy_kernel_get(dev, source, "hy_orientation_forces", NULL, &o->forces, err);
@@ -172,8 +181,33 @@ static void release(void *self)
     HY_FREE(&o->moments);
     HY_FREE(&o->links);
     HY_FREE(&o->rotation);
+    hy_ensemble_sums_release(&o->ensemble);
     hy_history_release(&o->history);
     hy_frame_values_release(&o->output);
+}
+
+static void find_frame(const hy_orientation *o, hy_stream *stream)
+{
+    const hy_grid one_subgroup = {.groups = {1}, .group_size = {HY_GPU_LANES}};
+
+    if (o->find_frame)
+        HY_LAUNCH(stream, o->find_frame, one_subgroup, HY_VAL(o->settings), HY_BUF(o->links),
+                  HY_BUF(o->atoms->box), HY_BUF(o->atoms->x), HY_BUF(o->rotation));
+}
+
+static hy_status share(void *self, const hy_commit *next, hy_error *err)
+{
+    hy_orientation *o = self;
+    const hy_atoms *a = o->atoms;
+
+    if (o->ensemble.count == 0)
+        return HY_OK;
+    find_frame(o, next->stream);
+    HY_LAUNCH(next->stream, o->fill_own_rows,
+              hy_grid_for(a->dev, o->settings.restraints, GROUP_SIZE), HY_VAL(o->settings),
+              HY_BUF(o->restraints), HY_BUF(a->box), HY_BUF(a->x), HY_BUF(o->rotation),
+              HY_BUF(o->ensemble.own));
+    return hy_ensemble_sums_share(&o->ensemble, next, err);
 }
 
 static void add_forces(void *self, const hy_step *step)
@@ -183,21 +217,20 @@ static void add_forces(void *self, const hy_step *step)
     const hy_atoms *a = o->atoms;
     const size_t moments = (size_t)o->settings.experiments * HY_ORIENTATION_MOMENTS;
     const hy_grid by_restraint = hy_grid_for(a->dev, o->settings.restraints, GROUP_SIZE);
-    const hy_grid one_subgroup = {.groups = {1}, .group_size = {HY_GPU_LANES}};
 
-    if (o->find_frame)
-        HY_LAUNCH(stream, o->find_frame, one_subgroup, HY_VAL(o->settings), HY_BUF(o->links),
-                  HY_BUF(a->box), HY_BUF(a->x), HY_BUF(o->rotation));
+    find_frame(o, stream);
     HY_LAUNCH(stream, o->fill_rows, by_restraint, HY_VAL(o->settings), HY_BUF(o->restraints),
               HY_BUF(a->box), HY_BUF(a->x), HY_BUF(o->rotation), HY_BUF(o->history.past),
-              HY_BUF(o->history.next), HY_BUF(o->rows));
+              HY_BUF(o->history.next), HY_BUF(o->rows), HY_INT(step->offset), HY_BUF(a->progress),
+              HY_BUF(o->ensemble.others));
     HY_LAUNCH(stream, o->sum_moments, hy_grid_for(a->dev, moments, GROUP_SIZE), HY_VAL(o->settings),
               HY_BUF(o->start), HY_BUF(o->restraints), HY_BUF(o->rows), HY_BUF(o->moments));
     HY_LAUNCH(stream, o->forces, by_restraint, HY_VAL(o->settings),
               HY_INT(step->quantities != HY_COMPUTE_FORCES), HY_VAL(a->layout),
               HY_BUF(o->restraints), HY_BUF(o->rows), HY_BUF(o->moments), HY_BUF(o->rotation),
               HY_BUF(o->history.next), HY_BUF(a->box), HY_BUF(a->x), HY_BUF(a->wide_force),
-              HY_BUF(a->sums), HY_BUF(o->output.values));
+              HY_BUF(a->sums), HY_BUF(o->output.values), HY_INT(step->offset), HY_BUF(a->progress),
+              HY_BUF(o->ensemble.others));
 }
 
 static void after_move(void *self, const hy_step *step)
@@ -211,7 +244,7 @@ static int64_t next_pause(const void *self, int64_t step)
 {
     const hy_orientation *o = self;
 
-    return hy_frame_values_next_pause(&o->output, step);
+    return o->ensemble.count > 0 ? step : hy_frame_values_next_pause(&o->output, step);
 }
 
 static void fetch(void *self, hy_stream *stream, int steps, int records)
@@ -268,6 +301,7 @@ const hy_module hy_orientation_module = {
     .queue[HY_PHASE_FORCES] = add_forces,
     .queue[HY_PHASE_AFTER_MOVE] = after_move,
     .next_pause = next_pause,
+    .share = share,
     .fetch = fetch,
     .add_energy_blocks = add_energy_blocks,
     .restore = restore,

@@ -8,7 +8,11 @@
  * grows with the weight of the history. The force takes the geometric mean of the averaged and the
  * present deviation, if they agree in sign.
  *
- * Layout: restraints are sorted by experiment, and those of experiment e start at start[e].
+ * Over several simulations, a row is the mean of theirs, in the frame of the first one's reference.
+ * Each counts the whole energy, and has the force of the sum of those energies.
+ *
+ * Layout: own and others are as in domain/ensemble_sums.h, with the components of each row.
+ *         restraints are sorted by experiment, and those of experiment e start at start[e].
  *         rows is [restraints][HY_ORIENTATION_ROW], moments [experiments][HY_ORIENTATION_MOMENTS].
  *         past and next are as in domain/history.h.
  *         output is absent, or has in the input's order each averaged value, each present one, and
@@ -16,6 +20,7 @@
  * Launch: in the order below; the first in one group of HY_LANES, the rest in whole subgroups.
  */
 #include "md/domain/forces.h"
+#include "md/domain/progress.h"
 #include "md/domain/sums.h"
 #include "md/forces/bonded/geometry.h"
 #include "md/forces/orientation/rotation.h"
@@ -64,11 +69,41 @@ HY_INLINE void average_row(float memory, float missing, HY_GLOBAL const float *p
 }
 
 /* A row's components, times Sxx, Sxy, Sxz, Syy and Syz, add up to the value. */
+HY_INLINE void fill_row(hy_orientation_restraint restraint, hy_vec3 r, HY_GLOBAL float *row)
+{
+    const float scale = scale_of(restraint, r);
+
+    row[0] = scale * (r.x * r.x - r.z * r.z);
+    row[1] = scale * 2 * r.x * r.y;
+    row[2] = scale * 2 * r.x * r.z;
+    row[3] = scale * (r.y * r.y - r.z * r.z);
+    row[4] = scale * 2 * r.y * r.z;
+}
+
+/* Where a restraint's row is in `others`. */
+HY_INLINE int others_row(hy_orientation_settings s, int64_t step, int n)
+{
+    return (hy_place_in_batch(step) * s.restraints + n) * HY_ORDER_COMPONENTS;
+}
+
+HY_KERNEL void hy_orientation_own_rows(hy_orientation_settings s,
+                                       HY_GLOBAL const hy_orientation_restraint *restraints,
+                                       HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_float4 *x,
+                                       HY_GLOBAL const hy_float4 *rotation, HY_GLOBAL float *own)
+{
+    HY_FOR_EACH(n, s.restraints) {
+        fill_row(restraints[n], hy_rotated(*rotation, 1, vector_of(restraints[n], *box, x)),
+                 own + n * HY_ORDER_COMPONENTS);
+    }
+}
+
 HY_KERNEL void hy_orientation_rows(hy_orientation_settings s,
                                    HY_GLOBAL const hy_orientation_restraint *restraints,
                                    HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_float4 *x,
                                    HY_GLOBAL const hy_float4 *rotation, HY_GLOBAL const float *past,
-                                   HY_GLOBAL float *next, HY_GLOBAL float *rows)
+                                   HY_GLOBAL float *next, HY_GLOBAL float *rows, int offset,
+                                   HY_GLOBAL const hy_progress *progress,
+                                   HY_GLOBAL const float *others)
 {
     const float missing = past[0] * s.memory;
 
@@ -77,15 +112,13 @@ HY_KERNEL void hy_orientation_rows(hy_orientation_settings s,
     HY_FOR_EACH(n, s.restraints) {
         const hy_orientation_restraint restraint = restraints[n];
         const hy_vec3 r = hy_rotated(*rotation, 1, vector_of(restraint, *box, x));
-        const float scale = scale_of(restraint, r);
         const int kept_at = 1 + HY_ORDER_COMPONENTS * restraint.place;
         HY_GLOBAL float *row = rows + n * HY_ORIENTATION_ROW;
 
-        row[0] = scale * (r.x * r.x - r.z * r.z);
-        row[1] = scale * 2 * r.x * r.y;
-        row[2] = scale * 2 * r.x * r.z;
-        row[3] = scale * (r.y * r.y - r.z * r.z);
-        row[4] = scale * 2 * r.y * r.z;
+        fill_row(restraint, r, row);
+        for (int i = 0; i < HY_ORDER_COMPONENTS && others; i++)
+            row[i] = (row[i] + others[others_row(s, hy_step_at(progress, offset), n) + i]) /
+                     (float)s.simulations;
         row[HY_ORDER_COMPONENTS] = restraint.observed;
         if (s.averaging)
             average_row(s.memory, missing, past + kept_at, next + kept_at, row);
@@ -157,14 +190,14 @@ HY_INLINE void add_energy(hy_orientation_settings s, float k, HY_GLOBAL const do
     hy_sum_add(sums, s.deviation_term, s.total_weight > 0 ? sqrt(squares / s.total_weight) : 0);
 }
 
-HY_INLINE float averaged_deviation(HY_GLOBAL const float *row, const double *order)
+HY_INLINE double value_of(HY_GLOBAL const float *row, const double *order)
 {
-    double deviation = -row[HY_ORDER_COMPONENTS];
+    double value = 0;
 
     HY_UNROLL
     for (int i = 0; i < HY_ORDER_COMPONENTS; i++)
-        deviation += row[i] * order[i];
-    return (float)deviation;
+        value += row[i] * order[i];
+    return value;
 }
 
 HY_INLINE float mixed_deviation(float present, float averaged)
@@ -199,7 +232,9 @@ HY_KERNEL void hy_orientation_forces(hy_orientation_settings s, int add_sums, hy
                                      HY_GLOBAL const hy_float4 *rotation,
                                      HY_GLOBAL const float *next, HY_GLOBAL const hy_box *box,
                                      HY_GLOBAL const hy_float4 *x, HY_GLOBAL int64_t *wide,
-                                     HY_GLOBAL int64_t *sums, HY_GLOBAL float *output)
+                                     HY_GLOBAL int64_t *sums, HY_GLOBAL float *output, int offset,
+                                     HY_GLOBAL const hy_progress *progress,
+                                     HY_GLOBAL const float *others)
 {
     HY_SUBGROUP(sg);
     const float k = s.force_constant * (1 - next[0]);
@@ -219,8 +254,13 @@ HY_KERNEL void hy_orientation_forces(hy_orientation_settings s, int add_sums, hy
         const float value = hy_dot(s_r, r);
         const hy_vec3 gradient =
             hy_add_scaled(hy_scale(2, s_r), -(2 + restraint.power) * value / hy_norm2(r), r);
-        const float present = value - restraint.observed;
-        const float averaged = averaged_deviation(rows + n * HY_ORIENTATION_ROW, o);
+        const float of_others =
+            others ? (float)value_of(others + others_row(s, hy_step_at(progress, offset), n), o)
+                   : 0;
+        const float mean = (value + of_others) / (float)s.simulations;
+        const float present = mean - restraint.observed;
+        const float averaged =
+            (float)(value_of(rows + n * HY_ORIENTATION_ROW, o) - restraint.observed);
         const float deviation = s.averaging ? mixed_deviation(present, averaged) : present;
         const hy_vec3 f =
             hy_scale(-k * restraint.weight * deviation, hy_rotated(*rotation, -1, gradient));
@@ -232,7 +272,7 @@ HY_KERNEL void hy_orientation_forces(hy_orientation_settings s, int add_sums, hy
         if (!add_sums || !output)
             continue;
         output[restraint.place] = restraint.observed + averaged;
-        output[s.restraints + restraint.place] = value;
+        output[s.restraints + restraint.place] = mean;
         if (n == 0 || restraints[n - 1].experiment != restraint.experiment)
             put_order(o, output + 2 * s.restraints + 9 * restraint.experiment);
     }

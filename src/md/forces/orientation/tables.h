@@ -27,6 +27,7 @@ typedef struct {
     int32_t averaging;
     float memory; /* exp(-dt / orire-tau); 0 without averaging */
     int32_t energy_term, deviation_term;
+    int32_t simulations, unused;
 } hy_orientation_settings;
 
 /* With y the reference positions of orire-fitgrp about their centre, the mass-weighted mean of

@@ -42,8 +42,6 @@ static const char *unsupported(const hy_system *system)
         return NULL;
     if (system->hamiltonian.walls.count != 2 || system->hamiltonian.pbc != HY_PBC_XY)
         return "pbc = xy with nwall other than 2";
-    if (system->protocol.barostat.type != HY_PCOUPL_NO && hy_is_verlet(system))
-        return "pcoupl with walls and velocity Verlet";
     if (system->protocol.barostat.type != HY_PCOUPL_NO &&
         system->protocol.barostat.compressibility[2][2] != 0 &&
         hy_topology_restrains_positions(&system->topology))

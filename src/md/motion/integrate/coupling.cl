@@ -290,7 +290,7 @@ HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling
                 *box_now = box = changed;
         }
         if (s->verlet && s->barostat == HY_PARRINELLO_RAHMAN && (flags & HY_STEP_KEEP_PRESSURE))
-            hy_accelerate_box(s, box, state);
+            hy_accelerate_box(s, hy_unstretched(box, s->stretch), state);
         hy_set_drift(s, sum + HY_SUM_MOMENTUM, factors);
         if (flags & HY_STEP_ENERGIES) {
             e->step = step;

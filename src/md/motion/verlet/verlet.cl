@@ -7,6 +7,7 @@
  *
  * Launch: hy_close_velocities any grid; the others one group, of any size.
  */
+#include "md/domain/stretch.h"
 #include "md/domain/sums.h"
 #include "md/motion/integrate/barostat.h"
 #include "md/motion/integrate/motion_sums.h"
@@ -21,13 +22,14 @@ typedef struct {
     HY_GLOBAL hy_verlet_state *state;
     int64_t step;
     int chain_length;
-    hy_box box;
+    hy_box box; /* The real one. */
 } view;
 
 /* The kernels of the coupling start with these parameters. */
 #define VIEW                                                                                       \
     {                                                                                              \
-        s, annealing, coupling, factors, state, hy_step_at(progress, offset), chain_length, *box   \
+        s, annealing, coupling, factors, state, hy_step_at(progress, offset), chain_length,        \
+            hy_unstretched(*box, s->stretch)                                                       \
     }
 
 /* That of a group, or after the last the piston's. */
