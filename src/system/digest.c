@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/hash.h"
-#include "system/fields.h"
+#include "system/fields/fields.h"
 
 #include <assert.h>
 #include <stdio.h>

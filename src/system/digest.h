@@ -1,7 +1,7 @@
 /* Compares systems whole, and names the fields in which they differ.
  *
  * A system's digest has a hash for each named field. It is plain bytes, so ranks can pass it to
- * each other. The names are those of the .mdp options where there are any; fields.c lists them. */
+ * each other. The names are those of the .mdp options where there are any; fields/ lists them. */
 #ifndef HY_SYSTEM_DIGEST_H
 #define HY_SYSTEM_DIGEST_H
 

@@ -1,5 +1,5 @@
 /* What gives a system its energy, besides the topology. Units are nm, ps, K, e and kJ/mol. Messages
- * name each setting by GROMACS's .mdp option, which fields.c lists beside it. */
+ * name each setting by GROMACS's .mdp option, which fields/hamiltonian.c lists beside it. */
 #ifndef HY_SYSTEM_HAMILTONIAN_H
 #define HY_SYSTEM_HAMILTONIAN_H
 

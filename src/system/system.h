@@ -2,7 +2,7 @@
  *
  * A reader (import/) or a program builds a system, and hy_system_validate checks it, whoever built
  * it. digest.h compares two. Zeros mean that a method is not used, so a builder sets only what it
- * needs. A new member also needs a line in fields.c; a test fails without one.
+ * needs. A new member also needs a line in fields/; a test fails without one.
  */
 #ifndef HY_SYSTEM_SYSTEM_H
 #define HY_SYSTEM_SYSTEM_H

@@ -1,6 +1,6 @@
 /* The comparison of inputs leaves out no member of any struct, and names what differs. */
 #include "run/checkpoint/state.h"
-#include "system/fields.h"
+#include "system/fields/fields.h"
 #include "testing.h"
 
 /* Only padding may lie between the listed members. One that is small enough to hide in it is found
@@ -21,7 +21,7 @@ static void check_coverage(const hy_member_table *table)
     for (size_t at = 0; at < table->size; at++) {
         gap = covered[at] ? 0 : gap + 1;
         if (gap == sizeof(double))
-            HY_TEST_FAIL("byte %zu of %s is missing from src/system/fields.c", at, table->type);
+            HY_TEST_FAIL("byte %zu of %s is missing from src/system/fields/", at, table->type);
     }
     free(covered);
 }

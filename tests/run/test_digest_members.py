@@ -19,7 +19,7 @@ def declared_members(headers: str, struct: str) -> set[str]:
 class Members(unittest.TestCase):
     def test_none_is_forgotten(self) -> None:
         headers = "".join(map(without_comments, (SOURCES / "system").glob("*.h")))
-        fields = without_comments(SOURCES / "system/fields.c")
+        fields = "".join(map(without_comments, (SOURCES / "system/fields").glob("*.c")))
         tables = re.findall(r"(?s)#define OWNER (\w+).*?\[\] = \{(.*?)\n\};", fields)
         self.assertEqual(len(tables), fields.count("= TABLE("))
         for struct, entries in tables:
