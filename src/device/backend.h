@@ -77,6 +77,8 @@ typedef struct {
     hy_status (*graph_launch)(hy_stream *stream, void *graph, hy_error *err);
     void (*graph_destroy)(hy_device *dev, void *graph);
     bool (*is_recording)(hy_stream *stream);
+    /* In a recording, later work on the stream need not follow its earlier work. May be NULL. */
+    hy_status (*stream_detach)(hy_stream *stream, hy_error *err);
 } hy_backend_ops;
 
 enum { HY_MAX_PROFILE_ENTRIES = 256 };

@@ -112,6 +112,9 @@ void hy_event_destroy(hy_event *event);
 void hy_event_record(hy_event *event, hy_stream *stream);
 /* Later work on the stream starts after the event's latest record. */
 void hy_stream_await(hy_stream *stream, hy_event *event);
+/* The same, where that record itself follows all of the stream's work so far, as a fork does after
+ * a join. Only then can a recorded kernel on the stream start early. */
+void hy_stream_fork(hy_stream *stream, hy_event *event);
 hy_status hy_event_wait(hy_event *event, hy_error *err);
 /* Waits for `end`. Both must be timed. */
 hy_status hy_event_seconds(hy_event *start, hy_event *end, double *seconds, hy_error *err);
@@ -231,6 +234,8 @@ typedef struct {
     /* The kernel is also right if each group is a smaller power of two, of whole subgroups. The
      * launch then cuts group_size[0] to the kernel's limit, and keeps the number of groups. */
     bool may_shrink;
+    /* No early start, as the previous kernel may write what this one reads before it waits. */
+    bool starts_late;
 } hy_grid;
 
 /* Enough groups of group_size for a kernel that walks `items` with HY_FOR_EACH; on the host, one

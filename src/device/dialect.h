@@ -27,7 +27,9 @@
  * Early start  A kernel whose first statement is hy_await_previous(); may be launched before the
  *              kernels that it follows have ended, and waits for them there. With hy_admit_next();
  *              after that, the next such kernel may take its place on the device at once, rather
- *              than as this one ends. Both save only time, and do nothing before CUDA on Hopper.
+ *              than as this one ends. One that starts with hy_await_later(); does some work before
+ *              it calls hy_await_previous(), on data that the kernels just before it do not touch.
+ *              All three save only time, and do nothing before CUDA on Hopper.
  * Atomics      hy_atomic_add_int, _uint, _long, hy_atomic_max_int, hy_atomic_min_int,
  *              hy_atomic_or_int on HY_GLOBAL memory; hy_local_atomic_add_int and _or_int on
  *              HY_LOCAL memory. All return the old value.

@@ -61,7 +61,7 @@ bool hy_source_keeps_denormals(const char *defines)
 
 bool hy_source_awaits_previous(const char *text, const char *kernel)
 {
-    static const char opening[] = "{\n    hy_await_previous();";
+    static const char opening[] = "{\n    hy_await_"; /* previous or later */
     const size_t length = strlen(kernel);
 
     for (const char *at = text; (at = strstr(at, "HY_KERNEL")); at++) {

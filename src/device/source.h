@@ -34,7 +34,7 @@ hy_status hy_source_assemble(const hy_device_info *info, const hy_source *source
 
 bool hy_source_keeps_denormals(const char *defines);
 
-/* Whether the first statement of that kernel is hy_await_previous(). */
+/* Whether the first statement of that kernel is hy_await_previous() or hy_await_later(). */
 bool hy_source_awaits_previous(const char *text, const char *kernel);
 
 /* The part of a compiler's log that starts at the line of its first error. */

@@ -100,6 +100,15 @@ void hy_stream_await(hy_stream *stream, hy_event *event)
         stream->dev->ops.stream_await(stream, event, &stream->error);
 }
 
+void hy_stream_fork(hy_stream *stream, hy_event *event)
+{
+    const hy_backend_ops *ops = &stream->dev->ops;
+
+    if (ops->stream_detach && stream->error.status == HY_OK)
+        ops->stream_detach(stream, &stream->error);
+    hy_stream_await(stream, event);
+}
+
 hy_status hy_event_wait(hy_event *event, hy_error *err)
 {
     HY_TRY(report(&event->error, err));

@@ -164,11 +164,13 @@ static void test_only_kernels_that_wait_start_early(void **state)
 {
     static const char text[] = "/* Like late(). */\n"
                                "HY_KERNEL void\nlater(int n)\n{\n    hy_await_previous();\n}\n"
+                               "HY_KERNEL void reads(int *x)\n{\n    hy_await_later();\n}\n"
                                "HY_KERNEL void late(int *x)\n{\n    *x = 1;\n"
                                "    hy_await_previous();\n}\n";
 
     (void)state;
     assert_true(hy_source_awaits_previous(text, "later"));
+    assert_true(hy_source_awaits_previous(text, "reads"));
     assert_false(hy_source_awaits_previous(text, "late"));
     assert_false(hy_source_awaits_previous(text, "absent"));
     assert_true(hy_source_awaits_previous(hy_source_affine.text, "affine"));

@@ -16,6 +16,8 @@ hy_status hy_cuda_load(hy_cuda_api *api, hy_error *err)
         return HY_DEVICE;
     *(void **)&api->LaunchKernelEx = dlsym(library, "cuLaunchKernelEx");
     *(void **)&api->TensorMapEncodeTiled = dlsym(library, "cuTensorMapEncodeTiled");
+    *(void **)&api->StreamUpdateCaptureDependencies =
+        dlsym(library, "cuStreamUpdateCaptureDependencies");
     *(void **)&api->FuncGetParamInfo = dlsym(library, "cuFuncGetParamInfo");
     HY_TRY(HY_CUDA_CALL(api, err, Init, 0));
     return HY_CUDA_CALL(api, err, DriverGetVersion, &api->version);

@@ -24,6 +24,7 @@ enum {
     HY_CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = 9,
     HY_CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = 6,
     HY_CU_STREAM_NON_BLOCKING = 1,
+    HY_CU_STREAM_SET_CAPTURE_DEPENDENCIES = 1,
     HY_CU_STREAM_CAPTURE_MODE_THREAD_LOCAL = 1,
     HY_CU_EVENT_DISABLE_TIMING = 2,
     HY_CU_MEM_ALLOCATION_TYPE_PINNED = 1,
@@ -130,6 +131,9 @@ typedef struct {
                                 const uint64_t *extent, const uint64_t *strides,
                                 const uint32_t *box, const uint32_t *element_strides,
                                 int interleave, int swizzle, int promotion, int fill);
+    /* NULL before CUDA 11.3. */
+    int (*StreamUpdateCaptureDependencies)(void *stream, void **nodes, size_t count,
+                                           unsigned flags);
     /* NULL before CUDA 12.4. */
     int (*FuncGetParamInfo)(void *function, size_t index, size_t *offset, size_t *bytes);
     int version; /* 12040 for 12.4 */

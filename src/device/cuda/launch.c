@@ -71,10 +71,11 @@ hy_status hy_cuda_launch(hy_stream *stream, hy_kernel *kernel, const hy_grid *gr
         arguments[i] = args[i].value ? (void *)args[i].value : &addresses[i];
     }
     HY_TRY(allow_large_local(kernel, grid, err));
-    if (!kernel->starts_early)
+    if (kernel->starts_early)
+        HY_TRY(take_common_split(kernel, err));
+    if (!kernel->starts_early || grid->starts_late)
         return HY_CUDA(cuda, err, LaunchKernel, kernel->native, c.groups[0], c.groups[1],
                        c.groups[2], c.size[0], c.size[1], c.size[2], c.shared_bytes, c.stream,
                        arguments, NULL);
-    HY_TRY(take_common_split(kernel, err));
     return HY_CUDA(cuda, err, LaunchKernelEx, &c, kernel->native, arguments, NULL);
 }

@@ -111,6 +111,16 @@ static bool is_recording(hy_stream *stream)
     return state != 0;
 }
 
+/* A kernel that follows both the fork and its own stream's last kernel starts 1.5 us later than one
+ * that follows the fork alone, though the driver could see that they are the same. */
+static hy_status stream_detach(hy_stream *stream, hy_error *err)
+{
+    if (!stream->dev->info.early_starts || !is_recording(stream))
+        return HY_OK;
+    return HY_CUDA(hy_cuda_of(stream->dev), err, StreamUpdateCaptureDependencies, stream->native,
+                   NULL, 0, HY_CU_STREAM_SET_CAPTURE_DEPENDENCIES);
+}
+
 void hy_cuda_stream_ops(hy_backend_ops *ops)
 {
     ops->stream_create = stream_create;
@@ -126,4 +136,5 @@ void hy_cuda_stream_ops(hy_backend_ops *ops)
     ops->graph_launch = graph_launch;
     ops->graph_destroy = graph_destroy;
     ops->is_recording = is_recording;
+    ops->stream_detach = stream_detach;
 }

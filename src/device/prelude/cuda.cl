@@ -61,6 +61,8 @@ typedef int4 hy_int4;
 #define hy_fence() __threadfence()
 #define hy_fence_with_host() __threadfence_system()
 
+#define hy_await_later()
+
 /* The compiler could move a load through a restricted pointer ahead of the wait. */
 #if HY_NVIDIA_ARCH >= 90 && HY_USES_EARLY_STARTS
 #define HY_RESTRICT

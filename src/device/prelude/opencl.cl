@@ -69,6 +69,7 @@ typedef int4 hy_int4;
 #define hy_group_count_y() ((int)get_num_groups(1))
 #define hy_group_count_z() ((int)get_num_groups(2))
 
+#define hy_await_later()
 #define hy_await_previous()
 #define hy_admit_next()
 #define hy_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)

@@ -310,7 +310,7 @@ static void add_forces(void *self, const hy_step *step)
 
     for (int mesh = 0; mesh < meshes_due(a, flags); mesh++)
         hy_meshes_start(&a->meshes[mesh], step->fork, step->quantities, job);
-    hy_stream_await(a->stream, step->fork);
+    hy_stream_fork(a->stream, step->fork);
     if (flags & HY_STEP_SEARCH)
         hy_perturbed_list_search(&a->neighbours, a->stream);
     if (hy_mts_needs(a->mts, HY_MTS_NONBONDED, flags))

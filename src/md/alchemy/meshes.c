@@ -135,7 +135,7 @@ void hy_meshes_start(hy_meshes *m, hy_event *fork, hy_quantities quantities, hy_
 
         if (!is_due(m, which, quantities))
             continue;
-        hy_stream_await(part->stream, fork);
+        hy_stream_fork(part->stream, fork);
         HY_LAUNCH(part->stream, m->charge, hy_grid_for(own->dev, own->layout.slots, GROUP),
                   HY_JOB_ARGS(m->context, job), HY_INT(m->kind), HY_INT(which),
                   HY_INT(own->layout.slots), HY_BUF(m->charges), HY_BUF(own->atom_of),

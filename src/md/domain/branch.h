@@ -25,7 +25,7 @@ static inline void hy_branch_release(hy_branch *branch)
 /* In HY_PHASE_FORCES. Returns the stream. */
 static inline hy_stream *hy_branch_fork(const hy_branch *branch, const hy_step *step)
 {
-    hy_stream_await(branch->stream, step->fork);
+    hy_stream_fork(branch->stream, step->fork);
     return branch->stream;
 }
 

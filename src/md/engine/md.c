@@ -145,13 +145,10 @@ static hy_status create_pme(hy_md *md, hy_error *err)
                          &md->pme, err);
 }
 
-/* The mesh is a chain of short kernels, which outlasts the pairs of a small system. */
 static hy_status create_streams(hy_md *md, hy_device *dev, hy_error *err)
 {
-    enum { FEW_ATOMS_A_UNIT = 400 };
     hy_streams *streams = &md->streams;
-    const bool mesh_leads =
-        md->pme && md->model.atoms < FEW_ATOMS_A_UNIT * hy_device_describe(dev)->compute_units;
+    const bool mesh_leads = md->pme && hy_mesh_leads(hy_device_describe(dev), md->model.atoms);
 
     HY_TRY(hy_stream_create(dev, mesh_leads, &streams->main, err));
     HY_TRY(hy_stream_create(dev, !mesh_leads, &streams->branch, err));

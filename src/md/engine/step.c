@@ -33,12 +33,14 @@ static void queue_forces_once(hy_md *md, int flags, int offset)
         hy_pairs_sort(md->pairs, s->main);
     }
     hy_event_record(s->fork, s->main);
-    if (branches)
+    if (s->pairs == s->branch) /* Pairs that started early would take the mesh's place. */
         hy_stream_await(s->branch, s->fork);
+    else if (branches)
+        hy_stream_fork(s->branch, s->fork);
     if (reciprocal)
         hy_pme_compute(md->pme, s->mesh, quantities);
 
-    hy_stream_await(s->side, s->fork);
+    hy_stream_fork(s->side, s->fork);
     beside.stream = s->side;
     hy_host_send(md, &beside, false);
     hy_modules_queue(&md->modules, HY_PHASE_FORCES, &beside);

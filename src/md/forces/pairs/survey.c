@@ -62,7 +62,9 @@ void hy_survey_run(hy_survey *survey, hy_stream *stream)
     const hy_atoms *a = far->atoms;
     const int most_items =
         GROUPS_A_UNIT * HY_SURVEY_GROUP * hy_device_describe(a->dev)->compute_units;
-    const int items = HY_MIN(HY_MAX(a->layout.slots, far->rule.candidates), most_items);
+    const int shares = a->layout.slots / survey->settings.stride * HY_SURVEY_SHARES;
+    const int items =
+        HY_MIN(HY_MAX(HY_MAX(a->layout.slots, shares), far->rule.candidates), most_items);
 
     if (survey->kernel)
         HY_LAUNCH(stream, survey->kernel, hy_grid_for(a->dev, items, HY_SURVEY_GROUP),

@@ -1,6 +1,7 @@
 /* See survey.h. Every group adds to the sums, and the last to end draws the conclusions.
  *
- * Launch: any grid, in groups of whole subgroups and at most HY_SURVEY_GROUP.
+ * Launch: any grid, in groups of whole subgroups and at most HY_SURVEY_GROUP. Only what
+ * hy_sort_place writes is read after the wait.
  */
 #include "base/units.h"
 #include "md/domain/cells.h"
@@ -15,8 +16,8 @@
 /* A few hot atoms raise the temperature of the lists to at most this many times the mean. */
 #define HOTTEST_TAIL 4.0f
 
-/* Among the atoms above a slot in its column. */
-HY_INLINE int count_neighbours(hy_cells cells, hy_box box, float reach, int slot,
+/* Among one share of the atoms above a slot in its column. */
+HY_INLINE int count_neighbours(hy_cells cells, hy_box box, float reach, int slot, int share,
                                HY_GLOBAL const hy_float4 *sorted_x,
                                HY_GLOBAL const int32_t *cell_start)
 {
@@ -25,7 +26,7 @@ HY_INLINE int count_neighbours(hy_cells cells, hy_box box, float reach, int slot
                                hy_cell_of((own.z + reach) * box.inv_cz, cells.bins) + 1];
     int count = 0;
 
-    for (int other = slot + 1; other < end; other++)
+    for (int other = slot + 1 + share; other < end; other += HY_SURVEY_SHARES)
         count += hy_largest_component(hy_sub(hy_xyz(sorted_x[other]), own)) < reach;
     return count;
 }
@@ -111,7 +112,7 @@ HY_KERNEL void hy_survey_atoms(hy_survey_settings settings, hy_far_rule far_rule
                                HY_GLOBAL hy_far_count *far_count, HY_GLOBAL int64_t *sums,
                                HY_GLOBAL hy_progress *progress, HY_GLOBAL hy_list_radii *list_radii)
 {
-    hy_await_previous();
+    hy_await_later();
 
     HY_SUBGROUP(sg);
     HY_SHARED float of_subgroup[HY_SURVEY_GROUP / HY_LANES][HY_SURVEY_GROUPS_DONE];
@@ -120,24 +121,25 @@ HY_KERNEL void hy_survey_atoms(hy_survey_settings settings, hy_far_rule far_rule
     const int slots = settings.adapts ? layout.slots : 0;
     double own[HY_SURVEY_GROUPS_DONE] = {0, 0, 0};
 
-    HY_FOR_EACH(slot, slots) {
-        const int atom = atom_of[slot];
-        const hy_float4 u = v[hy_imax(atom, 0)];
-        const float energy = atom >= 0 && u.w > 0 ? per_heat * hy_norm2(hy_xyz(u)) / u.w : 0.0f;
+    HY_FOR_EACH(atom, settings.adapts ? layout.atoms : 0) {
+        const hy_float4 u = v[atom];
+        const float energy = u.w > 0 ? per_heat * hy_norm2(hy_xyz(u)) / u.w : 0.0f;
         const float bounded = energy < LARGEST_ENERGY ? energy : LARGEST_ENERGY;
 
         own[HY_SURVEY_ENERGY] += bounded;
         own[HY_SURVEY_ENERGY_SQUARED] += bounded * bounded;
     }
-    HY_FOR_EACH(i, slots / settings.stride) {
+    HY_FOR_EACH(i, far_rule.candidates) {
+        hy_list_if_far(far_rule, candidates[i], box, x, far_list, far_count);
+    }
+    hy_await_previous();
+    HY_FOR_EACH(item, slots / settings.stride * HY_SURVEY_SHARES) {
+        const int i = item / HY_SURVEY_SHARES;
         const int slot = i * settings.stride + i % settings.stride;
 
         if (atom_of[slot] >= 0)
-            own[HY_SURVEY_NEIGHBOURS] +=
-                count_neighbours(cells, box, settings.reach, slot, sorted_x, cell_start);
-    }
-    HY_FOR_EACH(i, far_rule.candidates) {
-        hy_list_if_far(far_rule, candidates[i], box, x, far_list, far_count);
+            own[HY_SURVEY_NEIGHBOURS] += count_neighbours(
+                cells, box, settings.reach, slot, item % HY_SURVEY_SHARES, sorted_x, cell_start);
     }
     HY_UNROLL
     for (int word = 0; word < HY_SURVEY_GROUPS_DONE; word++)

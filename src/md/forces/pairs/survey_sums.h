@@ -14,7 +14,10 @@ enum {
     HY_SURVEY_WORDS
 };
 
-enum { HY_SURVEY_GROUP = 256 };
+enum {
+    HY_SURVEY_GROUP = 256,
+    HY_SURVEY_SHARES = 4 /* Work-items that count one slot's neighbours. */
+};
 
 typedef struct {
     int32_t adapts; /* Whether the radius follows the table. */

@@ -203,7 +203,7 @@ HY_INLINE void hy_fast_butterfly(int radix, hy_direction direction, hy_complex *
 
 /* The same for any radix that divides n, term by term. `spare` has room for radix numbers. */
 HY_INLINE void hy_slow_butterfly(int radix, hy_direction direction, int n,
-                                 HY_GLOBAL const hy_float2 *roots, hy_complex *v, hy_complex *spare)
+                                 HY_LOCAL const hy_float2 *roots, hy_complex *v, hy_complex *spare)
 {
     for (int j = 0; j < radix; j++)
         spare[j] = v[j];
@@ -223,7 +223,7 @@ HY_INLINE void hy_slow_butterfly(int radix, hy_direction direction, int n,
 }
 
 /* The rotations between two stages: see hy_stage_root_step. */
-HY_INLINE void hy_rotate_waves(int count, hy_direction direction, HY_GLOBAL const hy_float2 *roots,
+HY_INLINE void hy_rotate_waves(int count, hy_direction direction, HY_LOCAL const hy_float2 *roots,
                                int step, hy_complex *v)
 {
     HY_UNROLL_POINTS

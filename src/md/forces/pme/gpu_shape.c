@@ -65,14 +65,26 @@ static size_t strip_bytes(const hy_pme_plan *plan, int width)
     return sizeof(float) * ((width | 1) * HY_MAX(2 * y.kept, y.n + plan->settings.order - 1) + 2);
 }
 
+static size_t root_bytes(const hy_pme_plan *plan, int d)
+{
+    return sizeof(hy_float2) * plan->axis[d].n;
+}
+
+/* The local memory for lines along an axis, beside its roots. */
+static size_t line_bytes(const hy_pme_plan *plan, int d, size_t local_bytes)
+{
+    return HY_MIN(local_bytes - root_bytes(plan, d), LINE_BYTES);
+}
+
 static int choose_strip(const hy_pme_plan *plan, size_t local_bytes)
 {
     const int nz = plan->axis[2].n;
     int width = WARP;
 
-    if (strip_bytes(plan, nz) <= HY_MIN(local_bytes, PLANE_BYTES))
+    if (strip_bytes(plan, nz) + root_bytes(plan, 1) + root_bytes(plan, 2) <=
+        HY_MIN(local_bytes, PLANE_BYTES))
         return nz;
-    while (width > 1 && strip_bytes(plan, width) > HY_MIN(local_bytes, LINE_BYTES))
+    while (width > 1 && strip_bytes(plan, width) > line_bytes(plan, 1, local_bytes))
         width /= 2;
     return HY_MIN(width, nz);
 }
@@ -139,19 +151,22 @@ hy_mesh_shape hy_choose_mesh_shape(const hy_device_info *info, const hy_pme_plan
         .count_pitch = COUNT_PITCH,
         .slow_radix = slow_radix(plan),
         .gather_lanes = choose_gather_lanes(info, layout.atoms),
+        .leads = hy_mesh_leads(info, layout.atoms),
     };
     /* A slow radix needs much private memory. */
     const int limit = HY_MIN(info->max_group_size, shape.slow_radix > 2 * WARP ? WARP : INT32_MAX);
     const int line_group = HY_MIN(limit, LINE_GROUP);
-    const size_t line_bytes = HY_MIN(info->local_bytes, LINE_BYTES);
-    const int strip_group = HY_MIN(limit, shape.strips == 1 ? PLANE_GROUP : LINE_GROUP);
+    const int strip_group =
+        HY_MIN(limit, shape.strips == 1 && !shape.leads ? PLANE_GROUP : LINE_GROUP);
     const int atom_group = HY_MIN(info->max_group_size, ATOM_GROUP);
     const size_t slots = layout.slots;
 
     shape.slab = choose_slab(plan, shape.strips, layout.atoms, info->compute_units);
-    shape.pass[0] = line_pass(x, WARP / 2, y.kept * z.n, line_bytes, line_group);
+    shape.pass[0] =
+        line_pass(x, WARP / 2, y.kept * z.n, line_bytes(plan, 0, info->local_bytes), line_group);
     shape.pass[1] = (hy_mesh_pass){strip, {.groups = {shape.strips}, .group_size = {strip_group}}};
-    shape.pass[2] = line_pass(z, WARP / 2, y.kept, line_bytes, line_group);
+    shape.pass[2] =
+        line_pass(z, WARP / 2, y.kept, line_bytes(plan, 2, info->local_bytes), line_group);
     if (shape.strips == 1)
         shape.pass[2].lines = y.kept;
     shape.bin_grid =
@@ -171,12 +186,12 @@ void hy_mesh_defines(const hy_mesh_shape *shape, const hy_pme_plan *plan, char *
              "NY=%d FIRST_Y=%d LAST_Y=%d STRIP=%d GROUP_Y=%d "
              "NZ=%d FIRST_Z=%d LAST_Z=%d ROWS=%d GROUP_Z=%d "
              "ORDER=%d CAPACITY=%d COUNT_PITCH=%d SLOW_RADIX=%d GATHER_LANES=%d GROUP=%d "
-             "DISPERSION=%d TWINS=%d PARTS=%d",
+             "DISPERSION=%d TWINS=%d PARTS=%d LEADS=%d",
              axis[0].n, axis[0].first, axis[0].last, pass[0].lines, pass[0].grid.group_size[0],
              axis[1].n, axis[1].first, axis[1].last, pass[1].lines, pass[1].grid.group_size[0],
              axis[2].n, axis[2].first, axis[2].last, pass[2].lines, pass[2].grid.group_size[0],
              plan->settings.order, shape->capacity, shape->count_pitch, shape->slow_radix,
              shape->gather_lanes, shape->bin_grid.group_size[0], plan->settings.dispersion,
-             plan->twins, shape->parts);
+             plan->twins, shape->parts, shape->leads);
     hy_define_words(text, size, "WINDOW_WORDS", &plan->window, sizeof plan->window);
 }

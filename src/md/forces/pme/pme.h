@@ -25,6 +25,14 @@ typedef struct {
     int highest_wave[3];
 } hy_pme_settings;
 
+/* The mesh is a chain of short kernels, which outlasts the pairs of a small system. */
+static inline bool hy_mesh_leads(const hy_device_info *info, int atoms)
+{
+    enum { FEW_ATOMS_A_UNIT = 400 };
+
+    return atoms < FEW_ATOMS_A_UNIT * info->compute_units;
+}
+
 /* `atoms` must outlive it. Its box must be set: later ones may differ, but sizes are chosen for it.
  */
 hy_status hy_pme_create(const hy_pme_settings *settings, hy_atoms *atoms, hy_pme **out,

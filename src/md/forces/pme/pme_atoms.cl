@@ -1,7 +1,7 @@
 /* The mesh's first and last kernels, which go by atom.
  *
  * Layout: the potential (kJ/mol/e) is [NX][NY][NZ].
- * Defines: those of bins.h, GROUP, and GATHER_LANES, a power of two.
+ * Defines: those of bins.h, GROUP, LEADS, and GATHER_LANES, a power of two.
  */
 #include "md/domain/forces.h"
 #include "md/forces/pme/bins.h"
@@ -50,6 +50,9 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1,
                                         HY_GLOBAL int32_t *HY_RESTRICT overflow_bins,
                                         HY_GLOBAL int64_t *sums)
 {
+    hy_await_later();
+    if (LEADS) /* So that the spreading groups have their places before the pair kernel starts. */
+        hy_admit_next();
     hy_await_previous();
     hy_admit_next();
 
@@ -86,23 +89,30 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1,
     }
 }
 
-/* One lane's share of the potential's gradient at an atom, in mesh coordinates. */
-HY_INLINE void interpolate(hy_mesh_frame frame, hy_float4 atom, int lane,
-                           HY_GLOBAL const float *potential, float *gradient)
+/* The points around an atom: the lowest along each axis, and the weights of all. */
+typedef struct {
+    int x, y, z;
+    float weight[3][ORDER], slope[3][ORDER];
+} stencil;
+
+HY_INLINE void find_stencil(hy_mesh_frame frame, hy_float4 atom, stencil *s)
 {
     float whole[3];
     float rest[3];
-    float weight[3][ORDER];
-    float slope[3][ORDER];
 
     hy_mesh_locate(frame, atom.x, atom.y, atom.z, whole, rest);
     HY_UNROLL
     for (int d = 0; d < 3; d++)
-        window_weights(rest[d], weight[d], slope[d]);
+        window_weights(rest[d], s->weight[d], s->slope[d]);
+    s->x = wrap(hy_round_to_int(whole[0]), NX);
+    s->y = wrap(hy_round_to_int(whole[1]), NY);
+    s->z = wrap(hy_round_to_int(whole[2]), NZ);
+}
 
-    const int x = wrap(hy_round_to_int(whole[0]), NX);
-    const int y = wrap(hy_round_to_int(whole[1]), NY);
-    const int z = wrap(hy_round_to_int(whole[2]), NZ);
+/* One lane's share of the potential's gradient at an atom, in mesh coordinates. */
+HY_INLINE void interpolate(const stencil *s, int lane, HY_GLOBAL const float *potential,
+                           float *gradient)
+{
 #if ORDER <= 5
     HY_UNROLL
 #else
@@ -110,31 +120,31 @@ HY_INLINE void interpolate(hy_mesh_frame frame, hy_float4 atom, int lane,
 #endif
     for (int first = 0; first < ORDER; first += GATHER_LANES) {
         const int k = first + lane;
-        const int column = step_from(z, hy_imin(k, ORDER - 1), NZ);
+        const int column = step_from(s->z, hy_imin(k, ORDER - 1), NZ);
         float value = 0;
         float by_x = 0;
         float by_y = 0;
 
         HY_UNROLL
         for (int i = 0; i < ORDER; i++) {
-            const uint32_t plane = step_from(x, i, NX) * NY * NZ + column;
+            const uint32_t plane = step_from(s->x, i, NX) * NY * NZ + column;
             float row_value = 0;
             float row_by_y = 0;
 
             HY_UNROLL
             for (int j = 0; j < ORDER; j++) {
-                const float point = potential[plane + (uint32_t)(step_from(y, j, NY) * NZ)];
+                const float point = potential[plane + (uint32_t)(step_from(s->y, j, NY) * NZ)];
 
-                row_value += weight[1][j] * point;
-                row_by_y += slope[1][j] * point;
+                row_value += s->weight[1][j] * point;
+                row_by_y += s->slope[1][j] * point;
             }
-            value += weight[0][i] * row_value;
-            by_x += slope[0][i] * row_value;
-            by_y += weight[0][i] * row_by_y;
+            value += s->weight[0][i] * row_value;
+            by_x += s->slope[0][i] * row_value;
+            by_y += s->weight[0][i] * row_by_y;
         }
-        gradient[0] += pick(weight[2], k) * by_x;
-        gradient[1] += pick(weight[2], k) * by_y;
-        gradient[2] += pick(slope[2], k) * value;
+        gradient[0] += pick(s->weight[2], k) * by_x;
+        gradient[1] += pick(s->weight[2], k) * by_y;
+        gradient[2] += pick(s->slope[2], k) * value;
     }
 }
 
@@ -146,7 +156,9 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void pme_gather(
     HY_GLOBAL const int32_t *HY_RESTRICT atom_of, HY_GLOBAL int32_t *narrow,
     HY_GLOBAL int64_t *wide, HY_GLOBAL int32_t *HY_RESTRICT counts)
 {
-    hy_await_previous();
+    hy_await_later();
+    if (!LEADS) /* Most groups start late anyway. */
+        hy_await_previous();
 
     HY_SUBGROUP(sg);
     const int slot = (int)((uint32_t)hy_global_id() / GATHER_LANES);
@@ -155,8 +167,13 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void pme_gather(
     const hy_mesh_frame frame = hy_make_mesh_frame(boxes[0], NX, NY, NZ);
     float gradient[3] = {0, 0, 0};
     float f[3];
+    stencil around;
 
-    interpolate(frame, atom, lane, potential, gradient);
+    find_stencil(frame, atom, &around);
+    if (LEADS)
+        hy_await_previous();
+    hy_admit_next();
+    interpolate(&around, lane, potential, gradient);
     HY_UNROLL
     for (int mask = 1; mask < GATHER_LANES; mask *= 2) {
         HY_UNROLL

@@ -9,7 +9,7 @@
  * Otherwise z has kernels of its own, and between the two the spectrum is [NX][KEPT_Y][NZ].
  *
  * Defines: those of bins.h and stages.h; FIRST_X, LAST_X, GROUP_X and so on; LINES_X and ROWS;
- * DISPERSION and TWINS, 0 or 1.
+ * DISPERSION, TWINS and LEADS, 0 or 1.
  */
 #include "md/forces/pme/stages.h"
 
@@ -23,14 +23,13 @@
 #define SPAN_Y (NY / FIRST_Y)
 #define KEPT_Y (WAVES_Y * SPAN_Y)
 #define PLANE_WAVES (KEPT_Y * NZ)
-#define ROOTS_Y(roots) ((roots) + NX)
-#define ROOTS_Z(roots) ((roots) + NX + NY)
+#define STRIP_ROOTS (STRIPS == 1 ? NY + NZ : NY) /* all_roots has those of x, y and z in turn. */
 #define ROW_PITCH (NZ | 1) /* Odd, so that work-items on different rows use different banks. */
 #define SUM_SCRATCH (HY_WAVE_RESULTS * (GROUP_X + 1)) /* Floats. */
 #define STRIP_WAVES (KEPT_Y * STRIP_PITCH)
 
 /* The real stage along y, from the strip's charges to its waves in the same memory. */
-HY_INLINE void forward_real_stage(tile lines, float charge_unit, HY_GLOBAL const hy_float2 *roots)
+HY_INLINE void forward_real_stage(tile lines, float charge_unit, HY_LOCAL const hy_float2 *roots)
 {
     enum { ITEMS = STRIP * SPAN_Y, ROUNDS = (ITEMS + GROUP_Y - 1) / GROUP_Y };
     const hy_stage stage = hy_first_stage(AXIS_Y);
@@ -65,7 +64,7 @@ HY_INLINE void forward_real_stage(tile lines, float charge_unit, HY_GLOBAL const
 
 /* To the first `used` lines of the potential's strip. */
 HY_INLINE void backward_real_stage(tile lines, int used, HY_GLOBAL float *potential,
-                                   HY_GLOBAL const hy_float2 *roots)
+                                   HY_LOCAL const hy_float2 *roots)
 {
     const hy_stage stage = hy_first_stage(AXIS_Y);
 
@@ -85,7 +84,7 @@ HY_INLINE void backward_real_stage(tile lines, int used, HY_GLOBAL float *potent
 
 /* Along z. The first `used` rows of the tile go to `waves`. */
 HY_INLINE void forward_z(tile rows, int used, HY_GLOBAL hy_float2 *waves,
-                         HY_GLOBAL const hy_float2 *roots)
+                         HY_LOCAL const hy_float2 *roots)
 {
     local_stage(HY_FORWARD, AXIS_Z, hy_first_stage(AXIS_Z), rows, roots);
     local_stage(HY_FORWARD, AXIS_Z, hy_middle_stage(AXIS_Z), rows, roots);
@@ -98,7 +97,7 @@ HY_INLINE void forward_z(tile rows, int used, HY_GLOBAL hy_float2 *waves,
 }
 
 HY_INLINE void backward_z(tile rows, int used, HY_GLOBAL const hy_float2 *waves,
-                          HY_GLOBAL const hy_float2 *roots)
+                          HY_LOCAL const hy_float2 *roots)
 {
     HY_FOR_ITEMS(item, rows, NZ / LAST_Z) {
         if (line_of(rows, item) < used)
@@ -114,32 +113,36 @@ HY_INLINE void backward_z(tile rows, int used, HY_GLOBAL const hy_float2 *waves,
 /* Launch: a group for each strip or part of a plane, by one for each plane of the slab from
  * first_x. */
 HY_KERNEL HY_GROUP_SIZE(GROUP_Y, 1, 1) void pme_spread(
-    HY_GLOBAL const hy_float2 *HY_RESTRICT roots, HY_GLOBAL hy_float2 *HY_RESTRICT spectrum,
+    HY_GLOBAL const hy_float2 *HY_RESTRICT all_roots, HY_GLOBAL hy_float2 *HY_RESTRICT spectrum,
     HY_GLOBAL const int32_t *HY_RESTRICT counts, HY_GLOBAL const hy_int4 *HY_RESTRICT entries,
     HY_GLOBAL const int32_t *HY_RESTRICT overflow_bins, float charge_unit, int first_x)
 {
+    hy_await_later();
+
+    HY_SHARED hy_float2 roots[STRIP_ROOTS];
+    HY_SHARED hy_float2 points[2 * STRIP_WAVES > STRIP_POINTS ? STRIP_WAVES : STRIP_POINTS / 2 + 1];
+    const tile lines = make_tile(points, STRIP, 1, STRIP_PITCH, GROUP_Y);
+    const int x = first_x + hy_group_id_y();
+    const strip_sources sources = {x, hy_group_id(), counts, entries, overflow_bins};
+    HY_GLOBAL hy_float2 *waves =
+        spectrum + x * PLANE_WAVES + hy_group_id() * (PARTS > 1 ? NX * PLANE_WAVES : STRIP);
+
+    copy_roots(roots, all_roots + NX, STRIP_ROOTS, GROUP_Y);
+    clear_strip((HY_LOCAL int32_t *)points, GROUP_Y);
     hy_await_previous();
     /* Groups that wait for a slab would take the place of the pair kernel's. */
     if (hy_group_count_y() == NX)
         hy_admit_next();
-
-    HY_SHARED hy_float2 points[2 * STRIP_WAVES > STRIP_POINTS ? STRIP_WAVES : STRIP_POINTS / 2 + 1];
-    const tile lines = make_tile(points, STRIP, 1, STRIP_PITCH, GROUP_Y);
-    const int x = first_x + hy_group_id_y();
-    const strip_sources sources = {x, hy_group_id(), {0}, 0, entries, overflow_bins};
-    HY_GLOBAL hy_float2 *waves =
-        spectrum + x * PLANE_WAVES + hy_group_id() * (PARTS > 1 ? NX * PLANE_WAVES : STRIP);
-
-    spread_strip((HY_LOCAL int32_t *)points, GROUP_Y, sources, counts);
-    forward_real_stage(lines, charge_unit, ROOTS_Y(roots));
-    local_stage(HY_FORWARD, AXIS_Y, hy_middle_stage(AXIS_Y), lines, ROOTS_Y(roots));
+    spread_strip((HY_LOCAL int32_t *)points, GROUP_Y, sources);
+    forward_real_stage(lines, charge_unit, roots);
+    local_stage(HY_FORWARD, AXIS_Y, hy_middle_stage(AXIS_Y), lines, roots);
 #if STRIPS == 1
-    local_stage(HY_FORWARD, AXIS_Y, hy_last_stage(AXIS_Y), lines, ROOTS_Y(roots));
-    forward_z(make_tile(points, KEPT_Y, ROW_PITCH, 1, GROUP_Y), KEPT_Y, waves, ROOTS_Z(roots));
+    local_stage(HY_FORWARD, AXIS_Y, hy_last_stage(AXIS_Y), lines, roots);
+    forward_z(make_tile(points, KEPT_Y, ROW_PITCH, 1, GROUP_Y), KEPT_Y, waves, roots + NY);
 #else
     HY_FOR_ITEMS(item, lines, KEPT_Y / LAST_Y) {
         if (hy_group_id() * STRIP + line_of(lines, item) < NZ)
-            butterfly_out(HY_FORWARD, AXIS_Y, hy_last_stage(AXIS_Y), lines, item, ROOTS_Y(roots),
+            butterfly_out(HY_FORWARD, AXIS_Y, hy_last_stage(AXIS_Y), lines, item, roots,
                           waves + butterfly_of(lines, item) * LAST_Y * NZ + line_of(lines, item),
                           NZ);
     }
@@ -148,49 +151,59 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_Y, 1, 1) void pme_spread(
 
 /* Launch: the same, without parts. */
 HY_KERNEL HY_GROUP_SIZE(GROUP_Y, 1,
-                        1) void pme_backward(HY_GLOBAL const hy_float2 *HY_RESTRICT roots,
+                        1) void pme_backward(HY_GLOBAL const hy_float2 *HY_RESTRICT all_roots,
                                              HY_GLOBAL const hy_float2 *HY_RESTRICT spectrum,
                                              HY_GLOBAL float *HY_RESTRICT potential, int first_x)
 {
-    hy_await_previous();
+    hy_await_later();
 
+    HY_SHARED hy_float2 roots[STRIP_ROOTS];
     HY_SHARED hy_float2 points[STRIP_WAVES];
     const tile lines = make_tile(points, STRIP, 1, STRIP_PITCH, GROUP_Y);
     const int x = first_x + hy_group_id_y();
     const int first_z = hy_group_id() * STRIP;
     HY_GLOBAL const hy_float2 *waves = spectrum + x * PLANE_WAVES + first_z;
 
+    copy_roots(roots, all_roots + NX, STRIP_ROOTS, GROUP_Y);
+    if (SLOW_RADIX) /* A fast first stage needs none, and ends with a barrier. */
+        hy_barrier();
+    hy_await_previous();
+    if (LEADS)
+        hy_admit_next();
 #if STRIPS == 1
-    backward_z(make_tile(points, KEPT_Y, ROW_PITCH, 1, GROUP_Y), KEPT_Y, waves, ROOTS_Z(roots));
-    local_stage(HY_BACKWARD, AXIS_Y, hy_last_stage(AXIS_Y), lines, ROOTS_Y(roots));
+    backward_z(make_tile(points, KEPT_Y, ROW_PITCH, 1, GROUP_Y), KEPT_Y, waves, roots + NY);
+    local_stage(HY_BACKWARD, AXIS_Y, hy_last_stage(AXIS_Y), lines, roots);
 #else
     HY_FOR_ITEMS(item, lines, KEPT_Y / LAST_Y) {
         if (first_z + line_of(lines, item) < NZ)
-            butterfly_in(HY_BACKWARD, AXIS_Y, hy_last_stage(AXIS_Y), lines, item, ROOTS_Y(roots),
+            butterfly_in(HY_BACKWARD, AXIS_Y, hy_last_stage(AXIS_Y), lines, item, roots,
                          waves + butterfly_of(lines, item) * LAST_Y * NZ + line_of(lines, item),
                          NZ);
     }
     hy_barrier();
 #endif
-    local_stage(HY_BACKWARD, AXIS_Y, hy_middle_stage(AXIS_Y), lines, ROOTS_Y(roots));
-    backward_real_stage(lines, NZ - first_z, potential + x * NY * NZ + first_z, ROOTS_Y(roots));
+    local_stage(HY_BACKWARD, AXIS_Y, hy_middle_stage(AXIS_Y), lines, roots);
+    backward_real_stage(lines, NZ - first_z, potential + x * NY * NZ + first_z, roots);
 }
 
 #if STRIPS > 1
 
 /* Launch: a group for each ROWS rows of a plane, by one for each plane of the slab. */
 HY_KERNEL HY_GROUP_SIZE(GROUP_Z, 1,
-                        1) void pme_forward_z(HY_GLOBAL const hy_float2 *HY_RESTRICT roots,
+                        1) void pme_forward_z(HY_GLOBAL const hy_float2 *HY_RESTRICT all_roots,
                                               HY_GLOBAL hy_float2 *HY_RESTRICT spectrum,
                                               int first_x)
 {
-    hy_await_previous();
+    hy_await_later();
 
+    HY_SHARED hy_float2 roots[NZ];
     HY_SHARED hy_float2 points[ROWS * ROW_PITCH];
     const int x = first_x + hy_group_id_y();
     const int used = hy_imin(ROWS, KEPT_Y - hy_group_id() * ROWS);
     HY_GLOBAL hy_float2 *waves = spectrum + x * PLANE_WAVES + hy_group_id() * ROWS * NZ;
 
+    copy_roots(roots, all_roots + NX + NY, NZ, GROUP_Z);
+    hy_await_previous();
     HY_UNROLL_POINTS
     for (int first = 0; first < ROWS * NZ; first += GROUP_Z) {
         const int i = first + hy_local_id();
@@ -199,22 +212,27 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_Z, 1,
             points[i + i / NZ * (ROW_PITCH - NZ)] = waves[i];
     }
     hy_barrier();
-    forward_z(make_tile(points, ROWS, ROW_PITCH, 1, GROUP_Z), used, waves, ROOTS_Z(roots));
+    forward_z(make_tile(points, ROWS, ROW_PITCH, 1, GROUP_Z), used, waves, roots);
 }
 
 HY_KERNEL HY_GROUP_SIZE(GROUP_Z, 1,
-                        1) void pme_backward_z(HY_GLOBAL const hy_float2 *HY_RESTRICT roots,
+                        1) void pme_backward_z(HY_GLOBAL const hy_float2 *HY_RESTRICT all_roots,
                                                HY_GLOBAL hy_float2 *HY_RESTRICT spectrum,
                                                int first_x)
 {
-    hy_await_previous();
+    hy_await_later();
 
+    HY_SHARED hy_float2 roots[NZ];
     HY_SHARED hy_float2 points[ROWS * ROW_PITCH];
     const int x = first_x + hy_group_id_y();
     const int used = hy_imin(ROWS, KEPT_Y - hy_group_id() * ROWS);
     HY_GLOBAL hy_float2 *waves = spectrum + x * PLANE_WAVES + hy_group_id() * ROWS * NZ;
 
-    backward_z(make_tile(points, ROWS, ROW_PITCH, 1, GROUP_Z), used, waves, ROOTS_Z(roots));
+    copy_roots(roots, all_roots + NX + NY, NZ, GROUP_Z);
+    if (SLOW_RADIX)
+        hy_barrier();
+    hy_await_previous();
+    backward_z(make_tile(points, ROWS, ROW_PITCH, 1, GROUP_Z), used, waves, roots);
     for (int i = hy_local_id(); i < used * NZ; i += GROUP_Z)
         waves[i] = points[i + i / NZ * (ROW_PITCH - NZ)];
 }
@@ -225,23 +243,25 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_Z, 1,
 HY_INLINE void add_group_results(HY_LOCAL float *scratch, const float *results,
                                  HY_GLOBAL int64_t *sums)
 {
+    enum { SHARES = 6 }; /* Work-items for each result. */
     const int id = hy_local_id();
 
     HY_UNROLL
     for (int i = 0; i < HY_WAVE_RESULTS; i++)
         scratch[i * (GROUP_X + 1) + id] = results[i];
     hy_barrier();
-    for (int i = id; i < HY_WAVE_RESULTS; i += GROUP_X) {
+    for (int share = id; share < SHARES * HY_WAVE_RESULTS; share += GROUP_X) {
+        const int i = share % HY_WAVE_RESULTS;
         double sum = 0;
 
-        for (int j = 0; j < GROUP_X; j++)
+        for (int j = share / HY_WAVE_RESULTS; j < GROUP_X; j += SHARES)
             sum += scratch[i * (GROUP_X + 1) + j];
         hy_sum_add(sums, hy_wave_result_sum(DISPERSION, i), sum);
     }
 }
 
 /* From the sum of the spectrum's parts into local memory. */
-HY_INLINE void first_butterfly_x(tile lines, int item, HY_GLOBAL const hy_float2 *roots,
+HY_INLINE void first_butterfly_x(tile lines, int item, HY_LOCAL const hy_float2 *roots,
                                  HY_GLOBAL const hy_float2 *line)
 {
     const hy_stage stage = hy_first_stage(AXIS_X);
@@ -262,10 +282,40 @@ HY_INLINE void first_butterfly_x(tile lines, int item, HY_GLOBAL const hy_float2
     store_local(lines, stage, item, FIRST_X, v);
 }
 
+/* What the influence function of one line along x depends on. */
+typedef struct {
+    hy_ewald ewald;
+    hy_box box;
+    hy_wave_line line;
+    HY_GLOBAL const hy_float4 *splitting;
+    HY_GLOBAL const hy_wave_x *waves_x;
+} solver;
+
+HY_INLINE hy_complex solve_wave(const solver *s, int position, hy_complex wave, bool summing,
+                                hy_wave_sums *sums)
+{
+    if (TWINS)
+        return hy_solve_twin_waves(DISPERSION, s->ewald, s->splitting, s->box, s->line,
+                                   hy_is_twin(s->line, NZ), s->waves_x[position], wave, summing,
+                                   sums);
+    return hy_solve_wave(DISPERSION, s->ewald, s->splitting, s->box, s->line, s->waves_x[position],
+                         wave, summing, sums);
+}
+
+/* For the waves of one butterfly of the last stage. */
+HY_INLINE void find_influence(const solver *s, int index, float *influence)
+{
+    hy_wave_sums unused = hy_no_wave_sums();
+
+    HY_UNROLL_POINTS
+    for (int k = 0; k < LAST_X; k++)
+        influence[k] = solve_wave(s, index * LAST_X + k, hy_make_complex(1, 0), false, &unused).re;
+}
+
 /* Forwards along x, the influence function, and backwards along x.
  * Launch: a group for each LINES_X lines; GROUP_X is a multiple of that. */
 HY_KERNEL HY_GROUP_SIZE(GROUP_X, 1,
-                        1) void pme_solve(HY_GLOBAL const hy_float2 *HY_RESTRICT roots,
+                        1) void pme_solve(HY_GLOBAL const hy_float2 *HY_RESTRICT all_roots,
                                           HY_GLOBAL hy_float2 *HY_RESTRICT spectrum,
                                           HY_GLOBAL const hy_float4 *HY_RESTRICT wave_lines,
                                           HY_GLOBAL const hy_wave_x *HY_RESTRICT waves_x,
@@ -273,9 +323,9 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_X, 1,
                                           HY_GLOBAL const hy_box *HY_RESTRICT boxes, hy_ewald ewald,
                                           int summing, HY_GLOBAL int64_t *HY_RESTRICT sums)
 {
-    hy_await_previous();
-    hy_admit_next();
+    hy_await_later();
 
+    HY_SHARED hy_float2 roots[NX];
     HY_SHARED hy_float2 points[2 * NX * LINES_X > SUM_SCRATCH ? NX * LINES_X : SUM_SCRATCH / 2 + 1];
     const tile lines = make_tile(points, LINES_X, 1, LINES_X, GROUP_X);
     const hy_stage first = hy_first_stage(AXIS_X);
@@ -283,10 +333,16 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_X, 1,
     const int line = hy_group_id() * LINES_X + line_of(lines, hy_local_id());
     const bool used = line < PLANE_WAVES;
     const hy_float4 fields = wave_lines[hy_imin(line, PLANE_WAVES - 1)];
-    const hy_wave_line shared = {fields.x, fields.y, fields.z, fields.w};
-    const hy_box box = boxes[0];
+    const solver s = {
+        ewald, boxes[0], {fields.x, fields.y, fields.z, fields.w}, splitting, waves_x};
     hy_wave_sums wave_sums = hy_no_wave_sums();
+    float influence[LAST_X];
 
+    copy_roots(roots, all_roots, NX, GROUP_X);
+    find_influence(&s, hy_imin(butterfly_of(lines, hy_local_id()), NX / LAST_X - 1), influence);
+    hy_barrier();
+    hy_await_previous();
+    hy_admit_next();
     HY_FOR_ITEMS(item, lines, used ? first.span : 0)
         first_butterfly_x(lines, item, roots, spectrum + line);
     hy_barrier();
@@ -298,16 +354,16 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_X, 1,
 
         load_local(lines, last, item, LAST_X, v);
         butterfly(HY_FORWARD, AXIS_X, last, index, LAST_X, roots, v);
+        if (summing) {
+            HY_UNROLL_POINTS
+            for (int k = 0; k < LAST_X; k++)
+                solve_wave(&s, index * LAST_X + k, v[k], true, &wave_sums);
+        }
+        if (LINES_X * (NX / LAST_X) > GROUP_X && item >= GROUP_X)
+            find_influence(&s, index, influence);
         HY_UNROLL_POINTS
         for (int k = 0; k < LAST_X; k++)
-#if TWINS
-            v[k] = hy_solve_twin_waves(DISPERSION, ewald, splitting, box, shared,
-                                       hy_is_twin(shared, NZ), waves_x[index * LAST_X + k], v[k],
-                                       summing, &wave_sums);
-#else
-            v[k] = hy_solve_wave(DISPERSION, ewald, splitting, box, shared,
-                                 waves_x[index * LAST_X + k], v[k], summing, &wave_sums);
-#endif
+            v[k] = hy_make_complex(influence[k] * v[k].re, influence[k] * v[k].im);
         butterfly(HY_BACKWARD, AXIS_X, last, index, LAST_X, roots, v);
         store_local(lines, last, item, LAST_X, v);
     }
@@ -326,7 +382,7 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_X, 1,
         hy_barrier(); /* The points are free now. */
         add_group_results((HY_LOCAL float *)points, results, sums);
         if (hy_global_id() == 0)
-            hy_add_background(ewald, box, sums);
+            hy_add_background(ewald, s.box, sums);
         hy_barrier(); /* Without it, PoCL may add the background for every work-item. */
     }
 }

@@ -11,12 +11,14 @@
 #define STRIP_PITCH (STRIP | 1)
 #define STRIP_POINTS ((NY + ORDER - 1) * STRIP_PITCH)
 
-/* The entries that reach a strip: its own bin's, those of the bins of the ORDER - 1 planes below,
- * and, if one of them is full, ORDER looks at each entry of the overflow list. */
+enum { RUN = 32 };
+
+/* The entries that reach a strip are in its own bin and those of the ORDER - 1 planes below. They
+ * are indexed in runs from each bin in turn, so that the first can be loaded before the counts are
+ * known. If a bin is full, ORDER looks at each entry of the overflow list follow. */
 typedef struct {
     int x, strip; /* Or part. */
-    int end[ORDER];
-    int count;
+    HY_GLOBAL const int32_t *counts;
     HY_GLOBAL const hy_int4 *entries;
     HY_GLOBAL const int32_t *overflow_bins;
 } strip_sources;
@@ -24,6 +26,7 @@ typedef struct {
 typedef struct {
     hy_int4 entry;
     int planes_below;
+    bool exists;
 } source;
 
 HY_INLINE int bin_below(const strip_sources *s, int planes)
@@ -31,44 +34,32 @@ HY_INLINE int bin_below(const strip_sources *s, int planes)
     return (int)((uint32_t)(s->x + ORDER * NX - planes) % NX) * PLANE_BINS + s->strip;
 }
 
-HY_INLINE void count_sources(strip_sources *s, HY_GLOBAL const int32_t *counts)
+HY_INLINE int fullest_count(const strip_sources *s)
 {
-    bool overflowed = false;
+    int most = 0;
 
-    s->count = 0;
     HY_UNROLL
-    for (int i = 0; i < ORDER; i++) {
-        const int count = counts[bin_below(s, i) * COUNT_PITCH];
-
-        overflowed |= count > CAPACITY;
-        s->count += hy_imin(count, CAPACITY);
-        s->end[i] = s->count;
-    }
-    if (overflowed)
-        s->count += ORDER * counts[BINS * COUNT_PITCH];
+    for (int i = 0; i < ORDER; i++)
+        most = hy_imax(most, s->counts[bin_below(s, i) * COUNT_PITCH]);
+    return most;
 }
 
-/* One without charge, if there is none of that index. */
-HY_INLINE source load_source(const strip_sources *s, int index)
+HY_INLINE source load_from_bins(const strip_sources *s, uint32_t index)
 {
-    source found = {hy_make_int4(0, 0, 0, 0), 0};
+    const int planes_below = (int)(index / RUN % ORDER);
+    const int place = (int)(index / (RUN * ORDER) * RUN + index % RUN);
+    const int bin = bin_below(s, planes_below);
+    const source found = {s->entries[bin * CAPACITY + hy_imin(place, CAPACITY - 1)], planes_below,
+                          place < hy_imin(s->counts[bin * COUNT_PITCH], CAPACITY)};
 
-    if (index < s->end[ORDER - 1]) {
-        int first = 0;
+    return found;
+}
 
-        HY_UNROLL
-        for (int i = 1; i < ORDER; i++) {
-            found.planes_below = index >= s->end[i - 1] ? i : found.planes_below;
-            first = index >= s->end[i - 1] ? s->end[i - 1] : first;
-        }
-        found.entry = s->entries[bin_below(s, found.planes_below) * CAPACITY + index - first];
-    } else if (index < s->count) {
-        const int look = index - s->end[ORDER - 1];
+HY_INLINE source load_overflow(const strip_sources *s, int look)
+{
+    const source found = {s->entries[BINS * CAPACITY + look / ORDER], look % ORDER,
+                          s->overflow_bins[look / ORDER] == bin_below(s, look % ORDER)};
 
-        found.planes_below = look % ORDER;
-        if (s->overflow_bins[look / ORDER] == bin_below(s, found.planes_below))
-            found.entry = s->entries[BINS * CAPACITY + look / ORDER];
-    }
     return found;
 }
 
@@ -97,21 +88,28 @@ HY_INLINE void spread_source(HY_LOCAL int32_t *points, int strip, source from)
 }
 
 /* Ends with a barrier. */
-HY_INLINE void spread_strip(HY_LOCAL int32_t *points, int group_size, strip_sources s,
-                            HY_GLOBAL const int32_t *counts)
+HY_INLINE void clear_strip(HY_LOCAL int32_t *points, int group_size)
 {
-    count_sources(&s, counts);
     for (int i = hy_local_id(); i < STRIP_POINTS; i += group_size)
         points[i] = 0;
-
-    source next = load_source(&s, hy_local_id());
     hy_barrier();
-    HY_NO_UNROLL
-    for (int index = hy_local_id(); index < s.count; index += group_size) {
-        const source current = next;
+}
 
-        next = load_source(&s, index + group_size);
-        if (current.entry.w != 0)
+/* So does this. */
+HY_INLINE void spread_strip(HY_LOCAL int32_t *points, int group_size, strip_sources s)
+{
+    source next = load_from_bins(&s, hy_local_id());
+    const int most = fullest_count(&s);
+    const int in_bins = (hy_imin(most, CAPACITY) + RUN - 1) / RUN * RUN * ORDER;
+    const int looks = most > CAPACITY ? ORDER * s.counts[BINS * COUNT_PITCH] : 0;
+
+    HY_NO_UNROLL
+    for (int index = hy_local_id(); index < in_bins + looks; index += group_size) {
+        const source current = index < in_bins ? next : load_overflow(&s, index - in_bins);
+
+        if (index + group_size < in_bins)
+            next = load_from_bins(&s, index + group_size);
+        if (current.exists)
             spread_source(points, STRIPS > 1 ? s.strip : 0, current);
     }
     hy_barrier();

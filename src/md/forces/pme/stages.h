@@ -86,9 +86,19 @@ HY_INLINE void store_global(HY_GLOBAL hy_float2 *to, int stride, int count, cons
         to[k * stride] = hy_make_float2(v[k].re, v[k].im);
 }
 
+/* Copies `count` roots of unity to local memory, where they can be read after a barrier. A stage
+ * would otherwise begin with a wait for the cache. */
+HY_INLINE void copy_roots(HY_LOCAL hy_float2 *to, HY_GLOBAL const hy_float2 *from, int count,
+                          int group_size)
+{
+    HY_NO_UNROLL
+    for (int i = hy_local_id(); i < count; i += group_size)
+        to[i] = from[i];
+}
+
 /* One butterfly with its rotations. `waves` is the radix, or less in a real stage. */
 HY_INLINE void butterfly(hy_direction direction, hy_axis axis, hy_stage stage, int index, int waves,
-                         HY_GLOBAL const hy_float2 *roots, hy_complex *v)
+                         HY_LOCAL const hy_float2 *roots, hy_complex *v)
 {
     const int step = hy_stage_root_step(stage, axis.n, index);
 
@@ -109,7 +119,7 @@ HY_INLINE void butterfly(hy_direction direction, hy_axis axis, hy_stage stage, i
 
 /* A stage within local memory, and the barrier after it. */
 HY_INLINE void local_stage(hy_direction direction, hy_axis axis, hy_stage stage, tile lines,
-                           HY_GLOBAL const hy_float2 *roots)
+                           HY_LOCAL const hy_float2 *roots)
 {
     if (stage.radix == 1)
         return;
@@ -126,7 +136,7 @@ HY_INLINE void local_stage(hy_direction direction, hy_axis axis, hy_stage stage,
 /* A stage between local memory and the spectrum, in which the butterfly's points lie `stride` apart
  * from `start`. */
 HY_INLINE void butterfly_in(hy_direction direction, hy_axis axis, hy_stage stage, tile lines,
-                            int item, HY_GLOBAL const hy_float2 *roots,
+                            int item, HY_LOCAL const hy_float2 *roots,
                             HY_GLOBAL const hy_float2 *start, int stride)
 {
     hy_complex v[MAX_RADIX];
@@ -137,7 +147,7 @@ HY_INLINE void butterfly_in(hy_direction direction, hy_axis axis, hy_stage stage
 }
 
 HY_INLINE void butterfly_out(hy_direction direction, hy_axis axis, hy_stage stage, tile lines,
-                             int item, HY_GLOBAL const hy_float2 *roots, HY_GLOBAL hy_float2 *start,
+                             int item, HY_LOCAL const hy_float2 *roots, HY_GLOBAL hy_float2 *start,
                              int stride)
 {
     hy_complex v[MAX_RADIX];

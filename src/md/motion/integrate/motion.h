@@ -90,13 +90,18 @@ HY_INLINE void constrain(int order, int iterations, int kind, bool project, floa
     u->v[0] = hy_add_scaled(u->v[0], inv_dt, centre);
 }
 
-/* The cosine of the angle by which the constrained moves turn the arm to place k of a cluster. */
+/* The cosine of the angle by which a constrained move of place k of a cluster, relative to the
+ * centre's, turns its arm. */
+HY_INLINE float cosine_of_move(hy_float4 shape, int k, hy_vec3 move)
+{
+    const float length = k == 1 ? shape.x : k == 2 ? shape.y : shape.z;
+
+    return length > 0 ? 1.0f - 0.5f * hy_norm2(move) * hy_fast_recip(length * length) : 1.0f;
+}
+
 HY_INLINE float cosine_of_turn(const unit *u, int k)
 {
-    const float length = k == 1 ? u->shape.x : k == 2 ? u->shape.y : u->shape.z;
-    const float chord2 = hy_norm2(hy_sub(u->move[k], u->move[0]));
-
-    return length > 0 ? 1.0f - 0.5f * chord2 * hy_fast_recip(length * length) : 1.0f;
+    return cosine_of_move(u->shape, k, hy_sub(u->move[k], u->move[0]));
 }
 
 #endif

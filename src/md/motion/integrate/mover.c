@@ -10,6 +10,7 @@
 #include "md/motion/integrate/units.h"
 
 #include <math.h>
+#include <stdio.h>
 
 HY_SOURCE(update);
 HY_SOURCE(per_atom);
@@ -23,9 +24,10 @@ struct hy_mover {
     hy_lincs *lincs; /* One of these two, if there is a network. */
     hy_shake *shake;
     hy_stages stages;
-    bool staged;          /* Whether every step is taken in stages. */
-    bool full_step_input; /* Whether the velocities of a new run are at its first step. */
-    bool missed_search;   /* By host_step, in a step that it did not take. */
+    bool staged;            /* Whether every step is taken in stages. */
+    bool full_step_input;   /* Whether the velocities of a new run are at its first step. */
+    bool may_follow_itself; /* With no force kernel between, by multiple time stepping. */
+    bool missed_search;     /* By host_step, in a step that it did not take. */
     hy_kernel *update, *update_network, *constrain_moves;
     hy_kernel *combine, *copy_forces, *measure_constraints;
     hy_int4_buffer unit_atoms, constraints;
@@ -59,8 +61,10 @@ static hy_status upload_constraints(hy_mover *m, const hy_system *system, const 
 static hy_status get_kernels(hy_mover *m, hy_error *err)
 {
     hy_device *dev = m->atoms->dev;
-    const char *defines = m->settings.langevin ? "LANGEVIN=1" : "LANGEVIN=0";
+    char defines[80];
 
+    snprintf(defines, sizeof defines, "LANGEVIN=%d LINCS_ORDER=%d LINCS_ITERATIONS=%d",
+             m->settings.langevin, m->settings.lincs_order, m->settings.lincs_iterations);
     HY_TRY(hy_kernel_get(dev, &hy_source_update, "hy_update", defines, &m->update, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_update, "hy_update_network", defines, &m->update_network,
                          err));
@@ -160,6 +164,7 @@ static hy_status set_up(hy_mover *m, const hy_system *system, const hy_units *un
     if (units->network_count > 0)
         HY_TRY(set_up_network(m, system, units, inv_mass, err));
     m->full_step_input = system->protocol.integrator == HY_INTEGRATOR_MD_VV;
+    m->may_follow_itself = system->protocol.mts.level_count > 0;
     m->staged = hy_needs_stages(system);
     HY_TRY(hy_stages_init(&m->stages, system, m->settings, m->coupling, m->move, err));
     HY_TRY(set_up_host(m, units, err));
@@ -289,7 +294,11 @@ void hy_mover_step(hy_mover *m, hy_stream *stream, int flags, int offset)
     const hy_unit_ranges *units = &m->settings.units;
     const hy_grid network = by_unit(m, units->end - units->free_end);
     const float inv_dt = 1 / m->settings.dt;
+    hy_grid by_tile = {.groups = {(size_t)hy_tile_count(*units)},
+                       .group_size = {HY_TILE_PLACES},
+                       .may_shrink = true};
 
+    by_tile.starts_late = m->may_follow_itself;
     if (m->staged) {
         step_in_stages(m, stream, flags, offset);
         return;
@@ -302,7 +311,7 @@ void hy_mover_step(hy_mover *m, hy_stream *stream, int flags, int offset)
         hy_profile_add(m->atoms->dev, "update", hy_seconds() - start);
         return;
     }
-    HY_LAUNCH(stream, m->update, by_unit(m, units->end), SYSTEM_VIEW(m, flags, offset, m->move),
+    HY_LAUNCH(stream, m->update, by_tile, SYSTEM_VIEW(m, flags, offset, m->move),
               HY_BUF(m->atoms->sums));
     if (m->settings.clears_apart)
         HY_CLEAR_ASYNC(stream, &m->atoms->narrow_force, 0, HY_LENGTH(&m->atoms->narrow_force));

@@ -94,11 +94,15 @@ HY_INLINE hy_vec3 hy_agitated(hy_vec3 v, float keep, float gain, float inv_mass,
     return hy_add_scaled(hy_scale(keep, v), gain * hy_sqrt(inv_mass), normals);
 }
 
+HY_INLINE hy_vec3 hy_langevin_normals(int64_t seed, int64_t step, int atom)
+{
+    return hy_normals(hy_draw(seed, step, HY_FOR_LANGEVIN, atom, 0));
+}
+
 HY_INLINE hy_vec3 hy_langevin_velocity(hy_vec3 v, float keep, float gain, float inv_mass,
                                        int64_t seed, int64_t step, int atom)
 {
-    return hy_agitated(v, keep, gain, inv_mass,
-                       hy_normals(hy_draw(seed, step, HY_FOR_LANGEVIN, atom, 0)));
+    return hy_agitated(v, keep, gain, inv_mass, hy_langevin_normals(seed, step, atom));
 }
 
 /* A sum of the squares of n normal deviates, for any real n: twice a gamma deviate (Marsaglia and

@@ -60,13 +60,28 @@ HY_INLINE hy_vec3 hy_unfrozen(hy_atom_groups groups, hy_vec3 a)
 /* A unit's work is one long chain, so small groups spread it over the whole device. */
 #define HY_UNIT_GROUP 64
 
-/* One work-item moves one unit: up to four atoms. They come in this order of kinds. */
+/* One work-item constrains one unit: up to four atoms. They come in this order of kinds. */
 typedef struct {
     int32_t clusters_end; /* constraints/cluster.h */
     int32_t waters_end;   /* constraints/settle.h */
     int32_t free_end;     /* Single atoms with no constraints. */
     int32_t end;          /* Single atoms in a network, for constraints/lincs.h. */
 } hy_unit_ranges;
+
+/* A tile of update.cl has so many clusters or waters, or so many single atoms. */
+enum { HY_TILE_UNITS = 32, HY_TILE_PLACES = 4 * HY_TILE_UNITS };
+
+HY_INLINE int hy_tiles_for(int units, int units_a_tile)
+{
+    return (units + units_a_tile - 1) / units_a_tile;
+}
+
+HY_INLINE int hy_tile_count(hy_unit_ranges units)
+{
+    return hy_tiles_for(units.clusters_end, HY_TILE_UNITS) +
+           hy_tiles_for(units.waters_end - units.clusters_end, HY_TILE_UNITS) +
+           hy_tiles_for(units.end - units.waters_end, HY_TILE_PLACES);
+}
 
 typedef struct {
     int64_t seed;

@@ -25,13 +25,14 @@ HY_KERNEL void hy_vsites_place(int first, int count, HY_GLOBAL const hy_site *si
                                HY_GLOBAL const hy_box *box_in, HY_GLOBAL const int32_t *slot_of,
                                HY_GLOBAL hy_float4 *x, HY_GLOBAL hy_float4 *sorted_x)
 {
-    hy_await_previous();
-    hy_admit_next();
-
-    const hy_box box = *box_in;
+    hy_await_later();
 
     HY_FOR_EACH(n, count) {
         const hy_site s = load_site(sites + first + n);
+
+        hy_await_previous();
+        hy_admit_next();
+        const hy_box box = *box_in;
         const int slot = slot_of[s.atom];
         const hy_float4 old = x[s.atom];
         const hy_vec3 origin = hy_xyz(x[s.i]);
@@ -81,8 +82,7 @@ HY_KERNEL void hy_vsites_hand_over(int first, int count, int virial, hy_layout l
                                    HY_GLOBAL const hy_float4 *x, HY_GLOBAL int32_t *narrow,
                                    HY_GLOBAL int64_t *wide, HY_GLOBAL int64_t *sums)
 {
-    hy_await_previous();
-    hy_admit_next();
+    hy_await_later();
 
     HY_SUBGROUP(sg);
     hy_tensor r_f = {{0}};
@@ -90,6 +90,9 @@ HY_KERNEL void hy_vsites_hand_over(int first, int count, int virial, hy_layout l
     HY_FOR_EACH(n, count) {
         const hy_site s = load_site(sites + first + n);
         const int slot = slot_of[s.atom];
+
+        hy_await_previous();
+        hy_admit_next();
         const hy_vec3 f = hy_total_force(layout, narrow, wide, s.atom, slot);
         hy_vec3 rest = f;
 
@@ -119,6 +122,7 @@ HY_KERNEL void hy_vsites_hand_over(int first, int count, int virial, hy_layout l
         }
         hand_over(layout, wide, s, s.i, rest);
     }
+    hy_await_previous();
     /* PoCL miscompiles a reduction under a condition; adding zeros is harmless. */
     if ((virial || !HY_NATIVE_SUBGROUPS) && !HY_FIXED(FLAT, 0))
         hy_virial_add_lanes(sg, sums, &r_f);

@@ -32,6 +32,7 @@ struct hy_gpu_pairs {
     hy_float_buffer grid_table; /* Only with LJ-PME. */
     hy_int_buffer first_excluded, excluded;
 
+    bool is_new; /* Whether no forces have been queued since the search. */
     hy_list_room room;
     HY_BUFFER(hy_list_room) needed;
     hy_list_room *needed_here; /* Pinned. */
@@ -184,6 +185,7 @@ void hy_gpu_pairs_search(hy_gpu_pairs *pairs, hy_stream *stream)
 {
     const hy_atoms *a = pairs->atoms;
 
+    pairs->is_new = true;
     HY_LAUNCH(stream, pairs->search, by_cluster(pairs), HY_VAL(a->layout), HY_VAL(a->cells),
               HY_VAL(pairs->room), HY_BUF(a->list_radii), HY_BUF(a->box), HY_BUF(a->images),
               HY_BUF(a->cell_start), HY_BUF(a->sorted_x), HY_BUF(a->sorted_type),
@@ -201,9 +203,12 @@ void hy_gpu_pairs_search(hy_gpu_pairs *pairs, hy_stream *stream)
 void hy_gpu_pairs_compute(hy_gpu_pairs *pairs, hy_stream *stream, hy_quantities quantities)
 {
     const hy_atoms *a = pairs->atoms;
+    hy_grid grid = by_cluster(pairs);
 
-    HY_LAUNCH(stream, pairs->forces[quantities], by_cluster(pairs), HY_VAL(pairs->potential),
-              HY_VAL(a->layout), HY_VAL(pairs->room), HY_VAL(pairs->types), HY_BUF(pairs->heads),
+    grid.starts_late = pairs->is_new;
+    pairs->is_new = false;
+    HY_LAUNCH(stream, pairs->forces[quantities], grid, HY_VAL(pairs->potential), HY_VAL(a->layout),
+              HY_VAL(pairs->room), HY_VAL(pairs->types), HY_BUF(pairs->heads),
               HY_BUF(pairs->entries), HY_BUF(pairs->masks), HY_BUF(a->sorted_x),
               HY_BUF(a->sorted_type), HY_BUF(a->atom_of), HY_BUF(pairs->lj_table),
               HY_BUF(pairs->grid_table), HY_BUF(a->images), HY_BUF(a->narrow_force),

@@ -10,7 +10,7 @@
  * numbers constants of the code. Most clusters have up to FEW_LJ Lennard-Jones
  * atoms, unless that is 0. LOCAL_TYPES is the number of types, or 0 if their
  * parameters do not fit in local memory.
- * Launch:  a subgroup for each cluster.
+ * Launch:  a subgroup for each cluster. It reads the list and the types before it waits.
  */
 #include "md/forces/pairs/gpu/lanes.h"
 
@@ -278,30 +278,31 @@ HY_INLINE void add_sums(hy_subgroup sg, HY_GLOBAL int64_t *sums, const totals *t
 #endif
 }
 
-HY_INLINE void place_atom(HY_LOCAL tile *t, const walk *w, int k, int slot, hy_float4 x, int lj_row)
+HY_INLINE int rank_in(const walk *w, int k)
 {
-    const int rank = w->head.masked > 0 ? hy_rank_of(w->head.ranks, k) : k;
-
-    t->x[rank] = hy_with_w(hy_xyz(x), x.w * w->potential->coulomb_factor);
-    t->lj_row[rank] = lj_row;
-    t->slot[rank] = slot;
+    return w->head.masked > 0 ? hy_rank_of(w->head.ranks, k) : k;
 }
 
 /* Loads that do not depend on each other are issued together, as a subgroup waits for each in turn.
  */
 HY_INLINE void start_walk(hy_subgroup sg, HY_LOCAL tile *t, walk *w, int first_slot, int types)
 {
-    enum { ROUNDS = (LOCAL_TYPES * HY_CLUSTER / 2 + HY_LANES - 1) / HY_LANES };
-    const int k = hy_lane() % HY_CLUSTER;
-    const hy_float4 x = w->sorted_x[first_slot + k];
-    const int type = w->sorted_type[first_slot + k];
+    enum {
+        ROUNDS = (LOCAL_TYPES * HY_CLUSTER / 2 + HY_LANES - 1) / HY_LANES,
+        OWN = (HY_CLUSTER + HY_LANES - 1) / HY_LANES
+    };
+    const int own = hy_lane() % HY_CLUSTER;
+    int type[OWN];
+    hy_float4 x[OWN];
     hy_float4 lj[ROUNDS > 0 ? ROUNDS : 1];
 
+    for (int k = 0; k < OWN; k++)
+        type[k] = w->sorted_type[first_slot + own + k];
     w->second = entry_ahead(w, 0);
-    if (hy_lane() < HY_CLUSTER)
-        place_atom(t, w, k, first_slot + k, x, type * types);
-    for (int slot = first_slot + HY_LANES; HY_LANES == 1 && slot < first_slot + HY_CLUSTER; slot++)
-        place_atom(t, w, slot - first_slot, slot, w->sorted_x[slot], w->sorted_type[slot] * types);
+    for (int k = 0; k < OWN && hy_lane() < HY_CLUSTER; k++) {
+        t->lj_row[rank_in(w, own + k)] = type[k] * types;
+        t->slot[rank_in(w, own + k)] = first_slot + own + k;
+    }
     hy_subgroup_barrier(sg);
     HY_UNROLL
     for (int round = 0; round < ROUNDS; round++) {
@@ -313,6 +314,10 @@ HY_INLINE void start_walk(hy_subgroup sg, HY_LOCAL tile *t, walk *w, int first_s
 
         lj[round] = hy_make_float4(even.x, even.y, odd.x, odd.y);
     }
+    hy_await_previous();
+    hy_admit_next();
+    for (int k = 0; k < OWN; k++)
+        x[k] = w->sorted_x[first_slot + own + k];
     fetch_ahead(w);
     HY_UNROLL
     for (int round = 0; round < ROUNDS; round++) {
@@ -320,6 +325,8 @@ HY_INLINE void start_walk(hy_subgroup sg, HY_LOCAL tile *t, walk *w, int first_s
 
         t->lj[hy_imin(i / (HY_CLUSTER / 2), LOCAL_TYPES - 1)][i % (HY_CLUSTER / 2)] = lj[round];
     }
+    for (int k = 0; k < OWN && hy_lane() < HY_CLUSTER; k++)
+        t->x[rank_in(w, own + k)] = hy_with_w(hy_xyz(x[k]), x[k].w * w->potential->coulomb_factor);
     hy_subgroup_barrier(sg);
 }
 
@@ -332,7 +339,7 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, MIN_GROUPS) void hy_pair_forces(
     HY_GLOBAL const hy_float4 *HY_RESTRICT images, HY_GLOBAL int32_t *narrow,
     HY_GLOBAL int64_t *wide, HY_GLOBAL int64_t *sums)
 {
-    hy_await_previous();
+    hy_await_later();
 
     HY_SUBGROUP(sg);
     HY_SHARED tile tiles[SUBGROUPS];
