@@ -27,7 +27,9 @@ float hy_box_stretch(const hy_system *system)
 
     if (walls->count == 0)
         return 1;
-    return hy_uses_ewald(system) ? (float)walls->ewald_stretch : STRETCH_WITHOUT_MESH;
+    return hy_uses_ewald(system) || system->hamiltonian.vdw.type == HY_VDW_PME
+               ? (float)walls->ewald_stretch
+               : STRETCH_WITHOUT_MESH;
 }
 
 hy_edges hy_first_edges(const hy_system *system)

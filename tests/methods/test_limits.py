@@ -40,6 +40,15 @@ class Limits(Case):
             for ours, plain, added in zip(row[1:], rows[0][1:], expected, strict=True):
                 self.assertAlmostEqual(ours - plain, added, delta=1e-3)
 
+    def test_tempering_counts_the_energy_in_a_field(self) -> None:
+        """The waters start with their dipoles along y. That energy is worth 80 kT in this move."""
+        for field, state in ((30, 0), (-30, 2)):
+            options = "nstexpanded 1; nstcalcenergy 1; nstdhdl 1; lmc-move gibbs; lmc-stats no"
+            self.last_frame(
+                f"{OPTIONS['tempering']}; {options}; nsteps 2; electric-field-y {field} 0 0 0"
+            )
+            self.assertEqual(read_xvg(self.folder / "md.xvg")[2][1], state)
+
     def test_the_table_of_a_field(self) -> None:
         make_input(self.folder, f"{OPTIONS['field']}; tinit 1; nstxout 5")
         for _ in range(2):
@@ -93,6 +102,9 @@ class Limits(Case):
         options += "; acc-grps Chains; accelerate 100 0 0; init-step 1"
         for integrator in ("md-vv", "md-vv-avek"):
             self.compare(f"{OPTIONS[integrator]}; {options}", "Potential", "Kinetic En.")
+
+    def test_only_lennard_jones_on_a_mesh_between_walls(self) -> None:
+        self.compare(f"{OPTIONS['walls']}; vdwtype pme", "LJ recip.", "Kinetic En.")
 
     def test_a_slab_with_multiple_time_stepping(self) -> None:
         options = f"{OPTIONS['mts']}; ewald-geometry 3dc; box 1.9 1.9 4"

@@ -45,8 +45,8 @@ static const char *unsupported(const hy_system *system)
     if (system->hamiltonian.vdw.modifier != HY_MODIFIER_NONE &&
         system->hamiltonian.vdw.modifier != HY_MODIFIER_POTENTIAL_SHIFT)
         return "vdwtype = PME with a switch";
-    if (system->hamiltonian.walls.count > 0 && !hy_uses_pme(system))
-        return "vdwtype = PME between walls without coulombtype = PME";
+    if (system->hamiltonian.walls.count > 0 && system->hamiltonian.coulomb.type == HY_COULOMB_EWALD)
+        return "vdwtype = PME between walls with coulombtype = Ewald";
     for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++)
         for (int a = 0; a < top->molecule_types[b->type].atom_count; a++)
             if (!combines(system, top->molecule_types[b->type].atoms[a].type) ||
