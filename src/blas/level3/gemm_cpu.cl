@@ -16,9 +16,9 @@
 /* The padding keeps B's lines in different sets of the cache. */
 #define B_PITCH (TILE_K + 16)
 
-/* A block is two vectors high. */
+/* A block is two vectors high: [ITEM_N][PARTS][2]. */
 typedef struct {
-    lanes at[ITEM_N][PARTS][2];
+    lanes at[ITEM_N * PARTS * 2];
 } block;
 
 /* A block of a factor. If it is `plain`, its elements can be read straight from memory. */
@@ -171,16 +171,16 @@ HY_INLINE void multiply_panels(HY_LOCAL const lanes *a, HY_LOCAL const hy_number
     if (earlier) {
         HY_UNROLL
         for (int s = 0; s < ITEM_N * PARTS * 2; s++)
-            sums[s] += ((HY_LOCAL const lanes *)earlier)[s];
+            sums[s] += earlier->at[s];
     }
     HY_UNROLL
     for (int s = 0; s < ITEM_N * PARTS * 2; s++)
-        ((HY_LOCAL lanes *)to)[s] = sums[s];
+        to->at[s] = sums[s];
 }
 
 HY_INLINE hy_number sum_at(HY_LOCAL const block *sums, int i, int j)
 {
-    HY_LOCAL const hy_real *column = (HY_LOCAL const hy_real *)sums->at[j];
+    HY_LOCAL const hy_real *column = (HY_LOCAL const hy_real *)sums + j * PARTS * ITEM_M;
 
     return num_make(column[i], HY_IS_COMPLEX ? column[ITEM_M + i] : 0);
 }
