@@ -4,14 +4,15 @@ function(hy_layer name)
   target_link_libraries(hy_${name} PUBLIC ${ARGN})
 endfunction()
 
-# hy_test(NAME SOURCES file... LIBRARIES library...): a cmocka program, run by CTest.
+# hy_test(NAME SOURCES file... LIBRARIES library... [ARGUMENTS word...]): a cmocka program, run by
+# CTest.
 function(hy_test name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES;ARGUMENTS" ${ARGN})
   add_executable(test_${name} ${ARG_SOURCES})
   target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(test_${name} PRIVATE ${ARG_LIBRARIES} cmocka)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  add_test(NAME ${name} COMMAND test_${name})
+  add_test(NAME ${name} COMMAND test_${name} ${ARG_ARGUMENTS})
 endfunction()
 
 # hy_sanitize_on_cpu_only(TEST...): for tests whose kernels are the same on every device, where

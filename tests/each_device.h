@@ -52,13 +52,15 @@ static inline int hy_test_on_device(const char *spec, const struct CMUnitTest *t
     return failures;
 }
 
-/* On the device that HY_TEST_DEVICE names, or else on all. Returns main's exit status. */
+/* On the device that HY_TEST_DEVICE names, or else on all. HY_TEST_CASES is a pattern for the names
+ * of the tests to run. Returns main's exit status. */
 static inline int hy_test_on_each_device(const struct CMUnitTest *tests, size_t count)
 {
     const char *only = getenv("HY_TEST_DEVICE");
     hy_device_list list;
     int failures = 0;
 
+    cmocka_set_test_filter(getenv("HY_TEST_CASES"));
     if (only && *only)
         return hy_test_on_device(only, tests, count) != 0;
     hy_device_enumerate(&list);

@@ -7,7 +7,7 @@ static void test_had(void **state)
     fixture *f = *state;
 
     for (int t = 0; t < 20; t++) {
-        const int n = sizes[t % 5];
+        const int n = sizes[t % 5] / (f->small && t % 5 > 2 ? 20 : 1);
         const number alpha = t == 3 ? 0 : random_scalar(f),
                      beta = t % 3 == 0 ? 0 : random_scalar(f);
         vector x = new_vector(f, INPUT, n, t % 2), y = new_vector(f, INPUT, n, t % 2);
@@ -38,7 +38,8 @@ static void test_axpy_batched(void **state)
     fixture *f = *state;
 
     for (int t = 0; t < 8; t++) {
-        const int64_t n = t < 4 ? pick(f, 1, 50) : pick(f, 2000, 20000), count = pick(f, 1, MOST);
+        const int64_t n = t < 4 ? pick(f, 1, 50) : pick(f, 2000, f->small ? 2100 : 20000);
+        const int64_t count = pick(f, 1, f->small ? 2 : MOST);
         const int64_t pitch = t % 2 ? HY_ROUND_UP(n, 8) : n + 1, inc = t % 4 == 2 ? 2 : 1;
         vector x = new_vector(f, INPUT, count * pitch * inc, true),
                y = new_vector(f, OUTPUT, count * pitch, true);
@@ -69,9 +70,9 @@ static void test_axpy_batched(void **state)
 }
 
 static void check_copy(fixture *f, hy_layout layout, hy_transpose trans, hy_mask mask, int padding,
-                       int largest)
+                       int largest, int widest)
 {
-    const int rows = (int)pick(f, 1, largest), cols = (int)pick(f, 1, 200);
+    const int rows = (int)pick(f, 1, largest), cols = (int)pick(f, 1, widest);
     const number alpha = random_scalar(f);
     matrix a = {.layout = layout,
                 .m = trans == HY_NO_TRANS ? rows : cols,
@@ -115,13 +116,13 @@ static void check_copy(fixture *f, hy_layout layout, hy_transpose trans, hy_mask
 static void test_matrix_copies(void **state)
 {
     static const hy_mask masks[] = {HY_KEEP_ALL, HY_KEEP_UPPER, HY_KEEP_LOWER};
+    fixture *f = *state;
+    const int tall = f->small ? 75 : 300;
 
     for (int t = 0; t < 72; t++)
-        check_copy(*state, HY_ROW_MAJOR + t % 2, HY_NO_TRANS + t / 2 % 3, masks[t / 6 % 3],
-                   t / 18 % 2 * 70,
-                   t < 36       ? 20
-                   : t % 18 < 2 ? 3000
-                                : 300);
+        check_copy(f, HY_ROW_MAJOR + t % 2, HY_NO_TRANS + t / 2 % 3, masks[t / 6 % 3],
+                   t / 18 % 2 * 70, t < 36 ? 20 : (t % 18 < 2 ? 10 : 1) * tall,
+                   f->small ? 70 : 200);
 }
 
 static int64_t output_size(int64_t size, int64_t kernel, int64_t pad, int64_t stride,
@@ -177,7 +178,7 @@ static void test_im2col_and_col2im(void **state)
 {
     fixture *f = *state;
 
-    for (int t = 0; t < 40; t++) {
+    for (int t = 0; t < (f->small ? 6 : 40); t++) {
         const hy_convolution s = random_convolution(f);
         const int64_t size = s.channels * s.height * s.width, taps = s.kernel_h * s.kernel_w;
         int64_t count;

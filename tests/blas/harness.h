@@ -16,6 +16,7 @@ typedef struct {
     hy_blas *blas;
     hy_precision precision;
     uint64_t seed;
+    bool small;      /* For a slow simulator: large problems are left out, or made smaller. */
     char label[160]; /* Names the case, for a failure. */
 } fixture;
 

@@ -6,10 +6,14 @@
 /* Each is run contiguous and strided. They reach one group, several, and ragged ends of tiles. */
 static const int sizes[] = {1, 7, 64, 1027, 4096, 9001, 70003};
 
+static int case_count(const fixture *f)
+{
+    return 2 * ((int)HY_COUNT(sizes) - (f->small ? 2 : 0));
+}
+
 #define EACH_CASE(n, plain)                                                                        \
     for (int index = 0, n = 0, plain = 0;                                                          \
-         index < 2 * (int)HY_COUNT(sizes) && (n = sizes[index / 2], plain = index % 2, true);      \
-         index++)
+         index < case_count(f) && (n = sizes[index / 2], plain = index % 2, true); index++)
 
 static number *copy_of(const vector *v)
 {
@@ -205,8 +209,9 @@ static void test_nrm2_at_extreme_scales(void **state)
     fixture *f = *state;
     const int top = f->precision == HY_HALF ? 13 : hy_is_double(f->precision) ? 1020 : 124;
     const int bottom = f->precision == HY_HALF ? -24 : hy_is_double(f->precision) ? -1074 : -149;
+    const int stride = (hy_is_double(f->precision) ? 3 : 1) * (f->small ? 20 : 1);
 
-    for (int exponent = bottom; exponent <= top; exponent += hy_is_double(f->precision) ? 3 : 1) {
+    for (int exponent = bottom; exponent <= top; exponent += stride) {
         const double s = ldexp(1, exponent);
         vector x = vector_from(f, (const number[]){3 * s, 0, -4 * s}, 3, 1);
         buffer out = new_buffer(f, OUTPUT, 1, true);

@@ -2,6 +2,7 @@
 #include "matrix.h"
 
 #include <cblas.h>
+#include <limits.h>
 
 typedef struct {
     int trial;
@@ -38,6 +39,8 @@ static int random_size(fixture *f)
 {
     const int64_t kind = pick(f, 0, 5);
 
+    if (f->small)
+        return (int)(kind < 5 ? pick(f, 1, 40) : pick(f, 129, 134));
     return (int)(kind == 0 ? pick(f, 1, 4) : kind < 4 ? pick(f, 5, 130) : pick(f, 129, 400));
 }
 
@@ -156,8 +159,9 @@ static void test_gemv_of_long_matrices(void **state)
     static const int shapes[][2] = {{8, 20000}, {20000, 8}, {1, 140001}, {140001, 1}};
     fixture *f = *state;
 
-    for (int t = 0; t < 2 * (int)HY_COUNT(shapes); t++) {
-        const int m = shapes[t / 2][0], n = shapes[t / 2][1];
+    for (int t = 0; t < 2 * (f->small ? 2 : (int)HY_COUNT(shapes)); t++) {
+        const int longest = f->small ? 4200 : INT_MAX;
+        const int m = HY_MIN(shapes[t / 2][0], longest), n = HY_MIN(shapes[t / 2][1], longest);
         const flags c = {
             .trial = t, .layout = HY_COL_MAJOR, .trans = t % 2 ? HY_CONJ_TRANS : HY_NO_TRANS};
 
@@ -277,6 +281,9 @@ static void test_solve_of_a_long_band(void **state)
 {
     enum { N = 20001 };
     fixture *f = *state;
+
+    if (f->small)
+        skip();
     number *values = new_numbers(2 * (int64_t)N);
 
     for (int i = 0; i < 2 * N; i++)

@@ -1,7 +1,8 @@
-/* test_blas PRECISIONS [gpu]
+/* test_blas PRECISIONS [gpu|small]
  *
- * PRECISIONS is some of the letters hsdcz. With `gpu`, a CPU runs the kernels meant for GPUs. The
- * device is the one that HY_TEST_DEVICE names, or else the first OpenCL device.
+ * PRECISIONS is some of the letters hsdcz. With `gpu`, a CPU runs the kernels meant for GPUs. With
+ * `small`, the problems are small enough for Oclgrind. The device is the one that HY_TEST_DEVICE
+ * names, or else the first OpenCL device.
  */
 #include "harness.h"
 
@@ -32,6 +33,7 @@ int main(int argc, char **argv)
                       {"c", HY_COMPLEX_SINGLE},
                       {"z", HY_COMPLEX_DOUBLE}};
     const char *spec = getenv("HY_TEST_DEVICE");
+    const bool small = argc > 2 && strcmp(argv[2], "small") == 0;
     hy_device *dev = NULL;
     hy_blas_device device;
     hy_blas blas = {.device = &device};
@@ -44,7 +46,7 @@ int main(int argc, char **argv)
         device.info.is_gpu = true;
     print_message("On %s: %s\n", device.info.spec, device.info.name);
     for (size_t p = 0; p < HY_COUNT(precisions); p++) {
-        fixture f = {&blas, precisions[p].precision, p + 1, ""};
+        fixture f = {&blas, precisions[p].precision, p + 1, small, ""};
 
         if (argc < 2 || strstr(argv[1], precisions[p].letter))
             failures += run_suites(&f, precisions[p].letter);

@@ -10,6 +10,9 @@ hy_test(level3_pieces SOURCES pieces.c LIBRARIES blas3_testing)
 set_tests_properties(level3_routines level3_variants level3_tuning level3_narrow level3_pieces
                      PROPERTIES ENVIRONMENT OPENBLAS_NUM_THREADS=1)
 
+# tests/portability runs all of this one.
+hy_test(level3_smallest SOURCES smallest.c LIBRARIES blas3_testing ARGUMENTS "int8_packing*")
+
 # The kernels that only NVIDIA's GPUs can run are at least compiled.
 set(gemm "OCCUPANCY=1 STAGES=3 A_ALONG_K=0 A_ALIGNED=1 A_CONJUGATE=0")
 string(APPEND gemm " B_ALONG_K=1 B_ALIGNED=1 B_CONJUGATE=0")

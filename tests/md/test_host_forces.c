@@ -197,6 +197,27 @@ static void test_answer_is_added(void **state)
     free(f);
 }
 
+/* For a force that another library computes on the same device. */
+static void test_positions_are_copied_on_the_device(void **state)
+{
+    const hy_test_device *t = *state;
+    fluid *f = fluid_new(2, 1, 5);
+    float x[2][3];
+    hy_mem *copy = NULL;
+    hy_md *md = NULL;
+
+    f->x[0][1] = 2;
+    f->x[1][2] = 3;
+    HY_EXPECT_OK(hy_md_create(t->dev, &f->system, &md, &err));
+    HY_EXPECT_OK(hy_mem_alloc(t->dev, &copy, 2, sizeof x[0], &err));
+    HY_EXPECT_OK(hy_md_copy_on_device(md, false, copy, &err));
+    HY_EXPECT_OK(hy_mem_read(copy, 0, x, 2, sizeof x[0], &err));
+    assert_memory_equal(x, f->x, sizeof x);
+    hy_mem_free(copy);
+    hy_md_destroy(md);
+    free(f);
+}
+
 /* Two atoms close in by 0.4 nm a step, and are 0.05 nm apart at step 3. A third is pushed. */
 static void blow_up(hy_device *dev, way how)
 {
@@ -295,6 +316,7 @@ int main(void)
         cmocka_unit_test(test_each_step_is_seen_once),
         cmocka_unit_test(test_potential_is_of_whole_lists),
         cmocka_unit_test(test_answer_is_added),
+        cmocka_unit_test(test_positions_are_copied_on_the_device),
         cmocka_unit_test(test_nothing_is_seen_after_a_blow_up),
         cmocka_unit_test(test_every_way_gives_the_same_bits),
         cmocka_unit_test(test_stop_and_failure),

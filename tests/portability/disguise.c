@@ -11,6 +11,7 @@
  * HY_AS_LANES         The width that every kernel is compiled to. Needs Intel's compiler.
  * HY_AS_NO_C2         1: OpenCL C 2.0 is neither listed nor accepted, as OpenCL 3.0 allows.
  * HY_AS_OPTIONS       More options for the compiler.
+ * HY_AS_LLVM_OPTION   An option for the LLVM that the driver is linked to. Only the first counts.
  * HY_AS_HOPPER        An NVIDIA H100 with this version of the driver. Its PTX cannot run.
  * HY_AS_MISREADING    "OLD|NEW": the compiler reads one text as the other.
  */
@@ -19,6 +20,8 @@
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl_layer.h>
+#include <dlfcn.h>
+#include <stdbool.h>
 
 static const cl_icd_dispatch *next;
 static cl_icd_dispatch layer;
@@ -143,6 +146,22 @@ static cl_program create_program(cl_context context, cl_uint count, const char *
     return program;
 }
 
+/* A driver's objects start with its table of functions, which leads to its library. */
+static void pass_llvm_option(cl_program program)
+{
+    static bool passed;
+    const char *arguments[] = {"disguise", getenv("HY_AS_LLVM_OPTION")};
+    void (*parse)(int count, const char *const *arguments, const char *overview) = NULL;
+    Dl_info driver;
+
+    if (passed || !arguments[1] || !dladdr(*(const void **)program, &driver))
+        return;
+    *(void **)&parse = dlsym(dlopen(driver.dli_fname, RTLD_LAZY), "LLVMParseCommandLineOptions");
+    if (parse)
+        parse(2, arguments, NULL);
+    passed = true;
+}
+
 static cl_int build_program(cl_program program, cl_uint count, const cl_device_id *devices,
                             const char *options, void (*notify)(cl_program, void *), void *context)
 {
@@ -152,6 +171,7 @@ static cl_int build_program(cl_program program, cl_uint count, const cl_device_i
     snprintf(all, sizeof all, "%s %s", options ? options : "", more ? more : "");
     if (setting("HY_AS_NO_C2", 0) && strstr(all, "-cl-std=CL2."))
         return CL_INVALID_BUILD_OPTIONS;
+    pass_llvm_option(program);
     return next->clBuildProgram(program, count, devices, all, notify, context);
 }
 

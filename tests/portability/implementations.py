@@ -31,7 +31,7 @@ NVIDIA_KILOBYTES = {61: 48, 70: 96, 75: 64, 80: 163, 86: 99, 89: 99, 90: 227, 10
 
 
 def nvrtc(which: str) -> Path | None:
-    """The library of "oldest", "debian" or "newest"."""
+    """The library of "oldest", "debian", "12.0", "12.9" or "newest"."""
     return min((INSTALLED / f"nvrtc-{which}").rglob("libnvrtc.so.*"), default=None)
 
 

@@ -11,11 +11,11 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from catalogue import OPTIONS, make_input
+from catalogue import METHODS, OPTIONS, TABLE_FLAGS, go_together, make_input, pull
 from gromacs import GMX
 from harness import FULL, HALYARD, INPUTS, PATIENCE
 from implementations import BUILD, Environment, environment, idle_gpu
@@ -30,9 +30,18 @@ MEETINGS = {
     "groups-and-walls": f"{OPTIONS['energygrps']}; {OPTIONS['walls']}",
     "sd-and-shake": f"{OPTIONS['sd']}; {OPTIONS['shake']}",
     "shear-and-search": f"{OPTIONS['shear']}; nstlist 1; nstpcouple 1",
+    "awh-update": f"{OPTIONS['awh']}; awh-nstsample 1; awh-nsamples-update 1",
+    "lambda-move": f"{OPTIONS['expanded']}; nstcalcenergy 1; nstexpanded 1",
+    "every-swap": f"{OPTIONS['swapcoords']}; swap-frequency 1; coupl-steps 1",
+    "lj-meshes": f"{OPTIONS['lj-pme']}; lj-pme-comb-rule lorentz-berthelot",
+    "cosine-weights": pull("groups 1 2; dim N N Y", "pull-group1-pbcatom -1"),
+    "mesh-in-strips": f"{OPTIONS['pme']}; fourier-nx 8; fourier-ny 64; fourier-nz 108",
     "cg": "integrator cg; gen-vel no",
     "l-bfgs": "integrator l-bfgs; gen-vel no",
+    "insertion": "integrator tpi; nstlist 1; tc-grps System; ref-t 250; tau-t 1; "
+    "verlet-buffer-tolerance -1; rlist 0.7",
 }
+MORE_FLAGS = {"mesh-in-strips": "-notunepme", "sd-and-shake": "-pforce 1000"}
 # The other cases launch no other kernel, and spend minutes on exact products.
 FEWER_CASES = {"test_level3_pieces": ("fallback*",)}
 
@@ -58,34 +67,68 @@ class Job:
     size: int = 0  # Grows with its cost.
 
 
+def mixtures() -> Iterator[list[str]]:
+    """Few sets of methods that between them hold every method of the catalogue."""
+    left = set(OPTIONS)
+    while left:
+        chosen: list[str] = []
+        for kind in sorted(METHODS.values(), key=lambda kind: -len(left & set(kind))):
+            fitting = [m for m in kind if m in left and all(go_together(m, c) for c in chosen)]
+            chosen += fitting[:1]
+        left -= set(chosen)
+        yield sorted(chosen, key=list(OPTIONS).index, reverse=True)
+
+
 @functools.cache
 def inputs_of_the_catalogue() -> list[Path]:
-    """One for each method of dynamics. They are kept for as long as the process runs."""
+    """They are kept for as long as the process runs."""
     folder = Path(tempfile.mkdtemp(prefix="halyard-sweep-"))
     atexit.register(shutil.rmtree, folder)
-    for name, options in (OPTIONS | MEETINGS).items() if shutil.which(GMX) else ():
+    mixed = {"+".join(names): "; ".join(map(OPTIONS.__getitem__, names)) for names in mixtures()}
+    for name, options in (mixed | MEETINGS).items() if shutil.which(GMX) else ():
         make_input(folder / name, options)
     return sorted(folder.glob("*/md.tpr"))
 
 
-def simulations(device: str, steps: int) -> list[Job]:
+def simulation(tpr: Path, device: str, *args: str, files: Iterable[Path]) -> Job:
+    name = tpr.stem if tpr.parent == INPUTS else tpr.parent.name
+    command = (HALYARD, "mdrun", "-device", device, "-s", str(tpr), *args)
+    return Job(name, command, tuple(files), tpr.stat().st_size)
+
+
+def frame_without_the_last_atom(folder: Path) -> Path:
+    title, count, *atoms, _, box = (folder / "conf.gro").read_text().splitlines()
+    (folder / "frame.gro").write_text("\n".join([title, str(int(count) - 1), *atoms, box, ""]))
+    return folder / "frame.gro"
+
+
+def every_method(device: str, steps: int) -> Iterator[Job]:
+    """The catalogue's, in its small system. Only with HY_TEST_FULL=1."""
+    for tpr in inputs_of_the_catalogue() if FULL else ():
+        if tpr.parent.name == "insertion":
+            frame = frame_without_the_last_atom(tpr.parent)
+            yield simulation(tpr, device, "-rerun", frame.name, files=[frame])
+        else:
+            files = [*tpr.parent.glob("table*"), *tpr.parent.glob("*.mrc")]
+            flags = f"-nsteps {steps} {TABLE_FLAGS} {MORE_FLAGS.get(tpr.parent.name, '')}"
+            yield simulation(tpr, device, *flags.split(), files=files)
+
+
+def cases(device: str, steps: int) -> list[Job]:
     """This project's inputs, and the conformance cases if they lie beside it; smallest first."""
     jobs = []
     own = [INPUTS / f"{name}.tpr" for name in ("argon-120", "peptide", "minimisation")]
-    own += inputs_of_the_catalogue() if FULL else []
     for tpr in own + sorted(SHARED.glob("m*-cases/*/*/topol.tpr")):
         description = tpr.with_name("case.json")
         case = json.loads(description.read_text()) if description.exists() else {}
-        command = (HALYARD, "mdrun", "-device", device, "-s", str(tpr), "-nsteps", str(steps))
-        jobs.append(
-            Job(
-                tpr.stem if tpr.parent == INPUTS else tpr.parent.name,
-                command + tuple(case.get("args", [])),
-                tuple(tpr.with_name(name) for name in case.get("inputs", [])),
-                tpr.stat().st_size,
-            )
-        )
+        files = map(tpr.with_name, case.get("inputs", []))
+        args = ("-nsteps", str(steps), *case.get("args", []))
+        jobs.append(simulation(tpr, device, *args, files=files))
     return sorted(jobs, key=lambda job: job.size)
+
+
+def simulations(device: str, steps: int) -> list[Job]:
+    return [*every_method(device, steps), *cases(device, steps)]
 
 
 def test_programs(of_blas: bool) -> list[Job]:
@@ -99,6 +142,10 @@ def test_programs(of_blas: bool) -> list[Job]:
         and bool(re.search("blas|level3", path.name)) == of_blas
         and b"HY_TEST_DEVICE" in path.read_bytes()
     ]
+
+
+def test_program(name: str, *args: str) -> Job:
+    return Job(" ".join((name, *args)), (str(BUILD / f"tests/test_{name}"), *args))
 
 
 def device_test(device: str) -> Job:
@@ -145,19 +192,29 @@ def rehearse(job: Job, cache: Path, gpu: Environment) -> set[Use]:
 
 
 def simulations_for_each_kernel(device: str, steps: int, cache: Path) -> Iterator[Job]:
-    """The smallest that between them launch every chosen kernel that any of them does."""
+    """Every method that makes a chosen kernel, and then the smallest cases that launch others."""
     seen: set[tuple[str, str]] = set()
-    for idle, job in zip(simulations("cuda", steps), simulations(device, steps), strict=True):
+    for idle, job in zip(every_method("cuda", steps), every_method(device, steps), strict=True):
+        uses = chosen_uses(idle, cache)
+        seen |= {(use.file, use.kernel) for use in uses if use.group}
+        if uses:
+            yield job
+    for idle, job in zip(cases("cuda", steps), cases(device, steps), strict=True):
         launched = launches_of(idle, cache)
         if launched - seen:
             seen |= launched
             yield job
 
 
-def launches_of(job: Job, cache: Path) -> set[tuple[str, str]]:
-    """The chosen files and their kernels, on a GPU that has nothing special."""
+def chosen_uses(job: Job, cache: Path) -> set[Use]:
+    """On a GPU that has nothing special."""
     uses = rehearse(job, cache / "idle", idle_gpu(61))
-    return {(use.file, use.kernel) for use in uses if use.group and CHOSEN_FILES.search(use.file)}
+    return {use for use in uses if CHOSEN_FILES.search(use.file)}
+
+
+def launches_of(job: Job, cache: Path) -> set[tuple[str, str]]:
+    """The chosen files and their kernels."""
+    return {(use.file, use.kernel) for use in chosen_uses(job, cache) if use.group}
 
 
 def kernel_files() -> dict[str, set[str]]:

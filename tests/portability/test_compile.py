@@ -1,13 +1,16 @@
 """Every kernel file compiles for other GPUs, and its kernels fit them.
 
 The defines are those that the product uses on such a GPU. HY_TEST_FULL=1 takes every architecture,
-and several sets of defines for each file.
+and for each file enough sets of defines to hold every option and the extremes of every size.
+What has compiled is noted in the build, so a second sweep compiles only what has changed.
 """
 
 import functools
+import hashlib
 import re
-import subprocess
+import shutil
 import tempfile
+import unittest
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -26,6 +29,7 @@ from implementations import (
 )
 from sweep import (
     CHOSEN_FILES,
+    ROOT,
     SHARED,
     Use,
     device_test,
@@ -35,7 +39,11 @@ from sweep import (
     test_programs,
 )
 
-PROGRAMS_A_FILE = 3 if FULL else 1
+COMPILED = BUILD / "compiled-kernels"
+# What a result depends on, besides the kernel's own text.
+COMPILER = [BUILD / "kernels/cuda.cl", BUILD / "kernels/opencl.cl", ROOT / "tools/compile-check.c"]
+COMPILER += [ROOT / "src/device/source.c", ROOT / "src/device/cuda/compiler.c"]
+MOST_OPTIONS = 4  # A define with more values than this is a size.
 REGISTERS = 65536  # For a group, on every NVIDIA architecture here.
 REGISTER_UNIT = 8
 AMD_LOCAL_BYTES = 32768  # Half of what AMD's GPUs have, and all that Apple's have.
@@ -48,15 +56,46 @@ def demand(uses: list[Use]) -> tuple[int, int, int]:
     return max((use.group, use.dynamic_bytes, len(use.defines)) for use in uses)
 
 
+def traits_of(programs: dict[str, list[Use]]) -> dict[str, set[tuple[str, int]]]:
+    """For each set of defines, its options, and the sizes in which it is the least or the most."""
+    numbers = {
+        defines: {(name, int(n)) for name, n in re.findall(r"(\w+)=(-?\d+)(?= |$)", defines)}
+        | {(f"group of {use.kernel}", use.group) for use in uses if use.group}
+        | {(f"bytes of {use.kernel}", use.dynamic_bytes) for use in uses if use.group}
+        for defines, uses in programs.items()
+    }
+    values = defaultdict(set)
+    for name, value in set().union(*numbers.values()):
+        values[name].add(value)
+    wanted = {
+        (name, value)
+        for name, own in values.items()
+        for value in own
+        if len(own) <= MOST_OPTIONS or name == "PRECISION" or value in (min(own), max(own))
+    }
+    return {defines: own & wanted for defines, own in numbers.items()}
+
+
+def choose_defines(programs: dict[str, list[Use]]) -> Iterator[str]:
+    """The most demanding, and then few that have the other traits between them."""
+    traits = traits_of(programs)
+    chosen = max(programs, key=lambda defines: demand(programs[defines]))
+    yield chosen
+    while FULL:
+        traits = {defines: own - traits[chosen] for defines, own in traits.items()}
+        chosen = max(traits, key=lambda defines: len(traits[defines]))
+        if not traits[chosen]:
+            return
+        yield chosen
+
+
 def choose_programs(uses: set[Use]) -> Iterator[tuple[Program, list[Use]]]:
-    """Of each file's programs, the most demanding, and others evenly down from there."""
     by_file: dict[str, dict[str, list[Use]]] = defaultdict(lambda: defaultdict(list))
     for use in sorted(use for use in uses if CHOSEN_FILES.search(use.file)):
         by_file[use.file][use.defines].append(use)
     for file, programs in by_file.items():
-        ranked = sorted(programs.items(), key=lambda item: demand(item[1]), reverse=True)
-        for defines, own in ranked[:: -(-len(ranked) // PROGRAMS_A_FILE)]:
-            yield (file, defines), own
+        for defines in choose_defines(programs):
+            yield (file, defines), programs[defines]
 
 
 @functools.cache
@@ -81,22 +120,23 @@ class CompileCase(Case):
         special = re.compile(r"_cpu$|mma|bf16x3|pack_int8")
         return chosen | {(file, ""): [] for file in unused if not special.search(file)}
 
-    def compile(self, program: Program, *options: str) -> None:
-        command = [str(BUILD / "bin/halyard-compile-check"), "--output", "out", *options, *program]
-        result = subprocess.run(
-            command,
-            cwd=self.folder,
-            env=environment(self.folder),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-        )
-        self.assertEqual(result.returncode, 0, result.stdout)
+    def compile(self, program: Program, output: str, *options: str) -> bytes:
+        """Returns the compiler's file that ends in `output`."""
+        texts = (BUILD / f"kernels/{program[0]}.cl", *COMPILER)
+        key = b"".join(map(Path.read_bytes, texts)) + repr((program, options)).encode()
+        kept = COMPILED / hashlib.sha256(key).hexdigest()
+        if not kept.exists():
+            checker = str(BUILD / "bin/halyard-compile-check")
+            command = [checker, "--output", "out", *options, *program]
+            self.execute(command, env=environment(self.folder))
+            COMPILED.mkdir(exist_ok=True)
+            shutil.move(self.folder / f"out.{output}", kept)
+        return kept.read_bytes()
 
 
 class Nvidia(CompileCase):
-    def check_limits(self, uses: list[Use], arch: int) -> None:
-        kernels = read_needs((self.folder / "out.cubin").read_bytes())
+    def check_limits(self, cubin: bytes, uses: list[Use], arch: int) -> None:
+        kernels = read_needs(cubin)
         limit = (NVIDIA_KILOBYTES[arch] + (arch >= 90)) << 10
         for use in uses:
             registers, shared_bytes = kernels[use.kernel]
@@ -111,8 +151,8 @@ class Nvidia(CompileCase):
         programs = self.programs(idle_gpu(arch, major), {})
         for program in (program for program in programs if only in program[0]):
             with self.subTest(nvrtc=which, arch=arch, program=program):
-                self.compile(program, "--nvrtc", str(library), "--arch", str(arch))
-                self.check_limits(programs[program], arch)
+                cubin = self.compile(program, "cubin", "--nvrtc", str(library), "--arch", str(arch))
+                self.check_limits(cubin, programs[program], arch)
 
     def test_oldest_nvrtc(self) -> None:
         """It knows no architecture after 8.6."""
@@ -125,6 +165,16 @@ class Nvidia(CompileCase):
         """It is the oldest that knows 8.9 and 9.0, and lacks some of the latter's instructions."""
         for arch in (89, 90) if FULL else (90,):
             self.check("debian", arch, only="" if FULL else "gemm")
+
+    def test_nvrtc_12_0(self) -> None:
+        """It is the oldest that has wgmma."""
+        self.check("12.0", 90, only="" if FULL else "wgmma")
+
+    @unittest.skipUnless(FULL, "slow")
+    def test_nvrtc_12_9(self) -> None:
+        """It is the newest that knows 6.1 and 7.0, and the oldest here that knows 10.0 and 12.0."""
+        for arch in (61, 70, 100, 120):
+            self.check("12.9", arch)
 
     def test_newest_nvrtc(self) -> None:
         """It knows none before 7.5."""
@@ -144,7 +194,6 @@ class Amd(CompileCase):
         for processor in ("gfx90a", "gfx1030") if FULL else ("gfx90a",):
             for program in programs:
                 with self.subTest(processor=processor, program=program):
-                    self.compile(program, "--amd", processor)
-                    code = self.text("out.opencl.s")
+                    code = self.compile(program, "opencl.s", "--amd", processor).decode()
                     sizes = re.findall(r"\.group_segment_fixed_size: +(\d+)", code)
                     self.assertLessEqual(max(map(int, sizes)), AMD_LOCAL_BYTES)

@@ -12,13 +12,20 @@ from pathlib import Path
 from harness import FULL, HALYARD, Case
 from implementations import (
     AS_GPU,
-    BUILD,
     INTEL,
     SMALL_LIMITS,
     Environment,
     needs_installed,
 )
-from sweep import CHECK_MD, Job, device_test, run, simulations_for_each_kernel, test_programs
+from sweep import (
+    CHECK_MD,
+    Job,
+    device_test,
+    run,
+    simulations_for_each_kernel,
+    test_program,
+    test_programs,
+)
 
 # Intel's compiler takes a minute to make vectors of a kernel with many barriers.
 SMALL_GPU = AS_GPU | SMALL_LIMITS | {"HY_AS_WAVEFRONT": "64", "CL_CONFIG_USE_VECTORIZER": "False"}
@@ -27,12 +34,6 @@ WIDE_GPU = AS_GPU | SMALL_LIMITS | {"HY_AS_WAVEFRONT": "64", "HY_AS_LANES": "64"
 KHRONOS_GPU = AS_GPU | SMALL_LIMITS | {"HY_AS_NO_C2": "1"}
 ON_OPENCL = {"HY_TEST_DEVICE": "opencl", "HY_TEST_FULL": "0"}
 UNOPTIMISED = {"HY_AS_OPTIONS": "-cl-opt-disable"}
-
-
-def test_program(name: str, *args: str) -> Job:
-    return Job(name, (str(BUILD / f"tests/test_{name}"), *args))
-
-
 DIALECT = test_program("device_dialect")
 
 
