@@ -11,6 +11,8 @@
 #include <math.h>
 #include <string.h>
 
+HY_SOURCE(pause);
+
 static void register_core(hy_md *md)
 {
     hy_registry *registry = &md->registry;
@@ -155,6 +157,8 @@ static hy_status create_streams(hy_md *md, hy_device *dev, hy_error *err)
     HY_TRY(hy_stream_create(dev, true, &streams->side, err));
     streams->mesh = mesh_leads ? streams->main : streams->branch;
     streams->pairs = mesh_leads ? streams->branch : streams->main;
+    if (mesh_leads && hy_device_interleaves(dev))
+        HY_TRY(hy_kernel_get(dev, &hy_source_pause, "hy_pause", NULL, &streams->pause, err));
     HY_TRY(hy_event_create(dev, false, &streams->fork, err));
     HY_TRY(hy_event_create(dev, false, &streams->branch_done, err));
     return hy_event_create(dev, false, &streams->side_done, err);

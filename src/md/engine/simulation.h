@@ -22,6 +22,8 @@ typedef struct {
     hy_stream *main, *branch, *side;
     hy_stream *pairs, *mesh;
     hy_event *fork, *branch_done, *side_done;
+    /* Or NULL. It keeps pairs that would start early from taking the place of a mesh that leads. */
+    hy_kernel *pause;
 } hy_streams;
 
 enum { HY_LONGEST_BLOCK = 100, HY_RECORDED_BLOCKS = 12 };

@@ -33,9 +33,7 @@ static void queue_forces_once(hy_md *md, int flags, int offset)
         hy_pairs_sort(md->pairs, s->main);
     }
     hy_event_record(s->fork, s->main);
-    if (s->pairs == s->branch) /* Pairs that started early would take the mesh's place. */
-        hy_stream_await(s->branch, s->fork);
-    else if (branches)
+    if (branches)
         hy_stream_fork(s->branch, s->fork);
     if (reciprocal)
         hy_pme_compute(md->pme, s->mesh, quantities);
@@ -52,6 +50,8 @@ static void queue_forces_once(hy_md *md, int flags, int offset)
 
     if (flags & HY_STEP_SEARCH)
         hy_pairs_search(md->pairs, s->pairs);
+    else if (s->pause)
+        HY_LAUNCH(s->pairs, s->pause, (hy_grid){.groups = {1}}, HY_INT(0));
     if (hy_mts_needs(md->mts, HY_MTS_NONBONDED, flags))
         hy_pairs_compute(md->pairs, s->pairs, quantities);
 

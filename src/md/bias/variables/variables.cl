@@ -125,13 +125,15 @@ HY_INLINE void set_centre(CENTRE_PARAMETERS, int g, const double *sum)
 HY_KERNEL void hy_pull_sum(CENTRE_PARAMETERS, int first_slice, HY_GLOBAL const hy_slice *slices,
                            HY_GLOBAL const hy_member_share *members, HY_GLOBAL const hy_float4 *v)
 {
-    hy_await_previous();
-    hy_admit_next();
+    hy_await_later();
 
     HY_SUBGROUP(sg);
     const int index = first_slice + hy_group_id();
     const hy_slice slice = slices[index];
     const hy_group group = groups[slice.group];
+
+    hy_await_previous();
+    hy_admit_next();
     const hy_vec3 point = gathering_point(
         slice.group, groups, job.follow, hy_step_at(progress, job.offset), coordinates, centres, x);
     hy_partial sum[HY_SLICE_SUMS] = {0};
@@ -270,12 +272,14 @@ hy_pull_forces(int count, int offset, int virial, hy_layout layout, float radius
                HY_GLOBAL const hy_box *box, HY_GLOBAL const hy_float4 *x, HY_GLOBAL int64_t *wide,
                HY_GLOBAL int64_t *sums)
 {
-    hy_await_previous();
+    hy_await_later();
 
     const hy_slice slice = slices[hy_group_id()];
     const hy_group group = groups[slice.group];
     hy_vec3 total = hy_v3(0, 0, 0);
 
+    hy_await_previous();
+    hy_admit_next();
     samples += (progress->elapsed + offset) * count;
     HY_FOR_EACH(n, virial ? count : 0) {
         add_virial(coordinates + n, samples + n, gradients + n * 2 * HY_PULL_PAIRS, sums);

@@ -46,6 +46,17 @@ static size_t clusters(const hy_gpu_pairs *pairs)
     return (size_t)pairs->atoms->layout.slots / HY_CLUSTER;
 }
 
+/* Measured on an H200. */
+static int subgroups_a_group(const hy_device_info *info, hy_layout layout)
+{
+    enum { USUAL = 2, WHEN_SMALL = 4, FEW_SLOTS_A_UNIT = 400 };
+    const bool small = layout.slots < FEW_SLOTS_A_UNIT * info->compute_units;
+
+    if (!info->native_subgroups)
+        return 1;
+    return small && info->max_group_size >= WHEN_SMALL * HY_GPU_LANES ? WHEN_SMALL : USUAL;
+}
+
 /* This limits the force kernel's registers. A small system's subgroups all run at once or nearly
  * so, and gain more from registers than from company; measured on an H100. */
 static int subgroups_a_unit(const hy_gpu_pairs *pairs, bool sums)
@@ -138,7 +149,7 @@ hy_status hy_gpu_pairs_create(const hy_pair_model *model, hy_atoms *atoms, const
         .types = model->types,
         .far = far,
         .lanes = hy_device_describe(atoms->dev)->is_gpu ? HY_GPU_LANES : 1,
-        .subgroups = hy_device_describe(atoms->dev)->native_subgroups ? 2 : 1,
+        .subgroups = subgroups_a_group(hy_device_describe(atoms->dev), atoms->layout),
     };
     const hy_status status = set_up(*out, model, err);
 
