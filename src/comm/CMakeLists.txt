@@ -1,7 +1,7 @@
-hy_layer(comm hy_base ${CMAKE_DL_LIBS})
-target_sources(hy_comm PRIVATE ranks.c)
+hy_layer(comm hy_base hy_device Threads::Threads ${CMAKE_DL_LIBS})
+target_sources(hy_comm PRIVATE comm.c link.c ranks.c threads.c trial.c)
 
-option(HALYARD_MPI "Spread ensembles over MPI ranks, if mpicc works" ON)
+option(HALYARD_MPI "Spread simulations and ensembles over MPI ranks, if mpicc works" ON)
 if(HALYARD_MPI)
   # Debian's gromacs brings an mpicc without headers, which FindMPI takes for a fatal error.
   find_program(MPI_C_COMPILER mpicc)

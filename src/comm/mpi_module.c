@@ -1,9 +1,12 @@
 #include "comm/mpi_module.h"
 
-#include "base/error.h"
+#include "base/alloc.h"
 
 #include <mpi.h>
 #include <time.h>
+
+/* MPI is global to a process, and so are these. */
+static MPI_Comm leaders, of_simulation;
 
 static bool start(int *rank, int *rank_count)
 {
@@ -12,6 +15,7 @@ static bool start(int *rank, int *rank_count)
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, rank);
     MPI_Comm_size(MPI_COMM_WORLD, rank_count);
+    leaders = MPI_COMM_WORLD;
     return provided >= MPI_THREAD_SERIALIZED;
 }
 
@@ -39,9 +43,41 @@ static void count_on_machine(int count, int *before, int *total)
     MPI_Comm_free(&machine);
 }
 
+/* MPI counts in an int, so a long message goes in pieces, one of each message at a time. */
+static void exchange(const hy_comm *comm, const hy_message *out, const hy_message *in)
+{
+    const size_t piece = (size_t)1 << 30;
+    MPI_Request requests[2 * HY_MAX_RANKS];
+    int count = 1;
+
+    for (size_t done = 0; count > 0; done += piece) {
+        count = 0;
+        for (int rank = 0; rank < comm->count; rank++)
+            if (in[rank].bytes > done)
+                MPI_Irecv((char *)in[rank].data + done, (int)HY_MIN(in[rank].bytes - done, piece),
+                          MPI_BYTE, rank, 0, of_simulation, &requests[count++]);
+        for (int rank = 0; rank < comm->count; rank++)
+            if (out[rank].bytes > done)
+                MPI_Isend((char *)out[rank].data + done, (int)HY_MIN(out[rank].bytes - done, piece),
+                          MPI_BYTE, rank, 0, of_simulation, &requests[count++]);
+        MPI_Waitall(count, requests, MPI_STATUSES_IGNORE);
+    }
+}
+
+static hy_comm split(int simulation)
+{
+    hy_comm comm = {.exchange = exchange};
+
+    MPI_Comm_split(MPI_COMM_WORLD, simulation, 0, &of_simulation);
+    MPI_Comm_rank(of_simulation, &comm.rank);
+    MPI_Comm_size(of_simulation, &comm.count);
+    MPI_Comm_split(MPI_COMM_WORLD, comm.rank == 0 ? 0 : MPI_UNDEFINED, 0, &leaders);
+    return comm;
+}
+
 static void merge(void *data, size_t size)
 {
-    MPI_Allreduce(MPI_IN_PLACE, data, (int)size, MPI_BYTE, MPI_BOR, MPI_COMM_WORLD);
+    MPI_Allreduce(MPI_IN_PLACE, data, (int)size, MPI_BYTE, MPI_BOR, leaders);
 }
 
 static void transfer(const hy_transfer *transfers, int count, size_t size)
@@ -52,11 +88,11 @@ static void transfer(const hy_transfer *transfers, int count, size_t size)
         const hy_transfer *t = &transfers[i];
 
         if (t->sends)
-            MPI_Isend(t->data, (int)size, MPI_BYTE, t->rank, t->tag, MPI_COMM_WORLD, &requests[i]);
+            MPI_Isend(t->data, (int)size, MPI_BYTE, t->rank, t->tag, leaders, &requests[i]);
         else
-            MPI_Irecv(t->data, (int)size, MPI_BYTE, t->rank, t->tag, MPI_COMM_WORLD, &requests[i]);
+            MPI_Irecv(t->data, (int)size, MPI_BYTE, t->rank, t->tag, leaders, &requests[i]);
     }
     MPI_Waitall(count, requests, MPI_STATUSES_IGNORE);
 }
 
-HY_API const hy_mpi_calls hy_mpi_module = {start, finish, count_on_machine, merge, transfer};
+HY_API const hy_mpi_calls hy_mpi_module = {start, finish, count_on_machine, split, merge, transfer};

@@ -3,8 +3,7 @@
 #ifndef HY_COMM_MPI_MODULE_H
 #define HY_COMM_MPI_MODULE_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "comm/comm.h"
 
 enum { HY_MAX_TRANSFERS = 2 * 1024 };
 
@@ -22,6 +21,9 @@ typedef struct {
     void (*finish)(void);
     /* Sums `count` over the lower ranks of this machine, and over all of its ranks. */
     void (*count_on_machine)(int count, int *before, int *total);
+    /* Returns the ranks that name the same simulation. From then on the two calls below are among
+     * the simulations' leaders alone, who are numbered in their order. */
+    hy_comm (*split)(int simulation);
     /* Replaces the bytes with their bitwise or over all ranks. */
     void (*merge)(void *data, size_t size);
     /* Returns when these, all of one size, are done. At most HY_MAX_TRANSFERS. */

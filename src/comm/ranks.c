@@ -43,7 +43,7 @@ static hy_status start_mpi(hy_ranks *ranks, int launched, hy_error *err)
     if (!ranks->mpi)
         return hy_fail(err, HY_UNSUPPORTED,
                        "%d processes were launched, but Halyard was built without MPI or cannot "
-                       "load it (%s); one process runs every directory",
+                       "load it (%s); start one process",
                        launched, dlerror());
     if (!ranks->mpi->start(&ranks->rank, &ranks->rank_count))
         return hy_fail(err, HY_UNSUPPORTED, "this MPI library lacks MPI_THREAD_SERIALIZED");
@@ -55,23 +55,61 @@ static hy_status start_mpi(hy_ranks *ranks, int launched, hy_error *err)
     return HY_OK;
 }
 
-hy_status hy_ranks_start(hy_ranks *ranks, int simulations, bool may_spread, hy_error *err)
+/* Whether all processes have the same. */
+static bool is_common(const hy_ranks *ranks, uint64_t value)
 {
-    const int launched = may_spread ? launched_processes() : 1;
+    uint64_t bits[] = {value, ~value};
 
-    *ranks = (hy_ranks){.rank_count = 1, .total = simulations};
-    if (launched > simulations)
+    ranks->mpi->merge(bits, sizeof bits);
+    return (bits[0] & bits[1]) == 0;
+}
+
+/* With more processes than simulations. Every process comes to the same result. */
+static hy_status split_simulations(hy_ranks *ranks, int threads, uint64_t purpose, hy_error *err)
+{
+    const int launched = ranks->rank_count;
+    const int most = HY_CEIL_DIV(launched, ranks->total);
+
+    if (!is_common(ranks, purpose))
+        return hy_fail(err, HY_INVALID,
+                       "the %d launched processes would share their simulations, but they "
+                       "differ in their working directories or their files. Use -multidir for "
+                       "several simulations",
+                       launched);
+    if (most > HY_MAX_RANKS)
         return hy_fail(err, HY_UNSUPPORTED,
-                       "%d processes were launched for %d simulation%s; a simulation cannot be "
-                       "split over several",
-                       launched, simulations, simulations == 1 ? "" : "s");
+                       "%d processes for a simulation; it can have at most %d domains. "
+                       "Start fewer, with more threads each",
+                       most, HY_MAX_RANKS);
+    if (threads > 1 && threads * ranks->total != launched)
+        return hy_fail(err, HY_INVALID,
+                       "-ntmpi %d contradicts the %d launched processes, each of which is a "
+                       "domain; leave it out",
+                       threads, launched);
+    ranks->threads = 1;
+    ranks->rank = (int)((long)ranks->rank * ranks->total / launched);
+    ranks->rank_count = ranks->total;
+    ranks->split = ranks->mpi->split(ranks->rank);
+    return HY_OK;
+}
+
+hy_status hy_ranks_start(hy_ranks *ranks, int simulations, int threads, uint64_t purpose,
+                         hy_error *err)
+{
+    const int launched = launched_processes();
+
+    *ranks = (hy_ranks){
+        .rank_count = 1, .total = simulations, .threads = HY_MAX(threads, 1), .split.count = 1};
     if (launched > 1)
         HY_TRY(start_mpi(ranks, launched, err));
+    if (launched > simulations)
+        HY_TRY(split_simulations(ranks, threads, purpose, err));
     ranks->first = first_of_rank(ranks, ranks->rank);
     ranks->count = first_of_rank(ranks, ranks->rank + 1) - ranks->first;
-    ranks->on_machine = ranks->count;
+    ranks->on_machine = hy_ranks_seats(ranks);
     if (ranks->mpi)
-        ranks->mpi->count_on_machine(ranks->count, &ranks->before_on_machine, &ranks->on_machine);
+        ranks->mpi->count_on_machine(ranks->on_machine, &ranks->before_on_machine,
+                                     &ranks->on_machine);
     return HY_OK;
 }
 
