@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "cli/flags.h"
+#include "comm/comm.h"
 #include "run/outputs/series.h"
 
 #include <limits.h>
@@ -26,7 +27,7 @@ typedef struct {
     hy_words directories, solute, bonded_tables;
     bool append, backup;
     int nonbonded, pin, table_style;
-    int64_t threads, threads_each, pin_offset, pin_stride, random_exchanges, replicas;
+    int64_t domains, threads, threads_each, pin_offset, pin_stride, random_exchanges, replicas;
 } typed_values;
 
 static const struct {
@@ -245,6 +246,7 @@ static hy_status interpret(hy_mdrun_request *request, const hy_command_line *lin
     if (hy_flag_given(line, "append"))
         options->append = typed->append ? HY_APPEND_ALWAYS : HY_APPEND_NEVER;
     options->device_kind = (hy_device_kind)typed->nonbonded;
+    options->domains = (int)typed->domains;
     options->threads = (int)typed->threads;
     options->threads_each = (int)typed->threads_each;
     options->pin = typed->pin == 1;
@@ -286,7 +288,6 @@ static hy_status interpret(hy_mdrun_request *request, const hy_command_line *lin
 
 static const hy_flag flags_without_effect[] = {
     HEADING(scheduling_heading),
-    INTEGER("ntmpi", NULL, 0, INT_MAX, NULL),
     INTEGER("npme", NULL, -1, INT_MAX, NULL),
     INTEGER("ntomp_pme", NULL, 0, INT_MAX, NULL),
     INTEGER("nstlist", NULL, 0, INT_MAX, NULL),
@@ -413,8 +414,11 @@ bool hy_mdrun_parse(hy_mdrun_request *request, int argc, char **argv, int *exit_
         FLAG("nb", CHOICE, &typed.nonbonded, "auto|cpu|gpu", "Where the whole step runs (auto)"),
         FLAG("gpu_id", OPTIONAL_TEXT, &o->gpu_ids, "LIST",
              "The GPUs that may be used, such as 0,2"),
+        INTEGER("ntmpi", &typed.domains, 0, HY_MAX_RANKS,
+                "Domains in this process, one for each GPU (1)"),
         INTEGER("nt", &typed.threads, 0, MAX_THREADS, "CPU threads in all (every core)"),
-        INTEGER("ntomp", &typed.threads_each, 0, MAX_THREADS, "CPU threads for each simulation"),
+        INTEGER("ntomp", &typed.threads_each, 0, MAX_THREADS,
+                "CPU threads for each simulation or domain"),
         FLAG("pin", CHOICE, &typed.pin, "auto|on|off", "on: keep each simulation to its own cores"),
         INTEGER("pinoffset", &typed.pin_offset, 0, INT_MAX, "The first of those cores (0)"),
         INTEGER("pinstride", &typed.pin_stride, 0, INT_MAX, "The distance between them (1)"),

@@ -30,7 +30,8 @@ typedef struct hy_program {
 
 /* Sizes and offsets are in bytes, and are never out of range; sizes are never zero. */
 typedef struct {
-    void (*close)(hy_device *dev); /* Optional. */
+    void (*close)(hy_device *dev);                       /* Optional. */
+    void (*reach_peer)(hy_device *dev, hy_device *peer); /* Optional. */
 
     hy_status (*stream_create)(hy_stream *stream, bool urgent, hy_error *err);
     hy_status (*stream_adopt)(hy_stream *stream, hy_error *err); /* Optional. */

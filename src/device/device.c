@@ -256,6 +256,12 @@ const char *hy_device_notes(const hy_device *dev)
     return dev->notes;
 }
 
+void hy_device_reach_peer(hy_device *dev, hy_device *peer)
+{
+    if (dev->ops.reach_peer)
+        dev->ops.reach_peer(dev, peer);
+}
+
 size_t hy_device_bytes_in_use(const hy_device *dev)
 {
     return dev->bytes_in_use;

@@ -14,7 +14,7 @@ static void pass_on_warning(void *run, const char *line)
 hy_status hy_run_create_engine(hy_run *run, hy_error *err)
 {
     hy_md_destroy(run->md);
-    HY_TRY(hy_md_create_verified(run->dev, run->system, &run->md, err));
+    HY_TRY(hy_md_create_verified(run->dev, run->member.crew, run->system, &run->md, err));
     HY_TRY(hy_plumed_attach(run, err));
     hy_md_set_walkers(run->md, hy_walkers_of(run));
     hy_md_set_log(run->md, run->output[HY_FILE_LOG].stream);

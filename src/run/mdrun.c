@@ -2,11 +2,13 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/hash.h"
 #include "run/disk/disk.h"
 #include "run/member.h"
 
 #include <errno.h>
 #include <pthread.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -43,8 +45,9 @@ static void *work(void *context)
     return NULL;
 }
 
-static hy_status run_side_by_side(const hy_member *common, const hy_ranks *ranks, hy_error *err)
+static hy_status run_side_by_side(const hy_member *common, bool *began, hy_error *err)
 {
+    const hy_ranks *ranks = common->ranks;
     gate start = {.mutex = PTHREAD_MUTEX_INITIALIZER};
     worker *workers;
     int started = 0, failures = 0;
@@ -66,11 +69,10 @@ static hy_status run_side_by_side(const hy_member *common, const hy_ranks *ranks
         failures += workers[i].failed;
     }
     free(workers);
+    *began = start.all_started;
     if (!start.all_started)
         return hy_fail(err, HY_NO_MEMORY, "cannot start a thread for each of %d simulations",
                        ranks->count);
-    /* A launcher ends the whole job as soon as one rank exits with a failure. */
-    hy_ranks_finish(ranks);
     if (failures > 0)
         return hy_fail(err, HY_INVALID, "%d of %d simulations%s failed", failures, ranks->count,
                        ranks->mpi ? " of this rank" : "");
@@ -104,30 +106,70 @@ static hy_status check_directories(const hy_run_options *options, hy_error *err)
 
 static hy_status check_threads(const hy_run_options *options, const hy_ranks *ranks, hy_error *err)
 {
-    if (options->threads > 0 && options->threads_each * ranks->count > options->threads)
-        return hy_fail(err, HY_INVALID, "-ntomp %d for %d simulation%s is more than -nt %d",
-                       options->threads_each, ranks->count, ranks->count == 1 ? "" : "s",
-                       options->threads);
+    const int seats = hy_ranks_seats(ranks);
+    const char *what = ranks->threads > 1 ? "domain" : "simulation";
+
+    if (seats > HY_MAX_SIMULATIONS)
+        return hy_fail(err, HY_UNSUPPORTED, "%d domains in one process; the limit is %d", seats,
+                       HY_MAX_SIMULATIONS);
+    if (options->threads > 0 && options->threads_each * seats > options->threads)
+        return hy_fail(err, HY_INVALID, "-ntomp %d for %d %s%s is more than -nt %d",
+                       options->threads_each, seats, what, seats == 1 ? "" : "s", options->threads);
     return HY_OK;
+}
+
+/* Scripts that a launcher starts side by side, each for a run of its own, must not be joined. */
+static uint64_t hash_purpose(const hy_run_options *options)
+{
+    const hy_file_role roles[] = {HY_FILE_TPR, HY_FILE_LOG};
+    hy_path here = {""};
+    uint64_t hash =
+        getcwd(here.text, sizeof here.text) ? hy_hash_bytes(0, here.text, strlen(here.text)) : 0;
+
+    for (size_t i = 0; i < HY_COUNT(roles); i++)
+        hash = hy_hash_bytes(hash, options->file[roles[i]], strlen(options->file[roles[i]]));
+    return hash;
+}
+
+static hy_status run_share(hy_member *member, bool *began, hy_error *err)
+{
+    const hy_run_options *options = member->options;
+    const hy_ranks *ranks = member->ranks;
+
+    HY_TRY(check_threads(options, ranks, err));
+    HY_TRY(hy_placement_create(options, ranks, &member->placement, err));
+    if (ranks->split.rank > 0) {
+        hy_serve_leader(ranks, member->placement);
+        return HY_OK;
+    }
+    if (options->directory_count == 0) {
+        *began = true;
+        return hy_run_member(member, err);
+    }
+    HY_TRY(hy_team_create(ranks, options, &member->team, err));
+    return run_side_by_side(member, began, err);
 }
 
 static hy_status run_all(const hy_run_options *options, hy_error *err)
 {
-    const bool several = options->directory_count > 0;
     pthread_mutex_t directory_lock = PTHREAD_MUTEX_INITIALIZER;
-    hy_member member = {
-        .options = options, .start_time = hy_seconds(), .directory_lock = &directory_lock};
     hy_ranks ranks;
+    bool began = false;
+    hy_member member = {.options = options,
+                        .start_time = hy_seconds(),
+                        .ranks = &ranks,
+                        .directory_lock = &directory_lock};
 
     HY_TRY(check_directories(options, err));
-    HY_TRY(hy_ranks_start(&ranks, HY_MAX(options->directory_count, 1), several, err));
-    HY_TRY(check_threads(options, &ranks, err));
-    hy_status status = hy_placement_create(options, &ranks, &member.placement, err);
+    HY_TRY(hy_ranks_start(&ranks, HY_MAX(options->directory_count, 1), options->domains,
+                          hash_purpose(options), err));
 
-    if (status == HY_OK && several)
-        status = hy_team_create(&ranks, options, &member.team, err);
-    if (status == HY_OK)
-        status = several ? run_side_by_side(&member, &ranks, err) : hy_run_member(&member, err);
+    const hy_status status = run_share(&member, &began, err);
+
+    /* A launcher ends the whole job as soon as one rank exits with a failure. One that failed
+     * before its simulations began does so at once, since others would wait for it. */
+    if (status == HY_OK || began)
+        hy_ranks_finish(&ranks);
     hy_team_destroy(member.team);
     hy_placement_destroy(member.placement);
     return status;

@@ -34,6 +34,10 @@ static hy_status read_inputs(hy_run *run, hy_error *err)
     if (run->options->solute)
         HY_TRY(hy_ladder_temper(run, err));
     HY_TRY(hy_restraints_plan(run, err));
+    if (hy_md_check_domains(run->system, hy_ranks_domains(run->member.ranks), err) != HY_OK) {
+        hy_error_prefix(err, "%s", run->path[HY_FILE_TPR].text);
+        return HY_UNSUPPORTED;
+    }
     hy_digest_input(run->system, &run->digest);
     if (run->options->exchange_interval > 0 && hy_averaged_values(run->system, HY_OF_DISTANCES) > 0)
         return hy_fail(err, HY_UNSUPPORTED, "not implemented: disre-tau with -replex");
@@ -87,7 +91,7 @@ static hy_status start_engine(hy_run *run, hy_error *err)
 {
     const size_t atoms = (size_t)run->system->topology.atom_count;
 
-    HY_TRY(hy_placement_device(run->member.placement, run->member.index, &run->dev, err));
+    HY_TRY(hy_placement_device(run->member.placement, run->member.index, 0, &run->dev, err));
     hy_tuning_aim(run);
     HY_TRY(hy_run_create_engine(run, err));
     if (run->restart)
@@ -177,7 +181,7 @@ static void destroy(hy_run *run)
     free(run);
 }
 
-hy_status hy_run_member(const hy_member *member, hy_error *err)
+static hy_status lead(const hy_member *member, hy_error *err)
 {
     hy_run *run;
 
@@ -189,5 +193,19 @@ hy_status hy_run_member(const hy_member *member, hy_error *err)
     if (status != HY_OK)
         hy_log_failure(run, err);
     destroy(run);
+    return status;
+}
+
+hy_status hy_run_member(const hy_member *member, hy_error *err)
+{
+    hy_member leader = *member;
+    hy_run_crew *crew;
+
+    HY_TRY(hy_run_crew_start(member->ranks, member->placement, member->index, &crew, err));
+    leader.crew = hy_run_crew_ranks(crew);
+
+    const hy_status status = lead(&leader, err);
+
+    hy_run_crew_end(crew);
     return status;
 }

@@ -97,8 +97,9 @@ typedef struct {
     const char *device; /* As for hy_device_open. */
     hy_device_kind device_kind;
     const char *gpu_ids; /* "0,2" or "02", or NULL. */
-    int threads;         /* Shared by the simulations of this process; 0 for all there are. */
-    int threads_each;    /* For each simulation, or 0. */
+    int domains;         /* Of each simulation, as threads of this process; or 0. */
+    int threads;         /* Shared by the domains of this process; 0 for all there are. */
+    int threads_each;    /* For each domain, or 0. */
     bool pin;
     int pin_offset, pin_stride;
 

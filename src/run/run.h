@@ -5,7 +5,7 @@
 #include "formats/trajectory.h"
 #include "run/disk/disk.h"
 #include "run/disk/lease.h"
-#include "run/ensemble/placement.h"
+#include "run/ensemble/crew.h"
 #include "run/ensemble/team.h"
 #include "run/options.h"
 #include "run/outputs/energy_terms.h"
@@ -23,7 +23,9 @@ typedef struct {
     const hy_run_options *options;
     int index;         /* Among all simulations. */
     double start_time; /* Of the program, by hy_seconds. */
+    const hy_ranks *ranks;
     hy_placement *placement;
+    hy_crew *crew;                   /* NULL with one domain. */
     hy_team *team;                   /* NULL without -multidir. */
     pthread_mutex_t *directory_lock; /* For changing the working directory, as PLUMED needs. */
 } hy_member;

@@ -77,6 +77,7 @@ typedef struct {
     X(CtxGetDevice, , int *device)                                                                 \
     X(CtxPushCurrent, _v2, void *context)                                                          \
     X(CtxPopCurrent, _v2, void **context)                                                          \
+    X(CtxEnablePeerAccess, , void *peer, unsigned flags)                                           \
     X(CtxGetStreamPriorityRange, , int *least, int *greatest)                                      \
     X(StreamCreateWithPriority, , void **stream, unsigned flags, int priority)                     \
     X(StreamDestroy, _v2, void *stream)                                                            \
@@ -109,6 +110,8 @@ typedef struct {
     X(MemcpyHtoDAsync, _v2, uint64_t to, const void *from, size_t bytes, void *stream)             \
     X(MemcpyDtoHAsync, _v2, void *to, uint64_t from, size_t bytes, void *stream)                   \
     X(MemcpyDtoDAsync, _v2, uint64_t to, uint64_t from, size_t bytes, void *stream)                \
+    X(MemcpyPeerAsync, , uint64_t to, void *to_context, uint64_t from, void *from_context,         \
+      size_t bytes, void *stream)                                                                  \
     X(MemsetD8Async, , uint64_t address, unsigned char value, size_t bytes, void *stream)          \
     X(ModuleLoadData, , void **module, const void *image)                                          \
     X(ModuleUnload, , void *module)                                                                \

@@ -65,6 +65,12 @@ static hy_status read_mem(hy_stream *stream, const hy_mem *mem, size_t offset, v
 static hy_status copy_mem(hy_stream *stream, hy_mem *to, size_t to_offset, const hy_mem *from,
                           size_t from_offset, size_t bytes, hy_error *err)
 {
+    const hy_cuda *here = hy_cuda_of(to->dev), *there = hy_cuda_of(from->dev);
+
+    if (here->context != there->context)
+        return HY_CUDA(hy_cuda_of(stream->dev), err, MemcpyPeerAsync, address_of(to, to_offset),
+                       here->context, address_of(from, from_offset), there->context, bytes,
+                       stream->native);
     return HY_CUDA(hy_cuda_of(stream->dev), err, MemcpyDtoDAsync, address_of(to, to_offset),
                    address_of(from, from_offset), bytes, stream->native);
 }
@@ -86,8 +92,16 @@ static void pinned_free(hy_device *dev, hy_pinned *pinned)
     HY_CUDA(hy_cuda_of(dev), NULL, MemFreeHost, pinned->host);
 }
 
+/* It fails if that is so already, or cannot be; the driver then copies through the host. */
+static void reach_peer(hy_device *dev, hy_device *peer)
+{
+    if (hy_cuda_of(dev)->context != hy_cuda_of(peer)->context)
+        HY_CUDA(hy_cuda_of(dev), NULL, CtxEnablePeerAccess, hy_cuda_of(peer)->context, 0);
+}
+
 void hy_cuda_memory_ops(hy_backend_ops *ops)
 {
+    ops->reach_peer = reach_peer;
     ops->mem_alloc = mem_alloc;
     ops->mem_free = mem_free;
     ops->mem_measure = mem_measure;

@@ -43,6 +43,7 @@ typedef struct {
     HY_BUFFER(hy_int2) mass_changes;
     double mass_change; /* Of all atoms, from A to B. */
     hy_kernel *blend_bulk, *sum_motion_terms, *record_lambda_sums, *compare_states;
+    hy_sharing for_moves, for_record; /* The sums of other domains. */
     hy_stream *stream;
     hy_event *done;
 
@@ -51,9 +52,9 @@ typedef struct {
     double *fetched; /* Pinned. */
 } hy_alchemy;
 
-bool hy_alchemy_has_mesh(const hy_system *system)
+bool hy_alchemy_has_mesh(const hy_system *system, hy_perturbations perturbed)
 {
-    return hy_uses_ewald(system) && hy_find_perturbations(system).charged;
+    return hy_uses_ewald(system) && perturbed.charged;
 }
 
 static bool has_lj_mesh(const hy_system *system)
@@ -68,6 +69,11 @@ static float change_of_inertia(const hy_system *system, int i, const hy_atom *at
         return (float)(atom->mass_b - atom->mass);
     return 1 / hy_inertial_inv_mass(system, i, atom->mass_b) -
            1 / hy_inertial_inv_mass(system, i, atom->mass);
+}
+
+static const char *unsupported_with_domains(const hy_system *system)
+{
+    return has_lj_mesh(system) ? "free energy with vdwtype = PME" : NULL;
 }
 
 static hy_status upload_atoms(hy_alchemy *a, hy_error *err)
@@ -91,7 +97,7 @@ static hy_status upload_atoms(hy_alchemy *a, hy_error *err)
             changes[change_count++] =
                 hy_make_int2(i, hy_float_bits(change_of_inertia(c->system, i, atom)));
     }
-    status = HY_ALLOC_FROM(c->atoms->dev, &c->ends, ends, top->atom_count, err);
+    status = hy_atoms_add_trait(c->atoms, &c->ends.mem, ends, sizeof *ends, err);
     if (status == HY_OK)
         status = HY_ALLOC_FROM(c->atoms->dev, &a->mass_changes, changes, change_count, err);
 done:
@@ -100,16 +106,22 @@ done:
     return status;
 }
 
-static hy_status read_end_state(hy_alchemy *a, int state, hy_error *err)
+static hy_status read_model(const hy_alchemy *a, const hy_system *system, int state,
+                            hy_pair_model *model, hy_error *err)
 {
-    const hy_system *system = a->context.system;
-    hy_pair_model *model = &a->context.model[state];
-    hy_dispersion dispersion;
-    double charge = 0;
-
     HY_TRY(state ? hy_pair_model_init_b(model, system, err)
                  : hy_pair_model_init(model, system, err));
     hy_pair_model_resplit(model, a->prolate);
+    return HY_OK;
+}
+
+/* Of the whole system. */
+static hy_status read_bulk(hy_alchemy *a, const hy_system *system, const hy_pair_model *model,
+                           int state, hy_error *err)
+{
+    hy_dispersion dispersion;
+    double charge = 0;
+
     HY_TRY(hy_dispersion_correction(system, model, &dispersion, err));
     a->linear.bulk[state] = (hy_bulk_terms){.self_energy = model->self_energy,
                                             .dispersion_energy = dispersion.energy,
@@ -123,10 +135,29 @@ static hy_status read_end_state(hy_alchemy *a, int state, hy_error *err)
         if (a->context.perturbed.atoms > 0)
             a->linear.bulk[state].lj_self_energy += hy_lj_pme_self_energy(model, i);
     }
-    if (hy_alchemy_has_mesh(system))
+    if (hy_alchemy_has_mesh(system, a->context.perturbed))
         a->linear.bulk[state].background = -HY_PI * model->potential.coulomb_factor * charge *
                                            charge / (2 * model->ewald_beta * model->ewald_beta);
     return HY_OK;
+}
+
+static hy_status read_end_state(hy_alchemy *a, const hy_system *whole, int state, hy_error *err)
+{
+    hy_alchemy_context *c = &a->context;
+    hy_pair_model model = {0};
+
+    HY_TRY(read_model(a, c->system, state, &c->model[state], err));
+    if (!c->atoms->domain)
+        return read_bulk(a, whole, &c->model[state], state, err);
+    if (!whole)
+        return HY_OK;
+
+    hy_status status = read_model(a, whole, state, &model, err);
+
+    if (status == HY_OK)
+        status = read_bulk(a, whole, &model, state, err);
+    hy_pair_model_release(&model);
+    return status;
 }
 
 /* `group` is a bit of hy_mts_level.forces. */
@@ -163,7 +194,7 @@ static hy_status set_up_forces(hy_alchemy *a, double list_radius, hy_error *err)
     HY_TRY(read_named(a, &a->fast, &a->context, false, err));
     if (a->mts)
         HY_TRY(read_named(a, &a->slow, &a->slow_context, true, err));
-    if (hy_alchemy_has_mesh(system))
+    if (hy_alchemy_has_mesh(system, a->context.perturbed))
         HY_TRY(hy_meshes_init_coulomb(&a->meshes[0], reciprocal, err));
     for (int mesh = 0; mesh < HY_LJ_MESHES && has_lj_mesh(system); mesh++)
         HY_TRY(hy_meshes_init_lj(&a->meshes[1 + mesh], reciprocal, mesh, err));
@@ -171,7 +202,7 @@ static hy_status set_up_forces(hy_alchemy *a, double list_radius, hy_error *err)
                                   err);
 }
 
-static hy_status set_up(hy_alchemy *a, double list_radius, hy_mover *mover, hy_error *err)
+static hy_status set_up(hy_alchemy *a, const hy_setup *setup, hy_error *err)
 {
     hy_alchemy_context *c = &a->context;
     hy_device *dev = c->atoms->dev;
@@ -187,10 +218,16 @@ static hy_status set_up(hy_alchemy *a, double list_radius, hy_mover *mover, hy_e
     HY_TRY(HY_ALLOC(dev, &a->records, (size_t)HY_MAX_RECORDS * a->width, err));
     HY_TRY(HY_NEW_PINNED(dev, &a->fetched, (size_t)HY_MAX_RECORDS * a->width, err));
     HY_TRY(upload_atoms(a, err));
-    HY_TRY(read_end_state(a, 0, err));
-    HY_TRY(read_end_state(a, 1, err));
-    HY_TRY(set_up_forces(a, list_radius, err));
-    HY_TRY(hy_growth_init(&a->growth, c, a->coupling, mover, err));
+    HY_TRY(read_end_state(a, setup->whole, 0, err));
+    HY_TRY(read_end_state(a, setup->whole, 1, err));
+    HY_TRY(set_up_forces(a, setup->list_radius, err));
+
+    const hy_span sums[HY_MAX_SPANS] = {hy_span_of(c->lambda_sums.mem),
+                                        hy_span_of_sums(c->atoms->sums, 0, HY_SUM_KINETIC)};
+
+    HY_TRY(hy_sharing_init(&a->for_moves, c->atoms, HY_COLLECT, sums, err));
+    HY_TRY(hy_sharing_init(&a->for_record, c->atoms, HY_COLLECT, sums, err));
+    HY_TRY(hy_growth_init(&a->growth, c, a->coupling, setup->mover, err));
     HY_TRY(hy_stream_create(dev, true, &a->stream, err));
     HY_TRY(hy_event_create(dev, false, &a->done, err));
     HY_TRY(hy_kernel_get(dev, source, "hy_blend_bulk", NULL, &a->blend_bulk, err));
@@ -231,16 +268,18 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
     a->mts = setup->mts;
     a->prolate = &setup->model->prolate;
     a->context = (hy_alchemy_context){.system = setup->system,
-                                      .perturbed = hy_find_perturbations(setup->system),
+                                      .perturbed = setup->perturbed,
+                                      .largest_charge = setup->largest_charge,
                                       .atoms = setup->atoms,
                                       .progress = setup->atoms->progress.mem,
                                       .lambdas = hy_find_part(registry, HY_LAMBDAS),
                                       .groups = {hy_find_buffer(registry, HY_GROUP_OF_ATOM),
                                                  hy_find_buffer(registry, HY_GROUP_ENERGIES)},
                                       .registry = registry};
+    a->context.perturbed.atoms = hy_find_perturbations(setup->system).atoms;
     if (setup->system->protocol.integrator == HY_INTEGRATOR_MD_VV)
         a->full_step_v.mem = hy_find_buffer(registry, HY_FULL_STEP_VELOCITIES);
-    HY_TRY(set_up(a, setup->list_radius, setup->mover, err));
+    HY_TRY(set_up(a, setup, err));
     a->job = (hy_alchemy_job){.path = a->context.lambdas->path, .module = setup->index};
     register_terms(a, registry);
     return HY_OK;
@@ -336,6 +375,8 @@ static void join(void *self, const hy_step *step)
         hy_meshes_join(&a->meshes[mesh], step->stream, step->quantities);
     hy_stream_await(step->stream, a->done);
     if (step->flags & HY_STEP_MOVE_LAMBDA)
+        hy_share(&a->for_moves, step->stream);
+    if ((step->flags & HY_STEP_MOVE_LAMBDA) && hy_leads(c->atoms->domain))
         HY_LAUNCH(step->stream, a->compare_states,
                   hy_grid_for(c->atoms->dev, job.path.states, GROUP), HY_JOB_ARGS(c, job),
                   HY_VAL(a->linear), HY_BUF(c->atoms->box), HY_BUF(c->atoms->sums),
@@ -389,6 +430,7 @@ static void queue_record(void *self, const hy_step *step)
 {
     const hy_alchemy *a = self;
 
+    hy_share(&a->for_record, step->stream);
     HY_LAUNCH(step->stream, a->record_lambda_sums,
               hy_grid_for(a->context.atoms->dev, a->width, GROUP), HY_INT(a->width),
               HY_MEM(a->context.progress), HY_BUF(a->context.atoms->sums),
@@ -480,6 +522,8 @@ const hy_module hy_alchemy_module = {
     .size = sizeof(hy_alchemy),
     .follows_ids = true,
     .unsupported = hy_alchemy_unsupported,
+    .with_domains = HY_ON_EACH_DOMAIN,
+    .unsupported_with_domains = unsupported_with_domains,
     .is_used = hy_has_free_energy,
     .init = init,
     .release = release,

@@ -12,6 +12,6 @@
 extern const hy_module hy_alchemy_module;
 
 /* Whether it computes all of the mesh's forces, so that the simulation needs no PME of its own. */
-bool hy_alchemy_has_mesh(const hy_system *system);
+bool hy_alchemy_has_mesh(const hy_system *system, hy_perturbations perturbed);
 
 #endif

@@ -10,9 +10,10 @@
 
 typedef struct {
     const hy_system *system;
-    hy_perturbations perturbed;
-    hy_pair_model model[2]; /* Of states A and B. */
-    hy_atoms *atoms;        /* With the force accumulators of one level of mts. */
+    hy_perturbations perturbed; /* With domains, only the number of atoms is this one's own. */
+    double largest_charge;      /* In any domain, in either state. */
+    hy_pair_model model[2];     /* Of states A and B. */
+    hy_atoms *atoms;            /* With the force accumulators of one level of mts. */
     hy_mem *progress;
     hy_lambdas *lambdas;
     hy_long_buffer lambda_sums;

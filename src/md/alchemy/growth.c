@@ -28,8 +28,10 @@ static hy_status upload_masses(hy_growth *g, hy_error *err)
         if (change != 0)
             changing[count++] = i;
         if (group < settings->drift_groups)
-            drift[group] = (hy_double2){settings->drift_mass[group], drift[group].y + change};
+            drift[group].y += change;
     }
+    for (int group = 0; group < settings->drift_groups; group++)
+        drift[group].x = settings->drift_mass[group];
     status = HY_ALLOC_FROM(dev, &g->masses, masses, top->atom_count, err);
     if (status == HY_OK)
         status = HY_ALLOC_FROM(dev, &g->changing, changing, count, err);

@@ -50,6 +50,9 @@ static hy_status prepare_moves(hy_lambdas *l, hy_registry *registry, hy_error *e
     HY_TRY(HY_ALLOC(dev, &l->comparison, l->path.states, err));
     HY_TRY(HY_ALLOC(dev, &l->states, HY_MAX_RECORDS, err));
     HY_TRY(HY_NEW_PINNED(dev, &l->fetched, HY_MAX_RECORDS, err));
+    HY_TRY(hy_sharing_init(
+        &l->of_leader, l->atoms, HY_ANNOUNCE,
+        (hy_span[HY_MAX_SPANS]){{l->table.mem, 0, HY_LISTED_LAMBDAS * sizeof(double)}}, err));
     return hy_kernel_get(dev, &hy_source_alchemy, "hy_advance_state", NULL, &l->advance, err);
 }
 
@@ -94,6 +97,15 @@ static void queue_record(void *self, const hy_step *step)
     if (l->advance)
         HY_LAUNCH(step->stream, l->advance, (hy_grid){.groups = {1}}, HY_BUF(l->atoms->progress),
                   HY_BUF(l->table), HY_BUF(l->states));
+    hy_share(&l->of_leader, step->stream);
+}
+
+/* Only the leader's state is restored, and a search follows that. */
+static void announce(void *self, const hy_step *step)
+{
+    const hy_lambdas *l = self;
+
+    hy_share(&l->of_leader, step->stream);
 }
 
 static void fetch(void *self, hy_stream *stream, int steps, int records)
@@ -138,10 +150,11 @@ const hy_module hy_lambdas_module = {
     .size = sizeof(hy_lambdas),
     .follows_ids = true,
     .unsupported = unsupported,
+    .with_domains = HY_ON_EACH_DOMAIN,
     .is_used = hy_has_lambdas,
     .init = init,
     .release = release,
-    .queue = {[HY_PHASE_RECORD] = queue_record},
+    .queue = {[HY_PHASE_BEFORE_SEARCH] = announce, [HY_PHASE_RECORD] = queue_record},
     .fetch = fetch,
     .select = select_record,
     .restore = restore,

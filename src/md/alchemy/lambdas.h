@@ -9,6 +9,7 @@
 
 #include "md/domain/lambda_source.h"
 #include "md/domain/module.h"
+#include "md/domain/sharing.h"
 #include "system/perturbation.h"
 
 extern const hy_module hy_lambdas_module;
@@ -37,6 +38,7 @@ typedef struct {
     HY_BUFFER(hy_double2) comparison;
     const hy_state_info *saved;
     hy_kernel *advance;
+    hy_sharing of_leader; /* The state, for other domains. */
     hy_int_buffer states; /* Of each record. */
     int32_t *fetched;     /* Pinned. */
 } hy_lambdas;

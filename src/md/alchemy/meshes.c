@@ -55,10 +55,12 @@ static hy_status init(hy_meshes *m, hy_pme_settings settings, const hy_float2 *c
 
     for (int i = 0; i < atoms->layout.atoms; i++)
         largest = fmaxf(largest, fmaxf(fabsf(charges[i].x), fabsf(charges[i].y)));
+    if (atoms->domain)
+        largest = (float)m->context->largest_charge;
     if (largest == 0)
         return HY_OK;
     settings.largest_charge = largest * (2 * bound - 1);
-    HY_TRY(HY_ALLOC_FROM(atoms->dev, &m->charges, charges, atoms->layout.atoms, err));
+    HY_TRY(hy_atoms_add_trait(atoms, &m->charges.mem, charges, sizeof *charges, err));
     HY_TRY(init_part(m, HY_MESH_MEAN, &settings, err));
     if (changes && lies_between_ends(system, m->kind))
         HY_TRY(init_part(m, HY_MESH_CHANGE, &settings, err));

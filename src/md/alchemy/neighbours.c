@@ -27,11 +27,12 @@ static hy_status upload_rows(hy_perturbed_list *n, hy_error *err)
     const hy_alchemy_context *c = n->context;
     const hy_pair_model *model = &c->model[0];
     hy_device *dev = c->atoms->dev;
+    const int local = hy_local_count(c->atoms->layout);
     hy_perturbed_row *rows = NULL;
     int32_t *is_perturbed = NULL;
     hy_status status = HY_NO_MEMORY;
 
-    if (HY_NEW(&rows, c->perturbed.atoms, err) || HY_NEW(&is_perturbed, model->atoms, err))
+    if (HY_NEW(&rows, c->perturbed.atoms, err) || HY_NEW(&is_perturbed, local, err))
         goto done;
     for (int atom = 0, count = 0; atom < model->atoms; atom++) {
         is_perturbed[atom] =
@@ -41,7 +42,7 @@ static hy_status upload_rows(hy_perturbed_list *n, hy_error *err)
     }
     status = HY_ALLOC_FROM(dev, &n->rows, rows, c->perturbed.atoms, err);
     if (status == HY_OK)
-        status = HY_ALLOC_FROM(dev, &n->is_perturbed, is_perturbed, model->atoms, err);
+        status = HY_ALLOC_FROM(dev, &n->is_perturbed, is_perturbed, local, err);
     if (status == HY_OK)
         status = HY_ALLOC_FROM(dev, &n->excluded, model->excluded,
                                model->first_excluded[model->atoms], err);
@@ -100,7 +101,7 @@ hy_status hy_perturbed_list_init(hy_perturbed_list *n, const hy_alchemy_context 
     hy_device *dev = context->atoms->dev;
     const int rows = context->perturbed.atoms;
     const int lanes = hy_device_describe(dev)->backend == HY_BACKEND_HOST ? 1 : HY_GPU_LANES;
-    const double density = system->topology.atom_count / hy_box_volume(hy_first_box(system));
+    const double density = hy_total_atoms(context->atoms) / hy_box_volume(hy_first_box(system));
     int parts = lanes;
 
     n->context = context;

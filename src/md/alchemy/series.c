@@ -335,6 +335,7 @@ const hy_module hy_dhdl_module = {
     .size = sizeof(dhdl_writer),
     .follows_ids = true,
     .series = {&table_series, &block_series},
+    .with_domains = HY_ON_LEADER,
     .is_used = hy_has_lambdas,
     .init = init,
     .add_energy_blocks = add_energy_blocks,

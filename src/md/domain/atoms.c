@@ -18,20 +18,27 @@ static hy_status allocate_numbered(hy_device *dev, hy_int_buffer *buffer, int co
     return status;
 }
 
-hy_status hy_atoms_init(hy_atoms *atoms, hy_device *dev, int count, hy_cells cells,
-                        float narrow_scale, hy_error *err)
+hy_status hy_atoms_init(hy_atoms *atoms, hy_device *dev, hy_domain *domain, int count,
+                        hy_cells cells, float narrow_scale, hy_error *err)
 {
     const int columns = cells.columns_x * cells.columns_y;
-    const int fillers = HY_MIN(columns, count) * (cells.cluster - 1);
-    const int slots = HY_ROUND_UP(count + fillers, HY_MAX(ROW_ALIGNMENT, cells.cluster));
-    const int stride = HY_ROUND_UP(count, ROW_ALIGNMENT);
+    const int guests = hy_guest_count(domain);
+    const int local = count + guests;
+    const int fillers = HY_MIN(columns, local) * (cells.cluster - 1);
+    const int slots = HY_ROUND_UP(local + fillers, HY_MAX(ROW_ALIGNMENT, cells.cluster));
+    const int stride = HY_ROUND_UP(local, ROW_ALIGNMENT);
 
-    *atoms = (hy_atoms){.dev = dev, .layout = {count, stride, slots, narrow_scale}, .cells = cells};
-    HY_TRY(HY_ALLOC(dev, &atoms->x, count, err));
-    HY_TRY(HY_ALLOC(dev, &atoms->v, count, err));
+    cells.first_own = domain ? hy_own_region(domain).first_column : 0;
+    cells.end_own = domain ? hy_own_region(domain).end_column : columns;
+    *atoms = (hy_atoms){.dev = dev,
+                        .domain = domain,
+                        .layout = {count, stride, slots, narrow_scale, guests},
+                        .cells = cells};
+    HY_TRY(HY_ALLOC(dev, &atoms->x, local, err));
+    HY_TRY(HY_ALLOC(dev, &atoms->v, HY_MAX(count, 1), err));
     HY_TRY(allocate_numbered(dev, &atoms->id_of, count, err));
     /* Kernels write to an atom's slot even before the first sort, and two must not write to one. */
-    HY_TRY(allocate_numbered(dev, &atoms->slot_of, count, err));
+    HY_TRY(allocate_numbered(dev, &atoms->slot_of, local, err));
     HY_TRY(HY_ALLOC(dev, &atoms->sorted_x, slots, err));
     HY_TRY(HY_ALLOC(dev, &atoms->sorted_type, slots, err));
     HY_TRY(HY_ALLOC(dev, &atoms->atom_of, slots, err));
@@ -63,6 +70,21 @@ void hy_atoms_release(hy_atoms *atoms)
     HY_FREE(&atoms->progress);
     HY_FREE(&atoms->box);
     HY_FREE(&atoms->images);
+}
+
+hy_status hy_atoms_add_trait(const hy_atoms *atoms, hy_mem **table, const void *values, size_t size,
+                             hy_error *err)
+{
+    hy_domain *domain = atoms->domain;
+
+    HY_TRY(hy_mem_alloc(atoms->dev, table, hy_local_count(atoms->layout), size, err));
+    if (domain && domain->trait_count == HY_MAX_TRAITS)
+        return hy_fail(err, HY_UNSUPPORTED, "the methods have more than %d traits", HY_MAX_TRAITS);
+    if (domain) {
+        domain->trait[domain->trait_count].table = *table;
+        domain->trait[domain->trait_count++].words = (int)(size / sizeof(int32_t));
+    }
+    return hy_mem_write(*table, 0, values, atoms->layout.atoms, size, err);
 }
 
 hy_status hy_atoms_set_box(hy_atoms *atoms, hy_box box, hy_error *err)

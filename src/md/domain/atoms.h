@@ -11,6 +11,7 @@
 #include "device/device.h"
 #include "md/domain/box.h"
 #include "md/domain/cells.h"
+#include "md/domain/domain.h"
 #include "md/domain/forces.h"
 #include "md/domain/progress.h"
 #include "md/domain/sums.h"
@@ -32,6 +33,8 @@ enum { HY_GPU_LANES = 32 }; /* HY_LANES as GPU kernels see it. */
 
 typedef struct {
     hy_device *dev;
+    hy_domain *domain; /* NULL unless the simulation is split. x, slot_of and the wide forces then
+                        * go on to the guests. */
     hy_layout layout;
     hy_cells cells;
 
@@ -55,10 +58,22 @@ typedef struct {
     HY_BUFFER(hy_progress) progress; /* [1], and then its notices */
 } hy_atoms;
 
+/* Of all domains. */
+static inline int hy_total_atoms(const hy_atoms *atoms)
+{
+    return atoms->domain ? atoms->domain->total_atoms : atoms->layout.atoms;
+}
+
 /* Allocates everything, zeroed. narrow_scale is as in forces.h. */
-hy_status hy_atoms_init(hy_atoms *atoms, hy_device *dev, int count, hy_cells cells,
-                        float narrow_scale, hy_error *err);
+hy_status hy_atoms_init(hy_atoms *atoms, hy_device *dev, hy_domain *domain, int count,
+                        hy_cells cells, float narrow_scale, hy_error *err);
 void hy_atoms_release(hy_atoms *atoms);
+/* Allocates a table from a value of `size` bytes for each atom, with room for the guests' too,
+ * which then arrive with them. All domains make the same tables, in the same order, before their
+ * halos. */
+hy_status hy_atoms_add_trait(const hy_atoms *atoms, hy_mem **table, const void *values, size_t size,
+                             hy_error *err);
+
 hy_status hy_atoms_set_box(hy_atoms *atoms, hy_box box, hy_error *err);
 
 /* The box of hy_first_edges. */

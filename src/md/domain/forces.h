@@ -31,7 +31,13 @@ typedef struct {
     int32_t atom_stride;
     int32_t slots;
     float narrow_scale; /* A power of two. */
+    int32_t guests;     /* Room for those of a domain (domain.h), after the atoms. */
 } hy_layout;
+
+HY_INLINE int hy_local_count(hy_layout layout)
+{
+    return layout.atoms + layout.guests;
+}
 
 HY_INLINE float hy_largest_component(hy_vec3 f)
 {

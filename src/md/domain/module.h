@@ -16,11 +16,16 @@
 #include "md/domain/registry.h"
 #include "md/domain/series.h"
 #include "md/domain/step_flags.h"
+#include "system/perturbation.h"
 
 /* What a module is made from. All that it points to outlives the module. */
 typedef struct {
-    const hy_system *system;
-    hy_atoms *atoms; /* With the force accumulators of the module's mts_group. */
+    const hy_system *system;    /* With domains (domain.h), that of the home atoms. */
+    const hy_system *whole;     /* Of all atoms; NULL in a domain that does not lead. */
+    hy_perturbations perturbed; /* In the whole, */
+    double largest_charge;      /* as is this, of any atom in either state. */
+    const int32_t *id_of; /* With domains, each home atom's number in the whole; otherwise NULL. */
+    hy_atoms *atoms;      /* With the force accumulators of the module's mts_group. */
     hy_registry *registry;
     int index;          /* Of the module, for hy_report_failure. */
     double list_radius; /* Of the pair list as planned, nm. */
@@ -123,6 +128,17 @@ static inline int64_t hy_next_multiple(int64_t step, int64_t interval)
     return interval > 0 ? step + (interval - step % interval) % interval : INT64_MAX;
 }
 
+/* Where a module runs in a simulation that is split into domains. */
+typedef enum {
+    HY_ONE_DOMAIN_ONLY,
+    /* That domain is home to the molecules whose atoms the method names (hy_visit_named_atoms), and
+     * to those that have its interactions. */
+    HY_ON_LEADER,
+    /* Each takes its own atoms, and registers no state. Every domain must give a term the same sum,
+     * so a module that registers terms comes before those that do so only on the leader. */
+    HY_ON_EACH_DOMAIN
+} hy_module_place;
+
 enum { HY_MODULE_SERIES = 4 };
 
 typedef struct {
@@ -133,6 +149,7 @@ typedef struct {
     /* Whether like molecules may trade places (order.h). If so, it registers the atoms that it
      * names, and draws random numbers by id. If not, every atom's local index is its id. */
     bool follows_ids;
+    hy_module_place with_domains;
     bool suits_insertion;            /* Whether test particles may be inserted with it in use. */
     hy_interaction_set interactions; /* The kinds in a topology that it computes. */
     const hy_series *series[HY_MODULE_SERIES];
@@ -142,6 +159,8 @@ typedef struct {
     const char *(*unsupported)(const hy_system *system);
     /* The same for a special use, asked only if the method is in use. */
     const char *(*unsupported_with)(const hy_system *system, hy_special_use use);
+    /* The same for domains, if with_domains allows them. */
+    const char *(*unsupported_with_domains)(const hy_system *system);
     bool (*is_used)(const hy_system *system);
     /* `self` starts as zeros, and is released after a failure too. */
     hy_status (*init)(void *self, const hy_setup *setup, hy_error *err);

@@ -92,9 +92,7 @@ static hy_status arrange(hy_order *order, const uint64_t *keys, hy_error *err)
     return status;
 }
 
-/* How far along Morton's curve through the box a point is. Points near each other on the curve stay
- * near in space for longer, as they diffuse, than those of a row or a plane. */
-static uint64_t distance_along_curve(hy_box box, hy_vec3 x)
+uint64_t hy_distance_along_curve(hy_box box, hy_vec3 x)
 {
     const float c = x.z * box.inv_cz;
     const float b = (x.y - c * box.cy) * box.inv_by;
@@ -111,7 +109,7 @@ static uint64_t distance_along_curve(hy_box box, hy_vec3 x)
     return distance;
 }
 
-static int compare_keys(const void *left, const void *right)
+int hy_compare_keys(const void *left, const void *right)
 {
     const uint64_t a = *(const uint64_t *)left;
     const uint64_t b = *(const uint64_t *)right;
@@ -122,7 +120,7 @@ static int compare_keys(const void *left, const void *right)
 static void sort_keys(const hy_like_molecules *like, uint64_t *keys)
 {
     for (const hy_species *s = like->species; s < like->species + like->species_count; s++)
-        qsort(keys + s->first, s->count, sizeof *keys, compare_keys);
+        qsort(keys + s->first, s->count, sizeof *keys, hy_compare_keys);
 }
 
 hy_status hy_order_sort(hy_order *order, hy_error *err)
@@ -144,7 +142,7 @@ hy_status hy_order_sort(hy_order *order, hy_error *err)
         status = HY_NEW(&keys, like->count, err);
     if (status == HY_OK) {
         for (int m = 0; m < like->count; m++)
-            keys[m] = distance_along_curve(box, hy_xyz(x[like->first_atom[m]])) << 32 |
+            keys[m] = hy_distance_along_curve(box, hy_xyz(x[like->first_atom[m]])) << 32 |
                       (uint64_t)order->id_of[like->first_atom[m]];
         sort_keys(like, keys);
         status = arrange(order, keys, err);

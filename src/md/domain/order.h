@@ -57,6 +57,12 @@ static inline bool hy_order_is_pending(const hy_order *order)
     return order->like.count > 0 && !order->sorted;
 }
 
+/* How far along Morton's curve through the box a point is, in 30 bits. Points near each other on
+ * the curve stay near in space for longer, as they diffuse, than those of a row or a plane. */
+uint64_t hy_distance_along_curve(hy_box box, hy_vec3 x);
+/* Of two uint64_t, for qsort(). */
+int hy_compare_keys(const void *left, const void *right);
+
 /* Brings the registered state up to date. */
 void hy_order_save(hy_order *order);
 

@@ -13,6 +13,14 @@ typedef enum {
     HY_FAILED_LIST, /* No pair list could hold the tolerances until the next search. */
 } hy_failure;
 
+/* Why a domain (domain.h) cannot go on until the system is divided anew. */
+enum {
+    HY_OUTGREW_ROOM = 1,   /* For guests, or for the atoms of its columns. */
+    HY_OUTGREW_REACH = 2,  /* A pair list must reach further than the halo. */
+    HY_OUTGREW_PLANES = 4, /* An atom has left the domain's part of the mesh. */
+    HY_OUTGREW_HOME = 8    /* A host force names an atom that the leader does not have. */
+};
+
 #define HY_NO_FAILURE 0x7fffffff
 
 enum { HY_MAX_MODULES = 32 };
@@ -30,7 +38,10 @@ typedef struct {
     float limiting_width;                /* Of a box that is too small, nm. */
     int32_t largest_force; /* In a minimisation: the bits of its size, and its atom. */
     int32_t largest_force_atom;
-    int32_t notices; /* How many were raised. The first HY_MAX_NOTICES follow this struct. */
+    int32_t outgrown_after; /* As failed_after. */
+    int32_t outgrown;       /* Why: the bits above, */
+    int32_t needed_reach;   /* and the bits of a length in nm. */
+    int32_t notices;        /* How many were raised. The first HY_MAX_NOTICES follow this struct. */
 } hy_progress;
 
 HY_INLINE int64_t hy_step_at(HY_GLOBAL const hy_progress *progress, int offset)
@@ -54,6 +65,17 @@ HY_INLINE void hy_report_failure(HY_GLOBAL hy_progress *progress, int offset, in
 
     if (hy_atomic_min_int(&progress->failed_after, now) >= now)
         hy_atomic_max_int(&progress->failed_item[module], item + 1);
+}
+
+/* The step is void, and so are those after it. */
+HY_INLINE void hy_report_outgrown(HY_GLOBAL hy_progress *progress, int offset, int why, float reach)
+{
+    const int now = progress->elapsed + offset;
+
+    if (hy_atomic_min_int(&progress->outgrown_after, now) >= now) {
+        hy_atomic_or_int(&progress->outgrown, why);
+        hy_atomic_max_int(&progress->needed_reach, hy_float_bits(reach));
+    }
 }
 
 enum { HY_MAX_RECORDS = 500 }; /* The most steps in a batch, and so the most records of energies. */

@@ -17,11 +17,12 @@ enum {
     HY_STEP_UPDATE_BIAS = 1 << 11, /* and updates its estimate of the free energy. */
     HY_STEP_MOVE_LAMBDA = 1 << 12, /* The lambda state of the next step is drawn. */
     HY_STEP_COUNT_IONS = 1 << 13,
-    HY_STEP_SWAP_IONS = 1 << 14,  /* They may be swapped too, as the next step searches. */
-    HY_STEP_UNDO_DRIFT = 1 << 15, /* With HY_STEP_STOP_DRIFT: move the groups back too. */
-    HY_STEP_UNSKEW = 1 << 16,     /* After the move, choose less skewed edges for the box. */
-    HY_STEP_SLOW = 1 << 17,       /* The slow forces of multiple time stepping act. */
-    HY_STEP_EVALUATION = 1 << 23, /* Of a rerun's frame, or a minimiser's trial. */
+    HY_STEP_SWAP_IONS = 1 << 14,      /* They may be swapped too, as the next step searches. */
+    HY_STEP_UNDO_DRIFT = 1 << 15,     /* With HY_STEP_STOP_DRIFT: move the groups back too. */
+    HY_STEP_UNSKEW = 1 << 16,         /* After the move, choose less skewed edges for the box. */
+    HY_STEP_SLOW = 1 << 17,           /* The slow forces of multiple time stepping act. */
+    HY_STEP_TELL_POTENTIAL = 1 << 24, /* A host force needs it. */
+    HY_STEP_EVALUATION = 1 << 23,     /* Of a rerun's frame, or a minimiser's trial. */
     /* Velocity Verlet: see verlet/verlet.h. */
     HY_STEP_SYNCHRONOUS = 1 << 18,   /* The velocities are already those of the full step. */
     HY_STEP_CLOSE_BATHS = 1 << 19,   /* Couple before the full step is recorded, */

@@ -2,10 +2,12 @@
  *
  * The host learns only at the end of a batch that a pair list overflowed or that the run blew up.
  * Runs repeat exactly, so it then returns to a snapshot and takes the same steps again: all of them
- * with more room, or those before the failure. Host forces see none of that; host_forces.h says
+ * with more room, or those before the failure. A step for which domains need a new division counts
+ * as such a failure, after which the run goes on. Host forces see none of that; host_forces.h says
  * how.
  */
 #include "base/alloc.h"
+#include "md/engine/domains/domains.h"
 #include "md/engine/simulation.h"
 
 #include <string.h>
@@ -18,34 +20,80 @@ void hy_forget_recordings(hy_md *md)
     }
 }
 
+/* At `step`. */
+hy_status hy_task_begin_batch(hy_md *md, const hy_task *task, hy_error *err)
+{
+    (void)err;
+    md->progress[0] = (hy_progress){.first_step = task->step,
+                                    .failed_after = HY_NO_FAILURE,
+                                    .failed_atom = -1,
+                                    .largest_force_atom = -1,
+                                    .outgrown_after = HY_NO_FAILURE};
+    HY_UPLOAD_ASYNC(md->streams.main, &md->atoms.progress, 0, &md->progress[0], 1);
+    return HY_OK;
+}
+
 void hy_begin_batch(hy_md *md)
 {
-    md->progress[0] =
-        (hy_progress){.first_step = md->step, .failed_after = HY_NO_FAILURE, .failed_atom = -1};
-    HY_UPLOAD_ASYNC(md->streams.main, &md->atoms.progress, 0, &md->progress[0], 1);
+    hy_queue(md, (hy_task){.kind = HY_TASK_BEGIN_BATCH, .step = md->step});
+}
+
+/* Of so many `steps` and `records`. `data` is a bool, for whether a list overflowed. The atoms in
+ * the progress become ids. */
+hy_status hy_task_end_batch(hy_md *md, const hy_task *task, hy_error *err)
+{
+    const int records = hy_leads(md->atoms.domain) ? task->records : 0;
+    hy_stream *stream = md->streams.main;
+    hy_progress *progress = &md->progress[1];
+    bool overflowed = false;
+
+    HY_DOWNLOAD_ASYNC(stream, &md->atoms.progress, 0, progress, 1);
+    if (records > 0)
+        HY_DOWNLOAD_ASYNC(stream, &md->coupling.records, 0, md->records, records);
+    hy_modules_fetch(&md->modules, stream, task->steps, records);
+
+    hy_status status = hy_pairs_verify(md->pairs, stream, &overflowed, err);
+
+    if (status == HY_OK)
+        status = hy_modules_make_room(&md->modules, &overflowed, err);
+    if (status == HY_OK && progress->failed_atom >= 0)
+        progress->failed_atom = hy_md_id_of(md, progress->failed_atom);
+    if (status == HY_OK && progress->largest_force_atom >= 0)
+        progress->largest_force_atom = hy_md_id_of(md, progress->largest_force_atom);
+    md->own_notices = progress->notices;
+    if (md->domains)
+        hy_gather_progress(md, &overflowed);
+    if (task->data)
+        *(bool *)task->data = overflowed;
+    return status;
 }
 
 hy_status hy_end_batch(hy_md *md, int records, bool *overflowed, hy_error *err)
 {
-    hy_stream *stream = md->streams.main;
+    const int steps = HY_MAX((int)(md->step - md->progress[0].first_step), records);
 
-    HY_DOWNLOAD_ASYNC(stream, &md->atoms.progress, 0, &md->progress[1], 1);
-    if (records > 0)
-        HY_DOWNLOAD_ASYNC(stream, &md->coupling.records, 0, md->records, records);
-    hy_modules_fetch(&md->modules, stream,
-                     HY_MAX((int)(md->step - md->progress[0].first_step), records), records);
-    HY_TRY(hy_pairs_verify(md->pairs, stream, overflowed, err));
-    HY_TRY(hy_modules_make_room(&md->modules, overflowed, err));
+    HY_TRY(hy_do(
+        md,
+        (hy_task){
+            .kind = HY_TASK_END_BATCH, .steps = steps, .records = records, .data = overflowed},
+        err));
     if (*overflowed)
         hy_forget_recordings(md);
     return HY_OK;
+}
+
+/* A recording has the work of all domains, so they must be on one device. */
+static bool can_record(const hy_md *md)
+{
+    return !md->modules.relaxes &&
+           (!md->domains || hy_link_transport(md->domains->own.link) == HY_SHARED_MEMORY);
 }
 
 /* A block of steps that comes up a second time is recorded, while there is room to keep it. */
 static hy_status run_block(hy_md *md, hy_step_block *block, hy_error *err)
 {
     const bool whole =
-        !md->modules.relaxes && block->steps == HY_MIN(md->info.search_interval, HY_LONGEST_BLOCK);
+        can_record(md) && block->steps == HY_MIN(md->info.search_interval, HY_LONGEST_BLOCK);
 
     for (hy_step_block *kept = md->recorded; whole && kept < md->recorded + HY_RECORDED_BLOCKS;
          kept++) {
@@ -72,14 +120,18 @@ static void queue_step_by_step(hy_md *md, int64_t end, int *records)
 
     for (bool interrupted = false; md->step < end && !interrupted; md->step++) {
         const int age = (int)(md->step - md->snapshot_step);
-        const unsigned wants = hy_host_prepare(md, md->step, age, true) ? HY_MD_WANT_ENERGIES : 0;
-        const int flags = hy_step_flags(md, md->step, md->wants[age] | wants);
+        const bool tells = hy_host_prepare(md, md->step, age, true);
+        const int flags =
+            hy_step_flags(md, md->step, md->wants[age] | (tells ? HY_MD_WANT_ENERGIES : 0));
 
-        hy_queue_step(md, flags, offset++);
+        hy_queue(md, (hy_task){.kind = HY_TASK_STEPS,
+                               .offset = offset++,
+                               .steps = 1,
+                               .flags = {flags | (tells ? HY_STEP_TELL_POTENTIAL : 0)}});
         *records += (flags & HY_STEP_ENERGIES) != 0;
         interrupted = hy_host_interrupts(&md->host, flags & HY_STEP_SEARCH);
     }
-    hy_coupling_count_steps(&md->coupling, md->streams.main, offset);
+    hy_queue(md, (hy_task){.kind = HY_TASK_STEPS, .offset = offset, .choice = true});
 }
 
 static hy_status queue_blocks(hy_md *md, int64_t end, int *records, hy_error *err)
@@ -133,6 +185,8 @@ static hy_status run_to(hy_md *md, int64_t end, hy_error *failure, hy_error *err
         end = md->step;
         if (hy_host_take_failure(&md->host, failure) != HY_OK) {
             end--;
+        } else if (!overflowed && hy_note_outgrown(md)) {
+            end = progress->first_step + progress->outgrown_after;
         } else if (!overflowed && progress->failed_after == HY_NO_FAILURE) {
             return failure->status == HY_OK ? hy_deliver_notices(md, first, end, true, err) : HY_OK;
         } else if (!overflowed) {
@@ -151,15 +205,17 @@ static hy_status make_room(hy_md *md, hy_error *err)
     bool overflowed = false;
 
     hy_begin_batch(md);
-    hy_queue_search(md);
+    hy_queue(md, (hy_task){.kind = HY_TASK_SEARCH});
     HY_TRY(hy_end_batch(md, 0, &overflowed, err));
+    (void)hy_note_outgrown(md);
     hy_snapshot_return(md);
     md->list_has_room = true;
     return HY_OK;
 }
 
 /* The potential of a step that searches is right only if the lists have room. So before a host
- * force is told it, the step is tried without host forces. */
+ * force is told it, the step is tried without host forces. So it is with domains, whose new
+ * division would forget the answer. */
 static hy_status rehearse(hy_md *md, hy_error *err)
 {
     hy_status status = HY_OK;
@@ -170,6 +226,7 @@ static hy_status rehearse(hy_md *md, hy_error *err)
         hy_snapshot_return(md);
     }
     md->host.is_rehearsal = false;
+    (void)hy_note_outgrown(md);
     return status;
 }
 
@@ -183,8 +240,9 @@ static hy_status report_batch(hy_md *md, int64_t first, hy_md_observer *observer
         md->log, md->walkers};
     int record = 0;
 
-    if (first < md->step)
-        HY_TRY(hy_modules_commit(&md->modules, &steps, err));
+    if (first >= md->step)
+        return HY_OK;
+    HY_TRY(hy_modules_commit(&md->modules, &steps, err));
     while (record < records && md->records[record].step < first)
         record++;
     for (int64_t step = first; step < md->step; step++) {
@@ -231,7 +289,7 @@ static bool searches(const hy_md *md, int64_t step)
 static bool isolates_searches(const hy_md *md)
 {
     return md->host.count > 0 &&
-           !(hy_host_is_detached(&md->host) && searches(md, md->snapshot_step));
+           (md->domains || !hy_host_is_detached(&md->host) || !searches(md, md->snapshot_step));
 }
 
 static int64_t end_before_search(const hy_md *md, int64_t end)
@@ -251,6 +309,8 @@ static hy_status take_batch(hy_md *md, int64_t end, unsigned wants, hy_error *fa
     const int64_t first = md->step;
     const int64_t phase = (first % interval + interval) % interval;
     const bool host_awaits_search = isolates_searches(md) && searches(md, first);
+    /* Only the end of a batch tells the leader of a failure in another domain. */
+    const bool host_sees_each_step = md->domains && md->host.count > 0;
     /* What a module changed in a pause cannot be replayed. */
     const bool resumes =
         hy_modules_next_pause(&md->modules, first - 1) == first - 1 && searches(md, first);
@@ -269,8 +329,15 @@ static hy_status take_batch(hy_md *md, int64_t end, unsigned wants, hy_error *fa
     HY_TRY(hy_modules_share(
         &md->modules,
         &(hy_commit){.first = first, .stream = md->streams.main, .walkers = md->walkers}, err));
-    if (host_awaits_search && hy_host_prepare(md, first, 0, true))
+
+    const bool tells_potential = (host_awaits_search || host_sees_each_step) &&
+                                 hy_host_prepare(md, first, (int)(first - md->snapshot_step), true);
+
+    if (host_awaits_search && (tells_potential || md->domains) && !hy_is_outgrown(md->domains))
         HY_TRY(rehearse(md, err));
+    if (hy_is_outgrown(md->domains))
+        return HY_OK;
+    end = host_sees_each_step ? first + 1 : end;
     end = first + HY_MIN(end - first, interval - phase);
     end = HY_MIN(end - 1, hy_modules_next_pause(&md->modules, first)) + 1;
     return run_to(md, isolates_searches(md) ? end_before_search(md, end) : end, failure, err);
@@ -289,11 +356,16 @@ hy_status hy_md_advance(hy_md *md, int64_t steps, unsigned wants, hy_md_observer
         return hy_fail(err, HY_INVALID, "cannot take %lld steps", (long long)steps);
     md->host.stops = false;
     for (const int64_t end = md->step + steps;
-         md->step < end && failure.status == HY_OK && !md->host.stops; wants = 0) {
+         md->step < end && failure.status == HY_OK && !md->host.stops;) {
         const int64_t first = md->step;
 
         HY_TRY(take_batch(md, end, wants, &failure, err));
         HY_TRY(report_batch(md, first, observer, context, err));
+        wants = md->step > first ? 0 : wants;
+        if (failure.status == HY_OK && hy_is_outgrown(md->domains))
+            HY_TRY(hy_divide_anew(md, NULL, err));
+        else if (failure.status == HY_OK && md->domains && md->step % snapshot_interval(md) == 0)
+            HY_TRY(hy_balance(md, err));
         if (failure.status == HY_OK && md->warnings.most_warned_steps >= 0 &&
             md->warned_steps > md->warnings.most_warned_steps)
             return hy_fail(err, HY_UNSTABLE,

@@ -129,6 +129,48 @@ hy_status hy_md_check(const hy_system *system, hy_refusals r, hy_error *err)
     return HY_OK;
 }
 
+static void check_split(hy_refusals *r, const hy_system *system)
+{
+    const hy_module *module;
+
+    allow(r, "integrator", system->protocol.integrator, hy_integrator_name,
+          BIT(HY_INTEGRATOR_MD) | BIT(HY_INTEGRATOR_SD) | BIT(HY_INTEGRATOR_BD) |
+              BIT(HY_INTEGRATOR_STEEP));
+    hy_refuse_if(r,
+                 system->protocol.com_removal.mode == HY_COMM_ANGULAR && !hy_is_minimiser(system),
+                 "comm-mode", "angular");
+    for (int i = 0; (module = hy_module_at(i)); i++) {
+        const char *option = NULL;
+
+        if (module->with_domains == HY_ONE_DOMAIN_ONLY)
+            option = module->name;
+        else if (module->unsupported_with_domains)
+            option = module->unsupported_with_domains(system);
+        hy_refuse_if(r, option && module->is_used(system), option, NULL);
+    }
+}
+
+hy_status hy_md_check_domains(const hy_system *system, int domains, hy_error *err)
+{
+    const int atoms = system->topology.atom_count;
+    hy_refusals r = {""};
+
+    if (domains > HY_MAX_RANKS)
+        return hy_fail(err, HY_UNSUPPORTED, "%d domains; a simulation can have at most %d", domains,
+                       HY_MAX_RANKS);
+    if (atoms > (int64_t)domains * HY_MD_MAX_DOMAIN_ATOMS)
+        return hy_fail(err, HY_UNSUPPORTED,
+                       "%d atoms; a domain holds at most %d with its halo, so use more "
+                       "of them, with -ntmpi or mpirun",
+                       atoms, HY_MD_MAX_DOMAIN_ATOMS);
+    if (domains > 1)
+        check_split(&r, system);
+    if (hy_refusals_status(&r, err) == HY_OK)
+        return HY_OK;
+    hy_error_prefix(err, "with %d domains (for one, leave out -ntmpi and start one rank)", domains);
+    return HY_UNSUPPORTED;
+}
+
 hy_status hy_md_check_use(const hy_system *system, hy_special_use use, hy_error *err)
 {
     const hy_module *module;

@@ -1,4 +1,5 @@
 /* Says why a run could not go on, and what usually lies behind that. */
+#include "md/engine/domains/domains.h"
 #include "md/engine/simulation.h"
 
 #include <stdio.h>
@@ -7,11 +8,11 @@ enum { EARLY_STEPS = 100 };
 
 static const char *likely_cause(const hy_md *md, int64_t step)
 {
-    const hy_topology *top = &md->system->topology;
+    const hy_topology *top = &md->whole->topology;
 
     if (hy_topology_count(top, HY_F_TAB_BONDS) + hy_topology_count(top, HY_F_TAB_BONDS_NC) > 0)
         return "A tabulated bond that grows longer than its table does that too";
-    if (step - md->system->protocol.first_step < EARLY_STEPS)
+    if (step - md->whole->protocol.first_step < EARLY_STEPS)
         return "So early in a run, the likely cause is overlapping atoms or a faulty topology: "
                "minimise the energy first, and look at the starting structure";
     return "The likely cause is a time step too long for this model, or coupling that is too tight";
@@ -19,7 +20,7 @@ static const char *likely_cause(const hy_md *md, int64_t step)
 
 static hy_status explain_move(const hy_md *md, int atom, long long step, hy_error *err)
 {
-    const hy_atom_info info = hy_topology_atom(&md->system->topology, atom);
+    const hy_atom_info info = hy_topology_atom(&md->whole->topology, atom);
 
     return hy_fail(err, HY_UNSTABLE,
                    "the simulation blew up at step %lld: atom %d (%s in residue %s %d of %s) moved "
@@ -28,17 +29,26 @@ static hy_status explain_move(const hy_md *md, int atom, long long step, hy_erro
                    info.molecule_type->name, likely_cause(md, step));
 }
 
+hy_status hy_explain_module_failure(const hy_md *md, hy_error *err)
+{
+    const hy_error *found = md->domains ? &md->domains->module_failure : NULL;
+
+    if (!found)
+        return hy_modules_explain_failure(&md->modules, &md->progress[1], err);
+    return found->status == HY_OK ? HY_OK : hy_fail(err, found->status, "%s", found->message);
+}
+
 hy_status hy_explain_failure(const hy_md *md, const hy_progress *progress, int64_t step,
                              hy_error *err)
 {
     const long long at = step;
 
-    if (hy_modules_explain_failure(&md->modules, progress, err) != HY_OK) {
+    if (hy_explain_module_failure(md, err) != HY_OK) {
         hy_error_prefix(err, "at step %lld", at);
         return HY_UNSTABLE;
     }
     if (progress->failed_atom >= 0)
-        return explain_move(md, hy_id_of(&md->order, progress->failed_atom), at, err);
+        return explain_move(md, progress->failed_atom, at, err);
     switch (progress->failure) {
     case HY_FAILED_SMALL_BOX:
         return hy_fail(

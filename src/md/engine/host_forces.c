@@ -1,5 +1,6 @@
 #include "base/alloc.h"
 #include "md/bias/swap/swap.h"
+#include "md/engine/domains/domains.h"
 #include "md/engine/host_transfer.h"
 #include "md/engine/simulation.h"
 
@@ -104,20 +105,21 @@ static hy_status register_energy(hy_md *md, host_link *link, hy_error *err)
     return hy_coupling_set_terms(&md->coupling, &md->registry, err);
 }
 
-/* For the first force. */
-static hy_status set_up_all(hy_md *md, hy_error *err)
+hy_status hy_task_expect_host_force(hy_md *md, const hy_task *task, hy_error *err)
 {
     const hy_source *source = &hy_source_host_forces;
     hy_host_forces *host = &md->host;
     hy_device *dev = md->atoms.dev;
 
+    (void)task;
     HY_TRY(hy_kernel_get(dev, source, "hy_send_positions", NULL, &host->send, err));
     HY_TRY(hy_kernel_get(dev, source, "hy_scale_forces", NULL, &host->scale, err));
     HY_TRY(hy_kernel_get(dev, source, "hy_add_host_forces", NULL, &host->add, err));
     HY_TRY(hy_kernel_get(dev, source, "hy_exchange_with_host", NULL, &host->exchange, err));
     HY_TRY(HY_ALLOC(dev, &host->gave_up, 1, err));
     /* A CPU has nothing to gain, and OpenCL shares no memory with a running kernel. */
-    host->patience = hy_device_describe(dev)->backend == HY_BACKEND_CUDA ? PATIENCE : 0;
+    host->patience =
+        hy_device_describe(dev)->backend == HY_BACKEND_CUDA && !md->domains ? PATIENCE : 0;
     /* Snapshots may now fall between searches, where nothing renews the sorted positions. */
     hy_register_snapshot(&md->registry, md->atoms.sorted_x.mem);
     return hy_branch_init(&host->branch, dev, err);
@@ -133,7 +135,7 @@ static hy_status set_up(hy_md *md, host_link *link, hy_error *err)
     const size_t room = link->most_forces + atoms;
 
     if (!md->host.branch.stream)
-        HY_TRY(set_up_all(md, err));
+        HY_TRY(hy_do(md, (hy_task){.kind = HY_TASK_EXPECT_HOST_FORCE}, err));
     HY_TRY(hy_event_create(dev, false, &link->sent, err));
     HY_TRY(share(dev, sizeof(hy_host_header), false, &link->header, err));
     HY_TRY(share(dev, atoms * sizeof(float[3]), on_device, &link->x, err));
@@ -156,6 +158,10 @@ hy_status hy_md_add_host_force(hy_md *md, const hy_host_force *force, hy_error *
     if (hy_swap_module.is_used(md->system))
         return hy_fail(err, HY_UNSUPPORTED,
                        "not implemented: ion swapping with PLUMED or another outside force");
+    if (md->domains && (md->host.count > 0 || force->on_device))
+        return hy_fail(
+            err, HY_UNSUPPORTED,
+            "not implemented: domains with several outside forces, or with one on the device");
     if (md->host.count == HY_MD_MAX_HOST_FORCES)
         return hy_fail(err, HY_UNSUPPORTED, "a simulation can have at most %d outside forces",
                        HY_MD_MAX_HOST_FORCES);
@@ -177,6 +183,11 @@ hy_status hy_md_add_host_force(hy_md *md, const hy_host_force *force, hy_error *
     return HY_OK;
 }
 
+const hy_host_force *hy_host_force_at(const hy_host_forces *host, int index)
+{
+    return &host->link[index]->force;
+}
+
 bool hy_md_host_stopped(const hy_md *md)
 {
     return md->host.stops;
@@ -193,6 +204,12 @@ bool hy_host_is_detached(const hy_host_forces *host)
 static hy_host_exchange *exchange_at(const host_link *link, int64_t step)
 {
     return (hy_host_exchange *)link->ring.host + hy_host_slot(step);
+}
+
+bool hy_host_has_answered(const hy_host_forces *host, int64_t step)
+{
+    return host->count > 0 && host->is_step &&
+           exchange_at(host->link[0], step)->stage == HY_HOST_ANSWERED;
 }
 
 void hy_host_forget(hy_host_forces *host)
@@ -241,11 +258,11 @@ static void set_stage(hy_host_exchange *e, int stage)
     __atomic_store_n(&e->stage, stage, __ATOMIC_RELEASE);
 }
 
-static hy_status take_atoms(const hy_md *md, host_link *link, const hy_host_request *request,
-                            hy_error *err)
+/* With domains, it notes the molecules that must first come to the leader. */
+static hy_status check_atoms(const hy_md *md, const hy_host_request *request, hy_error *err)
 {
-    const int limit = md->atoms.layout.atoms;
-    int32_t *all = link->atoms.host, *list = all + link->atom_count;
+    const int limit = md->plan.atoms;
+    hy_domains *d = md->domains;
 
     if (request->count < 0 || request->count > limit)
         return hy_fail(err, HY_INVALID, "an outside force asks for %d atoms of %d", request->count,
@@ -256,7 +273,24 @@ static hy_status take_atoms(const hy_md *md, host_link *link, const hy_host_requ
         if (atom < 0 || atom >= limit)
             return hy_fail(err, HY_INVALID, "an outside force asks for atom %lld of %d", atom + 1LL,
                            limit);
-        list[i] = hy_local_of(&md->order, atom);
+        if (d && d->local_of[atom] < 0)
+            d->outgrown.why |= HY_OUTGREW_HOME;
+    }
+    for (int i = 0; i < request->count && hy_is_outgrown(d); i++)
+        d->named[hy_molecule_of(&d->divider, request->atoms ? request->atoms[i] : i)] = true;
+    if (!hy_is_outgrown(d) && request->count > md->atoms.layout.atoms)
+        return hy_fail(err, HY_INVALID, "an outside force asks for atoms more than once");
+    return HY_OK;
+}
+
+static void take_atoms(const hy_md *md, host_link *link, const hy_host_request *request)
+{
+    int32_t *all = link->atoms.host, *list = all + link->atom_count;
+
+    for (int i = 0; i < request->count; i++) {
+        const int32_t atom = request->atoms ? request->atoms[i] : i;
+
+        list[i] = md->domains ? md->domains->local_of[atom] : hy_local_of(&md->order, atom);
     }
     if (link->atom_count == 0 || request->count != link->latest_count ||
         memcmp(list, all + link->latest_first, request->count * sizeof *list) != 0) {
@@ -264,7 +298,6 @@ static hy_status take_atoms(const hy_md *md, host_link *link, const hy_host_requ
         link->latest_count = request->count;
         link->atom_count += request->count;
     }
-    return HY_OK;
 }
 
 /* A step at which the force does not act counts as answered. */
@@ -272,7 +305,7 @@ static hy_status take_request(const hy_md *md, host_link *link, hy_error *err)
 {
     const int64_t step = md->host.step;
     hy_host_exchange *e = exchange_at(link, step);
-    hy_host_request request = {.acts = true, .count = md->atoms.layout.atoms};
+    hy_host_request request = {.acts = true, .count = md->plan.atoms};
 
     if (link->force.request)
         HY_TRY(link->force.request(link->force.context, step, &request, err));
@@ -282,7 +315,11 @@ static hy_status take_request(const hy_md *md, host_link *link, hy_error *err)
         return hy_fail(err, HY_UNSUPPORTED,
                        "a force that depends on the potential energy is not implemented with mts");
     if (request.acts)
-        HY_TRY(take_atoms(md, link, &request, err));
+        HY_TRY(check_atoms(md, &request, err));
+    if (hy_is_outgrown(md->domains))
+        return HY_OK;
+    if (request.acts)
+        take_atoms(md, link, &request);
     link->also[hy_host_slot(step)].needs_potential = request.acts && request.needs_potential;
     link->also[hy_host_slot(step)].scale = 1;
     e->count = request.acts ? request.count : 0;
@@ -417,18 +454,35 @@ static hy_status ask(hy_md *md, host_link *link, hy_stream *stream, hy_error *er
     return HY_OK;
 }
 
+static void scale_forces(hy_md *md, const hy_step *step, double scale)
+{
+    const hy_atoms *a = &md->atoms;
+
+    if (scale != 1)
+        HY_LAUNCH(step->stream, md->host.scale, hy_grid_for(a->dev, a->layout.atoms + 1, GROUP),
+                  HY_VAL(a->layout), HY_FLOAT((float)(scale - 1)),
+                  HY_INT(step->quantities >= HY_COMPUTE_VIRIAL && hy_leads(a->domain)),
+                  HY_BUF(md->coupling.device_settings), HY_BUF(a->box), HY_BUF(a->slot_of),
+                  HY_BUF(a->narrow_force), HY_BUF(a->wide_force), HY_BUF(a->sums));
+}
+
+void hy_host_share_scale(hy_md *md, const hy_step *step)
+{
+    const hy_host_forces *host = &md->host;
+    const bool scaled = host->count > 0 && is_due(host, host->link[0], true);
+    double scale = scaled ? host->link[0]->also[hy_host_slot(host->step)].scale : 1;
+
+    hy_comm_broadcast(md->domains->own.comm, &scale, sizeof scale);
+    if (!hy_leads(md->atoms.domain))
+        scale_forces(md, step, scale);
+}
+
 static void add_answer(hy_md *md, const host_link *link, const hy_step *step)
 {
     const hy_atoms *a = &md->atoms;
     const hy_host_exchange *e = exchange_at(link, md->host.step);
-    const double scale = link->also[hy_host_slot(md->host.step)].scale;
 
-    if (scale != 1)
-        HY_LAUNCH(step->stream, md->host.scale, hy_grid_for(a->dev, a->layout.atoms, GROUP),
-                  HY_VAL(a->layout), HY_FLOAT((float)(scale - 1)),
-                  HY_INT(step->quantities >= HY_COMPUTE_VIRIAL),
-                  HY_BUF(md->coupling.device_settings), HY_BUF(a->box), HY_BUF(a->slot_of),
-                  HY_BUF(a->narrow_force), HY_BUF(a->wide_force), HY_BUF(a->sums));
+    scale_forces(md, step, link->also[hy_host_slot(md->host.step)].scale);
     if (e->count > 0 || step->quantities >= HY_COMPUTE_VIRIAL)
         HY_LAUNCH(step->stream, md->host.add, hy_grid_for(a->dev, e->count + 1, GROUP),
                   HY_VAL(a->layout), HY_VAL(*e), HY_INT(link->term), HY_BUF(link->device_atoms),

@@ -19,7 +19,7 @@
 #define HY_MD_HOST_FORCES_H
 
 #include "md/domain/branch.h"
-#include "md/engine/md.h"
+#include "md/engine/tasks.h"
 
 /* Starts from zeros. */
 typedef struct {
@@ -45,6 +45,12 @@ typedef struct {
 
 void hy_host_release(hy_host_forces *host, hy_device *dev);
 
+const hy_host_force *hy_host_force_at(const hy_host_forces *host, int index);
+/* Makes every domain ready for the first. */
+hy_task_fn hy_task_expect_host_force;
+/* Whether a force has been called for this step since the snapshot. */
+bool hy_host_has_answered(const hy_host_forces *host, int64_t step);
+
 /* Whether no force will ever ask for the potential. */
 bool hy_host_is_detached(const hy_host_forces *host);
 /* After a new snapshot, or before an evaluation. */
@@ -64,6 +70,9 @@ bool hy_host_prepare(hy_md *md, int64_t step, int age, bool is_step);
  * their positions. The second waits for that, calls them, and queues their answers. */
 void hy_host_send(hy_md *md, const hy_step *step, bool with_potential);
 void hy_host_answer(hy_md *md, const hy_step *step, bool with_potential);
+
+/* After those, with the potential: the other domains scale their forces as the leader has. */
+void hy_host_share_scale(hy_md *md, const hy_step *step);
 
 /* Queues the steps up to `end`, without a call to hy_host_prepare, and counts their records. */
 typedef hy_status hy_step_queuer(hy_md *md, int64_t end, int *records, hy_error *err);

@@ -1,12 +1,11 @@
 /* Builds a simulation from a run input, and takes it apart. */
 #include "base/alloc.h"
 #include "md/alchemy/alchemy.h"
+#include "md/engine/domains/domains.h"
 #include "md/engine/simulation.h"
+#include "md/forces/bonded/listing.h"
 #include "md/forces/pairs/buffer.h"
 #include "md/forces/pme/plain_ewald.h"
-#include "md/motion/insertion/insertion.h"
-#include "md/motion/integrate/methods.h"
-#include "system/perturbation.h"
 
 #include <math.h>
 #include <string.h>
@@ -36,7 +35,7 @@ static void register_core(hy_md *md)
 
 static bool may_reorder(const hy_md *md)
 {
-    return md->system->topology.atom_count >= HY_FEWEST_ORDERED_ATOMS &&
+    return !md->domains && md->system->topology.atom_count >= HY_FEWEST_ORDERED_ATOMS &&
            !md->system->protocol.keeps_input_order && !hy_is_minimiser(md->system) &&
            hy_modules_follow_ids(&md->modules);
 }
@@ -45,6 +44,10 @@ static bool may_reorder(const hy_md *md)
 static hy_status create_modules(hy_md *md, hy_error *err)
 {
     const hy_setup setup = {.system = md->system,
+                            .whole = md->whole,
+                            .perturbed = md->plan.perturbed,
+                            .largest_charge = md->plan.largest_charge,
+                            .id_of = md->domains ? md->domains->id_of : NULL,
                             .atoms = &md->atoms,
                             .registry = &md->registry,
                             .list_radius = md->info.list_radius,
@@ -63,29 +66,6 @@ static hy_status create_modules(hy_md *md, hy_error *err)
     return hy_coupling_set_terms(&md->coupling, &md->registry, err);
 }
 
-static void read_masses(hy_md *md, float *inv_mass)
-{
-    const hy_topology *top = &md->system->topology;
-    int atom = 0;
-
-    for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++) {
-        const hy_molecule_type *molecule = &top->molecule_types[b->type];
-
-        for (int i = 0; i < b->molecule_count * molecule->atom_count; i++) {
-            const hy_atom *a = &molecule->atoms[i % molecule->atom_count];
-            const double mass = hy_first_mass(md->system, a);
-
-            inv_mass[atom] =
-                a->particle == HY_PARTICLE_VSITE ||
-                        (a->particle == HY_PARTICLE_SHELL && !hy_is_minimiser(md->system))
-                    ? 0
-                    : hy_inertial_inv_mass(md->system, atom, mass);
-            atom++;
-            md->info.total_mass += mass;
-        }
-    }
-}
-
 /* Sets the w of each element. */
 static hy_status upload_scalars(hy_float4_buffer buffer, const float *values, int count,
                                 hy_error *err)
@@ -102,34 +82,14 @@ static hy_status upload_scalars(hy_float4_buffer buffer, const float *values, in
     return status;
 }
 
-static float largest_charge(const hy_pair_model *model)
-{
-    float largest = 0;
-
-    for (int i = 0; i < model->atoms; i++)
-        largest = fmaxf(largest, fabsf(model->charge[i]));
-    return largest;
-}
-
-/* The narrow force sums resolve 1e-4 kJ/mol/nm where charges make forces of some 1000, and 2e-6
- * where there are only Lennard-Jones forces. Any force is right with either; large ones cost more.
- */
-static float narrow_scale(const hy_pair_model *model)
-{
-    const float charge = largest_charge(model);
-    const float strength = model->potential.coulomb_factor * charge * charge;
-
-    return strength > 20 ? 8192 : strength > 0 ? 16384 : 65536;
-}
-
-static hy_status create_pairs(hy_md *md, const hy_search_plan *plan, hy_error *err)
+static hy_status create_pairs(hy_md *md, hy_error *err)
 {
     const hy_survey_sources sources = {
         .progress = md->atoms.progress.mem,
         .barostat = md->coupling.state.mem,
         .box_velocity_word = offsetof(hy_coupling_state, box_velocity) / sizeof(float)};
 
-    return hy_pairs_create(&md->system->topology, &md->model, plan, sources,
+    return hy_pairs_create(&md->system->topology, &md->model, &md->plan.search, sources,
                            hy_mts_atoms(md->mts, HY_MTS_NONBONDED, &md->atoms), &md->pairs, err);
 }
 
@@ -137,11 +97,11 @@ static hy_status create_pme(hy_md *md, hy_error *err)
 {
     hy_pme_settings settings = hy_coulomb_mesh_settings(&md->model, md->system);
 
-    settings.largest_charge = largest_charge(&md->model);
-    if (settings.beta == 0 || settings.largest_charge == 0 || hy_alchemy_has_mesh(md->system))
+    settings.largest_charge = md->plan.largest_plain_charge;
+    if (settings.beta == 0 || settings.largest_charge == 0 ||
+        hy_alchemy_has_mesh(md->system, md->plan.perturbed))
         return HY_OK;
-    for (int i = 0; i < md->model.atoms; i++)
-        settings.net_charge += md->model.charge[i];
+    settings.net_charge = hy_leads(md->atoms.domain) ? md->plan.net_charge : 0;
     hy_plain_ewald_adapt(md->system, &settings);
     return hy_pme_create(&settings, hy_mts_atoms(md->mts, HY_MTS_LONGRANGE_NONBONDED, &md->atoms),
                          &md->pme, err);
@@ -174,24 +134,20 @@ static void destroy_streams(hy_streams *streams)
     hy_stream_destroy(streams->side);
 }
 
-static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, hy_error *err)
+static hy_status create_parts(hy_md *md, const float *inv_mass, hy_error *err)
 {
     const hy_system *system = md->system;
+    const hy_plan *plan = &md->plan;
     const int atoms = system->topology.atom_count;
-    hy_search_plan plan;
+    hy_device *dev = md->dev;
 
-    HY_TRY(hy_pair_model_init(&md->model, system, err));
-    HY_TRY(hy_pair_model_tune(&md->model, system, err));
-    md->info.prolate = &md->model.prolate;
-    HY_TRY(hy_plan_search(dev, system, &md->model, &plan, err));
-    md->info.search_interval = plan.interval;
-    md->info.list_radius = plan.radii.perturbed;
-    md->info.gpu_list_entries = plan.gpu_entries;
-
-    HY_TRY(hy_atoms_init(&md->atoms, dev, atoms, plan.cells, narrow_scale(&md->model), err));
+    HY_TRY(hy_atoms_init(&md->atoms, dev, md->domains ? &md->domains->own : NULL, atoms,
+                         plan->search.cells, plan->narrow_scale, err));
     HY_TRY(hy_atoms_set_box(&md->atoms, hy_first_box(system), err));
-    hy_pair_model_hide_perturbed(&md->model, system);
-    hy_hide_test_molecule(&md->model, system);
+    /* So that each term has the same sum in every domain. */
+    for (hy_interaction kind = 0; kind < HY_F_COUNT; kind++)
+        if (plan->listed.has[kind])
+            (void)hy_register_listed(&md->registry, kind);
     HY_TRY(upload_scalars(md->atoms.x, md->model.charge, atoms, err));
     HY_TRY(upload_scalars(md->atoms.v, inv_mass, atoms, err));
     HY_TRY(hy_mts_create(system, &md->atoms, &md->registry, &md->mts, err));
@@ -200,14 +156,15 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     HY_TRY(hy_bonded_create(system, hy_mts_kinds(md->mts, false), &md->atoms, &md->registry,
                             &md->bonded, err));
     if (hy_mts_needs(md->mts, HY_MTS_NONBONDED, 0))
-        hy_bonded_run_beside(md->bonded, plan.gpu_entries);
+        hy_bonded_run_beside(md->bonded, plan->search.gpu_entries * atoms / plan->atoms);
     HY_TRY(hy_vsites_create(system, &md->atoms, &md->vsites, err));
-    HY_TRY(hy_coupling_init(&md->coupling, system, &md->model, inv_mass, plan.radii.perturbed,
-                            &md->atoms, err));
-    HY_TRY(create_pairs(md, &plan, err));
+    HY_TRY(hy_coupling_init(&md->coupling, system, &plan->coupling, &md->atoms, err));
+    HY_TRY(create_pairs(md, err));
     HY_TRY(hy_mover_create(system, inv_mass, &md->atoms, &md->coupling, &md->mover, err));
     HY_TRY(hy_verlet_create(system, &md->coupling, md->mover, &md->registry, &md->verlet, err));
     HY_TRY(HY_ALLOC(dev, &md->kept_forces, atoms, err));
+    if (hy_is_minimiser(system))
+        HY_TRY(HY_ALLOC(dev, &md->minimiser.trial_forces, atoms, err));
     HY_TRY(create_modules(md, err));
     if (md->modules.relaxes)
         HY_TRY(HY_ALLOC(dev, &md->relaxed_x, atoms, err));
@@ -215,11 +172,36 @@ static hy_status create_parts(hy_md *md, hy_device *dev, const float *inv_mass, 
     return HY_NEW_PINNED(dev, &md->records, HY_MAX_RECORDS, err);
 }
 
-hy_status hy_md_constrain(hy_md *md, hy_error *err)
+hy_status hy_create_parts(hy_md *md, hy_error *err)
+{
+    float *inv_mass;
+
+    md->info = (hy_md_info){.search_interval = md->plan.search.interval,
+                            .list_radius = md->plan.search.radii.perturbed,
+                            .gpu_list_entries = md->plan.search.gpu_entries,
+                            .total_mass = md->plan.total_mass,
+                            .prolate = &md->plan.prolate,
+                            .registry = &md->registry};
+    md->registry.dev = md->dev;
+    md->registry.atom_count = md->system->topology.atom_count;
+    HY_TRY(hy_read_inv_masses(md->system, &inv_mass, err));
+
+    const hy_status status = create_parts(md, inv_mass, err);
+
+    free(inv_mass);
+    return status;
+}
+
+int hy_md_id_of(const hy_md *md, int local)
+{
+    return md->domains ? md->domains->id_of[local] : hy_id_of(&md->order, local);
+}
+
+hy_status hy_task_constrain(hy_md *md, const hy_task *task, hy_error *err)
 {
     hy_stream *stream = md->streams.main;
 
-    hy_begin_batch(md);
+    (void)task;
     HY_CLEAR_ASYNC(stream, &md->kept_forces, 0, md->atoms.layout.atoms);
     hy_mover_displace(md->mover, stream, 0, md->kept_forces);
     hy_modules_queue(&md->modules, HY_PHASE_FIRST_POSITIONS, &(hy_step){.stream = stream});
@@ -232,6 +214,12 @@ hy_status hy_md_constrain(hy_md *md, hy_error *err)
                          &(hy_step){.stream = stream, .flags = HY_STEP_EVALUATION});
     }
     return hy_stream_wait(stream, err);
+}
+
+hy_status hy_md_constrain(hy_md *md, hy_error *err)
+{
+    hy_begin_batch(md);
+    return hy_do(md, (hy_task){.kind = HY_TASK_CONSTRAIN}, err);
 }
 
 /* Takes the input's state, and constrains it unless it continues a run. */
@@ -265,34 +253,37 @@ hy_status hy_md_set_tuning(hy_system *system, hy_tuning_target target, hy_error 
     return hy_local_density(system, &ewald->tuning.density, err);
 }
 
-hy_status hy_md_create(hy_device *dev, const hy_system *system, hy_md **out, hy_error *err)
+static hy_status create_whole(hy_md *md, hy_error *err)
+{
+    md->system = md->whole;
+    HY_TRY(hy_plan_simulation(md->dev, md->system, &md->plan, &md->model, err));
+    return hy_create_parts(md, err);
+}
+
+hy_status hy_md_create_split(hy_device *dev, hy_crew *crew, const hy_system *system, hy_md **out,
+                             hy_error *err)
 {
     const hy_device_info *device = hy_device_describe(dev);
+    const int domains = crew ? crew->comm.count : 1;
     hy_md *md = NULL;
-    float *inv_mass = NULL;
 
     *out = NULL;
     HY_TRY(hy_md_check(system, (hy_refusals){""}, err));
+    HY_TRY(hy_md_check_domains(system, domains, err));
     if (!device->has_double || !device->has_int64_atomics)
         return hy_fail(err, HY_UNSUPPORTED, "%s lacks double precision or 64-bit atomic operations",
                        device->name);
     HY_TRY(HY_NEW(&md, 1, err));
-    md->warnings = (hy_md_warnings){.most_warned_steps = HY_MD_MOST_WARNED_STEPS};
-    md->system = system;
+    md->dev = dev;
+    md->whole = system;
+    md->warnings =
+        (hy_md_warnings){.large_force = -1, .most_warned_steps = HY_MD_MOST_WARNED_STEPS};
     md->time_of_step_0 = system->protocol.start_time;
-    md->registry.dev = dev;
-    md->registry.atom_count = system->topology.atom_count;
-    md->info.registry = &md->registry;
 
-    hy_status status = HY_NEW(&inv_mass, system->topology.atom_count, err);
+    hy_status status = domains > 1 ? hy_domains_create(md, crew, err) : create_whole(md, err);
 
-    if (status == HY_OK) {
-        read_masses(md, inv_mass);
-        status = create_parts(md, dev, inv_mass, err);
-    }
     if (status == HY_OK)
         status = start(md, system, err);
-    free(inv_mass);
     if (status == HY_OK)
         *out = md;
     else
@@ -300,14 +291,16 @@ hy_status hy_md_create(hy_device *dev, const hy_system *system, hy_md **out, hy_
     return status;
 }
 
-void hy_md_destroy(hy_md *md)
+hy_status hy_md_create(hy_device *dev, const hy_system *system, hy_md **out, hy_error *err)
 {
-    if (!md)
-        return;
+    return hy_md_create_split(dev, NULL, system, out, err);
+}
+
+void hy_release_parts(hy_md *md)
+{
     if (md->streams.main)
         (void)hy_stream_wait(md->streams.main, NULL);
     hy_forget_recordings(md);
-    free(md->series.values);
     if (md->atoms.dev) {
         hy_pinned_free(md->atoms.dev, md->progress);
         hy_pinned_free(md->atoms.dev, md->records);
@@ -330,6 +323,18 @@ void hy_md_destroy(hy_md *md)
     destroy_streams(&md->streams);
     hy_atoms_release(&md->atoms);
     hy_pair_model_release(&md->model);
+    memset((void *)&md->system, 0, sizeof *md - offsetof(hy_md, system));
+}
+
+void hy_md_destroy(hy_md *md)
+{
+    if (!md)
+        return;
+    if (md->domains)
+        hy_domains_destroy(md);
+    else
+        hy_release_parts(md);
+    free(md->series.values);
     free(md);
 }
 

@@ -1,7 +1,9 @@
-/* A molecular-dynamics simulation on one device. It knows nothing of output files. */
+/* A molecular-dynamics simulation, on one device or split over several. It knows nothing of output
+ * files. */
 #ifndef HY_MD_H
 #define HY_MD_H
 
+#include "comm/link.h"
 #include "md/domain/host_force.h"
 #include "md/engine/modules.h"
 #include "md/forces/prolate/fit.h"
@@ -9,7 +11,11 @@
 #include "system/refusals.h"
 #include "system/system.h"
 
-enum { HY_MD_MAX_ATOMS = 25000000, HY_MD_MAX_HOST_FORCES = 8 };
+enum {
+    HY_MD_MAX_ATOMS = 250000000,
+    HY_MD_MAX_DOMAIN_ATOMS = 25000000, /* With the halo, if there are several. */
+    HY_MD_MAX_HOST_FORCES = 8
+};
 
 typedef struct hy_md hy_md;
 
@@ -51,6 +57,9 @@ hy_status hy_md_check(const hy_system *system, hy_refusals of_reader, hy_error *
 /* The same for what a system that has passed cannot be used with. */
 hy_status hy_md_check_use(const hy_system *system, hy_special_use use, hy_error *err);
 
+/* And for that number of domains. */
+hy_status hy_md_check_domains(const hy_system *system, int domains, hy_error *err);
+
 /* Sets the system's hy_ewald_tuning, to match its own PME in its first box. */
 hy_status hy_md_set_tuning(hy_system *system, hy_tuning_target target, hy_error *err);
 
@@ -58,6 +67,36 @@ hy_status hy_md_set_tuning(hy_system *system, hy_tuning_target target, hy_error 
  * `dev` and `system` must outlive it. Simulations may share a device, each on its own thread. */
 hy_status hy_md_create(hy_device *dev, const hy_system *system, hy_md **out, hy_error *err);
 void hy_md_destroy(hy_md *md);
+
+/* Ranks that each take a domain (domain/domain.h) of their leader's simulations. Starts from zeros
+ * but for `comm`. */
+enum { HY_CREW_ENGINES = 2 };
+
+typedef struct {
+    hy_comm comm;
+    bool is_busy[HY_CREW_ENGINES];
+} hy_crew;
+
+/* As hy_md_create, for the leader. Only it has the whole system, and makes the calls of this
+ * header. A simulation that is split takes one host force, and none that works on the device. */
+hy_status hy_md_create_split(hy_device *dev, hy_crew *crew, const hy_system *system, hy_md **out,
+                             hy_error *err);
+/* Each other rank does the leader's tasks, until that dismisses them. `dev` is NULL if `no_device`
+ * says why, and the leader then gets that error. */
+void hy_crew_serve(hy_crew *crew, hy_device *dev, const hy_error *no_device);
+void hy_crew_dismiss(hy_crew *crew);
+
+typedef struct {
+    hy_transport transport;
+    double reach;   /* Of the halo, nm. */
+    int most_atoms; /* At home in any domain. */
+    int divisions;  /* So far, the first included. */
+    /* Since the latest report: */
+    double imbalance; /* The most counted work of any domain, over the mean, less 1. */
+    double waited;    /* Seconds; the mean over the domains. */
+} hy_domain_report;
+
+hy_status hy_md_report_domains(hy_md *md, hy_domain_report *report, hy_error *err);
 
 /* A little more than the memory that the simulation holds on a GPU in its first steps. Needs no
  * device, and fails as hy_md_create would. */

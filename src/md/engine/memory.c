@@ -9,7 +9,7 @@ static hy_status measure(hy_device *dry, hy_md *md, size_t *bytes, hy_error *err
     hy_md_energies energies;
     hy_minimise_outcome outcome;
 
-    /* A minimiser takes its memory when it starts. */
+    /* A minimiser takes some of its memory when it starts. */
     if (hy_is_minimiser(md->system))
         HY_TRY(hy_md_minimise(md, &energies, &outcome, err));
     *bytes = hy_device_bytes_in_use(dry) +

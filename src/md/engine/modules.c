@@ -64,7 +64,8 @@ hy_status hy_modules_init(hy_modules *modules, hy_setup setup, hy_error *err)
     for (size_t m = 0; m < HY_COUNT(all_modules); m++) {
         const hy_module *module = all_modules[m];
 
-        if (!module->is_used(setup.system))
+        if (!module->is_used(setup.system) ||
+            (module->with_domains == HY_ON_LEADER && !hy_leads(fast_atoms->domain)))
             continue;
 
         void *self = hy_allocate(1, module->size, err);

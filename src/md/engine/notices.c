@@ -1,6 +1,7 @@
 /* Turns the notices that kernels raise (domain/progress.h) into warnings. */
 #include "base/alloc.h"
 #include "base/units.h"
+#include "md/engine/domains/domains.h"
 #include "md/engine/simulation.h"
 
 #include <math.h>
@@ -10,15 +11,22 @@ HY_SOURCE(per_atom);
 
 enum { GROUP_SIZE = 256, LINES_A_STEP = 10 /* About constraints. */ };
 
+/* From the size `value` on. */
+hy_status hy_task_watch_forces(hy_md *md, const hy_task *task, hy_error *err)
+{
+    md->warnings.large_force = task->value;
+    md->report_large_forces = NULL;
+    if (task->value < 0)
+        return HY_OK;
+    return hy_kernel_get(md->dev, &hy_source_per_atom, "hy_report_large_forces", NULL,
+                         &md->report_large_forces, err);
+}
+
 hy_status hy_md_set_warnings(hy_md *md, hy_md_warnings warnings, hy_error *err)
 {
     md->warnings = warnings;
-    md->report_large_forces = NULL;
     hy_forget_recordings(md);
-    if (warnings.large_force < 0)
-        return HY_OK;
-    return hy_kernel_get(md->atoms.dev, &hy_source_per_atom, "hy_report_large_forces", NULL,
-                         &md->report_large_forces, err);
+    return hy_do(md, (hy_task){.kind = HY_TASK_WATCH_FORCES, .value = warnings.large_force}, err);
 }
 
 void hy_queue_force_notices(hy_md *md, int offset)
@@ -48,8 +56,8 @@ static int compare_notices(const void *left, const void *right)
 /* A large force has GROMACS's line, and the others its words, which scripts look for. */
 static void describe(const hy_md *md, const hy_notice *n, long long step, char *line, size_t size)
 {
-    const hy_atom_info a = hy_topology_atom(&md->system->topology, n->atom[0]);
-    const hy_atom_info b = hy_topology_atom(&md->system->topology, n->atom[1]);
+    const hy_atom_info a = hy_topology_atom(&md->whole->topology, n->atom[0]);
+    const hy_atom_info b = hy_topology_atom(&md->whole->topology, n->atom[1]);
     char what[80];
 
     if (n->kind == HY_NOTICE_LARGE_FORCE) {
@@ -102,31 +110,61 @@ static void deliver(hy_md *md, const hy_notice *notices, int count, int64_t firs
     }
 }
 
+typedef struct {
+    hy_notice *notices;
+    int count;
+} notice_list;
+
+static hy_status read_own_notices(const hy_md *md, notice_list *list, hy_error *err)
+{
+    list->count = HY_MIN(md->own_notices, HY_MAX_NOTICES);
+    HY_TRY(HY_NEW(&list->notices, list->count, err));
+    HY_TRY(hy_mem_read(md->atoms.progress.mem, sizeof(hy_progress), list->notices,
+                       list->count * sizeof *list->notices, 1, err));
+    for (int i = 0; i < list->count; i++)
+        for (int k = 0; k < 2; k++)
+            list->notices[i].atom[k] = hy_md_id_of(md, list->notices[i].atom[k]);
+    return HY_OK;
+}
+
+/* `data` is a notice_list, to release after a failure too. */
+hy_status hy_task_read_notices(hy_md *md, const hy_task *task, hy_error *err)
+{
+    notice_list own = {0};
+    notice_list *list = task->data ? task->data : &own;
+    hy_status status = read_own_notices(md, list, err);
+
+    if (md->domains)
+        status = hy_comm_agree(md->domains->own.comm, status, err);
+    if (md->domains && status == HY_OK)
+        status = hy_gather_notices(md, &list->notices, &list->count, err);
+    free(own.notices);
+    return status;
+}
+
 hy_status hy_deliver_notices(hy_md *md, int64_t first, int64_t end, bool of_dynamics, hy_error *err)
 {
     const int raised = md->progress[1].notices;
-    const int count = HY_MIN(raised, HY_MAX_NOTICES);
-    hy_notice *notices = NULL;
+    notice_list list = {0};
 
     if (raised == 0)
         return HY_OK;
-    HY_TRY(HY_NEW(&notices, count, err));
 
-    const hy_status status = hy_mem_read(md->atoms.progress.mem, sizeof(hy_progress), notices,
-                                         count * sizeof *notices, 1, err);
+    const hy_status status = hy_do(md, (hy_task){.kind = HY_TASK_READ_NOTICES, .data = &list}, err);
+    hy_notice *notices = list.notices;
+    const int count = list.count;
 
-    if (status == HY_OK) {
-        for (int i = 0; i < count; i++)
-            for (int k = 0; k < 2; k++)
-                notices[i].atom[k] = hy_id_of(&md->order, notices[i].atom[k]);
-        qsort(notices, count, sizeof *notices, compare_notices);
-        deliver(md, notices, count, first, end, of_dynamics);
+    if (status != HY_OK) {
+        free(notices);
+        return status;
     }
+    qsort(notices, count, sizeof *notices, compare_notices);
+    deliver(md, notices, count, first, end, of_dynamics);
+
     /* Steps after a failure never happened. */
     const int64_t last = md->progress[1].first_step + notices[count - 1].after;
 
-    if (status == HY_OK && raised > count && last < end &&
-        (of_dynamics || md->report_large_forces)) {
+    if (raised > count && last < end && (of_dynamics || md->report_large_forces)) {
         char line[128];
 
         snprintf(line, sizeof line, "Steps %lld to %lld have more warnings than can be listed",

@@ -8,8 +8,8 @@ hy_status hy_md_watch_series(hy_md *md, hy_md_series_observer *observer, void *c
     int widest = 0;
 
     for (int i = 0; hy_series_at(i); i++)
-        if (hy_series_at(i)->interval(md->system) > 0)
-            widest = HY_MAX(widest, hy_series_width(hy_series_at(i), md->system));
+        if (hy_series_at(i)->interval(md->whole) > 0)
+            widest = HY_MAX(widest, hy_series_width(hy_series_at(i), md->whole));
     free(md->series.values);
     md->series.observer = widest > 0 ? observer : NULL;
     md->series.context = context;
@@ -21,12 +21,12 @@ static hy_status deliver(hy_md *md, int64_t step, hy_row row, bool of_rerun, hy_
     const hy_series *series;
 
     for (int i = 0; md->series.observer && (series = hy_series_at(i)); i++) {
-        const int interval = series->interval(md->system);
+        const int interval = series->interval(md->whole);
         hy_columns columns = {.values = md->series.values};
 
         if (interval <= 0 || (step % interval != 0 && !(of_rerun && series->in_every_frame)))
             continue;
-        series->list_columns(md->system, hy_modules_find_series(&md->modules, series), &row,
+        series->list_columns(md->whole, hy_modules_find_series(&md->modules, series), &row,
                              &columns);
         HY_TRY(
             md->series.observer(md->series.context, i, step, columns.values, columns.count, err));

@@ -6,6 +6,8 @@
 #include "md/engine/host_forces.h"
 #include "md/engine/md.h"
 #include "md/engine/minimise/minimiser.h"
+#include "md/engine/plan.h"
+#include "md/engine/tasks.h"
 #include "md/forces/bonded/bonded.h"
 #include "md/forces/pairs/pairs.h"
 #include "md/forces/pme/pme.h"
@@ -26,7 +28,7 @@ typedef struct {
     hy_kernel *pause;
 } hy_streams;
 
-enum { HY_LONGEST_BLOCK = 100, HY_RECORDED_BLOCKS = 12 };
+enum { HY_RECORDED_BLOCKS = 12 };
 
 /* Consecutive steps, of which only the first may search for pairs. A block whose flags recur is
  * recorded once, and then replayed. */
@@ -38,8 +40,26 @@ typedef struct {
 } hy_step_block;
 
 struct hy_md {
-    const hy_system *system;
+    hy_device *dev;
+    const hy_system *whole;     /* NULL in a domain that does not lead. */
+    struct hy_domains *domains; /* NULL unless it is split. */
+    hy_plan plan;
     hy_md_info info;
+    double time_of_step_0; /* ps */
+    bool is_rerun, keeps_sites;
+    hy_minimiser minimiser;
+    FILE *log; /* Or NULL. */
+    hy_walkers walkers;
+    struct {
+        hy_md_series_observer *observer;
+        void *context;
+        double *values; /* Room for the widest row. */
+    } series;
+    hy_md_warnings warnings;
+    int64_t warned_steps;
+
+    /* From here on are its parts, which domains make again for each division. */
+    const hy_system *system; /* The whole, or a domain's home atoms. */
     hy_streams streams;
     hy_atoms atoms;
     hy_order order;
@@ -51,8 +71,6 @@ struct hy_md {
     hy_registry registry;
     hy_modules modules;
     hy_host_forces host;
-    FILE *log; /* Or NULL. */
-    hy_walkers walkers;
     hy_coupling coupling;
     hy_mover *mover;
     hy_verlet *verlet; /* NULL for other integrators. */
@@ -61,8 +79,6 @@ struct hy_md {
     hy_float4_buffer relaxed_x; /* The positions of those forces, if a module relaxes them. */
 
     int64_t step;
-    double time_of_step_0; /* ps */
-    bool is_rerun;
     int64_t start_step;            /* The step at which the state was last set. */
     bool start_kinetic;            /* Whether that state had the kinetic energy. */
     bool list_has_room;            /* Whether a trial search has sized the pair lists. */
@@ -72,18 +88,18 @@ struct hy_md {
     hy_progress *progress;   /* Pinned: [2], one to send and one received. */
     hy_md_energies *records; /* Pinned. */
 
-    hy_minimiser minimiser;
-
-    struct {
-        hy_md_series_observer *observer;
-        void *context;
-        double *values; /* Room for the widest row. */
-    } series;
-
-    hy_md_warnings warnings;
+    int own_notices;                /* Raised in this domain, in the latest batch. */
     hy_kernel *report_large_forces; /* NULL unless they are wanted. */
-    int64_t warned_steps;
 };
+
+/* md.c: making the parts. */
+
+/* From the system, the plan and the model. Release them after a failure too. */
+hy_status hy_create_parts(hy_md *md, hy_error *err);
+void hy_release_parts(hy_md *md);
+/* An atom's number in the input. */
+int hy_md_id_of(const hy_md *md, int local);
+hy_task_fn hy_task_constrain;
 
 /* flags.c: which phases a step has. */
 
@@ -94,12 +110,14 @@ bool hy_step_measures_kinetic(const hy_md *md, int64_t step);
 
 /* step.c: the order of the phases. */
 
-void hy_queue_search(hy_md *md);
+hy_task_fn hy_task_search;
 /* For the modules: a step with these flags, on the main stream. */
 hy_step hy_describe_step(const hy_md *md, int flags, int offset);
 /* Ends with the total force on each real atom in the accumulators. */
 void hy_queue_forces(hy_md *md, int flags, int offset);
-void hy_queue_step(hy_md *md, int flags, int offset);
+/* `steps` of them, with their `flags`, from `offset` on. With `choice`, all up to there are
+ * then counted. */
+hy_task_fn hy_task_steps;
 void hy_queue_block(void *block);
 
 /* state.c: setting and copying the state. */
@@ -110,6 +128,9 @@ void hy_snapshot_take(hy_md *md);
 void hy_snapshot_return(hy_md *md);
 /* The dynamics go on from the present step as from a restart: with a search and a snapshot. */
 void hy_start_here(hy_md *md);
+/* hy_md_restore, of a state that needs no checks. */
+hy_status hy_set_state(hy_md *md, const hy_md_state *state, hy_error *err);
+hy_task_fn hy_task_snapshot, hy_task_save, hy_task_restore, hy_task_move_forces;
 
 /* advance.c: running steps. */
 
@@ -119,6 +140,7 @@ void hy_begin_batch(hy_md *md);
  */
 hy_status hy_end_batch(hy_md *md, int records, bool *overflowed, hy_error *err);
 void hy_forget_recordings(hy_md *md);
+hy_task_fn hy_task_begin_batch, hy_task_end_batch;
 
 /* series.c */
 
@@ -134,7 +156,12 @@ void hy_queue_force_notices(hy_md *md, int offset);
 hy_status hy_deliver_notices(hy_md *md, int64_t first, int64_t end, bool of_dynamics,
                              hy_error *err);
 
+hy_task_fn hy_task_watch_forces, hy_task_read_notices;
+
 /* failure.c */
+
+/* HY_OK unless a module of any domain has reported the latest batch's failure. */
+hy_status hy_explain_module_failure(const hy_md *md, hy_error *err);
 
 /* The error for a failure that the device reported at `step`. */
 hy_status hy_explain_failure(const hy_md *md, const hy_progress *progress, int64_t step,

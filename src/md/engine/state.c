@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "formats/cpt_arrays.h"
 #include "md/domain/stretch.h"
+#include "md/engine/domains/domains.h"
 #include "md/engine/simulation.h"
 #include "system/perturbation.h"
 
@@ -10,16 +11,24 @@
 
 HY_SOURCE(vectors);
 
+/* Takes one; or with `choice`, returns to it. */
+hy_status hy_task_snapshot(hy_md *md, const hy_task *task, hy_error *err)
+{
+    (void)err;
+    hy_registry_snapshot(&md->registry, md->streams.main, task->choice);
+    return HY_OK;
+}
+
 void hy_snapshot_take(hy_md *md)
 {
     md->snapshot_step = md->step;
-    hy_registry_snapshot(&md->registry, md->streams.main, false);
+    hy_queue(md, (hy_task){.kind = HY_TASK_SNAPSHOT});
 }
 
 void hy_snapshot_return(hy_md *md)
 {
     md->step = md->snapshot_step;
-    hy_registry_snapshot(&md->registry, md->streams.main, true);
+    hy_queue(md, (hy_task){.kind = HY_TASK_SNAPSHOT, .choice = true});
 }
 
 void hy_start_here(hy_md *md)
@@ -57,9 +66,38 @@ static hy_status transfer(hy_md *md, hy_float4_buffer buffer, float (*host)[3], 
     return status;
 }
 
+/* Room for a domain's own vectors, which are by local index. */
+static hy_status allocate_own(const hy_md *md, bool wanted, float (**own)[3], hy_error *err)
+{
+    *own = NULL;
+    return hy_comm_agree(md->domains->own.comm,
+                         wanted ? HY_NEW(own, md->atoms.layout.atoms, err) : HY_OK, err);
+}
+
+/* Copies the kept forces to `data`; or with `choice`, from there. */
+hy_status hy_task_move_forces(hy_md *md, const hy_task *task, hy_error *err)
+{
+    float(*own)[3];
+
+    if (!md->domains)
+        return transfer(md, md->kept_forces, task->data, task->choice, err);
+
+    hy_status status = allocate_own(md, true, &own, err);
+
+    if (status == HY_OK && task->choice)
+        status = hy_scatter_vectors(md, task->data, own, err);
+    if (status == HY_OK)
+        status = hy_comm_agree(md->domains->own.comm,
+                               transfer(md, md->kept_forces, own, task->choice, err), err);
+    if (status == HY_OK && !task->choice)
+        status = hy_gather_vectors(md, own, task->data, err);
+    free(own);
+    return status;
+}
+
 hy_status hy_md_forces(hy_md *md, float (*f)[3], hy_error *err)
 {
-    return transfer(md, md->kept_forces, f, false, err);
+    return f ? hy_do(md, (hy_task){.kind = HY_TASK_MOVE_FORCES, .data = f}, err) : HY_OK;
 }
 
 hy_stream *hy_md_stream(const hy_md *md)
@@ -132,7 +170,7 @@ hy_status hy_md_relaxed_positions(hy_md *md, hy_md_state *state, hy_error *err)
     return HY_OK;
 }
 
-hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err)
+static hy_status save(hy_md *md, hy_md_state *state, hy_error *err)
 {
     hy_coupling_state c;
     hy_box box;
@@ -167,6 +205,45 @@ hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err)
     return save_velocities(md, md->atoms.v, state, err);
 }
 
+/* To `data`, with positions and velocities if it is `with_x` and `with_v`. */
+hy_status hy_task_save(hy_md *md, const hy_task *task, hy_error *err)
+{
+    const hy_domains *d = md->domains;
+    hy_md_state *whole = task->data;
+    hy_md_state own = {0};
+
+    if (!d)
+        return save(md, whole, err);
+
+    hy_status status = allocate_own(md, task->with_x, &own.x, err);
+
+    if (status == HY_OK)
+        status = allocate_own(md, task->with_v, &own.v, err);
+    if (status == HY_OK)
+        status = hy_comm_agree(d->own.comm, save(md, &own, err), err);
+    if (status == HY_OK)
+        status = hy_gather_vectors(md, own.x, whole ? whole->x : NULL, err);
+    if (status == HY_OK)
+        status = hy_gather_vectors(md, own.v, whole ? whole->v : NULL, err);
+    free(own.x);
+    free(own.v);
+    if (whole && status == HY_OK) {
+        own.x = whole->x;
+        own.v = whole->v;
+        *whole = own;
+        memcpy(d->saved, d->division,
+               hy_division_words(d->divider.molecule_count) * sizeof *d->saved);
+    }
+    return status;
+}
+
+hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err)
+{
+    return hy_do(
+        md, (hy_task){.kind = HY_TASK_SAVE, .with_x = state->x, .with_v = state->v, .data = state},
+        err);
+}
+
 double hy_md_state_lambda(const hy_md_state *state, const hy_system *system, hy_lambda_kind kind)
 {
     const hy_array *moved = hy_find_array(state->methods, state->method_count, HY_STATE_LAMBDA);
@@ -198,22 +275,18 @@ static hy_status check_vectors(const hy_md *md, const char *what, float (*a)[3],
 {
     const float limit = 1e4F; /* Beyond it a float does not hold a position to 0.001 nm. */
 
-    for (int i = 0; a && i < md->atoms.layout.atoms; i++)
+    for (int i = 0; a && i < md->plan.atoms; i++)
         if (!(fabsf(a[i][0]) < limit && fabsf(a[i][1]) < limit && fabsf(a[i][2]) < limit))
             return hy_fail(err, HY_INVALID, "the %s of atom %d is not a number below %.0f", what,
                            i + 1, limit);
     return HY_OK;
 }
 
-hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err)
+static hy_status restore(hy_md *md, const hy_md_state *state, hy_error *err)
 {
-    const float(*b)[3] = state->box;
     const hy_box box = stretched_box(md, state);
     hy_coupling_state c = {0};
 
-    HY_TRY(check_box(md, b, box, err));
-    HY_TRY(check_vectors(md, "position", state->x, err));
-    HY_TRY(check_vectors(md, "velocity", state->v, err));
     HY_TRY(hy_modules_check(&md->modules, box, state->x, err));
     COPY(c.box_relative, state->box_relative);
     COPY(c.box_velocity, state->box_velocity);
@@ -232,6 +305,7 @@ hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err)
     HY_TRY(hy_atoms_set_box(&md->atoms, box, err));
     HY_TRY(transfer(md, md->atoms.x, state->x, true, err));
     HY_TRY(transfer(md, md->atoms.v, state->v, true, err));
+    hy_vsites_keep_positions(md->vsites, md->keeps_sites);
     hy_vsites_construct(md->vsites, md->streams.main);
     HY_TRY(hy_modules_restore(
         &md->modules,
@@ -242,11 +316,75 @@ hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err)
     return HY_OK;
 }
 
+/* All that the other domains need of the leader's, but for the vectors. */
+typedef struct {
+    hy_md_state state;
+    double time_of_step_0;
+    bool is_rerun, keeps_sites;
+} announcement;
+
+/* From `data`, which is `with_x` and `with_v` or not. */
+hy_status hy_task_restore(hy_md *md, const hy_task *task, hy_error *err)
+{
+    const hy_md_state *whole = task->data;
+    announcement a = {.time_of_step_0 = md->time_of_step_0,
+                      .is_rerun = md->is_rerun,
+                      .keeps_sites = md->keeps_sites};
+    hy_md_state *own = &a.state;
+
+    if (!md->domains)
+        return restore(md, whole, err);
+    if (whole)
+        *own = *whole;
+    hy_comm_broadcast(md->domains->own.comm, &a, sizeof a);
+    md->time_of_step_0 = a.time_of_step_0;
+    md->is_rerun = a.is_rerun;
+    md->keeps_sites = a.keeps_sites;
+    md->list_has_room = false; /* A trial search tells whether the division suits. */
+    own->method_count = whole ? own->method_count : 0;
+    own->v = NULL;
+
+    hy_status status = allocate_own(md, task->with_x, &own->x, err);
+
+    if (status == HY_OK)
+        status = allocate_own(md, task->with_v, &own->v, err);
+    if (status == HY_OK)
+        status = hy_scatter_vectors(md, whole ? whole->x : NULL, own->x, err);
+    if (status == HY_OK)
+        status = hy_scatter_vectors(md, whole ? whole->v : NULL, own->v, err);
+    if (status == HY_OK)
+        status = restore(md, own, err);
+    free(own->x);
+    free(own->v);
+    return status;
+}
+
+hy_status hy_set_state(hy_md *md, const hy_md_state *state, hy_error *err)
+{
+    return hy_do(
+        md,
+        (hy_task){
+            .kind = HY_TASK_RESTORE, .with_x = state->x, .with_v = state->v, .data = (void *)state},
+        err);
+}
+
+hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err)
+{
+    HY_TRY(check_box(md, state->box, stretched_box(md, state), err));
+    HY_TRY(check_vectors(md, "position", state->x, err));
+    HY_TRY(check_vectors(md, "velocity", state->v, err));
+    if (md->domains) {
+        md->domains->outgrown.times = 0;
+        HY_TRY(hy_adopt_division(md, state, err));
+    }
+    return hy_set_state(md, state, err);
+}
+
 hy_status hy_md_load_frame(hy_md *md, const hy_md_state *frame, double time, bool place_sites,
                            hy_error *err)
 {
     md->time_of_step_0 = time - (double)frame->step * md->system->protocol.dt;
     md->is_rerun = true;
-    hy_vsites_keep_positions(md->vsites, !place_sites);
+    md->keeps_sites = !place_sites;
     return hy_md_restore(md, frame, err);
 }

@@ -1,5 +1,8 @@
 /* The schedule of a step: the order of its phases, and which of them run side by side. */
+#include "md/engine/domains/domains.h"
 #include "md/engine/simulation.h"
+
+#include <string.h>
 
 static hy_quantities quantities_for(int flags)
 {
@@ -13,10 +16,24 @@ hy_step hy_describe_step(const hy_md *md, int flags, int offset)
     return (hy_step){md->streams.main, flags, offset, quantities_for(flags), md->streams.fork};
 }
 
-void hy_queue_search(hy_md *md)
+hy_status hy_task_search(hy_md *md, const hy_task *task, hy_error *err)
 {
+    (void)task, (void)err;
+    if (md->domains)
+        md->domains->own.offset = 0;
     hy_pairs_sort(md->pairs, md->streams.main);
     hy_pairs_search(md->pairs, md->streams.main);
+    return HY_OK;
+}
+
+static void return_guests_forces(hy_md *md, int flags)
+{
+    hy_halo *halo = hy_pairs_halo(md->pairs);
+
+    hy_halo_return_forces(halo, md->streams.main, &md->atoms, 0);
+    if (md->mts && hy_mts_needs(md->mts, HY_MTS_ANY, flags))
+        hy_halo_return_forces(halo, md->streams.main, hy_mts_atoms(md->mts, HY_MTS_ANY, &md->atoms),
+                              1);
 }
 
 static void queue_forces_once(hy_md *md, int flags, int offset)
@@ -28,14 +45,18 @@ static void queue_forces_once(hy_md *md, int flags, int offset)
     const bool reciprocal = md->pme && hy_mts_needs(md->mts, HY_MTS_LONGRANGE_NONBONDED, flags);
     const bool branches = reciprocal || s->pairs == s->branch;
 
+    if (md->domains)
+        md->domains->own.offset = offset;
     if (flags & HY_STEP_SEARCH) {
         hy_modules_queue(&md->modules, HY_PHASE_BEFORE_SEARCH, &step);
         hy_pairs_sort(md->pairs, s->main);
+    } else if (md->domains) {
+        hy_halo_bring_positions(hy_pairs_halo(md->pairs), s->main);
     }
     hy_event_record(s->fork, s->main);
     if (branches)
         hy_stream_fork(s->branch, s->fork);
-    if (reciprocal)
+    if (reciprocal && !md->domains)
         hy_pme_compute(md->pme, s->mesh, quantities);
 
     hy_stream_fork(s->side, s->fork);
@@ -55,6 +76,9 @@ static void queue_forces_once(hy_md *md, int flags, int offset)
     if (hy_mts_needs(md->mts, HY_MTS_NONBONDED, flags))
         hy_pairs_compute(md->pairs, s->pairs, quantities);
 
+    /* Its messages may hold up the host, so all else is queued by then. */
+    if (reciprocal && md->domains)
+        hy_pme_compute(md->pme, s->mesh, quantities);
     if (branches) {
         hy_event_record(s->branch_done, s->branch);
         hy_stream_await(s->main, s->branch_done);
@@ -63,9 +87,15 @@ static void queue_forces_once(hy_md *md, int flags, int offset)
     hy_event_record(s->side_done, s->side);
     hy_stream_await(s->main, s->side_done);
     hy_modules_queue(&md->modules, HY_PHASE_JOIN, &step);
+    if (md->domains)
+        return_guests_forces(md, flags);
     hy_mts_join_forces(md->mts, s->main, flags);
+    if (flags & HY_STEP_TELL_POTENTIAL)
+        hy_share(&md->coupling.sums_so_far, s->main);
     hy_host_send(md, &step, true);
     hy_host_answer(md, &step, true);
+    if (md->domains && (flags & HY_STEP_TELL_POTENTIAL))
+        hy_host_share_scale(md, &step);
     hy_vsites_spread(md->vsites, s->main, quantities);
     hy_modules_queue(&md->modules, HY_PHASE_TOTAL_FORCES, &step);
 }
@@ -103,7 +133,7 @@ static int queue_move(hy_md *md, int flags, int offset)
     return flags;
 }
 
-void hy_queue_step(hy_md *md, int flags, int offset)
+static void queue_step(hy_md *md, int flags, int offset)
 {
     hy_stream *stream = md->streams.main;
     const hy_step step = hy_describe_step(md, flags, offset);
@@ -127,11 +157,21 @@ void hy_queue_step(hy_md *md, int flags, int offset)
     hy_vsites_construct(md->vsites, stream);
 }
 
+hy_status hy_task_steps(hy_md *md, const hy_task *task, hy_error *err)
+{
+    (void)err;
+    for (int i = 0; i < task->steps; i++)
+        queue_step(md, task->flags[i], task->offset + i);
+    if (task->choice)
+        hy_coupling_count_steps(&md->coupling, md->streams.main, task->offset + task->steps);
+    return HY_OK;
+}
+
 void hy_queue_block(void *block)
 {
     const hy_step_block *b = block;
+    hy_task task = {.kind = HY_TASK_STEPS, .steps = b->steps, .choice = true};
 
-    for (int offset = 0; offset < b->steps; offset++)
-        hy_queue_step(b->md, b->flags[offset], offset);
-    hy_coupling_count_steps(&b->md->coupling, b->md->streams.main, b->steps);
+    memcpy(task.flags, b->flags, sizeof task.flags);
+    hy_queue(b->md, task);
 }

@@ -1,2 +1,3 @@
 target_sources(hy_run PRIVATE
-  exchange.c introduction.c ladder.c placement.c replicas.c restraints.c swaps.c team.c threads.c walkers.c)
+  crew.c exchange.c introduction.c ladder.c placement.c replicas.c restraints.c swaps.c team.c
+  threads.c walkers.c)

@@ -21,7 +21,7 @@ struct hy_placement {
     hy_device_list present;
     const char *spec[MAX_DEVICES]; /* Of the devices to use, as for hy_device_open. */
     int spec_count;                /* 0 until they are chosen. */
-    /* Simulations on the CPU have a handle each, with its own threads; others, one for each spec.
+    /* Domains on the CPU have a handle each, with its own threads; others, one for each spec.
      */
     hy_device *opened[HY_MAX_SIMULATIONS];
 };
@@ -112,7 +112,8 @@ static hy_status choose_devices(hy_placement *placement, hy_error *err)
         return hy_fail(err, HY_INVALID, "-gpu_id contradicts %s %s",
                        options->device ? "-device" : "-nb", spec);
     placement->spec[0] = spec;
-    if (names_one || (placement->ranks->total == 1 && !options->gpu_ids)) {
+    if (names_one || (placement->ranks->total == 1 && hy_ranks_domains(placement->ranks) == 1 &&
+                      !options->gpu_ids)) {
         placement->spec_count = 1;
         return HY_OK;
     }
@@ -127,7 +128,7 @@ static hy_status choose_devices(hy_placement *placement, hy_error *err)
     return HY_OK;
 }
 
-/* Keeps this thread, and those that it starts, to the simulation's share of the allowed cores. */
+/* Keeps this thread, and those that it starts, to the domain's share of the allowed cores. */
 static hy_status pin(const hy_placement *placement, int local, int threads, hy_error *err)
 {
     const hy_run_options *options = placement->options;
@@ -170,11 +171,11 @@ static hy_status open_device(hy_placement *placement, int local, int threads, hy
     return HY_OK;
 }
 
-hy_status hy_placement_device(hy_placement *placement, int simulation, hy_device **dev,
+hy_status hy_placement_device(hy_placement *placement, int simulation, int thread, hy_device **dev,
                               hy_error *err)
 {
     const hy_run_options *options = placement->options;
-    const int local = simulation - placement->ranks->first;
+    const int local = (simulation - placement->ranks->first) * placement->ranks->threads + thread;
     const int cores = CPU_COUNT(&placement->cores);
     const int threads = hy_threads_for_each(options, placement->ranks, cores);
     hy_error unpinned, bound;
@@ -190,14 +191,20 @@ hy_status hy_placement_device(hy_placement *placement, int simulation, hy_device
     const hy_device_info *info = hy_device_describe(*dev);
     const bool on_cpu = info->backend == HY_BACKEND_HOST;
 
-    if (local == 0 && hy_check_binding(options, placement->ranks, cores,
-                                       on_cpu ? info->compute_units : 1, on_cpu, &bound) != HY_OK)
+    if (local == 0 && placement->ranks->split.rank == 0 &&
+        hy_check_binding(options, placement->ranks, cores, on_cpu ? info->compute_units : 1, on_cpu,
+                         &bound) != HY_OK)
         options->listener.say(options->listener.context, simulation, HY_SAY_WARNING, bound.message);
     if (options->device_kind == (info->is_gpu ? HY_ONLY_CPU : HY_ONLY_GPU))
         return hy_fail(err, HY_INVALID, "-nb asks for a %s, but the device is %s (%s). %s",
                        info->is_gpu ? "CPU" : "GPU", info->spec, info->name,
                        hy_placement_notes(placement, *dev));
     return HY_OK;
+}
+
+bool hy_placement_shares_gpus(const hy_placement *placement)
+{
+    return placement->spec_count < placement->ranks->threads;
 }
 
 const char *hy_placement_notes(const hy_placement *placement, const hy_device *dev)

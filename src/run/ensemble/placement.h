@@ -1,4 +1,4 @@
-/* Which device and which cores each simulation of this process gets. */
+/* Which device and which cores each simulation of this process gets, or each of its domains. */
 #ifndef HY_RUN_PLACEMENT_H
 #define HY_RUN_PLACEMENT_H
 
@@ -13,10 +13,14 @@ hy_status hy_placement_create(const hy_run_options *options, const hy_ranks *ran
 /* Closes the devices. Accepts NULL. */
 void hy_placement_destroy(hy_placement *placement);
 
-/* Call it once, from the simulation's own thread, which it may pin. The simulations of a machine
- * take the GPUs in turn, and those on one GPU share a handle. */
-hy_status hy_placement_device(hy_placement *placement, int simulation, hy_device **dev,
+/* Call it once, from the simulation's own thread, or that of another of its domains in this
+ * process, which it may pin. The domains of a machine take the GPUs in turn, and those on one GPU
+ * share a handle. */
+hy_status hy_placement_device(hy_placement *placement, int simulation, int thread, hy_device **dev,
                               hy_error *err);
+/* After that: whether a simulation has more threads than there are devices for it. */
+bool hy_placement_shares_gpus(const hy_placement *placement);
+
 /* Why a GPU was passed over, or "". */
 const char *hy_placement_notes(const hy_placement *placement, const hy_device *dev);
 

@@ -11,10 +11,10 @@ int hy_threads_for_each(const hy_run_options *options, const hy_ranks *ranks, in
     if (options->threads_each > 0)
         return options->threads_each;
     if (options->threads > 0)
-        return HY_MAX(options->threads / ranks->count, 1);
+        return HY_MAX(options->threads / hy_ranks_seats(ranks), 1);
     if (ranks->on_machine == 1)
         return 0;
-    const int own_share = cores / ranks->count;
+    const int own_share = cores / hy_ranks_seats(ranks);
     const int machine_share = (int)sysconf(_SC_NPROCESSORS_ONLN) / ranks->on_machine;
 
     return hy_default_threads(HY_MIN(own_share, machine_share), ranks->on_machine);
@@ -43,7 +43,7 @@ hy_status hy_check_binding(const hy_run_options *options, const hy_ranks *ranks,
                            int threads, bool on_cpu, hy_error *err)
 {
     const int local_ranks = ranks_of_mpirun();
-    const int wanted = ranks->count * threads;
+    const int wanted = hy_ranks_seats(ranks) * threads;
     const bool takes_all_cores =
         on_cpu && !options->threads && !options->threads_each && !getenv("OMP_NUM_THREADS");
 

@@ -61,7 +61,8 @@ static hy_status start(hy_simulation *simulation, const char *device, int cpu_th
     if (hy_inserts(simulation->system))
         return hy_fail(err, HY_UNSUPPORTED, "the library does not insert test particles");
     HY_TRY(hy_device_open(device, cpu_threads, &simulation->dev, err));
-    HY_TRY(hy_md_create_verified(simulation->dev, simulation->system, &simulation->reader, err));
+    HY_TRY(
+        hy_md_create_verified(simulation->dev, NULL, simulation->system, &simulation->reader, err));
     simulation->md = simulation->reader;
     HY_TRY(HY_NEW(&simulation->state.x, atoms, err));
     HY_TRY(HY_NEW(&simulation->state.v, atoms, err));

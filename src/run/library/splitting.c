@@ -74,7 +74,7 @@ hy_status hy_splitting_follow_box(hy_simulation *simulation, bool at_check, hy_e
 static hy_status start_engine(hy_simulation *simulation, const hy_system *system, hy_md **md,
                               hy_error *err)
 {
-    HY_TRY(hy_md_create_verified(simulation->dev, system, md, err));
+    HY_TRY(hy_md_create_verified(simulation->dev, NULL, system, md, err));
     HY_TRY(hy_simulation_hear_warnings(simulation, *md, err));
     HY_TRY(hy_attach_outside_forces(simulation, *md, err));
     HY_TRY(hy_md_save(simulation->md, &simulation->state, err));

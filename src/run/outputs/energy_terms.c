@@ -45,8 +45,8 @@ static void add(hy_energy_terms *terms, const double *source, const char *unit, 
 
 static void add_registered(hy_energy_terms *terms, const hy_term *term)
 {
-    add(terms, term->value ? term->value : &terms->measured.term[term->sum], term->unit, "%s",
-        term->name);
+    terms->registered[terms->count] = (int)(term - terms->info->registry->terms);
+    add(terms, term->value ? NULL : &terms->measured.term[term->sum], term->unit, "%s", term->name);
 }
 
 /* Those of one place, in the order of their registration. */
@@ -212,5 +212,7 @@ void hy_energy_terms_set(hy_energy_terms *terms, const hy_md_energies *energies)
     terms->pv = hy_pv_of(energies, terms->system->protocol.barostat.pressure);
     terms->enthalpy = terms->total + terms->pv;
     for (int i = 0; i < terms->count; i++)
-        terms->value[i] = *terms->source[i];
+        terms->value[i] = terms->source[i]
+                              ? *terms->source[i]
+                              : *terms->info->registry->terms[terms->registered[i]].value;
 }

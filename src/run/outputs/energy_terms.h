@@ -19,7 +19,9 @@ typedef struct {
     int main_count;
 
     char name[HY_MAX_ENERGY_TERMS][128];
-    const double *source[HY_MAX_ENERGY_TERMS]; /* Into what follows. */
+    const double *source[HY_MAX_ENERGY_TERMS]; /* Into what follows; or NULL, */
+    int registered[HY_MAX_ENERGY_TERMS]; /* for this term of the registry, whose module may be made
+                                            again. */
     hy_md_energies measured;
     double total, pressure, volume, density, pv, enthalpy, surface_tension;
 

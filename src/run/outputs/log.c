@@ -1,5 +1,6 @@
 #include "run/outputs/log.h"
 
+#include "run/outputs/domains.h"
 #include "run/tuning.h"
 
 #include "base/alloc.h"
@@ -140,6 +141,7 @@ void hy_log_start(hy_run *run)
     describe_start(run);
     if (run->system->origin.parameters)
         fprintf(log, "\n%s\n", run->system->origin.parameters);
+    hy_log_domains(run);
     describe_system(run);
     fprintf(log, "\nStarted mdrun on rank 0 %s\n\n", hy_date_now().text);
 }
@@ -236,6 +238,7 @@ void hy_log_failure(hy_run *run, const hy_error *err)
 
 void hy_log_start_timing(hy_run *run, int64_t step)
 {
+    hy_count_domains_anew(run);
     run->stopwatch = (hy_stopwatch){
         .step = step, .wall = hy_seconds(), .cpu = hy_clock_seconds(CLOCK_PROCESS_CPUTIME_ID)};
 }
@@ -290,6 +293,7 @@ void hy_log_finish(hy_run *run, int64_t steps, double step_length)
 {
     if (run->options->profile)
         print_profile(run, steps);
+    hy_log_domain_counts(run, hy_seconds() - run->stopwatch.wall);
     print_times(run, steps, step_length);
     fprintf(log_of(run), "Finished mdrun on rank 0 %s\n", hy_date_now().text);
 }

@@ -25,6 +25,8 @@ struct hy_plumed {
     int count;
     int32_t *atoms;
     int needs_potential;
+    bool is_prepared; /* For this step, which it has not yet computed: */
+    int64_t prepared_step;
 
     double bias;
     int stop_flag; /* PLUMED sets it. */
@@ -203,10 +205,8 @@ hy_status hy_plumed_finish(hy_run *run, hy_error *err)
     return close_kernel(run->plumed, err);
 }
 
-/* PLUMED does not tell whether it acts at a step: with no atoms, it may still need the box. */
-static hy_status request(void *context, int64_t step, hy_host_request *request, hy_error *err)
+static hy_status prepare(hy_plumed *p, int64_t step, hy_error *err)
 {
-    hy_plumed *p = context;
     hy_plumed_kernel *kernel = &p->kernel;
     const int *atoms = NULL;
 
@@ -225,6 +225,19 @@ static hy_status request(void *context, int64_t step, hy_host_request *request, 
     hy_plumed_command(kernel, "setCharges", p->charge);
     hy_plumed_command(kernel, "setForces", p->f);
     hy_plumed_command(kernel, "setVirial", p->virial);
+    p->is_prepared = true;
+    p->prepared_step = step;
+    return HY_OK;
+}
+
+/* PLUMED does not tell whether it acts at a step: with no atoms, it may still need the box. Domains
+ * ask again after a new division, and PLUMED's neighbour lists would then give another answer. */
+static hy_status request(void *context, int64_t step, hy_host_request *request, hy_error *err)
+{
+    hy_plumed *p = context;
+
+    if (!p->is_prepared || p->prepared_step != step)
+        HY_TRY(prepare(p, step, err));
     *request = (hy_host_request){true, p->count, p->atoms, p->needs_potential};
     return HY_OK;
 }
@@ -302,6 +315,7 @@ static hy_status compute(void *context, hy_host_frame *frame, hy_error *err)
 {
     hy_plumed *p = context;
 
+    p->is_prepared = false;
     HY_TRY(calculate(p, frame, err));
     if (frame->is_step || hy_run_is_rerun(p->run))
         HY_TRY(update(p, frame->step, err));

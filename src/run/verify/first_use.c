@@ -28,15 +28,17 @@ static hy_status distrust(const hy_device_info *info, const hy_error *cause, hy_
 }
 
 /* A comparison uses *md up, so that is made anew. */
-static hy_status verify(hy_device *dev, const hy_system *system, hy_md **md, hy_error *err)
+static hy_status verify(hy_device *dev, const hy_system *system, bool is_split, hy_md **md,
+                        hy_error *err)
 {
     const hy_cache_key kernels = hy_kernel_set_of(dev);
+    const bool takes_sample = is_split || is_too_large(system);
     hy_agreement agreement = {0};
     hy_error cause;
 
     if (hy_kernel_set_is_trusted(&kernels))
         return HY_OK;
-    const hy_status status = is_too_large(system)
+    const hy_status status = takes_sample
                                  ? hy_compare_sample_with_cpu(dev, true, &agreement, &cause)
                                  : hy_compare_with_cpu(*md, system, &agreement, &cause);
 
@@ -45,20 +47,21 @@ static hy_status verify(hy_device *dev, const hy_system *system, hy_md **md, hy_
                                   : hy_fail(err, status, "%s", cause.message);
     if (agreement.compared)
         hy_kernel_set_trust(&kernels);
-    if (is_too_large(system))
+    if (takes_sample)
         return HY_OK;
     hy_md_destroy(*md);
     return hy_md_create(dev, system, md, err);
 }
 
-hy_status hy_md_create_verified(hy_device *dev, const hy_system *system, hy_md **out, hy_error *err)
+hy_status hy_md_create_verified(hy_device *dev, hy_crew *crew, const hy_system *system, hy_md **out,
+                                hy_error *err)
 {
     const char *wanted = getenv("HALYARD_CHECK_FORCES");
 
-    HY_TRY(hy_md_create(dev, system, out, err));
+    HY_TRY(hy_md_create_split(dev, crew, system, out, err));
     if (hy_device_describe(dev)->backend == HY_BACKEND_HOST || (wanted && strcmp(wanted, "0") == 0))
         return HY_OK;
-    const hy_status status = verify(dev, system, out, err);
+    const hy_status status = verify(dev, system, crew != NULL, out, err);
 
     if (status != HY_OK) {
         hy_md_destroy(*out);

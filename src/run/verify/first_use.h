@@ -5,7 +5,7 @@
 #include "md/engine/md.h"
 
 /* As hy_md_create, and the simulation is the same whether or not there was a comparison. */
-hy_status hy_md_create_verified(hy_device *dev, const hy_system *system, hy_md **out,
+hy_status hy_md_create_verified(hy_device *dev, hy_crew *crew, const hy_system *system, hy_md **out,
                                 hy_error *err);
 
 #endif

@@ -437,6 +437,7 @@ const hy_module hy_awh_module = {
     .mts_group = HY_MTS_PULL,
     .unsupported = unsupported,
     .unsupported_with = unsupported_with,
+    .with_domains = HY_ON_LEADER,
     .is_used = is_used,
     .init = init,
     .release = release,

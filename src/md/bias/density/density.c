@@ -288,6 +288,7 @@ const hy_module hy_density_module = {
     .follows_ids = true,
     .unsupported = unsupported,
     .unsupported_with = unsupported_with,
+    .with_domains = HY_ON_LEADER,
     .is_used = is_used,
     .init = init,
     .release = release,

@@ -249,6 +249,7 @@ const hy_module hy_essential_module = {
     .series = {&hy_essential_series},
     .unsupported = unsupported,
     .unsupported_with = unsupported_with,
+    .with_domains = HY_ON_LEADER,
     .is_used = is_used,
     .init = init,
     .release = release,

@@ -209,6 +209,7 @@ const hy_module hy_pull_module = {
     .series = {&hy_pull_position_series, &hy_pull_force_series},
     .unsupported = unsupported,
     .unsupported_with = unsupported_with,
+    .with_domains = HY_ON_LEADER,
     .is_used = is_used,
     .init = init,
     .release = release,

@@ -213,6 +213,7 @@ const hy_module hy_rotation_module = {
     .series = {&hy_rotation_series, &hy_rotation_angle_series, &hy_rotation_slab_series,
                &hy_rotation_torque_series},
     .unsupported = unsupported,
+    .with_domains = HY_ON_LEADER,
     .is_used = is_used,
     .init = init,
     .release = release,

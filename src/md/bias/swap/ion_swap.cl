@@ -40,7 +40,7 @@ HY_INLINE int locate(const cell *c, hy_species species, int m)
     return found.compartment;
 }
 
-HY_INLINE bool is_in_channel(const cell *c, hy_channel channel, hy_vec3 centre, hy_vec3 x)
+HY_INLINE bool is_in_channel(const cell *c, hy_swap_cylinder channel, hy_vec3 centre, hy_vec3 x)
 {
     const hy_vec3 d = hy_separation(c->box, x, centre);
     const float along = hy_component(d, c->s.axis);

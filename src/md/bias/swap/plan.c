@@ -35,7 +35,7 @@ hy_swap_settings hy_swap_settings_of(const hy_system *system)
 
         s.bulk_offset[c] = (float)swap->bulk_offset[c];
         s.channel[c] =
-            (hy_channel){(float)channel->radius, (float)channel->up, (float)channel->down};
+            (hy_swap_cylinder){(float)channel->radius, (float)channel->up, (float)channel->down};
         s.split_end[c] = c * s.split_end[0] + swap->groups[c].atom_count;
     }
     for (int kind = 0; kind < s.kinds; kind++) {

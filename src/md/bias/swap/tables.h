@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     float radius, up, down;
-} hy_channel;
+} hy_swap_cylinder;
 
 typedef struct {
     int32_t axis;
@@ -23,7 +23,7 @@ typedef struct {
     int32_t interval, averaged;
     float threshold;
     float bulk_offset[2];
-    hy_channel channel[2];
+    hy_swap_cylinder channel[2];
     int32_t split_end[2]; /* Of each split group, among the atoms of both. */
     int32_t module;
 } hy_swap_settings;

@@ -1,5 +1,6 @@
 /* Single evaluations of the energy, and the steps of the minimisers. */
 #include "base/alloc.h"
+#include "md/engine/domains/domains.h"
 #include "md/engine/simulation.h"
 
 #include <math.h>
@@ -11,65 +12,101 @@ enum { GROUP = 256, ATOMS_PER_ITEM = 8 };
 static const double growth = 1.2;    /* Of the step, after a trial that is accepted. */
 static const double shrinkage = 0.5; /* And after one that is not. */
 
-static hy_status queue_force_norms(hy_md *md, hy_float4_buffer forces, hy_error *err)
+static void queue_force_norms(hy_md *md, hy_kernel *kernel, hy_float4_buffer forces)
 {
     const hy_atoms *a = &md->atoms;
     const hy_grid grid = hy_grid_for(a->dev, HY_CEIL_DIV(a->layout.atoms, ATOMS_PER_ITEM), GROUP);
-    hy_kernel *kernel = NULL;
 
-    HY_TRY(hy_kernel_get(a->dev, &hy_source_per_atom, "hy_measure_forces", NULL, &kernel, err));
-    for (int pass = 0; pass < 2; pass++)
+    for (int pass = 0; pass < 2; pass++) {
+        if (pass == 1 && md->domains)
+            hy_share(&md->domains->largest_force, md->streams.main);
         HY_LAUNCH(md->streams.main, kernel, grid, HY_INT(a->layout.atoms), HY_INT(pass),
                   HY_BUF(forces), HY_BUF(md->coupling.groups), HY_BUF(md->atoms.progress),
                   HY_BUF(a->sums));
+    }
+}
+
+/* With flags[0]. If it is a minimiser's trial, which `choice` says, the forces are projected and
+ * are not kept yet. Virtual sites are placed first if it is `with_x`. */
+hy_status hy_task_evaluate(hy_md *md, const hy_task *task, hy_error *err)
+{
+    const int flags = task->flags[0];
+    const hy_step step = hy_describe_step(md, flags, 0);
+    const hy_float4_buffer forces = task->choice ? md->minimiser.trial_forces : md->kept_forces;
+    hy_stream *stream = md->streams.main;
+    hy_kernel *measure = NULL;
+    hy_status status =
+        hy_kernel_get(md->dev, &hy_source_per_atom, "hy_measure_forces", NULL, &measure, err);
+
+    HY_TRY(md->domains ? hy_comm_agree(md->domains->own.comm, status, err) : status);
+    if (task->with_x)
+        hy_vsites_construct(md->vsites, stream);
+    hy_queue_forces(md, flags, 0);
+    hy_queue_force_notices(md, 0);
+    hy_mover_copy_forces(md->mover, stream, forces, true);
+    if (task->choice)
+        hy_mover_project_forces(md->mover, stream, forces);
+    queue_force_norms(md, measure, forces);
+    hy_mover_measure_constraints(md->mover, stream, 0);
+    hy_modules_queue(&md->modules, HY_PHASE_RECORD, &step);
+    hy_coupling_after_move(&md->coupling, stream, flags, 0);
+    return HY_OK;
+}
+
+/* Until the lists have room, or domains need a new division. */
+static hy_status try_to_evaluate(hy_md *md, bool is_trial, hy_error *err)
+{
+    hy_task task = {
+        HY_TASK_EVALUATE, .choice = is_trial, .with_x = true,
+        .flags = {HY_STEP_EVALUATION | HY_STEP_SEARCH | HY_STEP_ENERGIES | HY_STEP_PRESSURE}};
+
+    hy_host_forget(&md->host);
+    if (hy_host_prepare(md, md->step, 0, false))
+        task.flags[0] |= HY_STEP_TELL_POTENTIAL;
+    md->host.is_rehearsal =
+        (task.flags[0] & HY_STEP_TELL_POTENTIAL) || (md->domains && md->host.count > 0);
+    for (bool again = true; again && !hy_is_outgrown(md->domains); task.with_x = false) {
+        bool overflowed = false;
+
+        hy_begin_batch(md);
+        HY_TRY(hy_do(md, task, err));
+        HY_TRY(hy_end_batch(md, 1, &overflowed, err));
+        (void)hy_note_outgrown(md);
+        again = overflowed || md->host.is_rehearsal;
+        md->host.is_rehearsal &= overflowed;
+    }
     return HY_OK;
 }
 
 /* Energies and forces are infinite where they cannot be represented. */
-static hy_status evaluate(hy_md *md, hy_float4_buffer forces, bool project,
-                          hy_md_energies *energies, hy_error *err)
+static hy_status evaluate(hy_md *md, bool is_trial, hy_md_energies *energies, hy_error *err)
 {
-    const int flags = HY_STEP_EVALUATION | HY_STEP_SEARCH | HY_STEP_ENERGIES | HY_STEP_PRESSURE;
-    const hy_step step = hy_describe_step(md, flags, 0);
-    const hy_progress *progress = &md->progress[1];
-    hy_stream *stream = md->streams.main;
-
-    hy_vsites_construct(md->vsites, stream);
-    hy_host_forget(&md->host);
-    md->host.is_rehearsal = hy_host_prepare(md, md->step, 0, false);
-    for (bool again = true; again;) {
-        bool overflowed = false;
-
-        hy_begin_batch(md);
-        hy_queue_forces(md, flags, 0);
-        hy_queue_force_notices(md, 0);
-        hy_mover_copy_forces(md->mover, stream, forces, true);
-        if (project)
-            hy_mover_project_forces(md->mover, stream, forces);
-        HY_TRY(queue_force_norms(md, forces, err));
-        hy_mover_measure_constraints(md->mover, stream, 0);
-        hy_modules_queue(&md->modules, HY_PHASE_RECORD, &step);
-        hy_coupling_after_move(&md->coupling, stream, flags, 0);
-        HY_TRY(hy_end_batch(md, 1, &overflowed, err));
-        again = overflowed || md->host.is_rehearsal;
-        md->host.is_rehearsal &= overflowed;
+    HY_TRY(try_to_evaluate(md, is_trial, err));
+    while (hy_is_outgrown(md->domains)) {
+        HY_TRY(hy_divide_anew(md, NULL, err));
+        HY_TRY(try_to_evaluate(md, is_trial, err));
     }
+
+    const hy_progress *progress = &md->progress[1];
+
+    if (md->domains)
+        md->domains->outgrown.times = 0;
     HY_TRY(hy_host_take_failure(&md->host, err));
-    HY_TRY(hy_modules_explain_failure(&md->modules, progress, err));
+    HY_TRY(hy_explain_module_failure(md, err));
     HY_TRY(hy_deliver_notices(md, md->step, md->step + 1, false, err));
     *energies = md->records[0];
     hy_modules_select(&md->modules, 0, energies);
     energies->largest_force = hy_bits_float(progress->largest_force);
     energies->largest_force_atom = progress->largest_force_atom;
     energies->rms_force =
-        1e-3 * energies->largest_force * sqrt(energies->rms_force / md->atoms.layout.atoms);
+        1e-3 * energies->largest_force * sqrt(energies->rms_force / md->plan.atoms);
     return HY_OK;
 }
 
 /* To a minimiser, a point that it could not leave again is infinitely high. */
 static hy_status evaluate_trial(hy_md *md, hy_md_energies *energies, hy_error *err)
 {
-    HY_TRY(evaluate(md, md->minimiser.trial_forces, true, energies, err));
+    HY_TRY(evaluate(md, true, energies, err));
     if (!isfinite(energies->largest_force) || md->progress[1].failed_after != HY_NO_FAILURE)
         energies->potential = INFINITY;
     return HY_OK;
@@ -77,7 +114,7 @@ static hy_status evaluate_trial(hy_md *md, hy_md_energies *energies, hy_error *e
 
 static hy_status refuse_overlap(const hy_md *md, const hy_md_energies *energies, hy_error *err)
 {
-    const hy_atom_info info = hy_topology_atom(&md->system->topology, energies->largest_force_atom);
+    const hy_atom_info info = hy_topology_atom(&md->whole->topology, energies->largest_force_atom);
 
     if (isfinite(energies->potential))
         return HY_OK;
@@ -92,7 +129,7 @@ static hy_status refuse_overlap(const hy_md *md, const hy_md_energies *energies,
 hy_status hy_md_evaluate(hy_md *md, hy_md_energies *energies, hy_error *err)
 {
     hy_start_here(md); /* As the search renews the lists. */
-    return evaluate(md, md->kept_forces, false, energies, err);
+    return evaluate(md, false, energies, err);
 }
 
 const char *hy_minimiser_unsupported(const hy_system *system)
@@ -111,25 +148,43 @@ void hy_minimiser_release(hy_minimiser *m)
     m->direction = NULL;
 }
 
+/* By `value` times the hy_mem in `data`; without one, times the kept forces. */
+hy_status hy_task_displace(hy_md *md, const hy_task *task, hy_error *err)
+{
+    const hy_float4_buffer direction = {task->data ? task->data : md->kept_forces.mem};
+
+    (void)err;
+    hy_mover_displace(md->mover, md->streams.main, (float)task->value, direction);
+    return HY_OK;
+}
+
+hy_status hy_task_keep_trial(hy_md *md, const hy_task *task, hy_error *err)
+{
+    (void)task, (void)err;
+    HY_COPY_ASYNC(md->streams.main, &md->kept_forces, &md->minimiser.trial_forces,
+                  md->atoms.layout.atoms);
+    return HY_OK;
+}
+
 hy_status hy_try_move(hy_md *md, double scale, hy_float4_buffer direction, hy_md_energies *energies,
                       hy_error *err)
 {
     hy_snapshot_return(md);
     if (scale != 0)
-        hy_mover_displace(md->mover, md->streams.main, (float)scale, direction);
+        hy_queue(md, (hy_task){.kind = HY_TASK_DISPLACE, .value = scale, .data = direction.mem});
     return evaluate_trial(md, energies, err);
 }
 
 static hy_status begin(hy_md *md, hy_md_energies *energies, hy_error *err)
 {
-    const hy_system *system = md->system;
+    const hy_system *system = md->whole;
     hy_minimiser *m = &md->minimiser;
 
-    hy_minimiser_release(m);
-    *m = (hy_minimiser){.step_size = system->protocol.minimiser.first_step,
+    hy_direction_destroy(m->direction);
+    *m = (hy_minimiser){.trial_forces = m->trial_forces,
+                        .step_size = system->protocol.minimiser.first_step,
                         .lowest_potential = INFINITY,
                         .lowest_force = INFINITY};
-    HY_TRY(HY_ALLOC(md->atoms.dev, &m->trial_forces, md->atoms.layout.atoms, err));
     HY_TRY(evaluate_trial(md, energies, err));
     HY_TRY(refuse_overlap(md, energies, err));
     if (system->protocol.integrator == HY_INTEGRATOR_STEEP)
@@ -153,9 +208,8 @@ static hy_status descend(hy_md *md, hy_md_energies *energies, bool *lower, hy_er
 hy_status hy_md_minimise(hy_md *md, hy_md_energies *energies, hy_minimise_outcome *outcome,
                          hy_error *err)
 {
-    const hy_system *system = md->system;
+    const hy_system *system = md->whole;
     hy_minimiser *m = &md->minimiser;
-    hy_stream *stream = md->streams.main;
     bool accepted = true;
 
     if (!hy_is_minimiser(system))
@@ -170,7 +224,7 @@ hy_status hy_md_minimise(hy_md *md, hy_md_energies *energies, hy_minimise_outcom
     if (accepted) {
         m->potential = energies->potential;
         m->largest_force = energies->largest_force;
-        HY_COPY_ASYNC(stream, &md->kept_forces, &m->trial_forces, md->atoms.layout.atoms);
+        hy_queue(md, (hy_task){.kind = HY_TASK_KEEP_TRIAL});
         hy_snapshot_take(md);
         *outcome = energies->largest_force < system->protocol.minimiser.tolerance
                        ? HY_MINIMISE_CONVERGED
@@ -180,5 +234,5 @@ hy_status hy_md_minimise(hy_md *md, hy_md_energies *energies, hy_minimise_outcom
         *outcome = m->direction || m->step_size < HY_SHORTEST_TRIAL ? HY_MINIMISE_STALLED
                                                                     : HY_MINIMISE_REJECTED;
     }
-    return hy_stream_status(stream, err);
+    return hy_stream_status(md->streams.main, err);
 }

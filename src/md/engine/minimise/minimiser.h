@@ -3,8 +3,8 @@
 #ifndef HY_MD_MINIMISER_H
 #define HY_MD_MINIMISER_H
 
-#include "md/engine/md.h"
 #include "md/engine/minimise/direction.h"
+#include "md/engine/tasks.h"
 
 #define HY_SHORTEST_TRIAL 1e-6 /* nm; a shorter move is lost in single precision. */
 
@@ -28,6 +28,8 @@ const char *hy_minimiser_unsupported(const hy_system *system);
 /* Evaluates the accepted positions plus `scale` times a direction, constrained. */
 hy_status hy_try_move(hy_md *md, double scale, hy_float4_buffer direction, hy_md_energies *energies,
                       hy_error *err);
+
+hy_task_fn hy_task_evaluate, hy_task_displace, hy_task_keep_trial;
 
 /* One step of conjugate gradients or L-BFGS. If it finds a lower point, that was the last trial. */
 hy_status hy_search_line(hy_md *md, hy_md_energies *energies, bool *found, hy_error *err);

@@ -87,6 +87,13 @@ static int join_copies(const hy_system *system, hy_distance_restraint *restraint
     return kept;
 }
 
+static const char *unsupported_with_domains(const hy_system *system)
+{
+    return system->hamiltonian.distances.other_simulations > 0
+               ? "distance restraints that are averaged over -multidir"
+               : NULL;
+}
+
 static bool is_used(const hy_system *system)
 {
     return hy_topology_count(&system->topology, HY_F_DISTANCE_RESTRAINTS) > 0;
@@ -246,6 +253,8 @@ const hy_module hy_distances_module = {
     .size = sizeof(hy_distances),
     .interactions.has[HY_F_DISTANCE_RESTRAINTS] = true,
     .unsupported = unsupported,
+    .with_domains = HY_ON_LEADER,
+    .unsupported_with_domains = unsupported_with_domains,
     .is_used = is_used,
     .init = init,
     .release = release,

@@ -41,6 +41,11 @@ static const char *unsupported(const hy_system *system)
     return NULL;
 }
 
+static const char *unsupported_with_domains(const hy_system *system)
+{
+    return atom_groups(system) > 1 ? "energygrps" : NULL;
+}
+
 static hy_group_pair listed_pair(const hy_topology *top, const hy_pair_model *model,
                                  const int *entry)
 {
@@ -275,7 +280,9 @@ const hy_module hy_energy_groups_module = {
     .suits_insertion = true,
     .size = sizeof(hy_energy_groups),
     .follows_ids = true,
+    .with_domains = HY_ON_LEADER,
     .unsupported = unsupported,
+    .unsupported_with_domains = unsupported_with_domains,
     .is_used = is_used,
     .init = init,
     .release = release,

@@ -20,6 +20,7 @@ typedef struct {
     hy_kernel *kernel;
 } field_energy;
 
+/* Empty blocks count, so that every domain has the answer for the whole system. */
 static bool has_ions(const hy_system *system)
 {
     const double neutral = 1e-4; /* e; far above the rounding of a topology's charges. */
@@ -33,7 +34,7 @@ static bool has_ions(const hy_system *system)
             charge += molecule->atoms[i].charge;
             charge_b += hy_has_free_energy(system) ? molecule->atoms[i].charge_b : 0;
         }
-        if (b->molecule_count > 0 && fmax(fabs(charge), fabs(charge_b)) > neutral)
+        if (fmax(fabs(charge), fabs(charge_b)) > neutral)
             return true;
     }
     return false;
@@ -120,6 +121,7 @@ const hy_module hy_field_energy_module = {
     .name = "energy in an electric field",
     .size = sizeof(field_energy),
     .follows_ids = true,
+    .with_domains = HY_ON_EACH_DOMAIN,
     .is_used = is_used,
     .init = init,
     .release = release,

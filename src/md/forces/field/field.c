@@ -135,6 +135,7 @@ const hy_module hy_field_module = {
     .size = sizeof(hy_field),
     .follows_ids = true,
     .series = {&table},
+    .with_domains = HY_ON_EACH_DOMAIN,
     .is_used = is_used,
     .init = init,
     .release = release,

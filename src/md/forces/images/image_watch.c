@@ -11,6 +11,7 @@ enum { GROUP_SIZE = 128 };
 
 typedef struct {
     const hy_system *system;
+    const int32_t *id_of; /* As in hy_setup. */
     hy_atoms *atoms;
     int index; /* Of the module. */
     hy_long_links found;
@@ -39,7 +40,8 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
     hy_device *dev = setup->atoms->dev;
     hy_image_watch *w = self;
 
-    *w = (hy_image_watch){.system = system, .atoms = setup->atoms, .index = setup->index};
+    *w = (hy_image_watch){
+        .system = system, .id_of = setup->id_of, .atoms = setup->atoms, .index = setup->index};
     HY_TRY(hy_find_long_links(&system->topology, box, system->start.x, safe_length(system, box),
                               &w->found, err));
     if (w->found.count == 0)
@@ -71,7 +73,8 @@ static hy_status explain_failure(const void *self, int n, int age, hy_error *err
         "atoms %d (%s in residue %s %d) and %d (%s in residue %s %d) of %s span half the "
         "box or more, so the topology's %s would join the wrong periodic images. Use a "
         "larger box%s",
-        link.from + 1, a.atom->name, a.residue_name, a.residue_number, link.to + 1, b.atom->name,
+        (w->id_of ? w->id_of[link.from] : link.from) + 1, a.atom->name, a.residue_name,
+        a.residue_number, (w->id_of ? w->id_of[link.to] : link.to) + 1, b.atom->name,
         b.residue_name, b.residue_number, a.molecule_type->name,
         hy_interactions[w->found.kinds[n]].name,
         w->found.kinds[n] == HY_F_LJC_PAIRS_NB ? ", or couple-intramol = yes" : "");
@@ -129,6 +132,7 @@ const hy_module hy_image_watch_module = {
     .suits_insertion = true,
     .size = sizeof(hy_image_watch),
     .follows_ids = true,
+    .with_domains = HY_ON_EACH_DOMAIN,
     .is_used = is_used,
     .init = init,
     .release = release,

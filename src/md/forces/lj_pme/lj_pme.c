@@ -119,7 +119,7 @@ static bool one_sigma(const hy_pair_model *model, const hy_system *system, doubl
 static hy_status upload_weights(hy_lj_pme *lj, const hy_pair_model *model, const hy_system *system,
                                 double *largest, hy_error *err)
 {
-    const double length = hy_lj_pme_length(model, system);
+    const double length = model->whole.lj_length;
     const int meshes = one_sigma(model, system, length) ? 1 : MESHES;
     float *weights = NULL;
 
@@ -214,6 +214,7 @@ const hy_module hy_lj_pme_module = {
     .follows_ids = true,
     .mts_group = HY_MTS_LONGRANGE_NONBONDED,
     .unsupported = unsupported,
+    .with_domains = HY_ON_EACH_DOMAIN,
     .is_used = is_used,
     .init = init,
     .release = release,

@@ -135,6 +135,13 @@ static hy_status set_up_frame(hy_orientation *o, const hy_system *system, hy_err
     return status;
 }
 
+static const char *unsupported_with_domains(const hy_system *system)
+{
+    return system->hamiltonian.orientations.other_simulations > 0
+               ? "orientation restraints that are averaged over -multidir"
+               : NULL;
+}
+
 static bool is_used(const hy_system *system)
 {
     return hy_topology_count(&system->topology, HY_F_ORIENTATION_RESTRAINTS) > 0;
@@ -295,6 +302,8 @@ const hy_module hy_orientation_module = {
     .size = sizeof(hy_orientation),
     .interactions.has[HY_F_ORIENTATION_RESTRAINTS] = true,
     .unsupported = unsupported,
+    .with_domains = HY_ON_LEADER,
+    .unsupported_with_domains = unsupported_with_domains,
     .is_used = is_used,
     .init = init,
     .release = release,

@@ -1,6 +1,7 @@
 #include "md/forces/pairs/far_pairs.h"
 
 #include "base/alloc.h"
+#include "md/forces/pairs/exclusions.h"
 #include "md/forces/pairs/tethers.h"
 
 #include <math.h>
@@ -88,8 +89,12 @@ hy_status hy_far_pairs_init(hy_far_pairs *far, const hy_topology *top, const hy_
     HY_TRY(HY_NEW(&candidates, model->first_excluded[model->atoms], err));
     for (int b = 0; b < top->block_count && isfinite(cutoff) && status == HY_OK; b++)
         status = add_candidates(far, top, &top->blocks[b], cutoff, candidates, err);
+    far->home_candidates = far->rule.candidates;
+    far->rule.candidates += isfinite(cutoff) ? hy_guest_exclusion_count(atoms->domain) : 0;
     if (status == HY_OK)
-        status = HY_ALLOC_FROM(atoms->dev, &far->candidates, candidates, far->rule.candidates, err);
+        status = HY_ALLOC(atoms->dev, &far->candidates, far->rule.candidates, err);
+    if (status == HY_OK)
+        status = HY_UPLOAD(&far->candidates, candidates, far->home_candidates, err);
     free(candidates);
     return status == HY_OK ? make_room(far, err) : status;
 }

@@ -39,6 +39,10 @@ HY_KERNEL void hy_far_pair_forces(hy_pair_potential p, hy_layout layout, int typ
 
     HY_FOR_EACH(i, count->listed) {
         const hy_int2 pair = list[i];
+
+        if (pair.x >= layout.atoms) /* Guests; their home computes it. */
+            continue;
+
         const hy_vec3 d = hy_separation(*box, hy_xyz(x[pair.x]), hy_xyz(x[pair.y]));
         const float qq = p.coulomb_factor * x[pair.x].w * x[pair.y].w;
         const hy_pair_result coulomb = hy_excluded_coulomb(&p, terms, hy_norm2(d));

@@ -16,6 +16,7 @@ typedef struct {
     hy_atoms *atoms;
     const hy_pair_model *model;
     hy_far_rule rule;
+    int home_candidates; /* Room for those of a domain's guests follows, which are only skipped. */
     HY_BUFFER(hy_int2) candidates; /* See far_list.h. */
     HY_BUFFER(hy_int2) list;       /* [rule.room] The two atoms, in no fixed order. */
     HY_BUFFER(hy_far_count) count;

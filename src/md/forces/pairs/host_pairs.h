@@ -2,8 +2,7 @@
 #ifndef HY_MD_HOST_PAIRS_H
 #define HY_MD_HOST_PAIRS_H
 
-#include "md/domain/atoms.h"
-#include "md/forces/pairs/model.h"
+#include "md/forces/pairs/exclusions.h"
 
 typedef struct hy_host_pairs hy_host_pairs;
 
@@ -16,9 +15,9 @@ typedef struct {
 
 hy_pair_shape hy_host_pairs_shape(void);
 
-/* `model` and `atoms` must outlive it. */
-hy_status hy_host_pairs_create(const hy_pair_model *model, hy_atoms *atoms, hy_host_pairs **out,
-                               hy_error *err);
+/* The first three must outlive it. */
+hy_status hy_host_pairs_create(const hy_pair_model *model, hy_atoms *atoms,
+                               const hy_exclusions *exclusions, hy_host_pairs **out, hy_error *err);
 void hy_host_pairs_destroy(hy_host_pairs *pairs);
 
 /* Builds the lists from freshly sorted atoms, out to their list_radii. */
@@ -28,6 +27,9 @@ hy_status hy_host_pairs_skip(hy_host_pairs *pairs, hy_int2 *far_list, int count,
 
 /* Reads sorted_x and the images; adds to the forces, the virial, HY_TERM_LJ and HY_TERM_COULOMB. */
 void hy_host_pairs_compute(hy_host_pairs *pairs, hy_quantities quantities);
+
+/* Sets each cluster's element to the number of pairs that it computes, or the like. */
+void hy_host_pairs_count_work(const hy_host_pairs *pairs, float *of_cluster);
 
 /* See hy_pairs_add_group_energies. */
 hy_status hy_host_pairs_prepare_group_energies(hy_host_pairs *pairs, hy_error *err);

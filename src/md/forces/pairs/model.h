@@ -7,6 +7,11 @@
 #include "md/forces/pme/pme.h"
 #include "system/system.h"
 
+typedef struct {
+    double lj_fraction; /* hy_lj_fraction, as the pair loops see it. */
+    double lj_length;   /* hy_lj_pme_length */
+} hy_pair_means;
+
 typedef struct hy_pair_model {
     hy_pair_potential potential;
     double ewald_beta;  /* 1/nm; 0 without Ewald */
@@ -18,9 +23,10 @@ typedef struct hy_pair_model {
     /* Atoms with equal parameters share a type. Type 0 has no Lennard-Jones interactions. */
     int32_t *type; /* [atoms] */
     int types;
-    hy_float2 *lj;  /* [types][types] 6 c6, 12 c12 */
-    float *lj_grid; /* [types][types] the c6 of LJ-PME's mesh; NULL without that */
-    double lj_beta; /* 1/nm; 0 without it */
+    hy_pair_means whole; /* Over all domains; the engine sets them. */
+    hy_float2 *lj;       /* [types][types] 6 c6, 12 c12 */
+    float *lj_grid;      /* [types][types] the c6 of LJ-PME's mesh; NULL without that */
+    double lj_beta;      /* 1/nm; 0 without it */
 
     /* Atom i excludes excluded[first_excluded[i]] up to first_excluded[i + 1]. The relation is
      * symmetric, and omits i itself. */

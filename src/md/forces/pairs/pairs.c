@@ -9,6 +9,8 @@ struct hy_pairs {
     hy_sort *sort;
     hy_survey *survey;
     hy_far_pairs far;
+    hy_exclusions exclusions;
+    hy_halo *halo;     /* NULL without domains. */
     hy_gpu_pairs *gpu; /* One of these two. */
     hy_host_pairs *host;
     hy_error host_failure; /* Of a search, kept until hy_pairs_verify. */
@@ -19,11 +21,12 @@ static hy_status set_up(hy_pairs *pairs, const hy_topology *top, const hy_pair_m
                         hy_error *err)
 {
     HY_TRY(hy_sort_create(model, atoms, &pairs->sort, err));
+    HY_TRY(hy_exclusions_init(&pairs->exclusions, model, atoms, err));
     HY_TRY(hy_far_pairs_init(&pairs->far, top, model, atoms, err));
     HY_TRY(hy_survey_create(plan, sources, &pairs->far, &pairs->survey, err));
     if (hy_device_describe(atoms->dev)->backend == HY_BACKEND_HOST)
-        return hy_host_pairs_create(model, atoms, &pairs->host, err);
-    return hy_gpu_pairs_create(model, atoms, &pairs->far, &pairs->gpu, err);
+        return hy_host_pairs_create(model, atoms, &pairs->exclusions, &pairs->host, err);
+    return hy_gpu_pairs_create(model, atoms, &pairs->exclusions, &pairs->far, &pairs->gpu, err);
 }
 
 hy_status hy_pairs_create(const hy_topology *top, const hy_pair_model *model,
@@ -45,6 +48,8 @@ void hy_pairs_destroy(hy_pairs *pairs)
 {
     if (!pairs)
         return;
+    hy_halo_destroy(pairs->halo);
+    hy_exclusions_release(&pairs->exclusions);
     hy_sort_destroy(pairs->sort);
     hy_survey_destroy(pairs->survey);
     hy_far_pairs_release(&pairs->far);
@@ -53,8 +58,22 @@ void hy_pairs_destroy(hy_pairs *pairs)
     free(pairs);
 }
 
+hy_status hy_pairs_add_halo(hy_pairs *pairs, const hy_system *system, hy_error *err)
+{
+    const hy_guest_tables tables = {hy_sort_types(pairs->sort), &pairs->exclusions, &pairs->far};
+
+    return hy_halo_create(system, tables, &pairs->halo, err);
+}
+
+hy_halo *hy_pairs_halo(const hy_pairs *pairs)
+{
+    return pairs->halo;
+}
+
 void hy_pairs_sort(hy_pairs *pairs, hy_stream *stream)
 {
+    if (pairs->halo)
+        hy_halo_choose_guests(pairs->halo, stream);
     hy_sort_run(pairs->sort, stream);
     hy_survey_run(pairs->survey, stream);
 }
@@ -113,6 +132,35 @@ hy_status hy_pairs_verify(hy_pairs *pairs, hy_stream *stream, bool *overflowed, 
                       : hy_stream_wait(stream, err));
     HY_TRY(hy_far_pairs_fit(&pairs->far, overflowed, err));
     return pairs->gpu ? hy_gpu_pairs_prepare_skips(pairs->gpu, err) : HY_OK;
+}
+
+hy_status hy_pairs_count_work(const hy_pairs *pairs, double an_atom, double *of_column,
+                              hy_error *err)
+{
+    const hy_atoms *atoms = pairs->far.atoms;
+    const hy_cells cells = atoms->cells;
+    const int columns = cells.columns_x * cells.columns_y;
+    float *of_cluster = NULL;
+    int32_t *starts = NULL;
+    hy_status status = HY_NO_MEMORY;
+
+    if (!HY_NEW(&of_cluster, atoms->layout.slots / cells.cluster, err) &&
+        !HY_NEW(&starts, columns, err))
+        status = hy_sort_column_starts(pairs->sort, starts, err);
+    if (status == HY_OK && pairs->gpu)
+        status = hy_gpu_pairs_count_work(pairs->gpu, of_cluster, err);
+    if (status == HY_OK && pairs->host)
+        hy_host_pairs_count_work(pairs->host, of_cluster);
+    for (int column = cells.first_own; column < cells.end_own && status == HY_OK; column++) {
+        const int end = column + 1 < columns ? starts[column + 1] : atoms->layout.slots;
+
+        of_column[column] = 0;
+        for (int c = starts[column] / cells.cluster; c < end / cells.cluster; c++)
+            of_column[column] += of_cluster[c] > 0 ? of_cluster[c] + an_atom * cells.cluster : 0;
+    }
+    free(of_cluster);
+    free(starts);
+    return status;
 }
 
 void hy_pairs_fetch(hy_pairs *pairs, hy_stream *stream)

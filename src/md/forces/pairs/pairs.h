@@ -8,6 +8,7 @@
 #ifndef HY_MD_PAIRS_H
 #define HY_MD_PAIRS_H
 
+#include "md/forces/pairs/halo/halo.h"
 #include "md/forces/pairs/survey.h"
 
 typedef struct hy_pairs hy_pairs;
@@ -18,8 +19,13 @@ hy_status hy_pairs_create(const hy_topology *top, const hy_pair_model *model,
                           hy_pairs **out, hy_error *err);
 void hy_pairs_destroy(hy_pairs *pairs);
 
-/* Puts the atoms in the box and in spatial order, and sets their list_radii. The forces must be
- * zero. */
+/* For a domain, once all traits are known. `system` is that of its home atoms. */
+hy_status hy_pairs_add_halo(hy_pairs *pairs, const hy_system *system, hy_error *err);
+/* NULL without that. */
+hy_halo *hy_pairs_halo(const hy_pairs *pairs);
+
+/* Puts the atoms in the box, chooses a domain's guests, puts all in spatial order, and sets their
+ * list_radii. The forces must be zero. */
 void hy_pairs_sort(hy_pairs *pairs, hy_stream *stream);
 /* Lists the pairs of freshly sorted atoms. */
 void hy_pairs_search(hy_pairs *pairs, hy_stream *stream);
@@ -40,6 +46,11 @@ void hy_pairs_add_group_energies(hy_pairs *pairs, hy_stream *stream, const hy_me
  * list and sets *overflowed. The caller must then take those steps again, starting with a search.
  */
 hy_status hy_pairs_verify(hy_pairs *pairs, hy_stream *stream, bool *overflowed, hy_error *err);
+
+/* Sets the element of each own column to the pairs that its lists hold, plus so much for each atom.
+ * The device must be idle. */
+hy_status hy_pairs_count_work(const hy_pairs *pairs, double an_atom, double *of_column,
+                              hy_error *err);
 
 /* To learn of that without waiting: once the copies that the first queues are done, the second says
  * whether a list has overflowed before them. It changes nothing, and calls no driver. */

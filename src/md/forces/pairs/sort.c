@@ -36,11 +36,12 @@ static hy_status set_up(hy_sort *sort, const hy_pair_model *model, hy_error *err
     hy_device *dev = atoms->dev;
     const size_t columns = (size_t)atoms->cells.columns_x * atoms->cells.columns_y;
 
-    HY_TRY(HY_ALLOC_FROM(dev, &sort->type, model->type, model->atoms, err));
+    HY_TRY(HY_ALLOC(dev, &sort->type, hy_local_count(atoms->layout), err));
+    HY_TRY(HY_UPLOAD(&sort->type, model->type, model->atoms, err));
     HY_TRY(HY_ALLOC(dev, &sort->cell_count, HY_LENGTH(&atoms->cell_start), err));
     HY_TRY(HY_ALLOC(dev, &sort->local_start, HY_LENGTH(&atoms->cell_start), err));
     HY_TRY(HY_ALLOC(dev, &sort->column_start, columns, err));
-    HY_TRY(HY_ALLOC(dev, &sort->arrival, model->atoms, err));
+    HY_TRY(HY_ALLOC(dev, &sort->arrival, hy_local_count(atoms->layout), err));
     HY_TRY(HY_ALLOC(dev, &sort->unsorted, atoms->layout.slots, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_sort, "hy_sort_count", NULL, &sort->count, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_sort, "hy_sort_scan_bins", NULL, &sort->scan_bins, err));
@@ -75,6 +76,16 @@ void hy_sort_destroy(hy_sort *sort)
     HY_FREE(&sort->arrival);
     HY_FREE(&sort->unsorted);
     free(sort);
+}
+
+hy_int_buffer hy_sort_types(const hy_sort *sort)
+{
+    return sort->type;
+}
+
+hy_status hy_sort_column_starts(const hy_sort *sort, int32_t *starts, hy_error *err)
+{
+    return HY_DOWNLOAD(&sort->column_start, starts, HY_LENGTH(&sort->column_start), err);
 }
 
 void hy_sort_run(hy_sort *sort, hy_stream *stream)

@@ -25,10 +25,13 @@ HY_KERNEL void hy_sort_count(hy_layout layout, hy_cells cells, HY_GLOBAL const h
 
     const hy_box box = *box_now;
 
-    HY_FOR_EACH(atom, layout.atoms) {
+    HY_FOR_EACH(atom, hy_local_count(layout)) {
         const hy_float4 old = x[atom];
-        const hy_vec3 inside = hy_wrap(box, hy_xyz(old));
+        /* A domain's halo has wrapped them. */
+        const hy_vec3 inside = layout.guests > 0 ? hy_xyz(old) : hy_wrap(box, hy_xyz(old));
 
+        if (hy_is_filler(old))
+            continue;
         x[atom] = hy_with_w(inside, old.w);
         arrival[atom] = hy_atomic_add_int(cell_count + cell_of(cells, box, inside), 1);
     }
@@ -113,16 +116,16 @@ HY_KERNEL void hy_sort_gather(hy_layout layout, hy_cells cells, HY_GLOBAL const 
 
     const hy_box box = *box_now;
 
-    HY_FOR_EACH(atom, layout.atoms) {
+    HY_FOR_EACH(atom, hy_local_count(layout)) {
         const hy_vec3 at = hy_xyz(x[atom]);
         const int start =
             column_start[hy_column_of(cells, box, at)] + local_start[cell_of(cells, box, at)];
 
-        unsorted[start + arrival[atom]] = hy_make_int2(hy_float_bits(hy_max(at.z, 0.0f)), atom);
+        if (!hy_is_filler(x[atom]))
+            unsorted[start + arrival[atom]] = hy_make_int2(hy_float_bits(hy_max(at.z, 0.0f)), atom);
     }
     HY_FOR_EACH(slot, layout.slots) {
-        sorted_x[slot] =
-            hy_make_float4(HY_FILLER_POSITION, HY_FILLER_POSITION, HY_FILLER_POSITION, 0);
+        sorted_x[slot] = hy_filler();
         sorted_type[slot] = 0;
         atom_of[slot] = -1;
     }
@@ -141,7 +144,7 @@ HY_KERNEL void hy_sort_place(hy_layout layout, hy_cells cells, HY_GLOBAL const h
 
     const hy_box box = *box_now;
 
-    HY_FOR_EACH(atom, layout.atoms) {
+    HY_FOR_EACH(atom, hy_local_count(layout)) {
         const hy_float4 at = x[atom];
         const int base = column_start[hy_column_of(cells, box, hy_xyz(at))];
         const int cell = cell_of(cells, box, hy_xyz(at));
@@ -150,6 +153,8 @@ HY_KERNEL void hy_sort_place(hy_layout layout, hy_cells cells, HY_GLOBAL const h
         const int height = hy_float_bits(hy_max(at.z, 0.0f));
         int slot = begin;
 
+        if (hy_is_filler(at))
+            continue;
         for (int i = begin; i < end; i++) {
             const hy_int2 other = unsorted[i];
 

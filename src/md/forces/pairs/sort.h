@@ -14,6 +14,11 @@ hy_cells hy_choose_cells(hy_box box, int atoms, double density, int cluster, dou
 hy_status hy_sort_create(const hy_pair_model *model, hy_atoms *atoms, hy_sort **out, hy_error *err);
 void hy_sort_destroy(hy_sort *sort);
 
+/* Of each atom, with room for guests. */
+hy_int_buffer hy_sort_types(const hy_sort *sort);
+/* Fills in the first slot of each column. The device must be idle. */
+hy_status hy_sort_column_starts(const hy_sort *sort, int32_t *starts, hy_error *err);
+
 /* Wraps x, and sets everything that goes by slot. The forces must be zero. */
 void hy_sort_run(hy_sort *sort, hy_stream *stream);
 

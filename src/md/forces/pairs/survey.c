@@ -1,6 +1,7 @@
 #include "md/forces/pairs/survey.h"
 
 #include "base/alloc.h"
+#include "md/domain/sharing.h"
 #include "md/forces/pairs/survey_sums.h"
 
 #include <math.h>
@@ -20,7 +21,19 @@ struct hy_survey {
     HY_BUFFER(hy_radius_table) table;
     hy_long_buffer sums;
     hy_kernel *kernel;
+    hy_sharing of_domains;
+    hy_kernel *choose_radii; /* For those, if the radius adapts. */
 };
+
+static hy_status join_domains(hy_survey *survey, const hy_atoms *atoms, hy_error *err)
+{
+    const hy_span sums[HY_MAX_SPANS] = {
+        {survey->sums.mem, 0, HY_SURVEY_GROUPS_DONE * sizeof(int64_t)}};
+
+    HY_TRY(hy_sharing_init(&survey->of_domains, atoms, HY_ADD_UP, sums, err));
+    return hy_kernel_get(atoms->dev, &hy_source_survey, "hy_choose_radii", NULL,
+                         &survey->choose_radii, err);
+}
 
 hy_status hy_survey_create(const hy_search_plan *plan, hy_survey_sources sources, hy_far_pairs *far,
                            hy_survey **out, hy_error *err)
@@ -34,15 +47,19 @@ hy_status hy_survey_create(const hy_search_plan *plan, hy_survey_sources sources
     survey->far = far;
     survey->settings = (hy_survey_settings){
         .adapts = plan->table.longest_radius > 0,
-        .stride = HY_MIN(1 + atoms->layout.atoms / (2 * DENSITY_SAMPLES), LONGEST_STRIDE),
+        .stride = HY_MIN(1 + hy_total_atoms(atoms) / (2 * DENSITY_SAMPLES), LONGEST_STRIDE),
         .reach = sqrtf(far->model->potential.lj_cutoff2),
         .box_velocity_word = sources.box_velocity_word,
+        .atoms = hy_total_atoms(atoms),
+        .halo_reach = atoms->domain ? atoms->domain->regions->reach : 0,
     };
     HY_TRY(HY_UPLOAD(&atoms->list_radii, &plan->radii, 1, err));
     if (!survey->settings.adapts && far->rule.candidates == 0)
         return HY_OK;
     HY_TRY(HY_ALLOC_FROM(atoms->dev, &survey->table, &plan->table, 1, err));
     HY_TRY(HY_ALLOC(atoms->dev, &survey->sums, HY_SURVEY_WORDS, err));
+    if (atoms->domain && survey->settings.adapts)
+        HY_TRY(join_domains(survey, atoms, err));
     return hy_kernel_get(atoms->dev, &hy_source_survey, "hy_survey_atoms", NULL, &survey->kernel,
                          err);
 }
@@ -74,4 +91,10 @@ void hy_survey_run(hy_survey *survey, hy_stream *stream)
                   HY_BUF(a->cell_start), HY_BUF(far->candidates), HY_BUF(far->list),
                   HY_BUF(far->count), HY_BUF(survey->sums), HY_MEM(survey->sources.progress),
                   HY_BUF(a->list_radii));
+    hy_share(&survey->of_domains, stream);
+    if (survey->choose_radii)
+        HY_LAUNCH(stream, survey->choose_radii, (hy_grid){.groups = {1}}, HY_VAL(survey->settings),
+                  HY_VAL(a->cells), HY_BUF(survey->table), HY_BUF(a->box),
+                  HY_MEM(survey->sources.barostat), HY_BUF(survey->sums),
+                  HY_MEM(survey->sources.progress), HY_BUF(a->list_radii));
 }

@@ -63,8 +63,8 @@ HY_INLINE float shrinkage(HY_GLOBAL const hy_radius_table *table, hy_box box,
     return table->shrinkage - table->life * hy_min(rate, 0.0f);
 }
 
-HY_INLINE hy_list_radii choose_radii(hy_survey_settings settings, hy_layout layout, hy_cells cells,
-                                     hy_box box, HY_GLOBAL const hy_radius_table *table,
+HY_INLINE hy_list_radii choose_radii(hy_survey_settings settings, hy_cells cells, hy_box box,
+                                     HY_GLOBAL const hy_radius_table *table,
                                      HY_GLOBAL const float *box_velocity, HY_GLOBAL int64_t *sums,
                                      HY_GLOBAL hy_progress *progress)
 {
@@ -74,11 +74,11 @@ HY_INLINE hy_list_radii choose_radii(hy_survey_settings settings, hy_layout layo
 
     const float energy = sum[HY_SURVEY_ENERGY];
     const float squares = sum[HY_SURVEY_ENERGY_SQUARED];
-    const float sampled = (float)layout.atoms / (float)settings.stride * settings.reach *
+    const float sampled = (float)settings.atoms / (float)settings.stride * settings.reach *
                           overlap(box.ax / (float)cells.columns_x, settings.reach) *
                           overlap(box.by / (float)cells.columns_y, settings.reach);
     const float density = hy_max(sum[HY_SURVEY_NEIGHBOURS] / sampled,
-                                 (float)layout.atoms * box.inv_ax * box.inv_by * box.inv_cz);
+                                 (float)settings.atoms * box.inv_ax * box.inv_by * box.inv_cz);
     const bool measured = table->freedom > 0 && energy > 0;
     const float mean = measured ? table->least_temperature * 2 * energy / table->freedom : 0.0f;
     /* Weighted by their energy, free atoms have 5/2 k T. Hot ones among cold count more so. */
@@ -133,11 +133,15 @@ HY_KERNEL void hy_survey_atoms(hy_survey_settings settings, hy_far_rule far_rule
         hy_list_if_far(far_rule, candidates[i], box, x, far_list, far_count);
     }
     hy_await_previous();
+
+    const hy_int2 owned =
+        settings.halo_reach > 0 ? hy_own_slots(cells, cell_start) : hy_make_int2(0, slots);
+
     HY_FOR_EACH(item, slots / settings.stride * HY_SURVEY_SHARES) {
         const int i = item / HY_SURVEY_SHARES;
         const int slot = i * settings.stride + i % settings.stride;
 
-        if (atom_of[slot] >= 0)
+        if (atom_of[slot] >= 0 && slot >= owned.x && slot < owned.y)
             own[HY_SURVEY_NEIGHBOURS] += count_neighbours(
                 cells, box, settings.reach, slot, item % HY_SURVEY_SHARES, sorted_x, cell_start);
     }
@@ -158,10 +162,25 @@ HY_KERNEL void hy_survey_atoms(hy_survey_settings settings, hy_far_rule far_rule
             hy_fence();
             hy_atomic_add_long(sums + HY_SURVEY_GROUPS_DONE, -hy_group_count());
             hy_close_far_list(far_rule, far_count);
-            if (settings.adapts)
-                *list_radii = choose_radii(settings, layout, cells, box, table,
+            if (settings.adapts && settings.halo_reach == 0)
+                *list_radii = choose_radii(settings, cells, box, table,
                                            barostat + settings.box_velocity_word, sums, progress);
         }
     }
     hy_barrier();
+}
+
+/* With domains, once their sums have been added up.
+ * Launch: one work-item. */
+HY_KERNEL void hy_choose_radii(hy_survey_settings settings, hy_cells cells,
+                               HY_GLOBAL const hy_radius_table *table, HY_GLOBAL const hy_box *box,
+                               HY_GLOBAL const float *barostat, HY_GLOBAL int64_t *sums,
+                               HY_GLOBAL hy_progress *progress, HY_GLOBAL hy_list_radii *list_radii)
+{
+    const hy_list_radii radii = choose_radii(settings, cells, *box, table,
+                                             barostat + settings.box_velocity_word, sums, progress);
+
+    *list_radii = radii;
+    if (radii.perturbed > settings.halo_reach)
+        hy_report_outgrown(progress, 0, HY_OUTGREW_REACH, radii.perturbed);
 }

@@ -24,6 +24,8 @@ typedef struct {
     int32_t stride; /* One slot in so many has its neighbours counted. */
     float reach;    /* nm; how far along each axis they lie. */
     int32_t box_velocity_word;
+    int32_t atoms;    /* Of all domains. */
+    float halo_reach; /* nm; zero without domains. */
 } hy_survey_settings;
 
 #endif

@@ -11,6 +11,7 @@ HY_SOURCE(pme_reciprocal);
 struct hy_gpu_mesh {
     const hy_pme_plan *plan;
     hy_atoms *atoms;
+    hy_mesh_share *share; /* NULL without domains. */
     hy_mesh_shape shape;
     float scale; /* The mesh's fixed-point units in one e; a power of two. */
     hy_kernel *bin, *spread, *forward_z, *solve, *backward_z, *backward, *gather;
@@ -139,16 +140,17 @@ static hy_status choose_shape_and_kernels(hy_gpu_mesh *mesh, hy_box box, hy_erro
     hy_device_info limits = *hy_device_describe(mesh->atoms->dev);
 
     do {
-        mesh->shape = hy_choose_mesh_shape(&limits, mesh->plan, mesh->atoms->layout, box);
+        mesh->shape = hy_choose_mesh_shape(&limits, mesh->plan, mesh->atoms, box);
         HY_TRY(get_kernels(mesh, err));
         limits.max_group_size = limits.max_group_size / 2 / HY_GPU_LANES * HY_GPU_LANES;
     } while (!kernels_allow_shape(mesh) && limits.max_group_size > 0);
     return HY_OK;
 }
 
-hy_status hy_gpu_mesh_create(const hy_pme_plan *plan, hy_atoms *atoms, hy_gpu_mesh **out,
-                             hy_error *err)
+hy_status hy_gpu_mesh_create(const hy_pme_plan *plan, hy_atoms *atoms, hy_mesh_share *share,
+                             hy_gpu_mesh **out, hy_error *err)
 {
+    const int lines = plan->axis[1].kept * plan->axis[2].n;
     hy_box box;
 
     HY_TRY(HY_DOWNLOAD(&atoms->box, &box, 1, err));
@@ -156,9 +158,13 @@ hy_status hy_gpu_mesh_create(const hy_pme_plan *plan, hy_atoms *atoms, hy_gpu_me
     hy_gpu_mesh *mesh = *out;
     mesh->plan = plan;
     mesh->atoms = atoms;
-    mesh->scale = charge_scale(&plan->settings, atoms->layout.atoms, box);
+    mesh->share = share;
+    mesh->scale = charge_scale(&plan->settings, hy_total_atoms(atoms), box);
     HY_TRY(choose_shape_and_kernels(mesh, box, err));
     HY_TRY(allocate(mesh, err));
+    if (share)
+        HY_TRY(hy_mesh_share_connect(share, mesh->spectrum.mem,
+                                     (hy_spectrum_shape){lines, lines, lines, lines, 1}, err));
     return upload_tables(mesh, err);
 }
 
@@ -210,24 +216,50 @@ static void backward_slab(hy_gpu_mesh *mesh, hy_stream *stream, int first, int p
               HY_BUF(mesh->spectrum), HY_BUF(mesh->potential), HY_INT(first));
 }
 
+/* Over the planes that it takes. */
+static void slab_by_slab(hy_gpu_mesh *mesh, hy_stream *stream,
+                         void (*transform)(hy_gpu_mesh *, hy_stream *, int first, int planes))
+{
+    const int planes = mesh->plan->settings.grid[0];
+    const int slab = hy_device_interleaves(mesh->atoms->dev) ? mesh->shape.slab : planes;
+    const hy_mesh_range own = hy_own_planes(mesh->share, planes);
+
+    for (int done = 0, count; done < own.count; done += count) {
+        const int first = (own.first + done) % planes;
+
+        count = HY_MIN(slab, HY_MIN(own.count - done, planes - first));
+        transform(mesh, stream, first, count);
+    }
+}
+
+static void solve(hy_gpu_mesh *mesh, hy_stream *stream, bool summing)
+{
+    const hy_atoms *atoms = mesh->atoms;
+    const hy_mesh_range own = hy_own_lines(mesh->share, (int)HY_LENGTH(&mesh->wave_lines));
+    hy_grid grid = mesh->shape.pass[0].grid;
+
+    grid.groups[0] = HY_CEIL_DIV(own.count, mesh->shape.pass[0].lines);
+    if (mesh->share)
+        hy_mesh_share_to_solvers(mesh->share, stream);
+    HY_LAUNCH(stream, mesh->solve, grid, HY_BUF(mesh->roots), HY_BUF(mesh->spectrum),
+              HY_BUF(mesh->wave_lines), HY_BUF(mesh->waves_x), HY_BUF(mesh->splitting),
+              HY_BUF(atoms->box), HY_VAL(mesh->plan->ewald), HY_INT(summing), HY_BUF(atoms->sums),
+              HY_INT(own.first));
+    if (mesh->share)
+        hy_mesh_share_from_solvers(mesh->share, stream);
+}
+
 void hy_gpu_mesh_compute(hy_gpu_mesh *mesh, hy_stream *stream, bool summing)
 {
     const hy_atoms *atoms = mesh->atoms;
-    const int planes = mesh->plan->settings.grid[0];
-    const int slab = hy_device_interleaves(atoms->dev) ? mesh->shape.slab : planes;
 
     HY_LAUNCH(stream, mesh->bin, mesh->shape.bin_grid, HY_VAL(atoms->layout.slots),
               HY_BUF(atoms->sorted_x), HY_BUF(atoms->box), HY_VAL(mesh->scale),
               HY_BUF(mesh->counts), HY_BUF(mesh->entries), HY_BUF(mesh->overflow_bins),
               HY_BUF(atoms->sums));
-    for (int x = 0; x < planes; x += slab)
-        forward_slab(mesh, stream, x, HY_MIN(slab, planes - x));
-    HY_LAUNCH(stream, mesh->solve, mesh->shape.pass[0].grid, HY_BUF(mesh->roots),
-              HY_BUF(mesh->spectrum), HY_BUF(mesh->wave_lines), HY_BUF(mesh->waves_x),
-              HY_BUF(mesh->splitting), HY_BUF(atoms->box), HY_VAL(mesh->plan->ewald),
-              HY_INT(summing), HY_BUF(atoms->sums));
-    for (int x = 0; x < planes; x += slab)
-        backward_slab(mesh, stream, x, HY_MIN(slab, planes - x));
+    slab_by_slab(mesh, stream, forward_slab);
+    solve(mesh, stream, summing);
+    slab_by_slab(mesh, stream, backward_slab);
     HY_LAUNCH(stream, mesh->gather, mesh->shape.gather_grid, HY_VAL(atoms->layout),
               HY_BUF(atoms->sorted_x), HY_BUF(atoms->box), HY_BUF(mesh->potential),
               HY_BUF(atoms->atom_of), HY_BUF(atoms->narrow_force), HY_BUF(atoms->wide_force),

@@ -137,17 +137,20 @@ static int choose_gather_lanes(const hy_device_info *info, int atoms)
 }
 
 hy_mesh_shape hy_choose_mesh_shape(const hy_device_info *info, const hy_pme_plan *plan,
-                                   hy_layout layout, hy_box box)
+                                   const hy_atoms *atoms, hy_box box)
 {
+    const hy_layout layout = atoms->layout;
+    const int total = hy_total_atoms(atoms);
     const hy_axis x = plan->axis[0];
     const hy_axis y = plan->axis[1];
     const hy_axis z = plan->axis[2];
     const int strip = choose_strip(plan, info->local_bytes);
-    const int parts = strip < z.n ? 1 : choose_parts(plan, layout.atoms, info->compute_units);
+    const int parts =
+        strip < z.n || atoms->domain ? 1 : choose_parts(plan, layout.atoms, info->compute_units);
     hy_mesh_shape shape = {
         .strips = HY_CEIL_DIV(z.n, strip),
         .parts = parts,
-        .capacity = choose_capacity(plan, strip, parts, layout.atoms, box),
+        .capacity = choose_capacity(plan, strip, parts, total, box),
         .count_pitch = COUNT_PITCH,
         .slow_radix = slow_radix(plan),
         .gather_lanes = choose_gather_lanes(info, layout.atoms),
@@ -161,7 +164,7 @@ hy_mesh_shape hy_choose_mesh_shape(const hy_device_info *info, const hy_pme_plan
     const int atom_group = HY_MIN(info->max_group_size, ATOM_GROUP);
     const size_t slots = layout.slots;
 
-    shape.slab = choose_slab(plan, shape.strips, layout.atoms, info->compute_units);
+    shape.slab = choose_slab(plan, shape.strips, total, info->compute_units);
     shape.pass[0] =
         line_pass(x, WARP / 2, y.kept * z.n, line_bytes(plan, 0, info->local_bytes), line_group);
     shape.pass[1] = (hy_mesh_pass){strip, {.groups = {shape.strips}, .group_size = {strip_group}}};

@@ -25,7 +25,7 @@ typedef struct {
 } hy_mesh_shape;
 
 hy_mesh_shape hy_choose_mesh_shape(const hy_device_info *info, const hy_pme_plan *plan,
-                                   hy_layout layout, hy_box box);
+                                   const hy_atoms *atoms, hy_box box);
 
 /* The defines of both kernel files. */
 void hy_mesh_defines(const hy_mesh_shape *shape, const hy_pme_plan *plan, char *text, size_t size);

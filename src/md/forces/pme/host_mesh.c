@@ -55,8 +55,23 @@ static hy_status init_wave_lines(hy_host_mesh *mesh, hy_error *err)
     return HY_OK;
 }
 
-hy_status hy_host_mesh_create(const hy_pme_plan *plan, hy_atoms *atoms, hy_host_mesh **out,
-                              hy_error *err)
+static hy_status take_share(hy_host_mesh *mesh, hy_error *err)
+{
+    const int *n = mesh->plan->settings.grid;
+    const int width = mesh->atom_loops->width;
+    const hy_spectrum_shape shape = {(int)mesh->spectrum_pitch * width, mesh->y_vectors * n[2],
+                                     n[2], mesh->z_room, width};
+
+    mesh->planes = hy_own_planes(mesh->share, n[0]);
+    mesh->lines = hy_own_lines(mesh->share, shape.lines);
+    if (!mesh->share)
+        return HY_OK;
+    HY_TRY(hy_mem_adopt(mesh->atoms->dev, mesh->spectrum, &mesh->shared_spectrum, err));
+    return hy_mesh_share_connect(mesh->share, mesh->shared_spectrum, shape, err);
+}
+
+hy_status hy_host_mesh_create(const hy_pme_plan *plan, hy_atoms *atoms, hy_mesh_share *share,
+                              hy_host_mesh **out, hy_error *err)
 {
     const int *n = plan->settings.grid;
     const int order = plan->settings.order;
@@ -67,6 +82,7 @@ hy_status hy_host_mesh_create(const hy_pme_plan *plan, hy_atoms *atoms, hy_host_
     hy_host_mesh *mesh = *out;
     mesh->plan = plan;
     mesh->atoms = atoms;
+    mesh->share = share;
     mesh->atom_loops = HY_SIMD_PICK(level, hy_host_atom_loops);
     mesh->wave_loops = HY_SIMD_PICK(level, hy_host_wave_loops);
 
@@ -84,6 +100,7 @@ hy_status hy_host_mesh_create(const hy_pme_plan *plan, hy_atoms *atoms, hy_host_
     HY_TRY(HY_NEW(&mesh->potential, (n[0] + order - 1) * mesh->plane_size, err));
     HY_TRY(HY_NEW(&mesh->spectrum, n[0] * mesh->spectrum_pitch * 2 * width, err));
     HY_TRY(init_wave_lines(mesh, err));
+    HY_TRY(take_share(mesh, err));
     return init_parts(mesh, err);
 }
 
@@ -100,6 +117,7 @@ void hy_host_mesh_destroy(hy_host_mesh *mesh)
     free(mesh->plane_of);
     free(mesh->by_plane);
     free(mesh->potential);
+    hy_mem_free(mesh->shared_spectrum);
     free(mesh->spectrum);
     free(mesh->wave_lines);
     free(mesh);
@@ -138,12 +156,17 @@ static void make_copies(const hy_host_mesh *mesh, int x)
         memcpy(mesh->potential + copy * mesh->plane_size, plane, mesh->plane_size * sizeof *plane);
 }
 
+static int range_start(const hy_host_mesh *mesh, hy_mesh_range range, int part)
+{
+    return range.first + share_start(range.count, part, mesh->part_count);
+}
+
 static void spread_part(const hy_host_mesh *mesh, int p)
 {
     const int nx = mesh->plan->axis[0].n;
     const int order = mesh->plan->settings.order;
-    const int first = share_start(nx, p, mesh->part_count);
-    const int end = share_start(nx, p + 1, mesh->part_count);
+    const int first = range_start(mesh, mesh->planes, p);
+    const int end = range_start(mesh, mesh->planes, p + 1);
     hy_host_part *part = &mesh->parts[p];
 
     for (int x = first - (order - 1); x < end && first < end; x++) {
@@ -157,7 +180,7 @@ static void spread_part(const hy_host_mesh *mesh, int p)
             float *complete = part->ring + x % order * mesh->plane_size;
 
             fold_copies(mesh, complete);
-            mesh->wave_loops->forward(mesh, part, x, complete);
+            mesh->wave_loops->forward(mesh, part, x % nx, complete);
             memset(complete, 0, mesh->plane_size * sizeof *complete);
         }
     }
@@ -165,21 +188,22 @@ static void spread_part(const hy_host_mesh *mesh, int p)
 
 static void solve_part(const hy_host_mesh *mesh, int p, bool summing)
 {
-    const int columns = mesh->y_vectors * mesh->plan->axis[2].n;
-    const int end = share_start(columns, p + 1, mesh->part_count);
+    const int end = range_start(mesh, mesh->lines, p + 1);
     hy_host_part *part = &mesh->parts[p];
 
     memset(part->results, 0, sizeof part->results);
-    for (int column = share_start(columns, p, mesh->part_count); column < end; column++)
+    for (int column = range_start(mesh, mesh->lines, p); column < end; column++)
         mesh->wave_loops->solve(mesh, part, column, summing);
 }
 
 static void transform_part_back(const hy_host_mesh *mesh, int p)
 {
     const int nx = mesh->plan->axis[0].n;
-    const int end = share_start(nx, p + 1, mesh->part_count);
+    const int end = range_start(mesh, mesh->planes, p + 1);
 
-    for (int x = share_start(nx, p, mesh->part_count); x < end; x++) {
+    for (int plane = range_start(mesh, mesh->planes, p); plane < end; plane++) {
+        const int x = plane % nx;
+
         mesh->wave_loops->backward(mesh, &mesh->parts[p], x,
                                    mesh->potential + x * mesh->plane_size);
         make_copies(mesh, x);
@@ -202,6 +226,27 @@ static void run_phase(const hy_host_mesh *mesh, phase which, int p, bool summing
         mesh->atom_loops->gather(mesh, &mesh->parts[p]);
 }
 
+static void run_phases(const hy_host_mesh *mesh, phase first, phase last, bool summing,
+                       double seconds[PHASES])
+{
+    double clock[PHASES + 1];
+
+    clock[first] = omp_get_wtime();
+#pragma omp parallel num_threads(mesh->part_count)
+    for (phase which = first; which <= last; which++) {
+        for (int p = omp_get_thread_num(); p < mesh->part_count; p += omp_get_num_threads())
+            run_phase(mesh, which, p, summing);
+        if (which != last) {
+#pragma omp barrier
+#pragma omp master
+            clock[which + 1] = omp_get_wtime();
+        }
+    }
+    clock[last + 1] = omp_get_wtime();
+    for (phase which = first; which <= last; which++)
+        seconds[which] = clock[which + 1] - clock[which];
+}
+
 static void add_results(const hy_host_mesh *mesh)
 {
     int64_t *sums = HY_HOST(&mesh->atoms->sums);
@@ -213,32 +258,28 @@ static void add_results(const hy_host_mesh *mesh)
     hy_add_background(mesh->plan->ewald, mesh->box, sums);
 }
 
-void hy_host_mesh_compute(hy_host_mesh *mesh, bool summing)
+void hy_host_mesh_compute(hy_host_mesh *mesh, hy_stream *stream, bool summing)
 {
     static const char *const names[PHASES] = {"pme_sort", "pme_spread_and_forward", "pme_solve",
                                               "pme_backward", "pme_gather"};
     const hy_atoms *atoms = mesh->atoms;
-    double clock[PHASES + 1] = {omp_get_wtime()};
+    double seconds[PHASES];
 
     if (hy_device_describe(atoms->dev)->debug)
         for (int slot = 0; slot < atoms->layout.slots; slot++)
             hy_count_if_not_finite(HY_HOST(&atoms->sorted_x)[slot], HY_HOST(&atoms->sums));
     mesh->box = *HY_HOST(&atoms->box);
-#pragma omp parallel num_threads(mesh->part_count)
-    for (phase which = SORT; which < PHASES; which++) {
-        for (int p = omp_get_thread_num(); p < mesh->part_count; p += omp_get_num_threads())
-            run_phase(mesh, which, p, summing);
-        if (which != GATHER) {
-#pragma omp barrier
-#pragma omp master
-            clock[which + 1] = omp_get_wtime();
-        }
+    if (mesh->share) {
+        run_phases(mesh, SORT, SPREAD, summing, seconds);
+        hy_mesh_share_to_solvers(mesh->share, stream);
+        run_phases(mesh, SOLVE, SOLVE, summing, seconds);
+        hy_mesh_share_from_solvers(mesh->share, stream);
     }
-    clock[PHASES] = omp_get_wtime();
+    run_phases(mesh, mesh->share ? TRANSFORM_BACK : SORT, GATHER, summing, seconds);
     if (summing)
         add_results(mesh);
     for (phase which = SORT; which < PHASES; which++)
-        hy_profile_add(atoms->dev, names[which], clock[which + 1] - clock[which]);
+        hy_profile_add(atoms->dev, names[which], seconds[which]);
 }
 
 void hy_host_mesh_copy_potential(const hy_host_mesh *mesh, float *to)

@@ -42,6 +42,9 @@ HY_SIMD_DECLARE(const hy_host_wave_loops, hy_host_wave_loops);
 struct hy_host_mesh {
     const hy_pme_plan *plan;
     hy_atoms *atoms;
+    hy_mesh_share *share;        /* NULL without domains. */
+    hy_mesh_range planes, lines; /* That it takes. A line is a vector of them along x. */
+    hy_mem *shared_spectrum;
     const hy_host_atom_loops *atom_loops;
     const hy_host_wave_loops *wave_loops;
     hy_box box;

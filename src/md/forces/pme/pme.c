@@ -9,7 +9,9 @@
 
 struct hy_pme {
     hy_pme_plan plan;
-    hy_host_mesh *host; /* One of the two. */
+    hy_mesh_share shared;
+    hy_mesh_share *share; /* That, with domains; otherwise NULL. */
+    hy_host_mesh *host;   /* One of the two. */
     hy_gpu_mesh *gpu;
 };
 
@@ -30,9 +32,14 @@ static hy_status init(hy_pme *pme, const hy_pme_settings *settings, hy_atoms *at
     HY_TRY(hy_pme_plan_init(&pme->plan, settings, err));
     HY_TRY(HY_DOWNLOAD(&atoms->box, &box, 1, err));
     pme->plan.twins = twins_matter(&pme->plan, box);
+    if (atoms->domain) {
+        pme->share = &pme->shared;
+        HY_TRY(hy_mesh_share_init(pme->share, &pme->plan, atoms, err));
+        atoms = &pme->share->atoms;
+    }
     if (hy_device_describe(atoms->dev)->backend == HY_BACKEND_HOST)
-        return hy_host_mesh_create(&pme->plan, atoms, &pme->host, err);
-    return hy_gpu_mesh_create(&pme->plan, atoms, &pme->gpu, err);
+        return hy_host_mesh_create(&pme->plan, atoms, pme->share, &pme->host, err);
+    return hy_gpu_mesh_create(&pme->plan, atoms, pme->share, &pme->gpu, err);
 }
 
 hy_status hy_pme_create(const hy_pme_settings *settings, hy_atoms *atoms, hy_pme **out,
@@ -54,6 +61,7 @@ void hy_pme_destroy(hy_pme *pme)
         return;
     hy_host_mesh_destroy(pme->host);
     hy_gpu_mesh_destroy(pme->gpu);
+    hy_mesh_share_release(&pme->shared);
     hy_pme_plan_release(&pme->plan);
     free(pme);
 }
@@ -62,10 +70,14 @@ void hy_pme_compute(hy_pme *pme, hy_stream *stream, hy_quantities quantities)
 {
     const bool summing = quantities != HY_COMPUTE_FORCES;
 
+    if (pme->share)
+        hy_mesh_share_take_atoms(pme->share, stream);
     if (pme->host)
-        hy_host_mesh_compute(pme->host, summing);
+        hy_host_mesh_compute(pme->host, stream, summing);
     else
         hy_gpu_mesh_compute(pme->gpu, stream, summing);
+    if (pme->share)
+        hy_mesh_share_return_forces(pme->share, stream);
 }
 
 void hy_pme_copy_potential(const hy_pme *pme, hy_stream *stream, hy_float_buffer *to)

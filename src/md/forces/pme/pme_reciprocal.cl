@@ -313,15 +313,13 @@ HY_INLINE void find_influence(const solver *s, int index, float *influence)
 }
 
 /* Forwards along x, the influence function, and backwards along x.
- * Launch: a group for each LINES_X lines; GROUP_X is a multiple of that. */
-HY_KERNEL HY_GROUP_SIZE(GROUP_X, 1,
-                        1) void pme_solve(HY_GLOBAL const hy_float2 *HY_RESTRICT all_roots,
-                                          HY_GLOBAL hy_float2 *HY_RESTRICT spectrum,
-                                          HY_GLOBAL const hy_float4 *HY_RESTRICT wave_lines,
-                                          HY_GLOBAL const hy_wave_x *HY_RESTRICT waves_x,
-                                          HY_GLOBAL const hy_float4 *HY_RESTRICT splitting,
-                                          HY_GLOBAL const hy_box *HY_RESTRICT boxes, hy_ewald ewald,
-                                          int summing, HY_GLOBAL int64_t *HY_RESTRICT sums)
+ * Launch: a group for each LINES_X lines from first_line on; GROUP_X is a multiple of that. */
+HY_KERNEL HY_GROUP_SIZE(GROUP_X, 1, 1) void pme_solve(
+    HY_GLOBAL const hy_float2 *HY_RESTRICT all_roots, HY_GLOBAL hy_float2 *HY_RESTRICT spectrum,
+    HY_GLOBAL const hy_float4 *HY_RESTRICT wave_lines,
+    HY_GLOBAL const hy_wave_x *HY_RESTRICT waves_x,
+    HY_GLOBAL const hy_float4 *HY_RESTRICT splitting, HY_GLOBAL const hy_box *HY_RESTRICT boxes,
+    hy_ewald ewald, int summing, HY_GLOBAL int64_t *HY_RESTRICT sums, int first_line)
 {
     hy_await_later();
 
@@ -330,7 +328,7 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_X, 1,
     const tile lines = make_tile(points, LINES_X, 1, LINES_X, GROUP_X);
     const hy_stage first = hy_first_stage(AXIS_X);
     const hy_stage last = hy_last_stage(AXIS_X);
-    const int line = hy_group_id() * LINES_X + line_of(lines, hy_local_id());
+    const int line = first_line + hy_group_id() * LINES_X + line_of(lines, hy_local_id());
     const bool used = line < PLANE_WAVES;
     const hy_float4 fields = wave_lines[hy_imin(line, PLANE_WAVES - 1)];
     const solver s = {

@@ -190,6 +190,7 @@ const hy_module hy_walls_module = {
     .size = sizeof(hy_walls),
     .follows_ids = true,
     .unsupported = unsupported,
+    .with_domains = HY_ON_EACH_DOMAIN,
     .is_used = is_used,
     .init = init,
     .release = release,

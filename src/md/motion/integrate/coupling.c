@@ -97,8 +97,7 @@ static hy_status upload_annealing(hy_coupling *c, const hy_system *system, hy_er
     return status;
 }
 
-static hy_status upload_groups(hy_coupling *c, const hy_system *system, const float *inv_mass,
-                               hy_error *err)
+static hy_status upload_groups(hy_coupling *c, const hy_system *system, hy_error *err)
 {
     const hy_topology *top = &system->topology;
     hy_atom_groups *groups = NULL;
@@ -110,8 +109,6 @@ static hy_status upload_groups(hy_coupling *c, const hy_system *system, const fl
         const int bath = c->settings.baths > 0 ? hy_atom_group(top, HY_GROUPS_TEMPERATURE, i) : 0;
 
         groups[i] = (hy_atom_groups)HY_PACK_GROUPS(bath, hy_frozen_axes(system, i), drift);
-        if (drift < c->settings.drift_groups && inv_mass[i] > 0)
-            c->settings.drift_mass[drift] += 1.0 / inv_mass[i];
     }
     const hy_status status = HY_ALLOC_FROM(c->atoms->dev, &c->groups, groups, top->atom_count, err);
 
@@ -132,20 +129,15 @@ static hy_status get_kernels(hy_coupling *c, hy_error *err)
     return hy_kernel_get(dev, &hy_source_per_atom, "hy_apply_coupling", NULL, &c->apply, err);
 }
 
-hy_status hy_coupling_init(hy_coupling *c, const hy_system *system, const hy_pair_model *model,
-                           const float *inv_mass, double list_radius, hy_atoms *atoms,
-                           hy_error *err)
+hy_status hy_read_coupling_settings(const hy_system *system, const hy_pair_model *model,
+                                    const float *inv_mass, double list_radius,
+                                    hy_coupling_settings *s, hy_error *err)
 {
     const hy_topology *top = &system->topology;
-    hy_device *dev = atoms->dev;
     hy_dispersion dispersion;
 
-    /* Under a steady force, a group that is stopped every T drifts by v T / 2 in between. */
-    *c = (hy_coupling){
-        .atoms = atoms,
-        .drift_time = (float)(0.5 * system->protocol.com_removal.interval * system->protocol.dt)};
     HY_TRY(hy_dispersion_correction(system, model, &dispersion, err));
-    c->settings = (hy_coupling_settings){
+    *s = (hy_coupling_settings){
         .seed = system->protocol.seed,
         .start_time = system->protocol.start_time,
         .dt = system->protocol.dt,
@@ -161,21 +153,63 @@ hy_status hy_coupling_init(hy_coupling *c, const hy_system *system, const hy_pai
         .dispersion_virial_volume = dispersion.virial_volume,
     };
     if (!hy_is_minimiser(system)) {
-        read_thermostat(&c->settings, system);
-        read_barostat(&c->settings, system);
+        read_thermostat(s, system);
+        read_barostat(s, system);
         if (system->protocol.com_removal.mode != HY_COMM_NONE &&
             system->protocol.com_removal.interval > 0)
-            c->settings.drift_groups = top->groups[HY_GROUPS_COM_REMOVAL].count;
+            s->drift_groups = top->groups[HY_GROUPS_COM_REMOVAL].count;
     }
+    for (int i = 0; i < top->atom_count; i++) {
+        const int drift = hy_atom_group(top, HY_GROUPS_COM_REMOVAL, i);
+
+        if (drift < s->drift_groups && inv_mass[i] > 0)
+            s->drift_mass[drift] += 1.0 / inv_mass[i];
+    }
+    return HY_OK;
+}
+
+static hy_status join_domains(hy_coupling *c, hy_error *err)
+{
+    const hy_atoms *a = c->atoms;
+    const int kinetic_sums = 6 * c->settings.baths;
+    const hy_span kinetic[HY_MAX_SPANS] = {hy_span_of_sums(a->sums, HY_SUM_KINETIC, kinetic_sums)};
+    const hy_span all[HY_MAX_SPANS] = {
+        hy_span_of_sums(a->sums, 0, HY_SUM_KINETIC + kinetic_sums),
+        hy_span_of_sums(a->sums, HY_SUM_MOMENTUM, 3 * c->settings.drift_groups)};
+    const hy_span before_move[HY_MAX_SPANS] = {hy_span_of(c->factors.mem)};
+    const hy_span after_move[HY_MAX_SPANS] = {
+        hy_span_of(c->factors.mem),
+        hy_span_of(a->box.mem),
+        hy_span_of(a->images.mem),
+        {c->state.mem, offsetof(hy_coupling_state, box_velocity), sizeof(float[3][3])}};
+
+    HY_TRY(hy_sharing_init(&c->old_kinetic, a, HY_COLLECT, kinetic, err));
+    HY_TRY(hy_sharing_init(&c->first_factors, a, HY_ANNOUNCE, before_move, err));
+    HY_TRY(hy_sharing_init(&c->sums_so_far, a, HY_COLLECT, all, err));
+    HY_TRY(hy_sharing_init(&c->all_sums, a, HY_COLLECT, all, err));
+    return hy_sharing_init(&c->last_factors, a, HY_ANNOUNCE, after_move, err);
+}
+
+hy_status hy_coupling_init(hy_coupling *c, const hy_system *system,
+                           const hy_coupling_settings *settings, hy_atoms *atoms, hy_error *err)
+{
+    hy_device *dev = atoms->dev;
+
+    /* Under a steady force, a group that is stopped every T drifts by v T / 2 in between. */
+    *c = (hy_coupling){
+        .atoms = atoms,
+        .settings = *settings,
+        .drift_time = (float)(0.5 * system->protocol.com_removal.interval * system->protocol.dt)};
     HY_TRY(hy_spin_init(
         &c->spin, atoms,
         system->protocol.com_removal.mode == HY_COMM_ANGULAR ? c->settings.drift_groups : 0, err));
     HY_TRY(upload_annealing(c, system, err));
-    HY_TRY(upload_groups(c, system, inv_mass, err));
+    HY_TRY(upload_groups(c, system, err));
     HY_TRY(HY_ALLOC_FROM(dev, &c->device_settings, &c->settings, 1, err));
     HY_TRY(HY_ALLOC(dev, &c->state, 1, err));
     HY_TRY(HY_ALLOC(dev, &c->factors, 1, err));
     HY_TRY(HY_ALLOC(dev, &c->records, HY_MAX_RECORDS + 1, err));
+    HY_TRY(join_domains(c, err));
     return get_kernels(c, err);
 }
 
@@ -224,28 +258,38 @@ bool hy_coupling_prepares(const hy_coupling *c, int flags)
 
 void hy_coupling_before_move(hy_coupling *c, hy_stream *stream, int flags, int offset)
 {
-    if (flags & HY_STEP_OLD_KINETIC)
+    if (!hy_coupling_prepares(c, flags))
+        return;
+    if (flags & HY_STEP_OLD_KINETIC) {
         hy_coupling_measure(c, stream, HY_STEP_KINETIC);
-    if (hy_coupling_prepares(c, flags))
+        hy_share(&c->old_kinetic, stream);
+    }
+    if (hy_leads(c->atoms->domain))
         HY_LAUNCH(stream, c->prepare, one_group(c), HY_INT(flags), HY_INT(offset),
                   HY_BUF(c->device_settings), HY_BUF(c->annealing), HY_BUF(c->atoms->progress),
                   HY_BUF(c->atoms->box), HY_BUF(c->atoms->sums), HY_BUF(c->state),
                   HY_BUF(c->factors));
+    hy_share(&c->first_factors, stream);
 }
 
 void hy_coupling_after_move(hy_coupling *c, hy_stream *stream, int flags, int offset)
 {
     const int measures = flags & (HY_STEP_KINETIC | HY_STEP_STOP_DRIFT);
     const int changes = flags & (HY_STEP_BAROSTAT | HY_STEP_STOP_DRIFT);
+    const bool finishes = measures || changes || (flags & HY_STEP_PRESSURE);
     const hy_atoms *a = c->atoms;
 
     if (measures)
         hy_coupling_measure(c, stream, flags);
-    if (measures || changes || (flags & HY_STEP_PRESSURE))
+    if (finishes)
+        hy_share(&c->all_sums, stream);
+    if (finishes && hy_leads(a->domain))
         HY_LAUNCH(stream, c->finish, one_group(c), HY_INT(flags), HY_INT(offset),
                   HY_BUF(c->device_settings), HY_BUF(c->annealing), HY_BUF(c->atoms->progress),
                   HY_BUF(a->box), HY_BUF(a->sums), HY_BUF(c->state), HY_BUF(c->factors),
                   HY_BUF(a->images), HY_BUF(c->records));
+    if (changes)
+        hy_share(&c->last_factors, stream);
     if (changes)
         HY_LAUNCH(stream, c->apply, hy_grid_for(a->dev, a->layout.atoms, GROUP),
                   HY_INT(a->layout.atoms), HY_INT(flags), HY_FLOAT(c->drift_time),

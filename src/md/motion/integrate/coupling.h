@@ -5,6 +5,7 @@
 
 #include "md/domain/atoms.h"
 #include "md/domain/registry.h"
+#include "md/domain/sharing.h"
 #include "md/forces/pairs/model.h"
 #include "md/motion/integrate/coupling_settings.h"
 #include "md/motion/integrate/shared.h"
@@ -22,12 +23,19 @@ typedef struct hy_coupling {
     HY_BUFFER(hy_coupling_state) state;
     HY_BUFFER(hy_coupling_factors) factors;
     HY_BUFFER(hy_md_energies) records;
+    /* With domains: before the move, for a host force, and after the move. */
+    hy_sharing old_kinetic, first_factors, sums_so_far, all_sums, last_factors;
 } hy_coupling;
 
-/* `atoms` must outlive it. */
+/* Of a whole system. */
+hy_status hy_read_coupling_settings(const hy_system *system, const hy_pair_model *model,
+                                    const float *inv_mass, double list_radius,
+                                    hy_coupling_settings *settings, hy_error *err);
+
+/* `atoms` must outlive it. With domains, each measures and scales its own atoms, and the leader
+ * does the rest. */
 hy_status hy_coupling_init(hy_coupling *coupling, const hy_system *system,
-                           const hy_pair_model *model, const float *inv_mass, double list_radius,
-                           hy_atoms *atoms, hy_error *err);
+                           const hy_coupling_settings *settings, hy_atoms *atoms, hy_error *err);
 /* Once all terms are registered. */
 hy_status hy_coupling_set_terms(hy_coupling *coupling, const hy_registry *registry, hy_error *err);
 void hy_coupling_release(hy_coupling *coupling);

@@ -336,7 +336,8 @@ static void list_units(const hy_host_update *update, int first_slot, int end_slo
     int ends[HY_UNIT_KINDS] = {0};
 
     for (int slot = first_slot; slot < end_slot; slot++) {
-        const int index = atom_of[slot] < 0 ? -1 : update->unit_of[atom_of[slot]];
+        const bool is_at_home = (uint32_t)atom_of[slot] < (uint32_t)update->atoms->layout.atoms;
+        const int index = is_at_home ? update->unit_of[atom_of[slot]] : -1;
 
         found[ends[2]] = index;
         ends[2] += index >= 0;
@@ -358,6 +359,18 @@ static void list_units(const hy_host_update *update, int first_slot, int end_slo
     count[2] = ends[2] - ends[1];
 }
 
+/* With domains, nearly all units are in the own columns. */
+static int first_slot_of(const hy_host_update *update, int part)
+{
+    const hy_atoms *a = update->atoms;
+    const hy_int2 busy = a->domain ? hy_own_slots(a->cells, HY_HOST(&a->cell_start))
+                                   : hy_make_int2(0, a->layout.slots);
+
+    if (part == 0 || part == update->parts)
+        return part == 0 ? 0 : a->layout.slots;
+    return busy.x + (int)((int64_t)(busy.y - busy.x) * part / update->parts);
+}
+
 static void step_part(const hy_host_update *update, int part, int flags, int offset)
 {
     const hy_atoms *a = update->atoms;
@@ -373,15 +386,14 @@ static void step_part(const hy_host_update *update, int part, int flags, int off
                          HY_HOST(&a->sorted_x),
                          HY_HOST(&a->narrow_force),
                          HY_HOST(&a->wide_force)};
-    const int first_slot = (int)((int64_t)a->layout.slots * part / update->parts);
+    const int first_slot = first_slot_of(update, part);
     const int32_t *units = update->order + first_slot;
     int32_t *count = update->part[part].count;
     double *r_f = update->part[part].r_f;
 
     memset(r_f, 0, 9 * sizeof *r_f);
     if (flags & HY_STEP_SEARCH)
-        list_units(update, first_slot, (int)((int64_t)a->layout.slots * (part + 1) / update->parts),
-                   count);
+        list_units(update, first_slot, first_slot_of(update, part + 1), count);
     step_units(&s, CLUSTER, units, count[0], r_f);
     step_units(&s, WATER, units + count[0], count[1], r_f);
     step_units(&s, SINGLE, units + count[0] + count[1], count[2], r_f);

@@ -30,7 +30,7 @@ struct hy_gpu_pairs {
     hy_kernel *search, *forces[HY_QUANTITY_LEVELS], *group_energies, *skip;
     hy_float2_buffer lj_table;
     hy_float_buffer grid_table; /* Only with LJ-PME. */
-    hy_int_buffer first_excluded, excluded;
+    const hy_exclusions *exclusions;
 
     bool is_new; /* Whether no forces have been queued since the search. */
     hy_list_room room;
@@ -76,12 +76,12 @@ static hy_status build_kernels(hy_gpu_pairs *pairs, const hy_pair_model *model, 
     const hy_pair_potential *p = &pairs->potential;
     hy_device *dev = pairs->atoms->dev;
     const bool is_gpu = hy_device_describe(dev)->is_gpu;
-    const double lj_fraction = hy_lj_fraction(model);
+    const double lj_fraction = model->whole.lj_fraction;
     const bool mostly_water = is_gpu && lj_fraction < 0.8;
     char defines[2000];
 
-    snprintf(defines, sizeof defines, "SUBGROUPS=%d ONE_LANE=%d ALL_LJ=%d", pairs->subgroups,
-             pairs->lanes == 1, lj_fraction > 0.9);
+    snprintf(defines, sizeof defines, "SUBGROUPS=%d ONE_LANE=%d ALL_LJ=%d DOMAINS=%d",
+             pairs->subgroups, pairs->lanes == 1, lj_fraction > 0.9, pairs->atoms->domain != NULL);
     HY_TRY(
         hy_kernel_get(dev, &hy_source_pair_search, "hy_pair_search", defines, &pairs->search, err));
     for (hy_quantities quantities = HY_COMPUTE_FORCES; quantities < HY_QUANTITY_LEVELS;
@@ -126,10 +126,6 @@ static hy_status set_up(hy_gpu_pairs *pairs, const hy_pair_model *model, hy_erro
     if (model->lj_grid)
         HY_TRY(HY_ALLOC_FROM(dev, &pairs->grid_table, model->lj_grid,
                              (size_t)model->types * model->types, err));
-    HY_TRY(
-        HY_ALLOC_FROM(dev, &pairs->first_excluded, model->first_excluded, model->atoms + 1, err));
-    HY_TRY(HY_ALLOC_FROM(dev, &pairs->excluded, model->excluded,
-                         model->first_excluded[model->atoms], err));
     HY_TRY(HY_ALLOC(dev, &pairs->needed, 1, err));
     HY_TRY(HY_NEW_PINNED(dev, &pairs->needed_here, 1, err));
     HY_TRY(HY_ALLOC(dev, &pairs->heads, clusters(pairs), err));
@@ -139,7 +135,8 @@ static hy_status set_up(hy_gpu_pairs *pairs, const hy_pair_model *model, hy_erro
     return build_kernels(pairs, model, err);
 }
 
-hy_status hy_gpu_pairs_create(const hy_pair_model *model, hy_atoms *atoms, const hy_far_pairs *far,
+hy_status hy_gpu_pairs_create(const hy_pair_model *model, hy_atoms *atoms,
+                              const hy_exclusions *exclusions, const hy_far_pairs *far,
                               hy_gpu_pairs **out, hy_error *err)
 {
     HY_TRY(HY_NEW(out, 1, err));
@@ -148,6 +145,7 @@ hy_status hy_gpu_pairs_create(const hy_pair_model *model, hy_atoms *atoms, const
         .potential = model->potential,
         .types = model->types,
         .far = far,
+        .exclusions = exclusions,
         .lanes = hy_device_describe(atoms->dev)->is_gpu ? HY_GPU_LANES : 1,
         .subgroups = subgroups_a_group(hy_device_describe(atoms->dev), atoms->layout),
     };
@@ -166,8 +164,6 @@ void hy_gpu_pairs_destroy(hy_gpu_pairs *pairs)
         return;
     HY_FREE(&pairs->lj_table);
     HY_FREE(&pairs->grid_table);
-    HY_FREE(&pairs->first_excluded);
-    HY_FREE(&pairs->excluded);
     HY_FREE(&pairs->needed);
     hy_pinned_free(pairs->atoms->dev, pairs->needed_here);
     HY_FREE(&pairs->heads);
@@ -200,8 +196,8 @@ void hy_gpu_pairs_search(hy_gpu_pairs *pairs, hy_stream *stream)
     HY_LAUNCH(stream, pairs->search, by_cluster(pairs), HY_VAL(a->layout), HY_VAL(a->cells),
               HY_VAL(pairs->room), HY_BUF(a->list_radii), HY_BUF(a->box), HY_BUF(a->images),
               HY_BUF(a->cell_start), HY_BUF(a->sorted_x), HY_BUF(a->sorted_type),
-              HY_BUF(a->atom_of), HY_BUF(a->slot_of), HY_BUF(pairs->first_excluded),
-              HY_BUF(pairs->excluded), HY_BUF(pairs->heads), HY_BUF(pairs->entries),
+              HY_BUF(a->atom_of), HY_BUF(a->slot_of), HY_BUF(pairs->exclusions->first_excluded),
+              HY_BUF(pairs->exclusions->excluded), HY_BUF(pairs->heads), HY_BUF(pairs->entries),
               HY_BUF(pairs->masks), HY_BUF(pairs->needed));
     if (pairs->far->rule.room > 0)
         HY_LAUNCH(stream, pairs->skip,
@@ -263,6 +259,21 @@ size_t hy_gpu_pairs_expected_bytes(int slots, double entries_an_atom)
     const double places = 2 * HY_CLUSTER * entries_an_atom + 6 * HY_GPU_LANES;
 
     return (size_t)(places * slots / HY_CLUSTER) * sizeof(uint32_t);
+}
+
+hy_status hy_gpu_pairs_count_work(const hy_gpu_pairs *pairs, float *of_cluster, hy_error *err)
+{
+    hy_list_head *heads;
+
+    HY_TRY(HY_NEW(&heads, clusters(pairs), err));
+
+    const hy_status status = HY_DOWNLOAD(&pairs->heads, heads, clusters(pairs), err);
+
+    for (size_t c = 0; c < clusters(pairs); c++)
+        of_cluster[c] = (float)((heads[c].masked + heads[c].inner) * HY_CLUSTER +
+                                heads[c].outer * (1 + hy_lj_atoms(heads[c].ranks)));
+    free(heads);
+    return status;
 }
 
 void hy_gpu_pairs_fetch(hy_gpu_pairs *pairs, hy_stream *stream)

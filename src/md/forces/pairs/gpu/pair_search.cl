@@ -1,10 +1,11 @@
 /* Builds the pair list (list.h) from freshly sorted atoms.
  *
  * Of two columns, the parity of their indices says which lists the other, so each cluster gets
- * about half of its neighbours. Within a column, lower clusters list higher ones.
+ * about half of its neighbours; with domains, half_shell.h says so. Within a column, lower clusters
+ * list higher ones.
  *
  * Defines: SUBGROUPS in a group; ONE_LANE (lanes.h); ALL_LJ if nearly every atom has Lennard-Jones
- *          interactions.
+ *          interactions; DOMAINS if only the own columns list pairs.
  * Launch:  a subgroup for each cluster.
  */
 #include "md/forces/pairs/gpu/lanes.h"
@@ -13,6 +14,11 @@
 #include "md/domain/forces.h"
 #include "md/domain/scan.h"
 #include "md/forces/pairs/gpu/list.h"
+#include "md/forces/pairs/half_shell.h"
+
+#ifndef DOMAINS
+#define DOMAINS 0
+#endif
 
 /* Candidates wait in a queue, in pieces of consecutive slots, so that short runs fill the lanes. */
 enum { FILTER_WORDS = 64, PIECE = HY_LANES < 4 ? 1 : 4, QUEUE = 256 };
@@ -163,7 +169,11 @@ HY_INLINE void list_image(hy_subgroup sg, cluster *c, hy_cells cells, hy_box box
         const float dx = gap(centre.x, c->half_size.x, cx, box.ax / (float)cells.columns_x);
         const float dy = gap(centre.y, c->half_size.y, cy, box.by / (float)cells.columns_y);
         const float dz2 = radius * radius - dx * dx - dy * dy;
-        const bool ours = ((column ^ c->column) & 1) ? column > c->column : column <= c->column;
+        const bool ours =
+            DOMAINS && column != c->column
+                ? hy_lists_in_domain(cells, box, c->column, column, hy_xyz(c->images[image]))
+            : ((column ^ c->column) & 1) ? column > c->column
+                                         : column <= c->column;
         int begin = 0;
         int end = 0;
 
@@ -285,7 +295,8 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, 32 / SUBGROUPS) void hy_pair_search(
         with_lj |= (uint32_t)(sorted_type[c.first_slot + k] != 0) << k;
         charged |= sorted_x[c.first_slot + k].w != 0;
     }
-    if (atoms == 0) {
+    c.column = hy_column_of(cells, box, hy_xyz(sorted_x[c.first_slot]));
+    if (atoms == 0 || (DOMAINS && !hy_owns_column(cells, c.column))) {
         if (lane == 0)
             heads[index] = head;
         return;
@@ -302,7 +313,6 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, 32 / SUBGROUPS) void hy_pair_search(
             mark(filter, slot_of[excluded[e]]);
     }
 
-    c.column = hy_column_of(cells, box, hy_xyz(sorted_x[c.first_slot]));
     c.own = own_space;
     c.sorted_x = sorted_x;
     c.images = images;

@@ -1,5 +1,6 @@
 /* Which columns lie near which, and how they are divided among the threads. */
 #include "base/alloc.h"
+#include "md/forces/pairs/half_shell.h"
 #include "md/forces/pairs/host/lists.h"
 
 #include <math.h>
@@ -56,7 +57,8 @@ static bool add_image(const hy_host_pairs *pairs, const int32_t *cell_start, hy_
             const float gap_x = hy_max(fabsf(other.x - own.x) - width_x, 0.0f);
             const float gap_y = hy_max(fabsf(other.y - own.y) - width_y, 0.0f);
 
-            if ((image != HY_CENTRAL_IMAGE || other.column > own.column) &&
+            if ((image != HY_CENTRAL_IMAGE || other.column != own.column) &&
+                hy_lists_on_host(own.column, other.column, image) &&
                 gap_x * gap_x + gap_y * gap_y < reach * reach &&
                 !is_empty(pairs, cell_start, other.column))
                 out->at[out->count++] = other;
@@ -79,8 +81,7 @@ hy_status hy_find_neighbours(const hy_host_pairs *pairs, int column, hy_neighbou
         return HY_NO_MEMORY;
     out->at[0] = own;
     out->count = 1;
-    /* Of two opposite images this takes the one that is ahead in c, or else in a, as the order of
-     * the columns is, or else in b. */
+    /* Only the images in which hy_lists_on_host can hold. */
     for (int nc = 0; nc <= HY_REACH_C; nc++)
         for (int na = nc ? -HY_REACH_A : 0; na <= HY_REACH_A; na++)
             for (int nb = nc || na ? -HY_REACH_B : 0; nb <= HY_REACH_B; nb++)
@@ -137,7 +138,7 @@ double hy_column_cost(const hy_host_pairs *pairs, int column, hy_neighbours *scr
     double weight = 0;
     double partners = 0;
 
-    if (own.first == own.end)
+    if (own.first == own.end || !hy_owns_column(pairs->atoms->cells, column))
         return 0;
     if (hy_find_neighbours(pairs, column, scratch) != HY_OK)
         return 0; /* The search itself will fail, or not. */

@@ -63,8 +63,8 @@ static hy_status allocate(hy_host_pairs *pairs, hy_error *err)
     return HY_OK;
 }
 
-hy_status hy_host_pairs_create(const hy_pair_model *model, hy_atoms *atoms, hy_host_pairs **out,
-                               hy_error *err)
+hy_status hy_host_pairs_create(const hy_pair_model *model, hy_atoms *atoms,
+                               const hy_exclusions *exclusions, hy_host_pairs **out, hy_error *err)
 {
     const int threads = hy_device_describe(atoms->dev)->compute_units;
     hy_host_pairs *pairs;
@@ -74,6 +74,8 @@ hy_status hy_host_pairs_create(const hy_pair_model *model, hy_atoms *atoms, hy_h
     *pairs = (hy_host_pairs){
         .model = model,
         .atoms = atoms,
+        .first_excluded = HY_HOST(&exclusions->first_excluded),
+        .excluded = HY_HOST(&exclusions->excluded),
         .threads = threads,
         .columns = atoms->cells.columns_x * atoms->cells.columns_y,
         .parts = threads * (1 + atoms->layout.atoms / threads / PART_ATOMS),
@@ -229,6 +231,22 @@ void hy_host_pairs_compute(hy_host_pairs *pairs, hy_quantities quantities)
         add_sums(pairs, quantities);
     hy_profile_add(pairs->atoms->dev, "pair loop", computed - start);
     hy_profile_add(pairs->atoms->dev, "pair force sum", hy_seconds() - computed);
+}
+
+void hy_host_pairs_count_work(const hy_host_pairs *pairs, float *of_cluster)
+{
+    const hy_int2 own = hy_own_slots(pairs->atoms->cells, HY_HOST(&pairs->atoms->cell_start));
+
+    for (const hy_pair_part *part = pairs->part; part < pairs->part + pairs->parts; part++) {
+        float *work = of_cluster + HY_MAX(part->first_slot, own.x) / HY_CLUSTER;
+
+        for (const hy_cluster *c = part->clusters.at; c < part->clusters.at + part->clusters.count;
+             c++)
+            *work++ = (float)(part->width *
+                              ((c->common + c->general + c->plain) * HY_CLUSTER +
+                               (c->outer_general + c->outer_common) * (1 + c->lj_atoms) +
+                               (c->common + 2 * c->general + c->outer_general) * c->lj_atoms / 2));
+    }
 }
 
 hy_status hy_host_pairs_prepare_group_energies(hy_host_pairs *pairs, hy_error *err)

@@ -106,6 +106,7 @@ typedef struct {
 struct hy_host_pairs {
     const hy_pair_model *model;
     hy_atoms *atoms;
+    const int32_t *first_excluded, *excluded; /* As the model's, with those of guests. */
     hy_simd_level level;
     int threads;
 
@@ -140,12 +141,6 @@ static inline hy_slot_range hy_column_slots(const hy_atoms *atoms, const int32_t
     const int32_t *bins = cell_start + (size_t)column * (atoms->cells.bins + 1);
 
     return (hy_slot_range){bins[0], bins[atoms->cells.bins]};
-}
-
-/* How far rounding may have put an atom outside its column or its bin, and more; nm. */
-static inline float hy_cell_slack(hy_box box)
-{
-    return 2e-6f * (box.ax + box.by + box.cz);
 }
 
 /* columns.c */

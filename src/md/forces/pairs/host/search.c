@@ -145,8 +145,8 @@ static cluster_atoms order_atoms(const column_search *search, int first, int cou
 /* Marks the slots that the cluster excludes, and lists them in the part's `marked`. */
 static bool mark_exclusions(const column_search *search, const cluster_atoms *atoms)
 {
-    const int32_t *first = search->pairs->model->first_excluded;
-    const int32_t *excluded = search->pairs->model->excluded;
+    const int32_t *first = search->pairs->first_excluded;
+    const int32_t *excluded = search->pairs->excluded;
     const int32_t *slot_of = search->slot_of;
     hy_pair_part *part = search->part;
     uint8_t *marks = part->marks;
@@ -186,16 +186,16 @@ static void clear_marks(hy_pair_part *part)
  * memory. Asks for those of the next cluster, and for where those of the one after it are. */
 static void prefetch_exclusions(const column_search *search, int slot)
 {
-    const hy_pair_model *model = search->pairs->model;
+    const hy_host_pairs *pairs = search->pairs;
 
-    if (slot + 3 * HY_CLUSTER > search->pairs->atoms->layout.slots)
+    if (slot + 3 * HY_CLUSTER > pairs->atoms->layout.slots)
         return;
     for (int i = slot + HY_CLUSTER; i < slot + 2 * HY_CLUSTER; i++) {
         const int next = HY_MAX(search->atom_of[i], 0);
 
-        __builtin_prefetch(model->excluded + model->first_excluded[next]);
+        __builtin_prefetch(pairs->excluded + pairs->first_excluded[next]);
         __builtin_prefetch(search->slot_of + next);
-        __builtin_prefetch(model->first_excluded + HY_MAX(search->atom_of[i + HY_CLUSTER], 0));
+        __builtin_prefetch(pairs->first_excluded + HY_MAX(search->atom_of[i + HY_CLUSTER], 0));
     }
 }
 
@@ -490,7 +490,8 @@ hy_status HY_SIMD_NAME(hy_search_part)(const hy_host_pairs *pairs, hy_pair_part 
                             .slot_of = HY_HOST(&atoms->slot_of)};
 
     HY_TRY(reset(pairs, part));
-    for (int column = part->first_column; column < pairs->columns; column++) {
+    for (int column = HY_MAX(part->first_column, atoms->cells.first_own);
+         column < atoms->cells.end_own; column++) {
         const hy_slot_range slots = hy_column_slots(atoms, cell_start, column);
         const int first = HY_MAX(slots.first, part->first_slot);
         const int end = HY_MIN(slots.end, part->end_slot);

@@ -61,7 +61,7 @@ hy_status hy_host_pairs_skip(hy_host_pairs *pairs, hy_int2 *far_list, int count,
 
     if (count == 0)
         return HY_OK;
-    HY_TRY(HY_NEW(&has_far, pairs->atoms->layout.atoms, err));
+    HY_TRY(HY_NEW(&has_far, hy_local_count(pairs->atoms->layout), err));
     qsort(far_list, (size_t)count, sizeof *far_list, compare_pairs);
     for (int i = 0; i < count; i++)
         has_far[far_list[i].x] = has_far[far_list[i].y] = true;

@@ -1,0 +1,1 @@
+target_sources(hy_md PRIVATE assembly.c balance.c division.c gather.c molecules.c renewal.c)

@@ -1,0 +1,55 @@
+/* A domain's share of the mesh (domain/domain.h).
+ *
+ * A domain spreads the atoms of its own columns, and transforms the planes that those touch along y
+ * and z. Transforms are linear, so where several domains touch a plane, its spectrum is the sum of
+ * theirs. Each then takes a share of the lines along x: it adds up all domains' parts of them,
+ * solves them, and returns to each domain the planes that it needs. */
+#ifndef HY_MD_PME_SHARE_H
+#define HY_MD_PME_SHARE_H
+
+#include "md/domain/atoms.h"
+#include "md/forces/pme/plan.h"
+
+/* Consecutive planes, or lines. Planes go on at 0 after the last. */
+typedef struct {
+    int first, count;
+} hy_mesh_range;
+
+/* Starts from zeros. */
+typedef struct hy_mesh_share {
+    hy_atoms *whole;
+    hy_atoms atoms; /* What the mesh works on: copies of the slots of the own columns. */
+    const hy_pme_plan *plan;
+    hy_mem *spectrum;
+    int pitch;
+    HY_BUFFER(hy_int4) blocks; /* [ranks] See share.cl. */
+    const hy_channel *to_solver, *from_solver;
+    hy_kernel *take_atoms, *return_forces, *copy_waves, *add_waves;
+} hy_mesh_share;
+
+/* Release it after a failure too. */
+hy_status hy_mesh_share_init(hy_mesh_share *share, const hy_pme_plan *plan, hy_atoms *atoms,
+                             hy_error *err);
+void hy_mesh_share_release(hy_mesh_share *share);
+
+/* These two take NULL for a mesh that is not shared. */
+hy_mesh_range hy_own_planes(const hy_mesh_share *share, int planes);
+hy_mesh_range hy_own_lines(const hy_mesh_share *share, int lines);
+
+/* The spectrum is [planes][pitch] pairs of floats. It has `lines` in rows of `row`, which start
+ * `row_pitch` lines apart, and a line takes `width` pairs of each plane. */
+typedef struct {
+    int pitch;
+    int lines, row, row_pitch, width;
+} hy_spectrum_shape;
+
+hy_status hy_mesh_share_connect(hy_mesh_share *share, hy_mem *spectrum, hy_spectrum_shape shape,
+                                hy_error *err);
+
+/* In this order, around the forward transforms, the solver, and the rest. */
+void hy_mesh_share_take_atoms(hy_mesh_share *share, hy_stream *stream);
+void hy_mesh_share_to_solvers(hy_mesh_share *share, hy_stream *stream);
+void hy_mesh_share_from_solvers(hy_mesh_share *share, hy_stream *stream);
+void hy_mesh_share_return_forces(hy_mesh_share *share, hy_stream *stream);
+
+#endif
