@@ -1,11 +1,11 @@
 """Atoms that feel only springs, whose free energy is known: 3/2 N kT ln(k), for N atoms."""
 
 import math
-import os
 import re
 import statistics
 
 from gromacs import gmx, gmx_mdrun
+from launcher import MPIEXEC, on_ranks
 from outputs import read_edr
 from tables import AlchemyCase
 
@@ -97,10 +97,8 @@ class Springs(AlchemyCase):
         self.mdrun(f"{EXCHANGE} -nsteps 200")
         self.mdrun(f"{EXCHANGE} -cpi")
         self.assert_same_outputs("1/whole", "1/md", "xvg")
-        if "MPIEXEC" in os.environ:
-            import test_ensembles  # It sets Open MPI's environment.
-
-            test_ensembles.on_two_ranks(self, f"{EXCHANGE} -dhdl ranks")
+        if MPIEXEC:
+            on_ranks(self, 2, f"{EXCHANGE} -dhdl ranks")
             for state in "012":
                 self.assert_same_outputs(f"{state}/whole", f"{state}/ranks", "xvg")
 

@@ -77,7 +77,8 @@ rig rig_place(const hy_test_device *t, vec *x, int count)
     hy_float4 *wrapped = NULL;
     int32_t *slots = NULL;
 
-    HY_EXPECT_OK(hy_atoms_init(&r->atoms, r->dev, count, (hy_cells){1, 1, 1, 8}, 1024, &err));
+    HY_EXPECT_OK(
+        hy_atoms_init(&r->atoms, r->dev, NULL, count, (hy_cells){1, 1, 1, 8, 0, 1}, 1024, &err));
     HY_EXPECT_OK(hy_atoms_set_box(&r->atoms,
                                   hy_make_box((float)b[0].x, (float)b[1].x, (float)b[1].y,
                                               (float)b[2].x, (float)b[2].y, (float)b[2].z),

@@ -63,6 +63,7 @@ typedef struct {
     hy_stream *stream;
     hy_atoms atoms;
     hy_sort *sort;
+    hy_exclusions exclusions;
     hy_host_pairs *pairs;
 } engine;
 
@@ -77,16 +78,19 @@ static void start(engine *e, const test_system *s, int threads, double cube_atom
 
     HY_EXPECT_OK(hy_device_open("cpu", threads, &e->dev, &err));
     HY_EXPECT_OK(hy_stream_create(e->dev, false, &e->stream, &err));
-    HY_EXPECT_OK(hy_atoms_init(&e->atoms, e->dev, count, cells, NARROW_SCALE, &err));
+    HY_EXPECT_OK(hy_atoms_init(&e->atoms, e->dev, NULL, count, cells, NARROW_SCALE, &err));
     HY_EXPECT_OK(hy_atoms_set_box(&e->atoms, s->box, &err));
     HY_EXPECT_OK(hy_sort_create(&s->model, &e->atoms, &e->sort, &err));
     HY_EXPECT_OK(HY_UPLOAD(&e->atoms.list_radii, &radii, 1, &err));
-    HY_EXPECT_OK(hy_host_pairs_create(&s->model, &e->atoms, &e->pairs, &err));
+    e->exclusions = (hy_exclusions){0};
+    HY_EXPECT_OK(hy_exclusions_init(&e->exclusions, &s->model, &e->atoms, &err));
+    HY_EXPECT_OK(hy_host_pairs_create(&s->model, &e->atoms, &e->exclusions, &e->pairs, &err));
 }
 
 static void stop(engine *e)
 {
     hy_host_pairs_destroy(e->pairs);
+    hy_exclusions_release(&e->exclusions);
     hy_sort_destroy(e->sort);
     hy_atoms_release(&e->atoms);
     hy_stream_destroy(e->stream);

@@ -2,12 +2,16 @@ hy_test(md_formulas SOURCES test_formulas.c fluid.c LIBRARIES hy_md)
 hy_test(md_dynamics SOURCES test_dynamics.c fluid.c LIBRARIES hy_md)
 hy_test(md_host_forces SOURCES test_host_forces.c fluid.c LIBRARIES hy_md)
 hy_test(md_field SOURCES test_field.c fluid.c LIBRARIES hy_md)
-hy_test(md_order SOURCES test_order.c fluid.c LIBRARIES hy_md)
+hy_test(md_order SOURCES test_order.c fluid.c gas.c LIBRARIES hy_md)
+hy_test(md_domains SOURCES test_domains.c fluid.c gas.c LIBRARIES hy_md)
 hy_test(md_warnings SOURCES test_warnings.c fluid.c LIBRARIES hy_md)
 hy_test(md_sampling SOURCES test_sampling.c fluid.c LIBRARIES hy_md)
-hy_sanitize_on_cpu_only(md_field md_order)
+hy_sanitize_on_cpu_only(md_field md_order md_domains)
+# PoCL 3.1 may abort when several queues run one kernel at once, on grids of unlike sizes.
+set_property(TEST md_domains APPEND PROPERTY ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
 
 hy_compile_test(pair_search pair_search "SUBGROUPS=2 ONE_LANE=0 ALL_LJ=0")
+hy_compile_test(pair_search_domains pair_search "SUBGROUPS=2 ONE_LANE=0 ALL_LJ=0 DOMAINS=1")
 hy_compile_test(pair_forces pair_forces
   "SUBGROUPS=2 MIN_GROUPS=8 SUMS=1 FORCE_TERMS=11 ENERGY_TERMS=12 GRID_FORCE_TERMS=0 GRID_ENERGY_TERMS=0 LJ_MODIFIER=1 LONGER_CUTOFF=-1 FEW_LJ=4 LOCAL_TYPES=17 ONE_LANE=0")
 hy_compile_test(sort sort "")

@@ -42,8 +42,9 @@ static int by_cell_and_z(const void *first, const void *second)
 void load_atoms(hy_atoms *atoms, hy_device *dev, const charges *system, double column_width)
 {
     const hy_box box = system->box;
-    hy_cells cells = {(int)fmax(rint(box.ax / column_width), 1),
-                      (int)fmax(rint(box.by / column_width), 1), 1, CLUSTER};
+    hy_cells cells = {.columns_x = (int)fmax(rint(box.ax / column_width), 1),
+                      .columns_y = (int)fmax(rint(box.by / column_width), 1),
+                      .cluster = CLUSTER};
     const int columns = cells.columns_x * cells.columns_y;
     entry *entries = calloc(system->count, sizeof *entries);
 
@@ -57,7 +58,7 @@ void load_atoms(hy_atoms *atoms, hy_device *dev, const charges *system, double c
             (entry){column * (cells.bins + 1) + hy_cell_of(x.z * box.inv_cz, cells.bins), i, x.z};
     }
     qsort(entries, system->count, sizeof *entries, by_cell_and_z);
-    HY_EXPECT_OK(hy_atoms_init(atoms, dev, system->count, cells, 0x1p16f, &err));
+    HY_EXPECT_OK(hy_atoms_init(atoms, dev, NULL, system->count, cells, 0x1p16f, &err));
 
     const int cell_count = columns * (cells.bins + 1);
     int32_t *start = calloc(cell_count, sizeof *start);

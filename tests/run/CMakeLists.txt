@@ -6,8 +6,8 @@ target_compile_definitions(test_run_digest PRIVATE INPUTS="${CMAKE_CURRENT_SOURC
 hy_test(run_library SOURCES library.c LIBRARIES halyard_library m)
 target_compile_definitions(test_run_library PRIVATE INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/inputs")
 
-foreach(subject appending continuation digest_members keeping released replicas reruns
-                command_line outputs restarts failures ensembles gromacs hamiltonians plumed)
+foreach(subject appending continuation digest_members domains keeping released replicas
+                reruns command_line outputs restarts failures ensembles gromacs hamiltonians plumed)
   hy_python_test(run_${subject} test_${subject})
 endforeach()
 set_property(TEST run_plumed APPEND PROPERTY ENVIRONMENT

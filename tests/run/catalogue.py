@@ -502,6 +502,10 @@ CONFLICTS = [
 ]
 
 
+def options_of(methods: list[str]) -> str:
+    return "; ".join(OPTIONS[method] for method in methods)
+
+
 def go_together(a: str, b: str) -> bool:
     sides = ((left.split(), right.split()) for left, right in CONFLICTS)
     return not any(a in left and b in right or b in left and a in right for left, right in sides)

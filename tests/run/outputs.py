@@ -1,5 +1,6 @@
 """Reads what the tests need of single-precision output files, independently of Halyard."""
 
+import re
 import struct
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -89,3 +90,11 @@ def read_gro(path: Path) -> tuple[list[tuple[int, tuple[float, ...]]], list[floa
         [(int(a[:5]), tuple(float(a[i : i + 8]) for i in (20, 28, 36))) for a in atoms],
         [float(word) for word in box.split()],
     )
+
+
+def results(folder: Path) -> dict[str, bytes]:
+    """Of the log, these are the rows of energies and averages, and the exchanges."""
+    found = {path.name: path.read_bytes() for path in folder.glob("md[._]*")}
+    rows = re.findall(rb"(?m)^(?: +-?\d\.\d+e[-+]\d+)+$|^Repl ex.*", found["md.log"])
+    found["md.log"] = b"\n".join(rows)
+    return {name: data for name, data in found.items() if not name.endswith(".cpt")}

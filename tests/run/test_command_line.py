@@ -70,11 +70,11 @@ class CommandLine(DefaultCase):
 
     def test_scheduling_options_get_one_note(self) -> None:
         self.place("argon-120")
-        shown = self.mdrun("-deffnm md -nsteps 0 -ntmpi 1 -dd 1 1 1 -pme GPU -reprod -notunepme")
+        shown = self.mdrun("-deffnm md -nsteps 0 -npme 0 -dd 1 1 1 -pme GPU -reprod -notunepme")
         notes = [line for line in shown.splitlines() if line.startswith("Note")]
         self.assertEqual(len(notes), 1, shown)
-        self.assertIn("-ntmpi -dd -pme", notes[0])
-        self.assertIn("-ntmpi -dd -pme", self.text("md.log"))
+        self.assertIn("-npme -dd -pme", notes[0])
+        self.assertIn("-npme -dd -pme", self.text("md.log"))
 
     def test_file_names(self) -> None:
         self.place("argon-120", "topol.tpr")

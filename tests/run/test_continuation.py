@@ -16,8 +16,17 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from catalogue import OPTIONS, STATES, TABLE_FLAGS, draw_methods, make_input, needs_gromacs
+from catalogue import (
+    OPTIONS,
+    STATES,
+    TABLE_FLAGS,
+    draw_methods,
+    make_input,
+    needs_gromacs,
+    options_of,
+)
 from harness import DEVICE, FULL, HALYARD, DefaultCase
+from outputs import results
 
 PARTS = (1600, 100, 130) if FULL else (1100, 130)  # Their steps.
 SHORTENED = os.environ.get("HY_TEST_SANITIZED") == "1" and not FULL
@@ -48,10 +57,6 @@ class Job:
     parts: tuple[int, ...] = PARTS
 
 
-def options_of(methods: list[str]) -> str:
-    return "; ".join(OPTIONS[method] for method in methods)
-
-
 def plan_jobs() -> list[Job]:
     """Most cases share a few processes, as starting a GPU takes longer than their steps."""
     chance = random.Random(int(os.environ.get("HY_TEST_SEED", "1")))
@@ -71,14 +76,6 @@ def plan_jobs() -> list[Job]:
         name, common = "+".join(["exchange", *methods]), options_of(methods)
         own.append(Job({f"{name}:{i}": f"{common}; {r}" for i, r in enumerate(replicas)}, flags))
     return [job for job in [*shared, short, *own] if job.inputs]
-
-
-def results(folder: Path) -> dict[str, bytes]:
-    """Of the log, these are the rows of energies and averages, and the exchanges."""
-    found = {path.name: path.read_bytes() for path in folder.glob("md[._]*")}
-    rows = re.findall(rb"(?m)^(?: +-?\d\.\d+e[-+]\d+)+$|^Repl ex.*", found["md.log"])
-    found["md.log"] = b"\n".join(rows)
-    return {name: data for name, data in found.items() if not name.endswith(".cpt")}
 
 
 @needs_gromacs

@@ -8,20 +8,12 @@ import signal
 import statistics
 import unittest
 
-from harness import FULL, MDRUN, PATIENCE, Case, DefaultCase
+from harness import FULL, PATIENCE, DefaultCase
+from launcher import needs_mpi, on_ranks, ranks
 from outputs import read_edr, read_trr
 
 TEMPERATURES = (120, 130, 141)
 BOLTZMANN = 0.0083144626
-TWO_RANKS = (os.environ.get("MPIEXEC", ""), "-n", "2")
-needs_mpi = unittest.skipUnless(TWO_RANKS[0], "built without MPI")
-
-# Open MPI's own switches, for containers with few cores and only a root account.
-os.environ["OMPI_ALLOW_RUN_AS_ROOT"] = os.environ["OMPI_ALLOW_RUN_AS_ROOT_CONFIRM"] = "1"
-os.environ["OMPI_MCA_rmaps_base_oversubscribe"] = "1"
-os.environ["PRTE_MCA_rmaps_default_mapping_policy"] = ":oversubscribe"
-os.environ["OMPI_MCA_mpi_yield_when_idle"] = "1"
-os.environ["OMPI_MCA_btl"] = "self,vader"
 
 
 def mean_and_error(values: list[float]) -> tuple[float, float]:
@@ -42,12 +34,6 @@ class EnsembleCase(DefaultCase):
 
     def exchanges(self, name: str) -> list[str]:
         return re.findall(r"(?m)^Repl ex.*", self.text(f"{name}/md.log"))
-
-
-def on_two_ranks(case: Case, args: str, status: int = 0) -> str:
-    """MPI libraries keep memory to the end, in plug-ins that are gone by then."""
-    environment = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}
-    return case.execute([*TWO_RANKS, *MDRUN, *args.split()], status, env=environment)
 
 
 class Independent(EnsembleCase):
@@ -78,7 +64,7 @@ class Independent(EnsembleCase):
     @needs_mpi
     def test_a_failure_does_not_stop_other_ranks(self) -> None:
         self.place("argon-120", "good/md.tpr")
-        self.assertIn("missing/md.tpr", on_two_ranks(self, "-deffnm md -multidir missing good", 1))
+        self.assertIn("missing/md.tpr", on_ranks(self, 2, "-deffnm md -multidir missing good", 1))
         self.assertIn("good/md.gro", self.names())
 
 
@@ -146,14 +132,14 @@ class Exchange(EnsembleCase):
     def test_two_ranks_equal_one_process(self) -> None:
         for name, how in (("neighbours", ""), ("random", " -nex 20")):
             self.mdrun(self.replicas(f"one-{name}") + " -replex 100" + how)
-            on_two_ranks(self, self.replicas(f"two-{name}") + " -replex 100" + how)
+            on_ranks(self, 2, self.replicas(f"two-{name}") + " -replex 100" + how)
             self.assert_same_replicas(f"one-{name}", f"two-{name}")
         self.assertTrue(any("0 x  1" in line for line in self.exchanges("two-neighbours120")))
 
     @needs_mpi
     def test_a_dead_rank_leaves_checkpoints_that_agree(self) -> None:
         args = self.replicas("r") + " -replex 100 -cpi"
-        process = self.start(args + " -cpt 0 -nsteps -1", launcher=TWO_RANKS)
+        process = self.start(args + " -cpt 0 -nsteps -1", launcher=ranks(2))
         self.wait_until(process, lambda: self.size("r141/md_prev.cpt") > 0)
         os.kill(int(re.findall(r"Process ID: +(\d+)", self.text("r141/md.log"))[0]), signal.SIGKILL)
         self.assertNotEqual(process.wait(PATIENCE), 0)

@@ -6,8 +6,9 @@ import re
 from catalogue import OPTIONS, PREVIOUS_CENTRES, WALLS, make_input, needs_gromacs, pull
 from gromacs import gmx
 from harness import Case
+from launcher import needs_mpi, on_ranks
 from outputs import read_edr
-from test_ensembles import BOLTZMANN, needs_mpi, on_two_ranks
+from test_ensembles import BOLTZMANN
 
 TEMPERATURES = {"a": 250, "b": 270, "c": 260}
 # What all inputs have, and what the second changes.
@@ -85,7 +86,7 @@ class Exchange(Case):
     def test_two_ranks_equal_one_process(self) -> None:
         three = self.make("", "epsilon-r 1.05", "abc") + " -s md -replex 20 -nex 9"
         self.mdrun(f"{three} -deffnm one")
-        on_two_ranks(self, f"{three} -deffnm two")
+        on_ranks(self, 2, f"{three} -deffnm two")
         for name in "abc":
             self.assert_same_outputs(f"{name}/one", f"{name}/two", "gro edr")
 

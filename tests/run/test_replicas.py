@@ -5,8 +5,9 @@ import shutil
 
 from catalogue import OPTIONS, PREVIOUS_CENTRES, WALLS, make_input, needs_gromacs, pull
 from harness import DefaultCase
+from launcher import needs_mpi, on_ranks
 from outputs import read_edr, read_trr
-from test_ensembles import BOLTZMANN, needs_mpi, on_two_ranks
+from test_ensembles import BOLTZMANN
 
 BAR = 16.6053907  # In one kJ/mol/nm^3.
 FARADAY = 96.4853321  # kJ/mol in one e V.
@@ -49,7 +50,7 @@ class Fitness(ReplicaCase):
     @needs_mpi
     def test_across_ranks(self) -> None:
         self.make(*UNFIT[0][:2])
-        self.assertIn(UNFIT[0][2], on_two_ranks(self, EXCHANGE, status=1))
+        self.assertIn(UNFIT[0][2], on_ranks(self, 2, EXCHANGE, status=1))
 
     def test_what_may_differ(self) -> None:
         outputs = "nstenergy 20; nstlog 10; compressed-x-grps Solute; energygrps Solute"
@@ -136,4 +137,4 @@ class Repeats(ReplicaCase):
     def test_across_ranks(self) -> None:
         make_input(self.folder / "a", "")
         shutil.copytree(self.folder / "a", self.folder / "b")
-        self.assertIn("same trajectory", on_two_ranks(self, "-deffnm md -multidir a b -nsteps 0"))
+        self.assertIn("same trajectory", on_ranks(self, 2, "-deffnm md -multidir a b -nsteps 0"))

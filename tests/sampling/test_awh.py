@@ -1,16 +1,13 @@
 """AWH against GROMACS where the motion is regular, and against exact profiles."""
 
-import os
 import re
 import statistics
-import unittest
 
 from beads import KT, STATES, Beads, free_energy, stiffness
 from catalogue import awh_dimension
 from gromacs import gmx, gmx_mdrun
-from harness import MDRUN
+from launcher import needs_mpi, on_ranks
 from outputs import read_edr
-from test_ensembles import TWO_RANKS
 
 # The x and the y of the first bead, less 1 nm.
 PULL = "pull yes; pull-ngroups 1; pull-group1-name First; pull-ncoords 1; " + "; ".join(
@@ -147,12 +144,11 @@ class AgainstMathematics(AwhCase):
         self.mdrun("-multidir a b c -s md -deffnm parts -cpi")
         self.assert_same_outputs("b/whole", "b/parts", "edr gro")
 
-    @unittest.skipUnless(os.environ.get("MPIEXEC"), "built without MPI")
+    @needs_mpi
     def test_walkers_on_two_ranks(self) -> None:
         self.walk(1000)
         self.mdrun("-multidir a b c -s md -deffnm threads")
-        ranks = [*TWO_RANKS, *MDRUN, *"-multidir a b c -s md -deffnm ranks".split()]
-        self.execute(ranks, env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
+        on_ranks(self, 2, "-multidir a b c -s md -deffnm ranks")
         self.assert_same_outputs("c/threads", "c/ranks", "edr gro")
 
 
