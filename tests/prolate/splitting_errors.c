@@ -1,8 +1,10 @@
 /* Measures how far the tuned splittings and each input's own PME are from a converged Ewald sum,
  * over a few frames of the input's dynamics. Fails if a tuned one is the worse.
  *
- *   halyard-splitting-errors DEVICE TPR...
+ *   halyard-splitting-errors [--strained] DEVICE TPR...
  *
+ * With --strained, an input with pressure coupling is also taken to the largest and the smallest
+ * box that its splitting serves.
  * Inputs that are refused, or that keep their own splitting, are passed over.
  */
 #include "base/alloc.h"
@@ -16,6 +18,7 @@
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { FRAMES = 3, STEPS_APART = 5 };
 enum { FORCE, ENERGY, PRESSURE, SLOPE, KINDS };
@@ -114,6 +117,8 @@ static void add_errors(ewald_sum *s, const ewald_sum *exact)
 
 static hy_status measure(ewald_sum sums[SUMS], hy_md_state *frame, hy_error *err)
 {
+    for (int s = 0; s < SUMS; s++)
+        memset(sums[s].error2, 0, sizeof sums[s].error2);
     for (int i = 0; i < FRAMES; i++) {
         HY_TRY(hy_md_advance(sums[OWN].md, i > 0 ? STEPS_APART : 0, 0, NULL, NULL, err));
         HY_TRY(hy_md_save(sums[OWN].md, frame, err));
@@ -122,6 +127,28 @@ static hy_status measure(ewald_sum sums[SUMS], hy_md_state *frame, hy_error *err
             add_errors(&sums[s], &sums[EXACT]);
         }
         HY_TRY(hy_md_restore(sums[OWN].md, frame, err));
+    }
+    return HY_OK;
+}
+
+/* Scales the box by stages, with steps between in which the liquid adapts, until its first edge has
+ * this length. */
+static hy_status strain(const ewald_sum *own, double edge, hy_md_state *frame, hy_error *err)
+{
+    enum { STAGES = 60 };
+
+    for (int left = STAGES; left > 0; left--) {
+        const float factor = (float)pow(edge / frame->box[0][0], 1.0 / left);
+
+        for (int d = 0; d < 3; d++) {
+            for (int i = 0; i < own->system.topology.atom_count; i++)
+                frame->x[i][d] *= factor;
+            for (int i = 0; i < 3; i++)
+                frame->box[i][d] *= factor;
+        }
+        HY_TRY(hy_md_restore(own->md, frame, err));
+        HY_TRY(hy_md_advance(own->md, STEPS_APART, 0, NULL, NULL, err));
+        HY_TRY(hy_md_save(own->md, frame, err));
     }
     return HY_OK;
 }
@@ -149,7 +176,7 @@ static void set_limits(const ewald_sum *own, const ewald_sum *exact, double limi
         sqrt(fmax(own->error2[SLOPE], each2 * perturbed)) + rounding * fabs(exact->slope);
 }
 
-static bool report(const char *path, const ewald_sum sums[SUMS], int which)
+static bool report(const char *path, const char *box, const ewald_sum sums[SUMS], int which)
 {
     static const char *const names[KINDS] = {"force", "energy", "pressure", "dH/dl"};
     const double *error2 = sums[which].error2;
@@ -161,7 +188,8 @@ static bool report(const char *path, const ewald_sum sums[SUMS], int which)
     set_limits(&sums[OWN], &sums[EXACT], limit);
     for (int kind = 0; kind < KINDS; kind++)
         passed &= sqrt(error2[kind]) <= limit[kind];
-    printf("%s %s for a %s:", passed ? "pass" : "FAIL", path, which == FOR_CPU ? "CPU" : "GPU");
+    printf("%s %s for a %s%s:", passed ? "pass" : "FAIL", path, which == FOR_CPU ? "CPU" : "GPU",
+           box);
     for (int kind = 0; kind < KINDS; kind++)
         if (limit[kind] > 0)
             printf("  %s %.2f of %.2g", names[kind], sqrt(error2[kind]) / limit[kind], limit[kind]);
@@ -186,17 +214,28 @@ static hy_status set_up(hy_device *dev, hy_system system, ewald_sum sums[SUMS], 
     return HY_NEW(&frame->v, system.topology.atom_count, err);
 }
 
-static hy_status compare(hy_device *dev, const char *path, const hy_system *system, bool *passed,
-                         hy_error *err)
+static hy_status compare(hy_device *dev, const char *path, const hy_system *system, bool strained,
+                         bool *passed, hy_error *err)
 {
+    static const struct {
+        double scale;
+        const char *name;
+    } boxes[] = {{1, ""}, {1.056, ", swollen"}, {0.944, ", shrunk"}};
+    const hy_box first = hy_first_box(system);
     ewald_sum sums[SUMS] = {0};
     hy_md_state frame = {0};
     hy_status status = set_up(dev, *system, sums, &frame, err);
 
-    if (status == HY_OK)
-        status = measure(sums, &frame, err);
-    for (int s = FOR_CPU; s < SUMS && status == HY_OK; s++)
-        *passed &= report(path, sums, s);
+    for (size_t b = 0; b < (strained ? HY_COUNT(boxes) : 1) && status == HY_OK; b++) {
+        if (b > 0 && boxes[b].scale * hy_box_width(first) < 2 * hy_cutoff(system))
+            break;
+        if (b > 0)
+            status = strain(&sums[OWN], boxes[b].scale * first.ax, &frame, err);
+        if (status == HY_OK)
+            status = measure(sums, &frame, err);
+        for (int s = FOR_CPU; s < SUMS && status == HY_OK; s++)
+            *passed &= report(path, boxes[b].name, sums, s);
+    }
     for (int s = 0; s < SUMS; s++) {
         hy_md_destroy(sums[s].md);
         free(sums[s].f);
@@ -206,7 +245,8 @@ static hy_status compare(hy_device *dev, const char *path, const hy_system *syst
     return status;
 }
 
-static hy_status check_input(hy_device *dev, const char *path, bool *passed, hy_error *err)
+static hy_status check_input(hy_device *dev, const char *path, bool strained, bool *passed,
+                             hy_error *err)
 {
     hy_system *system = NULL;
     char directory[PATH_MAX];
@@ -220,7 +260,8 @@ static hy_status check_input(hy_device *dev, const char *path, bool *passed, hy_
         status = HY_OK;
     else if (status == HY_OK && system->hamiltonian.coulomb.type == HY_COULOMB_PME &&
              !hy_reason_not_to_tune(system))
-        status = compare(dev, path, system, passed, err);
+        status = compare(dev, path, system,
+                         strained && system->protocol.barostat.type != HY_PCOUPL_NO, passed, err);
     hy_system_free(system);
     return status;
 }
@@ -229,16 +270,17 @@ int main(int argc, char **argv)
 {
     hy_error err = {HY_OK, ""};
     hy_device *dev = NULL;
+    const bool strained = argc > 1 && strcmp(argv[1], "--strained") == 0;
     bool passed = true;
 
-    if (argc < 3) {
-        fputs("usage: halyard-splitting-errors DEVICE TPR...\n", stderr);
+    if (argc < 3 + strained) {
+        fputs("usage: halyard-splitting-errors [--strained] DEVICE TPR...\n", stderr);
         return 1;
     }
-    hy_status status = hy_device_open(argv[1], 1, &dev, &err);
+    hy_status status = hy_device_open(argv[1 + strained], 1, &dev, &err);
 
-    for (int i = 2; i < argc && status == HY_OK; i++)
-        status = check_input(dev, argv[i], &passed, &err);
+    for (int i = 2 + strained; i < argc && status == HY_OK; i++)
+        status = check_input(dev, argv[i], strained, &passed, &err);
     if (status != HY_OK)
         fprintf(stderr, "%s\n", err.message);
     hy_device_close(dev);
