@@ -11,7 +11,7 @@
  * Layout:  unit_atoms and shapes as in units.h; move is [atoms]; the rest as in domain/atoms.h.
  * Defines: LANGEVIN, LINCS_ORDER and LINCS_ITERATIONS.
  * Launch:  any grid, in whole subgroups. hy_update takes a group for each tile, and reads the
- * positions and the box before it waits.
+ *          positions and the box before it waits.
  */
 #include "md/domain/forces.h"
 #include "md/domain/sums.h"
@@ -383,8 +383,13 @@ HY_KERNEL HY_OCCUPANCY(HY_TILE_PLACES, LANGEVIN ? 6 : 8) void hy_update(VIEW_PAR
     hy_await_later();
 
     HY_SUBGROUP(sg);
+#ifdef __clang_analyzer__ /* It cannot tell that the tile fills all of these that it reads. */
+    place places[HY_TILE_PLACES] = {0};
+    hy_float4 tile_shapes[HY_TILE_UNITS] = {0};
+#else
     HY_SHARED place places[HY_TILE_PLACES];
     HY_SHARED hy_float4 tile_shapes[HY_TILE_UNITS];
+#endif
     const system_view s = SYSTEM_VIEW;
     const float inv_dt = 1.0f / step.settings.dt;
     hy_tensor r_f = {{0}};
