@@ -87,6 +87,7 @@ static hy_status split_simulations(hy_ranks *ranks, int threads, uint64_t purpos
                        "domain; leave it out",
                        threads, launched);
     ranks->threads = 1;
+    ranks->most_domains = most;
     ranks->rank = (int)((long)ranks->rank * ranks->total / launched);
     ranks->rank_count = ranks->total;
     ranks->split = ranks->mpi->split(ranks->rank);
@@ -100,6 +101,7 @@ hy_status hy_ranks_start(hy_ranks *ranks, int simulations, int threads, uint64_t
 
     *ranks = (hy_ranks){
         .rank_count = 1, .total = simulations, .threads = HY_MAX(threads, 1), .split.count = 1};
+    ranks->most_domains = ranks->threads;
     if (launched > 1)
         HY_TRY(start_mpi(ranks, launched, err));
     if (launched > simulations)

@@ -14,6 +14,7 @@ typedef struct {
     /* A simulation's domains are so many threads of each process, or else the ranks of `split`. */
     int threads;
     hy_comm split;
+    int most_domains;                  /* Of any simulation. */
     int before_on_machine, on_machine; /* Domains of all simulations. */
 } hy_ranks;
 

@@ -56,6 +56,7 @@ void hy_tuning_aim(hy_run *run)
 {
     const bool on_host = hy_device_describe(run->dev)->backend == HY_BACKEND_HOST;
 
+    tuning_of(run)->domains = run->member.ranks->most_domains; /* The same for all replicas. */
     if (run->options->tune_pme && !hy_run_is_rerun(run) && has_box(tuning_of(run)))
         tuning_of(run)->target = on_host ? HY_TUNED_FOR_CPU : HY_TUNED_FOR_GPU;
 }

@@ -22,4 +22,4 @@ def ranks(count: int) -> tuple[str, ...]:
 
 
 def on_ranks(case: Case, count: int, args: str, status: int = 0) -> str:
-    return case.execute([*ranks(count), *MDRUN, *args.split()], status)
+    return case.execute([*ranks(count), *MDRUN, *case.splitting, *args.split()], status)

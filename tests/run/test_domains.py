@@ -17,7 +17,7 @@ from catalogue import (
     needs_gromacs,
     options_of,
 )
-from harness import FULL, PATIENCE, DefaultCase
+from harness import FULL, PATIENCE, Case
 from launcher import needs_mpi, on_ranks, ranks
 from outputs import read_edr, read_trr, read_xvg, results
 
@@ -61,7 +61,9 @@ def draw_cases() -> list[list[str]]:
     return [case.split("+") for case in os.environ.get("HY_TEST_METHODS", "").split()] or cases
 
 
-class DomainCase(DefaultCase):
+class DomainCase(Case):
+    """These keep the input's PME, as the default depends on the number of domains."""
+
     def assert_alike(self, one: str, split: str) -> None:
         """Runs of a few dozen steps, which only the order of their sums sets apart."""
         expected, found = (read_edr(self.folder / f"{name}.edr") for name in (one, split))
@@ -150,6 +152,16 @@ class Threads(DomainCase):
         for domains in (2, 1, 5):
             self.mdrun(f"-deffnm md -nsteps 10 -ntmpi {domains} -cpi")
         self.assert_alike("one", "md")
+
+    def test_the_default_splitting_has_the_errors_of_pme(self) -> None:
+        """It has a coarser mesh with domains. The input's PME has errors of about 1e-3."""
+        self.place("peptide")
+        self.splitting = ()
+        for domains in (1, 4):
+            self.mdrun(f"-s md -deffnm in{domains} -nsteps 0 -ntmpi {domains}")
+            self.assertIn("prolate", self.text(f"in{domains}.log"))
+        one, split = (read_trr(self.folder / f"in{n}.trr")[0][1]["f"] for n in (1, 4))
+        self.assertLess(math.dist(one, split), 2e-3 * math.hypot(*one))
 
     def test_transports_give_the_same_bytes(self) -> None:
         self.place("peptide")

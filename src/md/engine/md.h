@@ -88,9 +88,9 @@ void hy_crew_dismiss(hy_crew *crew);
 
 typedef struct {
     hy_transport transport;
-    double reach;   /* Of the halo, nm. */
-    int most_atoms; /* At home in any domain. */
-    int divisions;  /* So far, the first included. */
+    double reach;                /* Of the halo, nm. */
+    int most_atoms, most_guests; /* At home in any domain, and room for those of its halo. */
+    int divisions;               /* So far, the first included. */
     /* Since the latest report: */
     double imbalance; /* The most counted work of any domain, over the mean, less 1. */
     double waited;    /* Seconds; the mean over the domains. */

@@ -23,9 +23,10 @@ void hy_log_domains(hy_run *run)
     }
     hy_run_say(run, HY_SAY_NEWS, "Domains: %d", domains);
     fprintf(log,
-            "  Grid: %d x 1 x 1, with a halo of %.3f nm and up to %d atoms at home in a domain\n"
+            "  Grid: %d x 1 x 1, with a halo of %.3f nm\n"
+            "  Atoms in a domain: up to %d, and room for %d in its halo\n"
             "  Ranks: %s; their messages go through %s\n",
-            domains, found.reach, found.most_atoms,
+            domains, found.reach, found.most_atoms, found.most_guests,
             ranks->threads > 1 ? "threads" : "MPI processes", ways[found.transport]);
     if (ranks->threads > 1 && (on_cpu || hy_placement_shares_gpus(run->member.placement)))
         hy_run_say(run, HY_SAY_WARNING,

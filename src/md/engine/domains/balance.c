@@ -133,8 +133,14 @@ hy_status hy_md_report_domains(hy_md *md, hy_domain_report *report, hy_error *er
                            .imbalance = d->checks > 0 ? d->imbalance / d->checks
                                                       : present_unevenness(d, work.of_column) - 1,
                            .waited = work.waited};
-    for (int rank = 0; rank < d->divider.domains; rank++)
+    for (int rank = 0; rank < d->divider.domains; rank++) {
+        int guests = 0;
+
+        for (int home = 0; home < d->divider.domains; home++)
+            guests += d->regions.room[home][rank].atoms;
         report->most_atoms = HY_MAX(report->most_atoms, d->regions.region[rank].atoms);
+        report->most_guests = HY_MAX(report->most_guests, guests);
+    }
     free(work.of_column);
     d->imbalance = d->checks = 0;
     return HY_OK;

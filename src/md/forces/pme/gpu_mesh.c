@@ -51,8 +51,8 @@ static hy_status allocate(hy_gpu_mesh *mesh, hy_error *err)
     /* The last strip may be a narrow one. */
     const int strips_touched =
         HY_CEIL_DIV(mesh->plan->settings.order - 2, shape->pass[1].lines) + 2;
-    const size_t overflow =
-        (size_t)mesh->atoms->layout.atoms * HY_MIN(strips_touched, shape->strips);
+    const size_t overflow = (size_t)(mesh->share ? shape->slots : mesh->atoms->layout.atoms) *
+                            HY_MIN(strips_touched, shape->strips);
 
     HY_TRY(HY_ALLOC(dev, &mesh->counts, (bins + 1) * shape->count_pitch, err));
     HY_TRY(HY_ALLOC(dev, &mesh->overflow_bins, overflow, err));
@@ -252,18 +252,20 @@ static void solve(hy_gpu_mesh *mesh, hy_stream *stream, bool summing)
 void hy_gpu_mesh_compute(hy_gpu_mesh *mesh, hy_stream *stream, bool summing)
 {
     const hy_atoms *atoms = mesh->atoms;
+    const hy_own_part part = hy_own_part_of(mesh->share);
 
     HY_LAUNCH(stream, mesh->bin, mesh->shape.bin_grid, HY_VAL(atoms->layout.slots),
               HY_BUF(atoms->sorted_x), HY_BUF(atoms->box), HY_VAL(mesh->scale),
               HY_BUF(mesh->counts), HY_BUF(mesh->entries), HY_BUF(mesh->overflow_bins),
-              HY_BUF(atoms->sums));
+              HY_BUF(atoms->sums), HY_VAL(part), HY_BUF(atoms->cell_start),
+              HY_BUF(atoms->progress));
     slab_by_slab(mesh, stream, forward_slab);
     solve(mesh, stream, summing);
     slab_by_slab(mesh, stream, backward_slab);
     HY_LAUNCH(stream, mesh->gather, mesh->shape.gather_grid, HY_VAL(atoms->layout),
               HY_BUF(atoms->sorted_x), HY_BUF(atoms->box), HY_BUF(mesh->potential),
               HY_BUF(atoms->atom_of), HY_BUF(atoms->narrow_force), HY_BUF(atoms->wide_force),
-              HY_BUF(mesh->counts));
+              HY_BUF(mesh->counts), HY_VAL(part), HY_BUF(atoms->cell_start));
 }
 
 void hy_gpu_mesh_copy_potential(const hy_gpu_mesh *mesh, hy_stream *stream, hy_float_buffer *to)

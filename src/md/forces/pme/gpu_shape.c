@@ -155,6 +155,8 @@ hy_mesh_shape hy_choose_mesh_shape(const hy_device_info *info, const hy_pme_plan
         .slow_radix = slow_radix(plan),
         .gather_lanes = choose_gather_lanes(info, layout.atoms),
         .leads = hy_mesh_leads(info, layout.atoms),
+        .is_shared = atoms->domain,
+        .slots = atoms->domain ? hy_own_region(atoms->domain).slots : layout.slots,
     };
     /* A slow radix needs much private memory. */
     const int limit = HY_MIN(info->max_group_size, shape.slow_radix > 2 * WARP ? WARP : INT32_MAX);
@@ -162,7 +164,7 @@ hy_mesh_shape hy_choose_mesh_shape(const hy_device_info *info, const hy_pme_plan
     const int strip_group =
         HY_MIN(limit, shape.strips == 1 && !shape.leads ? PLANE_GROUP : LINE_GROUP);
     const int atom_group = HY_MIN(info->max_group_size, ATOM_GROUP);
-    const size_t slots = layout.slots;
+    const size_t slots = shape.slots;
 
     shape.slab = choose_slab(plan, shape.strips, total, info->compute_units);
     shape.pass[0] =
@@ -189,12 +191,12 @@ void hy_mesh_defines(const hy_mesh_shape *shape, const hy_pme_plan *plan, char *
              "NY=%d FIRST_Y=%d LAST_Y=%d STRIP=%d GROUP_Y=%d "
              "NZ=%d FIRST_Z=%d LAST_Z=%d ROWS=%d GROUP_Z=%d "
              "ORDER=%d CAPACITY=%d COUNT_PITCH=%d SLOW_RADIX=%d GATHER_LANES=%d GROUP=%d "
-             "DISPERSION=%d TWINS=%d PARTS=%d LEADS=%d",
+             "DISPERSION=%d TWINS=%d PARTS=%d LEADS=%d DOMAINS=%d",
              axis[0].n, axis[0].first, axis[0].last, pass[0].lines, pass[0].grid.group_size[0],
              axis[1].n, axis[1].first, axis[1].last, pass[1].lines, pass[1].grid.group_size[0],
              axis[2].n, axis[2].first, axis[2].last, pass[2].lines, pass[2].grid.group_size[0],
              plan->settings.order, shape->capacity, shape->count_pitch, shape->slow_radix,
              shape->gather_lanes, shape->bin_grid.group_size[0], plan->settings.dispersion,
-             plan->twins, shape->parts, shape->leads);
+             plan->twins, shape->parts, shape->leads, shape->is_shared);
     hy_define_words(text, size, "WINDOW_WORDS", &plan->window, sizeof plan->window);
 }

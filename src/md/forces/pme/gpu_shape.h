@@ -20,7 +20,9 @@ typedef struct {
     int count_pitch;
     int slow_radix;
     int gather_lanes;
-    bool leads; /* See hy_mesh_leads. Its groups then wait on the device for their turn. */
+    bool leads;     /* See hy_mesh_leads. Its groups then wait on the device for their turn. */
+    bool is_shared; /* Among domains. */
+    int slots;      /* The most that are spread. */
     hy_grid bin_grid, gather_grid;
 } hy_mesh_shape;
 

@@ -30,7 +30,7 @@ static __attribute__((noinline)) void locate(const hy_host_mesh *mesh, hy_vi slo
     hy_vstore_int(offsets, slots * (int)sizeof(hy_float4));
     hy_vgather4(HY_HOST(&mesh->atoms->sorted_x), offsets, atom);
     hy_mesh_locate(frame_of(mesh), atom[0], atom[1], atom[2], whole, out->rest);
-    out->charge = atom[3];
+    out->charge = (hy_vf)((hy_vi)atom[3] & (slots >= mesh->first_slot) & (slots < mesh->end_slot));
     for (int d = 0; d < 3; d++) {
         const float n = (float)mesh->plan->settings.grid[d];
         const hy_vf point = whole[d] - n * hy_real_floor((whole[d] + 0.5f) * (1 / n));

@@ -1,6 +1,7 @@
 /* Each thread owns a run of planes. It spreads every atom that touches them, so that no two threads
  * write to one point, and transforms each plane while it is still in the cache. */
 #include "base/alloc.h"
+#include "md/domain/progress.h"
 #include "md/forces/pme/check.h"
 #include "md/forces/pme/host_work.h"
 #include "md/forces/pme/spline.h"
@@ -17,7 +18,6 @@ static hy_status init_parts(hy_host_mesh *mesh, hy_error *err)
 {
     const hy_pme_settings *settings = &mesh->plan->settings;
     const int width = mesh->atom_loops->width;
-    const int batches = mesh->atoms->layout.slots / width;
     const int parts = hy_device_describe(mesh->atoms->dev)->compute_units;
 
     HY_TRY(HY_NEW(&mesh->parts, parts, err));
@@ -25,8 +25,6 @@ static hy_status init_parts(hy_host_mesh *mesh, hy_error *err)
     for (int p = 0; p < parts; p++) {
         hy_host_part *part = &mesh->parts[p];
 
-        part->first_slot = share_start(batches, p, parts) * width;
-        part->end_slot = share_start(batches, p + 1, parts) * width;
         HY_TRY(HY_NEW(&part->plane_start, settings->grid[0] + 2, err));
         HY_TRY(HY_NEW(&part->ring, settings->order * mesh->plane_size, err));
         HY_TRY(HY_NEW(&part->line, (size_t)3 * mesh->line_room * 2 * width, err));
@@ -161,12 +159,76 @@ static int range_start(const hy_host_mesh *mesh, hy_mesh_range range, int part)
     return range.first + share_start(range.count, part, mesh->part_count);
 }
 
+static void share_out_slots(hy_host_mesh *mesh)
+{
+    const hy_atoms *atoms = mesh->atoms;
+    const int width = mesh->atom_loops->width;
+    const hy_int2 own = mesh->share ? hy_own_slots(atoms->cells, HY_HOST(&atoms->cell_start))
+                                    : (hy_int2){0, atoms->layout.slots};
+    const hy_mesh_range batches = {own.x / width, HY_CEIL_DIV(own.y, width) - own.x / width};
+
+    mesh->first_slot = own.x;
+    mesh->end_slot = own.y;
+    for (int p = 0; p < mesh->part_count; p++) {
+        mesh->parts[p].first_slot = range_start(mesh, batches, p) * width;
+        mesh->parts[p].end_slot = range_start(mesh, batches, p + 1) * width;
+    }
+}
+
+/* The charges whose points start there, once they are sorted. */
+static int charges_at(const hy_host_mesh *mesh, int plane)
+{
+    int count = 0;
+
+    for (const hy_host_part *part = mesh->parts; part < mesh->parts + mesh->part_count; part++)
+        count += part->plane_start[plane + 1] - part->plane_start[plane];
+    return count;
+}
+
+static void check_planes(const hy_host_mesh *mesh)
+{
+    const hy_own_part own = hy_own_part_of(mesh->share);
+    const int nx = mesh->plan->axis[0].n;
+
+    for (int x = 0; x < nx; x++)
+        if (!hy_may_start_at(own, x, nx) && charges_at(mesh, x) > 0)
+            hy_report_outgrown(HY_HOST(&mesh->atoms->progress), own.offset, HY_OUTGREW_PLANES, 0);
+}
+
+/* Of spreading on the domain's plane `i` and transforming it, in points of the mesh. */
+static int64_t work_of_plane(const hy_host_mesh *mesh, int i)
+{
+    enum { POINTS_A_CHARGE = 12 };
+    const int *n = mesh->plan->settings.grid;
+    const int behind = mesh->plan->settings.order / 2 % n[0];
+
+    return (int64_t)n[1] * n[2] +
+           (int64_t)POINTS_A_CHARGE *
+               charges_at(mesh, (mesh->planes.first + i + n[0] - behind) % n[0]);
+}
+
+/* A domain's outer planes have few charges, so there a thread takes more planes. */
+static int first_plane_to_spread(const hy_host_mesh *mesh, int p)
+{
+    const hy_mesh_range own = mesh->planes;
+    int64_t all = 0, before = 0;
+    int i = 0;
+
+    if (!mesh->share)
+        return range_start(mesh, own, p);
+    for (int plane = 0; plane < own.count; plane++)
+        all += work_of_plane(mesh, plane);
+    while (i < own.count && before + work_of_plane(mesh, i) / 2 < all * p / mesh->part_count)
+        before += work_of_plane(mesh, i++);
+    return own.first + i;
+}
+
 static void spread_part(const hy_host_mesh *mesh, int p)
 {
     const int nx = mesh->plan->axis[0].n;
     const int order = mesh->plan->settings.order;
-    const int first = range_start(mesh, mesh->planes, p);
-    const int end = range_start(mesh, mesh->planes, p + 1);
+    const int first = first_plane_to_spread(mesh, p);
+    const int end = first_plane_to_spread(mesh, p + 1);
     hy_host_part *part = &mesh->parts[p];
 
     for (int x = first - (order - 1); x < end && first < end; x++) {
@@ -269,8 +331,10 @@ void hy_host_mesh_compute(hy_host_mesh *mesh, hy_stream *stream, bool summing)
         for (int slot = 0; slot < atoms->layout.slots; slot++)
             hy_count_if_not_finite(HY_HOST(&atoms->sorted_x)[slot], HY_HOST(&atoms->sums));
     mesh->box = *HY_HOST(&atoms->box);
+    share_out_slots(mesh);
     if (mesh->share) {
         run_phases(mesh, SORT, SPREAD, summing, seconds);
+        check_planes(mesh);
         hy_mesh_share_to_solvers(mesh->share, stream);
         run_phases(mesh, SOLVE, SOLVE, summing, seconds);
         hy_mesh_share_from_solvers(mesh->share, stream);

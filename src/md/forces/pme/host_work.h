@@ -12,10 +12,10 @@
 
 /* One thread's share of the work, and its scratch memory. */
 typedef struct {
-    int first_slot, end_slot;
-    int32_t *plane_start; /* [nx + 2] where the atoms of each plane start in `by_plane` */
-    float *ring;          /* [order] planes that are being spread on; zero between steps */
-    float *line;          /* Complex vectors: [3][line_room] */
+    int first_slot, end_slot; /* Whole vectors. */
+    int32_t *plane_start;     /* [nx + 2] where the atoms of each plane start in `by_plane` */
+    float *ring;              /* [order] planes that are being spread on; zero between steps */
+    float *line;              /* Complex vectors: [3][line_room] */
     double results[HY_WAVE_RESULTS];
 } hy_host_part;
 
@@ -48,6 +48,7 @@ struct hy_host_mesh {
     const hy_host_atom_loops *atom_loops;
     const hy_host_wave_loops *wave_loops;
     hy_box box;
+    int first_slot, end_slot; /* That are spread in this step. */
 
     int part_count;
     hy_host_part *parts;

@@ -35,7 +35,6 @@ static hy_status init(hy_pme *pme, const hy_pme_settings *settings, hy_atoms *at
     if (atoms->domain) {
         pme->share = &pme->shared;
         HY_TRY(hy_mesh_share_init(pme->share, &pme->plan, atoms, err));
-        atoms = &pme->share->atoms;
     }
     if (hy_device_describe(atoms->dev)->backend == HY_BACKEND_HOST)
         return hy_host_mesh_create(&pme->plan, atoms, pme->share, &pme->host, err);
@@ -70,14 +69,10 @@ void hy_pme_compute(hy_pme *pme, hy_stream *stream, hy_quantities quantities)
 {
     const bool summing = quantities != HY_COMPUTE_FORCES;
 
-    if (pme->share)
-        hy_mesh_share_take_atoms(pme->share, stream);
     if (pme->host)
         hy_host_mesh_compute(pme->host, stream, summing);
     else
         hy_gpu_mesh_compute(pme->gpu, stream, summing);
-    if (pme->share)
-        hy_mesh_share_return_forces(pme->share, stream);
 }
 
 void hy_pme_copy_potential(const hy_pme *pme, hy_stream *stream, hy_float_buffer *to)

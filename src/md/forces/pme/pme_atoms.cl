@@ -1,11 +1,14 @@
 /* The mesh's first and last kernels, which go by atom.
  *
  * Layout: the potential (kJ/mol/e) is [NX][NY][NZ].
- * Defines: those of bins.h, GROUP, LEADS, and GATHER_LANES, a power of two.
+ * Defines: those of bins.h, GROUP, LEADS, and GATHER_LANES, a power of two; DOMAINS if only the own
+ *          columns are spread.
  */
 #include "md/domain/forces.h"
+#include "md/domain/progress.h"
 #include "md/forces/pme/bins.h"
 #include "md/forces/pme/check.h"
+#include "md/forces/pme/own_part.h"
 
 enum { SLOTS_TOGETHER = 32 }; /* These go to the same part of their planes. */
 
@@ -40,15 +43,22 @@ HY_INLINE void store_entry(int bin, int place, hy_int4 entry, HY_GLOBAL int32_t 
     entries[bin * CAPACITY + place] = entry;
 }
 
+/* The first slot that is spread, and the one after the last. */
+HY_INLINE hy_int2 slots_to_spread(int slots, hy_own_part part, HY_GLOBAL const int32_t *cell_start)
+{
+    const hy_int2 own = DOMAINS ? hy_own_slots(part.cells, cell_start) : hy_make_int2(0, slots);
+
+    return DOMAINS ? hy_make_int2(own.x, hy_imin(own.y, own.x + part.room)) : own;
+}
+
 /* `scale` turns a charge into the mesh's fixed-point units.
  * Launch: a work-item for each slot. */
-HY_KERNEL HY_GROUP_SIZE(GROUP, 1,
-                        1) void pme_bin(int slots, HY_GLOBAL const hy_float4 *HY_RESTRICT sorted_x,
-                                        HY_GLOBAL const hy_box *HY_RESTRICT boxes, float scale,
-                                        HY_GLOBAL int32_t *HY_RESTRICT counts,
-                                        HY_GLOBAL hy_int4 *HY_RESTRICT entries,
-                                        HY_GLOBAL int32_t *HY_RESTRICT overflow_bins,
-                                        HY_GLOBAL int64_t *sums)
+HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void pme_bin(
+    int slots, HY_GLOBAL const hy_float4 *HY_RESTRICT sorted_x,
+    HY_GLOBAL const hy_box *HY_RESTRICT boxes, float scale, HY_GLOBAL int32_t *HY_RESTRICT counts,
+    HY_GLOBAL hy_int4 *HY_RESTRICT entries, HY_GLOBAL int32_t *HY_RESTRICT overflow_bins,
+    HY_GLOBAL int64_t *sums, hy_own_part own_part, HY_GLOBAL const int32_t *HY_RESTRICT cell_start,
+    HY_GLOBAL hy_progress *progress)
 {
     hy_await_later();
     if (LEADS) /* So that the spreading groups have their places before the pair kernel starts. */
@@ -57,7 +67,8 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1,
     hy_admit_next();
 
     HY_SUBGROUP(sg);
-    const hy_float4 atom = sorted_x[hy_imin(hy_global_id(), slots - 1)];
+    const hy_int2 own = slots_to_spread(slots, own_part, cell_start);
+    const hy_float4 atom = sorted_x[hy_imin(own.x + hy_global_id(), slots - 1)];
     float whole[3];
     float rest[3];
 
@@ -72,13 +83,17 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1,
     const int strips = hy_imin(last_strip - first_strip + 1 + (wraps ? STRIPS : 0), STRIPS);
     const int part = (int)((uint32_t)hy_global_id() / SLOTS_TOGETHER % PARTS);
     const int plane_bins = point_of(entry.x) * PLANE_BINS + part;
-    const bool charged = hy_global_id() < slots && atom.w != 0;
+    const bool charged = own.x + hy_global_id() < own.y && atom.w != 0;
     const int place = take_place_together(sg, charged, plane_bins + first_strip, counts);
 
     if (HY_DEBUG)
         hy_count_if_not_finite(atom, sums);
+    if (DOMAINS && hy_global_id() == 0 && hy_own_slots(own_part.cells, cell_start).y > own.y)
+        hy_report_outgrown(progress, own_part.offset, HY_OUTGREW_ROOM, 0);
     if (!charged)
         return;
+    if (DOMAINS && !hy_may_start_at(own_part, point_of(entry.x), NX))
+        hy_report_outgrown(progress, own_part.offset, HY_OUTGREW_PLANES, 0);
     store_entry(plane_bins + first_strip, place, entry, counts, entries, overflow_bins);
     HY_NO_UNROLL
     for (int i = 1; STRIPS > 1 && i < strips; i++) {
@@ -154,14 +169,16 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void pme_gather(
     hy_layout layout, HY_GLOBAL const hy_float4 *HY_RESTRICT sorted_x,
     HY_GLOBAL const hy_box *HY_RESTRICT boxes, HY_GLOBAL const float *HY_RESTRICT potential,
     HY_GLOBAL const int32_t *HY_RESTRICT atom_of, HY_GLOBAL int32_t *narrow,
-    HY_GLOBAL int64_t *wide, HY_GLOBAL int32_t *HY_RESTRICT counts)
+    HY_GLOBAL int64_t *wide, HY_GLOBAL int32_t *HY_RESTRICT counts, hy_own_part own_part,
+    HY_GLOBAL const int32_t *HY_RESTRICT cell_start)
 {
     hy_await_later();
     if (!LEADS) /* Most groups start late anyway. */
         hy_await_previous();
 
     HY_SUBGROUP(sg);
-    const int slot = (int)((uint32_t)hy_global_id() / GATHER_LANES);
+    const hy_int2 own = slots_to_spread(layout.slots, own_part, cell_start);
+    const int slot = own.x + (int)((uint32_t)hy_global_id() / GATHER_LANES);
     const int lane = (int)((uint32_t)hy_global_id() % GATHER_LANES);
     const hy_float4 atom = sorted_x[hy_imin(slot, layout.slots - 1)];
     const hy_mesh_frame frame = hy_make_mesh_frame(boxes[0], NX, NY, NZ);
@@ -181,7 +198,7 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void pme_gather(
             gradient[d] += hy_shuffle_xor(sg, gradient[d], mask);
     }
     hy_mesh_force(frame, atom.w, gradient, f);
-    if (lane == 0 && slot < layout.slots && atom.w != 0)
+    if (lane == 0 && slot < own.y && atom.w != 0)
         hy_add_slot_force(layout, narrow, wide, atom_of, slot, hy_v3(f[0], f[1], f[2]));
     HY_NO_UNROLL
     for (int bin = hy_global_id(); bin <= BINS; bin += hy_global_size())

@@ -16,26 +16,15 @@ hy_status hy_mesh_share_init(hy_mesh_share *s, const hy_pme_plan *plan, hy_atoms
                              hy_error *err)
 {
     const hy_source *source = &hy_source_mesh_share;
-    const int room = hy_own_region(atoms->domain).slots;
     hy_device *dev = atoms->dev;
 
-    *s = (hy_mesh_share){.whole = atoms, .atoms = *atoms, .plan = plan};
-    s->atoms.layout.atoms = s->atoms.layout.slots = room;
-    s->atoms.sorted_x.mem = s->atoms.atom_of.mem = s->atoms.narrow_force.mem = NULL;
-    HY_TRY(HY_ALLOC(dev, &s->atoms.sorted_x, room, err));
-    HY_TRY(HY_ALLOC(dev, &s->atoms.atom_of, room, err));
-    HY_TRY(HY_ALLOC(dev, &s->atoms.narrow_force, (size_t)3 * room, err));
-    HY_TRY(hy_kernel_get(dev, source, "hy_take_mesh_atoms", NULL, &s->take_atoms, err));
-    HY_TRY(hy_kernel_get(dev, source, "hy_return_mesh_forces", NULL, &s->return_forces, err));
+    *s = (hy_mesh_share){.atoms = atoms, .plan = plan};
     HY_TRY(hy_kernel_get(dev, source, "hy_copy_waves", NULL, &s->copy_waves, err));
     return hy_kernel_get(dev, source, "hy_add_waves", NULL, &s->add_waves, err);
 }
 
 void hy_mesh_share_release(hy_mesh_share *s)
 {
-    HY_FREE(&s->atoms.sorted_x);
-    HY_FREE(&s->atoms.atom_of);
-    HY_FREE(&s->atoms.narrow_force);
     HY_FREE(&s->blocks);
 }
 
@@ -55,7 +44,7 @@ static hy_mesh_range planes_of(const hy_pme_settings *settings, hy_region region
 
 hy_mesh_range hy_own_planes(const hy_mesh_share *s, int planes)
 {
-    return s ? planes_of(&s->plan->settings, hy_own_region(s->atoms.domain))
+    return s ? planes_of(&s->plan->settings, hy_own_region(s->atoms->domain))
              : (hy_mesh_range){0, planes};
 }
 
@@ -72,7 +61,7 @@ hy_mesh_range hy_own_lines(const hy_mesh_share *s, int lines)
     if (!s)
         return (hy_mesh_range){0, lines};
 
-    const hy_comm *comm = s->atoms.domain->comm;
+    const hy_comm *comm = s->atoms->domain->comm;
     const int first = first_line(comm, comm->rank, lines);
 
     return (hy_mesh_range){first, first_line(comm, comm->rank + 1, lines) - first};
@@ -86,7 +75,7 @@ static int place_of_line(hy_spectrum_shape shape, int line)
 hy_status hy_mesh_share_connect(hy_mesh_share *s, hy_mem *spectrum, hy_spectrum_shape shape,
                                 hy_error *err)
 {
-    const hy_domain *domain = s->atoms.domain;
+    const hy_domain *domain = s->atoms->domain;
     const int ranks = domain->comm->count;
     size_t there[HY_MAX_RANKS * HY_MAX_RANKS], back[HY_MAX_RANKS * HY_MAX_RANKS];
     hy_int4 blocks[HY_MAX_RANKS];
@@ -104,38 +93,39 @@ hy_status hy_mesh_share_connect(hy_mesh_share *s, hy_mem *spectrum, hy_spectrum_
         for (int solver = 0; solver < ranks; solver++)
             there[from * ranks + solver] = back[solver * ranks + from] =
                 sizeof(hy_float2) * blocks[from].y * blocks[solver].w;
-    HY_TRY(HY_ALLOC_FROM(s->atoms.dev, &s->blocks, blocks, ranks, err));
+    HY_TRY(HY_ALLOC_FROM(s->atoms->dev, &s->blocks, blocks, ranks, err));
     HY_TRY(hy_link_add_channel(domain->link, there, &s->to_solver, err));
     return hy_link_add_channel(domain->link, back, &s->from_solver, err);
 }
 
-void hy_mesh_share_take_atoms(hy_mesh_share *s, hy_stream *stream)
+hy_own_part hy_own_part_of(const hy_mesh_share *s)
 {
-    const hy_atoms *a = s->whole;
-    const hy_region region = hy_own_region(a->domain);
-    const int planes = s->plan->settings.grid[0];
-    const float width =
-        hy_own_planes(s, planes).count == planes ? INFINITY : region.highest - region.lowest;
+    if (!s)
+        return (hy_own_part){0};
 
-    HY_LAUNCH(stream, s->take_atoms, hy_grid_for(a->dev, region.slots, GROUP), HY_VAL(a->cells),
-              HY_INT(region.slots), HY_FLOAT(region.lowest), HY_FLOAT(width),
-              HY_INT(a->domain->offset), HY_BUF(a->box), HY_BUF(a->cell_start), HY_BUF(a->sorted_x),
-              HY_BUF(a->atom_of), HY_BUF(s->atoms.sorted_x), HY_BUF(s->atoms.atom_of),
-              HY_BUF(a->progress));
+    const int all = s->plan->settings.grid[0];
+    const hy_mesh_range planes = hy_own_planes(s, all);
+
+    return (hy_own_part){.cells = s->atoms->cells,
+                         .room = hy_own_region(s->atoms->domain).slots,
+                         .first_plane = planes.first,
+                         .starts =
+                             planes.count - (planes.count < all ? s->plan->settings.order - 1 : 0),
+                         .offset = s->atoms->domain->offset};
 }
 
 /* Groups along a domain's share of a plane. On a CPU, a thread takes a whole one. */
 static hy_grid along_lines(const hy_mesh_share *s)
 {
-    const int pairs = s->pitch / s->atoms.domain->comm->count;
-    const bool on_host = hy_device_describe(s->atoms.dev)->backend == HY_BACKEND_HOST;
+    const int pairs = s->pitch / s->atoms->domain->comm->count;
+    const bool on_host = hy_device_describe(s->atoms->dev)->backend == HY_BACKEND_HOST;
 
-    return hy_grid_for(s->atoms.dev, on_host ? 1 : 1 + pairs / WAVES_AN_ITEM, GROUP);
+    return hy_grid_for(s->atoms->dev, on_host ? 1 : 1 + pairs / WAVES_AN_ITEM, GROUP);
 }
 
 static void copy_waves(hy_mesh_share *s, hy_stream *stream, const hy_channel *channel, bool takes)
 {
-    const hy_domain *domain = s->atoms.domain;
+    const hy_domain *domain = s->atoms->domain;
     const bool own_lines = channel == s->from_solver && !takes;
     hy_grid grid = along_lines(s);
 
@@ -149,7 +139,7 @@ static void copy_waves(hy_mesh_share *s, hy_stream *stream, const hy_channel *ch
 
 void hy_mesh_share_to_solvers(hy_mesh_share *s, hy_stream *stream)
 {
-    const hy_comm *comm = s->atoms.domain->comm;
+    const hy_comm *comm = s->atoms->domain->comm;
     const int planes = s->plan->settings.grid[0];
     hy_grid grid = along_lines(s);
 
@@ -166,14 +156,4 @@ void hy_mesh_share_from_solvers(hy_mesh_share *s, hy_stream *stream)
     copy_waves(s, stream, s->from_solver, false);
     hy_channel_pass(s->from_solver, stream);
     copy_waves(s, stream, s->from_solver, true);
-}
-
-void hy_mesh_share_return_forces(hy_mesh_share *s, hy_stream *stream)
-{
-    const hy_atoms *a = s->whole;
-    const int room = s->atoms.layout.slots;
-
-    HY_LAUNCH(stream, s->return_forces, hy_grid_for(a->dev, room, GROUP), HY_VAL(a->cells),
-              HY_INT(room), HY_INT(a->layout.slots), HY_BUF(a->cell_start),
-              HY_BUF(s->atoms.narrow_force), HY_BUF(a->narrow_force));
 }

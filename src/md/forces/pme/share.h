@@ -8,6 +8,7 @@
 #define HY_MD_PME_SHARE_H
 
 #include "md/domain/atoms.h"
+#include "md/forces/pme/own_part.h"
 #include "md/forces/pme/plan.h"
 
 /* Consecutive planes, or lines. Planes go on at 0 after the last. */
@@ -17,14 +18,13 @@ typedef struct {
 
 /* Starts from zeros. */
 typedef struct hy_mesh_share {
-    hy_atoms *whole;
-    hy_atoms atoms; /* What the mesh works on: copies of the slots of the own columns. */
+    const hy_atoms *atoms;
     const hy_pme_plan *plan;
     hy_mem *spectrum;
     int pitch;
-    HY_BUFFER(hy_int4) blocks; /* [ranks] See share.cl. */
+    HY_BUFFER(hy_int4) blocks; /* [ranks] See mesh_share.cl. */
     const hy_channel *to_solver, *from_solver;
-    hy_kernel *take_atoms, *return_forces, *copy_waves, *add_waves;
+    hy_kernel *copy_waves, *add_waves;
 } hy_mesh_share;
 
 /* Release it after a failure too. */
@@ -32,9 +32,10 @@ hy_status hy_mesh_share_init(hy_mesh_share *share, const hy_pme_plan *plan, hy_a
                              hy_error *err);
 void hy_mesh_share_release(hy_mesh_share *share);
 
-/* These two take NULL for a mesh that is not shared. */
+/* These three take NULL for a mesh that is not shared. */
 hy_mesh_range hy_own_planes(const hy_mesh_share *share, int planes);
 hy_mesh_range hy_own_lines(const hy_mesh_share *share, int lines);
+hy_own_part hy_own_part_of(const hy_mesh_share *share);
 
 /* The spectrum is [planes][pitch] pairs of floats. It has `lines` in rows of `row`, which start
  * `row_pitch` lines apart, and a line takes `width` pairs of each plane. */
@@ -46,10 +47,8 @@ typedef struct {
 hy_status hy_mesh_share_connect(hy_mesh_share *share, hy_mem *spectrum, hy_spectrum_shape shape,
                                 hy_error *err);
 
-/* In this order, around the forward transforms, the solver, and the rest. */
-void hy_mesh_share_take_atoms(hy_mesh_share *share, hy_stream *stream);
+/* Before and after the solver. */
 void hy_mesh_share_to_solvers(hy_mesh_share *share, hy_stream *stream);
 void hy_mesh_share_from_solvers(hy_mesh_share *share, hy_stream *stream);
-void hy_mesh_share_return_forces(hy_mesh_share *share, hy_stream *stream);
 
 #endif

@@ -13,18 +13,36 @@ typedef struct {
     double charge;     /* To spread and gather a charge with a window of order 4. */
     double steepness;  /* The power of the order by which that grows. */
     double mesh_point; /* For the transforms and the solver. */
+    double message;    /* To send a point to another domain, and back. */
 } rates;
 
-static const rates cpu = {0.15, 0.7, 0.6, 33, 2.9, 8};
-static const rates gpu = {0.27, 1.3e-3, 0.6, 0.12, 2.5, 0.025};
+static const rates cpu = {0.15, 0.7, 0.6, 33, 2.9, 8, 8};
+static const rates gpu = {0.27, 1.3e-3, 0.6, 0.12, 2.5, 0.025, 0.025};
 
-double hy_electrostatics_cost(hy_tuning_target target, const hy_workload *w, double cutoff,
+/* Each domain transforms and sends every plane that its slab touches (pme/share.h). In a skewed box
+ * that is many more than its share. */
+static double cost_of_point(const rates *r, const hy_ewald_tuning *tuning, int order, int planes)
+{
+    const double margins = 1; /* nm, for atoms that stray and for a boundary within a row. */
+    const double(*b)[3] = tuning->box;
+    const double skew = fabs(b[1][0]) + fabs(b[1][0] * b[2][1] / b[1][1] - b[2][0]);
+
+    if (tuning->domains <= 1)
+        return r->mesh_point;
+
+    const double touched =
+        1.0 / tuning->domains + (skew + margins) / b[0][0] + (double)order / planes;
+
+    return tuning->domains * fmin(touched, 1) * (r->mesh_point + r->message);
+}
+
+double hy_electrostatics_cost(const hy_ewald_tuning *tuning, const hy_workload *w, double cutoff,
                               int order, const int grid[3])
 {
-    const rates *r = target == HY_TUNED_FOR_CPU ? &cpu : &gpu;
+    const rates *r = tuning->target == HY_TUNED_FOR_CPU ? &cpu : &gpu;
     const double pairs = w->charges * w->density * 2 * HY_PI / 3 * pow(cutoff + r->reach, 3);
 
     return pairs * r->pair * (1 - r->lj_share * w->lj_fraction * w->lj_fraction) +
            w->charges * r->charge * pow(order / 4.0, r->steepness) +
-           r->mesh_point * grid[0] * grid[1] * grid[2];
+           cost_of_point(r, tuning, order, grid[0]) * grid[0] * grid[1] * grid[2];
 }

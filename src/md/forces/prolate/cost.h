@@ -11,7 +11,7 @@ typedef struct {
 } hy_workload;
 
 /* In nanoseconds, less a constant, for a Coulomb cut-off in nm. */
-double hy_electrostatics_cost(hy_tuning_target target, const hy_workload *w, double cutoff,
+double hy_electrostatics_cost(const hy_ewald_tuning *tuning, const hy_workload *w, double cutoff,
                               int order, const int grid[3]);
 
 #endif

@@ -19,7 +19,7 @@ static const double least_resolution[HY_MOST_FITTED_ORDER + 1] = {[4] = 3.5, 2.9
 static const double greatest_resolution = 12;
 
 typedef struct {
-    hy_tuning_target target;
+    const hy_ewald_tuning *tuning;
     const hy_workload *workload;
     hy_input_pme input;
     double resolution[HY_MOST_FITTED_ORDER + 1]; /* The least that has not failed yet. */
@@ -58,14 +58,14 @@ static candidate candidate_for(const search *s, int order, double spacing)
     }
     c.cutoff = fmax(s->resolution[order] * c.spacing, fmin(shortest_cutoff, s->input.cutoff));
     if (c.cutoff <= s->input.cutoff && (double)c.grid[0] * c.grid[1] * c.grid[2] <= MOST_POINTS)
-        c.cost = hy_electrostatics_cost(s->target, s->workload, c.cutoff, order, c.grid);
+        c.cost = hy_electrostatics_cost(s->tuning, s->workload, c.cutoff, order, c.grid);
     return c;
 }
 
 static candidate cheapest_candidate(const search *s)
 {
     const double finer = 1.02;
-    candidate best = {.cost = hy_electrostatics_cost(s->target, s->workload, s->input.cutoff,
+    candidate best = {.cost = hy_electrostatics_cost(s->tuning, s->workload, s->input.cutoff,
                                                      s->input.order, s->input.grid)};
 
     for (int order = LEAST_ORDER; order <= HY_MOST_FITTED_ORDER; order++) {
@@ -156,8 +156,7 @@ hy_status hy_tune_electrostatics(const hy_system *system, double beta, const hy_
         hy_reason_not_to_tune(system))
         return HY_OK;
 
-    search s = {
-        h->ewald.tuning.target, workload, input_pme_of(system, beta, workload->charges), {0}};
+    search s = {&h->ewald.tuning, workload, input_pme_of(system, beta, workload->charges), {0}};
 
     HY_TRY(hy_prolate_fitter_create(&s.input, &fitter, err));
     *out = search_splittings(&s, fitter);

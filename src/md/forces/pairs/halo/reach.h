@@ -14,10 +14,10 @@ typedef struct {
  * table has a set of domains for each of those: [columns][HY_LAYERS], a bit for each domain. */
 enum { HY_LAYERS = 2 * HY_REACH_C + 1 };
 
-/* The domains that need a column in one image. `owner` and `holds` are [columns]: who owns a
- * column, and whether it holds a perturbed atom. */
+/* Adds to `domains` those that need a column in one image. `owner` and `holds` are [columns]: who
+ * owns a column, and whether it holds a perturbed atom. */
 HY_INLINE uint64_t hy_domains_near_image(hy_halo_rule rule, hy_box box, int column, int image,
-                                         HY_GLOBAL const int32_t *owner,
+                                         uint64_t domains, HY_GLOBAL const int32_t *owner,
                                          HY_GLOBAL const int32_t *holds)
 {
     const hy_cells cells = rule.cells;
@@ -31,14 +31,17 @@ HY_INLINE uint64_t hy_domains_near_image(hy_halo_rule rule, hy_box box, int colu
     const int last_x = hy_cell_of((x + width_x + reach) * box.inv_ax, cells.columns_x);
     const int first_y = hy_cell_of((y - reach) * box.inv_by, cells.columns_y);
     const int last_y = hy_cell_of((y + width_y + reach) * box.inv_by, cells.columns_y);
-    uint64_t domains = 0;
 
     if (x + width_x + reach < 0 || x - reach > box.ax || y + width_y + reach < 0 ||
         y - reach > box.by)
-        return 0;
+        return domains;
     for (int cx = hy_cell_of((x - reach) * box.inv_ax, cells.columns_x); cx <= last_x; cx++) {
         for (int cy = first_y; cy <= last_y; cy++) {
             const int other = cx * cells.columns_y + cy;
+
+            if ((domains >> owner[other] & 1) && !holds[other])
+                continue;
+
             const float gap_x = hy_max(hy_abs((float)cx * width_x - x) - width_x, 0.0f);
             const float gap_y = hy_max(hy_abs((float)cy * width_y - y) - width_y, 0.0f);
 
@@ -61,7 +64,7 @@ HY_INLINE uint64_t hy_domains_near(hy_halo_rule rule, hy_box box, int column, in
 
     HY_NO_UNROLL
     for (int image = layer * images; image < (layer + 1) * images; image++)
-        domains |= hy_domains_near_image(rule, box, column, image, owner, holds);
+        domains = hy_domains_near_image(rule, box, column, image, domains, owner, holds);
     return domains;
 }
 

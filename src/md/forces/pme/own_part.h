@@ -1,0 +1,19 @@
+/* The atoms that a domain spreads on the mesh (share.h), for kernels and for the host's loops. */
+#ifndef HY_MD_PME_OWN_PART_H
+#define HY_MD_PME_OWN_PART_H
+
+#include "md/domain/cells.h"
+
+typedef struct {
+    hy_cells cells;
+    int32_t room;                /* For the slots of its columns. */
+    int32_t first_plane, starts; /* An atom's points may start in so many planes from that one. */
+    int32_t offset;              /* Of the step; see hy_progress. */
+} hy_own_part;
+
+HY_INLINE bool hy_may_start_at(hy_own_part part, int plane, int planes)
+{
+    return plane - part.first_plane + (plane < part.first_plane ? planes : 0) < part.starts;
+}
+
+#endif
