@@ -16,8 +16,8 @@ typedef struct {
     double message;    /* To send a point to another domain, and back. */
 } rates;
 
-static const rates cpu = {0.15, 0.7, 0.6, 33, 2.9, 8, 8};
-static const rates gpu = {0.27, 1.3e-3, 0.6, 0.12, 2.5, 0.025, 0.025};
+static const rates cpu = {0.15, 0.7, 0.6, 33, 2.9, 8, 4};
+static const rates gpu = {0.27, 1.3e-3, 0.6, 0.12, 2.5, 0.025, 0.012};
 
 /* Each domain transforms and sends every plane that its slab touches (pme/share.h). In a skewed box
  * that is many more than its share. */
