@@ -159,7 +159,7 @@ typedef struct {
     const char *(*unsupported)(const hy_system *system);
     /* The same for a special use, asked only if the method is in use. */
     const char *(*unsupported_with)(const hy_system *system, hy_special_use use);
-    /* The same for domains, if with_domains allows them. */
+    /* The same for domains. Without it, a module for one domain only is refused by its name. */
     const char *(*unsupported_with_domains)(const hy_system *system);
     bool (*is_used)(const hy_system *system);
     /* `self` starts as zeros, and is released after a failure too. */

@@ -142,10 +142,10 @@ static void check_split(hy_refusals *r, const hy_system *system)
     for (int i = 0; (module = hy_module_at(i)); i++) {
         const char *option = NULL;
 
-        if (module->with_domains == HY_ONE_DOMAIN_ONLY)
-            option = module->name;
-        else if (module->unsupported_with_domains)
+        if (module->unsupported_with_domains)
             option = module->unsupported_with_domains(system);
+        else if (module->with_domains == HY_ONE_DOMAIN_ONLY)
+            option = module->name;
         hy_refuse_if(r, option && module->is_used(system), option, NULL);
     }
 }

@@ -44,6 +44,11 @@ static const char *unsupported(const hy_system *system)
     return NULL;
 }
 
+static const char *unsupported_with_domains(const hy_system *system)
+{
+    return has_surface(system) ? "epsilon-surface" : "ewald-geometry = 3dc";
+}
+
 static hy_status upload_links(hy_dipole *dipole, const hy_system *system, hy_error *err)
 {
     const hy_topology *top = &system->topology;
@@ -158,6 +163,7 @@ const hy_module hy_dipole_module = {
     .follows_ids = true,
     .mts_group = HY_MTS_LONGRANGE_NONBONDED,
     .unsupported = unsupported,
+    .unsupported_with_domains = unsupported_with_domains,
     .is_used = is_used,
     .init = init,
     .release = release,
