@@ -89,11 +89,23 @@ static bool can_record(const hy_md *md)
            (!md->domains || hy_link_transport(md->domains->own.link) == HY_SHARED_MEMORY);
 }
 
+/* Recording takes some 0.1 ms for each launch of several domains, so their blocks are short. */
+static int steps_in_block(const hy_md *md)
+{
+    enum { STEPS_OF_ALL_DOMAINS = 32 };
+    const int interval = md->info.search_interval;
+    int steps = md->domains ? HY_MAX(STEPS_OF_ALL_DOMAINS / md->domains->divider.domains, 1)
+                            : HY_MIN(interval, HY_LONGEST_BLOCK);
+
+    while (md->domains && interval % steps != 0)
+        steps--;
+    return steps;
+}
+
 /* A block of steps that comes up a second time is recorded, while there is room to keep it. */
 static hy_status run_block(hy_md *md, hy_step_block *block, hy_error *err)
 {
-    const bool whole =
-        can_record(md) && block->steps == HY_MIN(md->info.search_interval, HY_LONGEST_BLOCK);
+    const bool whole = can_record(md) && block->steps == steps_in_block(md);
 
     for (hy_step_block *kept = md->recorded; whole && kept < md->recorded + HY_RECORDED_BLOCKS;
          kept++) {
@@ -136,6 +148,8 @@ static void queue_step_by_step(hy_md *md, int64_t end, int *records)
 
 static hy_status queue_blocks(hy_md *md, int64_t end, int *records, hy_error *err)
 {
+    const int period = md->domains ? steps_in_block(md) : md->info.search_interval;
+
     while (md->step < end) {
         hy_step_block block = {.md = md};
 
@@ -145,8 +159,7 @@ static hy_status queue_blocks(hy_md *md, int64_t end, int *records, hy_error *er
 
             block.flags[block.steps++] = flags;
             *records += (flags & HY_STEP_ENERGIES) != 0;
-        } while (md->step < end && md->step % md->info.search_interval != 0 &&
-                 block.steps < HY_LONGEST_BLOCK);
+        } while (md->step < end && md->step % period != 0 && block.steps < HY_LONGEST_BLOCK);
         HY_TRY(run_block(md, &block, err));
     }
     return HY_OK;

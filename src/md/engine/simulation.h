@@ -28,7 +28,7 @@ typedef struct {
     hy_kernel *pause;
 } hy_streams;
 
-enum { HY_RECORDED_BLOCKS = 12 };
+enum { HY_RECORDED_BLOCKS = 20 };
 
 /* Consecutive steps, of which only the first may search for pairs. A block whose flags recur is
  * recorded once, and then replayed. */

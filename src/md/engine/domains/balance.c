@@ -113,8 +113,7 @@ hy_status hy_balance(hy_md *md, hy_error *err)
     }
     if (gain < least_gain)
         return HY_OK;
-    /* A large molecule takes its work along when it changes its home, and might do so back and
-     * forth. */
+    /* Bonded work stays with its molecules, so the gain may never come. */
     division->calm_checks = (1 << HY_MIN(division->moves, MOST_CALM_DOUBLINGS)) - 1;
     division->moves += division->moves < MOST_CALM_DOUBLINGS;
     return hy_divide_anew(md, better, err);

@@ -102,8 +102,10 @@ static bool is_named(const draft *d, int molecule)
     return d->divider->named[molecule] || (d->wanted.named && d->wanted.named[molecule]);
 }
 
-/* The domain that owns the places of most of its atoms. */
-static int find_home(const draft *d, hy_molecule molecule, int votes[HY_MAX_RANKS])
+/* The domain that owns the places of most of its atoms. It stays where it was, if that has half as
+ * many: a protein takes its work along, and would otherwise cross each boundary that moved for it.
+ */
+static int find_home(const draft *d, hy_molecule molecule, int before, int votes[HY_MAX_RANKS])
 {
     const int32_t *column = d->column_of + molecule.first_atom;
     int home = d->owner[column[0]];
@@ -111,9 +113,18 @@ static int find_home(const draft *d, hy_molecule molecule, int votes[HY_MAX_RANK
     for (int a = 0; a < molecule.type->atom_count; a++)
         if (++votes[d->owner[column[a]]] > votes[home])
             home = d->owner[column[a]];
+    if (d->wanted.before && 2 * votes[before] >= votes[home])
+        home = before;
     for (int a = 0; a < molecule.type->atom_count; a++)
         votes[d->owner[column[a]]] = 0;
     return home;
+}
+
+static void recall_homes(draft *d, const hy_division *before)
+{
+    for (int rank = 0; rank < before->domains; rank++)
+        for (int m = before->first_molecule[rank]; m < before->first_molecule[rank + 1]; m++)
+            d->home[before->molecules[m] & ~HY_NAMED] = (uint8_t)rank;
 }
 
 /* Within a block, molecules follow a curve through the box, for the sake of the cache (order.h).
@@ -145,10 +156,12 @@ static void choose_homes(draft *d)
     int32_t next[HY_MAX_RANKS];
     int votes[HY_MAX_RANKS] = {0};
 
+    if (d->wanted.before)
+        recall_homes(d, d->wanted.before);
     for (int m = 0; m < divider->molecule_count; m++) {
         const hy_molecule molecule = hy_find_molecule(divider, m);
 
-        d->home[m] = (uint8_t)(is_named(d, m) ? 0 : find_home(d, molecule, votes));
+        d->home[m] = (uint8_t)(is_named(d, m) ? 0 : find_home(d, molecule, d->home[m], votes));
         first[d->home[m] + 1]++;
         d->division->regions.region[d->home[m]].atoms += molecule.type->atom_count;
         for (int a = 0; a < molecule.type->atom_count && divider->named[m]; a++)

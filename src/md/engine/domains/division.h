@@ -52,6 +52,7 @@ typedef struct {
     float reach, margin;
     const int32_t *first_column; /* [domains + 1]; NULL for equal numbers of atoms. */
     const bool *named;           /* [molecule_count] beyond the divider's; or NULL. */
+    const hy_division *before;   /* Or NULL. */
 } hy_wanted_division;
 
 /* Release *out with free(). */

@@ -154,6 +154,7 @@ static hy_status renew(hy_md *md, const int32_t *first_column, luggage *l, hy_er
     wanted.x = l->state.x;
     wanted.first_column = first_column ? first_column : present;
     wanted.named = d->named;
+    wanted.before = d->division;
     HY_TRY(hy_divide(&d->divider, wanted, &division, err));
     division->moves = d->division->moves;
     division->calm_checks = d->division->calm_checks;

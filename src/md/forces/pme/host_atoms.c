@@ -131,6 +131,8 @@ static void spread(const hy_host_mesh *mesh, int x, float *const *planes, int fi
             spread_list(4, mesh, list, count, planes, first, end);
         else if (order == 5)
             spread_list(5, mesh, list, count, planes, first, end);
+        else if (order == 6)
+            spread_list(6, mesh, list, count, planes, first, end);
         else
             spread_list(order, mesh, list, count, planes, first, end);
     }
@@ -199,6 +201,8 @@ static void gather(const hy_host_mesh *mesh, const hy_host_part *part)
             interpolate(4, mesh, &atoms, gradient);
         else if (order == 5)
             interpolate(5, mesh, &atoms, gradient);
+        else if (order == 6)
+            interpolate(6, mesh, &atoms, gradient);
         else
             interpolate(order, mesh, &atoms, gradient);
         hy_mesh_force(frame, atoms.charge, gradient, f);
