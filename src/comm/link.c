@@ -42,7 +42,8 @@ typedef struct {
     hy_transport wanted;
 } seat;
 
-static hy_status read_wanted_transport(hy_transport *wanted, hy_error *err)
+static hy_status read_wanted_transport(const hy_comm *comm, hy_backend backend,
+                                       hy_transport *wanted, hy_error *err)
 {
     const char *name = getenv("HALYARD_TRANSPORT");
 
@@ -52,14 +53,20 @@ static hy_status read_wanted_transport(hy_transport *wanted, hy_error *err)
         *wanted = HY_PEER_COPIES;
     else if (strcmp(name, "host") == 0)
         *wanted = HY_THROUGH_HOST;
+    else if (strcmp(name, "direct") == 0)
+        *wanted = HY_DIRECT_MPI;
     else
-        return hy_fail(err, HY_INVALID, "HALYARD_TRANSPORT is '%s', not peer or host", name);
+        return hy_fail(err, HY_INVALID, "HALYARD_TRANSPORT is '%s', not peer, host or direct",
+                       name);
+    if (*wanted == HY_DIRECT_MPI && (comm->meet || backend != HY_BACKEND_CUDA))
+        return hy_fail(err, HY_INVALID, "HALYARD_TRANSPORT=direct needs MPI ranks on CUDA devices");
     return HY_OK;
 }
 
 static hy_transport choose_transport(const hy_comm *comm, const seat *seats)
 {
-    hy_transport transport = comm->meet ? seats[0].wanted : HY_THROUGH_HOST;
+    hy_transport transport =
+        HY_MAX(seats[0].wanted, comm->meet ? HY_SHARED_MEMORY : HY_THROUGH_HOST);
 
     for (const seat *s = seats + 1; s < seats + comm->count; s++) {
         const bool alike = s->backend == seats[0].backend;
@@ -69,6 +76,11 @@ static hy_transport choose_transport(const hy_comm *comm, const seat *seats)
                                                                                  : HY_THROUGH_HOST);
     }
     return transport;
+}
+
+static bool is_among_threads(const hy_link *link)
+{
+    return link->transport == HY_SHARED_MEMORY || link->transport == HY_PEER_COPIES;
 }
 
 hy_status hy_link_create(const hy_comm *comm, hy_device *dev, hy_link **out, hy_error *err)
@@ -84,14 +96,15 @@ hy_status hy_link_create(const hy_comm *comm, hy_device *dev, hy_link **out, hy_
     }
     *own = (seat){*out, dev, backend, HY_SHARED_MEMORY};
     if (status == HY_OK)
-        status = read_wanted_transport(&own->wanted, err);
+        status = read_wanted_transport(comm, backend, &own->wanted, err);
     HY_TRY(hy_comm_agree(comm, status, err));
     hy_comm_gather_everywhere(comm, seats, sizeof *seats);
 
     hy_link *link = own->link;
 
     link->transport = choose_transport(comm, seats);
-    link->uses_events = link->transport != HY_THROUGH_HOST && backend != HY_BACKEND_HOST;
+    link->uses_events = is_among_threads(link) && backend != HY_BACKEND_HOST;
+    hy_device_make_current(dev);
     for (int rank = 0; rank < comm->count; rank++) {
         link->of_rank[rank] = seats[rank].link;
         if (link->transport == HY_PEER_COPIES)
@@ -198,7 +211,7 @@ hy_status hy_link_connect(hy_link *link, hy_error *err)
     for (int rank = 1; rank < comm->count; rank++)
         if (counts[rank] != counts[0])
             return hy_fail(err, HY_INVALID, "the domains disagree on what to tell each other");
-    for (channel *c = link->first; c && link->transport != HY_THROUGH_HOST; c = c->next) {
+    for (channel *c = link->first; c && is_among_threads(link); c = c->next) {
         c->mail_of[comm->rank] = c->public.mail;
         hy_comm_gather_everywhere(comm, (void *)c->mail_of, sizeof(hy_mem *));
         if (!owns_mail(link))
@@ -274,20 +287,20 @@ static void pass_among_threads(channel *c, hy_stream *stream)
 }
 
 /* A stream that has failed keeps its error, and its rank takes part all the same. */
-static void pass_through_host(channel *c, hy_stream *stream)
+static void pass_by_exchange(channel *c, hy_stream *stream)
 {
     const hy_comm *comm = c->link->comm;
-    char *host = c->pinned ? c->pinned : hy_mem_native(c->public.mail);
+    char *mail = c->pinned ? c->pinned : hy_mem_native(c->public.mail);
     hy_message out[HY_MAX_RANKS], in[HY_MAX_RANKS];
 
     for (int rank = 0; rank < comm->count; rank++) {
-        out[rank] = (hy_message){host + (size_t)c->route[rank].x * HY_MAIL_UNIT,
+        out[rank] = (hy_message){mail + (size_t)c->route[rank].x * HY_MAIL_UNIT,
                                  size_of(c, comm->rank, rank) * HY_MAIL_UNIT};
-        in[rank] = (hy_message){host + (size_t)c->route[rank].y * HY_MAIL_UNIT,
+        in[rank] = (hy_message){mail + (size_t)c->route[rank].y * HY_MAIL_UNIT,
                                 size_of(c, rank, comm->rank) * HY_MAIL_UNIT};
     }
     if (c->pinned)
-        hy_mem_read_async(stream, c->public.mail, 0, host, c->outgoing, HY_MAIL_UNIT);
+        hy_mem_read_async(stream, c->public.mail, 0, mail, c->outgoing, HY_MAIL_UNIT);
     (void)hy_stream_wait(stream, NULL);
 
     const double start = hy_seconds();
@@ -295,7 +308,7 @@ static void pass_through_host(channel *c, hy_stream *stream)
     comm->exchange(comm, out, in);
     c->link->waited += hy_seconds() - start;
     if (c->pinned)
-        hy_mem_write_async(stream, c->public.mail, c->outgoing, host + c->outgoing * HY_MAIL_UNIT,
+        hy_mem_write_async(stream, c->public.mail, c->outgoing, mail + c->outgoing * HY_MAIL_UNIT,
                            c->incoming, HY_MAIL_UNIT);
 }
 
@@ -303,10 +316,10 @@ void hy_channel_pass(const hy_channel *public, hy_stream *stream)
 {
     channel *c = (channel *)public;
 
-    if (c->link->transport == HY_THROUGH_HOST)
-        pass_through_host(c, stream);
-    else
+    if (is_among_threads(c->link))
         pass_among_threads(c, stream);
+    else
+        pass_by_exchange(c, stream);
 }
 
 double hy_link_take_waiting_time(hy_link *link)

@@ -7,6 +7,7 @@
  *     shared    threads on one device, or on the CPU. A message is read where it was written.
  *     peer      threads on several CUDA devices, which copy from each other.
  *     host      MPI ranks, and any others. Messages go through pinned memory, and the host waits.
+ *     direct    MPI ranks on CUDA. MPI is given the devices' memory, and the host waits.
  *
  * No rank's stream goes beyond a pass before every rank's has reached it. Between two uses of one
  * channel there must be a pass of another, or the end of the joint work, so that no message is
@@ -18,7 +19,7 @@
 #include "device/device.h"
 #include "device/dialect.h"
 
-typedef enum { HY_SHARED_MEMORY, HY_PEER_COPIES, HY_THROUGH_HOST } hy_transport;
+typedef enum { HY_SHARED_MEMORY, HY_PEER_COPIES, HY_THROUGH_HOST, HY_DIRECT_MPI } hy_transport;
 
 typedef struct hy_link hy_link;
 
@@ -30,8 +31,9 @@ typedef struct {
     HY_BUFFER(hy_int2) routes;
 } hy_channel;
 
-/* All ranks call the functions of a link together, unless stated. HALYARD_TRANSPORT=peer or host
- * asks for a slower transport than the ranks' places allow. `comm` and `dev` must outlive the link.
+/* All ranks call the functions of a link together, unless stated. HALYARD_TRANSPORT names a
+ * slower transport than the ranks' places allow; or the last, since no MPI library tells reliably
+ * whether it can do that. `comm` and `dev` must outlive the link.
  * Destroy *out after a failure too; each rank does that by itself, once all are idle. */
 hy_status hy_link_create(const hy_comm *comm, hy_device *dev, hy_link **out, hy_error *err);
 void hy_link_destroy(hy_link *link);

@@ -32,6 +32,7 @@ typedef struct hy_program {
 typedef struct {
     void (*close)(hy_device *dev);                       /* Optional. */
     void (*reach_peer)(hy_device *dev, hy_device *peer); /* Optional. */
+    void (*make_current)(hy_device *dev);                /* Optional. */
 
     hy_status (*stream_create)(hy_stream *stream, bool urgent, hy_error *err);
     hy_status (*stream_adopt)(hy_stream *stream, hy_error *err); /* Optional. */

@@ -262,6 +262,12 @@ void hy_device_reach_peer(hy_device *dev, hy_device *peer)
         dev->ops.reach_peer(dev, peer);
 }
 
+void hy_device_make_current(hy_device *dev)
+{
+    if (dev->ops.make_current)
+        dev->ops.make_current(dev);
+}
+
 size_t hy_device_bytes_in_use(const hy_device *dev)
 {
     return dev->bytes_in_use;

@@ -85,6 +85,8 @@ size_t hy_device_bytes_in_use(const hy_device *dev);
 /* A stream of one CUDA device may await another's events, and copy from its memory. This lets such
  * copies go straight from `peer`, where the hardware can do that. */
 void hy_device_reach_peer(hy_device *dev, hy_device *peer);
+/* Makes a CUDA device's context the calling thread's, for other libraries that use its memory. */
+void hy_device_make_current(hy_device *dev);
 /* OpenCL only, while no other thread uses the device: releases the pooled memory, and returns how
  * many programs and queues of the context the device still holds. */
 int hy_device_trim_opencl(hy_device *dev);

@@ -169,6 +169,10 @@ class Threads(DomainCase):
             environment = {**os.environ, "HALYARD_TRANSPORT": way}
             self.mdrun(f"-s md -deffnm by{way} -nsteps 40 -ntmpi 3", env=environment)
             self.assert_same_outputs("by", f"by{way}")
+        for way, words in (("direct", "needs MPI ranks"), ("pigeon", "not peer, host or direct")):
+            environment = {**os.environ, "HALYARD_TRANSPORT": way}
+            self.assertIn(words, self.mdrun("-deffnm md -ntmpi 2", status=1, env=environment))
+        self.assertNotIn("md.log", self.names())
 
     def test_a_rerun_and_a_minimisation(self) -> None:
         self.place("peptide")

@@ -75,6 +75,7 @@ typedef struct {
     X(DevicePrimaryCtxRelease, _v2, int device)                                                    \
     X(CtxGetCurrent, , void **context)                                                             \
     X(CtxGetDevice, , int *device)                                                                 \
+    X(CtxSetCurrent, , void *context) \
     X(CtxPushCurrent, _v2, void *context)                                                          \
     X(CtxPopCurrent, _v2, void **context)                                                          \
     X(CtxEnablePeerAccess, , void *peer, unsigned flags)                                           \

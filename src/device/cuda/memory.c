@@ -99,8 +99,14 @@ static void reach_peer(hy_device *dev, hy_device *peer)
         HY_CUDA(hy_cuda_of(dev), NULL, CtxEnablePeerAccess, hy_cuda_of(peer)->context, 0);
 }
 
+static void make_current(hy_device *dev)
+{
+    hy_cuda_of(dev)->api.CtxSetCurrent(hy_cuda_of(dev)->context);
+}
+
 void hy_cuda_memory_ops(hy_backend_ops *ops)
 {
+    ops->make_current = make_current;
     ops->reach_peer = reach_peer;
     ops->mem_alloc = mem_alloc;
     ops->mem_free = mem_free;

@@ -10,7 +10,8 @@ void hy_log_domains(hy_run *run)
 {
     static const char *const ways[] = {[HY_SHARED_MEMORY] = "shared memory",
                                        [HY_PEER_COPIES] = "copies between devices",
-                                       [HY_THROUGH_HOST] = "the host's memory"};
+                                       [HY_THROUGH_HOST] = "the host's memory",
+                                       [HY_DIRECT_MPI] = "MPI, from device to device"};
     const hy_ranks *ranks = run->member.ranks;
     const int domains = hy_ranks_domains(ranks);
     const bool on_cpu = hy_device_describe(run->dev)->backend == HY_BACKEND_HOST;
