@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from catalogue import METHODS, OPTIONS, TABLE_FLAGS, go_together, make_input, pull
+from catalogue import METHODS, OPTIONS, TABLE_FLAGS, go_together, make_input, options_of, pull
 from gromacs import GMX
 from harness import FULL, HALYARD, INPUTS, PATIENCE
 from implementations import BUILD, Environment, environment, idle_gpu
@@ -36,12 +36,20 @@ MEETINGS = {
     "lj-meshes": f"{OPTIONS['lj-pme']}; lj-pme-comb-rule lorentz-berthelot",
     "cosine-weights": pull("groups 1 2; dim N N Y", "pull-group1-pbcatom -1"),
     "mesh-in-strips": f"{OPTIONS['pme']}; fourier-nx 8; fourier-ny 64; fourier-nz 108",
+    "domains": options_of(["lambda-states", "umbrella", "pme", "triclinic", "settle", "c-rescale"])
+    + "; nstlist 2",
+    "domains-and-networks": options_of(["lj-pme", "virtual-sites", "lincs-networks", "sd"]),
     "cg": "integrator cg; gen-vel no",
     "l-bfgs": "integrator l-bfgs; gen-vel no",
     "insertion": "integrator tpi; nstlist 1; tc-grps System; ref-t 250; tau-t 1; "
     "verlet-buffer-tolerance -1; rlist 0.7",
 }
-MORE_FLAGS = {"mesh-in-strips": "-notunepme", "sd-and-shake": "-pforce 1000"}
+MORE_FLAGS = {
+    "mesh-in-strips": "-notunepme",
+    "sd-and-shake": "-pforce 1000",
+    "domains": "-ntmpi 3",
+    "domains-and-networks": "-ntmpi 2 -notunepme",
+}
 # The other cases launch no other kernel, and spend minutes on exact products.
 FEWER_CASES = {"test_level3_pieces": ("fallback*",)}
 
@@ -84,7 +92,7 @@ def inputs_of_the_catalogue() -> list[Path]:
     """They are kept for as long as the process runs."""
     folder = Path(tempfile.mkdtemp(prefix="halyard-sweep-"))
     atexit.register(shutil.rmtree, folder)
-    mixed = {"+".join(names): "; ".join(map(OPTIONS.__getitem__, names)) for names in mixtures()}
+    mixed = {"+".join(names): options_of(names) for names in mixtures()}
     for name, options in (mixed | MEETINGS).items() if shutil.which(GMX) else ():
         make_input(folder / name, options)
     return sorted(folder.glob("*/md.tpr"))

@@ -4,6 +4,7 @@ It takes every method in a small system, the smallest cases that add a kernel, a
 problems. It is slow, so without HY_TEST_FULL=1 it takes one simulation and one product.
 """
 
+import dataclasses
 import itertools
 import re
 import tempfile
@@ -18,6 +19,7 @@ from implementations import (
     Environment,
     needs_installed,
 )
+from launcher import MPIEXEC, ranks
 from sweep import (
     CHOSEN_FILES,
     Job,
@@ -63,6 +65,17 @@ def tearDownModule() -> None:
         print("Not launched:", *sorted(set().union(*kernel_files().values()) - launched))
 
 
+def without_threads(job: Job) -> Job:
+    """Threads cannot share one of Oclgrind's contexts, so domains become MPI ranks."""
+    if "-ntmpi" not in job.command:
+        return job
+    if not MPIEXEC:
+        raise unittest.SkipTest("built without MPI")
+    at = job.command.index("-ntmpi")
+    launcher = ranks(int(job.command[at + 1]))
+    return dataclasses.replace(job, command=launcher + job.command[:at] + job.command[at + 2 :])
+
+
 class Oclgrind(Case):
     def setUp(self) -> None:
         super().setUp()
@@ -73,7 +86,7 @@ class Oclgrind(Case):
         """A cache knows nothing of disguises, so each gets a new one."""
         cache = Path(tempfile.mkdtemp(dir=self.folder)) if settings else self.folder
         device = {"OCL_ICD_VENDORS": str(self.folder)} | OCLGRIND | AS_GPU | SMALL_LIMITS
-        status, said, uses = run(job, cache, device, *settings, **limit)
+        status, said, uses = run(without_threads(job), cache, device, *settings, **limit)
         launched.update(use.kernel for use in uses)
         print(f"{job.name}: {len({use.kernel for use in uses})} kernels", flush=True)
         return status, said
