@@ -2,6 +2,7 @@
  *
  * On a Hopper GPU the products are large, and the library chooses the pieces itself. A CPU is made
  * to use them for one tile, and emulates the tensor cores' truncation. */
+#include "blas/level3/plan.h"
 #include "blas3/fixture.h"
 #include "blas3/oracle.h"
 
@@ -20,8 +21,7 @@ static void prepare(fixture *f, hy_precision precision)
 {
     const hy_device_info *info = &f->device.info;
 
-    if (hy_gemm_local_room(info) < 200 << 10 || info->max_group_size < 384 ||
-        (info->is_gpu ? info->nvidia_arch != 90 : !info->has_double))
+    if (!hy_pieces_can_run(info) || (info->is_gpu ? info->nvidia_arch != 90 : !info->has_double))
         skip();
     if (!is_real_gpu(f)) {
         pose_as_gpu(f);

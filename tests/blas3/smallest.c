@@ -112,7 +112,7 @@ static void test_pieces(void **state)
 {
     fixture *f = *state;
 
-    if (f->device.info.is_gpu || hy_gemm_local_room(&f->device.info) < 200 << 10)
+    if (f->device.info.is_gpu || !hy_pieces_can_run(&f->device.info))
         skip();
     pose_as_gpu(f);
     impose(f, HY_SINGLE, small_tiles);

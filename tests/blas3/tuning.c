@@ -1,4 +1,5 @@
 /* The tuning file, the shipped defaults and the search. */
+#include "blas/level3/plan.h"
 #include "blas/tuning/file.h"
 #include "blas/tuning/neighbours.h"
 #include "blas/tuning/search.h"
@@ -178,6 +179,22 @@ static void test_defaults_fit_any_device(void **state)
     }
 }
 
+/* NVRTC 11.8 knows Hopper, but neither wgmma nor bulk copies. */
+static void test_pieces_need_nvrtc_12(void **state)
+{
+    const hy_product large = {.m = 4096, .n = 4096, .k = 4096, .batches = 1};
+    hy_device_info info = hopper;
+    const hy_call call = {.info = &info, .precision = HY_SINGLE};
+    hy_tuning tuning;
+
+    (void)state;
+    for (int major = 11; major <= 12; major++) {
+        info.has_wgmma = major == 12;
+        hy_tuning_defaults(&info, &tuning);
+        assert_int_equal(hy_pieces_apply(&call, &tuning, &large), major == 12);
+    }
+}
+
 /* With only the 48 KB that it reports, of which the driver and the stages' alignment take 128. */
 static void test_nvidia_opencl_keeps_its_tensor_cores(void **state)
 {
@@ -309,6 +326,7 @@ int main(int argc, char **argv)
         {"names_the_damage", test_names_the_damage, 1},
         {"fuzz", test_fuzz, 1},
         {"defaults_fit_any_device", test_defaults_fit_any_device, 1},
+        {"pieces_need_nvrtc_12", test_pieces_need_nvrtc_12, 1},
         {"nvidia_opencl_keeps_its_tensor_cores", test_nvidia_opencl_keeps_its_tensor_cores, 1},
         {"calls_report_damage", test_calls_report_damage, 1},
         {"trial_rejects_wrong_results", test_trial_rejects_wrong_results, 1},

@@ -51,6 +51,8 @@ void hy_gemm_launch(hy_call *call, const hy_gemm_plan *plan, hy_product product)
 
 /* bf16x3/bf16x3.c */
 
+/* Whether the kernels fit the device, and its compiler. */
+bool hy_pieces_can_run(const hy_device_info *info);
 /* Whether to make the product from bfloat16 pieces, if its factors' values allow that. */
 bool hy_pieces_apply(const hy_call *call, const hy_tuning *tuning, const hy_product *product);
 /* The scratch memory of the larger factor. */

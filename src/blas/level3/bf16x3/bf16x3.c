@@ -76,14 +76,20 @@ static bool is_faster(const hy_call *call, const hy_product *product)
            terms / units / plain_terms_in_unit_time;
 }
 
+/* Both product kernels fill their stages by bulk copies, which came to NVRTC with wgmma. */
+bool hy_pieces_can_run(const hy_device_info *info)
+{
+    return (info->backend != HY_BACKEND_CUDA || info->has_wgmma) &&
+           info->max_group_size >= WGMMA_GROUP && hy_gemm_local_room(info) >= RING_BYTES;
+}
+
 bool hy_pieces_apply(const hy_call *call, const hy_tuning *tuning, const hy_product *product)
 {
     const int parts = hy_is_complex(call->precision) ? 2 : 1;
 
     if (tuning->pieces == HY_PIECES_NEVER ||
         (call->precision != HY_SINGLE && call->precision != HY_COMPLEX_SINGLE) || product->list ||
-        product->k == 0 || call->info->max_group_size < WGMMA_GROUP ||
-        hy_gemm_local_room(call->info) < RING_BYTES)
+        product->k == 0 || !hy_pieces_can_run(call->info))
         return false;
     return tuning->pieces == HY_PIECES_ALWAYS ||
            (parts * product->k >= LEAST_DEPTH && is_faster(call, product));
