@@ -72,6 +72,7 @@ class Intel(Case):
     def test_every_method_with_small_limits(self) -> None:
         """With an empty cache, each run compares its first forces with the CPU's."""
         self.passes(SMALL_GPU, *simulations_for_each_kernel("opencl", 20, self.folder))
+        self.passes(SMALL_GPU, *test_programs(of_blas=False))
 
     @unittest.skipUnless(FULL, "slow")
     def test_every_method_with_subgroups_of_64(self) -> None:
