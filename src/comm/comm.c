@@ -51,7 +51,7 @@ void hy_comm_gather_everywhere(const hy_comm *comm, void *all, size_t bytes)
     hy_comm_broadcast(comm, all, comm->count * bytes);
 }
 
-hy_status hy_comm_agree(const hy_comm *comm, hy_status status, hy_error *err)
+hy_status hy_comm_first_failure(const hy_comm *comm, hy_status status, hy_error *err)
 {
     hy_status all[HY_MAX_RANKS];
     hy_error first = {status, ""};

@@ -36,6 +36,14 @@ void hy_comm_gather(const hy_comm *comm, void *all, size_t bytes);
 void hy_comm_gather_everywhere(const hy_comm *comm, void *all, size_t bytes);
 
 /* Returns on every rank the failure of the lowest one that had any, with its message. */
-hy_status hy_comm_agree(const hy_comm *comm, hy_status status, hy_error *err);
+hy_status hy_comm_first_failure(const hy_comm *comm, hy_status status, hy_error *err);
+
+/* The same, but a rank that failed keeps its own status. */
+static inline hy_status hy_comm_agree(const hy_comm *comm, hy_status status, hy_error *err)
+{
+    const hy_status first = hy_comm_first_failure(comm, status, err);
+
+    return status != HY_OK ? status : first;
+}
 
 #endif

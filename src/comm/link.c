@@ -7,10 +7,10 @@
 #include <string.h>
 
 /* Offsets and sizes are in HY_MAIL_UNIT. */
-typedef struct channel {
+typedef struct full_channel {
     hy_channel public;
     hy_link *link;
-    struct channel *next;
+    struct full_channel *next;
     size_t *size;                  /* [from][to] */
     hy_mem *mail_of[HY_MAX_RANKS]; /* Of each rank, among threads. */
     size_t sent_at[HY_MAX_RANKS];  /* Where each rank has its message to this one. */
@@ -19,7 +19,7 @@ typedef struct channel {
     char *pinned;                  /* A copy of that memory, for a GPU's way through the host. */
     hy_event *reached, *left;      /* For the time of a pass with peer copies. */
     int passes;                    /* Since that time was taken. */
-} channel;
+} full_channel;
 
 struct hy_link {
     const hy_comm *comm;
@@ -30,7 +30,7 @@ struct hy_link {
     hy_event *ready;
     pthread_mutex_t turn; /* The leader's serves all. */
     bool has_turn;
-    channel *first, *last;
+    full_channel *first, *last;
     double waited;
 };
 
@@ -122,7 +122,7 @@ void hy_link_destroy(hy_link *link)
 {
     if (!link)
         return;
-    for (channel *c = link->first, *next; c; c = next) {
+    for (full_channel *c = link->first, *next; c; c = next) {
         next = c->next;
         if (owns_mail(link))
             hy_mem_free(c->public.mail);
@@ -142,13 +142,13 @@ hy_transport hy_link_transport(const hy_link *link)
     return link->transport;
 }
 
-static size_t size_of(const channel *c, int from, int to)
+static size_t size_of(const full_channel *c, int from, int to)
 {
     return c->size[from * c->link->comm->count + to];
 }
 
 /* Returns the size of the memory. If that is shared, it has every message, sender by sender. */
-static size_t lay_out(channel *c)
+static size_t lay_out(full_channel *c)
 {
     const hy_comm *comm = c->link->comm;
     const bool shared = c->link->transport == HY_SHARED_MEMORY;
@@ -175,7 +175,7 @@ hy_status hy_link_add_channel(hy_link *link, const size_t *bytes, const hy_chann
 {
     const int ranks = link->comm->count;
     const bool on_gpu = hy_device_describe(link->dev)->backend != HY_BACKEND_HOST;
-    channel *c;
+    full_channel *c;
 
     HY_TRY(HY_NEW(&c, 1, err));
     *(link->last ? &link->last->next : &link->first) = c;
@@ -205,13 +205,13 @@ hy_status hy_link_connect(hy_link *link, hy_error *err)
     const hy_comm *comm = link->comm;
     int counts[HY_MAX_RANKS] = {0};
 
-    for (const channel *c = link->first; c; c = c->next)
+    for (const full_channel *c = link->first; c; c = c->next)
         counts[comm->rank]++;
     hy_comm_gather_everywhere(comm, counts, sizeof *counts);
     for (int rank = 1; rank < comm->count; rank++)
         if (counts[rank] != counts[0])
             return hy_fail(err, HY_INVALID, "the domains disagree on what to tell each other");
-    for (channel *c = link->first; c && is_among_threads(link); c = c->next) {
+    for (full_channel *c = link->first; c && is_among_threads(link); c = c->next) {
         c->mail_of[comm->rank] = c->public.mail;
         hy_comm_gather_everywhere(comm, (void *)c->mail_of, sizeof(hy_mem *));
         if (!owns_mail(link))
@@ -262,7 +262,7 @@ void hy_link_end_joint_work(hy_link *link, hy_stream *stream)
     link->has_turn = false;
 }
 
-static void pass_among_threads(channel *c, hy_stream *stream)
+static void pass_among_threads(full_channel *c, hy_stream *stream)
 {
     hy_link *link = c->link;
     const hy_comm *comm = link->comm;
@@ -287,7 +287,7 @@ static void pass_among_threads(channel *c, hy_stream *stream)
 }
 
 /* A stream that has failed keeps its error, and its rank takes part all the same. */
-static void pass_by_exchange(channel *c, hy_stream *stream)
+static void pass_by_exchange(full_channel *c, hy_stream *stream)
 {
     const hy_comm *comm = c->link->comm;
     char *mail = c->pinned ? c->pinned : hy_mem_native(c->public.mail);
@@ -312,9 +312,9 @@ static void pass_by_exchange(channel *c, hy_stream *stream)
                            c->incoming, HY_MAIL_UNIT);
 }
 
-void hy_channel_pass(const hy_channel *public, hy_stream *stream)
+void hy_channel_pass(const hy_channel *channel, hy_stream *stream)
 {
-    channel *c = (channel *)public;
+    full_channel *c = (full_channel *)channel;
 
     if (is_among_threads(c->link))
         pass_among_threads(c, stream);
@@ -326,7 +326,7 @@ double hy_link_take_waiting_time(hy_link *link)
 {
     double total = link->waited;
 
-    for (channel *c = link->first; c; c = c->next) {
+    for (full_channel *c = link->first; c; c = c->next) {
         double seconds;
 
         if (c->passes > 0 && hy_event_seconds(c->reached, c->left, &seconds, NULL) == HY_OK)

@@ -276,7 +276,7 @@ static hy_status check_atoms(const hy_md *md, const hy_host_request *request, hy
         if (d && d->local_of[atom] < 0)
             d->outgrown.why |= HY_OUTGREW_HOME;
     }
-    for (int i = 0; i < request->count && hy_is_outgrown(d); i++)
+    for (int i = 0; i < request->count && d && d->outgrown.why; i++)
         d->named[hy_molecule_of(&d->divider, request->atoms ? request->atoms[i] : i)] = true;
     if (!hy_is_outgrown(d) && request->count > md->atoms.layout.atoms)
         return hy_fail(err, HY_INVALID, "an outside force asks for atoms more than once");

@@ -42,7 +42,7 @@ static hy_status set_up_side(hy_halo *h, side *s, bool outgoing, hy_error *err)
 {
     const hy_pair_model *model = h->tables.far->model;
     const int own = h->shape.rank;
-    hy_halo_peer peers[HY_MAX_RANKS];
+    hy_halo_peer peers[HY_MAX_RANKS] = {{0}};
     int exclusions = model->first_excluded[model->atoms];
     uint8_t *peer_of;
 

@@ -242,10 +242,11 @@ void hy_host_pairs_count_work(const hy_host_pairs *pairs, float *of_cluster)
 
         for (const hy_cluster *c = part->clusters.at; c < part->clusters.at + part->clusters.count;
              c++)
-            *work++ = (float)(part->width *
-                              ((c->common + c->general + c->plain) * HY_CLUSTER +
-                               (c->outer_general + c->outer_common) * (1 + c->lj_atoms) +
-                               (c->common + 2 * c->general + c->outer_general) * c->lj_atoms / 2));
+            *work++ =
+                (float)(part->width *
+                        ((c->common + c->general + c->plain) * HY_CLUSTER +
+                         (c->outer_general + c->outer_common) * (1 + c->lj_atoms) +
+                         (c->common + 2 * c->general + c->outer_general) * c->lj_atoms / 2.0));
     }
 }
 
