@@ -10,6 +10,13 @@
 enum { HY_MD_MAX_GROUPS = 256 };
 
 typedef struct {
+    double temperature;
+    double scaling; /* Of the velocities, by the thermostat in this step. */
+    /* With velocity Verlet, these go through the links of one group's chain after another's. */
+    double nose_hoover_xi, nose_hoover_velocity;
+} hy_group_record;
+
+typedef struct {
     int64_t step;
     double term[HY_MAX_TERMS];
     double potential;
@@ -22,15 +29,23 @@ typedef struct {
     double pressure[3][3];
     double box[3][3]; /* That of this step's forces. */
     double box_velocity[3][3];
-    double group_temperature[HY_MD_MAX_GROUPS];
-    double thermostat_scaling[HY_MD_MAX_GROUPS]; /* Of the velocities, in this step. */
-    double nose_hoover_xi[HY_MD_MAX_GROUPS];
-    double nose_hoover_velocity[HY_MD_MAX_GROUPS];
     double largest_force; /* In a minimisation: kJ/mol/nm, the RMS force, and the atom. */
     double rms_force;
     int32_t largest_force_atom;
     int32_t unused;
+    hy_group_record group[HY_MD_MAX_GROUPS];
 } hy_md_energies;
+
+/* On the device, a record ends after the groups that are in use. */
+HY_INLINE size_t hy_record_bytes(int groups)
+{
+    return sizeof(hy_md_energies) - (HY_MD_MAX_GROUPS - groups) * sizeof(hy_group_record);
+}
+
+HY_INLINE HY_GLOBAL hy_md_energies *hy_record_at(HY_GLOBAL char *records, int groups, int index)
+{
+    return (HY_GLOBAL hy_md_energies *)(records + index * hy_record_bytes(groups));
+}
 
 HY_INLINE double hy_volume_of(HY_GLOBAL const hy_md_energies *e)
 {

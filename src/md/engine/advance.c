@@ -43,13 +43,15 @@ void hy_begin_batch(hy_md *md)
 hy_status hy_task_end_batch(hy_md *md, const hy_task *task, hy_error *err)
 {
     const int records = hy_leads(md->atoms.domain) ? task->records : 0;
+    const size_t record_bytes = hy_record_bytes(md->coupling.settings.recorded_groups);
     hy_stream *stream = md->streams.main;
     hy_progress *progress = &md->progress[1];
     bool overflowed = false;
 
     HY_DOWNLOAD_ASYNC(stream, &md->atoms.progress, 0, progress, 1);
     if (records > 0)
-        HY_DOWNLOAD_ASYNC(stream, &md->coupling.records, 0, md->records, records);
+        HY_DOWNLOAD_ASYNC(stream, &md->coupling.records, 0, md->fetched_records,
+                          records * record_bytes);
     hy_modules_fetch(&md->modules, stream, task->steps, records);
 
     hy_status status = hy_pairs_verify(md->pairs, stream, &overflowed, err);
@@ -60,6 +62,8 @@ hy_status hy_task_end_batch(hy_md *md, const hy_task *task, hy_error *err)
         progress->failed_atom = hy_md_id_of(md, progress->failed_atom);
     if (status == HY_OK && progress->largest_force_atom >= 0)
         progress->largest_force_atom = hy_md_id_of(md, progress->largest_force_atom);
+    for (int r = 0; r < records; r++)
+        memcpy(&md->records[r], md->fetched_records + r * record_bytes, record_bytes);
     md->own_notices = progress->notices;
     if (md->domains)
         hy_gather_progress(md, &overflowed);

@@ -169,7 +169,8 @@ static hy_status create_parts(hy_md *md, const float *inv_mass, hy_error *err)
     if (md->modules.relaxes)
         HY_TRY(HY_ALLOC(dev, &md->relaxed_x, atoms, err));
     HY_TRY(HY_NEW_PINNED(dev, &md->progress, 2, err));
-    return HY_NEW_PINNED(dev, &md->records, HY_MAX_RECORDS, err);
+    HY_TRY(HY_NEW_PINNED(dev, &md->fetched_records, HY_LENGTH(&md->coupling.records), err));
+    return HY_NEW(&md->records, HY_MAX_RECORDS, err);
 }
 
 hy_status hy_create_parts(hy_md *md, hy_error *err)
@@ -303,8 +304,9 @@ void hy_release_parts(hy_md *md)
     hy_forget_recordings(md);
     if (md->atoms.dev) {
         hy_pinned_free(md->atoms.dev, md->progress);
-        hy_pinned_free(md->atoms.dev, md->records);
+        hy_pinned_free(md->atoms.dev, md->fetched_records);
     }
+    free(md->records);
     HY_FREE(&md->kept_forces);
     HY_FREE(&md->relaxed_x);
     hy_minimiser_release(&md->minimiser);

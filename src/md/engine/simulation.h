@@ -85,8 +85,9 @@ struct hy_md {
     int64_t snapshot_step;         /* The step of the snapshot. */
     uint8_t wants[HY_MAX_RECORDS]; /* HY_MD_WANT_ bits of each step since the snapshot. */
     hy_step_block recorded[HY_RECORDED_BLOCKS];
-    hy_progress *progress;   /* Pinned: [2], one to send and one received. */
-    hy_md_energies *records; /* Pinned. */
+    hy_progress *progress; /* Pinned: [2], one to send and one received. */
+    char *fetched_records; /* Pinned; as on the device. */
+    hy_md_energies *records;
 
     int own_notices;                /* Raised in this domain, in the latest batch. */
     hy_kernel *report_large_forces; /* NULL unless they are wanted. */

@@ -135,8 +135,9 @@ static void add_chains(hy_energy_terms *terms, const hy_system *system, const hy
     for (int i = 0; i < groups->count * length; i++) {
         const char *name = groups->names[i / length];
 
-        add(terms, &terms->measured.nose_hoover_xi[i], "1/ps", "Xi-%d-%s", i % length, name);
-        add(terms, &terms->measured.nose_hoover_velocity[i], "1/ps", "vXi-%d-%s", i % length, name);
+        add(terms, &terms->measured.group[i].nose_hoover_xi, "1/ps", "Xi-%d-%s", i % length, name);
+        add(terms, &terms->measured.group[i].nose_hoover_velocity, "1/ps", "vXi-%d-%s", i % length,
+            name);
     }
 }
 
@@ -147,7 +148,7 @@ static void add_temperature_groups(hy_energy_terms *terms, const hy_system *syst
     const hy_tcoupl thermostat = system->protocol.thermostat.type;
 
     for (int g = 0; g < groups->count; g++)
-        add(terms, &measured->group_temperature[g], "K", "T-%s", groups->names[g]);
+        add(terms, &measured->group[g].temperature, "K", "T-%s", groups->names[g]);
     if (thermostat == HY_TCOUPL_NOSE_HOOVER && hy_is_verlet(system) &&
         system->protocol.barostat.type != HY_PCOUPL_MTTK) {
         if (system->protocol.output.chain_variables)
@@ -156,12 +157,13 @@ static void add_temperature_groups(hy_energy_terms *terms, const hy_system *syst
     }
     for (int g = 0; g < groups->count; g++) {
         if (thermostat == HY_TCOUPL_NOSE_HOOVER && system->protocol.output.chain_variables) {
-            add(terms, &measured->nose_hoover_xi[g], "1/ps", "Xi-%s", groups->names[g]);
-            add(terms, &measured->nose_hoover_velocity[g], "1/ps", "vXi-%s", groups->names[g]);
+            add(terms, &measured->group[g].nose_hoover_xi, "1/ps", "Xi-%s", groups->names[g]);
+            add(terms, &measured->group[g].nose_hoover_velocity, "1/ps", "vXi-%s",
+                groups->names[g]);
         }
         if (thermostat == HY_TCOUPL_BERENDSEN || thermostat == HY_TCOUPL_YES ||
             thermostat == HY_TCOUPL_V_RESCALE)
-            add(terms, &measured->thermostat_scaling[g], "", "Lamb-%s", groups->names[g]);
+            add(terms, &measured->group[g].scaling, "", "Lamb-%s", groups->names[g]);
     }
 }
 

@@ -27,6 +27,11 @@ static void read_thermostat(hy_coupling_settings *s, const hy_system *system)
                         : kinds[system->protocol.thermostat.type];
     s->thermostat_dt = system->protocol.thermostat.interval * system->protocol.dt;
     s->baths = system->protocol.thermostat.group_count;
+    s->recorded_groups =
+        hy_is_verlet(system)
+            ? HY_MIN(s->baths * HY_MAX(system->protocol.thermostat.chain_length, 1),
+                     HY_MD_MAX_GROUPS)
+            : s->baths;
     for (int g = 0; g < s->baths; g++) {
         const hy_temperature_group *group = &system->protocol.thermostat.groups[g];
 
@@ -208,7 +213,8 @@ hy_status hy_coupling_init(hy_coupling *c, const hy_system *system,
     HY_TRY(HY_ALLOC_FROM(dev, &c->device_settings, &c->settings, 1, err));
     HY_TRY(HY_ALLOC(dev, &c->state, 1, err));
     HY_TRY(HY_ALLOC(dev, &c->factors, 1, err));
-    HY_TRY(HY_ALLOC(dev, &c->records, HY_MAX_RECORDS + 1, err));
+    HY_TRY(HY_ALLOC(dev, &c->records,
+                    (HY_MAX_RECORDS + 1) * hy_record_bytes(settings->recorded_groups), err));
     HY_TRY(join_domains(c, err));
     return get_kernels(c, err);
 }

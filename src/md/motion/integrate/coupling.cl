@@ -77,7 +77,7 @@ HY_INLINE hy_matrix take_kinetic(HY_GLOBAL const hy_coupling_settings *s,
             total.m[i / 3][i % 3] += own_freedom > 0 ? mean : 0;
             trace += i % 4 == 0 ? mean : 0;
         }
-        e->group_temperature[group] =
+        e->group[group].temperature =
             own_freedom > 0 ? 2 * trace / (own_freedom * HY_BOLTZMANN) : 0;
         freedom += own_freedom;
     }
@@ -225,9 +225,9 @@ HY_INLINE void record_coupling(HY_GLOBAL const hy_coupling_settings *s,
 
     for (int group = 0; group < s->baths; group++) {
         conserved += hy_thermostat_energy(s, group, annealing, e->step, state);
-        e->thermostat_scaling[group] = scaled ? factors->keep[group] : 1;
-        e->nose_hoover_xi[group] = state->nose_hoover_xi[group];
-        e->nose_hoover_velocity[group] = state->nose_hoover_velocity[group];
+        e->group[group].scaling = scaled ? factors->keep[group] : 1;
+        e->group[group].nose_hoover_xi = state->nose_hoover_xi[group];
+        e->group[group].nose_hoover_velocity = state->nose_hoover_velocity[group];
     }
     e->conserved = conserved;
 }
@@ -238,7 +238,7 @@ HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling
                               HY_GLOBAL hy_progress *progress, HY_GLOBAL hy_box *box_now,
                               HY_GLOBAL int64_t *sums, HY_GLOBAL hy_coupling_state *state,
                               HY_GLOBAL hy_coupling_factors *factors, HY_GLOBAL hy_float4 *images,
-                              HY_GLOBAL hy_md_energies *records)
+                              HY_GLOBAL char *records)
 {
     hy_await_previous();
     hy_admit_next();
@@ -264,7 +264,7 @@ HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling
     hy_barrier();
     if (hy_local_id() == 0) {
         const int64_t step = hy_step_at(progress, offset);
-        HY_GLOBAL hy_md_energies *e = records + progress->records;
+        HY_GLOBAL hy_md_energies *e = hy_record_at(records, s->recorded_groups, progress->records);
         hy_box box = *box_now;
         hy_matrix kinetic = {{{0}}};
         hy_matrix pressure = {{{0}}};

@@ -22,7 +22,7 @@ typedef struct hy_coupling {
     HY_BUFFER(hy_atom_groups) groups;
     HY_BUFFER(hy_coupling_state) state;
     HY_BUFFER(hy_coupling_factors) factors;
-    HY_BUFFER(hy_md_energies) records;
+    HY_BUFFER(char) records; /* See hy_record_at. */
     /* With domains: before the move, for a host force, and after the move. */
     hy_sharing old_kinetic, first_factors, sums_so_far, all_sums, last_factors;
 } hy_coupling;

@@ -30,9 +30,10 @@ typedef struct {
     int32_t verlet;   /* Parrinello-Rahman's box then accelerates at the end of the step before. */
 
     int32_t barostat, geometry;
-    int32_t shears;            /* Whether there is a compressibility off the diagonal. */
-    int32_t unskews;           /* Whether the box may take other edges when it has sheared far. */
-    int32_t tied_axes, unused; /* Along the first so many, the box keeps its proportions. */
+    int32_t shears;          /* Whether there is a compressibility off the diagonal. */
+    int32_t unskews;         /* Whether the box may take other edges when it has sheared far. */
+    int32_t tied_axes;       /* Along the first so many, the box keeps its proportions. */
+    int32_t recorded_groups; /* See hy_record_bytes. */
     double barostat_dt, tau_p;
     double compressibility[3][3], pressure[3][3]; /* 1/bar, bar */
     double ensemble_temperature;                  /* K; negative to follow the first bath. */

@@ -160,8 +160,8 @@ HY_INLINE void record_chain(const view *c, int group, HY_GLOBAL hy_md_energies *
         const int i = group * c->chain_length + link;
 
         if (i < HY_MD_MAX_GROUPS) {
-            e->nose_hoover_xi[i] = chain_of(c, group).xi[link];
-            e->nose_hoover_velocity[i] = chain_of(c, group).velocity[link];
+            e->group[i].nose_hoover_xi = chain_of(c, group).xi[link];
+            e->group[i].nose_hoover_velocity = chain_of(c, group).velocity[link];
         }
     }
 }
@@ -248,7 +248,7 @@ hy_verlet_couple(int offset, int chain_length, HY_GLOBAL const hy_coupling_setti
                  HY_GLOBAL const hy_box *box, HY_GLOBAL hy_coupling_state *coupling,
                  HY_GLOBAL hy_coupling_factors *factors, HY_GLOBAL hy_verlet_state *state,
                  int averages, int flags, int records_scaling, HY_GLOBAL int64_t *sums,
-                 HY_GLOBAL hy_md_energies *records)
+                 HY_GLOBAL char *records)
 {
     HY_SHARED double momentum[3 * HY_MD_MAX_GROUPS];
 
@@ -259,7 +259,7 @@ hy_verlet_couple(int offset, int chain_length, HY_GLOBAL const hy_coupling_setti
     if (hy_local_id() == 0) {
         const view c = VIEW;
         const double virial = s->barostat == HY_MTTK ? read_virial(&c, sums) : 0;
-        HY_GLOBAL hy_md_energies *e = records + progress->records;
+        HY_GLOBAL hy_md_energies *e = hy_record_at(records, s->recorded_groups, progress->records);
 
         hy_set_drift(s, momentum, factors);
         for (int group = 0; group < s->baths; group++)
@@ -275,7 +275,7 @@ hy_verlet_couple(int offset, int chain_length, HY_GLOBAL const hy_coupling_setti
                 factors->kinetic[group][i / 3][i % 3] = factors->closing[group] *
                                                         factors->closing[group] *
                                                         coupling->kinetic[group][i / 3][i % 3];
-            e->thermostat_scaling[group] = records_scaling ? factors->keep[group] : 1;
+            e->group[group].scaling = records_scaling ? factors->keep[group] : 1;
             record_chain(&c, group, e);
             set_kick(&c, group, factors->keep[group]);
         }
@@ -291,7 +291,7 @@ hy_verlet_average(int offset, int chain_length, HY_GLOBAL const hy_coupling_sett
                   HY_GLOBAL const hy_double2 *annealing, HY_GLOBAL const hy_progress *progress,
                   HY_GLOBAL const hy_box *box, HY_GLOBAL hy_coupling_state *coupling,
                   HY_GLOBAL hy_coupling_factors *factors, HY_GLOBAL hy_verlet_state *state,
-                  HY_GLOBAL int64_t *sums, HY_GLOBAL hy_md_energies *records)
+                  HY_GLOBAL int64_t *sums, HY_GLOBAL char *records)
 {
     const view c = VIEW;
 
@@ -310,7 +310,7 @@ hy_verlet_average(int offset, int chain_length, HY_GLOBAL const hy_coupling_sett
 
         state->kinetic_scale[group] = scale * scale;
         factors->keep[group] = (float)scale;
-        record_chain(&c, group, records + progress->records);
+        record_chain(&c, group, hy_record_at(records, s->recorded_groups, progress->records));
     }
 }
 
