@@ -20,7 +20,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { FRAMES = 3, STEPS_APART = 5 };
+enum { FRAMES = 3, STRAINED_FRAMES = 20, STEPS_APART = 5 };
 enum { FORCE, ENERGY, PRESSURE, SLOPE, KINDS };
 enum { EXACT, OWN, FOR_CPU, FOR_GPU, SUMS };
 
@@ -105,21 +105,20 @@ static void add_errors(ewald_sum *s, const ewald_sum *exact)
 
     for (int d = 0; d < 3; d++) {
         for (int i = 0; i < atoms; i++)
-            s->error2[FORCE] += pow(s->f[i][d] - exact->f[i][d], 2) / atoms / FRAMES;
+            s->error2[FORCE] += pow(s->f[i][d] - exact->f[i][d], 2) / atoms;
         for (int i = 0; i < 3; i++)
             s->error2[PRESSURE] +=
-                pow(to_bar * (s->energies.virial[i][d] - exact->energies.virial[i][d]), 2) / 3 /
-                FRAMES;
+                pow(to_bar * (s->energies.virial[i][d] - exact->energies.virial[i][d]), 2) / 3;
     }
-    s->error2[ENERGY] += pow(s->coulomb - exact->coulomb, 2) / FRAMES;
-    s->error2[SLOPE] += pow(s->slope - exact->slope, 2) / FRAMES;
+    s->error2[ENERGY] += pow(s->coulomb - exact->coulomb, 2);
+    s->error2[SLOPE] += pow(s->slope - exact->slope, 2);
 }
 
-static hy_status measure(ewald_sum sums[SUMS], hy_md_state *frame, hy_error *err)
+static hy_status measure(ewald_sum sums[SUMS], int frames, hy_md_state *frame, hy_error *err)
 {
     for (int s = 0; s < SUMS; s++)
         memset(sums[s].error2, 0, sizeof sums[s].error2);
-    for (int i = 0; i < FRAMES; i++) {
+    for (int i = 0; i < frames; i++) {
         HY_TRY(hy_md_advance(sums[OWN].md, i > 0 ? STEPS_APART : 0, 0, NULL, NULL, err));
         HY_TRY(hy_md_save(sums[OWN].md, frame, err));
         for (int s = 0; s < SUMS; s++) {
@@ -128,6 +127,9 @@ static hy_status measure(ewald_sum sums[SUMS], hy_md_state *frame, hy_error *err
         }
         HY_TRY(hy_md_restore(sums[OWN].md, frame, err));
     }
+    for (int s = 0; s < SUMS; s++)
+        for (int kind = 0; kind < KINDS; kind++)
+            sums[s].error2[kind] /= frames;
     return HY_OK;
 }
 
@@ -232,7 +234,7 @@ static hy_status compare(hy_device *dev, const char *path, const hy_system *syst
         if (b > 0)
             status = strain(&sums[OWN], boxes[b].scale * first.ax, &frame, err);
         if (status == HY_OK)
-            status = measure(sums, &frame, err);
+            status = measure(sums, strained ? STRAINED_FRAMES : FRAMES, &frame, err);
         for (int s = FOR_CPU; s < SUMS && status == HY_OK; s++)
             *passed &= report(path, boxes[b].name, sums, s);
     }
