@@ -1,13 +1,10 @@
 #include "base/alloc.h"
 #include "md/bias/swap/swap.h"
 #include "md/engine/domains/domains.h"
-#include "md/engine/host_transfer.h"
+#include "md/engine/host_link.h"
 #include "md/engine/simulation.h"
 
 #include <math.h>
-#include <pthread.h>
-#include <sched.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -18,39 +15,8 @@ _Static_assert((int)HY_HOST_SLOTS > (int)HY_MAX_RECORDS, "no slot is used twice 
 enum {
     GROUP = 128,
     MOST_KEPT_FORCES = 1 << 20, /* 16 MB; beyond them, a snapshot costs less than the crossing. */
-    MOST_SERVED_ATOMS = 1024,   /* One group moves them all, and more would keep it busy. */
     PATIENCE = 100000           /* About 0.1 s, well within any driver's limit for a kernel. */
 };
-
-/* An array that both sides use. Kernels reach pinned memory directly, which saves the latency of a
- * copy; under OpenCL `mem` is a copy on the device. */
-typedef struct {
-    void *host; /* NULL if the array stays on the device. */
-    hy_mem *mem;
-    bool is_copy;
-} shared_array;
-
-typedef struct hy_host_link {
-    hy_host_force force;
-    int term;
-    hy_event *sent;
-    shared_array header, x;
-    shared_array device_f; /* With on_device: what the force fills. */
-
-    /* Since the snapshot. A list of atoms is kept only if it differs from the one before. */
-    shared_array ring;  /* [HY_HOST_SLOTS] hy_host_exchange */
-    shared_array atoms; /* Their local indices. */
-    shared_array forces;
-    struct {
-        bool needs_potential;
-        double scale;
-    } also[HY_HOST_SLOTS];
-    int atom_count, force_count;
-    int most_forces;                /* There is room for one step beyond that. */
-    int latest_first, latest_count; /* Of the latest list of atoms. */
-    hy_int_buffer device_atoms;     /* A copy, which is quicker for many. */
-    int uploaded_atoms;
-} host_link;
 
 static hy_status share(hy_device *dev, size_t bytes, bool on_device, shared_array *array,
                        hy_error *err)
@@ -201,11 +167,6 @@ bool hy_host_is_detached(const hy_host_forces *host)
     return true;
 }
 
-static hy_host_exchange *exchange_at(const host_link *link, int64_t step)
-{
-    return (hy_host_exchange *)link->ring.host + hy_host_slot(step);
-}
-
 bool hy_host_has_answered(const hy_host_forces *host, int64_t step)
 {
     return host->count > 0 && host->is_step &&
@@ -352,7 +313,7 @@ bool hy_host_prepare(hy_md *md, int64_t step, int age, bool is_step)
 /* Answers */
 
 /* Once the positions have arrived. `stream` is NULL in a served batch. */
-static hy_status call_force(hy_md *md, host_link *link, hy_stream *stream, hy_error *err)
+hy_status hy_host_call_force(hy_md *md, host_link *link, hy_stream *stream, hy_error *err)
 {
     const hy_host_header *header = link->header.host;
     const hy_box b = header->box;
@@ -444,7 +405,7 @@ static hy_status ask(hy_md *md, host_link *link, hy_stream *stream, hy_error *er
                              !isfinite(header->potential);
     if (md->host.device_failed)
         return HY_OK;
-    HY_TRY(call_force(md, link, stream, err));
+    HY_TRY(hy_host_call_force(md, link, stream, err));
     if (link->forces.is_copy && e->count > 0)
         hy_mem_write_async(stream, link->forces.mem, e->first_force,
                            (char *)link->forces.host + e->first_force * size, e->count, size);
@@ -536,107 +497,4 @@ void hy_host_answer(hy_md *md, const hy_step *step, bool with_potential)
         if (is_due(host, link, with_potential))
             add_answer(md, link, step);
     }
-}
-
-/* Served */
-
-typedef struct {
-    hy_md *md;
-    hy_step_queuer *queue;
-    int64_t end;
-    int records;
-    hy_status status;
-    hy_error err;
-    atomic_bool done;
-} batch;
-
-static void *run_batch(void *context)
-{
-    batch *b = context;
-
-    b->status = b->queue(b->md, b->end, &b->records, &b->err);
-    (void)hy_stream_wait(b->md->streams.main, NULL); /* The stream keeps any error. */
-    atomic_store(&b->done, true);
-    return NULL;
-}
-
-/* False if the batch has ended without them. Where cores are few, the other thread needs this one.
- */
-static bool await_positions(const batch *b, const hy_host_header *header, int64_t step)
-{
-    enum { LOOKS_BETWEEN_YIELDS = 1 << 15 };
-
-    for (unsigned look = 1; !atomic_load(&b->done); look++) {
-        if (__atomic_load_n(&header->sent, __ATOMIC_ACQUIRE) == hy_host_slot(step) + 1)
-            return true;
-        if (look % LOOKS_BETWEEN_YIELDS == 0)
-            sched_yield();
-    }
-    return false;
-}
-
-/* Returns the step at which the batch must end. */
-static int64_t answer_steps(const batch *b, int64_t first, int age)
-{
-    hy_md *md = b->md;
-    hy_host_forces *host = &md->host;
-    host_link *link = host->link[0];
-
-    for (int64_t step = first; step < b->end; step++) {
-        (void)hy_host_prepare(md, step, age++, true);
-        if (host->failure.status == HY_OK && exchange_at(link, step)->stage != HY_HOST_ANSWERED) {
-            if (!await_positions(b, link->header.host, step))
-                break;
-            if (hy_pairs_overflowed(md->pairs))
-                return step;
-            host->failure.status = call_force(md, link, NULL, &host->failure);
-        }
-        if (hy_host_interrupts(host, false))
-            return step + 1;
-    }
-    return b->end;
-}
-
-/* A module's own lists tell of an overflow only at the end of a batch. */
-bool hy_host_can_serve(const hy_md *md)
-{
-    const hy_host_forces *host = &md->host;
-    const host_link *link = host->link[0];
-
-    for (int i = 0; i < md->modules.count; i++)
-        if (md->modules.instance[i].module->make_room)
-            return false;
-    return host->count == 1 && host->patience > 0 && !host->was_slow && link->force.is_detached &&
-           !link->force.on_device && link->latest_count <= MOST_SERVED_ATOMS;
-}
-
-hy_status hy_host_serve(hy_md *md, hy_step_queuer *queue, int64_t end, int *records, bool *is_void,
-                        hy_error *err)
-{
-    hy_host_forces *host = &md->host;
-    hy_host_header *header = host->link[0]->header.host;
-    const int64_t first = md->step;
-    const int age = (int)(first - md->snapshot_step);
-    batch b = {.md = md, .queue = queue, .end = end};
-    pthread_t thread;
-
-    if (header->gave_up)
-        HY_CLEAR_ASYNC(md->streams.main, &host->gave_up, 0, 1);
-    header->sent = header->gave_up = header->quit = 0;
-    host->is_serving = true;
-    if (pthread_create(&thread, NULL, run_batch, &b) != 0) {
-        host->is_serving = false;
-        return hy_fail(err, HY_NO_MEMORY, "cannot start a thread for an outside force");
-    }
-    const int64_t reached = answer_steps(&b, first, age);
-    const bool quits = reached < end || host->failure.status != HY_OK;
-
-    __atomic_store_n(&header->quit, quits, __ATOMIC_RELEASE);
-    pthread_join(thread, NULL);
-    host->is_serving = false;
-    host->was_slow = header->gave_up && !quits;
-    md->step = reached;
-    *records = b.records;
-    *is_void = header->gave_up || quits;
-    return b.status == HY_OK ? HY_OK : hy_fail(err, b.status, "%s", b.err.message);
 }
