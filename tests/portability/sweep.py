@@ -39,6 +39,7 @@ MEETINGS = {
     "domains": options_of(["lambda-states", "umbrella", "pme", "triclinic", "settle", "c-rescale"])
     + "; nstlist 2",
     "domains-and-networks": options_of(["lj-pme", "virtual-sites", "lincs-networks", "sd"]),
+    "shared-restraints": options_of(["disre-tau", "orientations"]),
     "cg": "integrator cg; gen-vel no",
     "l-bfgs": "integrator l-bfgs; gen-vel no",
     "insertion": "integrator tpi; nstlist 1; tc-grps System; ref-t 250; tau-t 1; "
@@ -110,12 +111,22 @@ def frame_without_the_last_atom(folder: Path) -> Path:
     return folder / "frame.gro"
 
 
+def with_a_second_simulation(folder: Path, device: str, steps: int) -> Job:
+    """The two average their restraints."""
+    make_input(folder / "second", f"{MEETINGS[folder.name]}; gen-seed 2; ld-seed 2")
+    mdrun = (HALYARD, "mdrun", "-device", device, "-s", "md.tpr", "-nsteps", str(steps))
+    folders = ("-multidir", str(folder), str(folder / "second"))
+    return Job(folder.name, ("env", "GMX_DISRE_ENSEMBLE_SIZE=2", *mdrun, *folders))
+
+
 def every_method(device: str, steps: int) -> Iterator[Job]:
     """The catalogue's, in its small system. Only with HY_TEST_FULL=1."""
     for tpr in inputs_of_the_catalogue() if FULL else ():
         if tpr.parent.name == "insertion":
             frame = frame_without_the_last_atom(tpr.parent)
             yield simulation(tpr, device, "-rerun", frame.name, files=[frame])
+        elif tpr.parent.name == "shared-restraints":
+            yield with_a_second_simulation(tpr.parent, device, steps)
         else:
             files = [*tpr.parent.glob("table*"), *tpr.parent.glob("*.mrc")]
             flags = f"-nsteps {steps} {TABLE_FLAGS} {MORE_FLAGS.get(tpr.parent.name, '')}"

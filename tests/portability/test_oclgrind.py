@@ -66,14 +66,18 @@ def tearDownModule() -> None:
 
 
 def without_threads(job: Job) -> Job:
-    """Threads cannot share one of Oclgrind's contexts, so domains become MPI ranks."""
-    if "-ntmpi" not in job.command:
+    """Threads cannot share one of Oclgrind's contexts, so domains and simulations get MPI ranks."""
+    command = list(job.command)
+    if "-ntmpi" in command:
+        count = int(command.pop(command.index("-ntmpi") + 1))
+        command.remove("-ntmpi")
+    elif "-multidir" in command:
+        count = len(command) - command.index("-multidir") - 1
+    else:
         return job
     if not MPIEXEC:
         raise unittest.SkipTest("built without MPI")
-    at = job.command.index("-ntmpi")
-    launcher = ranks(int(job.command[at + 1]))
-    return dataclasses.replace(job, command=launcher + job.command[:at] + job.command[at + 2 :])
+    return dataclasses.replace(job, command=(*ranks(count), *command))
 
 
 class Oclgrind(Case):
