@@ -123,7 +123,7 @@ class Ligand(LigandCase):
     def test_refusals(self) -> None:
         self.solvate()
         refused: dict[str, dict[str, object]] = {
-            "integrator = bd": {"integrator": "bd"},
+            "integrator = bd": {"integrator": "bd", "delta-lambda": 0.02},
             "rvdw-switch": GAPSYS | {"vdw-modifier": "force-switch", "rvdw-switch": 0.2},
         }
         for words, changes in refused.items():

@@ -206,6 +206,8 @@ static hy_status set_up(hy_device *dev, hy_system system, ewald_sum sums[SUMS], 
         system.hamiltonian.vdw.type = HY_VDW_CUTOFF;
     for (int s = 0; s < SUMS; s++) {
         sums[s].system = s == EXACT ? converged(system) : system;
+        if (s == OWN) /* A strained box would spring back, and beyond. */
+            sums[s].system.protocol.barostat.type = HY_PCOUPL_NO;
         if (s >= FOR_CPU)
             HY_TRY(hy_md_set_tuning(&sums[s].system,
                                     s == FOR_CPU ? HY_TUNED_FOR_CPU : HY_TUNED_FOR_GPU, err));
