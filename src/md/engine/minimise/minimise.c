@@ -97,7 +97,7 @@ static hy_status evaluate(hy_md *md, bool is_trial, hy_md_energies *energies, hy
     *energies = md->records[0];
     hy_modules_select(&md->modules, 0, energies);
     energies->largest_force = hy_bits_float(progress->largest_force);
-    energies->largest_force_atom = progress->largest_force_atom;
+    energies->largest_force_atom = HY_MAX(progress->largest_force_atom, 0);
     energies->rms_force =
         1e-3 * energies->largest_force * sqrt(energies->rms_force / md->plan.atoms);
     return HY_OK;
