@@ -22,7 +22,7 @@ hy_status hy_atoms_init(hy_atoms *atoms, hy_device *dev, hy_domain *domain, int 
                         hy_cells cells, float narrow_scale, hy_error *err)
 {
     const int columns = cells.columns_x * cells.columns_y;
-    const int guests = hy_guest_count(domain);
+    const int guests = hy_own_room(domain).atoms;
     const int local = count + guests;
     const int fillers = HY_MIN(columns, local) * (cells.cluster - 1);
     const int slots = HY_ROUND_UP(local + fillers, HY_MAX(ROW_ALIGNMENT, cells.cluster));

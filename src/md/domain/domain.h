@@ -64,13 +64,20 @@ static inline bool hy_leads(const hy_domain *domain)
     return !domain || domain->comm->rank == 0;
 }
 
-static inline int hy_guest_count(const hy_domain *domain)
+static inline hy_guest_room hy_room_of_host(const hy_domain *domain, int host)
 {
-    int guests = 0;
+    hy_guest_room all = {0, 0};
 
-    for (int home = 0; domain && home < domain->comm->count; home++)
-        guests += domain->regions->room[home][domain->comm->rank].atoms;
-    return guests;
+    for (int home = 0; domain && home < domain->comm->count; home++) {
+        all.atoms += domain->regions->room[home][host].atoms;
+        all.exclusions += domain->regions->room[home][host].exclusions;
+    }
+    return all;
+}
+
+static inline hy_guest_room hy_own_room(const hy_domain *domain)
+{
+    return hy_room_of_host(domain, domain ? domain->comm->rank : 0);
 }
 
 static inline hy_region hy_own_region(const hy_domain *domain)

@@ -129,7 +129,7 @@ static hy_status make_parts(hy_md *md, hy_error *err)
     hy_domains *d = md->domains;
     const hy_atoms *a = &md->atoms;
 
-    if (d->regions.region[d->own.comm->rank].atoms + hy_guest_count(&d->own) >
+    if (d->regions.region[d->own.comm->rank].atoms + hy_own_room(&d->own).atoms >
         HY_MD_MAX_DOMAIN_ATOMS)
         return hy_fail(err, HY_UNSUPPORTED,
                        "domain %d would hold more than %d atoms, with its halo. Use "

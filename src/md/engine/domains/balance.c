@@ -84,10 +84,9 @@ static double unevenness(const double *of_column, const int32_t *first_column, i
 
 static double present_unevenness(const hy_domains *d, const double *of_column)
 {
-    int32_t first_column[HY_MAX_RANKS + 1] = {0};
+    int32_t first_column[HY_MAX_RANKS + 1];
 
-    for (int rank = 0; rank < d->divider.domains; rank++)
-        first_column[rank + 1] = d->regions.region[rank].end_column;
+    hy_list_boundaries(d->division, first_column);
     return unevenness(of_column, first_column, d->divider.domains);
 }
 
@@ -133,12 +132,8 @@ hy_status hy_md_report_domains(hy_md *md, hy_domain_report *report, hy_error *er
                                                       : present_unevenness(d, work.of_column) - 1,
                            .waited = work.waited};
     for (int rank = 0; rank < d->divider.domains; rank++) {
-        int guests = 0;
-
-        for (int home = 0; home < d->divider.domains; home++)
-            guests += d->regions.room[home][rank].atoms;
         report->most_atoms = HY_MAX(report->most_atoms, d->regions.region[rank].atoms);
-        report->most_guests = HY_MAX(report->most_guests, guests);
+        report->most_guests = HY_MAX(report->most_guests, hy_room_of_host(&d->own, rank).atoms);
     }
     free(work.of_column);
     d->imbalance = d->checks = 0;

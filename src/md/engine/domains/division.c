@@ -45,6 +45,13 @@ void hy_cut_columns(const double *work, int columns, int domains, int32_t *first
     first_column[domains] = columns;
 }
 
+void hy_list_boundaries(const hy_division *division, int32_t *first_column)
+{
+    for (int rank = 0; rank < division->domains; rank++)
+        first_column[rank] = division->regions.region[rank].first_column;
+    first_column[division->domains] = division->columns;
+}
+
 static hy_vec3 in_box(const draft *d, int atom)
 {
     return hy_wrap(d->wanted.box, hy_position(d->wanted.x, atom));

@@ -62,6 +62,9 @@ hy_status hy_divide(const hy_divider *divider, hy_wanted_division wanted, hy_div
 /* Sets first_column, [domains + 1], so that each has about the same sum of `work`. */
 void hy_cut_columns(const double *work, int columns, int domains, int32_t *first_column);
 
+/* Sets the same to those of a division. */
+void hy_list_boundaries(const hy_division *division, int32_t *first_column);
+
 /* Whether hy_division_words numbers from a checkpoint are a division that these domains can take.
  */
 bool hy_division_suits(const hy_divider *divider, const hy_division *division);

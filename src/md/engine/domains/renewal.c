@@ -143,11 +143,10 @@ static hy_status renew(hy_md *md, const int32_t *first_column, luggage *l, hy_er
     const int64_t trials = md->minimiser.trials;
     const bool stops = md->host.stops;
     hy_wanted_division wanted = hy_first_wishes(md);
-    int32_t present[HY_MAX_RANKS + 1] = {0};
+    int32_t present[HY_MAX_RANKS + 1];
     hy_division *division;
 
-    for (int rank = 0; rank < d->divider.domains; rank++)
-        present[rank + 1] = d->regions.region[rank].end_column;
+    hy_list_boundaries(d->division, present);
     HY_TRY(wish_for_more(md, &wanted, err));
     HY_TRY(pack(md, l, err));
     wanted.box = l->box;

@@ -1,22 +1,12 @@
 #include "md/forces/pairs/exclusions.h"
 
-int hy_guest_exclusion_count(const hy_domain *domain)
-{
-    int count = 0;
-
-    for (int home = 0; domain && home < domain->comm->count; home++)
-        count += domain->regions->room[home][domain->comm->rank].exclusions;
-    return count;
-}
-
 hy_status hy_exclusions_init(hy_exclusions *e, const hy_pair_model *model, const hy_atoms *atoms,
                              hy_error *err)
 {
     const size_t count = model->first_excluded[model->atoms];
 
     HY_TRY(HY_ALLOC(atoms->dev, &e->first_excluded, hy_local_count(atoms->layout) + 1, err));
-    HY_TRY(
-        HY_ALLOC(atoms->dev, &e->excluded, count + hy_guest_exclusion_count(atoms->domain), err));
+    HY_TRY(HY_ALLOC(atoms->dev, &e->excluded, count + hy_own_room(atoms->domain).exclusions, err));
     HY_TRY(HY_UPLOAD(&e->first_excluded, model->first_excluded, model->atoms + 1, err));
     return HY_UPLOAD(&e->excluded, model->excluded, count, err);
 }

@@ -9,9 +9,6 @@ typedef struct {
     hy_int_buffer first_excluded, excluded;
 } hy_exclusions;
 
-/* Zero without domains. */
-int hy_guest_exclusion_count(const hy_domain *domain);
-
 /* Starts from zeros. Release it after a failure too. */
 hy_status hy_exclusions_init(hy_exclusions *exclusions, const hy_pair_model *model,
                              const hy_atoms *atoms, hy_error *err);

@@ -90,7 +90,7 @@ hy_status hy_far_pairs_init(hy_far_pairs *far, const hy_topology *top, const hy_
     for (int b = 0; b < top->block_count && isfinite(cutoff) && status == HY_OK; b++)
         status = add_candidates(far, top, &top->blocks[b], cutoff, candidates, err);
     far->home_candidates = far->rule.candidates;
-    far->rule.candidates += isfinite(cutoff) ? hy_guest_exclusion_count(atoms->domain) : 0;
+    far->rule.candidates += isfinite(cutoff) ? hy_own_room(atoms->domain).exclusions : 0;
     if (status == HY_OK)
         status = HY_ALLOC(atoms->dev, &far->candidates, far->rule.candidates, err);
     if (status == HY_OK)

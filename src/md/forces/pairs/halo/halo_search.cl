@@ -36,7 +36,7 @@ HY_KERNEL void hy_find_needs(hy_halo_shape s, HY_GLOBAL const hy_box *box,
     }
 }
 
-/* Runs twice. Without `listed`, it counts each chunk's atoms. With it, the counts have become the
+/* Runs twice. Without `lists`, it counts each chunk's atoms. With it, the counts have become the
  * places where they start, and it lists them, with where their exclusions start. */
 HY_KERNEL void hy_list_needed_atoms(hy_halo_shape s, int lists, HY_GLOBAL const hy_halo_peer *peers,
                                     HY_GLOBAL const hy_box *box_now, HY_GLOBAL const hy_float4 *x,

@@ -7,9 +7,10 @@
  *     [R][4]  position and charge; an empty place has a filler's
  *     [R]     Lennard-Jones type
  *     [R]     where the atom's exclusions start
- *     [E]     exclusions: the other atom's place in the message, or the atom's own if that is not
- * sent [R][W]  for each trait, of W words In other steps it is [R] positions, and the answer is [R]
- * forces. */
+ *     [E]     exclusions: the other atom's place in the message; the atom's own if that is absent
+ *     [R][W]  for each trait, of W words
+ *
+ * In other steps it is [R] positions, and the answer is [R] forces. */
 #ifndef HY_MD_HALO_TABLES_H
 #define HY_MD_HALO_TABLES_H
 
