@@ -2,6 +2,8 @@
 #include "comm/threads.h"
 #include "each_device.h"
 #include "gas.h"
+#include "md/engine/domains/domains.h"
+#include "md/engine/simulation.h"
 
 #include <pthread.h>
 
@@ -153,6 +155,103 @@ static void test_a_continued_run_divides_at_the_same_steps(void **state)
     gas_free(g);
 }
 
+/* With three domains. Most molecules get another home. */
+static void move_boundaries(run *r)
+{
+    const int columns = r->md->domains->division->columns;
+
+    HY_EXPECT_OK(hy_divide_anew(r->md, (int32_t[]){0, columns / 9, columns / 4, columns}, &err));
+}
+
+static void use_verlet(hy_system *system)
+{
+    system->protocol.integrator = HY_INTEGRATOR_MD_VV;
+    system->protocol.thermostat.type = HY_TCOUPL_NOSE_HOOVER;
+    system->protocol.thermostat.interval = system->protocol.thermostat.chain_length = 2;
+    system->hamiltonian.ewald.epsilon_surface = 1;
+}
+
+static void use_shear(hy_system *system)
+{
+    system->protocol.flow.box_rate[1][0] = 5;
+}
+
+static void use_cosine(hy_system *system)
+{
+    system->protocol.flow.cosine_acceleration = 100;
+    system->protocol.thermostat.type = HY_TCOUPL_BERENDSEN;
+    system->protocol.thermostat.interval = 1;
+    system->hamiltonian.ewald.geometry = HY_EWALD_3DC;
+}
+
+static void test_methods_outlast_a_new_division(void **state)
+{
+    void (*const uses[])(hy_system * system) = {use_verlet, use_shear, use_cosine};
+    team *t = team_new(state, 3, NULL);
+
+    for (size_t u = 0; u < HY_COUNT(uses); u++) {
+        gas *g = gas_new();
+
+        use_pme(g);
+        uses[u](&g->f->system);
+
+        run *runs[2] = {run_new(state, NULL, g), run_new(state, crew_of(t), g)};
+
+        for (int i = 0; i < 2; i++)
+            run_for(runs[i], 5);
+        move_boundaries(runs[1]);
+        for (int i = 0; i < 2 && uses[u] == use_verlet; i++)
+            HY_EXPECT_OK(hy_md_full_step_velocities(runs[i]->md, &runs[i]->state, &err));
+        expect_alike(runs[0], runs[1]);
+        for (int i = 0; i < 2; i++)
+            run_for(runs[i], 6);
+        expect_alike(runs[0], runs[1]);
+        run_free(runs[0]);
+        run_free(runs[1]);
+        gas_free(g);
+    }
+    team_free(t);
+}
+
+/* Each line search depends on all before it. */
+static void test_minimisers_remember_across_a_new_division(void **state)
+{
+    static const hy_integrator integrators[] = {HY_INTEGRATOR_CG, HY_INTEGRATOR_LBFGS};
+    team *t = team_new(state, 3, NULL);
+    gas *g = gas_new();
+
+    use_pme(g);
+    g->f->molecule.lists[HY_F_CONSTRAINTS].count = 0;
+    fluid_list(g->f, (hy_parameters){HY_F_BONDS, {0.1, 1000, 0.1, 1000}}, (int[]){0, 1});
+    g->f->system.protocol.minimiser =
+        (hy_minimiser_options){.first_step = 0.01, .corrections = 2, .restart_interval = 100};
+    for (size_t k = 0; k < HY_COUNT(integrators); k++) {
+        g->f->system.protocol.integrator = integrators[k];
+
+        run *runs[2] = {run_new(state, NULL, g), run_new(state, crew_of(t), g)};
+        hy_md_energies energies[2];
+        hy_minimise_outcome outcome;
+
+        for (int step = 0; step < 5; step++) {
+            if (step == 3)
+                move_boundaries(runs[1]);
+            for (int i = 0; i < 2; i++) {
+                HY_EXPECT_OK(hy_md_minimise(runs[i]->md, &energies[i], &outcome, &err));
+                assert_int_equal(outcome, HY_MINIMISE_ACCEPTED);
+            }
+        }
+        for (int i = 0; i < 2; i++) {
+            HY_EXPECT_OK(hy_md_save(runs[i]->md, &runs[i]->state, &err));
+            HY_EXPECT_OK(hy_md_forces(runs[i]->md, runs[i]->force, &err));
+        }
+        expect_alike(runs[0], runs[1]);
+        run_free(runs[0]);
+        run_free(runs[1]);
+    }
+    team_free(t);
+    gas_free(g);
+}
+
 /* A state that is squeezed along x. Its lists overflow, its guests outgrow their
  * room, and some domains are left without atoms. */
 static void test_crowded_domains_get_room_and_new_boundaries(void **state)
@@ -256,6 +355,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_any_number_agrees_with_one),
         cmocka_unit_test(test_a_continued_run_divides_at_the_same_steps),
+        cmocka_unit_test(test_methods_outlast_a_new_division),
+        cmocka_unit_test(test_minimisers_remember_across_a_new_division),
         cmocka_unit_test(test_crowded_domains_get_room_and_new_boundaries),
         cmocka_unit_test(test_messages_name_atoms_of_any_domain),
         cmocka_unit_test(test_a_faulty_transport_is_caught),

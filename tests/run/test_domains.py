@@ -22,27 +22,7 @@ from launcher import needs_mpi, on_ranks, ranks
 from outputs import read_edr, read_trr, read_xvg, results
 
 # The methods of the catalogue that are refused with domains. All others must run.
-REFUSED = {
-    *[
-        "md-vv",
-        "md-vv-avek",
-        "nose-hoover-chains",
-        "nose-hoover-avek",
-        "andersen",
-        "andersen-massive",
-        "mttk",
-    ],
-    *[
-        "expanded",
-        "tempering",
-        "epsilon-surface",
-        "walls-3dc",
-        "energygrps",
-        "swapcoords",
-        "shells",
-    ],
-    *["cos-acceleration", "deform", "strain", "comm-angular"],
-}
+REFUSED = {"swapcoords", "shells"}
 # By unit. One rounding of a position moves a constraint's virial by m r dx / dt^2, or 0.2 kJ/mol.
 NOISE = {"kJ/mol": 0.1, "Vir": 0.5, "bar": 2.5, "bar nm": 5}
 FREQUENT_OUTPUT = "nstenergy 10; nstxout 30; nstvout 30; nstfout 30"
@@ -52,11 +32,10 @@ FLAGS = f"{TABLE_FLAGS} -ro md_rotation"
 def draw_cases() -> list[list[str]]:
     """The variables are those of test_continuation.py."""
     chance = random.Random(int(os.environ.get("HY_TEST_SEED", "1")))
-    cases: list[list[str]] = []
-    while len(cases) < (60 if FULL else 12):
-        methods = [method for method in draw_methods(chance) if method not in REFUSED]
-        if "lj-pme" not in methods or "free-energy" not in options_of(methods):
-            cases.append(methods)
+    cases = [
+        [method for method in draw_methods(chance) if method not in REFUSED]
+        for _ in range(60 if FULL else 12)
+    ]
     cases += [[name] for name in OPTIONS if FULL and name not in REFUSED]
     return [case.split("+") for case in os.environ.get("HY_TEST_METHODS", "").split()] or cases
 

@@ -57,11 +57,6 @@ bool hy_alchemy_has_mesh(const hy_system *system, hy_perturbations perturbed)
     return hy_uses_ewald(system) && perturbed.charged;
 }
 
-static bool has_lj_mesh(const hy_system *system)
-{
-    return system->hamiltonian.vdw.type == HY_VDW_PME && hy_find_perturbations(system).atoms > 0;
-}
-
 /* From A to B, of the mass that the kinetic energy has. */
 static float change_of_inertia(const hy_system *system, int i, const hy_atom *atom)
 {
@@ -69,11 +64,6 @@ static float change_of_inertia(const hy_system *system, int i, const hy_atom *at
         return (float)(atom->mass_b - atom->mass);
     return 1 / hy_inertial_inv_mass(system, i, atom->mass_b) -
            1 / hy_inertial_inv_mass(system, i, atom->mass);
-}
-
-static const char *unsupported_with_domains(const hy_system *system)
-{
-    return has_lj_mesh(system) ? "free energy with vdwtype = PME" : NULL;
 }
 
 static hy_status upload_atoms(hy_alchemy *a, hy_error *err)
@@ -184,10 +174,12 @@ static hy_status read_named(hy_alchemy *a, named_terms *terms, const hy_alchemy_
     return status;
 }
 
-static hy_status set_up_forces(hy_alchemy *a, double list_radius, hy_error *err)
+static hy_status set_up_forces(hy_alchemy *a, const hy_setup *setup, hy_error *err)
 {
     const hy_system *system = a->context.system;
     const hy_alchemy_context *reciprocal = context_of(a, HY_MTS_LONGRANGE_NONBONDED);
+    const bool has_lj_mesh =
+        system->hamiltonian.vdw.type == HY_VDW_PME && setup->perturbed.atoms > 0;
 
     a->slow_context = a->context;
     a->slow_context.atoms = hy_mts_atoms(a->mts, HY_MTS_ANY, a->context.atoms);
@@ -196,10 +188,11 @@ static hy_status set_up_forces(hy_alchemy *a, double list_radius, hy_error *err)
         HY_TRY(read_named(a, &a->slow, &a->slow_context, true, err));
     if (hy_alchemy_has_mesh(system, a->context.perturbed))
         HY_TRY(hy_meshes_init_coulomb(&a->meshes[0], reciprocal, err));
-    for (int mesh = 0; mesh < HY_LJ_MESHES && has_lj_mesh(system); mesh++)
-        HY_TRY(hy_meshes_init_lj(&a->meshes[1 + mesh], reciprocal, mesh, err));
-    return hy_perturbed_list_init(&a->neighbours, context_of(a, HY_MTS_NONBONDED), list_radius,
-                                  err);
+    for (int mesh = 0; mesh < HY_LJ_MESHES && has_lj_mesh; mesh++)
+        HY_TRY(hy_meshes_init_lj(&a->meshes[1 + mesh], reciprocal, mesh,
+                                 setup->model->whole.lj_length, err));
+    return hy_perturbed_list_init(&a->neighbours, context_of(a, HY_MTS_NONBONDED),
+                                  setup->list_radius, err);
 }
 
 static hy_status set_up(hy_alchemy *a, const hy_setup *setup, hy_error *err)
@@ -220,7 +213,7 @@ static hy_status set_up(hy_alchemy *a, const hy_setup *setup, hy_error *err)
     HY_TRY(upload_atoms(a, err));
     HY_TRY(read_end_state(a, setup->whole, 0, err));
     HY_TRY(read_end_state(a, setup->whole, 1, err));
-    HY_TRY(set_up_forces(a, setup->list_radius, err));
+    HY_TRY(set_up_forces(a, setup, err));
 
     const hy_span sums[HY_MAX_SPANS] = {hy_span_of(c->lambda_sums.mem),
                                         hy_span_of_sums(c->atoms->sums, 0, HY_SUM_KINETIC)};
@@ -523,7 +516,6 @@ const hy_module hy_alchemy_module = {
     .follows_ids = true,
     .unsupported = hy_alchemy_unsupported,
     .with_domains = HY_ON_EACH_DOMAIN,
-    .unsupported_with_domains = unsupported_with_domains,
     .is_used = hy_has_free_energy,
     .init = init,
     .release = release,

@@ -222,7 +222,7 @@ HY_KERNEL void hy_neighbour_forces(
     HY_GLOBAL const hy_atom_ends *HY_RESTRICT ends, HY_GLOBAL const hy_float2 *HY_RESTRICT lj,
     HY_GLOBAL const float *HY_RESTRICT grid, HY_GLOBAL const hy_float4 *HY_RESTRICT images,
     HY_GLOBAL const hy_float4 *HY_RESTRICT x, HY_GLOBAL int64_t *wide, HY_GLOBAL int64_t *sums,
-    HY_GLOBAL int64_t *lambda_sums, HY_GLOBAL const uint8_t *group_of,
+    HY_GLOBAL int64_t *lambda_sums, HY_GLOBAL const int32_t *group_of,
     HY_GLOBAL int64_t *group_energies)
 {
     hy_await_previous();

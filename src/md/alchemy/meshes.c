@@ -44,19 +44,14 @@ static bool lies_between_ends(const hy_system *system, hy_lambda_kind kind)
     return fep->delta_lambda != 0;
 }
 
-/* `changes` is whether the sum depends on lambda. */
+/* `largest` is of any domain's charges, and `changes` is whether the sum depends on lambda. */
 static hy_status init(hy_meshes *m, hy_pme_settings settings, const hy_float2 *charges,
-                      bool changes, hy_error *err)
+                      float largest, bool changes, hy_error *err)
 {
     const hy_system *system = m->context->system;
     const hy_atoms *atoms = m->context->atoms;
     const double bound = hy_lambda_bound(system, m->kind);
-    float largest = 0;
 
-    for (int i = 0; i < atoms->layout.atoms; i++)
-        largest = fmaxf(largest, fmaxf(fabsf(charges[i].x), fabsf(charges[i].y)));
-    if (atoms->domain)
-        largest = (float)m->context->largest_charge;
     if (largest == 0)
         return HY_OK;
     settings.largest_charge = largest * (2 * bound - 1);
@@ -84,28 +79,33 @@ hy_status hy_meshes_init_coulomb(hy_meshes *m, const hy_alchemy_context *context
     for (int i = 0; i < model->atoms; i++)
         charges[i] = hy_make_float2(model[0].charge[i], model[1].charge[i]);
 
-    const hy_status status = init(m, settings, charges, context->perturbed.charges, err);
+    const hy_status status =
+        init(m, settings, charges, (float)context->largest_charge, context->perturbed.charges, err);
 
     free(charges);
     return status;
 }
 
 hy_status hy_meshes_init_lj(hy_meshes *m, const hy_alchemy_context *context, int mesh,
-                            hy_error *err)
+                            double length, hy_error *err)
 {
     const hy_system *system = context->system;
     const hy_pair_model *model = context->model;
-    const double length = hy_lj_pme_length(model, system);
     hy_float2 *weights = NULL;
+    float largest = 0;
 
     *m = (hy_meshes){.context = context, .kind = HY_LAMBDA_VDW};
     HY_TRY(HY_NEW(&weights, model->atoms, err));
     for (int i = 0; i < model->atoms; i++)
-        weights[i] = hy_make_float2(hy_lj_pme_weight(&model[0], system, mesh, length, i),
-                                    hy_lj_pme_weight(&model[1], system, mesh, length, i));
+        weights[i] =
+            hy_make_float2(hy_lj_pme_weight(&model[0], system, mesh, length, model[0].type[i]),
+                           hy_lj_pme_weight(&model[1], system, mesh, length, model[1].type[i]));
+    for (const hy_pair_model *end = model; end < model + 2; end++)
+        for (int type = 0; type < end->types; type++)
+            largest = fmaxf(largest, fabsf(hy_lj_pme_weight(end, system, mesh, length, type)));
 
-    const hy_status status =
-        init(m, hy_lj_pme_settings(model, system, mesh), weights, context->perturbed.types, err);
+    const hy_status status = init(m, hy_lj_pme_settings(model, system, mesh), weights, largest,
+                                  context->perturbed.types, err);
 
     free(weights);
     return status;

@@ -24,10 +24,10 @@ typedef struct {
 } hy_meshes;
 
 /* Each starts from zeros, which do nothing. Release after a failure too. `mesh` is below
- * HY_LJ_MESHES. */
+ * HY_LJ_MESHES, and `length` is hy_lj_pme_length of the whole system. */
 hy_status hy_meshes_init_coulomb(hy_meshes *m, const hy_alchemy_context *context, hy_error *err);
 hy_status hy_meshes_init_lj(hy_meshes *m, const hy_alchemy_context *context, int mesh,
-                            hy_error *err);
+                            double length, hy_error *err);
 void hy_meshes_release(hy_meshes *m);
 
 /* The parts run side by side, from `fork` until `stream` joins them. */

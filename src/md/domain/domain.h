@@ -39,7 +39,7 @@ typedef struct {
     hy_guest_room room[HY_MAX_RANKS][HY_MAX_RANKS]; /* [home][host] */
 } hy_regions;
 
-enum { HY_MAX_TRAITS = 8 };
+enum { HY_MAX_TRAITS = 10 };
 
 typedef struct {
     const hy_comm *comm; /* Rank 0 leads: it couples, records, and runs most methods. */

@@ -20,10 +20,11 @@
 
 /* What a module is made from. All that it points to outlives the module. */
 typedef struct {
-    const hy_system *system;    /* With domains (domain.h), that of the home atoms. */
-    const hy_system *whole;     /* Of all atoms; NULL in a domain that does not lead. */
-    hy_perturbations perturbed; /* In the whole, */
-    double largest_charge;      /* as is this, of any atom in either state. */
+    const hy_system *system;             /* With domains (domain.h), that of the home atoms. */
+    const hy_system *whole;              /* Of all atoms; NULL in a domain that does not lead. */
+    hy_perturbations perturbed;          /* In the whole, */
+    double largest_charge;               /* as is this, of any atom in either state, */
+    const struct hy_dipole_plan *dipole; /* and this. */
     const int32_t *id_of; /* With domains, each home atom's number in the whole; otherwise NULL. */
     hy_atoms *atoms;      /* With the force accumulators of the module's mts_group. */
     hy_registry *registry;
@@ -88,6 +89,8 @@ typedef struct {
     double time_of_step_0; /* ps; in a rerun it changes from frame to frame. */
     hy_box box;
     bool is_frame; /* Of a rerun. */
+    /* For the leader of several domains: those of all atoms, by id. NULL unless they were set. */
+    float (*x)[3], (*v)[3];
 } hy_restored;
 
 /* Simulations that share a bias or restraints. */
@@ -134,8 +137,9 @@ typedef enum {
     /* That domain is home to the molecules whose atoms the method names (hy_visit_named_atoms), and
      * to those that have its interactions. */
     HY_ON_LEADER,
-    /* Each takes its own atoms, and registers no state. Every domain must give a term the same sum,
-     * so a module that registers terms comes before those that do so only on the leader. */
+    /* Each takes its own atoms. Only the leader's registered state is saved and restored. Every
+     * domain must give a term the same sum, so a module that registers terms comes before those
+     * that do so only on the leader. */
     HY_ON_EACH_DOMAIN
 } hy_module_place;
 

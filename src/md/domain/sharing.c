@@ -25,7 +25,9 @@ hy_status hy_sharing_init(hy_sharing *s, const hy_atoms *atoms, hy_sharing_kind 
     for (int i = 0; i < ranks * ranks; i++)
         bytes[i] = hy_tells(kind, i / ranks, i % ranks) ? total : 0;
     HY_TRY(hy_kernel_get(atoms->dev, &hy_source_sharing, "hy_post_words", NULL, &s->post, err));
-    HY_TRY(hy_kernel_get(atoms->dev, &hy_source_sharing, "hy_take_words", NULL, &s->take, err));
+    HY_TRY(hy_kernel_get(atoms->dev, &hy_source_sharing,
+                         kind == HY_ADD_DOUBLES ? "hy_take_doubles" : "hy_take_words", NULL,
+                         &s->take, err));
     return hy_link_add_channel(atoms->domain->link, bytes, &s->channel, err);
 }
 

@@ -18,6 +18,20 @@ HY_KERNEL void hy_post_words(hy_shared_words s, HY_GLOBAL const hy_int2 *routes,
     }
 }
 
+HY_KERNEL void hy_take_doubles(hy_shared_words s, HY_GLOBAL const hy_int2 *routes,
+                               HY_GLOBAL double *values, HY_GLOBAL const double *mail)
+{
+    HY_GLOBAL double *own = values + s.first / 2;
+
+    HY_FOR_EACH(i, s.count / 2) {
+        double sum = 0;
+
+        for (int from = 0; from < s.ranks; from++)
+            sum += from == s.rank ? own[i] : mail[2 * routes[from].y + s.at / 2 + i];
+        own[i] = sum;
+    }
+}
+
 HY_KERNEL void hy_take_words(hy_shared_words s, HY_GLOBAL const hy_int2 *routes,
                              HY_GLOBAL int32_t *words, HY_GLOBAL const int32_t *mail)
 {

@@ -5,10 +5,11 @@
 #include "device/dialect.h"
 
 typedef enum {
-    HY_COLLECT,  /* 64-bit integers move to the leader's, which becomes their sum. */
-    HY_ADD_UP,   /* Every domain's become that sum. */
-    HY_TAKE_MAX, /* Every domain's 32-bit integers become the largest. */
-    HY_ANNOUNCE  /* Every domain gets the leader's words. */
+    HY_COLLECT,     /* 64-bit integers move to the leader's, which becomes their sum. */
+    HY_ADD_UP,      /* Every domain's become that sum. */
+    HY_ADD_DOUBLES, /* The same of doubles, which all add in one order. */
+    HY_TAKE_MAX,    /* Every domain's 32-bit integers become the largest. */
+    HY_ANNOUNCE     /* Every domain gets the leader's words. */
 } hy_sharing_kind;
 
 HY_INLINE bool hy_tells(int kind, int from, int to)

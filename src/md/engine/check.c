@@ -133,12 +133,6 @@ static void check_split(hy_refusals *r, const hy_system *system)
 {
     const hy_module *module;
 
-    allow(r, "integrator", system->protocol.integrator, hy_integrator_name,
-          BIT(HY_INTEGRATOR_MD) | BIT(HY_INTEGRATOR_SD) | BIT(HY_INTEGRATOR_BD) |
-              BIT(HY_INTEGRATOR_STEEP));
-    hy_refuse_if(r,
-                 system->protocol.com_removal.mode == HY_COMM_ANGULAR && !hy_is_minimiser(system),
-                 "comm-mode", "angular");
     for (int i = 0; (module = hy_module_at(i)); i++) {
         const char *option = NULL;
 

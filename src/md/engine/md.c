@@ -47,6 +47,7 @@ static hy_status create_modules(hy_md *md, hy_error *err)
                             .whole = md->whole,
                             .perturbed = md->plan.perturbed,
                             .largest_charge = md->plan.largest_charge,
+                            .dipole = &md->plan.dipole,
                             .id_of = md->domains ? md->domains->id_of : NULL,
                             .atoms = &md->atoms,
                             .registry = &md->registry,
@@ -161,14 +162,17 @@ static hy_status create_parts(hy_md *md, const float *inv_mass, hy_error *err)
     HY_TRY(hy_coupling_init(&md->coupling, system, &plan->coupling, &md->atoms, err));
     HY_TRY(create_pairs(md, err));
     HY_TRY(hy_mover_create(system, inv_mass, &md->atoms, &md->coupling, &md->mover, err));
-    HY_TRY(hy_verlet_create(system, &md->coupling, md->mover, &md->registry, &md->verlet, err));
+    HY_TRY(hy_verlet_create(md->whole ? md->whole : system, &md->coupling, md->mover, &md->registry,
+                            &md->verlet, err));
     HY_TRY(HY_ALLOC(dev, &md->kept_forces, atoms, err));
     if (hy_is_minimiser(system))
-        HY_TRY(HY_ALLOC(dev, &md->minimiser.trial_forces, atoms, err));
+        HY_TRY(hy_minimiser_vectors_init(&md->minimiser_vectors, system, &md->atoms, err));
     HY_TRY(create_modules(md, err));
     if (md->modules.relaxes)
         HY_TRY(HY_ALLOC(dev, &md->relaxed_x, atoms, err));
     HY_TRY(HY_NEW_PINNED(dev, &md->progress, 2, err));
+    if (!hy_leads(md->atoms.domain))
+        return HY_OK;
     HY_TRY(HY_NEW_PINNED(dev, &md->fetched_records, HY_LENGTH(&md->coupling.records), err));
     return HY_NEW(&md->records, HY_MAX_RECORDS, err);
 }
@@ -309,7 +313,7 @@ void hy_release_parts(hy_md *md)
     free(md->records);
     HY_FREE(&md->kept_forces);
     HY_FREE(&md->relaxed_x);
-    hy_minimiser_release(&md->minimiser);
+    hy_minimiser_vectors_release(&md->minimiser_vectors, md->dev);
     hy_host_release(&md->host, md->atoms.dev);
     hy_modules_release(&md->modules);
     hy_order_release(&md->order);
@@ -336,6 +340,7 @@ void hy_md_destroy(hy_md *md)
         hy_domains_destroy(md);
     else
         hy_release_parts(md);
+    free(md->minimiser.direction.corrections);
     free(md->series.values);
     free(md);
 }

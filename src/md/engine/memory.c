@@ -3,30 +3,19 @@
 #include "md/engine/simulation.h"
 #include "md/forces/pairs/gpu/gpu_pairs.h"
 
-static hy_status measure(hy_device *dry, hy_md *md, size_t *bytes, hy_error *err)
-{
-    const hy_layout *layout = &md->atoms.layout;
-    hy_md_energies energies;
-    hy_minimise_outcome outcome;
-
-    /* A minimiser takes some of its memory when it starts. */
-    if (hy_is_minimiser(md->system))
-        HY_TRY(hy_md_minimise(md, &energies, &outcome, err));
-    *bytes = hy_device_bytes_in_use(dry) +
-             hy_gpu_pairs_expected_bytes(layout->slots, md->info.gpu_list_entries / layout->atoms);
-    return HY_OK;
-}
-
 hy_status hy_md_device_bytes(const hy_system *system, size_t *bytes, hy_error *err)
 {
     hy_device *dry;
     hy_md *md;
 
     HY_TRY(hy_device_open_dry(&dry, err));
-    hy_status status = hy_md_create(dry, system, &md, err);
+
+    const hy_status status = hy_md_create(dry, system, &md, err);
 
     if (status == HY_OK)
-        status = measure(dry, md, bytes, err);
+        *bytes = hy_device_bytes_in_use(dry) +
+                 hy_gpu_pairs_expected_bytes(md->atoms.layout.slots,
+                                             md->info.gpu_list_entries / md->atoms.layout.atoms);
     hy_md_destroy(md);
     hy_device_close(dry);
     return status;

@@ -31,8 +31,8 @@
  */
 static const hy_module *const all_modules[] = {
     &hy_image_watch_module,   &hy_lambdas_module,      &hy_field_energy_module,
-    &hy_walls_module,         &hy_distances_module,    &hy_orientation_module,
-    &hy_dipole_module,        &hy_cosine_module,       &hy_lj_pme_module,
+    &hy_walls_module,         &hy_dipole_module,       &hy_cosine_module,
+    &hy_distances_module,     &hy_orientation_module,  &hy_lj_pme_module,
     &hy_energy_groups_module, &hy_pull_module,         &hy_alchemy_module,
     &hy_dhdl_module,          &hy_expanded_module,     &hy_awh_module,
     &hy_rotation_module,      &hy_density_module,      &hy_deform_module,

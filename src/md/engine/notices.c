@@ -14,9 +14,9 @@ enum { GROUP_SIZE = 256, LINES_A_STEP = 10 /* About constraints. */ };
 /* From the size `value` on. */
 hy_status hy_task_watch_forces(hy_md *md, const hy_task *task, hy_error *err)
 {
-    md->warnings.large_force = task->value;
+    md->warnings.large_force = task->values[0];
     md->report_large_forces = NULL;
-    if (task->value < 0)
+    if (task->values[0] < 0)
         return HY_OK;
     return hy_kernel_get(md->dev, &hy_source_per_atom, "hy_report_large_forces", NULL,
                          &md->report_large_forces, err);
@@ -26,7 +26,7 @@ hy_status hy_md_set_warnings(hy_md *md, hy_md_warnings warnings, hy_error *err)
 {
     md->warnings = warnings;
     hy_forget_recordings(md);
-    return hy_do(md, (hy_task){.kind = HY_TASK_WATCH_FORCES, .value = warnings.large_force}, err);
+    return hy_do(md, (hy_task){HY_TASK_WATCH_FORCES, .values = {warnings.large_force}}, err);
 }
 
 void hy_queue_force_notices(hy_md *md, int offset)

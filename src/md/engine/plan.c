@@ -93,10 +93,11 @@ hy_status hy_plan_simulation(const hy_device *dev, const hy_system *system, hy_p
     HY_TRY(hy_plan_search(dev, system, model, &plan->search, err));
     plan->prolate = model->prolate;
     plan->narrow_scale = narrow_scale(model);
+    plan->dipole = hy_plan_dipole(system);
+    plan->means.lj_length = model->lj_grid ? hy_lj_pme_length(model, system) : 0;
     hy_pair_model_hide_perturbed(model, system);
     hy_hide_test_molecule(model, system);
     plan->means.lj_fraction = hy_lj_fraction(model);
-    plan->means.lj_length = model->lj_grid ? hy_lj_pme_length(model, system) : 0;
     model->whole = plan->means;
     plan->largest_plain_charge = largest_charge(model);
     for (int i = 0; i < model->atoms; i++)

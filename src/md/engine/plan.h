@@ -3,6 +3,7 @@
 #ifndef HY_MD_PLAN_H
 #define HY_MD_PLAN_H
 
+#include "md/forces/dipole/dipole.h"
 #include "md/forces/pairs/search_plan.h"
 #include "md/motion/integrate/coupling_settings.h"
 #include "system/perturbation.h"
@@ -17,9 +18,10 @@ typedef struct {
     hy_perturbations perturbed;
     hy_interaction_set listed; /* The kinds of bonded terms that it has. */
     hy_coupling_settings coupling;
+    hy_dipole_plan dipole;
+    hy_pair_means means;
 
     /* These leave out perturbed atoms. */
-    hy_pair_means means;
     float largest_plain_charge;
     double net_charge;
 } hy_plan;

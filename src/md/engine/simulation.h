@@ -77,6 +77,7 @@ struct hy_md {
     hy_mts *mts;       /* NULL without multiple time stepping. */
     hy_float4_buffer kept_forces;
     hy_float4_buffer relaxed_x; /* The positions of those forces, if a module relaxes them. */
+    hy_minimiser_vectors minimiser_vectors;
 
     int64_t step;
     int64_t start_step;            /* The step at which the state was last set. */
@@ -86,7 +87,7 @@ struct hy_md {
     uint8_t wants[HY_MAX_RECORDS]; /* HY_MD_WANT_ bits of each step since the snapshot. */
     hy_step_block recorded[HY_RECORDED_BLOCKS];
     hy_progress *progress; /* Pinned: [2], one to send and one received. */
-    char *fetched_records; /* Pinned; as on the device. */
+    char *fetched_records; /* Pinned; as on the device. Only the leader has records. */
     hy_md_energies *records;
 
     int own_notices;                /* Raised in this domain, in the latest batch. */
@@ -131,7 +132,12 @@ void hy_snapshot_return(hy_md *md);
 void hy_start_here(hy_md *md);
 /* hy_md_restore, of a state that needs no checks. */
 hy_status hy_set_state(hy_md *md, const hy_md_state *state, hy_error *err);
-hy_task_fn hy_task_snapshot, hy_task_save, hy_task_restore, hy_task_move_forces;
+/* By their numbers in tasks.h. */
+int hy_kept_vector_count(const hy_md *md);
+hy_float4_buffer hy_kept_vectors(const hy_md *md, int which);
+/* Copies those of all atoms to `host`, by id; or from there. */
+hy_status hy_move_vectors(hy_md *md, int which, float (*host)[3], bool to_device, hy_error *err);
+hy_task_fn hy_task_snapshot, hy_task_save, hy_task_restore, hy_task_move_vectors, hy_task_full_step;
 
 /* advance.c: running steps. */
 

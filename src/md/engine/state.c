@@ -74,30 +74,51 @@ static hy_status allocate_own(const hy_md *md, bool wanted, float (**own)[3], hy
                          wanted ? HY_NEW(own, md->atoms.layout.atoms, err) : HY_OK, err);
 }
 
-/* Copies the kept forces to `data`; or with `choice`, from there. */
-hy_status hy_task_move_forces(hy_md *md, const hy_task *task, hy_error *err)
+int hy_kept_vector_count(const hy_md *md)
 {
+    return 1 + (md->verlet ? 1 : md->minimiser_vectors.count);
+}
+
+hy_float4_buffer hy_kept_vectors(const hy_md *md, int which)
+{
+    if (which == HY_KEPT_FORCES)
+        return md->kept_forces;
+    return md->verlet ? hy_verlet_kept_velocities(md->verlet)
+                      : md->minimiser_vectors.all[which - HY_TRIAL_FORCES];
+}
+
+/* Copies vectors[0] to `data`; or with `choice`, from there. */
+hy_status hy_task_move_vectors(hy_md *md, const hy_task *task, hy_error *err)
+{
+    const hy_float4_buffer vectors = hy_kept_vectors(md, task->vectors[0]);
     float(*own)[3];
 
     if (!md->domains)
-        return transfer(md, md->kept_forces, task->data, task->choice, err);
+        return transfer(md, vectors, task->data, task->choice, err);
 
     hy_status status = allocate_own(md, true, &own, err);
 
     if (status == HY_OK && task->choice)
         status = hy_scatter_vectors(md, task->data, own, err);
     if (status == HY_OK)
-        status = hy_comm_agree(md->domains->own.comm,
-                               transfer(md, md->kept_forces, own, task->choice, err), err);
+        status = hy_comm_agree(md->domains->own.comm, transfer(md, vectors, own, task->choice, err),
+                               err);
     if (status == HY_OK && !task->choice)
         status = hy_gather_vectors(md, own, task->data, err);
     free(own);
     return status;
 }
 
+hy_status hy_move_vectors(hy_md *md, int which, float (*host)[3], bool to_device, hy_error *err)
+{
+    return hy_do(
+        md, (hy_task){HY_TASK_MOVE_VECTORS, .vectors = {which}, .choice = to_device, .data = host},
+        err);
+}
+
 hy_status hy_md_forces(hy_md *md, float (*f)[3], hy_error *err)
 {
-    return f ? hy_do(md, (hy_task){.kind = HY_TASK_MOVE_FORCES, .data = f}, err) : HY_OK;
+    return f ? hy_move_vectors(md, HY_KEPT_FORCES, f, false, err) : HY_OK;
 }
 
 hy_stream *hy_md_stream(const hy_md *md)
@@ -138,11 +159,53 @@ static hy_status save_velocities(hy_md *md, hy_float4_buffer v, hy_md_state *sta
     return HY_OK;
 }
 
+/* For a task that takes a state `with_x` and `with_v`, or not. Release them after a failure too. */
+static hy_status allocate_own_state(const hy_md *md, const hy_task *task, hy_md_state *own,
+                                    hy_error *err)
+{
+    own->v = NULL;
+    HY_TRY(allocate_own(md, task->with_x, &own->x, err));
+    return allocate_own(md, task->with_v, &own->v, err);
+}
+
+/* Gives the state in `data` the kept velocities. Those of virtual sites follow from its positions
+ * and its box. */
+hy_status hy_task_full_step(hy_md *md, const hy_task *task, hy_error *err)
+{
+    const hy_float4_buffer kept = hy_kept_vectors(md, HY_KEPT_VELOCITIES);
+    hy_md_state *whole = task->data;
+
+    if (!md->domains)
+        return save_velocities(md, kept, whole, err);
+
+    const hy_comm *comm = md->domains->own.comm;
+    hy_md_state own = whole ? *whole : (hy_md_state){0};
+    hy_status status = allocate_own_state(md, task, &own, err);
+
+    hy_comm_broadcast(comm, own.box, sizeof own.box);
+    if (status == HY_OK)
+        status = hy_scatter_vectors(md, whole ? whole->x : NULL, own.x, err);
+    if (status == HY_OK)
+        status = hy_comm_agree(comm, save_velocities(md, kept, &own, err), err);
+    if (status == HY_OK)
+        status = hy_gather_vectors(md, own.v, whole ? whole->v : NULL, err);
+    free(own.x);
+    free(own.v);
+    return status;
+}
+
+static hy_status do_with_state(hy_md *md, hy_task_kind kind, const hy_md_state *state,
+                               hy_error *err)
+{
+    return hy_do(md, (hy_task){kind, .with_x = state->x, .with_v = state->v, .data = (void *)state},
+                 err);
+}
+
 hy_status hy_md_full_step_velocities(hy_md *md, hy_md_state *state, hy_error *err)
 {
     if (!md->verlet)
         return hy_fail(err, HY_INVALID, "only velocity Verlet has velocities at full steps");
-    return save_velocities(md, hy_verlet_kept_velocities(md->verlet), state, err);
+    return do_with_state(md, HY_TASK_FULL_STEP, state, err);
 }
 
 #define COPY(to, from)                                                                             \
@@ -215,10 +278,8 @@ hy_status hy_task_save(hy_md *md, const hy_task *task, hy_error *err)
     if (!d)
         return save(md, whole, err);
 
-    hy_status status = allocate_own(md, task->with_x, &own.x, err);
+    hy_status status = allocate_own_state(md, task, &own, err);
 
-    if (status == HY_OK)
-        status = allocate_own(md, task->with_v, &own.v, err);
     if (status == HY_OK)
         status = hy_comm_agree(d->own.comm, save(md, &own, err), err);
     if (status == HY_OK)
@@ -239,9 +300,7 @@ hy_status hy_task_save(hy_md *md, const hy_task *task, hy_error *err)
 
 hy_status hy_md_save(hy_md *md, hy_md_state *state, hy_error *err)
 {
-    return hy_do(
-        md, (hy_task){.kind = HY_TASK_SAVE, .with_x = state->x, .with_v = state->v, .data = state},
-        err);
+    return do_with_state(md, HY_TASK_SAVE, state, err);
 }
 
 double hy_md_state_lambda(const hy_md_state *state, const hy_system *system, hy_lambda_kind kind)
@@ -282,7 +341,9 @@ static hy_status check_vectors(const hy_md *md, const char *what, float (*a)[3],
     return HY_OK;
 }
 
-static hy_status restore(hy_md *md, const hy_md_state *state, hy_error *err)
+/* `whole` is the state of all atoms in the leader of several domains, and otherwise NULL. */
+static hy_status restore(hy_md *md, const hy_md_state *state, const hy_md_state *whole,
+                         hy_error *err)
 {
     const hy_box box = stretched_box(md, state);
     hy_coupling_state c = {0};
@@ -307,9 +368,11 @@ static hy_status restore(hy_md *md, const hy_md_state *state, hy_error *err)
     HY_TRY(transfer(md, md->atoms.v, state->v, true, err));
     hy_vsites_keep_positions(md->vsites, md->keeps_sites);
     hy_vsites_construct(md->vsites, md->streams.main);
-    HY_TRY(hy_modules_restore(
-        &md->modules,
-        &(hy_restored){md->streams.main, state->step, md->time_of_step_0, box, md->is_rerun}, err));
+    HY_TRY(hy_modules_restore(&md->modules,
+                              &(hy_restored){md->streams.main, state->step, md->time_of_step_0, box,
+                                             md->is_rerun, whole ? whole->x : NULL,
+                                             whole ? whole->v : NULL},
+                              err));
     md->step = md->start_step = state->step;
     md->start_kinetic = state->has_kinetic;
     md->minimiser.trials = 0;
@@ -333,7 +396,7 @@ hy_status hy_task_restore(hy_md *md, const hy_task *task, hy_error *err)
     hy_md_state *own = &a.state;
 
     if (!md->domains)
-        return restore(md, whole, err);
+        return restore(md, whole, NULL, err);
     if (whole)
         *own = *whole;
     hy_comm_broadcast(md->domains->own.comm, &a, sizeof a);
@@ -342,18 +405,15 @@ hy_status hy_task_restore(hy_md *md, const hy_task *task, hy_error *err)
     md->keeps_sites = a.keeps_sites;
     md->list_has_room = false; /* A trial search tells whether the division suits. */
     own->method_count = whole ? own->method_count : 0;
-    own->v = NULL;
 
-    hy_status status = allocate_own(md, task->with_x, &own->x, err);
+    hy_status status = allocate_own_state(md, task, own, err);
 
-    if (status == HY_OK)
-        status = allocate_own(md, task->with_v, &own->v, err);
     if (status == HY_OK)
         status = hy_scatter_vectors(md, whole ? whole->x : NULL, own->x, err);
     if (status == HY_OK)
         status = hy_scatter_vectors(md, whole ? whole->v : NULL, own->v, err);
     if (status == HY_OK)
-        status = restore(md, own, err);
+        status = restore(md, own, whole, err);
     free(own->x);
     free(own->v);
     return status;
@@ -361,11 +421,7 @@ hy_status hy_task_restore(hy_md *md, const hy_task *task, hy_error *err)
 
 hy_status hy_set_state(hy_md *md, const hy_md_state *state, hy_error *err)
 {
-    return hy_do(
-        md,
-        (hy_task){
-            .kind = HY_TASK_RESTORE, .with_x = state->x, .with_v = state->v, .data = (void *)state},
-        err);
+    return do_with_state(md, HY_TASK_RESTORE, state, err);
 }
 
 hy_status hy_md_restore(hy_md *md, const hy_md_state *state, hy_error *err)

@@ -18,9 +18,12 @@ hy_step hy_describe_step(const hy_md *md, int flags, int offset)
 
 hy_status hy_task_search(hy_md *md, const hy_task *task, hy_error *err)
 {
+    const hy_step step = hy_describe_step(md, HY_STEP_SEARCH | HY_STEP_EVALUATION, 0);
+
     (void)task, (void)err;
     if (md->domains)
         md->domains->own.offset = 0;
+    hy_modules_queue(&md->modules, HY_PHASE_BEFORE_SEARCH, &step);
     hy_pairs_sort(md->pairs, md->streams.main);
     hy_pairs_search(md->pairs, md->streams.main);
     return HY_OK;

@@ -23,11 +23,13 @@ typedef enum {
     HY_TASK_SNAPSHOT,
     HY_TASK_SAVE,
     HY_TASK_RESTORE,
-    HY_TASK_MOVE_FORCES,
+    HY_TASK_MOVE_VECTORS,
+    HY_TASK_FULL_STEP,
     HY_TASK_CONSTRAIN,
     HY_TASK_EVALUATE,
     HY_TASK_DISPLACE,
-    HY_TASK_KEEP_TRIAL,
+    HY_TASK_COMBINE,
+    HY_TASK_MULTIPLY,
     HY_TASK_WATCH_FORCES,
     HY_TASK_EXPECT_HOST_FORCE,
     HY_TASK_COUNT_WORK,
@@ -36,6 +38,16 @@ typedef enum {
 
 enum { HY_LONGEST_BLOCK = 100 };
 
+/* Tasks name by these numbers the vectors, one for each atom, that are kept from one task to the
+ * next. After the forces come velocity Verlet's, or else a minimiser's. */
+enum {
+    HY_KEPT_FORCES,
+    HY_KEPT_VELOCITIES,
+    HY_TRIAL_FORCES = HY_KEPT_FORCES + 1,
+    HY_DIRECTION,
+    HY_CORRECTIONS /* Two for each of L-BFGS. */
+};
+
 /* Each function says which of the arguments it reads. */
 typedef struct {
     hy_task_kind kind;
@@ -43,7 +55,8 @@ typedef struct {
     int64_t step;
     int offset, steps, records;
     bool choice, with_x, with_v;
-    double value;
+    int vectors[2];
+    double values[2];
     void *data; /* The leader's; it means nothing to the others. */
     int flags[HY_LONGEST_BLOCK];
 } hy_task;

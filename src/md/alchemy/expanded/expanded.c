@@ -84,12 +84,6 @@ static const char *unsupported_with(const hy_system *system, hy_special_use use)
     return hy_is_tempered(system) ? "simulated-tempering" : "free-energy = expanded";
 }
 
-/* It scales the velocities of all atoms. */
-static const char *unsupported_with_domains(const hy_system *system)
-{
-    return hy_is_tempered(system) ? "simulated-tempering" : NULL;
-}
-
 static hy_ensemble_settings settings_of(const hy_system *system)
 {
     const hy_expanded_options *o = &system->hamiltonian.expanded;
@@ -292,7 +286,6 @@ const hy_module hy_expanded_module = {
     .unsupported = unsupported,
     .unsupported_with = unsupported_with,
     .with_domains = HY_ON_LEADER,
-    .unsupported_with_domains = unsupported_with_domains,
     .is_used = is_used,
     .init = init,
     .release = release,

@@ -65,10 +65,17 @@ bool hy_note_outgrown(hy_md *md)
 typedef struct {
     hy_md_state state;
     hy_array methods[HY_MAX_STATES];
-    float (*forces)[3];
+    float (*vectors)[3];  /* [hy_kept_vector_count][atoms] */
     float (*accepted)[3]; /* In a minimisation, the state has a trial's positions. */
     hy_box box;
 } luggage;
+
+static hy_status move_vectors(hy_md *md, const luggage *l, bool to_device, hy_error *err)
+{
+    for (int i = 0; i < hy_kept_vector_count(md); i++)
+        HY_TRY(hy_move_vectors(md, i, l->vectors + (size_t)i * md->plan.atoms, to_device, err));
+    return HY_OK;
+}
 
 static hy_status pack(hy_md *md, luggage *l, hy_error *err)
 {
@@ -76,7 +83,7 @@ static hy_status pack(hy_md *md, luggage *l, hy_error *err)
 
     HY_TRY(HY_NEW(&l->state.x, atoms, err));
     HY_TRY(HY_NEW(&l->state.v, atoms, err));
-    HY_TRY(HY_NEW(&l->forces, atoms, err));
+    HY_TRY(HY_NEW(&l->vectors, (size_t)hy_kept_vector_count(md) * atoms, err));
     HY_TRY(hy_md_save(md, &l->state, err));
     for (int i = 0; i < l->state.method_count; i++) {
         l->methods[i] = l->state.methods[i];
@@ -86,7 +93,7 @@ static hy_status pack(hy_md *md, luggage *l, hy_error *err)
         hy_copy_array(&l->methods[i], &l->state.methods[i]);
     }
     l->state.methods = l->methods;
-    HY_TRY(hy_md_forces(md, l->forces, err));
+    HY_TRY(move_vectors(md, l, false, err));
     HY_TRY(HY_DOWNLOAD(&md->atoms.box, &l->box, 1, err));
     if (md->minimiser.trials == 0)
         return HY_OK;
@@ -105,8 +112,7 @@ static hy_status unpack(hy_md *md, const luggage *l, hy_error *err)
         hy_snapshot_take(md);
     }
     HY_TRY(hy_set_state(md, &l->state, err));
-    return hy_do(md, (hy_task){.kind = HY_TASK_MOVE_FORCES, .choice = true, .data = l->forces},
-                 err);
+    return move_vectors(md, l, true, err);
 }
 
 /* What was too small is made larger, and more so if that has not helped at this step. */
@@ -176,7 +182,7 @@ hy_status hy_divide_anew(hy_md *md, const int32_t *first_column, hy_error *err)
         free(l->methods[i].values);
     free(l->state.x);
     free(l->state.v);
-    free(l->forces);
+    free(l->vectors);
     free(l->accepted);
     free(l);
     return status;

@@ -35,24 +35,23 @@ static double next_step(point start, point low, point high)
 
 static hy_status try_point(hy_md *md, point *p, hy_md_energies *energies, hy_error *err)
 {
-    hy_minimiser *m = &md->minimiser;
     double longest;
 
-    HY_TRY(hy_try_move(md, p->step, hy_direction_vector(m->direction), energies, err));
+    HY_TRY(hy_try_move(md, p->step, HY_DIRECTION, energies, err));
     p->potential = energies->potential;
-    return hy_direction_slope(m->direction, m->trial_forces, &p->slope, &longest, err);
+    return hy_direction_slope(md, HY_TRIAL_FORCES, &p->slope, &longest, err);
 }
 
 /* *step is zero if it finds nothing. */
 static hy_status search(hy_md *md, hy_md_energies *energies, double *step, hy_error *err)
 {
-    const hy_system *system = md->system;
+    const hy_system *system = md->whole;
     hy_minimiser *m = &md->minimiser;
     point start = {.potential = m->potential};
     double length;
 
     *step = 0;
-    HY_TRY(hy_direction_slope(m->direction, md->kept_forces, &start.slope, &length, err));
+    HY_TRY(hy_direction_slope(md, HY_KEPT_FORCES, &start.slope, &length, err));
     if (!(start.slope < 0))
         return HY_OK;
 
@@ -63,7 +62,7 @@ static hy_status search(hy_md *md, hy_md_energies *energies, double *step, hy_er
     const double furthest = fmax(system->protocol.minimiser.first_step, longest_move) / length;
     point low = start, high = {0}, p = {.step = system->protocol.minimiser.first_step / length};
 
-    if (hy_direction_is_newtonian(m->direction))
+    if (hy_direction_is_newtonian(&m->direction))
         p.step = 1;
     else if (m->expected_drop < 0)
         p.step = fmax(m->expected_drop / start.slope, HY_SHORTEST_TRIAL / length);
@@ -101,12 +100,12 @@ hy_status hy_search_line(hy_md *md, hy_md_energies *energies, bool *found, hy_er
     m->lowest_force = fmin(m->lowest_force, m->largest_force);
     if (m->idle_steps < MOST_IDLE_STEPS)
         HY_TRY(search(md, energies, &step, err));
-    if (step == 0 && m->idle_steps < MOST_IDLE_STEPS && !hy_direction_is_steepest(m->direction)) {
-        hy_direction_restart(m->direction, md->kept_forces);
+    if (step == 0 && m->idle_steps < MOST_IDLE_STEPS && !hy_direction_is_steepest(&m->direction)) {
+        hy_direction_restart(&m->direction, HY_KEPT_FORCES);
         HY_TRY(search(md, energies, &step, err));
     }
     if (step == 0)
-        return hy_try_move(md, 0, md->kept_forces, energies, err);
+        return hy_try_move(md, 0, HY_KEPT_FORCES, energies, err);
     *found = true;
-    return hy_direction_turn(m->direction, step, md->kept_forces, m->trial_forces, err);
+    return hy_direction_turn(&m->direction, step, err);
 }

@@ -7,7 +7,7 @@
 
 HY_SOURCE(per_atom);
 
-enum { GROUP = 256, ATOMS_PER_ITEM = 8 };
+enum { GROUP = 256, ATOMS_PER_ITEM = 8, MOST_CORRECTIONS = 1000 };
 
 static const double growth = 1.2;    /* Of the step, after a trial that is accepted. */
 static const double shrinkage = 0.5; /* And after one that is not. */
@@ -32,7 +32,8 @@ hy_status hy_task_evaluate(hy_md *md, const hy_task *task, hy_error *err)
 {
     const int flags = task->flags[0];
     const hy_step step = hy_describe_step(md, flags, 0);
-    const hy_float4_buffer forces = task->choice ? md->minimiser.trial_forces : md->kept_forces;
+    const hy_float4_buffer forces =
+        hy_kept_vectors(md, task->choice ? HY_TRIAL_FORCES : HY_KEPT_FORCES);
     hy_stream *stream = md->streams.main;
     hy_kernel *measure = NULL;
     hy_status status =
@@ -134,45 +135,38 @@ hy_status hy_md_evaluate(hy_md *md, hy_md_energies *energies, hy_error *err)
 
 const char *hy_minimiser_unsupported(const hy_system *system)
 {
+    const int corrections = system->protocol.minimiser.corrections;
+
     for (hy_interaction kind = HY_F_CONSTRAINTS; kind <= HY_F_SETTLE; kind++)
         if (system->protocol.integrator == HY_INTEGRATOR_LBFGS &&
             hy_topology_count(&system->topology, kind) > 0)
             return "integrator = l-bfgs with constraints or SETTLE";
+    if (system->protocol.integrator == HY_INTEGRATOR_LBFGS &&
+        (corrections < 1 || corrections > MOST_CORRECTIONS))
+        return "an nbfgscorr outside 1 to 1000";
     return NULL;
 }
 
-void hy_minimiser_release(hy_minimiser *m)
-{
-    HY_FREE(&m->trial_forces);
-    hy_direction_destroy(m->direction);
-    m->direction = NULL;
-}
-
-/* By `value` times the hy_mem in `data`; without one, times the kept forces. */
+/* By values[0] times vectors[0]. */
 hy_status hy_task_displace(hy_md *md, const hy_task *task, hy_error *err)
 {
-    const hy_float4_buffer direction = {task->data ? task->data : md->kept_forces.mem};
-
     (void)err;
-    hy_mover_displace(md->mover, md->streams.main, (float)task->value, direction);
+    hy_mover_displace(md->mover, md->streams.main, (float)task->values[0],
+                      hy_kept_vectors(md, task->vectors[0]));
     return HY_OK;
 }
 
-hy_status hy_task_keep_trial(hy_md *md, const hy_task *task, hy_error *err)
-{
-    (void)task, (void)err;
-    HY_COPY_ASYNC(md->streams.main, &md->kept_forces, &md->minimiser.trial_forces,
-                  md->atoms.layout.atoms);
-    return HY_OK;
-}
-
-hy_status hy_try_move(hy_md *md, double scale, hy_float4_buffer direction, hy_md_energies *energies,
-                      hy_error *err)
+hy_status hy_try_move(hy_md *md, double scale, int vectors, hy_md_energies *energies, hy_error *err)
 {
     hy_snapshot_return(md);
     if (scale != 0)
-        hy_queue(md, (hy_task){.kind = HY_TASK_DISPLACE, .value = scale, .data = direction.mem});
+        hy_queue(md, (hy_task){HY_TASK_DISPLACE, .vectors = {vectors}, .values = {scale}});
     return evaluate_trial(md, energies, err);
+}
+
+static bool searches_lines(const hy_system *system)
+{
+    return system->protocol.integrator != HY_INTEGRATOR_STEEP;
 }
 
 static hy_status begin(hy_md *md, hy_md_energies *energies, hy_error *err)
@@ -180,18 +174,13 @@ static hy_status begin(hy_md *md, hy_md_energies *energies, hy_error *err)
     const hy_system *system = md->whole;
     hy_minimiser *m = &md->minimiser;
 
-    hy_direction_destroy(m->direction);
-    *m = (hy_minimiser){.trial_forces = m->trial_forces,
-                        .step_size = system->protocol.minimiser.first_step,
+    free(m->direction.corrections);
+    *m = (hy_minimiser){.step_size = system->protocol.minimiser.first_step,
                         .lowest_potential = INFINITY,
                         .lowest_force = INFINITY};
     HY_TRY(evaluate_trial(md, energies, err));
     HY_TRY(refuse_overlap(md, energies, err));
-    if (system->protocol.integrator == HY_INTEGRATOR_STEEP)
-        return HY_OK;
-    HY_TRY(hy_direction_create(system, &md->coupling, md->streams.main, &m->direction, err));
-    hy_direction_restart(m->direction, m->trial_forces);
-    return HY_OK;
+    return searches_lines(system) ? hy_direction_begin(&m->direction, md, err) : HY_OK;
 }
 
 static hy_status descend(hy_md *md, hy_md_energies *energies, bool *lower, hy_error *err)
@@ -199,7 +188,7 @@ static hy_status descend(hy_md *md, hy_md_energies *energies, bool *lower, hy_er
     hy_minimiser *m = &md->minimiser;
 
     HY_TRY(hy_try_move(md, m->largest_force > 0 ? m->step_size / m->largest_force : 0,
-                       md->kept_forces, energies, err));
+                       HY_KEPT_FORCES, energies, err));
     *lower = energies->potential < m->potential;
     m->step_size *= *lower ? growth : shrinkage;
     return HY_OK;
@@ -216,7 +205,7 @@ hy_status hy_md_minimise(hy_md *md, hy_md_energies *energies, hy_minimise_outcom
         return hy_fail(err, HY_INVALID, "the input is for dynamics, not for a minimisation");
     if (m->trials == 0)
         HY_TRY(begin(md, energies, err));
-    else if (m->direction)
+    else if (searches_lines(system))
         HY_TRY(hy_search_line(md, energies, &accepted, err));
     else
         HY_TRY(descend(md, energies, &accepted, err));
@@ -224,15 +213,16 @@ hy_status hy_md_minimise(hy_md *md, hy_md_energies *energies, hy_minimise_outcom
     if (accepted) {
         m->potential = energies->potential;
         m->largest_force = energies->largest_force;
-        hy_queue(md, (hy_task){.kind = HY_TASK_KEEP_TRIAL});
+        hy_combine_vectors(md, 0, HY_KEPT_FORCES, 1, HY_TRIAL_FORCES);
         hy_snapshot_take(md);
         *outcome = energies->largest_force < system->protocol.minimiser.tolerance
                        ? HY_MINIMISE_CONVERGED
                        : HY_MINIMISE_ACCEPTED;
     } else {
         hy_snapshot_return(md);
-        *outcome = m->direction || m->step_size < HY_SHORTEST_TRIAL ? HY_MINIMISE_STALLED
-                                                                    : HY_MINIMISE_REJECTED;
+        *outcome = searches_lines(system) || m->step_size < HY_SHORTEST_TRIAL
+                       ? HY_MINIMISE_STALLED
+                       : HY_MINIMISE_REJECTED;
     }
     return hy_stream_status(md->streams.main, err);
 }

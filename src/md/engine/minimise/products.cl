@@ -6,7 +6,7 @@
  */
 #include "md/motion/integrate/shared.h"
 
-HY_KERNEL void hy_multiply_vectors(int atoms, int parts, HY_GLOBAL const hy_atom_groups *groups,
+HY_KERNEL void hy_partial_products(int atoms, int parts, HY_GLOBAL const hy_atom_groups *groups,
                                    HY_GLOBAL const hy_float4 *a, HY_GLOBAL const hy_float4 *b,
                                    HY_GLOBAL hy_double2 *result)
 {

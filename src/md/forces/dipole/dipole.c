@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/units.h"
 #include "md/domain/lambda_source.h"
+#include "md/domain/sharing.h"
 #include "md/forces/dipole/links.h"
 
 #include <math.h>
@@ -17,6 +18,7 @@ typedef struct {
     hy_lambda_source lambdas;
     HY_BUFFER(hy_dipole_link) links;
     HY_BUFFER(hy_moments) parts;
+    hy_sharing of_domains;
     hy_kernel *sum_parts, *forces;
 } hy_dipole;
 
@@ -44,11 +46,6 @@ static const char *unsupported(const hy_system *system)
     return NULL;
 }
 
-static const char *unsupported_with_domains(const hy_system *system)
-{
-    return has_surface(system) ? "epsilon-surface" : "ewald-geometry = 3dc";
-}
-
 static hy_status upload_links(hy_dipole *dipole, const hy_system *system, hy_error *err)
 {
     const hy_topology *top = &system->topology;
@@ -56,15 +53,9 @@ static hy_status upload_links(hy_dipole *dipole, const hy_system *system, hy_err
     hy_dipole_link *links = NULL;
     hy_status status = HY_NEW(&links, count, err);
 
-    for (int state = 0; state < dipole->settings.states && status == HY_OK; state++) {
-        hy_dipole_link *own = links + (size_t)state * top->atom_count;
-        double charge = 0;
-
-        status = hy_link_molecules(top, state, !has_surface(system), own, err);
-        for (int i = 0; i < top->atom_count; i++)
-            charge += own[i].parent == i ? own[i].charge : 0;
-        dipole->settings.net_charge[state] = (float)charge;
-    }
+    for (int state = 0; state < dipole->settings.states && status == HY_OK; state++)
+        status = hy_link_molecules(top, state, !has_surface(system),
+                                   links + (size_t)state * top->atom_count, err);
     if (status == HY_OK)
         status = HY_ALLOC_FROM(dipole->atoms->dev, &dipole->links, links, count, err);
     free(links);
@@ -96,6 +87,17 @@ static float middle_of_vacuum(const hy_system *system)
     return middle;
 }
 
+hy_dipole_plan hy_plan_dipole(const hy_system *whole)
+{
+    const hy_topology *top = &whole->topology;
+    const int last_state = hy_find_perturbations(whole).charges;
+
+    if (!is_used(whole))
+        return (hy_dipole_plan){0};
+    return (hy_dipole_plan){middle_of_vacuum(whole),
+                            {hy_charge_of_ions(top, 0), hy_charge_of_ions(top, last_state)}};
+}
+
 static hy_status init(void *self, const hy_setup *setup, hy_error *err)
 {
     const hy_system *system = setup->system;
@@ -106,12 +108,15 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
                                 : 2 * HY_PI * HY_COULOMB_CONSTANT /
                                       (2 * system->hamiltonian.ewald.epsilon_surface +
                                        system->hamiltonian.coulomb.epsilon_r);
-    const bool changes = hy_find_perturbations(system).charges;
+    const hy_dipole_plan *plan = setup->dipole;
+    const bool changes = setup->perturbed.charges;
     const float across = has_surface(system) ? (float)strength : 0;
 
-    dipole->settings = (hy_dipole_settings){{across, across, (float)strength},
-                                            .top = middle_of_vacuum(system),
-                                            .states = changes ? 2 : 1};
+    dipole->settings =
+        (hy_dipole_settings){{across, across, (float)strength},
+                             .top = plan->top,
+                             .states = changes ? 2 : 1,
+                             .net_charge = {plan->net_charge[0], plan->net_charge[1]}};
     dipole->lambdas = hy_find_lambdas(setup, changes);
     dipole->atoms = setup->atoms;
     for (int d = 0; d < 3; d++) {
@@ -121,7 +126,9 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
         dipole->settings.terms[d] = hy_register_term(setup->registry, term);
     }
     HY_TRY(upload_links(dipole, system, err));
-    HY_TRY(HY_ALLOC(dev, &dipole->parts, (size_t)2 * HY_DIPOLE_GROUPS, err));
+    HY_TRY(HY_ALLOC(dev, &dipole->parts, (size_t)dipole->settings.states * HY_DIPOLE_GROUPS, err));
+    HY_TRY(hy_sharing_init(&dipole->of_domains, dipole->atoms, HY_ADD_DOUBLES,
+                           (hy_span[HY_MAX_SPANS]){hy_span_of(dipole->parts.mem)}, err));
     HY_TRY(hy_kernel_get(dev, &hy_source_dipole, "hy_dipole_parts", NULL, &dipole->sum_parts, err));
     return hy_kernel_get(dev, &hy_source_dipole, "hy_dipole_forces", NULL, &dipole->forces, err);
 }
@@ -150,11 +157,13 @@ static void add_forces(void *self, const hy_step *step)
     HY_LAUNCH(step->stream, dipole->sum_parts, parts, HY_INT(a->layout.atoms),
               HY_VAL(dipole->settings), HY_BUF(dipole->links), HY_BUF(a->box), HY_BUF(a->x),
               HY_BUF(dipole->parts));
+    hy_share(&dipole->of_domains, step->stream);
     HY_LAUNCH(step->stream, dipole->forces, hy_grid_for(a->dev, HY_MAX(pushed, 1), GROUP_SIZE),
-              HY_INT(pushed), HY_VAL(dipole->settings), HY_INT(energies), HY_VAL(a->layout),
-              HY_INT(step->offset), HY_BUF(a->progress), HY_VAL(dipole->lambdas.path),
-              HY_BUF(dipole->lambdas.table), HY_BUF(dipole->links), HY_BUF(a->box), HY_BUF(a->x),
-              HY_BUF(dipole->parts), HY_BUF(a->wide_force), HY_BUF(a->sums));
+              HY_INT(pushed), HY_VAL(dipole->settings), HY_INT(energies && hy_leads(a->domain)),
+              HY_VAL(a->layout), HY_INT(step->offset), HY_BUF(a->progress),
+              HY_VAL(dipole->lambdas.path), HY_BUF(dipole->lambdas.table), HY_BUF(dipole->links),
+              HY_BUF(a->box), HY_BUF(a->x), HY_BUF(dipole->parts), HY_BUF(a->wide_force),
+              HY_BUF(a->sums));
 }
 
 const hy_module hy_dipole_module = {
@@ -163,7 +172,7 @@ const hy_module hy_dipole_module = {
     .follows_ids = true,
     .mts_group = HY_MTS_LONGRANGE_NONBONDED,
     .unsupported = unsupported,
-    .unsupported_with_domains = unsupported_with_domains,
+    .with_domains = HY_ON_EACH_DOMAIN,
     .is_used = is_used,
     .init = init,
     .release = release,

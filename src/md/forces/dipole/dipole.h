@@ -6,6 +6,13 @@
 
 #include "md/domain/module.h"
 
+/* What every domain must know of the whole system. */
+typedef struct hy_dipole_plan {
+    float top, net_charge[2]; /* As in link.h. */
+} hy_dipole_plan;
+
 extern const hy_module hy_dipole_module;
+
+hy_dipole_plan hy_plan_dipole(const hy_system *whole);
 
 #endif

@@ -6,6 +6,11 @@
 
 #define NEUTRAL 1e-3 /* e */
 
+static float charge_in(const hy_atom *atom, int state)
+{
+    return (float)(state == 0 ? atom->charge : atom->charge_b);
+}
+
 /* Fills in the links of the block's first molecule. `order` and `parent` are working memory. */
 static hy_status link_molecule(const hy_molecule_type *molecule, int state, bool takes_ions,
                                int *order, int *parent, hy_dipole_link *links, hy_error *err)
@@ -15,8 +20,7 @@ static hy_status link_molecule(const hy_molecule_type *molecule, int state, bool
         const int atom = order[i];
 
         links[atom].parent = parent[atom];
-        links[atom].own_charge =
-            (float)(state == 0 ? molecule->atoms[atom].charge : molecule->atoms[atom].charge_b);
+        links[atom].own_charge = charge_in(&molecule->atoms[atom], state);
         links[atom].charge += links[atom].own_charge;
         if (parent[atom] != atom)
             links[parent[atom]].charge += links[atom].charge;
@@ -50,4 +54,19 @@ hy_status hy_link_molecules(const hy_topology *top, int state, bool takes_ions,
     }
     free(work);
     return status;
+}
+
+float hy_charge_of_ions(const hy_topology *top, int state)
+{
+    double total = 0;
+
+    for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++) {
+        const hy_molecule_type *molecule = &top->molecule_types[b->type];
+        double charge = 0;
+
+        for (int a = 0; a < molecule->atom_count; a++)
+            charge += charge_in(&molecule->atoms[a], state);
+        total += fabs(charge) < NEUTRAL ? 0 : b->molecule_count * charge;
+    }
+    return (float)total;
 }

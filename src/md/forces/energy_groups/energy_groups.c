@@ -1,6 +1,7 @@
 #include "md/forces/energy_groups/energy_groups.h"
 
 #include "base/alloc.h"
+#include "md/domain/sharing.h"
 #include "md/forces/pairs/group_accumulator.h"
 #include "md/forces/pairs/lj_grid.h"
 #include "md/forces/pairs/pairs.h"
@@ -21,11 +22,13 @@ typedef struct {
 
     /* With several groups of atoms. */
     int listed_count;
-    HY_BUFFER(uint8_t) group_of;
+    hy_int_buffer group_of;
     HY_BUFFER(hy_group_pair) listed;
     hy_long_buffer group_energies;
-    hy_double_buffer constants, records;
-    hy_kernel *share_listed, *share_walls, *record;
+    hy_sharing of_domains;
+    hy_double_buffer constants;
+    hy_double_buffer records; /* Only the leader has them. */
+    hy_kernel *share_listed, *share_walls, *finish;
     double *fetched; /* Pinned. */
 } hy_energy_groups;
 
@@ -39,11 +42,6 @@ static const char *unsupported(const hy_system *system)
     if (atom_groups(system) > HY_MAX_ENERGY_GROUPS)
         return "more than 64 energygrps";
     return NULL;
-}
-
-static const char *unsupported_with_domains(const hy_system *system)
-{
-    return atom_groups(system) > 1 ? "energygrps" : NULL;
 }
 
 static hy_group_pair listed_pair(const hy_topology *top, const hy_pair_model *model,
@@ -107,7 +105,7 @@ static hy_status upload_listed(hy_energy_groups *g, const hy_system *system, hy_
 }
 
 /* Each atom's interaction with itself belongs to its group. */
-static hy_status upload_constants(hy_energy_groups *g, const uint8_t *group_of, hy_error *err)
+static hy_status upload_constants(hy_energy_groups *g, const int32_t *group_of, hy_error *err)
 {
     const hy_pair_model *model = g->from.model;
     double squares = 0;
@@ -137,30 +135,36 @@ static hy_status set_up(hy_energy_groups *g, const hy_system *system, hy_error *
     hy_device *dev = g->from.atoms->dev;
     const hy_source *source = &hy_source_energy_groups;
     const size_t values = (size_t)HY_MAX_RECORDS * g->count;
-    uint8_t *group_of = NULL;
+    int32_t *group_of = NULL;
     hy_status status = HY_NEW(&group_of, top->atom_count, err);
 
     for (int i = 0; i < top->atom_count && status == HY_OK; i++) {
-        group_of[i] = (uint8_t)hy_atom_group(top, HY_GROUPS_ENERGY, i);
+        group_of[i] = hy_atom_group(top, HY_GROUPS_ENERGY, i);
         if (group_of[i] >= g->atom_groups)
-            status = hy_fail(err, HY_INVALID, "atom %d is in the energy group of a wall", i + 1);
+            status = hy_fail(err, HY_INVALID, "atom %d is in the energy group of a wall",
+                             (g->from.id_of ? g->from.id_of[i] : i) + 1);
     }
     if (status == HY_OK)
-        status = HY_ALLOC_FROM(dev, &g->group_of, group_of, top->atom_count, err);
+        status =
+            hy_atoms_add_trait(g->from.atoms, &g->group_of.mem, group_of, sizeof *group_of, err);
     if (status == HY_OK)
         status = upload_constants(g, group_of, err);
     free(group_of);
     HY_TRY(status);
     HY_TRY(upload_listed(g, system, err));
     HY_TRY(HY_ALLOC(dev, &g->group_energies, (size_t)g->count * HY_SUM_WORDS, err));
-    HY_TRY(HY_ALLOC(dev, &g->records, values, err));
-    HY_TRY(HY_NEW_PINNED(dev, &g->fetched, values, err));
+    HY_TRY(hy_sharing_init(&g->of_domains, g->from.atoms, HY_COLLECT,
+                           (hy_span[HY_MAX_SPANS]){hy_span_of(g->group_energies.mem)}, err));
+    if (hy_leads(g->from.atoms->domain)) {
+        HY_TRY(HY_ALLOC(dev, &g->records, values, err));
+        HY_TRY(HY_NEW_PINNED(dev, &g->fetched, values, err));
+    }
     hy_register_buffer(g->from.registry, HY_GROUP_OF_ATOM, g->group_of.mem);
     hy_register_buffer(g->from.registry, HY_GROUP_ENERGIES, g->group_energies.mem);
     HY_TRY(hy_pairs_prepare_group_energies(g->from.pairs, err));
     HY_TRY(hy_kernel_get(dev, source, "hy_group_energies_of_listed", NULL, &g->share_listed, err));
     HY_TRY(hy_kernel_get(dev, source, "hy_group_energies_of_walls", NULL, &g->share_walls, err));
-    return hy_kernel_get(dev, source, "hy_record_group_energies", NULL, &g->record, err);
+    return hy_kernel_get(dev, source, "hy_finish_group_energies", NULL, &g->finish, err);
 }
 
 static void register_terms(hy_energy_groups *g, const hy_groups *groups)
@@ -219,6 +223,15 @@ static void release(void *self)
     free(g->group_energy);
 }
 
+static void finish(const hy_energy_groups *g, hy_stream *stream)
+{
+    const hy_atoms *a = g->from.atoms;
+
+    HY_LAUNCH(stream, g->finish, hy_grid_for(a->dev, g->count, GROUP_SIZE), HY_INT(g->count),
+              HY_BUF(g->constants), HY_BUF(a->progress), HY_BUF(g->group_energies),
+              HY_BUF(g->records));
+}
+
 /* Other modules have added their group energies by then. */
 static void measure(void *self, const hy_step *step)
 {
@@ -238,9 +251,11 @@ static void measure(void *self, const hy_step *step)
         HY_LAUNCH(stream, g->share_walls, hy_grid_for(a->dev, a->layout.atoms, GROUP_SIZE),
                   HY_INT(a->layout.atoms), HY_INT(g->atom_groups), HY_BUF(g->group_of),
                   HY_MEM(wall_energies), HY_BUF(g->group_energies));
-    HY_LAUNCH(stream, g->record, hy_grid_for(a->dev, g->count, GROUP_SIZE), HY_INT(g->count),
-              HY_BUF(g->constants), HY_BUF(a->progress), HY_BUF(g->group_energies),
-              HY_BUF(g->records));
+    if (!hy_leads(a->domain))
+        finish(g, stream);
+    hy_share(&g->of_domains, stream);
+    if (hy_leads(a->domain))
+        finish(g, stream);
 }
 
 static void fetch(void *self, hy_stream *stream, int steps, int records)
@@ -280,9 +295,8 @@ const hy_module hy_energy_groups_module = {
     .suits_insertion = true,
     .size = sizeof(hy_energy_groups),
     .follows_ids = true,
-    .with_domains = HY_ON_LEADER,
+    .with_domains = HY_ON_EACH_DOMAIN,
     .unsupported = unsupported,
-    .unsupported_with_domains = unsupported_with_domains,
     .is_used = is_used,
     .init = init,
     .release = release,

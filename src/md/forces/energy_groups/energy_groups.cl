@@ -30,7 +30,7 @@ HY_KERNEL void hy_group_energies_of_listed(int count, HY_GLOBAL const hy_group_p
 }
 
 HY_KERNEL void hy_group_energies_of_walls(int atoms, int first_wall,
-                                          HY_GLOBAL const uint8_t *group_of,
+                                          HY_GLOBAL const int32_t *group_of,
                                           HY_GLOBAL const hy_float2 *wall_energies,
                                           HY_GLOBAL int64_t *group_energies)
 {
@@ -51,13 +51,18 @@ HY_KERNEL void hy_group_energies_of_walls(int atoms, int first_wall,
     hy_group_accumulator_flush(&upper, group_energies);
 }
 
-/* Writes the record that goes with the step's other energies, and resets the group energies. */
-HY_KERNEL void hy_record_group_energies(int count, HY_GLOBAL const double *constants,
+/* Writes the record that goes with the step's other energies, and resets the group energies. A
+ * domain without `records` adds its constants to them, for the leader. */
+HY_KERNEL void hy_finish_group_energies(int count, HY_GLOBAL const double *constants,
                                         HY_GLOBAL const hy_progress *progress,
                                         HY_GLOBAL int64_t *group_energies,
                                         HY_GLOBAL double *records)
 {
-    HY_FOR_EACH(index, count)
-        records[progress->records * count + index] =
-            constants[index] + hy_sum_take(group_energies, index);
+    HY_FOR_EACH(index, count) {
+        if (records)
+            records[progress->records * count + index] =
+                constants[index] + hy_sum_take(group_energies, index);
+        else
+            hy_group_energy_add(group_energies, index, constants[index]);
+    }
 }

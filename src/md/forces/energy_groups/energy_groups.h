@@ -10,8 +10,8 @@
 
 extern const hy_module hy_energy_groups_module;
 
-/* Buffers for a method that adds group energies itself (pairs/group_accumulator.h): a byte for each
- * atom, and the sums. */
+/* Buffers for a method that adds group energies itself (pairs/group_accumulator.h): an int32_t for
+ * each atom and guest, and the sums. */
 #define HY_GROUP_OF_ATOM "energy group of each atom"
 #define HY_GROUP_ENERGIES "energies between groups"
 

@@ -9,7 +9,6 @@
 #include "md/forces/lj_pme/lj_pme.h"
 
 #include "base/alloc.h"
-#include "system/perturbation.h"
 
 #include <math.h>
 
@@ -83,9 +82,9 @@ static double weight_on(int mesh, hy_lj_grid_type own, double length)
 }
 
 float hy_lj_pme_weight(const hy_pair_model *model, const hy_system *system, int mesh, double length,
-                       int atom)
+                       int type)
 {
-    const hy_lj_grid_type own = hy_lj_grid_type_of(model, system, model->type[atom]);
+    const hy_lj_grid_type own = hy_lj_grid_type_of(model, system, type);
 
     if (system->hamiltonian.ewald.lj_rule == HY_LJ_PME_GEOMETRIC)
         return mesh == 0 ? (float)own.root_c6 : 0;
@@ -163,7 +162,7 @@ static hy_status set_up(hy_lj_pme *lj, const hy_pair_model *model, const hy_syst
 
 static bool is_used(const hy_system *system)
 {
-    return system->hamiltonian.vdw.type == HY_VDW_PME && hy_find_perturbations(system).atoms == 0;
+    return system->hamiltonian.vdw.type == HY_VDW_PME;
 }
 
 static hy_status init(void *self, const hy_setup *setup, hy_error *err)
@@ -173,7 +172,9 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
     *lj =
         (hy_lj_pme){.atoms = setup->atoms, .weighted = *setup->atoms, .types = setup->model->types};
     lj->weighted.sorted_x.mem = NULL;
-    return setup->model->lj_grid ? set_up(lj, setup->model, setup->system, err) : HY_OK;
+    if (!setup->model->lj_grid || setup->perturbed.atoms > 0)
+        return HY_OK;
+    return set_up(lj, setup->model, setup->system, err);
 }
 
 static void release(void *self)

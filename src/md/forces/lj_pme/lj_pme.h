@@ -13,13 +13,12 @@
 /* With perturbed atoms, free energy runs the meshes in its place. */
 extern const hy_module hy_lj_pme_module;
 
-/* For free energy, which runs meshes of its own: an
- * atom's weight on each mesh, for a `length` that all share; and the settings but for the largest
- * weight. */
+/* For free energy, which runs meshes of its own: the weight of one of the model's types on each
+ * mesh, for a `length` that all share; and the settings but for the largest weight. */
 enum { HY_LJ_MESHES = 7 };
 double hy_lj_pme_length(const hy_pair_model *model, const hy_system *system);
 float hy_lj_pme_weight(const hy_pair_model *model, const hy_system *system, int mesh, double length,
-                       int atom);
+                       int type);
 hy_pme_settings hy_lj_pme_settings(const hy_pair_model *model, const hy_system *system, int mesh);
 
 #endif

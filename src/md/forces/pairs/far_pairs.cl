@@ -23,7 +23,7 @@ HY_KERNEL void hy_far_pair_forces(hy_pair_potential p, hy_layout layout, int typ
                                   HY_GLOBAL const hy_float4 *x, HY_GLOBAL const int32_t *slot_of,
                                   HY_GLOBAL const int32_t *sorted_type,
                                   HY_GLOBAL const float *grid_table, HY_GLOBAL int64_t *wide,
-                                  HY_GLOBAL int64_t *sums, HY_GLOBAL const uint8_t *group_of,
+                                  HY_GLOBAL int64_t *sums, HY_GLOBAL const int32_t *group_of,
                                   HY_GLOBAL int64_t *group_energies)
 {
     hy_await_previous();

@@ -33,7 +33,7 @@ void hy_host_pairs_count_work(const hy_host_pairs *pairs, float *of_cluster);
 
 /* See hy_pairs_add_group_energies. */
 hy_status hy_host_pairs_prepare_group_energies(hy_host_pairs *pairs, hy_error *err);
-void hy_host_pairs_add_group_energies(hy_host_pairs *pairs, const uint8_t *group_of,
+void hy_host_pairs_add_group_energies(hy_host_pairs *pairs, const int32_t *group_of,
                                       int64_t *group_energies);
 
 #endif

@@ -37,7 +37,8 @@ void hy_pairs_compute(hy_pairs *pairs, hy_stream *stream, hy_quantities quantiti
 void hy_pairs_compute_far(hy_pairs *pairs, hy_stream *stream, hy_quantities quantities);
 
 /* hy_pairs_add_group_energies follows hy_pairs_compute. It adds the energy of each pair to the sum
- * for the two atoms' energy groups (group_accumulator.h). `group_of` has a byte for each atom. */
+ * for the two atoms' energy groups (group_accumulator.h). `group_of` has an int32_t for each atom
+ * and guest. */
 hy_status hy_pairs_prepare_group_energies(hy_pairs *pairs, hy_error *err);
 void hy_pairs_add_group_energies(hy_pairs *pairs, hy_stream *stream, const hy_mem *group_of,
                                  hy_mem *group_energies);

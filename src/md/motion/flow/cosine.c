@@ -16,6 +16,7 @@ typedef struct {
     const hy_registry *registry;
     hy_profile_settings settings;
     HY_BUFFER(hy_double2) parts;
+    hy_sharing of_domains;
     double first_mass;          /* u */
     double amplitude, fluidity; /* Of the selected record: nm/ps, and m s/kg. */
     hy_kernel *measure, *push, *discount;
@@ -41,7 +42,7 @@ static const char *unsupported_with(const hy_system *system, hy_special_use use)
 
 static hy_status init(void *self, const hy_setup *setup, hy_error *err)
 {
-    const hy_system *system = setup->system;
+    const hy_system *system = setup->system, *whole = setup->whole;
     const hy_source *source = &hy_source_cosine;
     hy_device *dev = setup->atoms->dev;
     hy_cosine *c = self;
@@ -62,9 +63,11 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
                      (hy_term){"2CosZ*Vel-X", "nm/ps", HY_AFTER_TENSORS, .value = &c->amplitude});
     hy_register_term(setup->registry,
                      (hy_term){"1/Viscosity", "m s/kg", HY_AFTER_TENSORS, .value = &c->fluidity});
-    for (int atom = 0; atom < system->topology.atom_count; atom++)
-        c->first_mass += hy_first_mass(system, hy_topology_atom(&system->topology, atom).atom);
+    for (int atom = 0; whole && atom < whole->topology.atom_count; atom++)
+        c->first_mass += hy_first_mass(whole, hy_topology_atom(&whole->topology, atom).atom);
     HY_TRY(HY_ALLOC(dev, &c->parts, HY_PROFILE_PARTS, err));
+    HY_TRY(hy_sharing_init(&c->of_domains, c->atoms, HY_ADD_DOUBLES,
+                           (hy_span[HY_MAX_SPANS]){hy_span_of(c->parts.mem)}, err));
     HY_TRY(hy_kernel_get(dev, source, "hy_cosine_measure", NULL, &c->measure, err));
     HY_TRY(hy_kernel_get(dev, source, "hy_cosine_push", NULL, &c->push, err));
     return hy_kernel_get(dev, source, "hy_cosine_discount", NULL, &c->discount, err);
@@ -94,10 +97,11 @@ static void beside_forces(void *self, const hy_step *step)
     const hy_cosine *c = self;
     const hy_atoms *a = c->atoms;
 
-    if (step->flags & (HY_STEP_OLD_KINETIC | HY_STEP_THERMOSTAT | HY_STEP_KINETIC))
-        HY_LAUNCH(step->stream, c->measure, parts, HY_VAL(c->settings), HY_INT(step->offset),
-                  HY_BUF(a->progress), HY_BUF(a->box), HY_BUF(a->x), HY_BUF(a->v),
-                  HY_BUF(c->parts));
+    if (!(step->flags & (HY_STEP_OLD_KINETIC | HY_STEP_THERMOSTAT | HY_STEP_KINETIC)))
+        return;
+    HY_LAUNCH(step->stream, c->measure, parts, HY_VAL(c->settings), HY_INT(step->offset),
+              HY_BUF(a->progress), HY_BUF(a->box), HY_BUF(a->x), HY_BUF(a->v), HY_BUF(c->parts));
+    hy_share(&c->of_domains, step->stream);
     if (step->flags & HY_STEP_OLD_KINETIC)
         discount(c, step->stream, false);
 }
@@ -139,6 +143,7 @@ const hy_module hy_cosine_module = {
     .follows_ids = true,
     .unsupported = unsupported,
     .unsupported_with = unsupported_with,
+    .with_domains = HY_ON_EACH_DOMAIN,
     .is_used = is_used,
     .init = init,
     .release = release,

@@ -1,8 +1,10 @@
 #include "md/motion/flow/deform.h"
 
 #include "base/alloc.h"
+#include "md/domain/sharing.h"
 #include "md/motion/flow/deformation.h"
 #include "md/motion/integrate/methods.h"
+#include "system/perturbation.h"
 
 #include <string.h>
 
@@ -12,10 +14,12 @@ enum { GROUP_SIZE = 256, MEASURES = HY_STEP_KINETIC | HY_STEP_STOP_DRIFT };
 
 typedef struct {
     hy_atoms *atoms;
+    const hy_system *whole;
     hy_deformation settings;
     HY_BUFFER(hy_flow_step) plan;
     hy_double_buffer offset;
     const hy_state_info *offset_state;
+    hy_sharing of_leader;
     hy_kernel *make_plan, *add_flow, *drag, *stream;
 } hy_deform;
 
@@ -99,6 +103,7 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
     hy_deform *deform = self;
 
     deform->atoms = setup->atoms;
+    deform->whole = setup->whole;
     deform->settings = deformation_of(setup->system);
     deform->settings.list_radius = (float)setup->list_radius;
     deform->settings.module = setup->index;
@@ -106,6 +111,8 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
     HY_TRY(HY_ALLOC(dev, &deform->offset, offset.count, err));
     deform->offset_state =
         hy_register_state(setup->registry, offset, deform->offset.mem, HY_STATE_OF_POSITIONS);
+    HY_TRY(hy_sharing_init(&deform->of_leader, deform->atoms, HY_ANNOUNCE,
+                           (hy_span[HY_MAX_SPANS]){hy_span_of(deform->offset.mem)}, err));
     HY_TRY(hy_kernel_get(dev, source, "hy_deform_plan", NULL, &deform->make_plan, err));
     HY_TRY(hy_kernel_get(dev, source, "hy_deform_add_flow", NULL, &deform->add_flow, err));
     HY_TRY(hy_kernel_get(dev, source, "hy_deform_drag", NULL, &deform->drag, err));
@@ -120,18 +127,39 @@ static void release(void *self)
     HY_FREE(&deform->offset);
 }
 
-/* A new offset is the one that leaves no peculiar momentum. `x` and `v` are working memory. */
+/* Sets x, and v with the inverse masses, of all atoms. */
+static hy_status read_atoms(const hy_deform *deform, const hy_restored *state, hy_float4 *x,
+                            hy_float4 *v, hy_error *err)
+{
+    const hy_atoms *a = deform->atoms;
+    const hy_topology *top = &deform->whole->topology;
+
+    if (!a->domain) {
+        HY_TRY(hy_stream_wait(state->stream, err));
+        HY_TRY(HY_DOWNLOAD(&a->x, x, top->atom_count, err));
+        return HY_DOWNLOAD(&a->v, v, top->atom_count, err);
+    }
+    for (int i = 0; state->x && i < top->atom_count; i++) {
+        const double mass = hy_first_mass(deform->whole, hy_topology_atom(top, i).atom);
+
+        memcpy(&x[i], state->x[i], sizeof *state->x);
+        if (state->v)
+            memcpy(&v[i], state->v[i], sizeof *state->v);
+        v[i].w = mass > 0 ? (float)(1 / mass) : 0;
+    }
+    return HY_OK;
+}
+
+/* A new offset is the one that leaves no peculiar momentum. `x` and `v` are zeroed working memory.
+ */
 static hy_status find_offset(hy_deform *deform, const hy_restored *state, hy_float4 *x,
                              hy_float4 *v, hy_error *err)
 {
     const hy_flow flow = flow_at_step(&deform->settings, state->box, state->step);
-    const hy_atoms *a = deform->atoms;
     double offset[3] = {0}, mass = 0;
 
-    HY_TRY(hy_stream_wait(state->stream, err));
-    HY_TRY(HY_DOWNLOAD(&a->x, x, a->layout.atoms, err));
-    HY_TRY(HY_DOWNLOAD(&a->v, v, a->layout.atoms, err));
-    for (int i = 0; i < a->layout.atoms; i++) {
+    HY_TRY(read_atoms(deform, state, x, v, err));
+    for (int i = 0; i < hy_total_atoms(deform->atoms); i++) {
         const double own = v[i].w > 0 ? 1.0 / v[i].w : 0;
         const hy_vec3 u = hy_sub(hy_xyz(v[i]), hy_flow_at(&flow, hy_xyz(x[i])));
 
@@ -148,10 +176,10 @@ static hy_status find_offset(hy_deform *deform, const hy_restored *state, hy_flo
 static hy_status restore(void *self, const hy_restored *state, hy_error *err)
 {
     hy_deform *deform = self;
-    const size_t atoms = deform->atoms->layout.atoms;
+    const size_t atoms = hy_total_atoms(deform->atoms);
     hy_float4 *work;
 
-    if (deform->offset_state->known || !deform->settings.with_flow)
+    if (deform->offset_state->known || !deform->settings.with_flow || !deform->whole)
         return HY_OK;
     HY_TRY(HY_NEW(&work, 2 * atoms, err));
     const hy_status status = find_offset(deform, state, work, work + atoms, err);
@@ -187,6 +215,16 @@ static void make_peculiar(void *self, const hy_step *step)
 {
     make_plan(self, step);
     add_flow(self, step, -1);
+}
+
+/* Each domain carries the offset on by itself. Only the leader's is restored, and a search follows
+ * that. */
+static void before_search(void *self, const hy_step *step)
+{
+    const hy_deform *d = self;
+
+    hy_share(&d->of_leader, step->stream);
+    make_peculiar(self, step);
 }
 
 /* No force depends on the velocities, so they can change meanwhile. */
@@ -251,11 +289,12 @@ const hy_module hy_deform_module = {
     .follows_ids = true,
     .unsupported = unsupported,
     .unsupported_with = unsupported_with,
+    .with_domains = HY_ON_EACH_DOMAIN,
     .is_used = is_used,
     .init = init,
     .release = release,
-    .queue = {[HY_PHASE_FIRST_POSITIONS] = make_peculiar,
-              [HY_PHASE_BEFORE_SEARCH] = make_peculiar,
+    .queue = {[HY_PHASE_FIRST_POSITIONS] = before_search,
+              [HY_PHASE_BEFORE_SEARCH] = before_search,
               [HY_PHASE_FORCES] = beside_forces,
               [HY_PHASE_AFTER_MOVE] = after_move,
               [HY_PHASE_END] = end_step},

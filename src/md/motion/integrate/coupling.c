@@ -283,6 +283,8 @@ void hy_coupling_after_move(hy_coupling *c, hy_stream *stream, int flags, int of
     const int measures = flags & (HY_STEP_KINETIC | HY_STEP_STOP_DRIFT);
     const int changes = flags & (HY_STEP_BAROSTAT | HY_STEP_STOP_DRIFT);
     const bool finishes = measures || changes || (flags & HY_STEP_PRESSURE);
+    /* The next search reads the box's velocity. */
+    const bool accelerates = c->settings.verlet && (flags & HY_STEP_KEEP_PRESSURE);
     const hy_atoms *a = c->atoms;
 
     if (measures)
@@ -294,7 +296,7 @@ void hy_coupling_after_move(hy_coupling *c, hy_stream *stream, int flags, int of
                   HY_BUF(c->device_settings), HY_BUF(c->annealing), HY_BUF(c->atoms->progress),
                   HY_BUF(a->box), HY_BUF(a->sums), HY_BUF(c->state), HY_BUF(c->factors),
                   HY_BUF(a->images), HY_BUF(c->records));
-    if (changes)
+    if (changes || accelerates)
         hy_share(&c->last_factors, stream);
     if (changes)
         HY_LAUNCH(stream, c->apply, hy_grid_for(a->dev, a->layout.atoms, GROUP),

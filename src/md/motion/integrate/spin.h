@@ -2,13 +2,14 @@
 #ifndef HY_MD_INTEGRATE_SPIN_H
 #define HY_MD_INTEGRATE_SPIN_H
 
-#include "md/domain/atoms.h"
+#include "md/domain/sharing.h"
 
 typedef struct {
     hy_atoms *atoms;
     int groups; /* Zero if the input does not ask for it. */
     hy_kernel *measure, *solve, *stop;
     hy_long_buffer sums;
+    hy_sharing of_domains;
     hy_float4_buffer rotations;
 } hy_spin;
 

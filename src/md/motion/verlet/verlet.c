@@ -38,6 +38,7 @@ struct hy_verlet {
     hy_double_buffer state; /* An hy_verlet_state, and its links. */
     saved_state saved;
     hy_float4_buffer kept_velocities;
+    hy_sharing sums, factors; /* With domains. They pass in turn. */
 };
 
 static bool anneals(const hy_system *system)
@@ -176,6 +177,19 @@ static void register_state(hy_verlet *v, hy_registry *registry)
     hy_register_buffer(registry, HY_FULL_STEP_VELOCITIES, v->kept_velocities.mem);
 }
 
+/* Collisions need the baths' temperatures, which tempering changes. */
+static hy_status join_domains(hy_verlet *v, hy_error *err)
+{
+    const hy_coupling *c = v->coupling;
+    const hy_span factors[HY_MAX_SPANS] = {hy_span_of(c->factors.mem),
+                                           {c->device_settings.mem,
+                                            offsetof(hy_coupling_settings, bath),
+                                            v->collide ? c->settings.baths * sizeof(hy_bath) : 0}};
+
+    HY_TRY(hy_sharing_init(&v->sums, c->atoms, HY_COLLECT, c->all_sums.span, err));
+    return hy_sharing_init(&v->factors, c->atoms, HY_ANNOUNCE, factors, err);
+}
+
 static hy_status set_up(hy_verlet *v, hy_registry *registry, hy_error *err)
 {
     const hy_atoms *a = v->coupling->atoms;
@@ -186,6 +200,7 @@ static hy_status set_up(hy_verlet *v, hy_registry *registry, hy_error *err)
     HY_TRY(HY_ALLOC(a->dev, &v->state, STATE_WORDS + HY_LINK_ARRAYS * link_count(v), err));
     HY_TRY(HY_ALLOC(a->dev, &v->kept_velocities, a->layout.atoms, err));
     register_state(v, registry);
+    HY_TRY(join_domains(v, err));
     HY_TRY(hy_kernel_get(a->dev, &hy_source_verlet, "hy_verlet_begin", NULL, &v->begin, err));
     HY_TRY(hy_kernel_get(a->dev, &hy_source_verlet, "hy_verlet_couple", NULL, &v->couple, err));
     HY_TRY(hy_kernel_get(a->dev, &hy_source_verlet, "hy_verlet_average", NULL, &v->average, err));
@@ -279,6 +294,20 @@ static hy_grid one_group(const hy_verlet *v)
         HY_BUF((v)->coupling->atoms->progress), HY_BUF((v)->coupling->atoms->box),                 \
         HY_BUF((v)->coupling->state), HY_BUF((v)->coupling->factors), HY_BUF((v)->state)
 
+static bool leads(const hy_verlet *v)
+{
+    return hy_leads(v->coupling->atoms->domain);
+}
+
+/* Whether nothing happens between the halves of a step. */
+static bool is_plain(const hy_verlet *v, int flags)
+{
+    const int interruptions =
+        HY_STEP_KINETIC | HY_STEP_SYNCHRONOUS | HY_STEP_KEEP_FORCES | HY_STEP_COLLIDE;
+
+    return !(flags & interruptions) && !v->piston;
+}
+
 /* Given the moves dt v. */
 static void constrain_velocities(hy_verlet *v, const hy_stages *stages, hy_stream *stream,
                                  int offset)
@@ -294,23 +323,39 @@ static void reach_full_step(hy_verlet *v, const hy_stages *stages, hy_stream *st
     const bool dragged = (flags & HY_STEP_BAROSTAT) &&
                          v->system->protocol.barostat.type == HY_PCOUPL_PARRINELLO_RAHMAN;
 
-    if (scaled)
+    if (scaled && leads(v))
         HY_LAUNCH(stream, v->begin, one_group(v), VIEW(v, offset), HY_INT(v->averages));
+    if (scaled)
+        hy_share(&v->factors, stream);
     hy_stages_kick(stages, stream,
                    HY_KICK_HALF | (scaled ? HY_KICK_SCALED : 0) | (dragged ? HY_KICK_DRAG : 0),
                    offset);
     constrain_velocities(v, stages, stream, offset);
 }
 
-static void act_at_full_step(hy_verlet *v, hy_stream *stream, int flags, int offset)
+/* In a plain step all factors become 1, for which no domain needs another. */
+static void couple(hy_verlet *v, hy_stream *stream, int flags, int offset)
 {
     const int measures = flags & (HY_STEP_STOP_DRIFT | (v->averages ? 0 : HY_STEP_KINETIC));
-    const hy_atoms *a = v->coupling->atoms;
+    const bool together = !is_plain(v, flags);
 
     if (measures)
         hy_coupling_measure(v->coupling, stream, measures);
-    HY_LAUNCH(stream, v->couple, one_group(v), VIEW(v, offset), HY_INT(v->averages), HY_INT(flags),
-              HY_INT(v->records_scaling), HY_BUF(a->sums), HY_BUF(v->coupling->records));
+    if (together)
+        hy_share(&v->sums, stream);
+    if (leads(v) || !together)
+        HY_LAUNCH(stream, v->couple, one_group(v), VIEW(v, offset), HY_INT(v->averages),
+                  HY_INT(flags), HY_INT(v->records_scaling), HY_BUF(v->coupling->atoms->sums),
+                  HY_BUF(v->coupling->records));
+    if (together)
+        hy_share(&v->factors, stream);
+}
+
+static void act_at_full_step(hy_verlet *v, hy_stream *stream, int flags, int offset)
+{
+    const hy_atoms *a = v->coupling->atoms;
+
+    couple(v, stream, flags, offset);
     if (flags & (HY_STEP_STOP_DRIFT | HY_STEP_CLOSE_BATHS))
         HY_LAUNCH(stream, v->close, hy_grid_for(a->dev, a->layout.atoms, GROUP),
                   HY_INT(a->layout.atoms), HY_INT(flags), HY_BUF(v->coupling->groups),
@@ -334,6 +379,16 @@ static void collide(hy_verlet *v, const hy_stages *stages, hy_stream *stream, in
     constrain_velocities(v, stages, stream, offset);
 }
 
+static void average(hy_verlet *v, hy_stream *stream, int offset)
+{
+    hy_coupling_measure(v->coupling, stream, HY_STEP_KINETIC);
+    hy_share(&v->sums, stream);
+    if (leads(v))
+        HY_LAUNCH(stream, v->average, one_group(v), VIEW(v, offset),
+                  HY_BUF(v->coupling->atoms->sums), HY_BUF(v->coupling->records));
+    hy_share(&v->factors, stream);
+}
+
 /* The constraints answer half a kick here, so their forces are twice what the correction implies.
  */
 static void leave_full_step(hy_verlet *v, const hy_stages *stages, hy_stream *stream, int flags,
@@ -349,9 +404,7 @@ static void leave_full_step(hy_verlet *v, const hy_stages *stages, hy_stream *st
     hy_mover_constrain(v->mover, stream, (hy_correction){false, inv_dt, virial_factor}, offset);
     if (averaged) {
         hy_stages_freeze(stages, stream, v->coupling->atoms->v);
-        hy_coupling_measure(v->coupling, stream, HY_STEP_KINETIC);
-        HY_LAUNCH(stream, v->average, one_group(v), VIEW(v, offset),
-                  HY_BUF(v->coupling->atoms->sums), HY_BUF(v->coupling->records));
+        average(v, stream, offset);
     }
     hy_stages_drift(stages, stream, averaged, offset);
 }
@@ -359,10 +412,7 @@ static void leave_full_step(hy_verlet *v, const hy_stages *stages, hy_stream *st
 /* In a network, what the constraints leave uncorrected would differ, and bias the virial. */
 static bool is_leap(const hy_verlet *v, int flags)
 {
-    const int interruptions =
-        HY_STEP_KINETIC | HY_STEP_SYNCHRONOUS | HY_STEP_KEEP_FORCES | HY_STEP_COLLIDE;
-
-    return !(flags & interruptions) && !v->piston && !hy_mover_has_network(v->mover);
+    return is_plain(v, flags) && !hy_mover_has_network(v->mover);
 }
 
 void hy_verlet_first_half(hy_verlet *v, hy_stream *stream, int flags, int offset)
@@ -385,6 +435,9 @@ int hy_verlet_second_half(hy_verlet *v, hy_stream *stream, int flags, int offset
         hy_mover_step(v->mover, stream, flags, offset);
         return flags;
     }
+    /* A move to another temperature has changed the leader's factors and the box's velocity. */
+    if (flags & HY_STEP_MOVE_LAMBDA)
+        hy_share(&v->coupling->last_factors, stream);
     leave_full_step(v, hy_mover_lend_stages(v->mover, flags), stream, flags, offset);
     return (flags & ~(HY_STEP_KINETIC | HY_STEP_STOP_DRIFT | HY_STEP_UNDO_DRIFT)) |
            (flags & HY_STEP_KINETIC ? HY_STEP_KINETIC_KNOWN : 0);

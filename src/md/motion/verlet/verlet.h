@@ -17,7 +17,7 @@ typedef struct hy_verlet hy_verlet;
 const char *hy_verlet_unsupported(const hy_system *system);
 
 /* For other integrators *out is NULL, which the functions below accept. The arguments must outlive
- * it. */
+ * it. With domains, the leader couples, and its `system` must be the whole. */
 hy_status hy_verlet_create(const hy_system *system, hy_coupling *coupling, hy_mover *mover,
                            hy_registry *registry, hy_verlet **out, hy_error *err);
 void hy_verlet_destroy(hy_verlet *verlet);

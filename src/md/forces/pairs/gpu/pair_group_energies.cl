@@ -16,7 +16,7 @@ hy_pair_group_energies(hy_pair_potential p, int slots, hy_list_room room, int ty
                        HY_GLOBAL const uint16_t *masks, HY_GLOBAL const hy_float4 *sorted_x,
                        HY_GLOBAL const int32_t *sorted_type, HY_GLOBAL const int32_t *atom_of,
                        HY_GLOBAL const hy_float2 *lj_table, HY_GLOBAL const float *grid_table,
-                       HY_GLOBAL const hy_float4 *images, HY_GLOBAL const uint8_t *group_of,
+                       HY_GLOBAL const hy_float4 *images, HY_GLOBAL const int32_t *group_of,
                        HY_GLOBAL int64_t *group_energies)
 {
     hy_group_accumulator accumulator = {0, 0, 0};

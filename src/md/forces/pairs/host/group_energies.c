@@ -9,7 +9,7 @@
 enum { W = HY_SIMD_WIDTH };
 
 /* The forces have been exported, so their unused w can hold each local atom's group. */
-static void note_groups(const hy_host_pairs *pairs, hy_pair_part *part, const uint8_t *group_of)
+static void note_groups(const hy_host_pairs *pairs, hy_pair_part *part, const int32_t *group_of)
 {
     const int32_t *atom_of = HY_HOST(&pairs->atoms->atom_of);
 
@@ -99,7 +99,7 @@ static void share_vector(const hy_host_pairs *pairs, const hy_pair_part *part,
 }
 
 void HY_SIMD_NAME(hy_group_energies_of_part)(const hy_host_pairs *pairs, hy_pair_part *part,
-                                             const uint8_t *group_of, double *group_energies)
+                                             const int32_t *group_of, double *group_energies)
 {
     const int32_t *list = part->lists.at + W;
     const int32_t *details = part->details.at;

@@ -255,7 +255,7 @@ hy_status hy_host_pairs_prepare_group_energies(hy_host_pairs *pairs, hy_error *e
     return HY_NEW(&pairs->group_energies, (size_t)pairs->parts * HY_MAX_GROUP_ENERGIES, err);
 }
 
-void hy_host_pairs_add_group_energies(hy_host_pairs *pairs, const uint8_t *group_of,
+void hy_host_pairs_add_group_energies(hy_host_pairs *pairs, const int32_t *group_of,
                                       int64_t *group_energies)
 {
     const double start = hy_seconds();

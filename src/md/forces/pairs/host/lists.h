@@ -167,7 +167,7 @@ HY_SIMD_DECLARE(hy_pair_loop_fn, hy_pair_loop);
 /* group_energies.c: after the export of its forces, adds a part's energies to `group_energies`, by
  * group. */
 typedef void hy_group_energies_of_part_fn(const hy_host_pairs *pairs, hy_pair_part *part,
-                                          const uint8_t *group_of, double *group_energies);
+                                          const int32_t *group_of, double *group_energies);
 HY_SIMD_DECLARE(hy_group_energies_of_part_fn, hy_group_energies_of_part);
 
 /* exchange.c */
