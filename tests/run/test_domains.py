@@ -22,7 +22,7 @@ from launcher import needs_mpi, on_ranks, ranks
 from outputs import read_edr, read_trr, read_xvg, results
 
 # The methods of the catalogue that are refused with domains. All others must run.
-REFUSED = {"swapcoords", "shells"}
+REFUSED = {"swapcoords"}
 # By unit. One rounding of a position moves a constraint's virial by m r dx / dt^2, or 0.2 kJ/mol.
 NOISE = {"kJ/mol": 0.1, "Vir": 0.5, "bar": 2.5, "bar nm": 5}
 FREQUENT_OUTPUT = "nstenergy 10; nstxout 30; nstvout 30; nstfout 30"

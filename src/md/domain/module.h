@@ -39,6 +39,12 @@ typedef struct {
     struct hy_mts *mts; /* NULL without multiple time stepping. */
 } hy_setup;
 
+/* An atom of `system`, as messages number it. */
+static inline int hy_atom_number(const int32_t *id_of, int atom)
+{
+    return (id_of ? id_of[atom] : atom) + 1;
+}
+
 /* The points at which a module may queue work, in their order. All but HY_PHASE_FORCES are on the
  * main stream, where nothing runs beside them. */
 typedef enum {
@@ -165,6 +171,7 @@ typedef struct {
     const char *(*unsupported_with)(const hy_system *system, hy_special_use use);
     /* The same for domains. Without it, a module for one domain only is refused by its name. */
     const char *(*unsupported_with_domains)(const hy_system *system);
+    /* It is asked of the whole system, and the answer holds for every domain. */
     bool (*is_used)(const hy_system *system);
     /* `self` starts as zeros, and is released after a failure too. */
     hy_status (*init)(void *self, const hy_setup *setup, hy_error *err);
@@ -174,8 +181,8 @@ typedef struct {
     int (*add_flags)(const void *self, int64_t step, int flags);
     void (*queue[HY_PHASES])(void *self, const hy_step *step);
     /* Before the forces of a step count, they are tried until this returns false. It may move
-     * atoms, must clear the forces, and may wait for the device, as such steps are never recorded.
-     */
+     * atoms, must clear the forces, and may wait for the device and the other domains, as such
+     * steps are never recorded. All domains must give the same answer. */
     bool (*relax)(void *self, const hy_step *step, int trial);
 
     /* The first step from `step` on that must be the last of its batch, or INT64_MAX. If `commit`

@@ -59,7 +59,7 @@ static hy_status create_modules(hy_md *md, hy_error *err)
                             .mts = md->mts};
 
     register_core(md);
-    HY_TRY(hy_modules_init(&md->modules, setup, err));
+    HY_TRY(hy_modules_init(&md->modules, md->plan.modules, setup, err));
     if (may_reorder(md))
         HY_TRY(hy_order_init(&md->order, &md->system->topology, &md->atoms, &md->registry, err));
     if (md->registry.err.status != HY_OK)

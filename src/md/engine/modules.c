@@ -56,7 +56,24 @@ const hy_series *hy_series_at(int index)
     return NULL;
 }
 
-hy_status hy_modules_init(hy_modules *modules, hy_setup setup, hy_error *err)
+uint32_t hy_used_modules(const hy_system *system)
+{
+    uint32_t used = 0;
+
+    for (size_t m = 0; m < HY_COUNT(all_modules); m++)
+        used |= (uint32_t)all_modules[m]->is_used(system) << m;
+    return used;
+}
+
+bool hy_modules_compute(hy_interaction kind, hy_module_place place)
+{
+    for (size_t m = 0; m < HY_COUNT(all_modules); m++)
+        if (all_modules[m]->with_domains == place && all_modules[m]->interactions.has[kind])
+            return true;
+    return false;
+}
+
+hy_status hy_modules_init(hy_modules *modules, uint32_t used, hy_setup setup, hy_error *err)
 {
     hy_atoms *fast_atoms = setup.atoms;
 
@@ -64,7 +81,7 @@ hy_status hy_modules_init(hy_modules *modules, hy_setup setup, hy_error *err)
     for (size_t m = 0; m < HY_COUNT(all_modules); m++) {
         const hy_module *module = all_modules[m];
 
-        if (!module->is_used(setup.system) ||
+        if (!(used >> m & 1) ||
             (module->with_domains == HY_ON_LEADER && !hy_leads(fast_atoms->domain)))
             continue;
 

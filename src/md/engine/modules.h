@@ -11,6 +11,11 @@ const hy_module *hy_module_at(int index);
 enum { HY_MAX_SERIES = 16 };
 const hy_series *hy_series_at(int index);
 
+/* A bit for each module that a whole system uses. */
+uint32_t hy_used_modules(const hy_system *system);
+/* Whether any module that runs in that place has that kind among its interactions. */
+bool hy_modules_compute(hy_interaction kind, hy_module_place place);
+
 /* The modules in use. Starts from zeros. */
 typedef struct {
     int count;
@@ -23,7 +28,7 @@ typedef struct {
 } hy_modules;
 
 /* `setup` has the atoms of the fast forces. Release them after a failure too. */
-hy_status hy_modules_init(hy_modules *modules, hy_setup setup, hy_error *err);
+hy_status hy_modules_init(hy_modules *modules, uint32_t used, hy_setup setup, hy_error *err);
 void hy_modules_release(hy_modules *modules);
 
 /* Whether all of them let like molecules trade places. */

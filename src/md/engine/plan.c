@@ -1,6 +1,7 @@
 #include "md/engine/plan.h"
 
 #include "base/alloc.h"
+#include "md/engine/modules.h"
 #include "md/forces/bonded/bonded.h"
 #include "md/forces/lj_pme/lj_pme.h"
 #include "md/motion/insertion/insertion.h"
@@ -45,7 +46,10 @@ static void survey_topology(const hy_system *system, hy_plan *plan)
         }
     }
     for (hy_interaction kind = 0; kind < HY_F_COUNT; kind++)
-        plan->listed.has[kind] = hy_bonded_handles(kind) && hy_topology_count(top, kind) > 0;
+        plan->listed.has[kind] =
+            (hy_bonded_handles(kind) || hy_modules_compute(kind, HY_ON_EACH_DOMAIN)) &&
+            hy_topology_count(top, kind) > 0;
+    plan->modules = hy_used_modules(system);
 }
 
 static float largest_charge(const hy_pair_model *model)

@@ -16,7 +16,8 @@ typedef struct {
     float narrow_scale;
     double largest_charge; /* e, in either state of free energy. */
     hy_perturbations perturbed;
-    hy_interaction_set listed; /* The kinds of bonded terms that it has. */
+    hy_interaction_set listed; /* The kinds of terms within molecules that any domain may have. */
+    uint32_t modules;          /* hy_used_modules */
     hy_coupling_settings coupling;
     hy_dipole_plan dipole;
     hy_pair_means means;

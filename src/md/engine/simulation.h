@@ -132,7 +132,7 @@ void hy_snapshot_return(hy_md *md);
 void hy_start_here(hy_md *md);
 /* hy_md_restore, of a state that needs no checks. */
 hy_status hy_set_state(hy_md *md, const hy_md_state *state, hy_error *err);
-/* By their numbers in tasks.h. */
+/* By their numbers in tasks.h. Those that the simulation lacks have no memory. */
 int hy_kept_vector_count(const hy_md *md);
 hy_float4_buffer hy_kept_vectors(const hy_md *md, int which);
 /* Copies those of all atoms to `host`, by id; or from there. */

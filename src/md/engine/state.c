@@ -76,15 +76,17 @@ static hy_status allocate_own(const hy_md *md, bool wanted, float (**own)[3], hy
 
 int hy_kept_vector_count(const hy_md *md)
 {
-    return 1 + (md->verlet ? 1 : md->minimiser_vectors.count);
+    return HY_TRIAL_FORCES + md->minimiser_vectors.count;
 }
 
 hy_float4_buffer hy_kept_vectors(const hy_md *md, int which)
 {
     if (which == HY_KEPT_FORCES)
         return md->kept_forces;
-    return md->verlet ? hy_verlet_kept_velocities(md->verlet)
-                      : md->minimiser_vectors.all[which - HY_TRIAL_FORCES];
+    if (which == HY_KEPT_VELOCITIES)
+        return hy_verlet_kept_velocities(md->verlet);
+    return which == HY_RELAXED_POSITIONS ? md->relaxed_x
+                                         : md->minimiser_vectors.all[which - HY_TRIAL_FORCES];
 }
 
 /* Copies vectors[0] to `data`; or with `choice`, from there. */
@@ -111,6 +113,8 @@ hy_status hy_task_move_vectors(hy_md *md, const hy_task *task, hy_error *err)
 
 hy_status hy_move_vectors(hy_md *md, int which, float (*host)[3], bool to_device, hy_error *err)
 {
+    if (!host)
+        return HY_OK;
     return hy_do(
         md, (hy_task){HY_TASK_MOVE_VECTORS, .vectors = {which}, .choice = to_device, .data = host},
         err);
@@ -118,7 +122,7 @@ hy_status hy_move_vectors(hy_md *md, int which, float (*host)[3], bool to_device
 
 hy_status hy_md_forces(hy_md *md, float (*f)[3], hy_error *err)
 {
-    return f ? hy_move_vectors(md, HY_KEPT_FORCES, f, false, err) : HY_OK;
+    return hy_move_vectors(md, HY_KEPT_FORCES, f, false, err);
 }
 
 hy_stream *hy_md_stream(const hy_md *md)
@@ -211,12 +215,12 @@ hy_status hy_md_full_step_velocities(hy_md *md, hy_md_state *state, hy_error *er
 #define COPY(to, from)                                                                             \
     ((void)sizeof(char[sizeof(to) == sizeof(from) ? 1 : -1]), memcpy(&(to), &(from), sizeof(to)))
 
-static void undo_stretch(const hy_md *md, hy_box box, hy_md_state *state)
+static void undo_stretch(const hy_md *md, hy_box box, int atoms, hy_md_state *state)
 {
     const float stretch = hy_box_stretch(md->system);
 
     state->box[2][2] = hy_unstretched(box, stretch).cz;
-    for (int i = 0; state->x && i < md->atoms.layout.atoms; i++)
+    for (int i = 0; state->x && i < atoms; i++)
         state->x[i][2] = hy_unstretched_z(state->x[i][2], box.cz, stretch);
 }
 
@@ -227,9 +231,9 @@ bool hy_md_relaxes(const hy_md *md)
 
 hy_status hy_md_relaxed_positions(hy_md *md, hy_md_state *state, hy_error *err)
 {
-    HY_TRY(transfer(md, md->relaxed_x, state->x, false, err));
+    HY_TRY(hy_move_vectors(md, HY_RELAXED_POSITIONS, state->x, false, err));
     if (md->system->hamiltonian.walls.count > 0)
-        undo_stretch(md, stretched_box(md, state), state);
+        undo_stretch(md, stretched_box(md, state), md->plan.atoms, state);
     return HY_OK;
 }
 
@@ -264,7 +268,7 @@ static hy_status save(hy_md *md, hy_md_state *state, hy_error *err)
     state->new_positions = false;
     HY_TRY(transfer(md, md->atoms.x, state->x, false, err));
     if (md->system->hamiltonian.walls.count > 0)
-        undo_stretch(md, box, state);
+        undo_stretch(md, box, md->atoms.layout.atoms, state);
     return save_velocities(md, md->atoms.v, state, err);
 }
 

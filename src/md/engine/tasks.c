@@ -34,7 +34,8 @@ static hy_status do_together(hy_md *md, const hy_task *task, hy_error *err)
 
     if (has_parts)
         hy_link_begin_joint_work(link, md->streams.main,
-                                 task->kind == HY_TASK_STEPS && task->choice);
+                                 task->kind == HY_TASK_STEPS && task->choice &&
+                                     !md->modules.relaxes);
 
     const hy_status status = functions[task->kind](md, task, err);
 

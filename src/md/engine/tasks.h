@@ -39,11 +39,12 @@ typedef enum {
 enum { HY_LONGEST_BLOCK = 100 };
 
 /* Tasks name by these numbers the vectors, one for each atom, that are kept from one task to the
- * next. After the forces come velocity Verlet's, or else a minimiser's. */
+ * next. */
 enum {
     HY_KEPT_FORCES,
-    HY_KEPT_VELOCITIES,
-    HY_TRIAL_FORCES = HY_KEPT_FORCES + 1,
+    HY_KEPT_VELOCITIES, /* Of velocity Verlet. */
+    HY_RELAXED_POSITIONS,
+    HY_TRIAL_FORCES, /* From here on, of a minimiser. */
     HY_DIRECTION,
     HY_CORRECTIONS /* Two for each of L-BFGS. */
 };

@@ -47,15 +47,12 @@ static void name_atom(void *context, int *atom)
 /* Whether it has a perturbed atom, or an interaction that only the leader computes. */
 static bool belongs_to_leader(const hy_system *system, const hy_molecule_type *type)
 {
-    const hy_module *module;
     bool found = false;
 
     for (int a = 0; a < type->atom_count; a++)
         found |= hy_is_perturbed(system, &type->atoms[a]);
-    for (int m = 0; (module = hy_module_at(m)); m++)
-        for (hy_interaction kind = 0; kind < HY_F_COUNT && module->with_domains == HY_ON_LEADER;
-             kind++)
-            found |= module->interactions.has[kind] && type->lists[kind].count > 0;
+    for (hy_interaction kind = 0; kind < HY_F_COUNT; kind++)
+        found |= type->lists[kind].count > 0 && hy_modules_compute(kind, HY_ON_LEADER);
     return found;
 }
 

@@ -65,15 +65,23 @@ bool hy_note_outgrown(hy_md *md)
 typedef struct {
     hy_md_state state;
     hy_array methods[HY_MAX_STATES];
-    float (*vectors)[3];  /* [hy_kept_vector_count][atoms] */
+    int kept_count;
+    struct {
+        float (*vectors)[3];
+    } * kept;
     float (*accepted)[3]; /* In a minimisation, the state has a trial's positions. */
     hy_box box;
 } luggage;
 
-static hy_status move_vectors(hy_md *md, const luggage *l, bool to_device, hy_error *err)
+static hy_status pack_vectors(hy_md *md, luggage *l, hy_error *err)
 {
-    for (int i = 0; i < hy_kept_vector_count(md); i++)
-        HY_TRY(hy_move_vectors(md, i, l->vectors + (size_t)i * md->plan.atoms, to_device, err));
+    HY_TRY(HY_NEW(&l->kept, hy_kept_vector_count(md), err));
+    l->kept_count = hy_kept_vector_count(md);
+    for (int i = 0; i < l->kept_count; i++) {
+        if (hy_kept_vectors(md, i).mem)
+            HY_TRY(HY_NEW(&l->kept[i].vectors, md->plan.atoms, err));
+        HY_TRY(hy_move_vectors(md, i, l->kept[i].vectors, false, err));
+    }
     return HY_OK;
 }
 
@@ -83,7 +91,6 @@ static hy_status pack(hy_md *md, luggage *l, hy_error *err)
 
     HY_TRY(HY_NEW(&l->state.x, atoms, err));
     HY_TRY(HY_NEW(&l->state.v, atoms, err));
-    HY_TRY(HY_NEW(&l->vectors, (size_t)hy_kept_vector_count(md) * atoms, err));
     HY_TRY(hy_md_save(md, &l->state, err));
     for (int i = 0; i < l->state.method_count; i++) {
         l->methods[i] = l->state.methods[i];
@@ -93,7 +100,7 @@ static hy_status pack(hy_md *md, luggage *l, hy_error *err)
         hy_copy_array(&l->methods[i], &l->state.methods[i]);
     }
     l->state.methods = l->methods;
-    HY_TRY(move_vectors(md, l, false, err));
+    HY_TRY(pack_vectors(md, l, err));
     HY_TRY(HY_DOWNLOAD(&md->atoms.box, &l->box, 1, err));
     if (md->minimiser.trials == 0)
         return HY_OK;
@@ -112,7 +119,9 @@ static hy_status unpack(hy_md *md, const luggage *l, hy_error *err)
         hy_snapshot_take(md);
     }
     HY_TRY(hy_set_state(md, &l->state, err));
-    return move_vectors(md, l, true, err);
+    for (int i = 0; i < l->kept_count; i++)
+        HY_TRY(hy_move_vectors(md, i, l->kept[i].vectors, true, err));
+    return HY_OK;
 }
 
 /* What was too small is made larger, and more so if that has not helped at this step. */
@@ -182,7 +191,9 @@ hy_status hy_divide_anew(hy_md *md, const int32_t *first_column, hy_error *err)
         free(l->methods[i].values);
     free(l->state.x);
     free(l->state.v);
-    free(l->vectors);
+    for (int i = 0; i < l->kept_count; i++)
+        free(l->kept[i].vectors);
+    free(l->kept);
     free(l->accepted);
     free(l);
     return status;

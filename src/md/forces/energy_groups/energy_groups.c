@@ -142,7 +142,7 @@ static hy_status set_up(hy_energy_groups *g, const hy_system *system, hy_error *
         group_of[i] = hy_atom_group(top, HY_GROUPS_ENERGY, i);
         if (group_of[i] >= g->atom_groups)
             status = hy_fail(err, HY_INVALID, "atom %d is in the energy group of a wall",
-                             (g->from.id_of ? g->from.id_of[i] : i) + 1);
+                             hy_atom_number(g->from.id_of, i));
     }
     if (status == HY_OK)
         status =

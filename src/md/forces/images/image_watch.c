@@ -73,10 +73,9 @@ static hy_status explain_failure(const void *self, int n, int age, hy_error *err
         "atoms %d (%s in residue %s %d) and %d (%s in residue %s %d) of %s span half the "
         "box or more, so the topology's %s would join the wrong periodic images. Use a "
         "larger box%s",
-        (w->id_of ? w->id_of[link.from] : link.from) + 1, a.atom->name, a.residue_name,
-        a.residue_number, (w->id_of ? w->id_of[link.to] : link.to) + 1, b.atom->name,
-        b.residue_name, b.residue_number, a.molecule_type->name,
-        hy_interactions[w->found.kinds[n]].name,
+        hy_atom_number(w->id_of, link.from), a.atom->name, a.residue_name, a.residue_number,
+        hy_atom_number(w->id_of, link.to), b.atom->name, b.residue_name, b.residue_number,
+        a.molecule_type->name, hy_interactions[w->found.kinds[n]].name,
         w->found.kinds[n] == HY_F_LJC_PAIRS_NB ? ", or couple-intramol = yes" : "");
 }
 

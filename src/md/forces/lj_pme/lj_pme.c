@@ -9,6 +9,7 @@
 #include "md/forces/lj_pme/lj_pme.h"
 
 #include "base/alloc.h"
+#include "system/perturbation.h"
 
 #include <math.h>
 
@@ -162,7 +163,7 @@ static hy_status set_up(hy_lj_pme *lj, const hy_pair_model *model, const hy_syst
 
 static bool is_used(const hy_system *system)
 {
-    return system->hamiltonian.vdw.type == HY_VDW_PME;
+    return system->hamiltonian.vdw.type == HY_VDW_PME && hy_find_perturbations(system).atoms == 0;
 }
 
 static hy_status init(void *self, const hy_setup *setup, hy_error *err)
@@ -172,9 +173,7 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
     *lj =
         (hy_lj_pme){.atoms = setup->atoms, .weighted = *setup->atoms, .types = setup->model->types};
     lj->weighted.sorted_x.mem = NULL;
-    if (!setup->model->lj_grid || setup->perturbed.atoms > 0)
-        return HY_OK;
-    return set_up(lj, setup->model, setup->system, err);
+    return setup->model->lj_grid ? set_up(lj, setup->model, setup->system, err) : HY_OK;
 }
 
 static void release(void *self)

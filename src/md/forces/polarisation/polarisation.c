@@ -34,9 +34,10 @@ static bool is_used(const hy_system *system)
 }
 
 /* `listed` is the entry in the topology: its parameters, and then its atoms. */
-static hy_status make_entry(const hy_system *system, hy_interaction kind, const int *listed,
+static hy_status make_entry(const hy_setup *setup, hy_interaction kind, const int *listed,
                             hy_polar_entry *e, hy_error *err)
 {
+    const hy_system *system = setup->system;
     const hy_topology *top = &system->topology;
     const double *p = top->force_field.parameters[listed[0]].p;
     const int count = hy_interactions[kind].atoms;
@@ -64,25 +65,25 @@ static hy_status make_entry(const hy_system *system, hy_interaction kind, const 
 
     if (hy_has_free_energy(system) && (q != shell->charge_b || other->charge != other->charge_b))
         return hy_fail(err, HY_UNSUPPORTED, "not implemented: %s of a perturbed charge, at atom %d",
-                       hy_interactions[kind].name, listed[count] + 1);
+                       hy_interactions[kind].name, hy_atom_number(setup->id_of, listed[count]));
     if (!isfinite(e->p[0] + e->p[1] + e->p[2] + e->p[3]))
         return hy_fail(err, HY_INVALID, "the %s of atom %d needs parameters that are positive",
-                       hy_interactions[kind].name, listed[count] + 1);
+                       hy_interactions[kind].name, hy_atom_number(setup->id_of, listed[count]));
     return HY_OK;
 }
 
-static hy_status upload_kind(hy_polarisation *polar, const hy_system *system, int k, hy_error *err)
+static hy_status upload_kind(hy_polarisation *polar, const hy_setup *setup, int k, hy_error *err)
 {
     const hy_interaction kind = HY_F_POLARIZATION + k;
     const size_t width = 1 + (size_t)hy_interactions[kind].atoms;
     hy_interaction_list list;
     hy_polar_entry *entries = NULL;
 
-    HY_TRY(hy_topology_flatten(&system->topology, kind, &list, err));
+    HY_TRY(hy_topology_flatten(&setup->system->topology, kind, &list, err));
     hy_status status = HY_NEW(&entries, list.count, err);
 
     for (int i = 0; i < list.count && status == HY_OK; i++)
-        status = make_entry(system, kind, list.entries + i * width, &entries[i], err);
+        status = make_entry(setup, kind, list.entries + i * width, &entries[i], err);
     if (status == HY_OK)
         status =
             HY_ALLOC_FROM(polar->atoms->dev, &polar->of_kind[k].entries, entries, list.count, err);
@@ -98,7 +99,7 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
 
     polar->atoms = setup->atoms;
     for (int k = 0; k < KINDS; k++) {
-        HY_TRY(upload_kind(polar, setup->system, k, err));
+        HY_TRY(upload_kind(polar, setup, k, err));
         if (polar->of_kind[k].count > 0)
             polar->of_kind[k].term = hy_register_energy(setup->registry, HY_F_POLARIZATION + k);
     }
@@ -135,6 +136,7 @@ const hy_module hy_polarisation_module = {
     .name = "polarisation",
     .size = sizeof(hy_polarisation),
     .follows_ids = true,
+    .with_domains = HY_ON_EACH_DOMAIN,
     .interactions.has = {[HY_F_POLARIZATION] = true,
                          [HY_F_WATER_POLARIZATION] = true,
                          [HY_F_THOLE_POLARIZATION] = true,

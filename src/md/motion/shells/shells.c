@@ -103,11 +103,12 @@ static hy_status add_springs(const hy_topology *top, hy_interaction kind, hy_she
 }
 
 /* Leaves the shells at the start of `list`, which has an element for each atom. */
-static hy_status list_shells(const hy_topology *top, hy_shell *list, int *count, hy_error *err)
+static hy_status list_shells(const hy_setup *setup, hy_shell *list, int *count, hy_error *err)
 {
     static const hy_interaction springs[] = {HY_F_BONDS,        HY_F_HARMONIC,
                                              HY_F_CUBIC_BONDS,  HY_F_WATER_POLARIZATION,
                                              HY_F_POLARIZATION, HY_F_ANHARMONIC_POLARIZATION};
+    const hy_topology *top = &setup->system->topology;
 
     for (size_t i = 0; i < HY_COUNT(springs); i++)
         HY_TRY(add_springs(top, springs[i], list, err));
@@ -118,7 +119,7 @@ static hy_status list_shells(const hy_topology *top, hy_shell *list, int *count,
             return hy_fail(err, HY_INVALID,
                            "atom %d is a shell particle, but no harmonic bond or polarisation "
                            "holds it",
-                           atom + 1);
+                           hy_atom_number(setup->id_of, atom));
         list[atom].atom = atom;
         list[(*count)++] = list[atom];
     }
@@ -136,7 +137,7 @@ static hy_status init(void *self, const hy_setup *setup, hy_error *err)
     shells->atoms = setup->atoms;
     shells->mover = setup->mover;
     HY_TRY(HY_NEW(&list, top->atom_count, err));
-    hy_status status = list_shells(top, list, &shells->count, err);
+    hy_status status = list_shells(setup, list, &shells->count, err);
 
     if (status == HY_OK)
         status = HY_ALLOC_FROM(dev, &shells->shells, list, shells->count, err);
@@ -164,17 +165,37 @@ static void release(void *self)
 
 static hy_grid grid_of(const hy_shells *shells)
 {
-    return hy_grid_for(shells->atoms->dev, shells->count, GROUP_SIZE);
+    return hy_grid_for(shells->atoms->dev, HY_MAX(shells->count, 1), GROUP_SIZE);
 }
 
-static double factor_after(const int64_t *sums, int trial)
-{
-    const double strain = hy_sum_value(sums, HY_SHELL_STRAIN);
-    const double work = hy_sum_value(sums, HY_SHELL_WORK);
+typedef struct {
+    double count, squares, strain, work; /* See shell.h. */
+} shell_sums;
 
-    if (trial == 0 || !(strain > 0 && work > 0))
+/* Over all domains, and the same in each. The squares are NaN if any device has failed; its stream
+ * keeps the error. */
+static shell_sums add_up(const hy_shells *s, hy_stream *stream)
+{
+    const hy_domain *domain = s->atoms->domain;
+    const bool is_sound = hy_stream_wait(stream, NULL) == HY_OK;
+    shell_sums all[HY_MAX_RANKS], total = {0};
+
+    all[domain ? domain->comm->rank : 0] = (shell_sums){
+        s->count, is_sound ? hy_sum_value(s->fetched, HY_SHELL_FORCES) : NAN,
+        hy_sum_value(s->fetched, HY_SHELL_STRAIN), hy_sum_value(s->fetched, HY_SHELL_WORK)};
+    if (domain)
+        hy_comm_gather_everywhere(domain->comm, all, sizeof *all);
+    for (const shell_sums *one = all; one < all + (domain ? domain->comm->count : 1); one++)
+        total = (shell_sums){total.count + one->count, total.squares + one->squares,
+                             total.strain + one->strain, total.work + one->work};
+    return total;
+}
+
+static double factor_after(shell_sums sums, int trial)
+{
+    if (trial == 0 || !(sums.strain > 0 && sums.work > 0))
         return 1;
-    return fmin(fmax(strain / work, least_factor), greatest_factor);
+    return fmin(fmax(sums.strain / sums.work, least_factor), greatest_factor);
 }
 
 static bool relax(void *self, const hy_step *step, int trial)
@@ -189,10 +210,13 @@ static bool relax(void *self, const hy_step *step, int trial)
               HY_BUF(s->shells), HY_BUF(s->trials), HY_BUF(s->forces), HY_BUF(a->progress),
               HY_BUF(s->sums));
     HY_DOWNLOAD_ASYNC(step->stream, &s->sums, 0, s->fetched, SUM_WORDS);
-    if (hy_stream_wait(step->stream, NULL) != HY_OK) /* The stream keeps its error. */
+
+    const shell_sums sums = add_up(s, step->stream);
+    const double force = sqrt(sums.squares / sums.count);
+
+    if (isnan(force))
         return false;
 
-    const double force = sqrt(hy_sum_value(s->fetched, HY_SHELL_FORCES) / s->count);
     const bool is_best = trial == 0 || force < s->least_force;
     const bool goes_on =
         force >= options->tolerance && isfinite(force) && trial + 1 < options->shell_iterations;
@@ -201,7 +225,7 @@ static bool relax(void *self, const hy_step *step, int trial)
         s->least_force = force;
     s->remaining[(int)hy_sum_value(s->fetched, HY_SHELL_AGE)] = (float)s->least_force;
     HY_LAUNCH(step->stream, s->move, grid_of(s), HY_INT(s->count),
-              HY_FLOAT(goes_on ? (float)factor_after(s->fetched, trial) : 0), HY_INT(is_best),
+              HY_FLOAT(goes_on ? (float)factor_after(sums, trial) : 0), HY_INT(is_best),
               HY_BUF(s->shells), HY_BUF(s->forces), HY_BUF(s->trials), HY_BUF(a->slot_of),
               HY_BUF(a->x), HY_BUF(a->sorted_x));
     return goes_on;
@@ -240,6 +264,7 @@ const hy_module hy_shells_module = {
     .size = sizeof(hy_shells),
     .follows_ids = true,
     .unsupported = unsupported,
+    .with_domains = HY_ON_EACH_DOMAIN,
     .is_used = is_used,
     .init = init,
     .release = release,

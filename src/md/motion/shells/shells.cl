@@ -31,12 +31,12 @@ HY_KERNEL void hy_shells_measure(int count, int offset, HY_GLOBAL const hy_shell
         squares += hy_norm2_double(f);
         strain += shells[s].stiffness * hy_norm2(trials[s].move);
         work += hy_dot(trials[s].move, hy_sub(trials[s].force, f));
-        if (s == 0)
-            hy_sum_add(sums, HY_SHELL_AGE, progress->elapsed + offset);
     }
     hy_sum_add_lanes(sg, sums, HY_SHELL_FORCES, squares);
     hy_sum_add_lanes(sg, sums, HY_SHELL_STRAIN, finer * strain);
     hy_sum_add_lanes(sg, sums, HY_SHELL_WORK, finer * work);
+    if (hy_global_id() == 0)
+        hy_sum_add(sums, HY_SHELL_AGE, progress->elapsed + offset);
 }
 
 /* Moves each shell by `scale` times its force over its stiffness; or with a scale of zero, to where

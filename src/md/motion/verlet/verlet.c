@@ -445,7 +445,7 @@ int hy_verlet_second_half(hy_verlet *v, hy_stream *stream, int flags, int offset
 
 hy_float4_buffer hy_verlet_kept_velocities(const hy_verlet *v)
 {
-    return v->kept_velocities;
+    return v ? v->kept_velocities : (hy_float4_buffer){0};
 }
 
 hy_status hy_verlet_save(hy_verlet *v, int64_t step, hy_box box, hy_error *err)
