@@ -155,12 +155,12 @@ static void test_a_continued_run_divides_at_the_same_steps(void **state)
     gas_free(g);
 }
 
-/* With three domains. Most molecules get another home. */
+/* With three domains. The second is left without atoms. */
 static void move_boundaries(run *r)
 {
     const int columns = r->md->domains->division->columns;
 
-    HY_EXPECT_OK(hy_divide_anew(r->md, (int32_t[]){0, columns / 9, columns / 4, columns}, &err));
+    HY_EXPECT_OK(hy_divide_anew(r->md, (int32_t[]){0, columns / 5, columns / 5, columns}, &err));
 }
 
 static void use_verlet(hy_system *system)

@@ -25,6 +25,15 @@ from outputs import read_edr, read_trr, read_xvg, results
 REFUSED = {"swapcoords"}
 # By unit. One rounding of a position moves a constraint's virial by m r dx / dt^2, or 0.2 kJ/mol.
 NOISE = {"kJ/mol": 0.1, "Vir": 0.5, "bar": 2.5, "bar nm": 5}
+# These need sums over all domains, or the leader's word, in the middle of a step.
+CHOSEN = [
+    "mttk+shells+comm-angular",
+    "nose-hoover-avek+epsilon-surface+virtual-sites+triclinic",
+    "tempering+andersen-massive",
+    "expanded+parrinello-rahman+lincs-networks+lj-pme+energygrps",
+    "walls-3dc+lambda-states+cos-acceleration+distances+v-rescale",
+    "strain+triclinic",
+]
 FREQUENT_OUTPUT = "nstenergy 10; nstxout 30; nstvout 30; nstfout 30"
 FLAGS = f"{TABLE_FLAGS} -ro md_rotation"
 
@@ -34,8 +43,9 @@ def draw_cases() -> list[list[str]]:
     chance = random.Random(int(os.environ.get("HY_TEST_SEED", "1")))
     cases = [
         [method for method in draw_methods(chance) if method not in REFUSED]
-        for _ in range(60 if FULL else 12)
+        for _ in range(60 if FULL else 8)
     ]
+    cases += [case.split("+") for case in CHOSEN]
     cases += [[name] for name in OPTIONS if FULL and name not in REFUSED]
     return [case.split("+") for case in os.environ.get("HY_TEST_METHODS", "").split()] or cases
 
@@ -92,6 +102,14 @@ class Methods(DomainCase):
             self.setUp()
             with self.subTest("+".join(methods)):
                 self.check(options_of(methods))
+
+    def test_a_rerun_has_the_energies_between_groups(self) -> None:
+        make_input(self.folder, f"{options_of(['walls-3dc', 'energygrps'])}; {FREQUENT_OUTPUT}")
+        self.mdrun("-deffnm md")
+        for name, domains in (("one", 1), ("split", 3)):
+            self.mdrun(f"-s md -rerun md.trr -deffnm {name} -ntmpi {domains}")
+        self.assertIn("LJ-SR:Solute-Others", read_edr(self.folder / "split.edr").units)
+        self.assert_alike("one", "split")
 
     def test_the_others_are_refused(self) -> None:
         for name in sorted(REFUSED):

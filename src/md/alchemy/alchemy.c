@@ -47,7 +47,7 @@ typedef struct {
     hy_stream *stream;
     hy_event *done;
 
-    int width; /* Of a record. */
+    int width; /* Of a record. Only the leader has any. */
     hy_double_buffer records;
     double *fetched; /* Pinned. */
 } hy_alchemy;
@@ -208,8 +208,10 @@ static hy_status set_up(hy_alchemy *a, const hy_setup *setup, hy_error *err)
     a->width = HY_LAMBDA_SUM_ENERGY + 1 + states - HY_FIRST_LAMBDA_SUM;
     HY_TRY(HY_ALLOC(dev, &c->lambda_sums,
                     (size_t)hy_slope_tally(states, 1 + states, 0) * HY_SUM_WORDS, err));
-    HY_TRY(HY_ALLOC(dev, &a->records, (size_t)HY_MAX_RECORDS * a->width, err));
-    HY_TRY(HY_NEW_PINNED(dev, &a->fetched, (size_t)HY_MAX_RECORDS * a->width, err));
+    if (hy_leads(c->atoms->domain)) {
+        HY_TRY(HY_ALLOC(dev, &a->records, (size_t)HY_MAX_RECORDS * a->width, err));
+        HY_TRY(HY_NEW_PINNED(dev, &a->fetched, (size_t)HY_MAX_RECORDS * a->width, err));
+    }
     HY_TRY(upload_atoms(a, err));
     HY_TRY(read_end_state(a, setup->whole, 0, err));
     HY_TRY(read_end_state(a, setup->whole, 1, err));
@@ -424,10 +426,11 @@ static void queue_record(void *self, const hy_step *step)
     const hy_alchemy *a = self;
 
     hy_share(&a->for_record, step->stream);
-    HY_LAUNCH(step->stream, a->record_lambda_sums,
-              hy_grid_for(a->context.atoms->dev, a->width, GROUP), HY_INT(a->width),
-              HY_MEM(a->context.progress), HY_BUF(a->context.atoms->sums),
-              HY_BUF(a->context.lambda_sums), HY_BUF(a->records));
+    if (hy_leads(a->context.atoms->domain))
+        HY_LAUNCH(step->stream, a->record_lambda_sums,
+                  hy_grid_for(a->context.atoms->dev, a->width, GROUP), HY_INT(a->width),
+                  HY_MEM(a->context.progress), HY_BUF(a->context.atoms->sums),
+                  HY_BUF(a->context.lambda_sums), HY_BUF(a->records));
 }
 
 static void fetch(void *self, hy_stream *stream, int steps, int records)

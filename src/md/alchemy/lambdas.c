@@ -49,7 +49,8 @@ static hy_status prepare_moves(hy_lambdas *l, hy_registry *registry, hy_error *e
                                  l->table.mem, HY_STATE_OF_ENSEMBLE);
     HY_TRY(HY_ALLOC(dev, &l->comparison, l->path.states, err));
     HY_TRY(HY_ALLOC(dev, &l->states, HY_MAX_RECORDS, err));
-    HY_TRY(HY_NEW_PINNED(dev, &l->fetched, HY_MAX_RECORDS, err));
+    if (hy_leads(l->atoms->domain))
+        HY_TRY(HY_NEW_PINNED(dev, &l->fetched, HY_MAX_RECORDS, err));
     HY_TRY(hy_sharing_init(
         &l->of_leader, l->atoms, HY_ANNOUNCE,
         (hy_span[HY_MAX_SPANS]){{l->table.mem, 0, HY_LISTED_LAMBDAS * sizeof(double)}}, err));

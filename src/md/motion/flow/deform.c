@@ -188,9 +188,10 @@ static hy_status restore(void *self, const hy_restored *state, hy_error *err)
     return status;
 }
 
+/* A domain without atoms has a box to move too. */
 static hy_grid by_atom(const hy_atoms *a)
 {
-    return hy_grid_for(a->dev, a->layout.atoms, GROUP_SIZE);
+    return hy_grid_for(a->dev, HY_MAX(a->layout.atoms, 1), GROUP_SIZE);
 }
 
 static void make_plan(const hy_deform *d, const hy_step *step)
