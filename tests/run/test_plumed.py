@@ -53,7 +53,7 @@ class Forces(PlumedCase):
     def test_a_restraint_is_an_umbrella(self) -> None:
         """Only its energy differs, which is in no term."""
         self.write(DISTANCE + "RESTRAINT ARG=d AT=0.3 KAPPA=3000")
-        cases = ["c-rescale triclinic virtual-sites", "mts", "md-vv lincs", "walls"]
+        cases = ["c-rescale triclinic virtual-sites", "mts", "md-vv lincs", "walls", "tempering"]
         for methods in cases + (["sd pme", "mttk", "slow-growth"] if FULL else []):
             with self.subTest(methods):
                 options = "; ".join(OPTIONS[name] for name in methods.split()) + "; nstenergy 10"

@@ -226,7 +226,13 @@ hy_status hy_coupling_set_terms(hy_coupling *c, const hy_registry *registry, hy_
     for (const hy_term *t = registry->terms; t < registry->terms + registry->term_count; t++)
         if (t->place == HY_IN_POTENTIAL)
             c->settings.potential_terms |= (uint64_t)1 << t->sum;
-    return HY_UPLOAD(&c->device_settings, &c->settings, 1, err);
+
+    /* Only those two, as tempering may have set the baths on the device by now. */
+    const size_t first = offsetof(hy_coupling_settings, terms);
+    const size_t end = offsetof(hy_coupling_settings, potential_terms) + sizeof(uint64_t);
+
+    return hy_mem_write(c->device_settings.mem, first, (char *)&c->settings + first, end - first, 1,
+                        err);
 }
 
 void hy_coupling_release(hy_coupling *c)
