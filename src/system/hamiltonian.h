@@ -37,6 +37,7 @@ typedef struct {
     int grid[3];
     double box[3][3];
     double density; /* Atoms in 1 nm^3 around the average atom. */
+    double square_charge; /* The mean over the atoms, e^2. */
     int domains;    /* That will share the mesh; 0 means one. */
 } hy_ewald_tuning;
 

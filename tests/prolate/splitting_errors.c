@@ -4,7 +4,7 @@
  *   halyard-splitting-errors [--strained] DEVICE TPR...
  *
  * With --strained, an input with pressure coupling is also taken to the largest and the smallest
- * box that its splitting serves.
+ * box that its splitting serves, and to one that the fit has not tried.
  * Inputs that are refused, or that keep their own splitting, are passed over.
  */
 #include "base/alloc.h"
@@ -224,7 +224,7 @@ static hy_status compare(hy_device *dev, const char *path, const hy_system *syst
     static const struct {
         double scale;
         const char *name;
-    } boxes[] = {{1, ""}, {1.056, ", swollen"}, {0.944, ", shrunk"}};
+    } boxes[] = {{1, ""}, {1.056, ", swollen"}, {0.97, ", half shrunk"}, {0.944, ", shrunk"}};
     const hy_box first = hy_first_box(system);
     ewald_sum sums[SUMS] = {0};
     hy_md_state frame = {0};

@@ -246,6 +246,19 @@ static hy_status start(hy_md *md, const hy_system *system, hy_error *err)
                                          : hy_md_constrain(md, err);
 }
 
+static double mean_square_charge(const hy_topology *top)
+{
+    double sum = 0;
+
+    for (const hy_molecule_block *b = top->blocks; b < top->blocks + top->block_count; b++) {
+        const hy_molecule_type *molecule = &top->molecule_types[b->type];
+
+        for (int i = 0; i < molecule->atom_count; i++)
+            sum += b->molecule_count * pow(molecule->atoms[i].charge, 2);
+    }
+    return sum / top->atom_count;
+}
+
 hy_status hy_md_set_tuning(hy_system *system, hy_tuning_target target, hy_error *err)
 {
     hy_ewald_options *ewald = &system->hamiltonian.ewald;
@@ -253,6 +266,7 @@ hy_status hy_md_set_tuning(hy_system *system, hy_tuning_target target, hy_error 
     if (!hy_uses_pme(system))
         return HY_OK;
     ewald->tuning.target = target;
+    ewald->tuning.square_charge = mean_square_charge(&system->topology);
     memcpy(ewald->tuning.grid, ewald->grid, sizeof ewald->grid);
     memcpy(ewald->tuning.box, system->start.box, sizeof ewald->tuning.box);
     return hy_local_density(system, &ewald->tuning.density, err);

@@ -135,14 +135,23 @@ static float centred(int frequency, int n)
     return (float)(2 * frequency > n ? frequency - n : frequency);
 }
 
-/* GROMACS keeps the waves with z >= 0, and takes the Nyquist frequencies of x and y as negative. */
+/* The sign of the Nyquist frequencies of x and y, which matters in a skewed box. GROMACS keeps the
+ * waves with z >= 0, and takes them as negative. A prolate splitting has so much weight there that
+ * either sign would bias the pressure, and so they take turns. */
+static float nyquist_sign_at(const hy_pme_plan *plan, int mz)
+{
+    const bool turned = plan->settings.prolate && mz % 2 != 0;
+
+    return (mz < 0) != turned ? 1 : -1;
+}
+
 hy_float4 hy_pme_wave_line(const hy_pme_plan *plan, int y, int z)
 {
     const hy_axis along_y = plan->axis[1];
     const int ky = frequency_at(along_y, y);
     const int kz = frequency_at(plan->axis[2], z);
     const float mz = centred(kz, plan->axis[2].n);
-    const float nyquist_sign = mz < 0 ? 1 : -1;
+    const float nyquist_sign = nyquist_sign_at(plan, (int)mz);
     const float my = centred(ky, along_y.n) * (2 * ky == along_y.n ? nyquist_sign : 1);
     const bool conjugate_is_kept = 2 * ky % along_y.first == 0;
     const double factor = (conjugate_is_kept ? 1 : 2) * plan->factors[1][ky] * plan->factors[2][kz];

@@ -24,10 +24,29 @@ double hy_structure_factor(hy_medium medium, double k2)
     return (slow / (1 + slow) + steep) / (1 + steep);
 }
 
+enum { DIRECTIONS = 2000 };
+
+/* The squares of the shear's components add up to a third of those of n n - 1/3, as the errors of a
+ * virial are measured. */
+static void count_direction(hy_mesh_geometry *mesh, int step, double x, double y, double z)
+{
+    const double shear[HY_SHEARS] = {2 * x * y, 2 * x * z, 2 * y * z, x * x - y * y,
+                                     (3 * z * z - 1) / sqrt(3)};
+
+    mesh->held[step] += 1.0 / DIRECTIONS;
+    for (int s = 0; s < HY_SHEARS; s++)
+        mesh->held_shear[s][step] += shear[s] / sqrt(6) / DIRECTIONS;
+}
+
+static void accumulate(double table[HY_BAND_STEPS + 1])
+{
+    for (int i = 1; i <= HY_BAND_STEPS; i++)
+        table[i] += table[i - 1];
+}
+
 /* Samples half the sphere with a Fibonacci spiral. */
 static void measure_band(hy_mesh_geometry *mesh, const double box[3][3], const int grid[3])
 {
-    enum { DIRECTIONS = 2000 };
     const double golden_angle = HY_PI * (3 - sqrt(5));
     const double turn[2] = {cos(golden_angle), sin(golden_angle)};
     double around[2] = {1, 0};
@@ -42,21 +61,22 @@ static void measure_band(hy_mesh_geometry *mesh, const double box[3][3], const i
 
             phase = HY_MAX(phase, fabs(along) / grid[d] * mesh->band_edge / HY_PI * HY_BAND_STEPS);
         }
-        mesh->held[HY_MIN((int)phase + 1, HY_BAND_STEPS)] += 1.0 / DIRECTIONS;
+        count_direction(mesh, HY_MIN((int)phase + 1, HY_BAND_STEPS), across * x, across * y, z);
         around[0] = x * turn[0] - y * turn[1];
         around[1] = y * turn[0] + x * turn[1];
     }
-    for (int i = 1; i <= HY_BAND_STEPS; i++)
-        mesh->held[i] += mesh->held[i - 1];
+    accumulate(mesh->held);
+    for (int s = 0; s < HY_SHEARS; s++)
+        accumulate(mesh->held_shear[s]);
 }
 
-static double fraction_held(const hy_mesh_geometry *mesh, double k)
+/* From one of the mesh's tables. */
+static double held_at(const hy_mesh_geometry *mesh, const double *table, double k)
 {
-    const double place = mesh->band_edge / k * HY_BAND_STEPS;
-    const int i = (int)fmin(place, HY_BAND_STEPS);
+    const double place = fmin(mesh->band_edge / k, 1) * HY_BAND_STEPS;
+    const int i = HY_MIN((int)place, HY_BAND_STEPS - 1);
 
-    return i == HY_BAND_STEPS ? 1
-                              : mesh->held[i] + (place - i) * (mesh->held[i + 1] - mesh->held[i]);
+    return table[i] + (place - i) * (table[i + 1] - table[i]);
 }
 
 hy_mesh_geometry hy_mesh_geometry_of(const double box[3][3], const int grid[3])
@@ -148,6 +168,8 @@ static void describe_ripples(hy_wave_census *c)
             const double next = twice_cosine * sine - before;
 
             c->ripple[shell][i] = height * sine / c->k[i] * c->structure[i] * lost * taper(i);
+            for (int s = 0; s < HY_SHEARS; s++)
+                c->shear[1 + shell][s][i] = height * sine / c->k[i] * c->shear[0][s][i];
             before = sine;
             sine = next;
         }
@@ -166,7 +188,13 @@ void hy_take_wave_census(hy_wave_census *c, const hy_mesh_geometry *mesh, double
         c->k[i] = k;
         c->structure[i] = hy_structure_factor(medium, k * k);
         c->measure[i] = k * k * dk / (2 * HY_PI * HY_PI);
-        c->in_band[i] = fraction_held(mesh, k * scale);
+        c->in_band[i] = held_at(mesh, mesh->held, k * scale);
+        for (int s = 0; s < HY_SHEARS; s++) {
+            const double lost =
+                mesh->held_shear[s][HY_BAND_STEPS] - held_at(mesh, mesh->held_shear[s], k * scale);
+
+            c->shear[0][s][i] = -c->structure[i] * c->measure[i] * lost * taper(i);
+        }
         for (int d = 0; d < 3; d++) {
             c->phases[d][i] = fmin(k * scale * mesh->spacing[d] / HY_PI, 1) * HY_PHASES_A_BAND;
             c->phase_measure[d][i] = c->measure[i] * c->in_band[i] / c->phases[d][i];

@@ -7,6 +7,9 @@
  * axes are taken one at a time, and directions are averaged, so that each error is a sum over the
  * lengths k of the waves, with weights that do not depend on the splitting.
  *
+ * A band that is no cube loses more waves in some directions than in others. That biases the part
+ * of the virial that has no trace, which is called the shear here.
+ *
  * Units: Coulomb's constant, the mean square charge and the number density are 1.
  */
 #ifndef HY_MD_PROLATE_ERRORS_H
@@ -20,7 +23,8 @@ enum {
     HY_WAVE_LENGTHS = 128, /* Points of the sum over k. */
     HY_PHASES_A_BAND = 20, /* Points of the mean over a wave's phase along an axis, 0 to pi. */
     HY_SHELLS = 6,         /* Of near neighbours; see hy_wave_census. */
-    HY_ALIASES = 8         /* -1, 1, -2, 2 and so on. */
+    HY_ALIASES = 8,        /* -1, 1, -2, 2 and so on. */
+    HY_SHEARS = 5          /* The components of a symmetric tensor without a trace. */
 };
 
 /* S(k) of three kinds of matter, between which others lie. */
@@ -41,6 +45,8 @@ typedef struct {
     double band_edge;     /* The mesh holds every wave with a smaller k, 1/nm. */
     /* The fraction that it holds of those with k = band_edge HY_BAND_STEPS / i. */
     double held[HY_BAND_STEPS + 1];
+    /* The same, with each wave's direction n counted as n n - 1/3. */
+    double held_shear[HY_SHEARS][HY_BAND_STEPS + 1];
 } hy_mesh_geometry;
 
 hy_mesh_geometry hy_mesh_geometry_of(const double box[3][3], const int grid[3]);
@@ -65,6 +71,8 @@ typedef struct {
     /* A shell of neighbours puts a ripple on S, which depends on the substance. This is what a
      * typical one adds to the weights of the bias, with either sign. */
     double ripple[HY_SHELLS][HY_WAVE_LENGTHS];
+    /* The weights of the shear's bias: for the smooth S, and then for each ripple. */
+    double shear[1 + HY_SHELLS][HY_SHEARS][HY_WAVE_LENGTHS];
     /* Along each axis: the largest phase of those waves, in points of that mean, and the measure of
      * the waves in the band at each point. */
     double phases[3][HY_WAVE_LENGTHS], phase_measure[3][HY_WAVE_LENGTHS];

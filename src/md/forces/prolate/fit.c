@@ -50,6 +50,7 @@ struct hy_prolate_fitter {
     double kernel[HY_WAVE_LENGTHS][HY_MOST_SPLITTING_TERMS];
     double virial_along[HY_WAVE_LENGTHS][HY_MOST_SPLITTING_TERMS];
     double mean_virial[HY_WAVE_LENGTHS][HY_MOST_SPLITTING_TERMS];
+    double shear[HY_WAVE_LENGTHS][HY_MOST_SPLITTING_TERMS]; /* Along the wave, less across it. */
     hy_transform sum[HY_WAVE_LENGTHS];
 
     /* The transforms of a window's terms; the wave itself comes before its aliases. */
@@ -83,7 +84,8 @@ static const double *bias_weights(const trial *t, int bias)
 
 typedef struct {
     double force2, self_force2;
-    double energy2, virial2; /* Squares of their biases. */
+    double energy2, virial2; /* Squares of their biases: the virial's on its diagonal, */
+    double shear2;           /* and in the rest of it. */
     double virial_variance;  /* Times the volume. */
 } estimate;
 
@@ -91,6 +93,7 @@ static estimate estimate_errors(const trial *t, const hy_transform *transform)
 {
     const hy_wave_weights *w = &t->weights;
     double self_force[3] = {0}, energy[BIASES] = {0}, virial[BIASES] = {0};
+    double shear[BIASES][HY_SHEARS] = {{0}};
     estimate e = {0};
 
     for (int i = 0; i < HY_WAVE_LENGTHS; i++) {
@@ -101,6 +104,8 @@ static estimate estimate_errors(const trial *t, const hy_transform *transform)
         for (int b = 0; b < biases_of(t); b++) {
             energy[b] += bias_weights(t, b)[i] * kernel / 2;
             virial[b] += bias_weights(t, b)[i] * (along - kernel) / 3;
+            for (int s = 0; s < HY_SHEARS; s++)
+                shear[b][s] += t->census.shear[b][s][i] * (along + kernel / 2);
         }
         e.virial_variance += w->scatter[i] * (2 * along * along + kernel * kernel) / 3;
         for (int d = 0; d < 3; d++)
@@ -111,6 +116,8 @@ static estimate estimate_errors(const trial *t, const hy_transform *transform)
     for (int b = 0; b < BIASES; b++) {
         e.energy2 += energy[b] * energy[b];
         e.virial2 += virial[b] * virial[b];
+        for (int s = 0; s < HY_SHEARS; s++)
+            e.shear2 += shear[b][s] * shear[b][s];
     }
     return e;
 }
@@ -127,6 +134,18 @@ static void add_cutoff_errors(estimate *e, const hy_input_pme *input, hy_medium 
 
     e->force2 += force2;
     e->virial_variance += structure * force2 * r * r / 6;
+}
+
+/* Four-site water has the dipole of three-site water, from larger charges. It is as strong at the
+ * long waves where PME errs, but stronger at the short ones where a fit does: with TIP4P and OPC, a
+ * fit's virial is twice as far off, of which the margin covers a part. Compression does the same.
+ */
+static double short_wave_excess(const hy_input_pme *pme, double scale)
+{
+    const double of_three_site_water = 36; /* e^2/nm^3 */
+    const double most = 1.5;
+
+    return fmax(fmin(pme->square_charge_density / of_three_site_water, most) / pow(scale, 3), 1);
 }
 
 /* Lowers a trial's allowed errors to those of a PME, and returns that PME's error of force. */
@@ -154,8 +173,9 @@ static double allow_errors_of(const hy_input_pme *pme, const hy_mesh_geometry *m
         [SELF_FORCE] =
             force_margin * sqrt(t->medium == HY_UNSCREENED ? e.self_force2 : 10 * e.force2),
         [ENERGY] = bias_margin * sqrt(e.energy2) + energy_floor,
-        [VIRIAL] = virial_margin * (bias_margin * sqrt(e.virial2) + virial_floor +
-                                    sqrt(e.virial_variance / pme->filled_volume))};
+        [VIRIAL] = virial_margin / short_wave_excess(pme, t->scale) *
+                   (bias_margin * sqrt(e.virial2) + virial_floor +
+                    sqrt(e.virial_variance / pme->filled_volume))};
 
     for (int c = 0; c < CRITERIA; c++)
         t->allowed[c] = t->allowed[c] > 0 ? fmin(t->allowed[c], allowed[c]) : allowed[c];
@@ -248,6 +268,8 @@ static bool fit_splitting(hy_prolate_fitter *f, hy_splitting *s)
         for (int b = 0; b < biases_of(t); b++) {
             add_square_of_sum(&problem, t->emphasis[ENERGY] / 4, bias_weights(t, b), f->kernel);
             add_square_of_sum(&problem, t->emphasis[VIRIAL], bias_weights(t, b), f->mean_virial);
+            for (int c = 0; c < HY_SHEARS; c++)
+                add_square_of_sum(&problem, t->emphasis[VIRIAL], t->census.shear[b][c], f->shear);
         }
         for (int d = 0; d < 3; d++)
             add_square_of_sum(&problem, t->emphasis[SELF_FORCE], t->weights.self_force[d],
@@ -275,6 +297,7 @@ static void tabulate_splitting_terms(hy_prolate_fitter *f, const hy_splitting *s
             f->kernel[i][j] = kernel_of(f->term[i][j], k);
             f->virial_along[i][j] = virial_along(f->term[i][j], k);
             f->mean_virial[i][j] = (f->virial_along[i][j] - f->kernel[i][j]) / 3;
+            f->shear[i][j] = f->virial_along[i][j] + f->kernel[i][j] / 2;
         }
     }
 }
@@ -382,8 +405,9 @@ static void judge(hy_prolate_fitter *f, hy_prolate *fit)
     fit->excess = 0;
     for (int t = 0; t < f->trial_count; t++) {
         const estimate e = estimate_errors(&f->trials[t], f->sum);
+        const double bias2 = e.virial2 + e.shear2;
         const double errors[CRITERIA] = {sqrt(e.force2), sqrt(e.self_force2), sqrt(e.energy2),
-                                         sqrt(e.virial2 + e.virial_variance * per_volume(f))};
+                                         sqrt(bias2 + e.virial_variance * per_volume(f))};
 
         if (t == 0)
             fit->force_error = water_force_unit * errors[FORCE];

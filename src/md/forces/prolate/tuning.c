@@ -133,6 +133,7 @@ static hy_input_pme input_pme_of(const hy_system *system, double beta, int charg
     const double densest_liquid = 100; /* Charges in 1 nm^3. */
     const hy_ewald_options *ewald = &system->hamiltonian.ewald;
     hy_input_pme input = {.box_range = box_range(system),
+                          .square_charge_density = ewald->tuning.square_charge * ewald->tuning.density,
                           .cutoff = system->hamiltonian.coulomb.cutoff,
                           .beta = beta,
                           .order = ewald->order};
