@@ -94,14 +94,14 @@ static hy_status decide(dynamics *d, hy_wishes *wishes, hy_error *err)
     const char *reason = hy_run_reason_to_stop(run);
     const bool is_urgent = *run->options->stop_requests > 1 || run->plumed_stops;
 
-    *wishes = (hy_wishes){.stop = reason != NULL, .checkpoint = checkpoint_is_due(d)};
-    HY_TRY(hy_tuning_is_stale(run, d->step, &wishes->new_splitting, err));
+    *wishes = (hy_wishes){.stop = reason != NULL,
+                          .checkpoint = checkpoint_is_due(d),
+                          .own_splitting = hy_tuning_is_lost(run)};
     if (run->exchange ? hy_exchange_meets(run->exchange, d->step)
                       : run->is_walker && hy_is_multiple(d->step, HY_STEPS_BETWEEN_WALKERS_STOPS))
         HY_TRY(hy_team_agree(run->member.team, run->member.index, wishes, err));
     else if (hy_run_is_in_step(run) || !hy_is_multiple(d->step, d->search_interval))
-        *wishes = (hy_wishes){.stop = !hy_run_is_in_step(run) && is_urgent,
-                              .new_splitting = wishes->new_splitting};
+        *wishes = (hy_wishes){.stop = !hy_run_is_in_step(run) && is_urgent};
 
     if (d->step == run->last_step) {
         wishes->stop = false;
@@ -135,7 +135,6 @@ static int64_t next_event(const dynamics *d)
             ? 0
             : system->protocol.output.log_interval,
         run->options->progress_steps,
-        HY_STEPS_BETWEEN_BOX_CHECKS,
         run->is_walker ? HY_STEPS_BETWEEN_WALKERS_STOPS : 0,
         waits_for_search || d->stride < d->search_interval ? d->search_interval : 0,
     };
@@ -195,9 +194,6 @@ static void reset_timing_if_due(dynamics *d)
     hy_log_start_timing(run, d->step);
 }
 
-_Static_assert(HY_STEPS_BETWEEN_BOX_CHECKS % HY_STEPS_BETWEEN_MEETINGS == 0,
-               "replicas check their boxes when they meet");
-
 static hy_status split_anew(dynamics *d, hy_error *err)
 {
     HY_TRY(hy_run_save(d->run, true, err));
@@ -231,7 +227,7 @@ static hy_status take_steps(dynamics *d, hy_error *err)
         hy_plumed_note_checkpoint(run->plumed, step);
         d->checkpoint_time = hy_seconds();
     }
-    if (wishes.new_splitting)
+    if (hy_tuning_is_stale(run, wishes.own_splitting))
         HY_TRY(split_anew(d, err));
     if (meets)
         HY_TRY(hy_exchange_step(run->exchange, err));

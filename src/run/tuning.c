@@ -79,24 +79,21 @@ hy_array hy_tuning_to_keep(const hy_run *run)
     return box_array(run);
 }
 
-hy_status hy_tuning_is_stale(hy_run *run, int64_t step, bool *stale, hy_error *err)
+bool hy_tuning_is_lost(const hy_run *run)
 {
-    hy_md_state state = {0};
+    return run->exchange && (hy_md_box_has_strayed(run->md) || !has_box(tuning_of(run)));
+}
 
-    *stale = false;
-    if (!hy_is_multiple(step, HY_STEPS_BETWEEN_BOX_CHECKS) || !is_tuned(run))
-        return HY_OK;
-    HY_TRY(hy_md_save(run->md, &state, err));
-    *stale = !covers(run, state.box);
-    return HY_OK;
+bool hy_tuning_is_stale(const hy_run *run, bool is_lost)
+{
+    return hy_md_box_has_strayed(run->md) || (is_lost && is_tuned(run));
 }
 
 void hy_tuning_follow_box(hy_run *run)
 {
     if (run->exchange)
-        *tuning_of(run) = (hy_ewald_tuning){.target = HY_UNTUNED};
-    else
-        set_box(run, run->state.box);
+        tuning_of(run)->target = HY_UNTUNED;
+    set_box(run, run->exchange ? (float[3][3]){{0}} : run->state.box);
     fprintf(run->output[HY_FILE_LOG].stream,
             "step %" PRId64 ": the box has changed, so the electrostatics are split anew\n",
             run->state.step);

@@ -1,17 +1,15 @@
 /* Keeps the splitting of the electrostatics (md/forces/prolate/tuning.h) as accurate as the input's
  * PME in the box that the run has come to.
  *
- * The box is looked at in steps that a continuation meets too. When it has left the range that the
- * splitting serves, the engine is made anew for that box. Replicas that exchange their states share
- * one splitting, and go over to their inputs' own together. */
+ * The engine stops at the first step whose box is out of the range that the splitting serves, and
+ * is made anew for that box. Replicas that exchange their states share one splitting. The one whose
+ * box leaves the range goes over to its input's own, and the others follow when they next meet. */
 #ifndef HY_RUN_TUNING_H
 #define HY_RUN_TUNING_H
 
 #include "run/run.h"
 
-enum { HY_STEPS_BETWEEN_BOX_CHECKS = 1000 };
-
-/* A checkpoint's array. It is zero once replicas have gone over to their inputs' own splitting. */
+/* A checkpoint's array. It is zero once a replica has gone over to its input's own splitting. */
 #define HY_TUNED_BOX "box for which electrostatics are tuned"
 
 /* Sets the system's hy_ewald_tuning from the input and the checkpoint, but for its target. */
@@ -22,8 +20,10 @@ void hy_tuning_aim(hy_run *run);
  */
 hy_array hy_tuning_to_keep(const hy_run *run);
 
-/* Whether the present box has outgrown the splitting. Always false between checks. */
-hy_status hy_tuning_is_stale(hy_run *run, int64_t step, bool *stale, hy_error *err);
+/* Whether the replicas can no longer share a splitting, for all that this one knows. */
+bool hy_tuning_is_lost(const hy_run *run);
+/* Whether the engine must be made anew. `is_lost` is what the replicas have just agreed on. */
+bool hy_tuning_is_stale(const hy_run *run, bool is_lost);
 /* Tunes the next engine for the box of run->state. */
 void hy_tuning_follow_box(hy_run *run);
 

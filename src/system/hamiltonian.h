@@ -36,9 +36,9 @@ typedef struct {
      */
     int grid[3];
     double box[3][3];
-    double density; /* Atoms in 1 nm^3 around the average atom. */
+    double density;       /* Atoms in 1 nm^3 around the average atom. */
     double square_charge; /* The mean over the atoms, e^2. */
-    int domains;    /* That will share the mesh; 0 means one. */
+    int domains;          /* That will share the mesh; 0 means one. */
 } hy_ewald_tuning;
 
 /* For Ewald sums, of Coulomb's potential or of dispersion. */

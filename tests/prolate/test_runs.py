@@ -8,7 +8,7 @@ from pathlib import Path
 from catalogue import OPTIONS, PME, STATES, make_input, needs_gromacs
 from gromacs import gmx_mdrun
 from harness import DEVICE, HALYARD, INPUTS, DefaultCase
-from outputs import read_edr, read_gro, read_trr
+from outputs import read_edr, read_trr
 
 ERRORS = str(Path(shutil.which(HALYARD) or HALYARD).with_name("halyard-splitting-errors"))
 FINE = f"{PME}; fourierspacing 0.1"
@@ -16,6 +16,8 @@ CONVERGED = "fourierspacing 0.05; pme-order 10; ewald-rtol 1e-8"
 NPT = f"{FINE}; {OPTIONS['c-rescale']}"
 # The box shrinks by a tenth within some 1,000 steps, and then stays.
 SQUEEZED = f"{NPT}; ref-p 4000; tau-p 1; compressibility 1e-4; rcoulomb 0.62; rvdw 0.62"
+# The same within some 200.
+CRUSHED = f"{SQUEEZED}; tau-p 0.2; nsteps 300"
 TUNED = r"a prolate splitting with a cut-off of .* nm, a grid of .* and order \d"
 OWN = "the input's own splitting, as "
 
@@ -65,18 +67,43 @@ class Splitting(DefaultCase):
                 self.mdrun(f"-deffnm md {flags}")
                 self.assertRegex(self.splittings()[0], f"{OWN}.*{words}")
 
+    def new_splittings(self, log: str) -> list[int]:
+        return [int(n) for n in re.findall(r"step (\d+): the box has changed", self.text(log))]
+
+    def test_no_step_has_a_box_out_of_range(self) -> None:
+        """A fit serves until an edge is 1 - 1/1.06 of its length away from the fit's."""
+        walls = f"{OPTIONS['walls-3dc']}; fourierspacing 0.1; pcoupltype semiisotropic"
+        for options, flags in [
+            ("", ""),
+            ("", "-ntmpi 2"),
+            ("pcoupl parrinello-rahman; tau-p 0.7; nsteps 200", ""),
+            (f"{walls}; ref-p 4000 4000; compressibility 1e-4 0", ""),
+        ]:
+            with self.subTest(options=options, flags=flags):
+                make_input(self.folder, f"{CRUSHED}; nstcalcenergy 1; nstenergy 1; {options}")
+                self.mdrun(f"-deffnm md {flags}")
+                edges = read_edr(self.folder / "md.edr").series("Box-X")
+                fitted, expected = edges[0], []
+                for step, edge in enumerate(edges):
+                    if abs(edge / fitted - 1) > 1.0001 - 1 / 1.06:
+                        fitted = edge
+                        expected.append(step)
+                self.assertTrue(expected)
+                self.assertEqual(self.new_splittings("md.log"), expected)
+
     def test_a_changing_box_is_split_anew_in_any_part(self) -> None:
-        """One checkpoint has a box that is out of range, and one a box that was tuned for."""
-        make_input(self.folder, f"{SQUEEZED}; {STATES}; nsteps 1200")
-        self.mdrun("-s md -deffnm whole")
-        for steps in 900, 100, 100, 100:
-            self.mdrun(f"-deffnm md -cpi -nsteps {steps}")
-        self.assertLess(read_gro(self.folder / "whole.gro")[1][0], 1.9 / 1.06)
-        first, second = self.splittings("whole.log")
-        self.assertRegex(second, TUNED)
-        self.assertNotEqual(first, second)
-        self.assertEqual(self.splittings(), [first, first, first, second, second])
-        self.assert_same_outputs("whole", "md")
+        """One checkpoint has a box that is just out of range, and one a box that was tuned for."""
+        for name, flags in ("one", ""), ("two", "-ntmpi 2"):
+            make_input(self.folder, f"{CRUSHED}; {STATES}", name)
+            self.mdrun(f"-s {name} -deffnm whole {flags}")
+            step = self.new_splittings("whole.log")[0]
+            for steps in step, 200 - step, 100:
+                self.mdrun(f"-deffnm {name} -cpi -nsteps {steps} {flags}")
+            first, second, *_ = self.splittings("whole.log")
+            self.assertRegex(second, TUNED)
+            self.assertNotEqual(first, second)
+            self.assertEqual(self.splittings(f"{name}.log")[-1], self.splittings("whole.log")[-1])
+            self.assert_same_outputs("whole", name, "xtc trr gro")
 
     def test_a_checkpoint_of_gromacs_is_tuned_for_its_box(self) -> None:
         make_input(self.folder, SQUEEZED)
@@ -88,11 +115,14 @@ class Splitting(DefaultCase):
         self.assertNotEqual([splitting], self.splittings("fresh.log"))
 
     def test_replicas_split_alike(self) -> None:
-        for how, lengths in ("whole", [1200]), ("parts", [1100, 100]):
-            make_input(self.folder / how / "a", SQUEEZED)
-            make_input(self.folder / how / "b", f"{SQUEEZED}; ref-t 270 270; box 1.95 1.95 1.95")
+        """The second part begins when only one of them has gone over to its input's own."""
+        for how, lengths in ("whole", [300]), ("parts", [150, 150]):
+            make_input(self.folder / how / "a", CRUSHED)
+            make_input(self.folder / how / "b", f"{CRUSHED}; ref-t 270 270; ref-p 500")
             for steps in lengths:
-                self.mdrun(f"-deffnm md -cpi -nsteps {steps} -replex 70 -multidir {how}/a {how}/b")
+                self.mdrun(f"-deffnm md -cpi -nsteps {steps} -replex 210 -multidir {how}/a {how}/b")
+        self.assertLess(self.new_splittings("whole/a/md.log")[0], 150)
+        self.assertEqual(self.new_splittings("whole/b/md.log"), [210])
         first, second = self.splittings("whole/a/md.log")
         self.assertRegex(first, TUNED)
         self.assertRegex(second, f"{OWN}the replicas")

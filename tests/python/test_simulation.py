@@ -32,6 +32,19 @@ class State(Case):
             ends.append(stepped.velocities)
         self.assertFalse(np.array_equal(ends[0], ends[1]))
 
+    def test_a_box_that_leaves_the_splittings_range(self) -> None:
+        whole, first, second = peptide(), peptide(), peptide()
+        for simulation in whole, first:
+            box, positions = 0.91 * simulation.box, 0.91 * simulation.positions
+            simulation.box, simulation.positions = box, positions
+        whole.step(1000)
+        first.step(100)
+        first.save(self.folder / "a.cpt")
+        second.restore(self.folder / "a.cpt")
+        second.step(900)
+        self.assertGreater(whole.box[0][0], 1.06 * box[0][0])
+        self.assert_same_state(whole, second)
+
     def test_files_beside_the_input(self) -> None:
         tpr = INPUTS / "peptide.tpr"
         with self.assertRaisesRegex(halyard.Error, "none.edi"):

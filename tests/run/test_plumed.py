@@ -104,6 +104,16 @@ class Forces(PlumedCase):
             for term, value in added.items():
                 self.assertAlmostEqual(ours[term], 0.75 * plain[term] + value, delta=0.01)
 
+    def test_a_new_splitting_shows_no_step_twice(self) -> None:
+        self.write(DISTANCE + "PRINT ARG=d FILE=COLVAR")
+        squeeze = "ref-p 4000; tau-p 0.2; compressibility 1e-4; rcoulomb 0.62; rvdw 0.62"
+        options = f"{OPTIONS['pme']}; fourierspacing 0.1; {OPTIONS['c-rescale']}; {squeeze}"
+        make_input(self.folder, f"{options}; nstpcouple 7; nsteps 200")
+        self.splitting = ()
+        self.mdrun(RUN)
+        self.assertIn("the box has changed", self.text("md.log"))
+        self.assertEqual(self.steps("COLVAR"), list(range(201)))
+
     def test_a_rerun_gives_the_same_rows(self) -> None:
         self.write(METAD + "LABEL=m\nPRINT ARG=d,m.bias STRIDE=5 FILE=COLVAR")
         make_input(self.folder, "nstxout 5")

@@ -41,12 +41,19 @@ typedef struct {
     int32_t outgrown_after; /* As failed_after. */
     int32_t outgrown;       /* Why: the bits above, */
     int32_t needed_reach;   /* and the bits of a length in nm. */
+    int32_t strayed_after;  /* As failed_after, for a step whose box is out of its hy_box_range. */
     int32_t notices;        /* How many were raised. The first HY_MAX_NOTICES follow this struct. */
 } hy_progress;
 
 HY_INLINE int64_t hy_step_at(HY_GLOBAL const hy_progress *progress, int offset)
 {
     return progress->first_step + progress->elapsed + offset;
+}
+
+/* Counted from first_step. The steps after it are void, and no host force may see them. */
+HY_INLINE int hy_last_sound_step(HY_GLOBAL const hy_progress *progress)
+{
+    return hy_imin(progress->failed_after, progress->strayed_after - 1);
 }
 
 HY_INLINE void report_blow_up(HY_GLOBAL hy_progress *progress, int offset, int atom)

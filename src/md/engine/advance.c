@@ -3,8 +3,8 @@
  * The host learns only at the end of a batch that a pair list overflowed or that the run blew up.
  * Runs repeat exactly, so it then returns to a snapshot and takes the same steps again: all of them
  * with more room, or those before the failure. A step for which domains need a new division counts
- * as such a failure, after which the run goes on. Host forces see none of that; host_forces.h says
- * how.
+ * as such a failure, after which the run goes on, and so does one whose box the splitting of the
+ * electrostatics does not serve. Host forces see none of that; host_forces.h says how.
  */
 #include "base/alloc.h"
 #include "md/engine/domains/domains.h"
@@ -28,7 +28,8 @@ hy_status hy_task_begin_batch(hy_md *md, const hy_task *task, hy_error *err)
                                     .failed_after = HY_NO_FAILURE,
                                     .failed_atom = -1,
                                     .largest_force_atom = -1,
-                                    .outgrown_after = HY_NO_FAILURE};
+                                    .outgrown_after = HY_NO_FAILURE,
+                                    .strayed_after = HY_NO_FAILURE};
     HY_UPLOAD_ASYNC(md->streams.main, &md->atoms.progress, 0, &md->progress[0], 1);
     return HY_OK;
 }
@@ -189,7 +190,15 @@ static hy_status run_batch(hy_md *md, int64_t end, bool *overflowed, hy_error *e
     return HY_OK;
 }
 
-/* Reaches `end`, or the step of a failure before it, which it explains in `failure`. */
+/* Whether the batch has gone on with a box out of range, before any other trouble. */
+static bool went_astray(const hy_progress *progress, int64_t end)
+{
+    return progress->strayed_after < end - progress->first_step &&
+           progress->strayed_after <= HY_MIN(progress->failed_after, progress->outgrown_after);
+}
+
+/* Reaches `end`, or before it the step of a box out of range, or that of a failure, which it
+ * explains in `failure`. */
 static hy_status run_to(hy_md *md, int64_t end, hy_error *failure, hy_error *err)
 {
     const int64_t first = md->step;
@@ -202,9 +211,12 @@ static hy_status run_to(hy_md *md, int64_t end, hy_error *failure, hy_error *err
         end = md->step;
         if (hy_host_take_failure(&md->host, failure) != HY_OK) {
             end--;
+        } else if (!overflowed && went_astray(progress, end)) {
+            end = progress->first_step + progress->strayed_after;
         } else if (!overflowed && hy_note_outgrown(md)) {
             end = progress->first_step + progress->outgrown_after;
         } else if (!overflowed && progress->failed_after == HY_NO_FAILURE) {
+            md->box_has_strayed = progress->strayed_after != HY_NO_FAILURE;
             return failure->status == HY_OK ? hy_deliver_notices(md, first, end, true, err) : HY_OK;
         } else if (!overflowed) {
             end = progress->first_step + progress->failed_after;
@@ -371,9 +383,11 @@ hy_status hy_md_advance(hy_md *md, int64_t steps, unsigned wants, hy_md_observer
         return hy_fail(err, HY_INVALID, "the input is for test-particle insertion, not dynamics");
     if (steps < 0 || md->step > INT64_MAX - steps)
         return hy_fail(err, HY_INVALID, "cannot take %lld steps", (long long)steps);
+    if (md->box_has_strayed && steps > 0)
+        return hy_fail(err, HY_INVALID, "the electrostatics are tuned for another box");
     md->host.stops = false;
     for (const int64_t end = md->step + steps;
-         md->step < end && failure.status == HY_OK && !md->host.stops;) {
+         md->step < end && failure.status == HY_OK && !md->host.stops && !md->box_has_strayed;) {
         const int64_t first = md->step;
 
         HY_TRY(take_batch(md, end, wants, &failure, err));
@@ -399,4 +413,9 @@ hy_status hy_md_advance(hy_md *md, int64_t steps, unsigned wants, hy_md_observer
 int64_t hy_md_step(const hy_md *md)
 {
     return md->step;
+}
+
+bool hy_md_box_has_strayed(const hy_md *md)
+{
+    return md->box_has_strayed;
 }

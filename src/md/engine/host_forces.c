@@ -401,7 +401,7 @@ static hy_status ask(hy_md *md, host_link *link, hy_stream *stream, hy_error *er
     const size_t size = sizeof(float[3]);
 
     HY_TRY(hy_event_wait(link->sent, err));
-    md->host.device_failed = header->failed_after < md->host.step - md->progress[0].first_step ||
+    md->host.device_failed = header->last_sound_step < md->host.step - md->progress[0].first_step ||
                              !isfinite(header->potential);
     if (md->host.device_failed)
         return HY_OK;

@@ -31,7 +31,7 @@ HY_INLINE void send_header(int quantities, double potential,
 {
     header->potential = potential;
     header->box = hy_unstretched(*box, s->stretch);
-    header->failed_after = progress->failed_after;
+    header->last_sound_step = hy_last_sound_step(progress);
     header->quantities = quantities;
 }
 
@@ -143,7 +143,7 @@ HY_KERNEL void hy_exchange_with_host(hy_layout layout, int offset, int quantitie
     HY_GLOBAL const volatile hy_host_exchange *exchange = ring + slot;
 
     if (hy_local_id() == 0) {
-        const bool is_void = *gave_up || progress->failed_after < progress->elapsed + offset;
+        const bool is_void = *gave_up || hy_last_sound_step(progress) < progress->elapsed + offset;
 
         stage = is_void ? (int)HY_HOST_UNKNOWN
                         : await_stage(HY_HOST_REQUESTED, patience, exchange, header, gave_up);

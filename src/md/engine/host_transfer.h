@@ -8,8 +8,8 @@
 typedef struct {
     double potential; /* kJ/mol */
     hy_box box;
-    int32_t failed_after; /* As in hy_progress. */
-    int32_t quantities;   /* An hy_quantities. */
+    int32_t last_sound_step; /* See progress.h. */
+    int32_t quantities;      /* An hy_quantities. */
     /* In a served batch: */
     int32_t sent;    /* One more than the slot of the step whose positions have arrived. */
     int32_t gave_up; /* A step went without its answer, and so did all after it. */

@@ -124,6 +124,10 @@ enum { HY_MD_WANT_ENERGIES = 1, HY_MD_WANT_FORCES = 2 };
 hy_status hy_md_advance(hy_md *md, int64_t steps, unsigned wants, hy_md_observer *observer,
                         void *context, hy_error *err);
 int64_t hy_md_step(const hy_md *md);
+/* Whether the box is one that a tuned splitting of the electrostatics does not serve. hy_md_advance
+ * returns early at such a box, and takes no step from it: that needs an engine that is tuned anew.
+ */
+bool hy_md_box_has_strayed(const hy_md *md);
 
 /* The force acts from the present step on, in evaluations and minimisations too. Its context must
  * outlive the simulation. */

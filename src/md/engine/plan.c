@@ -4,6 +4,7 @@
 #include "md/engine/modules.h"
 #include "md/forces/bonded/bonded.h"
 #include "md/forces/lj_pme/lj_pme.h"
+#include "md/forces/prolate/tuning.h"
 #include "md/motion/insertion/insertion.h"
 #include "md/motion/integrate/coupling.h"
 #include "md/motion/integrate/methods.h"
@@ -82,6 +83,9 @@ static hy_status plan_coupling(const hy_system *system, const hy_pair_model *mod
     const hy_status status = hy_read_coupling_settings(
         system, model, inv_mass, plan->search.radii.perturbed, &plan->coupling, err);
 
+    plan->coupling.box_range = plan->prolate.splitting.terms > 0
+                                   ? hy_tuning_range(system, system->hamiltonian.ewald.tuning.box)
+                                   : (hy_box_range){.reach2 = {INFINITY, INFINITY, INFINITY}};
     free(inv_mass);
     return status;
 }

@@ -82,6 +82,7 @@ struct hy_md {
     int64_t step;
     int64_t start_step;            /* The step at which the state was last set. */
     bool start_kinetic;            /* Whether that state had the kinetic energy. */
+    bool box_has_strayed;          /* See hy_md_box_has_strayed. */
     bool list_has_room;            /* Whether a trial search has sized the pair lists. */
     int64_t snapshot_step;         /* The step of the snapshot. */
     uint8_t wants[HY_MAX_RECORDS]; /* HY_MD_WANT_ bits of each step since the snapshot. */

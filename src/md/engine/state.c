@@ -379,6 +379,7 @@ static hy_status restore(hy_md *md, const hy_md_state *state, const hy_md_state 
                               err));
     md->step = md->start_step = state->step;
     md->start_kinetic = state->has_kinetic;
+    md->box_has_strayed = !hy_range_holds(md->coupling.settings.box_range, box);
     md->minimiser.trials = 0;
     return HY_OK;
 }

@@ -35,20 +35,25 @@ static uint64_t hash_trajectory(const hy_run *run)
 }
 
 /* Replicas must split the electrostatics alike, so all match the finest grid in the first box. If
- * one keeps its own splitting, all do. */
+ * one input keeps its own splitting, all do. A replica that has gone over to its own has no box,
+ * and the others follow it as they would have without a restart (run/tuning.h). */
 static void share_tuning(hy_run *run, const hy_team_report *all)
 {
     hy_ewald_tuning *tuning = &run->system->hamiltonian.ewald.tuning;
+    bool keeps_own = tuning->box[0][0] == 0;
 
     *tuning = all[0].introduction.input_pme;
-    for (int i = 1; i < run->options->directory_count; i++) {
+    for (int i = 0; i < run->options->directory_count; i++) {
         const hy_ewald_tuning *theirs = &all[i].introduction.input_pme;
 
         for (int d = 0; d < 3; d++)
             tuning->grid[d] = HY_MAX(tuning->grid[d], theirs->grid[d]);
-        if (theirs->box[0][0] == 0)
-            memset(tuning->box, 0, sizeof tuning->box);
+        if (tuning->box[0][0] == 0)
+            memcpy(tuning->box, theirs->box, sizeof tuning->box);
+        keeps_own |= theirs->grid[0] == 0;
     }
+    if (keeps_own)
+        memset(tuning->box, 0, sizeof tuning->box);
 }
 
 hy_status hy_introduce(hy_run *run, hy_error *err)

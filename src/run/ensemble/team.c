@@ -158,7 +158,7 @@ hy_status hy_team_agree(hy_team *team, int member, hy_wishes *wishes, hy_error *
     for (int i = 0; i < team->ranks->total; i++) {
         wishes->stop |= all[i].wishes.stop;
         wishes->checkpoint |= all[i].wishes.checkpoint;
-        wishes->new_splitting |= all[i].wishes.new_splitting;
+        wishes->own_splitting |= all[i].wishes.own_splitting;
     }
     return HY_OK;
 }

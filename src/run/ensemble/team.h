@@ -15,7 +15,7 @@ typedef struct hy_team hy_team;
 
 typedef struct {
     bool stop, checkpoint;
-    bool new_splitting; /* See run/tuning.h. */
+    bool own_splitting; /* See run/tuning.h. */
 } hy_wishes;
 
 /* What a member tells the others before it starts. */

@@ -20,10 +20,8 @@ static int64_t next_stride(const hy_simulation *simulation, int64_t end)
     const int64_t past_search = ((step + simulation->stride) % interval + interval) % interval;
     const int64_t stride =
         simulation->stride > past_search ? simulation->stride - past_search : simulation->stride;
-    const int64_t due =
-        HY_MIN(hy_steps_to_next_record(simulation), hy_steps_to_box_check(simulation));
 
-    return HY_MIN(HY_MIN(stride, end - step), due);
+    return HY_MIN(HY_MIN(stride, end - step), hy_steps_to_next_record(simulation));
 }
 
 static hy_status take_stride(hy_simulation *simulation, int64_t steps, hy_error *err)

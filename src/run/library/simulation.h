@@ -85,9 +85,8 @@ hy_status hy_simulation_try_step(hy_simulation *simulation, hy_md *md, hy_energy
 
 /* Before each stride: makes `md` an engine that is tuned for the present box, if that is wanted. */
 hy_status hy_splitting_update(hy_simulation *simulation, hy_error *err);
-int64_t hy_steps_to_box_check(const hy_simulation *simulation);
-/* Brings `tuning` up to a box that was set, or to the present one at a regular check. */
-hy_status hy_splitting_follow_box(hy_simulation *simulation, bool at_check, hy_error *err);
+/* Brings `tuning` up to the present box, if that has left its range. */
+hy_status hy_splitting_follow_box(hy_simulation *simulation, hy_error *err);
 /* What a checkpoint keeps of `tuning`; it has no values without one. */
 hy_array hy_splitting_to_keep(hy_simulation *simulation);
 void hy_splitting_recall(hy_simulation *simulation, const hy_array *arrays, int count);

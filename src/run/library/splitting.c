@@ -44,24 +44,12 @@ void hy_splitting_recall(hy_simulation *simulation, const hy_array *arrays, int 
         memcpy(tuned, simulation->system->start.box, sizeof simulation->tuning.box);
 }
 
-static bool checks_box(const hy_simulation *simulation)
-{
-    return simulation->tuning.target != HY_UNTUNED &&
-           simulation->system->protocol.barostat.type != HY_PCOUPL_NO;
-}
-
-int64_t hy_steps_to_box_check(const hy_simulation *simulation)
-{
-    return checks_box(simulation)
-               ? hy_steps_to_multiple(hy_simulation_step(simulation), HY_STEPS_BETWEEN_BOX_CHECKS)
-               : INT64_MAX;
-}
-
-hy_status hy_splitting_follow_box(hy_simulation *simulation, bool at_check, hy_error *err)
+hy_status hy_splitting_follow_box(hy_simulation *simulation, hy_error *err)
 {
     hy_md_state state = {0};
 
-    if (simulation->tuning.target == HY_UNTUNED || !(at_check || simulation->box_was_set))
+    if (simulation->tuning.target == HY_UNTUNED ||
+        !(simulation->box_was_set || hy_md_box_has_strayed(simulation->md)))
         return HY_OK;
     HY_TRY(hy_md_save(simulation->md, &state, err));
     simulation->box_was_set = false;
@@ -124,19 +112,26 @@ static hy_status renew_engine(hy_simulation *simulation, hy_error *err)
     return HY_OK;
 }
 
-hy_status hy_splitting_update(hy_simulation *simulation, hy_error *err)
+static bool engine_is_current(const hy_simulation *simulation)
 {
     const hy_system *in_use = simulation->tuned_system;
     bool is_current = in_use != NULL;
 
-    if (simulation->tuning.target == HY_UNTUNED)
-        return HY_OK;
-    HY_TRY(hy_splitting_follow_box(
-        simulation,
-        checks_box(simulation) && hy_simulation_step(simulation) % HY_STEPS_BETWEEN_BOX_CHECKS == 0,
-        err));
     for (int i = 0; i < 9 && is_current; i++)
         is_current = in_use->hamiltonian.ewald.tuning.box[i / 3][i % 3] ==
                      simulation->tuning.box[i / 3][i % 3];
-    return is_current ? HY_OK : renew_engine(simulation, err);
+    return is_current;
+}
+
+/* A checkpoint of halyard mdrun may hold a box that has just left the range of the one it keeps. */
+hy_status hy_splitting_update(hy_simulation *simulation, hy_error *err)
+{
+    if (simulation->tuning.target == HY_UNTUNED)
+        return HY_OK;
+    do {
+        HY_TRY(hy_splitting_follow_box(simulation, err));
+        if (!engine_is_current(simulation))
+            HY_TRY(renew_engine(simulation, err));
+    } while (hy_md_box_has_strayed(simulation->md));
+    return HY_OK;
 }

@@ -133,7 +133,7 @@ hy_status hy_simulation_save(hy_simulation *simulation, const char *cpt_path, hy
     if (hy_is_tpr(cpt_path))
         return hy_fail(err, HY_INVALID, "%s is a run input; name the checkpoint otherwise",
                        cpt_path);
-    HY_TRY(hy_splitting_follow_box(simulation, false, err));
+    HY_TRY(hy_splitting_follow_box(simulation, err));
     HY_TRY(hy_md_save(simulation->md, &simulation->state, err));
     hy_md_state state = simulation->state;
     hy_array arrays[HY_MAX_STATES + 1];

@@ -13,11 +13,11 @@
 
 /* An input's own PME, and the system that it is for. */
 typedef struct {
-    double box[3][3];     /* nm */
-    double box_range;     /* Edges may grow or shrink by this factor; 1 for a fixed box. */
-    double filled_volume; /* The least that the atoms may fill, nm^3. */
+    double box[3][3];             /* nm */
+    double box_range;             /* Edges may grow or shrink by this factor; 1 for a fixed box. */
+    double filled_volume;         /* The least that the atoms may fill, nm^3. */
     double square_charge_density; /* Around the average atom, e^2/nm^3. */
-    double cutoff, beta;  /* nm, 1/nm */
+    double cutoff, beta;          /* nm, 1/nm */
     int grid[3], order;
 } hy_input_pme;
 

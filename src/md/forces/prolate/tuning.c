@@ -1,6 +1,7 @@
 #include "md/forces/prolate/tuning.h"
 
 #include "base/alloc.h"
+#include "md/domain/stretch.h"
 #include "md/forces/prolate/errors.h"
 
 #include <math.h>
@@ -133,7 +134,8 @@ static hy_input_pme input_pme_of(const hy_system *system, double beta, int charg
     const double densest_liquid = 100; /* Charges in 1 nm^3. */
     const hy_ewald_options *ewald = &system->hamiltonian.ewald;
     hy_input_pme input = {.box_range = box_range(system),
-                          .square_charge_density = ewald->tuning.square_charge * ewald->tuning.density,
+                          .square_charge_density =
+                              ewald->tuning.square_charge * ewald->tuning.density,
                           .cutoff = system->hamiltonian.coulomb.cutoff,
                           .beta = beta,
                           .order = ewald->order};
@@ -165,17 +167,26 @@ hy_status hy_tune_electrostatics(const hy_system *system, double beta, const hy_
     return HY_OK;
 }
 
+hy_box_range hy_tuning_range(const hy_system *system, const double tuned[3][3])
+{
+    const double rounding = 1e-4, strain = 1 + rounding - 1 / box_range(system);
+    const hy_box c =
+        hy_stretched(hy_make_box((float)tuned[0][0], (float)tuned[1][0], (float)tuned[1][1],
+                                 (float)tuned[2][0], (float)tuned[2][1], (float)tuned[2][2]),
+                     hy_box_stretch(system));
+    const double edges[3][3] = {{c.ax}, {c.bx, c.by}, {c.cx, c.cy, c.cz}};
+    hy_box_range range = {.centre = c};
+
+    for (int d = 0; d < 3; d++)
+        range.reach2[d] = pow(strain * hy_edge_length(edges[d]), 2);
+    return range;
+}
+
 bool hy_tuning_covers(const hy_system *system, const double tuned[3][3], const float box[3][3])
 {
-    const double rounding = 1e-4;
+    const hy_box real =
+        hy_make_box(box[0][0], box[1][0], box[1][1], box[2][0], box[2][1], box[2][2]);
 
-    for (int d = 0; d < 3; d++) {
-        const double change[3] = {box[d][0] - tuned[d][0], box[d][1] - tuned[d][1],
-                                  box[d][2] - tuned[d][2]};
-
-        if (hy_edge_length(change) >
-            (1 + rounding - 1 / box_range(system)) * hy_edge_length(tuned[d]))
-            return false;
-    }
-    return true;
+    return hy_range_holds(hy_tuning_range(system, tuned),
+                          hy_stretched(real, hy_box_stretch(system)));
 }

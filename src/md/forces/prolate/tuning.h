@@ -3,6 +3,7 @@
 #ifndef HY_MD_PROLATE_TUNING_H
 #define HY_MD_PROLATE_TUNING_H
 
+#include "md/domain/box_range.h"
 #include "md/forces/prolate/cost.h"
 #include "md/forces/prolate/fit.h"
 #include "system/system.h"
@@ -15,8 +16,9 @@ const char *hy_reason_not_to_tune(const hy_system *system);
 hy_status hy_tune_electrostatics(const hy_system *system, double beta, const hy_workload *workload,
                                  hy_prolate *out, hy_error *err);
 
-/* Whether a splitting that was tuned for this system in the first box keeps its accuracy in the
- * second. */
+/* Of a splitting that was tuned for this system in this box; stretched as the engine's box is. */
+hy_box_range hy_tuning_range(const hy_system *system, const double tuned[3][3]);
+/* Whether that range holds the box of a state. */
 bool hy_tuning_covers(const hy_system *system, const double tuned[3][3], const float box[3][3]);
 
 #endif

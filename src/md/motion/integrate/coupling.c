@@ -312,7 +312,8 @@ void hy_coupling_after_move(hy_coupling *c, hy_stream *stream, int flags, int of
     if (flags & HY_STEP_STOP_DRIFT)
         hy_spin_stop(&c->spin, stream, c->groups.mem);
     if (flags & HY_STEP_UNSKEW)
-        HY_LAUNCH(stream, c->unskew, one_group(c), HY_BUF(a->box), HY_BUF(a->images));
+        HY_LAUNCH(stream, c->unskew, one_group(c), HY_INT(offset), HY_BUF(c->device_settings),
+                  HY_BUF(a->progress), HY_BUF(a->box), HY_BUF(a->images));
 }
 
 void hy_coupling_count_steps(hy_coupling *c, hy_stream *stream, int steps)

@@ -177,6 +177,14 @@ HY_INLINE bool accept_box(HY_GLOBAL const hy_coupling_settings *s, hy_box box, i
     return false;
 }
 
+/* For the box with which this step ends. */
+HY_INLINE void watch_range(HY_GLOBAL const hy_coupling_settings *s, hy_box box, int offset,
+                           HY_GLOBAL hy_progress *progress)
+{
+    if (!hy_range_holds(s->box_range, box))
+        progress->strayed_after = hy_imin(progress->strayed_after, progress->elapsed + offset + 1);
+}
+
 HY_INLINE void take_potential(HY_GLOBAL const hy_coupling_settings *s, HY_LOCAL double *sum,
                               hy_box box, HY_GLOBAL hy_md_energies *e)
 {
@@ -288,6 +296,8 @@ HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling
 
             if (accept_box(s, changed, offset, factors, progress))
                 *box_now = box = changed;
+            if (!(flags & HY_STEP_UNSKEW))
+                watch_range(s, box, offset, progress);
         }
         if (s->verlet && s->barostat == HY_PARRINELLO_RAHMAN && (flags & HY_STEP_KEEP_PRESSURE))
             hy_accelerate_box(s, hy_unstretched(box, s->stretch), state);
@@ -306,10 +316,14 @@ HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling
 }
 
 /* Only a search can follow, as the pair list names images by the edges. */
-HY_KERNEL void hy_unskew_box(HY_GLOBAL hy_box *box, HY_GLOBAL hy_float4 *images)
+HY_KERNEL void hy_unskew_box(int offset, HY_GLOBAL const hy_coupling_settings *s,
+                             HY_GLOBAL hy_progress *progress, HY_GLOBAL hy_box *box,
+                             HY_GLOBAL hy_float4 *images)
 {
-    if (hy_local_id() == 0)
+    if (hy_local_id() == 0) {
         *box = hy_unskewed(*box);
+        watch_range(s, *box, offset, progress);
+    }
     hy_barrier();
     for (int i = hy_local_id(); i < HY_IMAGES; i += hy_local_size())
         images[i] = hy_with_w(hy_image_shift(*box, i), 0);

@@ -2,7 +2,7 @@
 #ifndef HY_MD_COUPLING_SETTINGS_H
 #define HY_MD_COUPLING_SETTINGS_H
 
-#include "md/domain/box.h"
+#include "md/domain/box_range.h"
 #include "md/domain/energies.h"
 
 enum { HY_NO_THERMOSTAT, HY_BERENDSEN_THERMOSTAT, HY_NOSE_HOOVER, HY_V_RESCALE, HY_LANGEVIN };
@@ -39,7 +39,8 @@ typedef struct {
     double ensemble_temperature;                  /* K; negative to follow the first bath. */
     double cutoff, list_radius;                   /* nm; the box must have room for both. */
 
-    double stretch; /* The engine's box over the real one; see hy_box_stretch. */
+    double stretch;         /* The engine's box over the real one; see hy_box_stretch. */
+    hy_box_range box_range; /* Without bounds, unless the electrostatics are tuned. */
 
     int32_t drift_groups, constraints;
     int32_t drift_dimensions;
