@@ -172,6 +172,12 @@ hy_status hy_mem_write(hy_mem *mem, size_t offset, const void *host, size_t coun
                        hy_error *err);
 hy_status hy_mem_read(const hy_mem *mem, size_t offset, void *host, size_t count, size_t size,
                       hy_error *err);
+/* The same, after the work on a stream, unless that is NULL. The two above share one queue among
+ * all of a device's users, which a GPU may hold up behind any of their work. */
+hy_status hy_mem_write_on(hy_stream *stream, hy_mem *mem, size_t offset, const void *host,
+                          size_t count, size_t size, hy_error *err);
+hy_status hy_mem_read_on(hy_stream *stream, const hy_mem *mem, size_t offset, void *host,
+                         size_t count, size_t size, hy_error *err);
 
 /* `host` must lie in memory from hy_pinned_alloc; that is checked. */
 void hy_mem_write_async(hy_stream *stream, hy_mem *mem, size_t offset, const void *host,
@@ -201,6 +207,10 @@ void hy_pinned_free(hy_device *dev, void *host);
     hy_mem_write((buf)->mem, 0, host, count, HY_ELEMENT(buf, host), err)
 #define HY_DOWNLOAD(buf, host, count, err)                                                         \
     hy_mem_read((buf)->mem, 0, host, count, HY_ELEMENT(buf, host), err)
+#define HY_UPLOAD_ON(stream, buf, host, count, err)                                                \
+    hy_mem_write_on(stream, (buf)->mem, 0, host, count, HY_ELEMENT(buf, host), err)
+#define HY_DOWNLOAD_ON(stream, buf, host, count, err)                                              \
+    hy_mem_read_on(stream, (buf)->mem, 0, host, count, HY_ELEMENT(buf, host), err)
 /* Allocates and uploads. */
 hy_status hy_mem_from(hy_device *dev, hy_mem **mem, const void *host, size_t count, size_t size,
                       hy_error *err);

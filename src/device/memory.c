@@ -150,24 +150,40 @@ static hy_status check_range(const char *what, const hy_mem *mem, size_t offset,
     return HY_OK;
 }
 
-hy_status hy_mem_write(hy_mem *mem, size_t offset, const void *host, size_t count, size_t size,
-                       hy_error *err)
+hy_status hy_mem_write_on(hy_stream *stream, hy_mem *mem, size_t offset, const void *host,
+                          size_t count, size_t size, hy_error *err)
 {
     if (count == 0)
         return HY_OK;
     HY_TRY(check_range("an upload", mem, offset, count, size, err));
-    HY_TRY(mem->dev->ops.write(mem->dev->transfers, mem, offset * size, host, count * size, err));
-    return mem->dev->ops.stream_wait(mem->dev->transfers, err);
+    stream = stream ? stream : mem->dev->transfers;
+    HY_TRY(hy_stream_status(stream, err));
+    HY_TRY(mem->dev->ops.write(stream, mem, offset * size, host, count * size, err));
+    return mem->dev->ops.stream_wait(stream, err);
+}
+
+hy_status hy_mem_read_on(hy_stream *stream, const hy_mem *mem, size_t offset, void *host,
+                         size_t count, size_t size, hy_error *err)
+{
+    if (count == 0)
+        return HY_OK;
+    HY_TRY(check_range("a download", mem, offset, count, size, err));
+    stream = stream ? stream : mem->dev->transfers;
+    HY_TRY(hy_stream_status(stream, err));
+    HY_TRY(mem->dev->ops.read(stream, mem, offset * size, host, count * size, err));
+    return mem->dev->ops.stream_wait(stream, err);
+}
+
+hy_status hy_mem_write(hy_mem *mem, size_t offset, const void *host, size_t count, size_t size,
+                       hy_error *err)
+{
+    return hy_mem_write_on(NULL, mem, offset, host, count, size, err);
 }
 
 hy_status hy_mem_read(const hy_mem *mem, size_t offset, void *host, size_t count, size_t size,
                       hy_error *err)
 {
-    if (count == 0)
-        return HY_OK;
-    HY_TRY(check_range("a download", mem, offset, count, size, err));
-    HY_TRY(mem->dev->ops.read(mem->dev->transfers, mem, offset * size, host, count * size, err));
-    return mem->dev->ops.stream_wait(mem->dev->transfers, err);
+    return hy_mem_read_on(NULL, mem, offset, host, count, size, err);
 }
 
 /* Whether there is work to queue. Marks the stream if the range is bad. */

@@ -34,6 +34,7 @@ hy_status hy_atoms_init(hy_atoms *atoms, hy_device *dev, hy_domain *domain, int 
                         .domain = domain,
                         .layout = {count, stride, slots, narrow_scale, guests},
                         .cells = cells};
+    HY_TRY(HY_NEW_PINNED(dev, &atoms->staging, count, err));
     HY_TRY(HY_ALLOC(dev, &atoms->x, local, err));
     HY_TRY(HY_ALLOC(dev, &atoms->v, HY_MAX(count, 1), err));
     HY_TRY(allocate_numbered(dev, &atoms->id_of, count, err));
@@ -55,6 +56,8 @@ hy_status hy_atoms_init(hy_atoms *atoms, hy_device *dev, hy_domain *domain, int 
 
 void hy_atoms_release(hy_atoms *atoms)
 {
+    hy_pinned_free(atoms->dev, atoms->staging);
+    atoms->staging = NULL;
     HY_FREE(&atoms->x);
     HY_FREE(&atoms->v);
     HY_FREE(&atoms->slot_of);
@@ -93,8 +96,8 @@ hy_status hy_atoms_set_box(hy_atoms *atoms, hy_box box, hy_error *err)
 
     for (int i = 0; i < HY_IMAGES; i++)
         images[i] = hy_with_w(hy_image_shift(box, i), 0);
-    HY_TRY(HY_UPLOAD(&atoms->box, &box, 1, err));
-    return HY_UPLOAD(&atoms->images, images, HY_COUNT(images), err);
+    HY_TRY(HY_UPLOAD_ON(atoms->stream, &atoms->box, &box, 1, err));
+    return HY_UPLOAD_ON(atoms->stream, &atoms->images, images, HY_COUNT(images), err);
 }
 
 hy_box hy_first_box(const hy_system *system)

@@ -37,6 +37,9 @@ typedef struct {
                         * go on to the guests. */
     hy_layout layout;
     hy_cells cells;
+    /* For copies of the state to and from the host: the main stream, or NULL; and pinned room. */
+    hy_stream *stream;
+    hy_float4 *staging; /* [atoms] */
 
     hy_float4_buffer x;    /* [atoms] position (nm), charge (e) */
     hy_float4_buffer v;    /* [atoms] velocity (nm/ps), 1 / mass (1/u; 0 for virtual sites) */

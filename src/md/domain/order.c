@@ -38,23 +38,38 @@ void hy_order_save(hy_order *order)
         order->saved[m] = order->sorted ? order->id_of[order->like.first_atom[m]] : 0;
 }
 
-/* Moves each element from its place under the present ids to its place under `id_of`. */
+/* Moves each element from its place under the present ids to its place under `id_of`. `before` is
+ * room for all. */
 static hy_status move_vectors(const hy_order *order, hy_float4_buffer vectors, const int32_t *id_of,
-                              hy_error *err)
+                              hy_float4 *before, hy_error *err)
 {
-    const int atoms = order->atoms->layout.atoms;
-    hy_float4 *before = NULL;
+    const hy_atoms *a = order->atoms;
+    const int atoms = a->layout.atoms;
 
-    HY_TRY(HY_NEW(&before, 2 * (size_t)atoms, err));
-
-    hy_float4 *after = before + atoms;
-    hy_status status = HY_DOWNLOAD(&vectors, before, atoms, err);
-
+    HY_TRY(HY_DOWNLOAD_ON(a->stream, &vectors, a->staging, atoms, err));
+    memcpy(before, a->staging, atoms * sizeof *before);
     for (int i = 0; i < atoms; i++)
-        after[i] = before[order->local_of[id_of[i]]];
-    if (status == HY_OK)
-        status = HY_UPLOAD(&vectors, after, atoms, err);
-    free(before);
+        a->staging[i] = before[order->local_of[id_of[i]]];
+    return HY_UPLOAD_ON(a->stream, &vectors, a->staging, atoms, err);
+}
+
+static hy_status take_ids(hy_order *order, const int32_t *id_of, hy_error *err)
+{
+    const hy_registry *registry = order->registry;
+    const hy_atoms *a = order->atoms;
+    hy_float4 *room = NULL;
+
+    HY_TRY(HY_NEW(&room, a->layout.atoms, err));
+
+    hy_status status = HY_UPLOAD_ON(a->stream, &a->id_of, id_of, a->layout.atoms, err);
+
+    for (int i = 0; i < registry->vectors_count && status == HY_OK; i++)
+        status = move_vectors(order, (hy_float4_buffer){registry->vectors[i]}, id_of, room, err);
+    for (int i = 0; i < a->layout.atoms; i++) {
+        order->id_of[i] = id_of[i];
+        order->local_of[id_of[i]] = i;
+    }
+    free(room);
     return status;
 }
 
@@ -68,7 +83,6 @@ static int32_t id_in(uint64_t key)
 static hy_status arrange(hy_order *order, const uint64_t *keys, hy_error *err)
 {
     const hy_like_molecules *like = &order->like;
-    const hy_registry *registry = order->registry;
     const int atoms = order->atoms->layout.atoms;
     hy_status status = HY_OK;
     int32_t *id_of = NULL;
@@ -79,15 +93,8 @@ static hy_status arrange(hy_order *order, const uint64_t *keys, hy_error *err)
         for (int m = s->first; m < s->first + s->count; m++)
             for (int k = 0; k < s->atoms; k++)
                 id_of[like->first_atom[m] + k] = id_in(keys[m]) + k;
-    if (memcmp(id_of, order->id_of, atoms * sizeof *id_of) != 0) {
-        status = HY_UPLOAD(&order->atoms->id_of, id_of, atoms, err);
-        for (int i = 0; i < registry->vectors_count && status == HY_OK; i++)
-            status = move_vectors(order, (hy_float4_buffer){registry->vectors[i]}, id_of, err);
-        for (int i = 0; i < atoms; i++) {
-            order->id_of[i] = id_of[i];
-            order->local_of[id_of[i]] = i;
-        }
-    }
+    if (memcmp(id_of, order->id_of, atoms * sizeof *id_of) != 0)
+        status = take_ids(order, id_of, err);
     free(id_of);
     return status;
 }
@@ -128,28 +135,23 @@ hy_status hy_order_sort(hy_order *order, hy_error *err)
     const hy_like_molecules *like = &order->like;
     const hy_atoms *atoms = order->atoms;
     uint64_t *keys = NULL;
-    hy_float4 *x = NULL;
+    hy_float4 *x = atoms->staging;
     hy_box box;
 
     if (like->count == 0)
         return HY_OK;
-    HY_TRY(HY_DOWNLOAD(&atoms->box, &box, 1, err));
-    HY_TRY(HY_NEW(&x, atoms->layout.atoms, err));
+    HY_TRY(HY_DOWNLOAD_ON(atoms->stream, &atoms->box, &box, 1, err));
+    HY_TRY(HY_DOWNLOAD_ON(atoms->stream, &atoms->x, x, atoms->layout.atoms, err));
+    HY_TRY(HY_NEW(&keys, like->count, err));
+    for (int m = 0; m < like->count; m++)
+        keys[m] = hy_distance_along_curve(box, hy_xyz(x[like->first_atom[m]])) << 32 |
+                  (uint64_t)order->id_of[like->first_atom[m]];
+    sort_keys(like, keys);
 
-    hy_status status = HY_DOWNLOAD(&atoms->x, x, atoms->layout.atoms, err);
+    const hy_status status = arrange(order, keys, err);
 
-    if (status == HY_OK)
-        status = HY_NEW(&keys, like->count, err);
-    if (status == HY_OK) {
-        for (int m = 0; m < like->count; m++)
-            keys[m] = hy_distance_along_curve(box, hy_xyz(x[like->first_atom[m]])) << 32 |
-                      (uint64_t)order->id_of[like->first_atom[m]];
-        sort_keys(like, keys);
-        status = arrange(order, keys, err);
-    }
     order->sorted = true;
     free(keys);
-    free(x);
     return status;
 }
 

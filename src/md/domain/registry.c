@@ -168,17 +168,17 @@ void hy_registry_snapshot(hy_registry *r, hy_stream *stream, bool back)
     }
 }
 
-hy_status hy_registry_download(hy_registry *r, hy_error *err)
+hy_status hy_registry_download(hy_registry *r, hy_stream *stream, hy_error *err)
 {
     for (int i = 0; i < r->state_count; i++)
         if (r->state_info[i].mem)
-            HY_TRY(hy_mem_read(r->state_info[i].mem, 0, r->state[i].values,
-                               hy_array_bytes(&r->state[i]), 1, err));
+            HY_TRY(hy_mem_read_on(stream, r->state_info[i].mem, 0, r->state[i].values,
+                                  hy_array_bytes(&r->state[i]), 1, err));
     return HY_OK;
 }
 
-hy_status hy_registry_restore(hy_registry *r, const hy_array *arrays, int count, unsigned forgotten,
-                              hy_error *err)
+hy_status hy_registry_restore(hy_registry *r, hy_stream *stream, const hy_array *arrays, int count,
+                              unsigned forgotten, hy_error *err)
 {
     for (int i = 0; i < r->state_count; i++) {
         const hy_array *own = &r->state[i];
@@ -196,7 +196,7 @@ hy_status hy_registry_restore(hy_registry *r, const hy_array *arrays, int count,
         else
             memset(own->values, 0, hy_array_bytes(own));
         if (info->mem)
-            HY_TRY(hy_mem_write(info->mem, 0, own->values, hy_array_bytes(own), 1, err));
+            HY_TRY(hy_mem_write_on(stream, info->mem, 0, own->values, hy_array_bytes(own), 1, err));
     }
     return HY_OK;
 }

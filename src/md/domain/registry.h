@@ -130,9 +130,9 @@ void *hy_find_part(const hy_registry *registry, const char *name);
 /* For the engine. The device must be idle for the last two. */
 
 void hy_registry_snapshot(hy_registry *registry, hy_stream *stream, bool back);
-hy_status hy_registry_download(hy_registry *registry, hy_error *err);
+hy_status hy_registry_download(hy_registry *registry, hy_stream *stream, hy_error *err);
 /* Takes each state from the array of its name. Those with a trait in `forgotten` take none. */
-hy_status hy_registry_restore(hy_registry *registry, const hy_array *arrays, int count,
-                              unsigned forgotten, hy_error *err);
+hy_status hy_registry_restore(hy_registry *registry, hy_stream *stream, const hy_array *arrays,
+                              int count, unsigned forgotten, hy_error *err);
 
 #endif

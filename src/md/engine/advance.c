@@ -304,7 +304,6 @@ static hy_status sort_if_due(hy_md *md, hy_error *err)
 
     if (md->step % interval != 0 && !hy_order_is_pending(&md->order))
         return HY_OK;
-    HY_TRY(hy_stream_wait(md->streams.main, err));
     return hy_order_sort(&md->order, err);
 }
 

@@ -154,6 +154,7 @@ static hy_status create_parts(hy_md *md, const float *inv_mass, hy_error *err)
     HY_TRY(hy_mts_create(system, &md->atoms, &md->registry, &md->mts, err));
     HY_TRY(create_pme(md, err));
     HY_TRY(create_streams(md, dev, err));
+    md->atoms.stream = md->streams.main;
     HY_TRY(hy_bonded_create(system, hy_mts_kinds(md->mts, false), &md->atoms, &md->registry,
                             &md->bonded, err));
     if (hy_mts_needs(md->mts, HY_MTS_NONBONDED, 0))

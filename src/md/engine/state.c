@@ -42,14 +42,11 @@ static hy_status transfer(hy_md *md, hy_float4_buffer buffer, float (*host)[3], 
                           hy_error *err)
 {
     const int atoms = md->atoms.layout.atoms;
-    hy_float4 *all = NULL;
+    hy_float4 *all = md->atoms.staging;
 
     if (!host)
         return HY_OK;
-    HY_TRY(hy_stream_wait(md->streams.main, err));
-    HY_TRY(HY_NEW(&all, atoms, err));
-    hy_status status = HY_DOWNLOAD(&buffer, all, atoms, err);
-
+    HY_TRY(HY_DOWNLOAD_ON(md->streams.main, &buffer, all, atoms, err));
     for (int i = 0; i < atoms; i++) {
         float *vector = host[hy_id_of(&md->order, i)];
 
@@ -57,13 +54,10 @@ static hy_status transfer(hy_md *md, hy_float4_buffer buffer, float (*host)[3], 
                sizeof *host);
     }
     /* On the device, virtual sites have no velocities. */
-    for (int i = 0; i < atoms && buffer.mem == md->atoms.v.mem; i++)
+    for (int i = 0; i < atoms && to_device && buffer.mem == md->atoms.v.mem; i++)
         if (all[i].w == 0)
             all[i] = (hy_float4){0};
-    if (status == HY_OK && to_device)
-        status = HY_UPLOAD(&buffer, all, atoms, err);
-    free(all);
-    return status;
+    return to_device ? HY_UPLOAD_ON(md->streams.main, &buffer, all, atoms, err) : HY_OK;
 }
 
 /* Room for a domain's own vectors, which are by local index. */
@@ -242,9 +236,8 @@ static hy_status save(hy_md *md, hy_md_state *state, hy_error *err)
     hy_coupling_state c;
     hy_box box;
 
-    HY_TRY(hy_stream_wait(md->streams.main, err));
-    HY_TRY(HY_DOWNLOAD(&md->coupling.state, &c, 1, err));
-    HY_TRY(HY_DOWNLOAD(&md->atoms.box, &box, 1, err));
+    HY_TRY(HY_DOWNLOAD_ON(md->streams.main, &md->coupling.state, &c, 1, err));
+    HY_TRY(HY_DOWNLOAD_ON(md->streams.main, &md->atoms.box, &box, 1, err));
 
     const float edges[3][3] = {{box.ax, 0, 0}, {box.bx, box.by, 0}, {box.cx, box.cy, box.cz}};
 
@@ -262,7 +255,7 @@ static hy_status save(hy_md *md, hy_md_state *state, hy_error *err)
     HY_TRY(hy_verlet_save(md->verlet, md->step, box, err));
     hy_order_save(&md->order);
     HY_TRY(hy_modules_save(&md->modules, err));
-    HY_TRY(hy_registry_download(&md->registry, err));
+    HY_TRY(hy_registry_download(&md->registry, md->streams.main, err));
     state->methods = md->registry.state;
     state->method_count = md->registry.state_count;
     state->new_positions = false;
@@ -361,9 +354,8 @@ static hy_status restore(hy_md *md, const hy_md_state *state, const hy_md_state 
     COPY(c.nose_hoover_xi, state->nose_hoover_xi);
     COPY(c.nose_hoover_velocity, state->nose_hoover_velocity);
     COPY(c.kinetic, state->half_step_kinetic);
-    HY_TRY(hy_stream_wait(md->streams.main, err));
-    HY_TRY(HY_UPLOAD(&md->coupling.state, &c, 1, err));
-    HY_TRY(hy_registry_restore(&md->registry, state->methods, state->method_count,
+    HY_TRY(HY_UPLOAD_ON(md->streams.main, &md->coupling.state, &c, 1, err));
+    HY_TRY(hy_registry_restore(&md->registry, md->streams.main, state->methods, state->method_count,
                                state->new_positions ? HY_STATE_OF_POSITIONS : 0, err));
     HY_TRY(hy_order_restore(&md->order, err));
     HY_TRY(hy_verlet_restore(md->verlet, state->step, box, err));
