@@ -2,6 +2,7 @@
 
 import re
 
+from catalogue import STATES, make_input, needs_gromacs
 from harness import HALYARD, Case
 from implementations import (
     AS_GPU,
@@ -94,6 +95,13 @@ class Cuda(DriverCase):
         self.assertIn("Compiler    NVRTC 13.0", report)
         self.assertNotIn("passed", report)
         self.assertRegex(report, r"cuda:0 failed \d+ checks")
+
+    @needs_gromacs
+    def test_even_without_the_check_it_crashes_no_run(self) -> None:
+        make_input(self.folder, STATES)
+        unchecked = idle_gpu(86) | {"HALYARD_CHECK_FORCES": "0"}
+        said = self.halyard("mdrun -deffnm md", unchecked, status=1)
+        self.assertIn("did not compute the energies of step 0", said)
 
     def test_an_nvrtc_that_cannot_compile_is_passed_over(self) -> None:
         self.place("argon-120")

@@ -26,6 +26,9 @@ static hy_status deliver(hy_md *md, int64_t step, hy_row row, bool of_rerun, hy_
 
         if (interval <= 0 || (step % interval != 0 && !(of_rerun && series->in_every_frame)))
             continue;
+        if (!row.energies && (hy_step_flags(md, step, 0) & HY_STEP_ENERGIES))
+            return hy_fail(err, HY_DEVICE, "%s did not compute the energies of step %lld",
+                           hy_device_describe(md->dev)->name, (long long)step);
         series->list_columns(md->whole, hy_modules_find_series(&md->modules, series), &row,
                              &columns);
         HY_TRY(
