@@ -99,6 +99,15 @@ static hy_status arrange(hy_order *order, const uint64_t *keys, hy_error *err)
     return status;
 }
 
+/* Moves each of CURVE_BITS bits to three times its place. */
+static uint32_t spread_bits(uint32_t bits)
+{
+    bits = (bits | bits << 16) & 0x030000ff;
+    bits = (bits | bits << 8) & 0x0300f00f;
+    bits = (bits | bits << 4) & 0x030c30c3;
+    return (bits | bits << 2) & 0x09249249;
+}
+
 uint64_t hy_distance_along_curve(hy_box box, hy_vec3 x)
 {
     const float c = x.z * box.inv_cz;
@@ -110,24 +119,35 @@ uint64_t hy_distance_along_curve(hy_box box, hy_vec3 x)
     for (int d = 0; d < 3; d++) {
         const int cell = hy_cell_of(fraction[d] - floorf(fraction[d]), 1 << CURVE_BITS);
 
-        for (int bit = 0; bit < CURVE_BITS; bit++)
-            distance |= (uint64_t)(cell >> bit & 1) << (3 * bit + 2 - d);
+        distance |= spread_bits((uint32_t)cell) << (2 - d);
     }
     return distance;
 }
 
-int hy_compare_keys(const void *left, const void *right)
+/* By one digit after another, from the lowest. */
+void hy_sort_keys(uint64_t *keys, int count, uint64_t *room)
 {
-    const uint64_t a = *(const uint64_t *)left;
-    const uint64_t b = *(const uint64_t *)right;
+    enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
 
-    return (a > b) - (a < b);
+    for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
+        const uint64_t *from = shift / DIGIT_BITS % 2 ? room : keys;
+        uint64_t *to = from == keys ? room : keys;
+        int next[DIGITS + 1] = {0};
+
+        for (int i = 0; i < count; i++)
+            next[(from[i] >> shift) % DIGITS + 1]++;
+        for (int digit = 1; digit < DIGITS; digit++)
+            next[digit] += next[digit - 1];
+        for (int i = 0; i < count; i++)
+            to[next[(from[i] >> shift) % DIGITS]++] = from[i];
+    }
 }
 
+/* `keys` has room for as many again. */
 static void sort_keys(const hy_like_molecules *like, uint64_t *keys)
 {
     for (const hy_species *s = like->species; s < like->species + like->species_count; s++)
-        qsort(keys + s->first, s->count, sizeof *keys, hy_compare_keys);
+        hy_sort_keys(keys + s->first, s->count, keys + like->count);
 }
 
 hy_status hy_order_sort(hy_order *order, hy_error *err)
@@ -142,7 +162,7 @@ hy_status hy_order_sort(hy_order *order, hy_error *err)
         return HY_OK;
     HY_TRY(HY_DOWNLOAD_ON(atoms->stream, &atoms->box, &box, 1, err));
     HY_TRY(HY_DOWNLOAD_ON(atoms->stream, &atoms->x, x, atoms->layout.atoms, err));
-    HY_TRY(HY_NEW(&keys, like->count, err));
+    HY_TRY(HY_NEW(&keys, 2 * (size_t)like->count, err));
     for (int m = 0; m < like->count; m++)
         keys[m] = hy_distance_along_curve(box, hy_xyz(x[like->first_atom[m]])) << 32 |
                   (uint64_t)order->id_of[like->first_atom[m]];
@@ -181,7 +201,7 @@ hy_status hy_order_restore(hy_order *order, hy_error *err)
         unchanged = order->saved[m] == (order->sorted ? order->id_of[like->first_atom[m]] : 0);
     if (unchanged)
         return HY_OK;
-    HY_TRY(HY_NEW(&keys, like->count, err));
+    HY_TRY(HY_NEW(&keys, 2 * (size_t)like->count, err));
     order->sorted = saved_order_suits(order, keys);
     for (int m = 0; m < like->count; m++)
         keys[m] = (uint64_t)(order->sorted ? order->saved[m] : like->first_atom[m]);

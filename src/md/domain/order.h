@@ -60,13 +60,13 @@ static inline bool hy_order_is_pending(const hy_order *order)
 /* How far along Morton's curve through the box a point is, in 30 bits. Points near each other on
  * the curve stay near in space for longer, as they diffuse, than those of a row or a plane. */
 uint64_t hy_distance_along_curve(hy_box box, hy_vec3 x);
-/* Of two uint64_t, for qsort(). */
-int hy_compare_keys(const void *left, const void *right);
+/* Into rising order. `room` is for as many. */
+void hy_sort_keys(uint64_t *keys, int count, uint64_t *room);
 
 /* Brings the registered state up to date. */
 void hy_order_save(hy_order *order);
 
-/* For the last two, the device must be idle, and the next step must search for pairs. */
+/* For the last two, the next step must search for pairs. */
 
 /* Sorts the molecules by their present positions. */
 hy_status hy_order_sort(hy_order *order, hy_error *err);

@@ -24,7 +24,7 @@ typedef struct {
     int32_t *owner, *holds; /* [columns] As in halo/reach.h, */
     uint64_t *needed;       /* as is this. */
     uint8_t *home;          /* [molecules] */
-    uint64_t *keys;         /* [molecules] */
+    uint64_t *keys;         /* [2 * molecules] */
     struct tally {
         double atoms, exclusions;
     } (*guests)[2][HY_MAX_RANKS]; /* [home][now, strayed][host] */
@@ -148,7 +148,7 @@ static void sort_block(draft *d, int block, int32_t next[HY_MAX_RANKS])
                                  << 32 |
                              (uint64_t)m;
     }
-    qsort(d->keys, count, sizeof *d->keys, hy_compare_keys);
+    hy_sort_keys(d->keys, count, d->keys + count);
     for (int i = 0; i < count; i++) {
         const int m = (int)(d->keys[i] & INT32_MAX);
 
@@ -246,7 +246,7 @@ static hy_status make(draft *d, hy_error *err)
     HY_TRY(HY_NEW(&d->holds, d->columns, err));
     HY_TRY(HY_NEW(&d->needed, (size_t)HY_LAYERS * d->columns, err));
     HY_TRY(HY_NEW(&d->home, divider->molecule_count, err));
-    HY_TRY(HY_NEW(&d->keys, divider->molecule_count, err));
+    HY_TRY(HY_NEW(&d->keys, 2 * (size_t)divider->molecule_count, err));
     HY_TRY(HY_NEW(&d->guests, divider->domains, err));
     *d->division =
         (hy_division){divider->domains,        d->columns,       divider->on_host,
