@@ -94,6 +94,7 @@ struct hy_device {
     char compiler[256]; /* Tells compilers apart, for the disk cache. */
     char notes[sizeof((hy_device_list *)0)->notes];
     hy_stream *transfers; /* For the copies and clears that return when done. */
+    int simulations;      /* See hy_device_simulations; 0 until it is set. */
     atomic_size_t bytes_in_use;
     atomic_bool profiling;
 

@@ -251,6 +251,16 @@ bool hy_device_interleaves(const hy_device *dev)
     return dev->info.early_starts && !dev->profiling;
 }
 
+int hy_device_simulations(const hy_device *dev)
+{
+    return HY_MAX(dev->simulations, 1);
+}
+
+void hy_device_set_simulations(hy_device *dev, int count)
+{
+    dev->simulations = count;
+}
+
 const char *hy_device_notes(const hy_device *dev)
 {
     return dev->notes;

@@ -79,6 +79,9 @@ const hy_device_info *hy_device_describe(const hy_device *dev);
 /* Whether a kernel that waits on memory is best kept to a part of each compute unit, beside one of
  * another stream that computes. That needs cheap launches, and is not so while profiling. */
 bool hy_device_interleaves(const hy_device *dev);
+/* How many simulations run on the device at once: 1, unless that was set before they were made. */
+int hy_device_simulations(const hy_device *dev);
+void hy_device_set_simulations(hy_device *dev, int count);
 /* Why hy_device_open(NULL) passed over a GPU, or "". */
 const char *hy_device_notes(const hy_device *dev);
 size_t hy_device_bytes_in_use(const hy_device *dev);

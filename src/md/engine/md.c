@@ -112,10 +112,12 @@ static hy_status create_streams(hy_md *md, hy_device *dev, hy_error *err)
 {
     hy_streams *streams = &md->streams;
     const bool mesh_leads = md->pme && hy_mesh_leads(hy_device_describe(dev), md->model.atoms);
+    /* Urgent groups take their places early and wait there, which keeps out the work of others. */
+    const bool crowded = mesh_leads && hy_device_simulations(dev) > 2;
 
-    HY_TRY(hy_stream_create(dev, mesh_leads, &streams->main, err));
+    HY_TRY(hy_stream_create(dev, mesh_leads && !crowded, &streams->main, err));
     HY_TRY(hy_stream_create(dev, !mesh_leads, &streams->branch, err));
-    HY_TRY(hy_stream_create(dev, true, &streams->side, err));
+    HY_TRY(hy_stream_create(dev, !crowded, &streams->side, err));
     streams->mesh = mesh_leads ? streams->main : streams->branch;
     streams->pairs = mesh_leads ? streams->branch : streams->main;
     if (mesh_leads && hy_device_interleaves(dev))

@@ -165,8 +165,10 @@ static hy_status open_device(hy_placement *placement, int local, int threads, hy
     const int turn = (placement->ranks->before_on_machine + local) % placement->spec_count;
     hy_device **handle = &placement->opened[is_cpu(placement->spec[turn]) ? local : turn];
 
-    if (!*handle)
+    if (!*handle) {
         HY_TRY(hy_device_open(placement->spec[turn], threads, handle, err));
+        hy_device_set_simulations(*handle, placement->ranks->count / placement->spec_count);
+    }
     *dev = *handle;
     return HY_OK;
 }
