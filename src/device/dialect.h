@@ -41,6 +41,8 @@
  *              hy_imin, hy_imax, hy_popcount, hy_ctz, hy_mul_hi (uint32_t), hy_is_finite,
  *              hy_round_to_int, hy_round_to_long (to nearest; any value when out of range, and
  *              never undefined behaviour), hy_float_bits, hy_bits_float (int32_t).
+ *              hy_opaque(index) is that uint32_t. It keeps NVIDIA's compiler from working the steps
+ *              that gave it into each address that uses it, in 64 bits.
  * Subgroups    HY_LANES consecutive work-items: 32, and 1 on the host. HY_SUBGROUP(sg); at kernel
  *              scope declares an hy_subgroup, which functions take by value. hy_lane();
  *              hy_shuffle(sg, value, lane) and hy_shuffle_xor(sg, value, mask) on floats, with _int

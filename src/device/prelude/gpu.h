@@ -38,4 +38,12 @@ HY_INLINE int hy_lane(void)
     asm("mov.u32 %0, %%laneid;" : "=r"(lane));
     return lane;
 }
+
+HY_INLINE uint32_t hy_opaque(uint32_t index)
+{
+    asm volatile("" : "+r"(index));
+    return index;
+}
+#else
+#define hy_opaque(index) ((uint32_t)(index))
 #endif

@@ -171,6 +171,7 @@ HY_INLINE int32_t hy_local_atomic_or_int(int32_t *p, int32_t value)
 #define hy_fma fmaf
 #define hy_fast_rsqrt hy_rsqrt
 #define hy_fast_recip(x) (1.0f / (float)(x))
+#define hy_opaque(index) ((uint32_t)(index))
 #define hy_popcount __builtin_popcount
 #define hy_mul_hi(x, y) ((uint32_t)((uint64_t)(uint32_t)(x) * (uint32_t)(y) >> 32))
 #define hy_round_to_int(x) ((int32_t)lrintf(x))

@@ -60,28 +60,28 @@ HY_INLINE float hy_add_upper_digits(hy_layout layout, HY_GLOBAL int64_t *wide, i
                                     float f)
 {
     const float beyond_floats = 281474976710656.0f; /* 2^48 */
-    HY_GLOBAL int64_t *huge = wide + atom + (3 + 2 * d) * layout.atom_stride;
+    const int huge = atom + (3 + 2 * d) * layout.atom_stride;
     const float top = hy_is_finite(f) ? hy_rint(f * (1 / HY_HUGER_UNIT)) : beyond_floats;
     const float below_top = hy_is_finite(f) ? f - top * HY_HUGER_UNIT : 0.0f;
     const float middle = hy_rint(below_top * (1 / HY_HUGE_UNIT));
 
-    hy_atomic_add_long(huge, hy_round_to_long(middle));
-    hy_atomic_add_long(huge + layout.atom_stride, hy_round_to_long(top));
+    hy_atomic_add_long(wide + hy_opaque(huge), hy_round_to_long(middle));
+    hy_atomic_add_long(wide + hy_opaque(huge + layout.atom_stride), hy_round_to_long(top));
     return below_top - middle * HY_HUGE_UNIT;
 }
 
 HY_INLINE void hy_add_wide_force(hy_layout layout, HY_GLOBAL int64_t *wide, int atom, hy_vec3 f)
 {
     if (!hy_fits_wide(f)) {
-        hy_atomic_add_long(wide + HY_WIDE_ROWS * layout.atom_stride, 1);
+        hy_atomic_add_long(wide + hy_opaque(HY_WIDE_ROWS * layout.atom_stride), 1);
         HY_NO_UNROLL
         for (int d = 0; d < 3; d++) /* The components take turns in x. */
             f = hy_v3(f.y, f.z, hy_add_upper_digits(layout, wide, atom, d, f.x));
     }
     f = hy_scale(HY_WIDE_SCALE, f);
     hy_atomic_add_long(wide + atom, hy_round_to_long(f.x));
-    hy_atomic_add_long(wide + atom + layout.atom_stride, hy_round_to_long(f.y));
-    hy_atomic_add_long(wide + atom + 2 * layout.atom_stride, hy_round_to_long(f.z));
+    hy_atomic_add_long(wide + hy_opaque(atom + layout.atom_stride), hy_round_to_long(f.y));
+    hy_atomic_add_long(wide + hy_opaque(atom + 2 * layout.atom_stride), hy_round_to_long(f.z));
 }
 
 /* For a slot that holds an atom. On the host, only one thread at a time may add to a slot. */
@@ -100,9 +100,9 @@ HY_INLINE void hy_add_slot_force(hy_layout layout, HY_GLOBAL int32_t *narrow,
     narrow[slot + layout.slots] += hy_round_to_int(fixed.y);
     narrow[slot + 2 * layout.slots] += hy_round_to_int(fixed.z);
 #else
-    hy_atomic_add_int(narrow + slot, hy_round_to_int(fixed.x));
-    hy_atomic_add_int(narrow + slot + layout.slots, hy_round_to_int(fixed.y));
-    hy_atomic_add_int(narrow + slot + 2 * layout.slots, hy_round_to_int(fixed.z));
+    hy_atomic_add_int(narrow + hy_opaque(slot), hy_round_to_int(fixed.x));
+    hy_atomic_add_int(narrow + hy_opaque(slot + layout.slots), hy_round_to_int(fixed.y));
+    hy_atomic_add_int(narrow + hy_opaque(slot + 2 * layout.slots), hy_round_to_int(fixed.z));
 #endif
 }
 

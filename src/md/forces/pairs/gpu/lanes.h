@@ -25,7 +25,7 @@ HY_INLINE int hy_own_cluster(void)
 {
     const int band = hy_group_id_y() * hy_group_count_z() + hy_group_id_z();
 
-    return (band * hy_global_size() + hy_global_id()) / HY_LANES;
+    return (int)((uint32_t)(band * hy_global_size() + hy_global_id()) / HY_LANES);
 }
 
 #endif

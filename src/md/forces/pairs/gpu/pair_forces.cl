@@ -67,8 +67,8 @@ typedef struct {
     HY_GLOBAL const float *grid_table;
     HY_GLOBAL int32_t *narrow;
     HY_GLOBAL int64_t *wide;
-    int place; /* Of the first lane's next entry. */
-    /* This lane's next two entries: one with its atom, and one as it stands. */
+    int place; /* Of this lane's next entry. */
+    /* Its next two entries: one with its atom, and one as it stands. */
     uint32_t first, first_type;
     hy_float4 first_x;
     uint32_t second;
@@ -76,14 +76,16 @@ typedef struct {
 
 HY_INLINE uint32_t entry_ahead(const walk *w, int rounds)
 {
-    return w->middle[hy_entry_offset(w->room, w->head, w->place + rounds * HY_LANES + hy_lane())];
+    return w->middle[hy_entry_offset(w->room, w->head, w->place + rounds * HY_LANES)];
 }
 
 HY_INLINE void fetch_ahead(walk *w)
 {
+    const uint32_t slot = hy_opaque((uint32_t)hy_entry_slot(w->second));
+
     w->first = w->second;
-    w->first_type = (uint32_t)w->sorted_type[hy_entry_slot(w->first)];
-    w->first_x = w->sorted_x[hy_entry_slot(w->first)];
+    w->first_type = (uint32_t)w->sorted_type[slot];
+    w->first_x = w->sorted_x[slot];
     w->second = entry_ahead(w, 1);
 }
 
@@ -186,8 +188,7 @@ HY_INLINE void interact(const walk *w, int k, bool with_coulomb, bool with_lj, v
 /* The next entry of each lane. */
 HY_INLINE visit begin_visit(walk *w, bool masked)
 {
-    const int place = w->place + hy_lane();
-    const int mask = masked && place < 0 ? w->mask_end[place] : 0;
+    const int mask = masked && w->place < 0 ? w->mask_end[w->place] : 0;
     const visit j = {next_neighbour(w), mask, {0, 0, 0}};
 
     return j;
@@ -198,7 +199,7 @@ HY_INLINE visit begin_visit(walk *w, bool masked)
 HY_INLINE void walk_inner(walk *w, int end, bool masked, int lj_atoms, totals *sum)
 {
     HY_NO_UNROLL
-    while (w->place < end) {
+    for (end += hy_lane(); w->place < end;) {
         visit j = begin_visit(w, masked);
 
         HY_UNROLL
@@ -212,7 +213,7 @@ HY_INLINE void walk_inner(walk *w, int end, bool masked, int lj_atoms, totals *s
 HY_INLINE void walk_outer(walk *w, int lj_atoms, totals *sum)
 {
     HY_NO_UNROLL
-    while (w->place < w->head.inner + w->head.outer) {
+    for (const int end = w->head.inner + w->head.outer + hy_lane(); w->place < end;) {
         visit j = begin_visit(w, false);
 
         HY_UNROLL
@@ -287,32 +288,38 @@ HY_INLINE int rank_in(const walk *w, int k)
  */
 HY_INLINE void start_walk(hy_subgroup sg, HY_LOCAL tile *t, walk *w, int first_slot, int types)
 {
+    /* For the tile's Lennard-Jones parameters, a lane takes two ranks, and a type in each round. */
     enum {
-        ROUNDS = (LOCAL_TYPES * HY_CLUSTER / 2 + HY_LANES - 1) / HY_LANES,
+        TYPES_A_ROUND = (HY_LANES + HY_CLUSTER / 2 - 1) / (HY_CLUSTER / 2),
+        ROUNDS = (LOCAL_TYPES + TYPES_A_ROUND - 1) / TYPES_A_ROUND,
         OWN = (HY_CLUSTER + HY_LANES - 1) / HY_LANES
     };
-    const int own = hy_lane() % HY_CLUSTER;
-    int type[OWN];
+    const uint32_t lane = (uint32_t)hy_lane();
+    const int own = (int)(lane % HY_CLUSTER);
+    const int two = (int)(lane % (HY_CLUSTER / 2)), first_type = (int)(lane / (HY_CLUSTER / 2));
+    int type[OWN], rank[OWN];
     hy_float4 x[OWN];
     hy_float4 lj[ROUNDS > 0 ? ROUNDS : 1];
 
-    for (int k = 0; k < OWN; k++)
+    for (int k = 0; k < OWN; k++) {
         type[k] = w->sorted_type[first_slot + own + k];
+        rank[k] = rank_in(w, own + k);
+    }
     w->second = entry_ahead(w, 0);
-    for (int k = 0; k < OWN && hy_lane() < HY_CLUSTER; k++) {
-        t->lj_row[rank_in(w, own + k)] = type[k] * types;
-        t->slot[rank_in(w, own + k)] = first_slot + own + k;
+    for (int k = 0; k < OWN && lane < HY_CLUSTER; k++) {
+        t->lj_row[rank[k]] = type[k] * types;
+        t->slot[rank[k]] = first_slot + own + k;
     }
     hy_subgroup_barrier(sg);
     HY_UNROLL
     for (int round = 0; round < ROUNDS; round++) {
-        const uint32_t i = (uint32_t)(round * HY_LANES + hy_lane());
-        const int two = i % (HY_CLUSTER / 2);
-        const int other = hy_imin(i / (HY_CLUSTER / 2), LOCAL_TYPES - 1);
-        const hy_float2 even = w->lj_table[t->lj_row[2 * two] + other];
-        const hy_float2 odd = w->lj_table[t->lj_row[2 * two + 1] + other];
+        HY_GLOBAL const hy_float2 *even = w->lj_table + hy_opaque(t->lj_row[2 * two] + first_type);
+        HY_GLOBAL const hy_float2 *odd =
+            w->lj_table + hy_opaque(t->lj_row[2 * two + 1] + first_type);
+        const int ahead = round * TYPES_A_ROUND;
 
-        lj[round] = hy_make_float4(even.x, even.y, odd.x, odd.y);
+        if (round + 1 < ROUNDS || first_type + ahead < LOCAL_TYPES)
+            lj[round] = hy_make_float4(even[ahead].x, even[ahead].y, odd[ahead].x, odd[ahead].y);
     }
     hy_await_previous();
     hy_admit_next();
@@ -320,13 +327,11 @@ HY_INLINE void start_walk(hy_subgroup sg, HY_LOCAL tile *t, walk *w, int first_s
         x[k] = w->sorted_x[first_slot + own + k];
     fetch_ahead(w);
     HY_UNROLL
-    for (int round = 0; round < ROUNDS; round++) {
-        const uint32_t i = (uint32_t)(round * HY_LANES + hy_lane());
-
-        t->lj[hy_imin(i / (HY_CLUSTER / 2), LOCAL_TYPES - 1)][i % (HY_CLUSTER / 2)] = lj[round];
-    }
-    for (int k = 0; k < OWN && hy_lane() < HY_CLUSTER; k++)
-        t->x[rank_in(w, own + k)] = hy_with_w(hy_xyz(x[k]), x[k].w * w->potential->coulomb_factor);
+    for (int round = 0; round < ROUNDS; round++)
+        if (round + 1 < ROUNDS || first_type + round * TYPES_A_ROUND < LOCAL_TYPES)
+            t->lj[first_type + round * TYPES_A_ROUND][two] = lj[round];
+    for (int k = 0; k < OWN && lane < HY_CLUSTER; k++)
+        t->x[rank[k]] = hy_with_w(hy_xyz(x[k]), x[k].w * w->potential->coulomb_factor);
     hy_subgroup_barrier(sg);
 }
 
@@ -343,7 +348,7 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, MIN_GROUPS) void hy_pair_forces(
 
     HY_SUBGROUP(sg);
     HY_SHARED tile tiles[SUBGROUPS];
-    HY_LOCAL tile *t = &tiles[hy_local_id() / HY_LANES];
+    HY_LOCAL tile *t = &tiles[(uint32_t)hy_local_id() / HY_LANES];
     const int index = hy_own_cluster();
 
     if (index * HY_CLUSTER >= layout.slots)
@@ -370,7 +375,7 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, MIN_GROUPS) void hy_pair_forces(
               grid_table,
               narrow,
               wide,
-              -head.masked};
+              hy_lane() - head.masked};
     totals sum = {{{0, 0, 0}}, 0, 0, {{0}}};
 
     start_walk(sg, t, &w, index * HY_CLUSTER, types);
@@ -381,8 +386,12 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, MIN_GROUPS) void hy_pair_forces(
     if (HY_LANES > 1)
         sum.force[0] = reduce_forces(sg, sum.force);
     HY_NO_UNROLL
-    for (int k = hy_lane(); k < HY_CLUSTER; k += HY_LANES)
-        add_force(&w, t->slot[k], t->x[k], sum.force[HY_LANES > 1 ? 0 : k], &sum);
+    for (int first = 0; first < HY_CLUSTER; first += HY_LANES) {
+        const int k = first + hy_lane();
+
+        if (k < HY_CLUSTER)
+            add_force(&w, t->slot[k], t->x[k], sum.force[first], &sum);
+    }
     if (SUMS)
         add_sums(sg, sums, &sum);
 }
