@@ -142,6 +142,7 @@ struct hy_kernel {
     int parameter_count;  /* Negative if the driver cannot tell. */
     pthread_mutex_t lock; /* OpenCL, whose kernels hold their arguments. */
     bool may_take_local;  /* OpenCL: its last parameter may be HY_DYNAMIC_SHARED_PARAM. */
+    void *latest_run;     /* PoCL: its event, or NULL. */
 
     /* CUDA */
     size_t parameter_bytes[HY_MAX_ARGUMENTS];

@@ -7,8 +7,6 @@ hy_test(md_domains SOURCES test_domains.c fluid.c gas.c LIBRARIES hy_md)
 hy_test(md_warnings SOURCES test_warnings.c fluid.c LIBRARIES hy_md)
 hy_test(md_sampling SOURCES test_sampling.c fluid.c LIBRARIES hy_md)
 hy_sanitize_on_cpu_only(md_field md_order md_domains)
-# PoCL 3.1 may abort when several queues run one kernel at once, on grids of unlike sizes.
-set_property(TEST md_domains APPEND PROPERTY ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
 
 hy_compile_test(pair_search pair_search "SUBGROUPS=2 ONE_LANE=0 ALL_LJ=0")
 hy_compile_test(pair_search_domains pair_search "SUBGROUPS=2 ONE_LANE=0 ALL_LJ=0 DOMAINS=1")

@@ -161,7 +161,8 @@ static hy_status take_device(hy_device *dev, cl_device_id device, int index, hy_
      * time. It gets ours only when the user names one. */
     const char *folder = getenv("HALYARD_CACHE_DIR");
 
-    dev->caches_binaries = !strcasestr(dev->compiler, "pocl") || (folder && *folder);
+    cl->is_pocl = strcasestr(dev->compiler, "pocl");
+    dev->caches_binaries = !cl->is_pocl || (folder && *folder);
     return HY_OK;
 }
 

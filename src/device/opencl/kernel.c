@@ -147,7 +147,11 @@ static hy_status kernel_create(hy_kernel *kernel, hy_error *err)
 
 static void kernel_destroy(hy_kernel *kernel)
 {
-    hy_opencl_of(kernel->program->dev)->api.ReleaseKernel(kernel->native);
+    const hy_opencl *cl = hy_opencl_of(kernel->program->dev);
+
+    if (kernel->latest_run)
+        cl->api.ReleaseEvent(kernel->latest_run);
+    cl->api.ReleaseKernel(kernel->native);
 }
 
 static hy_status set_arguments(const hy_opencl *cl, hy_kernel *kernel, size_t local_bytes,
@@ -175,6 +179,25 @@ static hy_status set_arguments(const hy_opencl *cl, hy_kernel *kernel, size_t lo
     return HY_OK;
 }
 
+/* PoCL 3.1 may abort when two queues run one kernel at once, on grids of unlike sizes. So on our
+ * own queues, each run follows the one before. */
+static cl_int enqueue(hy_stream *stream, hy_kernel *kernel, const size_t *global,
+                      const size_t *local)
+{
+    const hy_opencl *cl = hy_opencl_of(stream->dev);
+    const bool takes_turns = cl->is_pocl && !stream->adopted && !stream->keeps_events;
+    cl_event before = takes_turns ? kernel->latest_run : NULL, run = NULL;
+    const cl_int code = cl->api.EnqueueNDRangeKernel(
+        stream->native, kernel->native, 3, NULL, global, local, before ? 1 : 0,
+        before ? &before : NULL, takes_turns ? &run : hy_opencl_event_slot(stream));
+
+    if (run && before)
+        cl->api.ReleaseEvent(before);
+    if (run)
+        kernel->latest_run = run;
+    return code;
+}
+
 static hy_status launch(hy_stream *stream, hy_kernel *kernel, const hy_grid *grid,
                         const hy_arg *args, int count, hy_error *err)
 {
@@ -187,12 +210,9 @@ static hy_status launch(hy_stream *stream, hy_kernel *kernel, const hy_grid *gri
     }
     pthread_mutex_lock(&kernel->lock);
     hy_status status = set_arguments(cl, kernel, grid->local_bytes, args, count, err);
-    if (status == HY_OK) {
-        const cl_int code =
-            cl->api.EnqueueNDRangeKernel(stream->native, kernel->native, 3, NULL, global, local, 0,
-                                         NULL, hy_opencl_event_slot(stream));
-        status = hy_opencl_queued(stream, code, "clEnqueueNDRangeKernel", err);
-    }
+    if (status == HY_OK)
+        status = hy_opencl_queued(stream, enqueue(stream, kernel, global, local),
+                                  "clEnqueueNDRangeKernel", err);
     pthread_mutex_unlock(&kernel->lock);
     return status;
 }

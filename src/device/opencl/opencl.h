@@ -46,7 +46,7 @@ typedef struct {
     hy_opencl_api api;
     cl_device_id device;
     cl_context context;
-    bool exact_division;
+    bool exact_division, is_pocl;
     const char *subgroup_language; /* As hy_opencl_subgroup_language returns. */
     hy_opencl_spare spares[32];    /* Under the device's lock. */
 } hy_opencl;
