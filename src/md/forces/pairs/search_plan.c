@@ -164,6 +164,7 @@ static void tabulate(const conditions *c, int interval, hy_radius_table *t)
                                 c->density * exp((double)column * t->log_density_ratio));
     /* Only a system that blows up needs more, and its list would fill the memory. */
     t->longest_radius =
+        (1 + (float)deformation(system, interval)) *
         fmaxf(2 * (float)cutoff, t->radii[HOTTEST_ROW][HY_TABLE_DENSITIES - 1].perturbed);
 }
 
