@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdlib.h>
 
+enum { HY_CACHE_LINE = 64 }; /* Bytes. */
+
 #define HY_COUNT(array) (sizeof(array) / sizeof *(array))
 #define HY_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define HY_MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -1,5 +1,5 @@
 hy_layer(comm hy_base hy_device Threads::Threads ${CMAKE_DL_LIBS})
-target_sources(hy_comm PRIVATE comm.c link.c ranks.c threads.c trial.c)
+target_sources(hy_comm PRIVATE comm.c common_memory.c doorbell.c link.c pass.c ranks.c threads.c trial.c)
 
 option(HALYARD_MPI "Spread simulations and ensembles over MPI ranks, if mpicc works" ON)
 if(HALYARD_MPI)

@@ -18,10 +18,11 @@ typedef struct {
 typedef struct hy_comm {
     int rank, count;
     /* Sends out[r] to each other rank r, receives in[r] from it, and returns when both are done.
-     * The two sides of a message know its size. */
+     * The two sides of a message know whether there is one, and it may be shorter than its room. */
     void (*exchange)(const struct hy_comm *comm, const hy_message *out, const hy_message *in);
-    /* Returns when all ranks have called it. NULL unless they share their memory. */
+    /* Returns when all ranks have called it. NULL unless they are threads. */
     void (*meet)(const struct hy_comm *comm);
+    bool on_one_machine;
     void *context;
 } hy_comm;
 

@@ -4,9 +4,9 @@
  * outgoing ones to the channel's memory, hy_channel_pass delivers them, and a kernel reads the
  * incoming ones. How they travel depends on where the ranks are:
  *
- *     shared    threads on one device, or on the CPU. A message is read where it was written.
+ *     shared    threads on one device, or any ranks on one machine's CPU. Nothing is copied.
  *     peer      threads on several CUDA devices, which copy from each other.
- *     host      MPI ranks, and any others. Messages go through pinned memory, and the host waits.
+ *     host      other MPI ranks, and all else. Messages go through the host, which waits.
  *     direct    MPI ranks on CUDA. MPI is given the devices' memory, and the host waits.
  *
  * No rank's stream goes beyond a pass before every rank's has reached it. Between two uses of one
@@ -51,7 +51,32 @@ hy_status hy_link_connect(hy_link *link, hy_error *err);
 void hy_link_begin_joint_work(hy_link *link, hy_stream *stream, bool takes_turns);
 void hy_link_end_joint_work(hy_link *link, hy_stream *stream);
 
-void hy_channel_pass(const hy_channel *channel, hy_stream *stream);
+/* On the CPU, where a message starts. */
+static inline void *hy_outgoing_on_host(const hy_channel *channel, int to)
+{
+    return (char *)hy_mem_native(channel->mail) +
+           (size_t)HY_HOST(&channel->routes)[to].x * HY_MAIL_UNIT;
+}
+
+static inline void *hy_incoming_on_host(const hy_channel *channel, int from)
+{
+    return (char *)hy_mem_native(channel->mail) +
+           (size_t)HY_HOST(&channel->routes)[from].y * HY_MAIL_UNIT;
+}
+
+/* Says that from now on only so many HY_MAIL_UNIT of a message matter. */
+void hy_channel_shorten(const hy_channel *channel, int to, size_t units);
+
+/* A pass has two halves. Ranks that share the CPU's memory can do other work between them, and so
+ * need not wait for one that is late. For all others, the second half is the whole. */
+void hy_channel_send(const hy_channel *channel);
+void hy_channel_receive(const hy_channel *channel, hy_stream *stream);
+
+static inline void hy_channel_pass(const hy_channel *channel, hy_stream *stream)
+{
+    hy_channel_send(channel);
+    hy_channel_receive(channel, stream);
+}
 
 /* By itself, while its device is idle: the seconds that this rank has spent in passes since it last
  * asked. With peer copies that is an estimate, from each channel's latest pass. Ranks that share a

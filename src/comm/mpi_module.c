@@ -64,6 +64,17 @@ static void exchange(const hy_comm *comm, const hy_message *out, const hy_messag
     }
 }
 
+static int ranks_on_machine(MPI_Comm among)
+{
+    MPI_Comm machine;
+    int count;
+
+    MPI_Comm_split_type(among, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+    MPI_Comm_size(machine, &count);
+    MPI_Comm_free(&machine);
+    return count;
+}
+
 static hy_comm split(int simulation)
 {
     hy_comm comm = {.exchange = exchange};
@@ -71,6 +82,7 @@ static hy_comm split(int simulation)
     MPI_Comm_split(MPI_COMM_WORLD, simulation, 0, &of_simulation);
     MPI_Comm_rank(of_simulation, &comm.rank);
     MPI_Comm_size(of_simulation, &comm.count);
+    comm.on_one_machine = ranks_on_machine(of_simulation) == comm.count;
     MPI_Comm_split(MPI_COMM_WORLD, comm.rank == 0 ? 0 : MPI_UNDEFINED, 0, &leaders);
     return comm;
 }

@@ -69,11 +69,12 @@ static void exchange(const hy_comm *comm, const hy_message *out, const hy_messag
     meet(comm);
     for (int rank = 0; rank < comm->count; rank++)
         if (in[rank].bytes > 0)
-            memcpy(in[rank].data, ranks->out[rank][comm->rank].data, in[rank].bytes);
+            memcpy(in[rank].data, ranks->out[rank][comm->rank].data,
+                   ranks->out[rank][comm->rank].bytes);
     meet(comm);
 }
 
 hy_comm hy_thread_comm(hy_thread_ranks *ranks, int rank)
 {
-    return (hy_comm){rank, ranks->count, exchange, meet, ranks};
+    return (hy_comm){rank, ranks->count, exchange, meet, true, ranks};
 }

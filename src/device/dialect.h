@@ -24,6 +24,7 @@
  *              work-item's global writes for the whole device. The host runs groups of one
  *              work-item, so a kernel that is right for any group size is right there.
  *              hy_fence_with_host() orders accesses to pinned memory too, but not under OpenCL.
+ * Cache        hy_will_write(p) before a scattered store saves time on the host; base/prefetch.h.
  * Early start  A kernel whose first statement is hy_await_previous(); may be launched before the
  *              kernels that it follows have ended, and waits for them there. With hy_admit_next();
  *              after that, the next such kernel may take its place on the device at once, rather

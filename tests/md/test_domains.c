@@ -119,6 +119,34 @@ static void test_any_number_agrees_with_one(void **state)
     gas_free(g);
 }
 
+/* With these a GPU computes while the halo's messages travel, and leaves part of the mesh for that.
+ */
+static void test_slower_transports_agree_too(void **state)
+{
+    hy_mts_level levels[] = {{0, 1}, {HY_MTS_LONGRANGE_NONBONDED, 2}};
+    gas *g = gas_new();
+
+    use_pme(g);
+    setenv("HALYARD_TRANSPORT", "peer", true);
+    compare(state, g, 3, false);
+    g->f->system.protocol.mts = (hy_mts_options){HY_COUNT(levels), levels};
+    setenv("HALYARD_TRANSPORT", "host", true);
+    compare(state, g, 3, false);
+    unsetenv("HALYARD_TRANSPORT");
+    gas_free(g);
+}
+
+/* A GPU's lists then reach beyond twice the cut-off, which is otherwise taken for a blow-up. */
+static void test_lists_grow_for_a_fast_shear(void **state)
+{
+    gas *g = gas_new();
+
+    use_pme(g);
+    g->f->system.protocol.flow.box_rate[1][0] = 5;
+    compare(state, g, 2, false);
+    gas_free(g);
+}
+
 /* All atoms fly along x, by 0.1 nm in a step, so the molecules soon leave their homes. */
 static gas *wind_new(void)
 {
@@ -171,8 +199,11 @@ static void use_verlet(hy_system *system)
     system->hamiltonian.ewald.epsilon_surface = 1;
 }
 
+/* Both runs must put atoms back in the box at the same steps, as its edges leave the lattice. */
 static void use_shear(hy_system *system)
 {
+    system->protocol.search =
+        (hy_pair_list_options){.interval = 5, .radius = 1.1, .drift_tolerance = -1};
     system->protocol.flow.box_rate[1][0] = 5;
 }
 
@@ -336,6 +367,7 @@ static void damage(hy_comm *comm)
         true_exchange = comm->exchange;
     comm->exchange = exchange_badly;
     comm->meet = NULL;
+    comm->on_one_machine = false;
 }
 
 static void test_a_faulty_transport_is_caught(void **state)
@@ -354,6 +386,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_any_number_agrees_with_one),
+        cmocka_unit_test(test_slower_transports_agree_too),
+        cmocka_unit_test(test_lists_grow_for_a_fast_shear),
         cmocka_unit_test(test_a_continued_run_divides_at_the_same_steps),
         cmocka_unit_test(test_methods_outlast_a_new_division),
         cmocka_unit_test(test_minimisers_remember_across_a_new_division),

@@ -7,6 +7,7 @@ import re
 import shutil
 import signal
 from pathlib import Path
+from unittest import mock
 
 from catalogue import (
     OPTIONS,
@@ -17,7 +18,7 @@ from catalogue import (
     needs_gromacs,
     options_of,
 )
-from harness import FULL, PATIENCE, Case
+from harness import DEVICE, FULL, PATIENCE, Case
 from launcher import needs_mpi, on_ranks, ranks
 from outputs import read_edr, read_trr, read_xvg, results
 
@@ -193,6 +194,11 @@ class Ranks(DomainCase):
         self.mdrun("-s md -deffnm threads -nsteps 60 -ntmpi 3")
         on_ranks(self, 3, "-deffnm md -nsteps 60")
         self.assert_same_outputs("threads", "md")
+        self.assertEqual("go through shared memory" in self.text("md.log"), DEVICE == "cpu")
+        with mock.patch.dict(os.environ, HALYARD_TRANSPORT="host"):
+            on_ranks(self, 3, "-s md -deffnm sent -nsteps 60")
+        self.assertIn("go through the host's memory", self.text("sent.log"))
+        self.assert_same_outputs("threads", "sent")
 
     def test_more_ranks_than_directories(self) -> None:
         for how in ("threads", "ranks"):

@@ -5,6 +5,7 @@
 #define HY_FIXED(name, expression) (name)
 #define HY_UNROLL _Pragma("unroll")
 #define HY_NO_UNROLL _Pragma("unroll 1")
+#define hy_will_write(p) ((void)0)
 #define HY_FOR_EACH(i, n)                                                                          \
     for (int i = hy_global_id(), i##_end = (n); i < i##_end; i += hy_global_size())
 

@@ -120,6 +120,8 @@ static hy_status create_streams(hy_md *md, hy_device *dev, hy_error *err)
     HY_TRY(hy_stream_create(dev, !crowded, &streams->side, err));
     streams->mesh = mesh_leads ? streams->main : streams->branch;
     streams->pairs = mesh_leads ? streams->branch : streams->main;
+    streams->fills_gaps = md->domains && hy_device_describe(dev)->backend != HY_BACKEND_HOST &&
+                          hy_link_transport(md->domains->own.link) != HY_SHARED_MEMORY;
     if (mesh_leads && hy_device_interleaves(dev))
         HY_TRY(hy_kernel_get(dev, &hy_source_pause, "hy_pause", NULL, &streams->pause, err));
     HY_TRY(hy_event_create(dev, false, &streams->fork, err));
@@ -159,7 +161,7 @@ static hy_status create_parts(hy_md *md, const float *inv_mass, hy_error *err)
     md->atoms.stream = md->streams.main;
     HY_TRY(hy_bonded_create(system, hy_mts_kinds(md->mts, false), &md->atoms, &md->registry,
                             &md->bonded, err));
-    if (hy_mts_needs(md->mts, HY_MTS_NONBONDED, 0))
+    if (hy_mts_needs(md->mts, HY_MTS_NONBONDED, 0) && !md->streams.fills_gaps)
         hy_bonded_run_beside(md->bonded, plan->search.gpu_entries * atoms / plan->atoms);
     HY_TRY(hy_vsites_create(system, &md->atoms, &md->vsites, err));
     HY_TRY(hy_coupling_init(&md->coupling, system, &plan->coupling, &md->atoms, err));

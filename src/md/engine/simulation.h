@@ -26,6 +26,8 @@ typedef struct {
     hy_event *fork, *branch_done, *side_done;
     /* Or NULL. It keeps pairs that would start early from taking the place of a mesh that leads. */
     hy_kernel *pause;
+    /* Whether this is a domain's GPU that would idle while the halo's messages travel. */
+    bool fills_gaps;
 } hy_streams;
 
 enum { HY_RECORDED_BLOCKS = 20 };

@@ -29,14 +29,53 @@ hy_status hy_task_search(hy_md *md, const hy_task *task, hy_error *err)
     return HY_OK;
 }
 
-static void return_guests_forces(hy_md *md, int flags)
+/* Work on `side` from here on follows that on `main` so far. */
+static void fork_side(const hy_streams *s)
 {
+    hy_event_record(s->fork, s->main);
+    hy_stream_fork(s->side, s->fork);
+}
+
+static void join_side(const hy_streams *s)
+{
+    hy_event_record(s->side_done, s->side);
+    hy_stream_await(s->main, s->side_done);
+}
+
+/* Bonded terms need no guests, so they can fill the gap. */
+static void bring_guests_positions(hy_md *md, hy_quantities quantities)
+{
+    const hy_streams *s = &md->streams;
     hy_halo *halo = hy_pairs_halo(md->pairs);
 
-    hy_halo_return_forces(halo, md->streams.main, &md->atoms, 0);
-    if (md->mts && hy_mts_needs(md->mts, HY_MTS_ANY, flags))
-        hy_halo_return_forces(halo, md->streams.main, hy_mts_atoms(md->mts, HY_MTS_ANY, &md->atoms),
-                              1);
+    hy_halo_send_positions(halo, s->main);
+    if (s->fills_gaps) {
+        fork_side(s);
+        hy_bonded_compute(md->bonded, s->side, quantities);
+    }
+    hy_halo_receive_positions(halo, s->main);
+}
+
+/* This gap is filled by the mesh's forces on home atoms, if they are `left`. */
+static void return_guests_forces(hy_md *md, int flags, bool left)
+{
+    const hy_streams *s = &md->streams;
+    hy_halo *halo = hy_pairs_halo(md->pairs);
+
+    hy_halo_send_forces(halo, s->main, &md->atoms, 0);
+    if (left) {
+        fork_side(s);
+        hy_pme_compute_stage(md->pme, s->side, HY_PME_FINISH, quantities_for(flags));
+    }
+    hy_halo_receive_forces(halo, s->main, &md->atoms, 0);
+    if (md->mts && hy_mts_needs(md->mts, HY_MTS_ANY, flags)) {
+        const hy_atoms *slow = hy_mts_atoms(md->mts, HY_MTS_ANY, &md->atoms);
+
+        hy_halo_send_forces(halo, s->main, slow, 1);
+        hy_halo_receive_forces(halo, s->main, slow, 1);
+    }
+    if (left)
+        join_side(s);
 }
 
 static void queue_forces_once(hy_md *md, int flags, int offset)
@@ -46,6 +85,8 @@ static void queue_forces_once(hy_md *md, int flags, int offset)
     const hy_quantities quantities = step.quantities;
     hy_step beside = step;
     const bool reciprocal = md->pme && hy_mts_needs(md->mts, HY_MTS_LONGRANGE_NONBONDED, flags);
+    const bool nonbonded = hy_mts_needs(md->mts, HY_MTS_NONBONDED, flags);
+    const bool bonded_is_queued = s->fills_gaps && !(flags & HY_STEP_SEARCH);
     const bool branches = reciprocal || s->pairs == s->branch;
 
     if (md->domains)
@@ -54,20 +95,24 @@ static void queue_forces_once(hy_md *md, int flags, int offset)
         hy_modules_queue(&md->modules, HY_PHASE_BEFORE_SEARCH, &step);
         hy_pairs_sort(md->pairs, s->main);
     } else if (md->domains) {
-        hy_halo_bring_positions(hy_pairs_halo(md->pairs), s->main);
+        bring_guests_positions(md, quantities);
     }
     hy_event_record(s->fork, s->main);
     if (branches)
         hy_stream_fork(s->branch, s->fork);
-    if (reciprocal && !md->domains)
-        hy_pme_compute(md->pme, s->mesh, quantities);
+    if (reciprocal)
+        hy_pme_compute_stage(md->pme, s->mesh, HY_PME_BEGIN, quantities);
 
-    hy_stream_fork(s->side, s->fork);
+    if (bonded_is_queued)
+        hy_stream_await(s->side, s->fork);
+    else
+        hy_stream_fork(s->side, s->fork);
     beside.stream = s->side;
     hy_host_send(md, &beside, false);
     hy_modules_queue(&md->modules, HY_PHASE_FORCES, &beside);
-    hy_bonded_compute(md->bonded, s->side, quantities);
-    if (hy_mts_needs(md->mts, HY_MTS_NONBONDED, flags))
+    if (!bonded_is_queued)
+        hy_bonded_compute(md->bonded, s->side, quantities);
+    if (nonbonded)
         hy_pairs_compute_far(md->pairs, s->side, quantities);
     hy_mts_compute_bonded(md->mts, s->side, flags, quantities);
     hy_coupling_before_move(&md->coupling, s->side, flags, offset);
@@ -76,22 +121,25 @@ static void queue_forces_once(hy_md *md, int flags, int offset)
         hy_pairs_search(md->pairs, s->pairs);
     else if (s->pause)
         HY_LAUNCH(s->pairs, s->pause, (hy_grid){.groups = {1}}, HY_INT(0));
-    if (hy_mts_needs(md->mts, HY_MTS_NONBONDED, flags))
+    /* Domains have some pairs to compute during each of the mesh's passes. */
+    if (nonbonded && reciprocal && md->domains)
+        hy_pairs_begin(md->pairs, quantities);
+    if (reciprocal)
+        hy_pme_compute_stage(md->pme, s->mesh, HY_PME_RESUME, quantities);
+    if (nonbonded)
         hy_pairs_compute(md->pairs, s->pairs, quantities);
-
-    /* Its messages may hold up the host, so all else is queued by then. */
-    if (reciprocal && md->domains)
-        hy_pme_compute(md->pme, s->mesh, quantities);
+    if (reciprocal)
+        hy_pme_compute_stage(md->pme, s->mesh, s->fills_gaps ? HY_PME_SERVE_GUESTS : HY_PME_FINISH,
+                             quantities);
     if (branches) {
         hy_event_record(s->branch_done, s->branch);
         hy_stream_await(s->main, s->branch_done);
     }
     hy_host_answer(md, &beside, false);
-    hy_event_record(s->side_done, s->side);
-    hy_stream_await(s->main, s->side_done);
+    join_side(s);
     hy_modules_queue(&md->modules, HY_PHASE_JOIN, &step);
     if (md->domains)
-        return_guests_forces(md, flags);
+        return_guests_forces(md, flags, reciprocal && s->fills_gaps);
     hy_mts_join_forces(md->mts, s->main, flags);
     if (flags & HY_STEP_TELL_POTENTIAL)
         hy_share(&md->coupling.sums_so_far, s->main);

@@ -7,7 +7,7 @@
 
 /* In units of one pair, from profiles of solvated proteins: the mesh, the update and the sort for
  * an atom, and a bonded term. */
-static const double work_of_atom = 150, work_of_bonded_term = 50;
+static const double work_of_atom = 150, bonded_term_on_gpu = 50, bonded_term_on_cpu = 12;
 /* A new division takes as long as some hundreds of steps, so it must gain this much. */
 static const double least_gain = 0.02;
 enum { MOST_CALM_DOUBLINGS = 8 };
@@ -21,6 +21,8 @@ typedef struct {
 static hy_status count_own_work(const hy_md *md, double *of_column, hy_error *err)
 {
     const hy_cells cells = md->atoms.cells;
+    const bool on_cpu = hy_device_describe(md->dev)->backend == HY_BACKEND_HOST;
+    const double work_of_bonded_term = on_cpu ? bonded_term_on_cpu : bonded_term_on_gpu;
     double bonded = 0;
 
     HY_TRY(hy_stream_wait(md->streams.main, err));

@@ -21,6 +21,7 @@ typedef struct {
     int columns;
     int32_t *column_of;     /* [atoms] */
     double *population;     /* [columns] */
+    double *work;           /* [columns] As guessed, before any has been counted. */
     int32_t *owner, *holds; /* [columns] As in halo/reach.h, */
     uint64_t *needed;       /* as is this. */
     uint8_t *home;          /* [molecules] */
@@ -74,17 +75,30 @@ static void bound_fractions(const draft *d, hy_region *region)
         (float)end_row / (float)cells.columns_x + fmaxf(along_y, 0) + fmaxf(along_z, 0) + margin;
 }
 
+/* An atom of a solute has bonded terms, and more Lennard-Jones pairs. It takes about twice as long
+ * as one of water. */
+static void survey_columns(draft *d)
+{
+    enum { LARGEST_WATER = 5 };
+
+    for (int m = 0; m < d->divider->molecule_count; m++) {
+        const hy_molecule molecule = hy_find_molecule(d->divider, m);
+        const int count = molecule.type->atom_count;
+
+        for (int atom = molecule.first_atom; atom < molecule.first_atom + count; atom++) {
+            d->column_of[atom] = hy_column_of(d->divider->cells, d->wanted.box, in_box(d, atom));
+            d->population[d->column_of[atom]]++;
+            d->work[d->column_of[atom]] += count > LARGEST_WATER ? 2 : 1;
+        }
+    }
+}
+
 static void draw_boundaries(draft *d)
 {
     const hy_divider *divider = d->divider;
-    const int atoms = divider->system->topology.atom_count;
     int32_t even[HY_MAX_RANKS + 1];
 
-    for (int atom = 0; atom < atoms; atom++) {
-        d->column_of[atom] = hy_column_of(divider->cells, d->wanted.box, in_box(d, atom));
-        d->population[d->column_of[atom]]++;
-    }
-    hy_cut_columns(d->population, d->columns, divider->domains, even);
+    hy_cut_columns(d->work, d->columns, divider->domains, even);
     for (int rank = 0; rank < divider->domains; rank++) {
         const int32_t *first = d->wanted.first_column ? d->wanted.first_column : even;
         hy_region *region = &d->division->regions.region[rank];
@@ -242,6 +256,7 @@ static hy_status make(draft *d, hy_error *err)
         return HY_NO_MEMORY;
     HY_TRY(HY_NEW(&d->column_of, divider->system->topology.atom_count, err));
     HY_TRY(HY_NEW(&d->population, d->columns, err));
+    HY_TRY(HY_NEW(&d->work, d->columns, err));
     HY_TRY(HY_NEW(&d->owner, d->columns, err));
     HY_TRY(HY_NEW(&d->holds, d->columns, err));
     HY_TRY(HY_NEW(&d->needed, (size_t)HY_LAYERS * d->columns, err));
@@ -251,6 +266,7 @@ static hy_status make(draft *d, hy_error *err)
     *d->division =
         (hy_division){divider->domains,        d->columns,       divider->on_host,
                       divider->molecule_count, d->wanted.margin, .regions.reach = d->wanted.reach};
+    survey_columns(d);
     draw_boundaries(d);
     choose_homes(d);
     count_guests(d);
@@ -266,8 +282,8 @@ hy_status hy_divide(const hy_divider *divider, hy_wanted_division wanted, hy_div
 {
     draft d = {divider, wanted, .columns = divider->cells.columns_x * divider->cells.columns_y};
     const hy_status status = make(&d, err);
-    void *const scratch[] = {d.column_of, d.population, d.owner, d.holds,
-                             d.needed,    d.home,       d.keys,  d.guests};
+    void *const scratch[] = {d.column_of, d.population, d.work, d.owner, d.holds,
+                             d.needed,    d.home,       d.keys, d.guests};
 
     for (size_t i = 0; i < HY_COUNT(scratch); i++)
         free(scratch[i]);

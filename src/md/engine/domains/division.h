@@ -50,7 +50,7 @@ typedef struct {
     hy_box box;
     float (*x)[3];
     float reach, margin;
-    const int32_t *first_column; /* [domains + 1]; NULL for equal numbers of atoms. */
+    const int32_t *first_column; /* [domains + 1]; NULL for a guess at equal work. */
     const bool *named;           /* [molecule_count] beyond the divider's; or NULL. */
     const hy_division *before;   /* Or NULL. */
 } hy_wanted_division;

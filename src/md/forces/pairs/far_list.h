@@ -26,6 +26,8 @@ HY_INLINE void hy_list_if_far(hy_far_rule rule, hy_int2 candidate, hy_box box,
 {
     const hy_int2 pair = hy_make_int2(candidate.x & (HY_UNTETHERED - 1), candidate.y);
 
+    if (pair.x == pair.y) /* An empty place among those of a domain's guests. */
+        return;
     if (candidate.x == pair.x &&
         hy_norm2(hy_separation(box, hy_xyz(x[pair.x]), hy_xyz(x[pair.y]))) < rule.distance2)
         return;

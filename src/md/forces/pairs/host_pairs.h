@@ -27,6 +27,8 @@ hy_status hy_host_pairs_skip(hy_host_pairs *pairs, hy_int2 *far_list, int count,
 
 /* Reads sorted_x and the images; adds to the forces, the virial, HY_TERM_LJ and HY_TERM_COULOMB. */
 void hy_host_pairs_compute(hy_host_pairs *pairs, hy_quantities quantities);
+/* May precede that, and does a little of its work. */
+void hy_host_pairs_begin(hy_host_pairs *pairs, hy_quantities quantities);
 
 /* Sets each cluster's element to the number of pairs that it computes, or the like. */
 void hy_host_pairs_count_work(const hy_host_pairs *pairs, float *of_cluster);

@@ -89,6 +89,12 @@ void hy_pairs_search(hy_pairs *pairs, hy_stream *stream)
                                  HY_HOST(&pairs->far.count)->listed, failure);
 }
 
+void hy_pairs_begin(hy_pairs *pairs, hy_quantities quantities)
+{
+    if (pairs->host && pairs->host_failure.status == HY_OK)
+        hy_host_pairs_begin(pairs->host, quantities);
+}
+
 void hy_pairs_compute(hy_pairs *pairs, hy_stream *stream, hy_quantities quantities)
 {
     if (pairs->gpu)

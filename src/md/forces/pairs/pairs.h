@@ -35,6 +35,9 @@ void hy_pairs_search(hy_pairs *pairs, hy_stream *stream);
  * pairs that may lie beyond the cut-off (far_pairs.h). */
 void hy_pairs_compute(hy_pairs *pairs, hy_stream *stream, hy_quantities quantities);
 void hy_pairs_compute_far(hy_pairs *pairs, hy_stream *stream, hy_quantities quantities);
+/* On a CPU, does a little of the next hy_pairs_compute, in time that a domain would spend waiting.
+ */
+void hy_pairs_begin(hy_pairs *pairs, hy_quantities quantities);
 
 /* hy_pairs_add_group_energies follows hy_pairs_compute. It adds the energy of each pair to the sum
  * for the two atoms' energy groups (group_accumulator.h). `group_of` has an int32_t for each atom

@@ -121,8 +121,10 @@ HY_KERNEL void hy_sort_gather(hy_layout layout, hy_cells cells, HY_GLOBAL const 
         const int start =
             column_start[hy_column_of(cells, box, at)] + local_start[cell_of(cells, box, at)];
 
-        if (!hy_is_filler(x[atom]))
-            unsorted[start + arrival[atom]] = hy_make_int2(hy_float_bits(hy_max(at.z, 0.0f)), atom);
+        if (hy_is_filler(x[atom]))
+            continue;
+        hy_will_write(unsorted + start + arrival[atom]);
+        unsorted[start + arrival[atom]] = hy_make_int2(hy_float_bits(hy_max(at.z, 0.0f)), atom);
     }
     HY_FOR_EACH(slot, layout.slots) {
         sorted_x[slot] = hy_filler();
@@ -155,6 +157,9 @@ HY_KERNEL void hy_sort_place(hy_layout layout, hy_cells cells, HY_GLOBAL const h
 
         if (hy_is_filler(at))
             continue;
+        hy_will_write(sorted_x + begin);
+        hy_will_write(sorted_type + begin);
+        hy_will_write(atom_of + begin);
         for (int i = begin; i < end; i++) {
             const hy_int2 other = unsorted[i];
 

@@ -11,7 +11,8 @@ HY_SOURCE(pme_reciprocal);
 struct hy_gpu_mesh {
     const hy_pme_plan *plan;
     hy_atoms *atoms;
-    hy_mesh_share *share; /* NULL without domains. */
+    hy_mesh_share *share;   /* NULL without domains. */
+    bool has_served_guests; /* And not yet the home atoms. */
     hy_mesh_shape shape;
     float scale; /* The mesh's fixed-point units in one e; a power of two. */
     hy_kernel *bin, *spread, *forward_z, *solve, *backward_z, *backward, *gather;
@@ -249,7 +250,7 @@ static void solve(hy_gpu_mesh *mesh, hy_stream *stream, bool summing)
         hy_mesh_share_from_solvers(mesh->share, stream);
 }
 
-void hy_gpu_mesh_compute(hy_gpu_mesh *mesh, hy_stream *stream, bool summing)
+static void spread(hy_gpu_mesh *mesh, hy_stream *stream)
 {
     const hy_atoms *atoms = mesh->atoms;
     const hy_own_part part = hy_own_part_of(mesh->share);
@@ -260,12 +261,36 @@ void hy_gpu_mesh_compute(hy_gpu_mesh *mesh, hy_stream *stream, bool summing)
               HY_BUF(atoms->sums), HY_VAL(part), HY_BUF(atoms->cell_start),
               HY_BUF(atoms->progress));
     slab_by_slab(mesh, stream, forward_slab);
-    solve(mesh, stream, summing);
-    slab_by_slab(mesh, stream, backward_slab);
-    HY_LAUNCH(stream, mesh->gather, mesh->shape.gather_grid, HY_VAL(atoms->layout),
-              HY_BUF(atoms->sorted_x), HY_BUF(atoms->box), HY_BUF(mesh->potential),
-              HY_BUF(atoms->atom_of), HY_BUF(atoms->narrow_force), HY_BUF(atoms->wide_force),
-              HY_BUF(mesh->counts), HY_VAL(part), HY_BUF(atoms->cell_start));
+}
+
+static void gather(hy_gpu_mesh *mesh, hy_stream *stream, int whose)
+{
+    const hy_atoms *atoms = mesh->atoms;
+    const hy_own_part part = hy_own_part_of(mesh->share);
+    hy_grid grid = mesh->shape.gather_grid;
+
+    if (whose == HY_GATHER_GUESTS)
+        grid.groups[0] = HY_CEIL_DIV((size_t)atoms->layout.guests * mesh->shape.gather_lanes,
+                                     grid.group_size[0]);
+    HY_LAUNCH(stream, mesh->gather, grid, HY_VAL(atoms->layout), HY_BUF(atoms->sorted_x),
+              HY_BUF(atoms->box), HY_BUF(mesh->potential), HY_BUF(atoms->atom_of),
+              HY_BUF(atoms->narrow_force), HY_BUF(atoms->wide_force), HY_BUF(mesh->counts),
+              HY_VAL(part), HY_BUF(atoms->cell_start), HY_INT(whose), HY_BUF(atoms->slot_of));
+    mesh->has_served_guests = whose == HY_GATHER_GUESTS;
+}
+
+/* Messages may hold up the host, so they come when all else is queued. */
+void hy_gpu_mesh_compute(hy_gpu_mesh *mesh, hy_stream *stream, hy_pme_stage stage, bool summing)
+{
+    if (stage == HY_PME_BEGIN)
+        spread(mesh, stream);
+    if (mesh->has_served_guests) {
+        gather(mesh, stream, HY_GATHER_HOME);
+    } else if (mesh->share ? stage > HY_PME_RESUME : stage == HY_PME_BEGIN) {
+        solve(mesh, stream, summing);
+        slab_by_slab(mesh, stream, backward_slab);
+        gather(mesh, stream, stage == HY_PME_SERVE_GUESTS ? HY_GATHER_GUESTS : HY_GATHER_ALL);
+    }
 }
 
 void hy_gpu_mesh_copy_potential(const hy_gpu_mesh *mesh, hy_stream *stream, hy_float_buffer *to)

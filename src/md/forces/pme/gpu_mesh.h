@@ -10,7 +10,7 @@ typedef struct hy_gpu_mesh hy_gpu_mesh;
 hy_status hy_gpu_mesh_create(const hy_pme_plan *plan, hy_atoms *atoms, hy_mesh_share *share,
                              hy_gpu_mesh **out, hy_error *err);
 void hy_gpu_mesh_destroy(hy_gpu_mesh *mesh);
-void hy_gpu_mesh_compute(hy_gpu_mesh *mesh, hy_stream *stream, bool summing);
+void hy_gpu_mesh_compute(hy_gpu_mesh *mesh, hy_stream *stream, hy_pme_stage stage, bool summing);
 void hy_gpu_mesh_copy_potential(const hy_gpu_mesh *mesh, hy_stream *stream, hy_float_buffer *to);
 
 #endif

@@ -2,6 +2,7 @@
 #include "md/forces/pme/host_real.h"
 
 #include "base/alloc.h"
+#include "base/prefetch.h"
 #include "md/forces/pme/host_work.h"
 #include "md/forces/pme/spline.h"
 
@@ -21,16 +22,17 @@ static hy_mesh_frame frame_of(const hy_host_mesh *mesh)
 }
 
 /* Not inlined: sorting and spreading must round alike, to agree on an atom's plane. */
-static __attribute__((noinline)) void locate(const hy_host_mesh *mesh, hy_vi slots, located *out)
+static __attribute__((noinline)) void locate(const hy_host_mesh *mesh, const hy_float4 *x,
+                                             hy_vi indices, located *out)
 {
     int32_t offsets[WIDTH];
     hy_vf atom[4];
     hy_vf whole[3];
 
-    hy_vstore_int(offsets, slots * (int)sizeof(hy_float4));
-    hy_vgather4(HY_HOST(&mesh->atoms->sorted_x), offsets, atom);
+    hy_vstore_int(offsets, indices * (int)sizeof(hy_float4));
+    hy_vgather4(x, offsets, atom);
     hy_mesh_locate(frame_of(mesh), atom[0], atom[1], atom[2], whole, out->rest);
-    out->charge = (hy_vf)((hy_vi)atom[3] & (slots >= mesh->first_slot) & (slots < mesh->end_slot));
+    out->charge = atom[3];
     for (int d = 0; d < 3; d++) {
         const float n = (float)mesh->plan->settings.grid[d];
         const hy_vf point = whole[d] - n * hy_real_floor((whole[d] + 0.5f) * (1 / n));
@@ -40,17 +42,20 @@ static __attribute__((noinline)) void locate(const hy_host_mesh *mesh, hy_vi slo
     }
 }
 
-static void sort(const hy_host_mesh *mesh, hy_host_part *part)
+static void sort(const hy_host_mesh *mesh, const hy_host_part *part)
 {
     const int nx = mesh->plan->axis[0].n;
-    int32_t *start = part->plane_start;
+    const hy_float4 *sorted_x = HY_HOST(&mesh->atoms->sorted_x);
+    int32_t *start = mesh->sorted[part - mesh->parts].start;
 
     memset(start, 0, (nx + 2) * sizeof *start);
     for (int slot = part->first_slot; slot < part->end_slot; slot += WIDTH) {
+        const hy_vi slots = slot + hy_vlanes();
         located atoms;
 
-        locate(mesh, slot + hy_vlanes(), &atoms);
-        const hy_vi charged = atoms.charge != 0;
+        locate(mesh, sorted_x, slots, &atoms);
+        const hy_vi charged =
+            (atoms.charge != 0) & (slots >= mesh->first_slot) & (slots < mesh->end_slot);
         const hy_vi plane = (atoms.point[0] & charged) | (nx & ~charged);
         for (int lane = 0; lane < WIDTH; lane++) {
             mesh->plane_of[slot + lane] = (uint16_t)plane[lane];
@@ -64,8 +69,8 @@ static void sort(const hy_host_mesh *mesh, hy_host_part *part)
         mesh->by_plane[--start[mesh->plane_of[slot]]] = slot;
 }
 
-HY_SIMD_INLINE void spread_batch(int order, const hy_host_mesh *mesh, hy_vi slots, int lanes,
-                                 float *const *planes, int first, int end)
+HY_SIMD_INLINE void spread_batch(int order, const hy_host_mesh *mesh, const hy_float4 *x,
+                                 hy_vi indices, int lanes, float *const *planes, int first, int end)
 {
     const size_t pitch = mesh->pitch;
     const int quads = HY_CEIL_DIV(order, QUAD);
@@ -73,7 +78,7 @@ HY_SIMD_INLINE void spread_batch(int order, const hy_host_mesh *mesh, hy_vi slot
     hy_vf slope[HY_PME_MAX_ORDER];
     located atoms;
 
-    locate(mesh, slots, &atoms);
+    locate(mesh, x, indices, &atoms);
     for (int d = 0; d < 3; d++)
         hy_window_weights(&mesh->plan->window, order, atoms.rest[d], weight[d], slope);
     for (int k = 0; k < quads * QUAD; k++)
@@ -101,40 +106,64 @@ HY_SIMD_INLINE void spread_batch(int order, const hy_host_mesh *mesh, hy_vi slot
     }
 }
 
+/* Some of the charges in x: those of a list, or else the first. */
+typedef struct {
+    const hy_float4 *x;
+    const int32_t *list;
+    int count;
+} charges;
+
 /* A batch's atoms are taken from all over the list: a neighbour's rows would overlap in part, and
  * its loads would wait for the stores. */
-HY_SIMD_INLINE void spread_list(int order, const hy_host_mesh *mesh, const int32_t *list, int count,
+HY_SIMD_INLINE void spread_list(int order, const hy_host_mesh *mesh, charges some,
                                 float *const *planes, int first, int end)
 {
-    const int batches = HY_CEIL_DIV(count, WIDTH);
+    const int batches = HY_CEIL_DIV(some.count, WIDTH);
 
     for (int batch = 0; batch < batches; batch++) {
-        hy_vi slots = {0};
+        hy_vi indices = {0};
         int lanes = 0;
 
-        for (int i = batch; i < count; i += batches)
-            slots[lanes++] = list[i];
-        spread_batch(order, mesh, slots, lanes, planes, first, end);
+        for (int i = batch; i < some.count; i += batches)
+            indices[lanes++] = some.list ? some.list[i] : i;
+        spread_batch(order, mesh, some.x, indices, lanes, planes, first, end);
     }
+}
+
+/* Those that start in a plane, of one part; or with domains, of one parcel. */
+static charges charges_of(const hy_host_mesh *mesh, int source, int x)
+{
+    if (!mesh->handover) {
+        const int32_t *start = mesh->sorted[source].start + x;
+
+        return (charges){HY_HOST(&mesh->atoms->sorted_x), mesh->by_plane + start[0],
+                         start[1] - start[0]};
+    }
+
+    const hy_parcel *parcel = &mesh->handover->in[source];
+    const hy_mesh_range places = hy_charges_in_plane(parcel, x, mesh->plan->axis[0].n);
+
+    return (charges){parcel->charge + places.first, NULL, places.count};
 }
 
 static void spread(const hy_host_mesh *mesh, int x, float *const *planes, int first, int end)
 {
     const int order = mesh->plan->settings.order;
+    const int sources = mesh->handover ? mesh->handover->ranks : mesh->part_count;
 
-    for (int p = 0; p < mesh->part_count; p++) {
-        const int32_t *start = mesh->parts[p].plane_start + x;
-        const int32_t *list = mesh->by_plane + start[0];
-        const int count = start[1] - start[0];
+    for (int source = 0; source < sources; source++) {
+        const charges some = charges_of(mesh, source, x);
 
+        if (!some.list)
+            hy_prefetch_to_read(some.x, some.count * sizeof *some.x);
         if (order == 4)
-            spread_list(4, mesh, list, count, planes, first, end);
+            spread_list(4, mesh, some, planes, first, end);
         else if (order == 5)
-            spread_list(5, mesh, list, count, planes, first, end);
+            spread_list(5, mesh, some, planes, first, end);
         else if (order == 6)
-            spread_list(6, mesh, list, count, planes, first, end);
+            spread_list(6, mesh, some, planes, first, end);
         else
-            spread_list(order, mesh, list, count, planes, first, end);
+            spread_list(order, mesh, some, planes, first, end);
     }
 }
 
@@ -182,9 +211,25 @@ HY_SIMD_INLINE void interpolate(int order, const hy_host_mesh *mesh, const locat
     }
 }
 
-static void gather(const hy_host_mesh *mesh, const hy_host_part *part)
+static void find_forces(const hy_host_mesh *mesh, hy_mesh_frame frame, const located *atoms,
+                        hy_vf f[3])
 {
     const int order = mesh->plan->settings.order;
+    hy_vf gradient[3];
+
+    if (order == 4)
+        interpolate(4, mesh, atoms, gradient);
+    else if (order == 5)
+        interpolate(5, mesh, atoms, gradient);
+    else if (order == 6)
+        interpolate(6, mesh, atoms, gradient);
+    else
+        interpolate(order, mesh, atoms, gradient);
+    hy_mesh_force(frame, atoms->charge, gradient, f);
+}
+
+static void gather(const hy_host_mesh *mesh, const hy_host_part *part)
+{
     const hy_mesh_frame frame = frame_of(mesh);
     const hy_layout layout = mesh->atoms->layout;
     int32_t *narrow = HY_HOST(&mesh->atoms->narrow_force);
@@ -193,19 +238,10 @@ static void gather(const hy_host_mesh *mesh, const hy_host_part *part)
 
     for (int slot = part->first_slot; slot < part->end_slot; slot += WIDTH) {
         located atoms;
-        hy_vf gradient[3];
         hy_vf f[3];
 
-        locate(mesh, slot + hy_vlanes(), &atoms);
-        if (order == 4)
-            interpolate(4, mesh, &atoms, gradient);
-        else if (order == 5)
-            interpolate(5, mesh, &atoms, gradient);
-        else if (order == 6)
-            interpolate(6, mesh, &atoms, gradient);
-        else
-            interpolate(order, mesh, &atoms, gradient);
-        hy_mesh_force(frame, atoms.charge, gradient, f);
+        locate(mesh, HY_HOST(&mesh->atoms->sorted_x), slot + hy_vlanes(), &atoms);
+        find_forces(mesh, frame, &atoms, f);
 
         const hy_vf size = (hy_vabs(f[0]) + hy_vabs(f[1]) + hy_vabs(f[2])) * layout.narrow_scale;
         const hy_vmask fits = hy_vless(size, hy_vsplat(HY_NARROW_LARGEST));
@@ -224,4 +260,24 @@ static void gather(const hy_host_mesh *mesh, const hy_host_part *part)
     }
 }
 
-const hy_host_atom_loops HY_SIMD_NAME(hy_host_atom_loops) = {WIDTH, sort, spread, gather};
+static void answer(const hy_host_mesh *mesh, const hy_parcel *parcel, hy_mesh_range places)
+{
+    const hy_mesh_frame frame = frame_of(mesh);
+
+    for (int done = 0; done < places.count; done += WIDTH) {
+        const int first = places.first + done;
+        const int lanes = HY_MIN(WIDTH, places.count - done);
+        located atoms;
+        hy_vf f[4] = {{0}};
+
+        hy_prefetch_to_write(parcel->force + first, lanes * sizeof *parcel->force);
+        locate(mesh, parcel->charge + first, hy_vlanes() & (hy_vlanes() < lanes), &atoms);
+        find_forces(mesh, frame, &atoms, f);
+        hy_vtranspose(f);
+        for (int lane = 0; lane < lanes; lane++)
+            *(hy_quad *)&parcel->force[first + lane] =
+                ((const hy_quad *)&f[lane % QUAD])[lane / QUAD];
+    }
+}
+
+const hy_host_atom_loops HY_SIMD_NAME(hy_host_atom_loops) = {WIDTH, sort, spread, gather, answer};

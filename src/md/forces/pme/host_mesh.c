@@ -1,18 +1,12 @@
 /* Each thread owns a run of planes. It spreads every atom that touches them, so that no two threads
  * write to one point, and transforms each plane while it is still in the cache. */
 #include "base/alloc.h"
-#include "md/domain/progress.h"
 #include "md/forces/pme/check.h"
 #include "md/forces/pme/host_work.h"
 #include "md/forces/pme/spline.h"
 
 #include <omp.h>
 #include <string.h>
-
-static int share_start(int items, int part, int parts)
-{
-    return (int)((int64_t)items * part / parts);
-}
 
 static hy_status init_parts(hy_host_mesh *mesh, hy_error *err)
 {
@@ -21,12 +15,16 @@ static hy_status init_parts(hy_host_mesh *mesh, hy_error *err)
     const int parts = hy_device_describe(mesh->atoms->dev)->compute_units;
 
     HY_TRY(HY_NEW(&mesh->parts, parts, err));
+    HY_TRY(HY_NEW(&mesh->sorted, parts, err));
     mesh->part_count = parts;
     for (int p = 0; p < parts; p++) {
         hy_host_part *part = &mesh->parts[p];
 
-        HY_TRY(HY_NEW(&part->plane_start, settings->grid[0] + 2, err));
+        mesh->sorted[p].slots = mesh->by_plane;
+        HY_TRY(HY_NEW(&mesh->sorted[p].start, settings->grid[0] + 2, err));
+        HY_TRY(HY_NEW(&mesh->sorted[p].place, settings->grid[0], err));
         HY_TRY(HY_NEW(&part->ring, settings->order * mesh->plane_size, err));
+        HY_TRY(HY_NEW(&part->waves, mesh->share ? mesh->spectrum_pitch * 2 * width : 0, err));
         HY_TRY(HY_NEW(&part->line, (size_t)3 * mesh->line_room * 2 * width, err));
     }
     return HY_OK;
@@ -64,6 +62,8 @@ static hy_status take_share(hy_host_mesh *mesh, hy_error *err)
     mesh->lines = hy_own_lines(mesh->share, shape.lines);
     if (!mesh->share)
         return HY_OK;
+    HY_TRY(HY_NEW(&mesh->handover, 1, err));
+    HY_TRY(hy_handover_init(mesh->handover, mesh->share, err));
     HY_TRY(hy_mem_adopt(mesh->atoms->dev, mesh->spectrum, &mesh->shared_spectrum, err));
     return hy_mesh_share_connect(mesh->share, mesh->shared_spectrum, shape, err);
 }
@@ -107,13 +107,19 @@ void hy_host_mesh_destroy(hy_host_mesh *mesh)
     if (!mesh)
         return;
     for (int p = 0; p < mesh->part_count; p++) {
-        free(mesh->parts[p].plane_start);
+        free(mesh->sorted[p].start);
+        free(mesh->sorted[p].place);
         free(mesh->parts[p].ring);
+        free(mesh->parts[p].waves);
         free(mesh->parts[p].line);
     }
     free(mesh->parts);
     free(mesh->plane_of);
     free(mesh->by_plane);
+    free(mesh->sorted);
+    if (mesh->handover)
+        hy_handover_release(mesh->handover);
+    free(mesh->handover);
     free(mesh->potential);
     hy_mem_free(mesh->shared_spectrum);
     free(mesh->spectrum);
@@ -154,82 +160,12 @@ static void make_copies(const hy_host_mesh *mesh, int x)
         memcpy(mesh->potential + copy * mesh->plane_size, plane, mesh->plane_size * sizeof *plane);
 }
 
-static int range_start(const hy_host_mesh *mesh, hy_mesh_range range, int part)
-{
-    return range.first + share_start(range.count, part, mesh->part_count);
-}
-
-static void share_out_slots(hy_host_mesh *mesh)
-{
-    const hy_atoms *atoms = mesh->atoms;
-    const int width = mesh->atom_loops->width;
-    const hy_int2 own = mesh->share ? hy_own_slots(atoms->cells, HY_HOST(&atoms->cell_start))
-                                    : (hy_int2){0, atoms->layout.slots};
-    const hy_mesh_range batches = {own.x / width, HY_CEIL_DIV(own.y, width) - own.x / width};
-
-    mesh->first_slot = own.x;
-    mesh->end_slot = own.y;
-    for (int p = 0; p < mesh->part_count; p++) {
-        mesh->parts[p].first_slot = range_start(mesh, batches, p) * width;
-        mesh->parts[p].end_slot = range_start(mesh, batches, p + 1) * width;
-    }
-}
-
-/* The charges whose points start there, once they are sorted. */
-static int charges_at(const hy_host_mesh *mesh, int plane)
-{
-    int count = 0;
-
-    for (const hy_host_part *part = mesh->parts; part < mesh->parts + mesh->part_count; part++)
-        count += part->plane_start[plane + 1] - part->plane_start[plane];
-    return count;
-}
-
-static void check_planes(const hy_host_mesh *mesh)
-{
-    const hy_own_part own = hy_own_part_of(mesh->share);
-    const int nx = mesh->plan->axis[0].n;
-
-    for (int x = 0; x < nx; x++)
-        if (!hy_may_start_at(own, x, nx) && charges_at(mesh, x) > 0)
-            hy_report_outgrown(HY_HOST(&mesh->atoms->progress), own.offset, HY_OUTGREW_PLANES, 0);
-}
-
-/* Of spreading on the domain's plane `i` and transforming it, in points of the mesh. */
-static int64_t work_of_plane(const hy_host_mesh *mesh, int i)
-{
-    enum { POINTS_A_CHARGE = 12 };
-    const int *n = mesh->plan->settings.grid;
-    const int behind = mesh->plan->settings.order / 2 % n[0];
-
-    return (int64_t)n[1] * n[2] +
-           (int64_t)POINTS_A_CHARGE *
-               charges_at(mesh, (mesh->planes.first + i + n[0] - behind) % n[0]);
-}
-
-/* A domain's outer planes have few charges, so there a thread takes more planes. */
-static int first_plane_to_spread(const hy_host_mesh *mesh, int p)
-{
-    const hy_mesh_range own = mesh->planes;
-    int64_t all = 0, before = 0;
-    int i = 0;
-
-    if (!mesh->share)
-        return range_start(mesh, own, p);
-    for (int plane = 0; plane < own.count; plane++)
-        all += work_of_plane(mesh, plane);
-    while (i < own.count && before + work_of_plane(mesh, i) / 2 < all * p / mesh->part_count)
-        before += work_of_plane(mesh, i++);
-    return own.first + i;
-}
-
-static void spread_part(const hy_host_mesh *mesh, int p)
+static void spread_part(const hy_host_mesh *mesh, hy_host_part *part)
 {
     const int nx = mesh->plan->axis[0].n;
     const int order = mesh->plan->settings.order;
-    const int first = first_plane_to_spread(mesh, p);
-    const int end = first_plane_to_spread(mesh, p + 1);
-    hy_host_part *part = &mesh->parts[p];
+    const int first = part->spread_planes.first;
+    const int end = first + part->spread_planes.count;
 
     for (int x = first - (order - 1); x < end && first < end; x++) {
         float *planes[HY_PME_MAX_ORDER] = {0};
@@ -244,53 +180,74 @@ static void spread_part(const hy_host_mesh *mesh, int p)
             fold_copies(mesh, complete);
             mesh->wave_loops->forward(mesh, part, x % nx, complete);
             memset(complete, 0, mesh->plane_size * sizeof *complete);
+            if (mesh->share)
+                hy_post_plane(mesh->share, x % nx, (hy_float2 *)part->waves);
         }
     }
 }
 
-static void solve_part(const hy_host_mesh *mesh, int p, bool summing)
+static void solve_part(const hy_host_mesh *mesh, hy_host_part *part, bool summing)
 {
-    const int end = range_start(mesh, mesh->lines, p + 1);
-    hy_host_part *part = &mesh->parts[p];
-
     memset(part->results, 0, sizeof part->results);
-    for (int column = range_start(mesh, mesh->lines, p); column < end; column++)
-        mesh->wave_loops->solve(mesh, part, column, summing);
+    if (mesh->share)
+        hy_take_lines(mesh->share, part->lines);
+    for (int i = 0; i < part->lines.count; i++)
+        mesh->wave_loops->solve(mesh, part, part->lines.first + i, summing);
+    if (mesh->share)
+        hy_post_lines(mesh->share, part->lines);
 }
 
-static void transform_part_back(const hy_host_mesh *mesh, int p)
+static void transform_part_back(const hy_host_mesh *mesh, hy_host_part *part)
 {
-    const int nx = mesh->plan->axis[0].n;
-    const int end = range_start(mesh, mesh->planes, p + 1);
+    for (int i = 0; i < part->back_planes.count; i++) {
+        const int x = (part->back_planes.first + i) % mesh->plan->axis[0].n;
 
-    for (int plane = range_start(mesh, mesh->planes, p); plane < end; plane++) {
-        const int x = plane % nx;
-
-        mesh->wave_loops->backward(mesh, &mesh->parts[p], x,
-                                   mesh->potential + x * mesh->plane_size);
+        if (mesh->share)
+            hy_take_plane(mesh->share, x, (hy_float2 *)part->waves);
+        mesh->wave_loops->backward(mesh, part, x, mesh->potential + x * mesh->plane_size);
         make_copies(mesh, x);
     }
 }
 
-typedef enum { SORT, SPREAD, SOLVE, TRANSFORM_BACK, GATHER, PHASES } phase;
+static void answer_part(const hy_host_mesh *mesh, int p)
+{
+    const hy_handover *h = mesh->handover;
+
+    for (const hy_parcel *parcel = h->in; parcel < h->in + h->ranks; parcel++)
+        mesh->atom_loops->answer(
+            mesh, parcel, hy_even_part(mesh, (hy_mesh_range){0, hy_parcel_count(parcel)}, p));
+}
+
+/* The last two are only for domains. */
+typedef enum { SORT, SPREAD, SOLVE, TRANSFORM_BACK, GATHER, POST, TAKE, PHASES } phase;
 
 static void run_phase(const hy_host_mesh *mesh, phase which, int p, bool summing)
 {
+    hy_host_part *part = &mesh->parts[p];
+
     if (which == SORT)
-        mesh->atom_loops->sort(mesh, &mesh->parts[p]);
+        mesh->atom_loops->sort(mesh, part);
     else if (which == SPREAD)
-        spread_part(mesh, p);
+        spread_part(mesh, part);
     else if (which == SOLVE)
-        solve_part(mesh, p, summing);
+        solve_part(mesh, part, summing);
     else if (which == TRANSFORM_BACK)
-        transform_part_back(mesh, p);
+        transform_part_back(mesh, part);
+    else if (which == POST)
+        hy_handover_post(mesh->handover, mesh->sorted[p]);
+    else if (which == TAKE)
+        hy_handover_take(mesh->handover, mesh->sorted[p]);
+    else if (mesh->handover)
+        answer_part(mesh, p);
     else
-        mesh->atom_loops->gather(mesh, &mesh->parts[p]);
+        mesh->atom_loops->gather(mesh, part);
 }
 
-static void run_phases(const hy_host_mesh *mesh, phase first, phase last, bool summing,
-                       double seconds[PHASES])
+static void run_phases(const hy_host_mesh *mesh, phase first, phase last, bool summing)
 {
+    static const char *const names[PHASES] = {
+        "pme_sort",   "pme_spread_and_forward", "pme_solve",      "pme_backward",
+        "pme_gather", "pme_post_charges",       "pme_take_forces"};
     double clock[PHASES + 1];
 
     clock[first] = omp_get_wtime();
@@ -306,7 +263,7 @@ static void run_phases(const hy_host_mesh *mesh, phase first, phase last, bool s
     }
     clock[last + 1] = omp_get_wtime();
     for (phase which = first; which <= last; which++)
-        seconds[which] = clock[which + 1] - clock[which];
+        hy_profile_add(mesh->atoms->dev, names[which], clock[which + 1] - clock[which]);
 }
 
 static void add_results(const hy_host_mesh *mesh)
@@ -320,30 +277,49 @@ static void add_results(const hy_host_mesh *mesh)
     hy_add_background(mesh->plan->ewald, mesh->box, sums);
 }
 
-void hy_host_mesh_compute(hy_host_mesh *mesh, hy_stream *stream, bool summing)
+static void begin(hy_host_mesh *mesh)
 {
-    static const char *const names[PHASES] = {"pme_sort", "pme_spread_and_forward", "pme_solve",
-                                              "pme_backward", "pme_gather"};
     const hy_atoms *atoms = mesh->atoms;
-    double seconds[PHASES];
 
     if (hy_device_describe(atoms->dev)->debug)
         for (int slot = 0; slot < atoms->layout.slots; slot++)
             hy_count_if_not_finite(HY_HOST(&atoms->sorted_x)[slot], HY_HOST(&atoms->sums));
     mesh->box = *HY_HOST(&atoms->box);
-    share_out_slots(mesh);
-    if (mesh->share) {
-        run_phases(mesh, SORT, SPREAD, summing, seconds);
-        check_planes(mesh);
-        hy_mesh_share_to_solvers(mesh->share, stream);
-        run_phases(mesh, SOLVE, SOLVE, summing, seconds);
-        hy_mesh_share_from_solvers(mesh->share, stream);
+    hy_deal_evenly(mesh);
+}
+
+static void compute_share(hy_host_mesh *mesh, hy_stream *stream, hy_pme_stage stage, bool summing)
+{
+    if (stage == HY_PME_BEGIN) {
+        run_phases(mesh, SORT, SORT, summing);
+        hy_handover_plan(mesh->handover, mesh->sorted, mesh->part_count);
+        run_phases(mesh, POST, POST, summing);
+        hy_handover_pass_charges(mesh->handover, stream);
+        hy_deal_planes_by_work(mesh);
+        run_phases(mesh, SPREAD, SPREAD, summing);
+        hy_channel_send(mesh->share->to_solver);
+    } else if (stage == HY_PME_RESUME) {
+        hy_channel_receive(mesh->share->to_solver, stream);
+        run_phases(mesh, SOLVE, SOLVE, summing);
+        hy_channel_send(mesh->share->from_solver);
+    } else {
+        hy_channel_receive(mesh->share->from_solver, stream);
+        run_phases(mesh, TRANSFORM_BACK, GATHER, summing);
+        hy_handover_pass_forces(mesh->handover, stream);
+        run_phases(mesh, TAKE, TAKE, summing);
     }
-    run_phases(mesh, mesh->share ? TRANSFORM_BACK : SORT, GATHER, summing, seconds);
-    if (summing)
+}
+
+void hy_host_mesh_compute(hy_host_mesh *mesh, hy_stream *stream, hy_pme_stage stage, bool summing)
+{
+    if (stage == HY_PME_BEGIN)
+        begin(mesh);
+    if (mesh->share)
+        compute_share(mesh, stream, stage, summing);
+    else if (stage == HY_PME_BEGIN)
+        run_phases(mesh, SORT, GATHER, summing);
+    if (stage == HY_PME_FINISH && summing)
         add_results(mesh);
-    for (phase which = SORT; which < PHASES; which++)
-        hy_profile_add(atoms->dev, names[which], seconds[which]);
 }
 
 void hy_host_mesh_copy_potential(const hy_host_mesh *mesh, float *to)

@@ -1,6 +1,7 @@
 /* The host's Fourier transforms, on a vector of lines at a time. See axis.h and host_work.h. */
 #include "md/forces/pme/host_real.h"
 
+#include "base/prefetch.h"
 #include "device/dialect.h"
 
 /* A butterfly stays in registers only if its loops are gone. */
@@ -138,6 +139,13 @@ static hy_complex *spectrum_line(const hy_host_mesh *mesh, int x, int y_vector)
            (size_t)y_vector * mesh->z_room;
 }
 
+static hy_complex *line_in_plane(const hy_host_mesh *mesh, const hy_host_part *part, int x,
+                                 int y_vector)
+{
+    return mesh->share ? (hy_complex *)part->waves + (size_t)y_vector * mesh->z_room
+                       : spectrum_line(mesh, x, y_vector);
+}
+
 /* Makes the first `count` of the vectors that are the lanes of WIDTH others. */
 static void transpose(const hy_complex *from, int count, hy_complex *to)
 {
@@ -169,10 +177,10 @@ static void forward(const hy_host_mesh *mesh, hy_host_part *part, int x, float *
         forward_stage(&along_y, hy_first_stage(along_y.axis), charges, complex_line(work, 1));
         after_first_stage(&along_y, complex_line(work, 1));
         for (int y = 0; y < along_y.axis.kept; y += WIDTH)
-            transpose(work + y, along_z.axis.n - z, spectrum_line(mesh, x, y / WIDTH) + z);
+            transpose(work + y, along_z.axis.n - z, line_in_plane(mesh, part, x, y / WIDTH) + z);
     }
     for (int y = 0; y < mesh->y_vectors; y++) {
-        const line waves = complex_line(spectrum_line(mesh, x, y), 1);
+        const line waves = complex_line(line_in_plane(mesh, part, x, y), 1);
 
         forward_stage(&along_z, hy_first_stage(along_z.axis), waves, waves);
         after_first_stage(&along_z, waves);
@@ -185,8 +193,10 @@ static void backward(const hy_host_mesh *mesh, hy_host_part *part, int x, float 
     const transform along_z = transform_along(mesh, part, 2);
     hy_complex *work = (hy_complex *)part->line;
 
+    /* Its rows are written in strides, after other threads have gathered from them. */
+    hy_prefetch_to_write(plane, (size_t)along_y.axis.n * mesh->pitch * sizeof *plane);
     for (int y = 0; y < mesh->y_vectors; y++) {
-        const line waves = complex_line(spectrum_line(mesh, x, y), 1);
+        const line waves = complex_line(line_in_plane(mesh, part, x, y), 1);
 
         back_to_first_stage(&along_z, waves);
         backward_stage(&along_z, hy_first_stage(along_z.axis), waves, waves);
@@ -196,7 +206,7 @@ static void backward(const hy_host_mesh *mesh, hy_host_part *part, int x, float 
         const line potential = {{(hy_vf *)(plane + z), mesh->pitch / WIDTH}, {&unwanted, 0}};
 
         for (int y = 0; y < along_y.axis.kept; y += WIDTH)
-            transpose(spectrum_line(mesh, x, y / WIDTH) + z, along_y.axis.kept - y, work + y);
+            transpose(line_in_plane(mesh, part, x, y / WIDTH) + z, along_y.axis.kept - y, work + y);
         back_to_first_stage(&along_y, complex_line(work, 1));
         memset(work + along_y.axis.kept, 0, (along_y.axis.n - along_y.axis.kept) * sizeof *work);
         backward_stage(&along_y, hy_first_stage(along_y.axis), complex_line(work, 1), potential);

@@ -8,14 +8,16 @@
 #define HY_MD_PME_HOST_WORK_H
 
 #include "base/simd_level.h"
+#include "md/forces/pme/handover.h"
 #include "md/forces/pme/host_mesh.h"
 
 /* One thread's share of the work, and its scratch memory. */
 typedef struct {
     int first_slot, end_slot; /* Whole vectors. */
-    int32_t *plane_start;     /* [nx + 2] where the atoms of each plane start in `by_plane` */
-    float *ring;              /* [order] planes that are being spread on; zero between steps */
-    float *line;              /* Complex vectors: [3][line_room] */
+    hy_mesh_range spread_planes, lines, back_planes;
+    float *ring;  /* [order] planes that are being spread on; zero between steps */
+    float *waves; /* A plane of the spectrum; only with domains, whose messages hold the planes. */
+    float *line;  /* Complex vectors: [3][line_room] */
     double results[HY_WAVE_RESULTS];
 } hy_host_part;
 
@@ -23,10 +25,12 @@ typedef struct {
 typedef struct {
     int width;
     /* Sorts the part's charged slots by the first plane that they touch. */
-    void (*sort)(const hy_host_mesh *mesh, hy_host_part *part);
+    void (*sort)(const hy_host_mesh *mesh, const hy_host_part *part);
     /* Spreads the atoms of one plane on it and on the next: planes[i] for first <= i < end. */
     void (*spread)(const hy_host_mesh *mesh, int x, float *const *planes, int first, int end);
     void (*gather)(const hy_host_mesh *mesh, const hy_host_part *part);
+    /* In its place with domains: sets the forces at some places of a parcel. */
+    void (*answer)(const hy_host_mesh *mesh, const hy_parcel *parcel, hy_mesh_range places);
 } hy_host_atom_loops;
 
 typedef struct {
@@ -42,7 +46,8 @@ HY_SIMD_DECLARE(const hy_host_wave_loops, hy_host_wave_loops);
 struct hy_host_mesh {
     const hy_pme_plan *plan;
     hy_atoms *atoms;
-    hy_mesh_share *share;        /* NULL without domains. */
+    hy_mesh_share *share;        /* NULL without domains, */
+    hy_handover *handover;       /* as is this. */
     hy_mesh_range planes, lines; /* That it takes. A line is a vector of them along x. */
     hy_mem *shared_spectrum;
     const hy_host_atom_loops *atom_loops;
@@ -52,8 +57,9 @@ struct hy_host_mesh {
 
     int part_count;
     hy_host_part *parts;
-    uint16_t *plane_of; /* [slots]; nx for a slot without charge */
-    int32_t *by_plane;  /* [slots] each part's slots, sorted */
+    hy_sorted_charges *sorted; /* [part_count] in by_plane */
+    uint16_t *plane_of;        /* [slots]; nx for a slot without charge */
+    int32_t *by_plane;         /* [slots] each part's slots, sorted */
 
     int pitch;
     size_t plane_size;
@@ -66,5 +72,13 @@ struct hy_host_mesh {
     float *spectrum;       /* Complex vectors: [nx][spectrum_pitch] */
     float *wave_lines;     /* hy_wave_line of vectors: [y_vectors][nz] */
 };
+
+/* host_parts.c */
+
+hy_mesh_range hy_even_part(const hy_host_mesh *mesh, hy_mesh_range all, int part);
+/* Before the sort. */
+void hy_deal_evenly(hy_host_mesh *mesh);
+/* After a handover, as a domain's outer planes have few charges. */
+void hy_deal_planes_by_work(hy_host_mesh *mesh);
 
 #endif

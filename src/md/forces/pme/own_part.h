@@ -1,4 +1,4 @@
-/* The atoms that a domain spreads on the mesh (share.h), for kernels and for the host's loops. */
+/* The atoms that a domain spreads on the mesh (share.h), for a GPU's kernels. */
 #ifndef HY_MD_PME_OWN_PART_H
 #define HY_MD_PME_OWN_PART_H
 
@@ -10,6 +10,9 @@ typedef struct {
     int32_t first_plane, starts; /* An atom's points may start in so many planes from that one. */
     int32_t offset;              /* Of the step; see hy_progress. */
 } hy_own_part;
+
+/* Whose forces a launch gathers. */
+enum { HY_GATHER_ALL, HY_GATHER_GUESTS, HY_GATHER_HOME };
 
 HY_INLINE bool hy_may_start_at(hy_own_part part, int plane, int planes)
 {

@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-/* A line along any axis must fit in a group's local memory, and a byte offset in an int. */
-enum { MAX_SIDE = 1024, MAX_POINTS = 1 << 28 };
+/* A byte offset must fit in an int. */
+enum { MAX_POINTS = 1 << 28 };
 
 /* Roughly, instructions for each point that passes through a stage. */
 static double stage_cost(int radix)
@@ -168,10 +168,10 @@ static hy_status check_settings(const hy_pme_settings *s, hy_error *err)
                        HY_PME_MIN_ORDER, HY_PME_MAX_ORDER);
     if (n[0] < 1 || n[1] < 1 || n[2] < 1)
         return hy_fail(err, HY_INVALID, "the PME grid, %d x %d x %d, is empty", n[0], n[1], n[2]);
-    if (HY_MAX(n[0], HY_MAX(n[1], n[2])) > MAX_SIDE || n[0] * n[1] * n[2] > MAX_POINTS)
+    if (HY_MAX(n[0], HY_MAX(n[1], n[2])) > HY_PME_MAX_SIDE || n[0] * n[1] * n[2] > MAX_POINTS)
         return hy_fail(err, HY_UNSUPPORTED,
                        "the PME grid is %d x %d x %d; the limits are %d a side and %d in all", n[0],
-                       n[1], n[2], MAX_SIDE, MAX_POINTS);
+                       n[1], n[2], HY_PME_MAX_SIDE, MAX_POINTS);
     if (!(s->beta > 0 && isfinite(s->beta)))
         return hy_fail(err, HY_INVALID, "the Ewald coefficient, %g/nm, is not a positive number",
                        s->beta);

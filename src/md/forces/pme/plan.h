@@ -7,6 +7,8 @@
 #include "md/forces/pme/pme.h"
 #include "md/forces/pme/spline.h"
 
+enum { HY_PME_MAX_SIDE = 1024 }; /* A line along any axis must fit in a group's local memory. */
+
 typedef struct {
     hy_pme_settings settings;
     hy_ewald ewald;

@@ -65,14 +65,22 @@ void hy_pme_destroy(hy_pme *pme)
     free(pme);
 }
 
-void hy_pme_compute(hy_pme *pme, hy_stream *stream, hy_quantities quantities)
+void hy_pme_compute_stage(hy_pme *pme, hy_stream *stream, hy_pme_stage stage,
+                          hy_quantities quantities)
 {
     const bool summing = quantities != HY_COMPUTE_FORCES;
 
     if (pme->host)
-        hy_host_mesh_compute(pme->host, stream, summing);
+        hy_host_mesh_compute(pme->host, stream, stage, summing);
     else
-        hy_gpu_mesh_compute(pme->gpu, stream, summing);
+        hy_gpu_mesh_compute(pme->gpu, stream, stage, summing);
+}
+
+void hy_pme_compute(hy_pme *pme, hy_stream *stream, hy_quantities quantities)
+{
+    hy_pme_compute_stage(pme, stream, HY_PME_BEGIN, quantities);
+    hy_pme_compute_stage(pme, stream, HY_PME_RESUME, quantities);
+    hy_pme_compute_stage(pme, stream, HY_PME_FINISH, quantities);
 }
 
 void hy_pme_copy_potential(const hy_pme *pme, hy_stream *stream, hy_float_buffer *to)

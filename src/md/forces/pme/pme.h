@@ -41,7 +41,22 @@ void hy_pme_destroy(hy_pme *pme);
 
 /* Reads sorted_x and the box; adds to the forces, the virial and HY_TERM_COULOMB_RECIPROCAL. */
 void hy_pme_compute(hy_pme *pme, hy_stream *stream, hy_quantities quantities);
-/* After that: copies the potential at the mesh's points, in kJ/mol/e, as [nx][ny][nz]. */
+
+/* The same in stages, between which a domain can do other work while messages travel. Without
+ * domains, the first does nearly all. */
+typedef enum {
+    HY_PME_BEGIN,
+    HY_PME_RESUME,
+    /* Optional, and only on a GPU: leaves to the last stage nothing but the forces on home atoms.
+     */
+    HY_PME_SERVE_GUESTS,
+    HY_PME_FINISH
+} hy_pme_stage;
+
+void hy_pme_compute_stage(hy_pme *pme, hy_stream *stream, hy_pme_stage stage,
+                          hy_quantities quantities);
+
+/* Afterwards: copies the potential at the mesh's points, in kJ/mol/e, as [nx][ny][nz]. */
 void hy_pme_copy_potential(const hy_pme *pme, hy_stream *stream, hy_float_buffer *to);
 
 #endif

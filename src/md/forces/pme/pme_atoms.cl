@@ -163,14 +163,31 @@ HY_INLINE void interpolate(const stencil *s, int lane, HY_GLOBAL const float *po
     }
 }
 
+/* The slot of the `index`-th of those atoms, or the one past the own slots if it is none of them.
+ */
+HY_INLINE int slot_to_gather(hy_layout layout, hy_int2 own, int whose, int index,
+                             HY_GLOBAL const int32_t *atom_of, HY_GLOBAL const int32_t *slot_of)
+{
+    const int slot = own.x + index;
+
+    if (whose == HY_GATHER_HOME)
+        return slot < own.y && atom_of[slot] < layout.atoms ? slot : own.y;
+    if (whose == HY_GATHER_GUESTS)
+        return index < layout.guests && slot_of[layout.atoms + index] >= own.x
+                   ? slot_of[layout.atoms + index]
+                   : own.y;
+    return slot;
+}
+
 /* Also empties the bins.
- * Launch: GATHER_LANES work-items for each slot, side by side along z. */
+ * Launch: GATHER_LANES work-items for each slot, or for each guest, side by side along z. */
 HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void pme_gather(
     hy_layout layout, HY_GLOBAL const hy_float4 *HY_RESTRICT sorted_x,
     HY_GLOBAL const hy_box *HY_RESTRICT boxes, HY_GLOBAL const float *HY_RESTRICT potential,
     HY_GLOBAL const int32_t *HY_RESTRICT atom_of, HY_GLOBAL int32_t *narrow,
     HY_GLOBAL int64_t *wide, HY_GLOBAL int32_t *HY_RESTRICT counts, hy_own_part own_part,
-    HY_GLOBAL const int32_t *HY_RESTRICT cell_start)
+    HY_GLOBAL const int32_t *HY_RESTRICT cell_start, int whose,
+    HY_GLOBAL const int32_t *HY_RESTRICT slot_of)
 {
     hy_await_later();
     if (!LEADS) /* Most groups start late anyway. */
@@ -178,7 +195,9 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void pme_gather(
 
     HY_SUBGROUP(sg);
     const hy_int2 own = slots_to_spread(layout.slots, own_part, cell_start);
-    const int slot = own.x + (int)((uint32_t)hy_global_id() / GATHER_LANES);
+    const int slot =
+        slot_to_gather(layout, own, DOMAINS ? whose : HY_GATHER_ALL,
+                       (int)((uint32_t)hy_global_id() / GATHER_LANES), atom_of, slot_of);
     const int lane = (int)((uint32_t)hy_global_id() % GATHER_LANES);
     const hy_float4 atom = sorted_x[hy_imin(slot, layout.slots - 1)];
     const hy_mesh_frame frame = hy_make_mesh_frame(boxes[0], NX, NY, NZ);
@@ -190,7 +209,8 @@ HY_KERNEL HY_GROUP_SIZE(GROUP, 1, 1) void pme_gather(
     if (LEADS)
         hy_await_previous();
     hy_admit_next();
-    interpolate(&around, lane, potential, gradient);
+    if (!DOMAINS || slot < own.y)
+        interpolate(&around, lane, potential, gradient);
     HY_UNROLL
     for (int mask = 1; mask < GATHER_LANES; mask *= 2) {
         HY_UNROLL

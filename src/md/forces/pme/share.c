@@ -19,6 +19,8 @@ hy_status hy_mesh_share_init(hy_mesh_share *s, const hy_pme_plan *plan, hy_atoms
     hy_device *dev = atoms->dev;
 
     *s = (hy_mesh_share){.atoms = atoms, .plan = plan};
+    if (hy_device_describe(dev)->backend == HY_BACKEND_HOST)
+        return HY_OK;
     HY_TRY(hy_kernel_get(dev, source, "hy_copy_waves", NULL, &s->copy_waves, err));
     return hy_kernel_get(dev, source, "hy_add_waves", NULL, &s->add_waves, err);
 }
@@ -28,24 +30,57 @@ void hy_mesh_share_release(hy_mesh_share *s)
     HY_FREE(&s->blocks);
 }
 
-/* Those that the atoms of a region may touch, with some to spare for rounding. */
-static hy_mesh_range planes_of(const hy_pme_settings *settings, hy_region region)
+/* Any `first` will do. */
+static hy_mesh_range planes_from(const hy_mesh_share *s, int first, int count)
 {
-    const double rounding = 0.01;
-    const int planes = settings->grid[0];
-    const int first = (int)floor((double)region.lowest * planes - rounding);
-    const int count =
-        (int)floor((double)region.highest * planes + rounding) - first + settings->order;
+    const int planes = s->plan->settings.grid[0];
 
     if (count >= planes)
         return (hy_mesh_range){0, planes};
     return (hy_mesh_range){(first % planes + planes) % planes, count};
 }
 
+hy_mesh_range hy_planes_of_slab(const hy_mesh_share *s, int rank)
+{
+    const double rounding = 0.01;
+    const hy_region region = s->atoms->domain->regions->region[rank];
+    const int planes = s->plan->settings.grid[0];
+    const int first = (int)floor((double)region.lowest * planes - rounding);
+    const int last = (int)floor((double)region.highest * planes + rounding);
+
+    return planes_from(s, first, last - first + s->plan->settings.order);
+}
+
+/* As large a share of the planes as of the columns, around the middle of its slab. */
+hy_mesh_range hy_planes_of_owner(const hy_mesh_share *s, int rank)
+{
+    const hy_domain *domain = s->atoms->domain;
+    const hy_region *all = domain->regions->region, *last = all + domain->comm->count - 1;
+    const int64_t planes = s->plan->settings.grid[0];
+    const int skew = (int)lround(((double)all->lowest + last->highest - 1) / 2 * (double)planes);
+    const int first =
+        (int)((all[rank].first_column * planes + last->end_column / 2) / last->end_column);
+    const int end =
+        (int)((all[rank].end_column * planes + last->end_column / 2) / last->end_column);
+
+    return planes_from(s, first + skew, end - first);
+}
+
+/* That a domain transforms. */
+static hy_mesh_range planes_of(const hy_mesh_share *s, int rank)
+{
+    if (hy_device_describe(s->atoms->dev)->backend != HY_BACKEND_HOST)
+        return hy_planes_of_slab(s, rank);
+
+    const hy_mesh_range owned = hy_planes_of_owner(s, rank);
+
+    return planes_from(s, owned.first,
+                       owned.count > 0 ? owned.count + s->plan->settings.order - 1 : 0);
+}
+
 hy_mesh_range hy_own_planes(const hy_mesh_share *s, int planes)
 {
-    return s ? planes_of(&s->plan->settings, hy_own_region(s->atoms->domain))
-             : (hy_mesh_range){0, planes};
+    return s ? planes_of(s, s->atoms->domain->comm->rank) : (hy_mesh_range){0, planes};
 }
 
 /* The leader's share is never empty, as it adds the background of a net charge. */
@@ -67,11 +102,6 @@ hy_mesh_range hy_own_lines(const hy_mesh_share *s, int lines)
     return (hy_mesh_range){first, first_line(comm, comm->rank + 1, lines) - first};
 }
 
-static int place_of_line(hy_spectrum_shape shape, int line)
-{
-    return (line / shape.row * shape.row_pitch + line % shape.row) * shape.width;
-}
-
 hy_status hy_mesh_share_connect(hy_mesh_share *s, hy_mem *spectrum, hy_spectrum_shape shape,
                                 hy_error *err)
 {
@@ -81,11 +111,11 @@ hy_status hy_mesh_share_connect(hy_mesh_share *s, hy_mem *spectrum, hy_spectrum_
     hy_int4 blocks[HY_MAX_RANKS];
 
     s->spectrum = spectrum;
-    s->pitch = shape.pitch;
+    s->shape = shape;
     for (int rank = 0; rank < ranks; rank++) {
-        const hy_mesh_range planes = planes_of(&s->plan->settings, domain->regions->region[rank]);
-        const int first = place_of_line(shape, first_line(domain->comm, rank, shape.lines));
-        const int end = place_of_line(shape, first_line(domain->comm, rank + 1, shape.lines));
+        const hy_mesh_range planes = planes_of(s, rank);
+        const int first = hy_place_of_line(shape, first_line(domain->comm, rank, shape.lines));
+        const int end = hy_place_of_line(shape, first_line(domain->comm, rank + 1, shape.lines));
 
         blocks[rank] = (hy_int4){planes.first, planes.count, first, end - first};
     }
@@ -114,13 +144,12 @@ hy_own_part hy_own_part_of(const hy_mesh_share *s)
                          .offset = s->atoms->domain->offset};
 }
 
-/* Groups along a domain's share of a plane. On a CPU, a thread takes a whole one. */
+/* Groups along a domain's share of a plane. */
 static hy_grid along_lines(const hy_mesh_share *s)
 {
-    const int pairs = s->pitch / s->atoms->domain->comm->count;
-    const bool on_host = hy_device_describe(s->atoms->dev)->backend == HY_BACKEND_HOST;
+    const int pairs = s->shape.pitch / s->atoms->domain->comm->count;
 
-    return hy_grid_for(s->atoms->dev, on_host ? 1 : 1 + pairs / WAVES_AN_ITEM, GROUP);
+    return hy_grid_for(s->atoms->dev, 1 + pairs / WAVES_AN_ITEM, GROUP);
 }
 
 static void copy_waves(hy_mesh_share *s, hy_stream *stream, const hy_channel *channel, bool takes)
@@ -132,8 +161,8 @@ static void copy_waves(hy_mesh_share *s, hy_stream *stream, const hy_channel *ch
     grid.groups[1] = hy_own_planes(s, s->plan->settings.grid[0]).count;
     grid.groups[2] = domain->comm->count;
     HY_LAUNCH(stream, s->copy_waves, grid, HY_INT(domain->comm->rank),
-              HY_INT(s->plan->settings.grid[0]), HY_INT(s->pitch), HY_INT(own_lines), HY_INT(takes),
-              HY_BUF(s->blocks), HY_BUF(channel->routes), HY_MEM(s->spectrum),
+              HY_INT(s->plan->settings.grid[0]), HY_INT(s->shape.pitch), HY_INT(own_lines),
+              HY_INT(takes), HY_BUF(s->blocks), HY_BUF(channel->routes), HY_MEM(s->spectrum),
               HY_MEM(channel->mail));
 }
 
@@ -147,7 +176,7 @@ void hy_mesh_share_to_solvers(hy_mesh_share *s, hy_stream *stream)
     copy_waves(s, stream, s->to_solver, false);
     hy_channel_pass(s->to_solver, stream);
     HY_LAUNCH(stream, s->add_waves, grid, HY_INT(comm->rank), HY_INT(comm->count), HY_INT(planes),
-              HY_INT(s->pitch), HY_BUF(s->blocks), HY_BUF(s->to_solver->routes),
+              HY_INT(s->shape.pitch), HY_BUF(s->blocks), HY_BUF(s->to_solver->routes),
               HY_MEM(s->spectrum), HY_MEM(s->to_solver->mail));
 }
 

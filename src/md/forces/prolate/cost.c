@@ -19,8 +19,8 @@ typedef struct {
 static const rates cpu = {0.15, 0.7, 0.6, 33, 2.9, 8, 4};
 static const rates gpu = {0.27, 1.3e-3, 0.6, 0.12, 2.5, 0.025, 0.012};
 
-/* Each domain transforms and sends every plane that its slab touches (pme/share.h). In a skewed box
- * that is many more than its share. */
+/* Each domain transforms and sends every plane that its atoms touch (pme/share.h). On a GPU they
+ * are those of its slab, which in a skewed box touch many more than its share. */
 static double cost_of_point(const rates *r, const hy_ewald_tuning *tuning, int order, int planes)
 {
     const double margins = 1; /* nm, for atoms that stray and for a boundary within a row. */
@@ -30,8 +30,8 @@ static double cost_of_point(const rates *r, const hy_ewald_tuning *tuning, int o
     if (tuning->domains <= 1)
         return r->mesh_point;
 
-    const double touched =
-        1.0 / tuning->domains + (skew + margins) / b[0][0] + (double)order / planes;
+    const double beyond = r == &gpu ? (skew + margins) / b[0][0] : 0;
+    const double touched = 1.0 / tuning->domains + beyond + (double)order / planes;
 
     return tuning->domains * fmin(touched, 1) * (r->mesh_point + r->message);
 }

@@ -68,8 +68,10 @@ static void load_place(const step_view *s, place *p)
         const int slot = s->slot_of[atom];
 
         p->slot[lane] = slot;
+        hy_will_write(s->sorted_x + slot);
         UNROLLED
         for (size_t d = 0; d < 3; d++) {
+            hy_will_write(narrow + slot + d * layout.slots);
             small[d][lane] = narrow[slot + d * layout.slots];
             any_wide |= wide[atom + d * layout.atom_stride];
         }

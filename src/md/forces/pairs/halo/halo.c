@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "md/domain/sharing.h"
-#include "md/forces/pairs/halo/tables.h"
+#include "md/forces/pairs/halo/host_step.h"
 #include "system/perturbation.h"
 
 #include <string.h>
@@ -180,7 +180,9 @@ static hy_status get_kernels(hy_halo *h, hy_error *err)
                {step, "hy_take_forces", &h->take_forces}};
 
     for (size_t i = 0; i < HY_COUNT(all); i++)
-        HY_TRY(hy_kernel_get(h->atoms->dev, all[i].source, all[i].name, NULL, all[i].kernel, err));
+        if (all[i].source == search || !h->shape.rule.on_host)
+            HY_TRY(
+                hy_kernel_get(h->atoms->dev, all[i].source, all[i].name, NULL, all[i].kernel, err));
     return HY_OK;
 }
 
@@ -256,8 +258,8 @@ static void find_needs(hy_halo *h, hy_stream *stream)
         hy_share(&h->held_columns, stream);
     }
     HY_LAUNCH(stream, h->find_needs, hy_grid_for(a->dev, HY_LENGTH(&h->needed), SMALL_GROUP),
-              HY_VAL(h->shape), HY_BUF(a->box), HY_BUF(h->owner), HY_BUF(h->holds),
-              HY_BUF(h->needed));
+              HY_VAL(h->shape), HY_BUF(a->box), HY_BUF(h->owner),
+              HY_MEM(h->domain->has_perturbed_atoms ? h->holds.mem : NULL), HY_BUF(h->needed));
 }
 
 static void list_atoms(hy_halo *h, hy_stream *stream, bool lists)
@@ -316,24 +318,62 @@ void hy_halo_choose_guests(hy_halo *h, hy_stream *stream)
         HY_BUF((channel)->routes), HY_MEM((channel)->mail)
 #define LAUNCH(...) HY_LAUNCH(__VA_ARGS__)
 
-void hy_halo_bring_positions(hy_halo *h, hy_stream *stream)
+static hy_host_side listed_on_host(const hy_halo *h, const hy_atoms *a, const hy_channel *channel)
+{
+    return (hy_host_side){a, channel, HY_HOST(&h->out.peers), HY_HOST(&h->listed)};
+}
+
+static hy_host_side guests_on_host(const hy_halo *h, const hy_atoms *a, const hy_channel *channel)
+{
+    return (hy_host_side){a, channel, HY_HOST(&h->in.peers),
+                          HY_HOST(&a->slot_of) + a->layout.atoms};
+}
+
+void hy_halo_send_positions(hy_halo *h, hy_stream *stream)
 {
     const hy_atoms *a = h->atoms;
 
-    LAUNCH(stream, h->post_positions, OVER(h, out, h->positions), HY_BUF(h->listed), HY_BUF(a->x));
-    hy_channel_pass(h->positions, stream);
-    LAUNCH(stream, h->take_positions, OVER(h, in, h->positions), HY_INT(a->layout.atoms),
-           HY_INT(h->domain->has_perturbed_atoms), HY_BUF(a->slot_of), HY_BUF(a->x),
-           HY_BUF(a->sorted_x));
+    if (h->shape.rule.on_host)
+        hy_host_post_positions(listed_on_host(h, a, h->positions));
+    else
+        LAUNCH(stream, h->post_positions, OVER(h, out, h->positions), HY_BUF(h->listed),
+               HY_BUF(a->x));
+    hy_channel_send(h->positions);
 }
 
-void hy_halo_return_forces(hy_halo *h, hy_stream *stream, const hy_atoms *a, int level)
+void hy_halo_receive_positions(hy_halo *h, hy_stream *stream)
+{
+    const hy_atoms *a = h->atoms;
+
+    hy_channel_receive(h->positions, stream);
+    if (h->shape.rule.on_host)
+        hy_host_take_positions(guests_on_host(h, a, h->positions));
+    else
+        LAUNCH(stream, h->take_positions, OVER(h, in, h->positions), HY_INT(a->layout.atoms),
+               HY_INT(h->domain->has_perturbed_atoms), HY_BUF(a->slot_of), HY_BUF(a->x),
+               HY_BUF(a->sorted_x));
+}
+
+void hy_halo_send_forces(hy_halo *h, hy_stream *stream, const hy_atoms *a, int level)
 {
     const hy_channel *channel = h->forces[level];
 
-    LAUNCH(stream, h->post_forces, OVER(h, in, channel), HY_VAL(a->layout), HY_BUF(a->slot_of),
-           HY_BUF(a->narrow_force), HY_BUF(a->wide_force));
-    hy_channel_pass(channel, stream);
-    LAUNCH(stream, h->take_forces, OVER(h, out, channel), HY_VAL(a->layout), HY_BUF(h->listed),
-           HY_BUF(a->wide_force));
+    if (h->shape.rule.on_host)
+        hy_host_post_forces(guests_on_host(h, a, channel));
+    else
+        LAUNCH(stream, h->post_forces, OVER(h, in, channel), HY_VAL(a->layout), HY_BUF(a->slot_of),
+               HY_BUF(a->narrow_force), HY_BUF(a->wide_force));
+    hy_channel_send(channel);
+}
+
+void hy_halo_receive_forces(hy_halo *h, hy_stream *stream, const hy_atoms *a, int level)
+{
+    const hy_channel *channel = h->forces[level];
+
+    hy_channel_receive(channel, stream);
+    if (h->shape.rule.on_host)
+        hy_host_take_forces(listed_on_host(h, a, channel));
+    else
+        LAUNCH(stream, h->take_forces, OVER(h, out, channel), HY_VAL(a->layout), HY_BUF(h->listed),
+               HY_BUF(a->wide_force));
 }

@@ -23,9 +23,11 @@ void hy_halo_destroy(hy_halo *halo);
 /* Before a sort. Puts the home atoms in the box. */
 void hy_halo_choose_guests(hy_halo *halo, hy_stream *stream);
 /* In a step without one. */
-void hy_halo_bring_positions(hy_halo *halo, hy_stream *stream);
-/* Moves the guests' forces in these accumulators to their homes. With multiple time stepping there
- * are two sets, which `level` numbers. */
-void hy_halo_return_forces(hy_halo *halo, hy_stream *stream, const hy_atoms *atoms, int level);
+void hy_halo_send_positions(hy_halo *halo, hy_stream *stream);
+void hy_halo_receive_positions(hy_halo *halo, hy_stream *stream);
+/* These move the guests' forces in these accumulators to their homes. With multiple time stepping
+ * there are two sets, which `level` numbers. */
+void hy_halo_send_forces(hy_halo *halo, hy_stream *stream, const hy_atoms *atoms, int level);
+void hy_halo_receive_forces(hy_halo *halo, hy_stream *stream, const hy_atoms *atoms, int level);
 
 #endif

@@ -14,8 +14,9 @@ typedef struct {
  * table has a set of domains for each of those: [columns][HY_LAYERS], a bit for each domain. */
 enum { HY_LAYERS = 2 * HY_REACH_C + 1 };
 
-/* Adds to `domains` those that need a column in one image. `owner` and `holds` are [columns]: who
- * owns a column, and whether it holds a perturbed atom. */
+/* Adds to `domains` those that need a column in one image, which is near the box. `owner` and
+ * `holds` are [columns]: who owns a column, and whether it holds a perturbed atom, or NULL if none
+ * does. */
 HY_INLINE uint64_t hy_domains_near_image(hy_halo_rule rule, hy_box box, int column, int image,
                                          uint64_t domains, HY_GLOBAL const int32_t *owner,
                                          HY_GLOBAL const int32_t *holds)
@@ -32,14 +33,20 @@ HY_INLINE uint64_t hy_domains_near_image(hy_halo_rule rule, hy_box box, int colu
     const int first_y = hy_cell_of((y - reach) * box.inv_by, cells.columns_y);
     const int last_y = hy_cell_of((y + width_y + reach) * box.inv_by, cells.columns_y);
 
-    if (x + width_x + reach < 0 || x - reach > box.ax || y + width_y + reach < 0 ||
-        y - reach > box.by)
-        return domains;
     for (int cx = hy_cell_of((x - reach) * box.inv_ax, cells.columns_x); cx <= last_x; cx++) {
+        const int first = cx * cells.columns_y + first_y;
+
+        /* Most rows can add nothing. On the host, a row's first column is the likeliest to list. */
+        if (!holds && owner[first] == owner[first + last_y - first_y] &&
+            (domains >> owner[first] & 1))
+            continue;
+        if (!holds && rule.on_host && !hy_lists_on_host(first, column, image))
+            continue;
         for (int cy = first_y; cy <= last_y; cy++) {
             const int other = cx * cells.columns_y + cy;
+            const bool is_held = holds && holds[other];
 
-            if ((domains >> owner[other] & 1) && !holds[other])
+            if ((domains >> owner[other] & 1) && !is_held)
                 continue;
 
             const float gap_x = hy_max(hy_abs((float)cx * width_x - x) - width_x, 0.0f);
@@ -50,21 +57,44 @@ HY_INLINE uint64_t hy_domains_near_image(hy_halo_rule rule, hy_box box, int colu
             if (rule.on_host ? hy_lists_on_host(other, column, image)
                              : hy_lists_in_domain(cells, box, other, column, shift))
                 domains |= (uint64_t)1 << owner[other];
-            domains |= holds[other] != 0;
+            domains |= is_held;
         }
     }
     return domains;
 }
 
+/* Whether a stretch comes within reach of [0, length]. */
+HY_INLINE bool hy_reaches(float start, float width, float reach, float length)
+{
+    return start + width + reach >= 0 && start - reach <= length;
+}
+
 HY_INLINE uint64_t hy_domains_near(hy_halo_rule rule, hy_box box, int column, int layer,
                                    HY_GLOBAL const int32_t *owner, HY_GLOBAL const int32_t *holds)
 {
-    const int images = HY_IMAGES_A * HY_IMAGES_B;
-    uint64_t domains = layer == HY_REACH_C ? (uint64_t)1 << owner[column] : 0;
+    const float reach = rule.reach + 2 * hy_cell_slack(box);
+    const float width_x = box.ax / (float)rule.cells.columns_x;
+    const float width_y = box.by / (float)rule.cells.columns_y;
+    const int row = column / rule.cells.columns_y;
+    const hy_vec3 corner =
+        hy_v3((float)row * width_x, (float)(column % rule.cells.columns_y) * width_y, 0);
+    const int nc = layer - HY_REACH_C;
+    uint64_t domains = nc == 0 ? (uint64_t)1 << owner[column] : 0;
 
     HY_NO_UNROLL
-    for (int image = layer * images; image < (layer + 1) * images; image++)
-        domains = hy_domains_near_image(rule, box, column, image, domains, owner, holds);
+    for (int nb = -HY_REACH_B; nb <= HY_REACH_B; nb++) {
+        HY_NO_UNROLL
+        for (int na = -HY_REACH_A; na <= HY_REACH_A; na++) {
+            const hy_vec3 at =
+                hy_add(corner, hy_lattice_vector(box, (float)na, (float)nb, (float)nc));
+
+            if (!hy_reaches(at.y, width_y, reach, box.by))
+                break;
+            if (hy_reaches(at.x, width_x, reach, box.ax))
+                domains = hy_domains_near_image(rule, box, column, hy_image_index(na, nb, nc),
+                                                domains, owner, holds);
+        }
+    }
     return domains;
 }
 

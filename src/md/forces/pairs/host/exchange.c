@@ -104,15 +104,32 @@ static void deposit(const hy_atoms *atoms, hy_slot_range slots, const hy_float4 
     }
 }
 
+/* The last column that starts no later than the slot. */
+static int column_at(const hy_host_pairs *pairs, int slot)
+{
+    const int32_t *cell_start = HY_HOST(&pairs->atoms->cell_start);
+    int low = 0;
+
+    for (int high = pairs->columns - 1; low < high;) {
+        const int middle = high - (high - low) / 2;
+
+        if (hy_column_slots(pairs->atoms, cell_start, middle).first <= slot)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return low;
+}
+
 /* Works in batches that span columns. Fillers are in no strip, so their force is zero. */
-void HY_SIMD_NAME(hy_export_forces)(const hy_host_pairs *pairs, hy_pair_part *part)
+void HY_SIMD_NAME(hy_export_forces)(const hy_host_pairs *pairs, hy_slot_range all)
 {
     const hy_atoms *atoms = pairs->atoms;
     const int32_t *cell_start = HY_HOST(&atoms->cell_start);
-    int column = part->first_column;
+    int column = column_at(pairs, all.first);
 
-    for (int first = part->first_slot; first < part->end_slot; first += BATCH) {
-        const hy_slot_range batch = {first, HY_MIN(first + BATCH, part->end_slot)};
+    for (int first = all.first; first < all.end; first += BATCH) {
+        const hy_slot_range batch = {first, HY_MIN(first + BATCH, all.end)};
         _Alignas(64) hy_float4 sum[BATCH] = {0};
 
         for (; column < pairs->columns; column++) {

@@ -204,10 +204,64 @@ static void add_sums(const hy_host_pairs *pairs, hy_quantities quantities)
     }
 }
 
+static void begin_part(const hy_host_pairs *pairs, hy_pair_part *part)
+{
+    HY_SIMD_PICK(pairs->level, hy_import_positions)(pairs, part);
+    part->next.cluster = part->next.list = part->next.detail = 0;
+    part->lj_energy = part->coulomb_energy = 0;
+}
+
+static hy_slot_range even_part(hy_slot_range all, int p, int parts)
+{
+    const int64_t count = all.end - all.first;
+
+    return (hy_slot_range){all.first + (int)(count * p / parts),
+                           all.first + (int)(count * (p + 1) / parts)};
+}
+
+/* A part takes the slots of its clusters, and its share of a domain's halo on either side. */
+static void export_part(const hy_host_pairs *pairs, int p)
+{
+    const hy_atoms *atoms = pairs->atoms;
+    const int32_t *cell_start = HY_HOST(&atoms->cell_start);
+    const hy_pair_part *part = &pairs->part[p];
+    hy_export_forces_fn *export = HY_SIMD_PICK(pairs->level, hy_export_forces);
+
+    if (!atoms->domain) {
+        export(pairs, (hy_slot_range){part->first_slot, part->end_slot});
+        return;
+    }
+
+    const hy_int2 own = hy_own_slots(atoms->cells, cell_start);
+    const int end = hy_column_slots(atoms, cell_start, pairs->columns - 1).end;
+
+    export(pairs, (hy_slot_range){HY_MAX(part->first_slot, own.x), HY_MIN(part->end_slot, own.y)});
+    export(pairs, even_part((hy_slot_range){0, own.x}, p, pairs->parts));
+    export(pairs, even_part((hy_slot_range){own.y, end}, p, pairs->parts));
+}
+
+void hy_host_pairs_begin(hy_host_pairs *pairs, hy_quantities quantities)
+{
+    enum { SHARE = 8 };
+    const double start = hy_seconds();
+    hy_pair_loop_fn *loop = HY_SIMD_PICK(pairs->level, hy_pair_loop);
+
+#pragma omp parallel for schedule(static) num_threads(pairs->threads)
+    for (int p = 0; p < pairs->parts; p++) {
+        hy_pair_part *part = &pairs->part[p];
+
+        begin_part(pairs, part);
+        loop(pairs, part, part->lists.count / SHARE, quantities >= HY_COMPUTE_ENERGIES);
+    }
+    pairs->has_begun = true;
+    hy_profile_add(pairs->atoms->dev, "pair loop's beginning", hy_seconds() - start);
+}
+
 void hy_host_pairs_compute(hy_host_pairs *pairs, hy_quantities quantities)
 {
     const double start = hy_seconds();
     const hy_simd_level level = pairs->level;
+    hy_pair_loop_fn *loop = HY_SIMD_PICK(level, hy_pair_loop);
     double computed = 0;
 
 #pragma omp parallel num_threads(pairs->threads)
@@ -216,8 +270,9 @@ void hy_host_pairs_compute(hy_host_pairs *pairs, hy_quantities quantities)
         for (int p = 0; p < pairs->parts; p++) {
             hy_pair_part *part = &pairs->part[p];
 
-            HY_SIMD_PICK(level, hy_import_positions)(pairs, part);
-            HY_SIMD_PICK(level, hy_pair_loop)(pairs, part, quantities >= HY_COMPUTE_ENERGIES);
+            if (!pairs->has_begun)
+                begin_part(pairs, part);
+            loop(pairs, part, part->lists.count + 1, quantities >= HY_COMPUTE_ENERGIES);
             if (quantities >= HY_COMPUTE_VIRIAL)
                 HY_SIMD_PICK(level, hy_sum_virial)(part);
         }
@@ -225,8 +280,9 @@ void hy_host_pairs_compute(hy_host_pairs *pairs, hy_quantities quantities)
         computed = hy_seconds();
 #pragma omp for schedule(static) nowait
         for (int p = 0; p < pairs->parts; p++)
-            HY_SIMD_PICK(level, hy_export_forces)(pairs, &pairs->part[p]);
+            export_part(pairs, p);
     }
+    pairs->has_begun = false;
     if (quantities >= HY_COMPUTE_VIRIAL)
         add_sums(pairs, quantities);
     hy_profile_add(pairs->atoms->dev, "pair loop", computed - start);

@@ -92,6 +92,11 @@ typedef struct {
     HY_GROWING(hy_float4) x;  /* With the charge. */
     HY_GROWING(hy_float4) f;  /* w is unused. */
 
+    /* Where the pair loop goes on: in the clusters, the lists and the details. */
+    struct {
+        size_t cluster, list, detail;
+    } next;
+
     /* The latest results. One thread adds them to the sums, which are for kernels to share. */
     double lj_energy, coulomb_energy;
     double virial[9];
@@ -122,6 +127,7 @@ struct hy_host_pairs {
     float *coordinate[3]; /* [slots] */
     uint8_t *kind;        /* [slots] */
 
+    bool has_begun; /* See hy_host_pairs_begin. */
     int columns;
     double *column_cost; /* [columns] */
     int parts;
@@ -160,8 +166,10 @@ void hy_divide_columns(hy_host_pairs *pairs);
 typedef hy_status hy_search_part_fn(const hy_host_pairs *pairs, hy_pair_part *part);
 HY_SIMD_DECLARE(hy_search_part_fn, hy_search_part);
 
-/* loop.c: adds a part's pairs to its local forces, and sets its energies. */
-typedef void hy_pair_loop_fn(const hy_host_pairs *pairs, hy_pair_part *part, bool energies);
+/* loop.c: adds a part's pairs to its local forces and its energies. It takes the clusters from
+ * `next` on whose lists start before `end`. */
+typedef void hy_pair_loop_fn(const hy_host_pairs *pairs, hy_pair_part *part, size_t end,
+                             bool energies);
 HY_SIMD_DECLARE(hy_pair_loop_fn, hy_pair_loop);
 
 /* group_energies.c: after the export of its forces, adds a part's energies to `group_energies`, by
@@ -171,11 +179,12 @@ typedef void hy_group_energies_of_part_fn(const hy_host_pairs *pairs, hy_pair_pa
 HY_SIMD_DECLARE(hy_group_energies_of_part_fn, hy_group_energies_of_part);
 
 /* exchange.c */
-typedef void hy_exchange_fn(const hy_host_pairs *pairs, hy_pair_part *part);
 /* Copies positions to the local atoms, and clears their forces. */
-HY_SIMD_DECLARE(hy_exchange_fn, hy_import_positions);
-/* Adds every part's forces on this part's own slots to the accumulators. */
-HY_SIMD_DECLARE(hy_exchange_fn, hy_export_forces);
+typedef void hy_import_positions_fn(const hy_host_pairs *pairs, hy_pair_part *part);
+HY_SIMD_DECLARE(hy_import_positions_fn, hy_import_positions);
+/* Adds every part's forces on these slots to the accumulators. */
+typedef void hy_export_forces_fn(const hy_host_pairs *pairs, hy_slot_range slots);
+HY_SIMD_DECLARE(hy_export_forces_fn, hy_export_forces);
 typedef void hy_sum_virial_fn(hy_pair_part *part);
 HY_SIMD_DECLARE(hy_sum_virial_fn, hy_sum_virial);
 

@@ -217,19 +217,20 @@ HY_SIMD_INLINE void sweep_list(loop_state *s, variant v, const hy_cluster *clust
         sweep(s, v, (sweep_shape){0, 0, false}, cluster->plain);
 }
 
-HY_SIMD_INLINE void run(const hy_host_pairs *pairs, hy_pair_part *part, variant v)
+HY_SIMD_INLINE void run(const hy_host_pairs *pairs, hy_pair_part *part, size_t end, variant v)
 {
     loop_state s = {.potential = pairs->model->potential,
                     .x = part->x.at,
                     .f = part->f.at,
                     .types = pairs->model->types};
+    size_t c = part->next.cluster;
     double lj_energy = 0;
     double coulomb_energy = 0;
 
-    s.list = part->lists.at + W;
-    s.details = part->details.at;
+    s.list = part->lists.at + W + part->next.list;
+    s.details = part->details.at + part->next.detail;
     hy_vgather4(s.x, s.list, s.next);
-    for (size_t c = 0; c < part->clusters.count; c++) {
+    for (; c < part->clusters.count && s.list < part->lists.at + end; c++) {
         const hy_cluster *cluster = &part->clusters.at[c];
 
 #pragma GCC unroll 4
@@ -262,8 +263,11 @@ HY_SIMD_INLINE void run(const hy_host_pairs *pairs, hy_pair_part *part, variant 
         }
     }
     hy_vscatter_add3(s.f, s.list - W, s.pending);
-    part->lj_energy = lj_energy;
-    part->coulomb_energy = coulomb_energy;
+    part->next.cluster = c;
+    part->next.list = s.list - W - part->lists.at;
+    part->next.detail = s.details - part->details.at;
+    part->lj_energy += lj_energy;
+    part->coulomb_energy += coulomb_energy;
 }
 
 /* A prolate splitting takes FEW_TERMS at the usual accuracy. Ewald's takes USUAL_TERMS at GROMACS's
@@ -271,9 +275,10 @@ HY_SIMD_INLINE void run(const hy_host_pairs *pairs, hy_pair_part *part, variant 
 enum { FEW_TERMS = 7, USUAL_TERMS = 12, MANY_TERMS = 16 };
 
 #define DEFINE_LOOP(name, ...)                                                                     \
-    static __attribute__((noinline)) void name(const hy_host_pairs *pairs, hy_pair_part *part)     \
+    static __attribute__((noinline)) void name(const hy_host_pairs *pairs, hy_pair_part *part,     \
+                                               size_t end)                                         \
     {                                                                                              \
-        run(pairs, part, (variant){__VA_ARGS__});                                                  \
+        run(pairs, part, end, (variant){__VA_ARGS__});                                             \
     }
 #define ANY_MODIFIER pairs->model->potential.lj_modifier
 
@@ -293,32 +298,33 @@ DEFINE_LOOP(lj_pme, MANY_TERMS, HY_LJ_SHIFT, .grid_terms = MANY_TERMS)
 DEFINE_LOOP(lj_pme_energies, HY_SCREEN_TERMS, HY_LJ_SHIFT, .energies = true,
             .grid_terms = HY_SCREEN_TERMS)
 
-void HY_SIMD_NAME(hy_pair_loop)(const hy_host_pairs *pairs, hy_pair_part *part, bool energies)
+void HY_SIMD_NAME(hy_pair_loop)(const hy_host_pairs *pairs, hy_pair_part *part, size_t end,
+                                bool energies)
 {
     const hy_pair_potential *p = &pairs->model->potential;
 
     if (pairs->lj_grid && (energies || hy_imax(p->force_terms, p->grid_force_terms) > MANY_TERMS))
-        lj_pme_energies(pairs, part);
+        lj_pme_energies(pairs, part, end);
     else if (pairs->lj_grid)
-        lj_pme(pairs, part);
+        lj_pme(pairs, part, end);
     else if (p->force_terms > MANY_TERMS || (energies && p->energy_terms > MANY_TERMS))
-        all_terms_energies(pairs, part);
+        all_terms_energies(pairs, part, end);
     else if (energies && hy_imax(p->force_terms, p->energy_terms) <= FEW_TERMS + 1)
-        few_terms_energies(pairs, part);
+        few_terms_energies(pairs, part, end);
     else if (energies)
-        many_terms_energies(pairs, part);
+        many_terms_energies(pairs, part, end);
     else if (p->force_terms == 1)
-        reaction_field(pairs, part);
+        reaction_field(pairs, part, end);
 #ifndef HY_SIMD_FOR_PLAIN
     else if (p->force_terms <= FEW_TERMS && p->lj_modifier == HY_LJ_SHIFT)
-        prolate_shift(pairs, part);
+        prolate_shift(pairs, part, end);
     else if (p->force_terms <= FEW_TERMS && p->lj_modifier == HY_LJ_FORCE_SWITCH)
-        prolate_force_switch(pairs, part);
+        prolate_force_switch(pairs, part, end);
     else if (p->force_terms <= USUAL_TERMS && p->lj_modifier == HY_LJ_SHIFT)
-        ewald_shift(pairs, part);
+        ewald_shift(pairs, part, end);
     else if (p->force_terms <= USUAL_TERMS && p->lj_modifier == HY_LJ_FORCE_SWITCH)
-        ewald_force_switch(pairs, part);
+        ewald_force_switch(pairs, part, end);
 #endif
     else
-        many_terms(pairs, part);
+        many_terms(pairs, part, end);
 }
