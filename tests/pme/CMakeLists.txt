@@ -8,5 +8,5 @@ string(JOIN " " defines
   "LEADS=1 PARTS=1 WINDOW_WORDS=1042983595,-1090519040,1056964608,-1104500053")
 hy_compile_test(pme_atoms pme_atoms "${defines} DOMAINS=0")
 hy_compile_test(pme_atoms_domains pme_atoms "${defines} DOMAINS=1")
-hy_compile_test(pme_reciprocal pme_reciprocal "${defines} DISPERSION=0 TWINS=1")
-hy_compile_test(pme_dispersion pme_reciprocal "${defines} DISPERSION=1 TWINS=0")
+hy_compile_test(pme_reciprocal pme_reciprocal "${defines} DISPERSION=0 TWINS=1 DOMAINS=0")
+hy_compile_test(pme_dispersion pme_reciprocal "${defines} DISPERSION=1 TWINS=0 DOMAINS=1")

@@ -236,18 +236,22 @@ static void slab_by_slab(hy_gpu_mesh *mesh, hy_stream *stream,
 static void solve(hy_gpu_mesh *mesh, hy_stream *stream, bool summing)
 {
     const hy_atoms *atoms = mesh->atoms;
-    const hy_mesh_range own = hy_own_lines(mesh->share, (int)HY_LENGTH(&mesh->wave_lines));
+    hy_mesh_share *s = mesh->share;
+    const hy_mesh_range lines = hy_own_lines(s, (int)HY_LENGTH(&mesh->wave_lines));
+    const hy_mesh_range planes = hy_own_planes(s, mesh->plan->settings.grid[0]);
+    const hy_solver_share share = {lines.first, planes.first, planes.count, s ? s->layers : 0};
     hy_grid grid = mesh->shape.pass[0].grid;
 
-    grid.groups[0] = HY_CEIL_DIV(own.count, mesh->shape.pass[0].lines);
-    if (mesh->share)
-        hy_mesh_share_to_solvers(mesh->share, stream);
+    grid.groups[0] = HY_CEIL_DIV(lines.count, mesh->shape.pass[0].lines);
+    if (s)
+        hy_mesh_share_to_solvers(s, stream);
     HY_LAUNCH(stream, mesh->solve, grid, HY_BUF(mesh->roots), HY_BUF(mesh->spectrum),
               HY_BUF(mesh->wave_lines), HY_BUF(mesh->waves_x), HY_BUF(mesh->splitting),
               HY_BUF(atoms->box), HY_VAL(mesh->plan->ewald), HY_INT(summing), HY_BUF(atoms->sums),
-              HY_INT(own.first));
-    if (mesh->share)
-        hy_mesh_share_from_solvers(mesh->share, stream);
+              HY_VAL(share), HY_MEM(s ? s->places.mem : NULL),
+              HY_MEM(s ? s->to_solver->mail : NULL), HY_MEM(s ? s->from_solver->mail : NULL));
+    if (s)
+        hy_mesh_share_from_solvers(s, stream);
 }
 
 static void spread(hy_gpu_mesh *mesh, hy_stream *stream)

@@ -9,11 +9,12 @@
  * Otherwise z has kernels of its own, and between the two the spectrum is [NX][KEPT_Y][NZ].
  *
  * Defines: those of bins.h and stages.h; FIRST_X, LAST_X, GROUP_X and so on; LINES_X and ROWS;
- * DISPERSION, TWINS and LEADS, 0 or 1.
+ * DISPERSION, TWINS, LEADS and DOMAINS, 0 or 1.
  */
 #include "md/forces/pme/stages.h"
 
 #include "md/forces/pme/influence.h"
+#include "md/forces/pme/own_part.h"
 #include "md/forces/pme/spread.h"
 
 #define AXIS_X hy_make_axis(NX, FIRST_X, LAST_X, false)
@@ -260,15 +261,38 @@ HY_INLINE void add_group_results(HY_LOCAL float *scratch, const float *results,
     }
 }
 
-/* From the sum of the spectrum's parts into local memory. */
+/* Where one line along x lies. A domain has it only in its own planes, and in the other domains'
+ * messages; see hy_solver_share. */
+typedef struct {
+    HY_GLOBAL hy_float2 *spectrum;
+    hy_solver_share share;
+    HY_GLOBAL const hy_int2 *places;
+    HY_GLOBAL const hy_float2 *received;
+    HY_GLOBAL hy_float2 *returned;
+} line_x;
+
+HY_INLINE bool is_own_plane(const line_x *line, int plane)
+{
+    return !DOMAINS || (plane - line->share.first_plane + NX) % NX < line->share.planes;
+}
+
+/* From the sum of the line's parts into local memory. */
 HY_INLINE void first_butterfly_x(tile lines, int item, HY_LOCAL const hy_float2 *roots,
-                                 HY_GLOBAL const hy_float2 *line)
+                                 const line_x *line)
 {
     const hy_stage stage = hy_first_stage(AXIS_X);
-    HY_GLOBAL const hy_float2 *start = line + butterfly_of(lines, item) * PLANE_WAVES;
+    const int first = butterfly_of(lines, item);
+    HY_GLOBAL const hy_float2 *start = line->spectrum + first * PLANE_WAVES;
+    const hy_float2 none = hy_make_float2(0, 0);
     hy_complex v[MAX_RADIX];
 
-    load_global(start, stage.span * PLANE_WAVES, FIRST_X, v);
+    HY_UNROLL_POINTS
+    for (int k = 0; k < FIRST_X; k++) {
+        const hy_float2 own =
+            is_own_plane(line, first + k * stage.span) ? start[k * stage.span * PLANE_WAVES] : none;
+
+        v[k] = hy_make_complex(own.x, own.y);
+    }
     HY_UNROLL_POINTS
     for (int part = 1; part < PARTS; part++) {
         HY_UNROLL_POINTS
@@ -278,8 +302,43 @@ HY_INLINE void first_butterfly_x(tile lines, int item, HY_LOCAL const hy_float2 
             v[k] = hy_make_complex(v[k].re + more.x, v[k].im + more.y);
         }
     }
-    butterfly(HY_FORWARD, AXIS_X, stage, butterfly_of(lines, item), FIRST_X, roots, v);
+    for (int layer = 0; DOMAINS && layer < line->share.layers; layer++) {
+        HY_UNROLL_POINTS
+        for (int k = 0; k < FIRST_X; k++) {
+            const int place = line->places[layer * NX + first + k * stage.span].x;
+            const hy_float2 more = place >= 0 ? line->received[place] : none;
+
+            v[k] = hy_make_complex(v[k].re + more.x, v[k].im + more.y);
+        }
+    }
+    butterfly(HY_FORWARD, AXIS_X, stage, first, FIRST_X, roots, v);
     store_local(lines, stage, item, FIRST_X, v);
+}
+
+/* From local memory to all who need it. */
+HY_INLINE void last_butterfly_x(tile lines, int item, HY_LOCAL const hy_float2 *roots,
+                                const line_x *line)
+{
+    const hy_stage stage = hy_first_stage(AXIS_X);
+    const int first = butterfly_of(lines, item);
+    HY_GLOBAL hy_float2 *start = line->spectrum + first * PLANE_WAVES;
+    hy_complex v[MAX_RADIX];
+
+    load_local(lines, stage, item, FIRST_X, v);
+    butterfly(HY_BACKWARD, AXIS_X, stage, first, FIRST_X, roots, v);
+    HY_UNROLL_POINTS
+    for (int k = 0; k < FIRST_X; k++)
+        if (is_own_plane(line, first + k * stage.span))
+            start[k * stage.span * PLANE_WAVES] = hy_make_float2(v[k].re, v[k].im);
+    for (int layer = 0; DOMAINS && layer < line->share.layers; layer++) {
+        HY_UNROLL_POINTS
+        for (int k = 0; k < FIRST_X; k++) {
+            const int place = line->places[layer * NX + first + k * stage.span].y;
+
+            if (place >= 0)
+                line->returned[place] = hy_make_float2(v[k].re, v[k].im);
+        }
+    }
 }
 
 /* What the influence function of one line along x depends on. */
@@ -313,13 +372,16 @@ HY_INLINE void find_influence(const solver *s, int index, float *influence)
 }
 
 /* Forwards along x, the influence function, and backwards along x.
- * Launch: a group for each LINES_X lines from first_line on; GROUP_X is a multiple of that. */
+ * Launch: a group for each LINES_X lines from share.first_line on; GROUP_X is a multiple of that.
+ */
 HY_KERNEL HY_GROUP_SIZE(GROUP_X, 1, 1) void pme_solve(
     HY_GLOBAL const hy_float2 *HY_RESTRICT all_roots, HY_GLOBAL hy_float2 *HY_RESTRICT spectrum,
     HY_GLOBAL const hy_float4 *HY_RESTRICT wave_lines,
     HY_GLOBAL const hy_wave_x *HY_RESTRICT waves_x,
     HY_GLOBAL const hy_float4 *HY_RESTRICT splitting, HY_GLOBAL const hy_box *HY_RESTRICT boxes,
-    hy_ewald ewald, int summing, HY_GLOBAL int64_t *HY_RESTRICT sums, int first_line)
+    hy_ewald ewald, int summing, HY_GLOBAL int64_t *HY_RESTRICT sums, hy_solver_share share,
+    HY_GLOBAL const hy_int2 *HY_RESTRICT places, HY_GLOBAL const hy_float2 *HY_RESTRICT received,
+    HY_GLOBAL hy_float2 *HY_RESTRICT returned)
 {
     hy_await_later();
 
@@ -328,7 +390,9 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_X, 1, 1) void pme_solve(
     const tile lines = make_tile(points, LINES_X, 1, LINES_X, GROUP_X);
     const hy_stage first = hy_first_stage(AXIS_X);
     const hy_stage last = hy_last_stage(AXIS_X);
-    const int line = first_line + hy_group_id() * LINES_X + line_of(lines, hy_local_id());
+    const int own_line = hy_group_id() * LINES_X + line_of(lines, hy_local_id());
+    const int line = share.first_line + own_line;
+    const line_x waves = {spectrum + line, share, places, received + own_line, returned + own_line};
     const bool used = line < PLANE_WAVES;
     const hy_float4 fields = wave_lines[hy_imin(line, PLANE_WAVES - 1)];
     const solver s = {
@@ -342,7 +406,7 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_X, 1, 1) void pme_solve(
     hy_await_previous();
     hy_admit_next();
     HY_FOR_ITEMS(item, lines, used ? first.span : 0)
-        first_butterfly_x(lines, item, roots, spectrum + line);
+        first_butterfly_x(lines, item, roots, &waves);
     hy_barrier();
     local_stage(HY_FORWARD, AXIS_X, hy_middle_stage(AXIS_X), lines, roots);
 
@@ -369,9 +433,7 @@ HY_KERNEL HY_GROUP_SIZE(GROUP_X, 1, 1) void pme_solve(
 
     local_stage(HY_BACKWARD, AXIS_X, hy_middle_stage(AXIS_X), lines, roots);
     HY_FOR_ITEMS(item, lines, used ? first.span : 0)
-        butterfly_out(HY_BACKWARD, AXIS_X, first, lines, item, roots,
-                      spectrum + butterfly_of(lines, item) * PLANE_WAVES + line,
-                      first.span * PLANE_WAVES);
+        last_butterfly_x(lines, item, roots, &waves);
 
     if (summing) {
         float results[HY_WAVE_RESULTS];

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 
 #include <math.h>
+#include <string.h>
 
 HY_SOURCE(mesh_share);
 
@@ -15,19 +16,18 @@ enum {
 hy_status hy_mesh_share_init(hy_mesh_share *s, const hy_pme_plan *plan, hy_atoms *atoms,
                              hy_error *err)
 {
-    const hy_source *source = &hy_source_mesh_share;
     hy_device *dev = atoms->dev;
 
     *s = (hy_mesh_share){.atoms = atoms, .plan = plan};
     if (hy_device_describe(dev)->backend == HY_BACKEND_HOST)
         return HY_OK;
-    HY_TRY(hy_kernel_get(dev, source, "hy_copy_waves", NULL, &s->copy_waves, err));
-    return hy_kernel_get(dev, source, "hy_add_waves", NULL, &s->add_waves, err);
+    return hy_kernel_get(dev, &hy_source_mesh_share, "hy_copy_waves", NULL, &s->copy_waves, err);
 }
 
 void hy_mesh_share_release(hy_mesh_share *s)
 {
     HY_FREE(&s->blocks);
+    HY_FREE(&s->places);
 }
 
 /* Any `first` will do. */
@@ -102,13 +102,44 @@ hy_mesh_range hy_own_lines(const hy_mesh_share *s, int lines)
     return (hy_mesh_range){first, first_line(comm, comm->rank + 1, lines) - first};
 }
 
+static hy_status upload_places(hy_mesh_share *s, const hy_int4 *blocks, hy_error *err)
+{
+    enum { PAIRS_IN_UNIT = HY_MAIL_UNIT / sizeof(hy_float2) };
+    const hy_comm *comm = s->atoms->domain->comm;
+    const int planes = s->plan->settings.grid[0];
+    hy_int2 there[HY_MAX_RANKS], back[HY_MAX_RANKS];
+    int holders[HY_PME_MAX_SIDE] = {0};
+    hy_int2 *places;
+
+    HY_TRY(HY_DOWNLOAD(&s->to_solver->routes, there, comm->count, err));
+    HY_TRY(HY_DOWNLOAD(&s->from_solver->routes, back, comm->count, err));
+    HY_TRY(HY_NEW(&places, (size_t)comm->count * planes, err));
+    memset(places, -1, (size_t)comm->count * planes * sizeof *places);
+    for (int other = 0; other < comm->count; other++) {
+        for (int row = 0; row < blocks[other].y && other != comm->rank; row++) {
+            const int plane = (blocks[other].x + row) % planes;
+            const int start = row * blocks[comm->rank].w;
+
+            places[holders[plane]++ * planes + plane] = (hy_int2){
+                PAIRS_IN_UNIT * there[other].y + start, PAIRS_IN_UNIT * back[other].x + start};
+            s->layers = HY_MAX(s->layers, holders[plane]);
+        }
+    }
+
+    const hy_status status =
+        HY_ALLOC_FROM(s->atoms->dev, &s->places, places, (size_t)s->layers * planes, err);
+
+    free(places);
+    return status;
+}
+
 hy_status hy_mesh_share_connect(hy_mesh_share *s, hy_mem *spectrum, hy_spectrum_shape shape,
                                 hy_error *err)
 {
     const hy_domain *domain = s->atoms->domain;
     const int ranks = domain->comm->count;
     size_t there[HY_MAX_RANKS * HY_MAX_RANKS], back[HY_MAX_RANKS * HY_MAX_RANKS];
-    hy_int4 blocks[HY_MAX_RANKS];
+    hy_int4 blocks[HY_MAX_RANKS] = {{0}};
 
     s->spectrum = spectrum;
     s->shape = shape;
@@ -125,7 +156,8 @@ hy_status hy_mesh_share_connect(hy_mesh_share *s, hy_mem *spectrum, hy_spectrum_
                 sizeof(hy_float2) * blocks[from].y * blocks[solver].w;
     HY_TRY(HY_ALLOC_FROM(s->atoms->dev, &s->blocks, blocks, ranks, err));
     HY_TRY(hy_link_add_channel(domain->link, there, &s->to_solver, err));
-    return hy_link_add_channel(domain->link, back, &s->from_solver, err);
+    HY_TRY(hy_link_add_channel(domain->link, back, &s->from_solver, err));
+    return s->copy_waves ? upload_places(s, blocks, err) : HY_OK;
 }
 
 hy_own_part hy_own_part_of(const hy_mesh_share *s)
@@ -144,45 +176,28 @@ hy_own_part hy_own_part_of(const hy_mesh_share *s)
                          .offset = s->atoms->domain->offset};
 }
 
-/* Groups along a domain's share of a plane. */
-static hy_grid along_lines(const hy_mesh_share *s)
+static void copy_waves(hy_mesh_share *s, hy_stream *stream, const hy_channel *channel)
 {
-    const int pairs = s->shape.pitch / s->atoms->domain->comm->count;
+    const hy_comm *comm = s->atoms->domain->comm;
+    const int planes = s->plan->settings.grid[0];
+    hy_grid grid =
+        hy_grid_for(s->atoms->dev, 1 + s->shape.pitch / comm->count / WAVES_AN_ITEM, GROUP);
 
-    return hy_grid_for(s->atoms->dev, 1 + pairs / WAVES_AN_ITEM, GROUP);
-}
-
-static void copy_waves(hy_mesh_share *s, hy_stream *stream, const hy_channel *channel, bool takes)
-{
-    const hy_domain *domain = s->atoms->domain;
-    const bool own_lines = channel == s->from_solver && !takes;
-    hy_grid grid = along_lines(s);
-
-    grid.groups[1] = hy_own_planes(s, s->plan->settings.grid[0]).count;
-    grid.groups[2] = domain->comm->count;
-    HY_LAUNCH(stream, s->copy_waves, grid, HY_INT(domain->comm->rank),
-              HY_INT(s->plan->settings.grid[0]), HY_INT(s->shape.pitch), HY_INT(own_lines),
-              HY_INT(takes), HY_BUF(s->blocks), HY_BUF(channel->routes), HY_MEM(s->spectrum),
-              HY_MEM(channel->mail));
+    grid.groups[1] = hy_own_planes(s, planes).count;
+    grid.groups[2] = comm->count;
+    HY_LAUNCH(stream, s->copy_waves, grid, HY_INT(comm->rank), HY_INT(planes),
+              HY_INT(s->shape.pitch), HY_INT(channel == s->from_solver), HY_BUF(s->blocks),
+              HY_BUF(channel->routes), HY_MEM(s->spectrum), HY_MEM(channel->mail));
 }
 
 void hy_mesh_share_to_solvers(hy_mesh_share *s, hy_stream *stream)
 {
-    const hy_comm *comm = s->atoms->domain->comm;
-    const int planes = s->plan->settings.grid[0];
-    hy_grid grid = along_lines(s);
-
-    grid.groups[1] = planes;
-    copy_waves(s, stream, s->to_solver, false);
+    copy_waves(s, stream, s->to_solver);
     hy_channel_pass(s->to_solver, stream);
-    HY_LAUNCH(stream, s->add_waves, grid, HY_INT(comm->rank), HY_INT(comm->count), HY_INT(planes),
-              HY_INT(s->shape.pitch), HY_BUF(s->blocks), HY_BUF(s->to_solver->routes),
-              HY_MEM(s->spectrum), HY_MEM(s->to_solver->mail));
 }
 
 void hy_mesh_share_from_solvers(hy_mesh_share *s, hy_stream *stream)
 {
-    copy_waves(s, stream, s->from_solver, false);
     hy_channel_pass(s->from_solver, stream);
-    copy_waves(s, stream, s->from_solver, true);
+    copy_waves(s, stream, s->from_solver);
 }

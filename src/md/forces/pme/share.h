@@ -37,7 +37,10 @@ typedef struct hy_mesh_share {
     hy_spectrum_shape shape;
     HY_BUFFER(hy_int4) blocks; /* [ranks] See mesh_share.cl. */
     const hy_channel *to_solver, *from_solver;
-    hy_kernel *copy_waves, *add_waves;
+    /* On a GPU. */
+    hy_kernel *copy_waves;
+    int layers;
+    HY_BUFFER(hy_int2) places; /* See hy_solver_share. */
 } hy_mesh_share;
 
 /* Release it after a failure too. */
