@@ -240,6 +240,27 @@ HY_INLINE void record_coupling(HY_GLOBAL const hy_coupling_settings *s,
     e->conserved = conserved;
 }
 
+/* Returns the new box, or the old one if that is refused. */
+HY_INLINE hy_box couple_box(int flags, int offset, HY_GLOBAL const hy_coupling_settings *s,
+                            HY_GLOBAL const hy_double2 *annealing, hy_box box,
+                            const hy_matrix *pressure, HY_GLOBAL hy_md_energies *e,
+                            HY_GLOBAL hy_coupling_state *state,
+                            HY_GLOBAL hy_coupling_factors *factors, HY_GLOBAL hy_progress *progress)
+{
+    const int64_t step = hy_step_at(progress, offset);
+    const double temperature =
+        hy_ensemble_temperature(s, hy_bath_temperature(s, 0, annealing, step));
+    const hy_box real = hy_unstretched(box, s->stretch);
+    const hy_box changed = hy_stretched(
+        change_box(s, real, pressure, step, temperature, e, state, factors), s->stretch);
+
+    if (accept_box(s, changed, offset, factors, progress))
+        box = changed;
+    if (!(flags & HY_STEP_UNSKEW))
+        watch_range(s, box, offset, progress);
+    return box;
+}
+
 /* After the move. The record after the last serves as scratch space. */
 HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling_settings *s,
                               HY_GLOBAL const hy_double2 *annealing,
@@ -287,18 +308,9 @@ HY_KERNEL void hy_finish_step(int flags, int offset, HY_GLOBAL const hy_coupling
             keep_pressure(&pressure, state);
         if (flags & HY_STEP_ENERGIES)
             take_potential(s, sum, box, e);
-        if (flags & HY_STEP_BAROSTAT) {
-            const double temperature =
-                hy_ensemble_temperature(s, hy_bath_temperature(s, 0, annealing, step));
-            const hy_box real = hy_unstretched(box, s->stretch);
-            const hy_box changed = hy_stretched(
-                change_box(s, real, &pressure, step, temperature, e, state, factors), s->stretch);
-
-            if (accept_box(s, changed, offset, factors, progress))
-                *box_now = box = changed;
-            if (!(flags & HY_STEP_UNSKEW))
-                watch_range(s, box, offset, progress);
-        }
+        if (flags & HY_STEP_BAROSTAT)
+            *box_now = box = couple_box(flags, offset, s, annealing, box, &pressure, e, state,
+                                        factors, progress);
         if (s->verlet && s->barostat == HY_PARRINELLO_RAHMAN && (flags & HY_STEP_KEEP_PRESSURE))
             hy_accelerate_box(s, hy_unstretched(box, s->stretch), state);
         hy_set_drift(s, sum + HY_SUM_MOMENTUM, factors);
