@@ -127,6 +127,7 @@ void rig_read_forces(rig *r, vec *f)
     HY_EXPECT_OK(HY_DOWNLOAD(&r->atoms.wide_force, wide, HY_LENGTH(&r->atoms.wide_force), &err));
     HY_EXPECT_OK(
         HY_DOWNLOAD(&r->atoms.narrow_force, narrow, HY_LENGTH(&r->atoms.narrow_force), &err));
+    convert_narrow(&r->atoms, narrow, true);
     for (int n = 0; n < layout.atoms; n++) {
         const hy_vec3 total = hy_total_force(layout, narrow, wide, n, n);
 

@@ -5,6 +5,7 @@
 
 #include "each_device.h"
 #include "md/domain/atoms.h"
+#include "narrow_rows.h"
 #include "system/system.h"
 
 typedef struct {

@@ -82,7 +82,7 @@ static void load_forces(rig *r, vec *f, size_t count, uint64_t *seed)
 {
     const hy_layout layout = r->atoms.layout;
     static int64_t wide[3 * (ATOMS + 64)];
-    static int32_t narrow[3 * (ATOMS + 64)];
+    int32_t narrow[3 * (ATOMS + 64)] = {0};
 
     for (int n = 0; n < ATOMS; n++) {
         const bool loaded = n % SIZE <= samples[count - 1].atoms[0];
@@ -95,6 +95,7 @@ static void load_forces(rig *r, vec *f, size_t count, uint64_t *seed)
             narrow[n + d * layout.slots] = (int32_t)(half * layout.narrow_scale);
         }
     }
+    convert_narrow(&r->atoms, narrow, false);
     HY_EXPECT_OK(HY_UPLOAD(&r->atoms.wide_force, wide, (size_t)3 * layout.atom_stride, &err));
     HY_EXPECT_OK(
         HY_UPLOAD(&r->atoms.narrow_force, narrow, HY_LENGTH(&r->atoms.narrow_force), &err));

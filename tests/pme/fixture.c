@@ -1,5 +1,6 @@
 #include "pme/fixture.h"
 
+#include "narrow_rows.h"
 #include "testing.h"
 
 enum { CLUSTER = 8, ATOMS_IN_BIN = 2 };
@@ -112,6 +113,7 @@ outcome take_outcome(hy_atoms *atoms, hy_stream *stream)
     outcome out = {.energy = hy_sum_take(sums, HY_TERM_COULOMB_RECIPROCAL),
                    .force = calloc(atoms->layout.atoms, sizeof *out.force)};
 
+    convert_narrow(atoms, narrow, true);
     for (int i = 0; i < 9; i++)
         out.virial[i] = hy_sum_take(sums, HY_SUM_VIRIAL + i);
     for (int slot = 0; slot < atoms->layout.slots; slot++) {

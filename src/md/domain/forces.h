@@ -9,6 +9,9 @@
  * The huge sums follow the wide ones in one buffer. Its last word says whether any has ever been
  * used; until then nothing reads them.
  *
+ * Off the host, the narrow x and y of a slot are one 64-bit number, x + 2^32 y, since each atomic
+ * addition costs time. Those numbers take the place of the first two rows.
+ *
  * A sum may wrap on the way; only the total must fit, and that has room for 64 of the largest
  * contributions it accepts, all of one sign.
  */
@@ -84,6 +87,18 @@ HY_INLINE void hy_add_wide_force(hy_layout layout, HY_GLOBAL int64_t *wide, int 
     hy_atomic_add_long(wide + hy_opaque(atom + 2 * layout.atom_stride), hy_round_to_long(f.z));
 }
 
+HY_INLINE int64_t hy_join_xy(int32_t x, int32_t y)
+{
+    return (int64_t)(((uint64_t)(uint32_t)y << 32) + (uint64_t)(int64_t)x);
+}
+
+HY_INLINE hy_int2 hy_split_xy(int64_t xy)
+{
+    const int32_t x = (int32_t)xy;
+
+    return hy_make_int2(x, (int32_t)(((uint64_t)xy - (uint64_t)(int64_t)x) >> 32));
+}
+
 /* For a slot that holds an atom. On the host, only one thread at a time may add to a slot. */
 HY_INLINE void hy_add_slot_force(hy_layout layout, HY_GLOBAL int32_t *narrow,
                                  HY_GLOBAL int64_t *wide, HY_GLOBAL const int32_t *atom_of,
@@ -100,8 +115,8 @@ HY_INLINE void hy_add_slot_force(hy_layout layout, HY_GLOBAL int32_t *narrow,
     narrow[slot + layout.slots] += hy_round_to_int(fixed.y);
     narrow[slot + 2 * layout.slots] += hy_round_to_int(fixed.z);
 #else
-    hy_atomic_add_int(narrow + hy_opaque(slot), hy_round_to_int(fixed.x));
-    hy_atomic_add_int(narrow + hy_opaque(slot + layout.slots), hy_round_to_int(fixed.y));
+    hy_atomic_add_long((HY_GLOBAL int64_t *)narrow + hy_opaque(slot),
+                       hy_join_xy(hy_round_to_int(fixed.x), hy_round_to_int(fixed.y)));
     hy_atomic_add_int(narrow + hy_opaque(slot + 2 * layout.slots), hy_round_to_int(fixed.z));
 #endif
 }
@@ -125,8 +140,12 @@ HY_INLINE void hy_clear_huge_force(hy_layout layout, HY_GLOBAL int64_t *wide, in
 HY_INLINE hy_vec3 hy_ordinary_force(hy_layout layout, HY_GLOBAL const int32_t *narrow,
                                     HY_GLOBAL const int64_t *wide, int atom, int slot)
 {
-    const hy_vec3 small = hy_v3((float)narrow[slot], (float)narrow[slot + layout.slots],
-                                (float)narrow[slot + 2 * layout.slots]);
+#if HY_ON_HOST
+    const hy_int2 xy = hy_make_int2(narrow[slot], narrow[slot + layout.slots]);
+#else
+    const hy_int2 xy = hy_split_xy(((HY_GLOBAL const int64_t *)narrow)[slot]);
+#endif
+    const hy_vec3 small = hy_v3((float)xy.x, (float)xy.y, (float)narrow[slot + 2 * layout.slots]);
     const hy_vec3 large = hy_v3((float)wide[atom], (float)wide[atom + layout.atom_stride],
                                 (float)wide[atom + 2 * layout.atom_stride]);
 
@@ -150,16 +169,25 @@ HY_INLINE hy_vec3 hy_total_force(hy_layout layout, HY_GLOBAL const int32_t *narr
     return hy_has_huge_forces(layout, wide) ? hy_with_huge_force(layout, wide, atom, f) : f;
 }
 
+HY_INLINE void hy_clear_narrow_force(hy_layout layout, HY_GLOBAL int32_t *narrow, int slot)
+{
+#if HY_ON_HOST
+    narrow[slot] = narrow[slot + layout.slots] = 0;
+#else
+    ((HY_GLOBAL int64_t *)narrow)[slot] = 0;
+#endif
+    narrow[slot + 2 * layout.slots] = 0;
+}
+
 HY_INLINE void hy_clear_force(hy_layout layout, HY_GLOBAL int32_t *narrow, HY_GLOBAL int64_t *wide,
                               int atom, int slot)
 {
     if (hy_has_huge_forces(layout, wide))
         hy_clear_huge_force(layout, wide, atom);
+    hy_clear_narrow_force(layout, narrow, slot);
     HY_UNROLL
-    for (int d = 0; d < 3; d++) {
-        narrow[slot + d * layout.slots] = 0;
+    for (int d = 0; d < 3; d++)
         wide[atom + d * layout.atom_stride] = 0;
-    }
 }
 
 #endif

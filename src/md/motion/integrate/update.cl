@@ -195,12 +195,10 @@ HY_INLINE hy_vec3 take_force(const system_view *s, int atom, int slot)
         hy_clear_huge_force(s->layout, s->wide, atom);
     }
     HY_UNROLL
-    for (int d = 0; d < 3; d++) {
-        if (wide)
-            s->wide[atom + d * stride] = 0;
-        if (!s->settings.clears_apart)
-            s->narrow[slot + d * s->layout.slots] = 0;
-    }
+    for (int d = 0; d < 3 && wide; d++)
+        s->wide[atom + d * stride] = 0;
+    if (!s->settings.clears_apart)
+        hy_clear_narrow_force(s->layout, s->narrow, slot);
     return force;
 }
 
