@@ -25,6 +25,7 @@
  *              work-item, so a kernel that is right for any group size is right there.
  *              hy_fence_with_host() orders accesses to pinned memory too, but not under OpenCL.
  * Cache        hy_will_write(p) before a scattered store saves time on the host; base/prefetch.h.
+ *              hy_will_read(p) fetches global memory ahead of a load. Any address is harmless.
  * Early start  A kernel whose first statement is hy_await_previous(); may be launched before the
  *              kernels that it follows have ended, and waits for them there. With hy_admit_next();
  *              after that, the next such kernel may take its place on the device at once, rather

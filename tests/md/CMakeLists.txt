@@ -11,7 +11,7 @@ hy_sanitize_on_cpu_only(md_field md_order md_domains)
 hy_compile_test(pair_search pair_search "SUBGROUPS=2 ONE_LANE=0 ALL_LJ=0")
 hy_compile_test(pair_search_domains pair_search "SUBGROUPS=2 ONE_LANE=0 ALL_LJ=0 DOMAINS=1")
 hy_compile_test(pair_forces pair_forces
-  "SUBGROUPS=2 MIN_GROUPS=8 SUMS=1 FORCE_TERMS=11 ENERGY_TERMS=12 GRID_FORCE_TERMS=0 GRID_ENERGY_TERMS=0 LJ_MODIFIER=1 LONGER_CUTOFF=-1 FEW_LJ=4 LOCAL_TYPES=17 ONE_LANE=0")
+  "SUBGROUPS=2 MIN_GROUPS=8 SUMS=1 FORCE_TERMS=11 ENERGY_TERMS=12 GRID_FORCE_TERMS=0 GRID_ENERGY_TERMS=0 LJ_MODIFIER=1 LONGER_CUTOFF=-1 FEW_LJ=4 LOCAL_TYPES=17 ONE_LANE=0 PREFETCH=4")
 hy_compile_test(sort sort "")
 hy_compile_test(update update "LANGEVIN=1 LINCS_ORDER=4 LINCS_ITERATIONS=1")
 hy_compile_test(per_atom per_atom "")

@@ -45,6 +45,9 @@ HY_INLINE uint32_t hy_opaque(uint32_t index)
     asm volatile("" : "+r"(index));
     return index;
 }
+
+#define hy_will_read(p) asm volatile("prefetch.global.L2 [%0];" ::"l"(p))
 #else
+#define hy_will_read(p) ((void)0)
 #define hy_opaque(index) ((uint32_t)(index))
 #endif

@@ -92,6 +92,7 @@ HY_INLINE int hy_share_start(int group, int n)
          i < i##_end; i++)
 
 #define hy_barrier() ((void)0)
+#define hy_will_read(p) __builtin_prefetch(p)
 #define hy_will_write(p) __builtin_prefetch(p, 1)
 #define hy_await_later()
 #define hy_await_previous()

@@ -71,6 +71,15 @@ static int subgroups_a_unit(const hy_gpu_pairs *pairs, bool sums)
     return clusters(pairs) < units * 2 * WHEN_SMALL ? WHEN_SMALL : WHEN_LARGE;
 }
 
+/* A large system's list does not stay in the cache from one step to the next. */
+static int rounds_to_prefetch(const hy_gpu_pairs *pairs)
+{
+    enum { ROUNDS = 4, MANY_CLUSTERS_A_UNIT = 300 };
+    const size_t units = (size_t)hy_device_describe(pairs->atoms->dev)->compute_units;
+
+    return clusters(pairs) > MANY_CLUSTERS_A_UNIT * units ? ROUNDS : 0;
+}
+
 static hy_status build_kernels(hy_gpu_pairs *pairs, const hy_pair_model *model, hy_error *err)
 {
     const hy_pair_potential *p = &pairs->potential;
@@ -92,13 +101,14 @@ static hy_status build_kernels(hy_gpu_pairs *pairs, const hy_pair_model *model, 
         snprintf(defines, sizeof defines,
                  "SUBGROUPS=%d MIN_GROUPS=%d SUMS=%d FORCE_TERMS=%d ENERGY_TERMS=%d LJ_MODIFIER=%d "
                  "GRID_FORCE_TERMS=%d GRID_ENERGY_TERMS=%d LONGER_CUTOFF=%d ONE_LANE=%d FEW_LJ=%d "
-                 "LOCAL_TYPES=%d",
+                 "LOCAL_TYPES=%d PREFETCH=%d",
                  pairs->subgroups, subgroups_a_unit(pairs, sums) / pairs->subgroups, sums,
                  p->force_terms, p->energy_terms, p->lj_modifier, p->grid_force_terms,
                  p->grid_energy_terms,
                  (p->lj_cutoff2 < p->coulomb_cutoff2) - (p->lj_cutoff2 > p->coulomb_cutoff2),
                  pairs->lanes == 1, mostly_water ? FEW_LJ : 0,
-                 is_gpu && pairs->types <= MOST_LOCAL_TYPES ? pairs->types : 0);
+                 is_gpu && pairs->types <= MOST_LOCAL_TYPES ? pairs->types : 0,
+                 rounds_to_prefetch(pairs));
         if (is_gpu)
             hy_define_words(defines, sizeof defines, "POTENTIAL_WORDS", p, sizeof *p);
         HY_TRY(hy_kernel_get(dev, &hy_source_pair_forces, "hy_pair_forces", defines,

@@ -9,7 +9,8 @@
  * that of Lennard-Jones and 0 for neither; POTENTIAL_WORDS, optionally, to make the potential's
  * numbers constants of the code. Most clusters have up to FEW_LJ Lennard-Jones
  * atoms, unless that is 0. LOCAL_TYPES is the number of types, or 0 if their
- * parameters do not fit in local memory.
+ * parameters do not fit in local memory. PREFETCH, optionally: the rounds of entries to ask for at
+ * once.
  * Launch:  a subgroup for each cluster. It reads the list and the types before it waits.
  */
 #include "md/forces/pairs/gpu/lanes.h"
@@ -358,6 +359,10 @@ HY_KERNEL HY_OCCUPANCY(SUBGROUPS *HY_LANES, MIN_GROUPS) void hy_pair_forces(
     const hy_pair_potential *p = &fixed.potential;
 #else
     const hy_pair_potential *p = &potential;
+#endif
+#if PREFETCH
+    if (hy_lane() < PREFETCH) /* While the head is on its way. */
+        hy_will_read(entries + hy_list_middle(room, index) + (hy_lane() - 1) * HY_LANES);
 #endif
     const hy_list_head head = heads[index];
     walk w = {p,
