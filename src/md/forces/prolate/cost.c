@@ -13,11 +13,12 @@ typedef struct {
     double charge;     /* To spread and gather a charge with a window of order 4. */
     double steepness;  /* The power of the order by which that grows. */
     double mesh_point; /* For the transforms and the solver. */
+    double in_plane;   /* The part of that which transforms planes. */
     double message;    /* To send a point to another domain, and back. */
 } rates;
 
-static const rates cpu = {0.15, 0.7, 0.6, 33, 2.9, 8, 4};
-static const rates gpu = {0.27, 1.3e-3, 0.6, 0.12, 2.5, 0.025, 0.012};
+static const rates cpu = {0.15, 0.7, 0.6, 33, 2.9, 8, 5.5, 6};
+static const rates gpu = {0.27, 1.3e-3, 0.6, 0.12, 2.5, 0.025, 0.012, 0.004};
 
 /* Each domain transforms and sends every plane that its atoms touch (pme/share.h). On a GPU they
  * are those of its slab, which in a skewed box touch many more than its share. */
@@ -32,8 +33,9 @@ static double cost_of_point(const rates *r, const hy_ewald_tuning *tuning, int o
 
     const double beyond = r == &gpu ? (skew + margins) / b[0][0] : 0;
     const double touched = 1.0 / tuning->domains + beyond + (double)order / planes;
+    const double holders = tuning->domains * fmin(touched, 1); /* Of a plane. */
 
-    return tuning->domains * fmin(touched, 1) * (r->mesh_point + r->message);
+    return r->mesh_point + (holders - 1) * r->in_plane + holders * r->message;
 }
 
 double hy_electrostatics_cost(const hy_ewald_tuning *tuning, const hy_workload *w, double cutoff,
