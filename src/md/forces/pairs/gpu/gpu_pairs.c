@@ -257,9 +257,10 @@ void hy_gpu_pairs_add_group_energies(hy_gpu_pairs *pairs, hy_stream *stream, con
               HY_MEM(group_of), HY_MEM(group_energies));
 }
 
-static int with_slack(int room, int needed)
+/* Grows by one part in `parts`. */
+static int with_slack(int room, int needed, int parts)
 {
-    return needed > room ? HY_ROUND_UP(needed + needed / 5 + 16, HY_GPU_LANES) : room;
+    return needed > room ? HY_ROUND_UP(needed + needed / parts + 16, HY_GPU_LANES) : room;
 }
 
 /* Every row has the room of the fullest. With its masks, that has come to 1.7 to 2.2 times the mean
@@ -311,9 +312,10 @@ hy_status hy_gpu_pairs_fit(hy_gpu_pairs *pairs, hy_stream *stream, bool *grew, h
     *grew = hy_gpu_pairs_overflowed(pairs);
     if (!*grew)
         return HY_OK;
-    room->masked_room = with_slack(room->masked_room, needed->masked_room);
-    room->inner_room = with_slack(room->inner_room, needed->inner_room);
-    room->outer_room = with_slack(room->outer_room, needed->outer_room);
+    /* The longest masked run depends on chance, and varies by half from one search to another. */
+    room->masked_room = with_slack(room->masked_room, needed->masked_room, 2);
+    room->inner_room = with_slack(room->inner_room, needed->inner_room, 5);
+    room->outer_room = with_slack(room->outer_room, needed->outer_room, 5);
     HY_TRY(HY_ALLOC(dev, &pairs->heads, clusters(pairs), err));
     HY_TRY(HY_ALLOC(dev, &pairs->masks, clusters(pairs) * room->masked_room, err));
     return HY_ALLOC(dev, &pairs->entries,
