@@ -155,11 +155,13 @@ hy_status hy_order_sort(hy_order *order, hy_error *err)
     const hy_like_molecules *like = &order->like;
     const hy_atoms *atoms = order->atoms;
     uint64_t *keys = NULL;
-    hy_float4 *x = atoms->staging;
     hy_box box;
 
     if (like->count == 0)
         return HY_OK;
+
+    hy_float4 *x = atoms->staging;
+
     HY_TRY(HY_DOWNLOAD_ON(atoms->stream, &atoms->box, &box, 1, err));
     HY_TRY(HY_DOWNLOAD_ON(atoms->stream, &atoms->x, x, atoms->layout.atoms, err));
     HY_TRY(HY_NEW(&keys, 2 * (size_t)like->count, err));
