@@ -1,11 +1,11 @@
 /* Measures how far the tuned splittings and each input's own PME are from a converged Ewald sum,
  * over a few frames of the input's dynamics. Fails if a tuned one is the worse.
  *
- *   halyard-splitting-errors [--strained] DEVICE TPR...
+ *   halyard-splitting-errors [--strained | --shrunk] DEVICE TPR...
  *
  * With --strained, an input with pressure coupling is also taken to the largest and the smallest
- * box that its splitting serves, and to one that the fit has not tried.
- * Inputs that are refused, or that keep their own splitting, are passed over.
+ * box that its splitting serves, and to one that the fit has not tried. --shrunk takes only the
+ * smallest. Inputs that are refused, or that keep their own splitting, are passed over.
  */
 #include "base/alloc.h"
 #include "md/forces/pairs/dielectric.h"
@@ -22,6 +22,7 @@
 
 enum { FRAMES = 3, STRAINED_FRAMES = 20, STEPS_APART = 5 };
 enum { FORCE, ENERGY, PRESSURE, SLOPE, KINDS };
+typedef enum { AS_GIVEN, STRAINED, SHRUNK } box_choice;
 enum { EXACT, OWN, FOR_CPU, FOR_GPU, SUMS };
 
 /* One way of summing the electrostatics. */
@@ -218,25 +219,26 @@ static hy_status set_up(hy_device *dev, hy_system system, ewald_sum sums[SUMS], 
     return HY_NEW(&frame->v, system.topology.atom_count, err);
 }
 
-static hy_status compare(hy_device *dev, const char *path, const hy_system *system, bool strained,
-                         bool *passed, hy_error *err)
+static hy_status compare(hy_device *dev, const char *path, const hy_system *system,
+                         box_choice choice, bool *passed, hy_error *err)
 {
     static const struct {
         double scale;
         const char *name;
     } boxes[] = {{1, ""}, {1.056, ", swollen"}, {0.97, ", half shrunk"}, {0.944, ", shrunk"}};
+    const size_t end = choice == AS_GIVEN ? 1 : HY_COUNT(boxes);
     const hy_box first = hy_first_box(system);
     ewald_sum sums[SUMS] = {0};
     hy_md_state frame = {0};
     hy_status status = set_up(dev, *system, sums, &frame, err);
 
-    for (size_t b = 0; b < (strained ? HY_COUNT(boxes) : 1) && status == HY_OK; b++) {
+    for (size_t b = choice == SHRUNK ? end - 1 : 0; b < end && status == HY_OK; b++) {
         if (b > 0 && boxes[b].scale * hy_box_width(first) < 2 * hy_cutoff(system))
             break;
         if (b > 0)
             status = strain(&sums[OWN], boxes[b].scale * first.ax, &frame, err);
         if (status == HY_OK)
-            status = measure(sums, strained ? STRAINED_FRAMES : FRAMES, &frame, err);
+            status = measure(sums, choice == AS_GIVEN ? FRAMES : STRAINED_FRAMES, &frame, err);
         for (int s = FOR_CPU; s < SUMS && status == HY_OK; s++)
             *passed &= report(path, boxes[b].name, sums, s);
     }
@@ -249,7 +251,7 @@ static hy_status compare(hy_device *dev, const char *path, const hy_system *syst
     return status;
 }
 
-static hy_status check_input(hy_device *dev, const char *path, bool strained, bool *passed,
+static hy_status check_input(hy_device *dev, const char *path, box_choice choice, bool *passed,
                              hy_error *err)
 {
     hy_system *system = NULL;
@@ -265,7 +267,8 @@ static hy_status check_input(hy_device *dev, const char *path, bool strained, bo
     else if (status == HY_OK && system->hamiltonian.coulomb.type == HY_COULOMB_PME &&
              !hy_reason_not_to_tune(system))
         status = compare(dev, path, system,
-                         strained && system->protocol.barostat.type != HY_PCOUPL_NO, passed, err);
+                         system->protocol.barostat.type == HY_PCOUPL_NO ? AS_GIVEN : choice, passed,
+                         err);
     hy_system_free(system);
     return status;
 }
@@ -274,17 +277,21 @@ int main(int argc, char **argv)
 {
     hy_error err = {HY_OK, ""};
     hy_device *dev = NULL;
-    const bool strained = argc > 1 && strcmp(argv[1], "--strained") == 0;
+    const char *flag = argc > 1 ? argv[1] : "";
+    const box_choice choice = strcmp(flag, "--strained") == 0 ? STRAINED
+                              : strcmp(flag, "--shrunk") == 0 ? SHRUNK
+                                                              : AS_GIVEN;
+    const int device = choice == AS_GIVEN ? 1 : 2;
     bool passed = true;
 
-    if (argc < 3 + strained) {
-        fputs("usage: halyard-splitting-errors [--strained] DEVICE TPR...\n", stderr);
+    if (argc < device + 2) {
+        fputs("usage: halyard-splitting-errors [--strained | --shrunk] DEVICE TPR...\n", stderr);
         return 1;
     }
-    hy_status status = hy_device_open(argv[1 + strained], 1, &dev, &err);
+    hy_status status = hy_device_open(argv[device], 1, &dev, &err);
 
-    for (int i = 2 + strained; i < argc && status == HY_OK; i++)
-        status = check_input(dev, argv[i], strained, &passed, &err);
+    for (int i = device + 1; i < argc && status == HY_OK; i++)
+        status = check_input(dev, argv[i], choice, &passed, &err);
     if (status != HY_OK)
         fprintf(stderr, "%s\n", err.message);
     hy_device_close(dev);

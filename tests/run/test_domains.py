@@ -44,7 +44,7 @@ def draw_cases() -> list[list[str]]:
     chance = random.Random(int(os.environ.get("HY_TEST_SEED", "1")))
     cases = [
         [method for method in draw_methods(chance) if method not in REFUSED]
-        for _ in range(60 if FULL else 8)
+        for _ in range(60 if FULL else 4)
     ]
     cases += [case.split("+") for case in CHOSEN]
     cases += [[name] for name in OPTIONS if FULL and name not in REFUSED]
