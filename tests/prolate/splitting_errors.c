@@ -140,6 +140,7 @@ static hy_status strain(const ewald_sum *own, double edge, hy_md_state *frame, h
 {
     enum { STAGES = 60 };
 
+    HY_TRY(hy_md_save(own->md, frame, err));
     for (int left = STAGES; left > 0; left--) {
         const float factor = (float)pow(edge / frame->box[0][0], 1.0 / left);
 
