@@ -1,6 +1,7 @@
 #include "comm/ranks.h"
 
 #include "base/alloc.h"
+#include "base/parts.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -22,7 +23,7 @@ static int launched_processes(void)
 
 static int first_of_rank(const hy_ranks *ranks, int rank)
 {
-    return (int)((long)rank * ranks->total / ranks->rank_count);
+    return hy_part_start(ranks->total, rank, ranks->rank_count);
 }
 
 int hy_ranks_owner(const hy_ranks *ranks, int simulation)

@@ -17,8 +17,8 @@ static hy_parcel parcel_between(const hy_handover *h, int from, int to)
     const hy_mesh_range touched = hy_planes_of_slab(h->share, from);
     const hy_mesh_range owned = hy_planes_of_owner(h->share, to);
     const int planes = all_planes(h);
-    const bool meet = (owned.first - touched.first + planes) % planes < touched.count ||
-                      (touched.first - owned.first + planes) % planes < owned.count;
+    const bool meet = hy_row_in(touched, owned.first, planes) < touched.count ||
+                      hy_row_in(owned, touched.first, planes) < owned.count;
     const int slots = h->share->atoms->domain->regions->region[from].slots;
 
     return (hy_parcel){.planes = owned, .room = meet && owned.count > 0 ? slots : 0};

@@ -53,7 +53,7 @@ static inline int hy_parcel_count(const hy_parcel *parcel)
 /* The places of the charges that start in a plane, of `planes` in all. */
 static inline hy_mesh_range hy_charges_in_plane(const hy_parcel *parcel, int plane, int planes)
 {
-    const int i = (plane - parcel->planes.first + planes) % planes;
+    const int i = hy_row_in(parcel->planes, plane, planes);
 
     if (parcel->room == 0 || i >= parcel->planes.count)
         return (hy_mesh_range){0, 0};

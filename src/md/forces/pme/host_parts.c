@@ -1,11 +1,12 @@
 /* Deals a step's slots, planes and lines to the parts of the host's mesh. */
 #include "base/alloc.h"
+#include "base/parts.h"
 #include "md/forces/pme/host_work.h"
 
 hy_mesh_range hy_even_part(const hy_host_mesh *mesh, hy_mesh_range all, int p)
 {
-    const int first = (int)((int64_t)all.count * p / mesh->part_count);
-    const int end = (int)((int64_t)all.count * (p + 1) / mesh->part_count);
+    const int first = hy_part_start(all.count, p, mesh->part_count);
+    const int end = hy_part_start(all.count, p + 1, mesh->part_count);
 
     return (hy_mesh_range){all.first + first, end - first};
 }

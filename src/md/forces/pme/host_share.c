@@ -11,12 +11,11 @@ static const hy_int4 *blocks_of(const hy_mesh_share *s)
     return HY_HOST(&s->blocks);
 }
 
-/* Which of a domain's planes that is; no less than their number if it is none. */
 static int row_of(const hy_mesh_share *s, int rank, int plane)
 {
-    const int planes = s->plan->settings.grid[0];
+    const hy_int4 block = blocks_of(s)[rank];
 
-    return (plane - blocks_of(s)[rank].x + planes) % planes;
+    return hy_row_in((hy_mesh_range){block.x, block.y}, plane, s->plan->settings.grid[0]);
 }
 
 static hy_float2 *in_spectrum(const hy_mesh_share *s, int plane, int place)

@@ -17,6 +17,13 @@ typedef struct {
     int first, count;
 } hy_mesh_range;
 
+/* Which of a range's planes that is, of `planes` in all; no less than their number if it is none.
+ */
+static inline int hy_row_in(hy_mesh_range range, int plane, int planes)
+{
+    return (plane - range.first + planes) % planes;
+}
+
 /* The spectrum is [planes][pitch] pairs of floats. It has `lines` in rows of `row`, which start
  * `row_pitch` lines apart, and a line takes `width` pairs of each plane. */
 typedef struct {

@@ -1,6 +1,7 @@
 #include "md/motion/integrate/host_update.h"
 
 #include "base/alloc.h"
+#include "base/parts.h"
 #include "base/simd.h"
 #include "md/motion/integrate/motion.h"
 #include "md/motion/integrate/random.h"
@@ -370,7 +371,7 @@ static int first_slot_of(const hy_host_update *update, int part)
 
     if (part == 0 || part == update->parts)
         return part == 0 ? 0 : a->layout.slots;
-    return busy.x + (int)((int64_t)(busy.y - busy.x) * part / update->parts);
+    return busy.x + hy_part_start(busy.y - busy.x, part, update->parts);
 }
 
 static void step_part(const hy_host_update *update, int part, int flags, int offset)

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/parts.h"
 
 #include <omp.h>
 
@@ -35,9 +36,9 @@ static int length_of(const int32_t *list, int room)
 static part own_part(hy_host_side side, int other)
 {
     const hy_halo_peer peer = side.peers[other];
-    const int64_t length = length_of(side.list + peer.first, peer.room);
-    const int first = (int)(length * omp_get_thread_num() / omp_get_num_threads());
-    const int end = (int)(length * (omp_get_thread_num() + 1) / omp_get_num_threads());
+    const int length = length_of(side.list + peer.first, peer.room);
+    const int first = hy_part_start(length, omp_get_thread_num(), omp_get_num_threads());
+    const int end = hy_part_start(length, omp_get_thread_num() + 1, omp_get_num_threads());
 
     return (part){.atoms = side.atoms,
                   .list = side.list + peer.first + first,
@@ -103,7 +104,7 @@ static void post_forces(part p)
     const bool has_huge = hy_has_huge_forces(layout, wide);
 
     for (int i = 0; i < p.count; i++) {
-        int32_t *sum = narrow + p.list[i];
+        const int32_t *sum = narrow + p.list[i];
 
         for (size_t d = 0; d < 3; d++)
             hy_will_write(narrow + p.list[ahead_of(p, i)] + d * slots);
@@ -117,7 +118,7 @@ static void post_forces(part p)
         }
         p.out[i] = hy_make_float4(unit * (float)sum[0], unit * (float)sum[slots],
                                   unit * (float)sum[2 * slots], 0);
-        sum[0] = sum[slots] = sum[2 * slots] = 0;
+        hy_clear_narrow_force(layout, narrow, p.list[i]);
     }
 }
 

@@ -1,6 +1,7 @@
 /* Sets up the host's pair lists, and runs their phases on the threads. */
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/parts.h"
 #include "md/forces/pairs/group_accumulator.h"
 #include "md/forces/pairs/host/lists.h"
 
@@ -131,13 +132,13 @@ static void survey_columns(hy_host_pairs *pairs, int p)
     const int32_t *type = HY_HOST(&atoms->sorted_type);
     const int32_t *cell_start = HY_HOST(&atoms->cell_start);
     const int common_type = pairs->common_type;
-    const int end = (int)((int64_t)pairs->columns * (p + 1) / pairs->parts);
+    const int end = hy_part_start(pairs->columns, p + 1, pairs->parts);
     float *restrict to_x = pairs->coordinate[0];
     float *restrict to_y = pairs->coordinate[1];
     float *restrict to_z = pairs->coordinate[2];
     uint8_t *restrict kind = pairs->kind;
 
-    for (int column = (int)((int64_t)pairs->columns * p / pairs->parts); column < end; column++) {
+    for (int column = hy_part_start(pairs->columns, p, pairs->parts); column < end; column++) {
         const hy_slot_range slots = hy_column_slots(atoms, cell_start, column);
 
         for (int slot = slots.first; slot < slots.end; slot++) {
@@ -213,10 +214,10 @@ static void begin_part(const hy_host_pairs *pairs, hy_pair_part *part)
 
 static hy_slot_range even_part(hy_slot_range all, int p, int parts)
 {
-    const int64_t count = all.end - all.first;
+    const int count = all.end - all.first;
 
-    return (hy_slot_range){all.first + (int)(count * p / parts),
-                           all.first + (int)(count * (p + 1) / parts)};
+    return (hy_slot_range){all.first + hy_part_start(count, p, parts),
+                           all.first + hy_part_start(count, p + 1, parts)};
 }
 
 /* A part takes the slots of its clusters, and its share of a domain's halo on either side. */
